@@ -1,0 +1,102 @@
+cmake_minimum_required(VERSION 3.18)
+project(trajdb LANGUAGES C CXX)
+
+set(TRAJDB_CUDA AUTO CACHE STRING "Build the GPU module: ON, OFF, or AUTO for wherever nvcc is found")
+option(TRAJDB_WERROR "Treat warnings as errors" OFF)
+option(TRAJDB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Fusing a multiply and an add would break the bit-for-bit agreement of the back ends.
+set(host_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2
+               -Wno-format-nonliteral -Wno-format-truncation)
+if(TRAJDB_WERROR)
+  list(APPEND host_flags -Werror)
+endif()
+if(TRAJDB_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  list(APPEND host_flags ${sanitizers} -O1 -g -fno-omit-frame-pointer)
+  add_link_options(${sanitizers})
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>")
+add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+include_directories(include src)
+
+# ---- Dependencies ----
+
+function(require variable)
+  if(NOT ${variable})
+    message(FATAL_ERROR "${variable} was not found. On Debian or Ubuntu, run scripts/install-deps.sh")
+  endif()
+endfunction()
+
+find_package(Threads REQUIRED)
+foreach(name sqlite3 zstd xxhash utf8proc popt)
+  find_library(library_${name} ${name})
+  find_path(header_${name} ${name}.h)
+  require(library_${name})
+  require(header_${name})
+  include_directories(SYSTEM ${header_${name}})
+endforeach()
+find_path(header_fast_float fast_float/fast_float.h)
+require(header_fast_float)
+include_directories(SYSTEM ${header_fast_float})
+
+# ---- The library ----
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS schema/v1.sql)
+file(READ schema/v1.sql schema)
+string(REPLACE "\n" "\\n" schema "${schema}")
+file(CONFIGURE OUTPUT generated/schema_v1.h CONTENT "#define SCHEMA_V1 \"@schema@\"\n" @ONLY)
+
+file(GLOB library_sources CONFIGURE_DEPENDS
+     src/api/*.c src/base/*.c src/base/*.cpp src/cpu/*.c src/ingest/*.c src/pack/*.c src/query/*.c
+     src/selftest/*.c src/store/*.c)
+add_library(trajdb_core STATIC ${library_sources})
+target_include_directories(trajdb_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(trajdb_core PUBLIC ${library_sqlite3} ${library_zstd} ${library_xxhash} ${library_utf8proc}
+                                         Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# The vector kernels, once for each instruction set. The best one is picked at run time.
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/cpu/kernels/*.c)
+function(add_kernels instructions)
+  add_library(kernels_${instructions} OBJECT ${kernel_sources})
+  target_compile_definitions(kernels_${instructions} PRIVATE INSTRUCTIONS=${instructions})
+  target_compile_options(kernels_${instructions} PRIVATE ${ARGN})
+  target_sources(trajdb_core PRIVATE $<TARGET_OBJECTS:kernels_${instructions}>)
+endfunction()
+add_kernels(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_kernels(avx2 -mavx2 -mfma)
+  add_kernels(avx512 -mavx512f -mavx512bw -mavx512vl -mfma)
+endif()
+
+# ---- The program ----
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(trajdb ${cli_sources})
+target_link_libraries(trajdb PRIVATE trajdb_core ${library_popt})
+
+# ---- The GPU module ----
+
+if(TRAJDB_CUDA STREQUAL "AUTO")
+  include(CheckLanguage)
+  check_language(CUDA)
+  set(with_cuda ${CMAKE_CUDA_COMPILER})
+else()
+  set(with_cuda ${TRAJDB_CUDA})
+endif()
+if(with_cuda)
+  add_subdirectory(src/gpu)
+else()
+  message(STATUS "trajdb: building without CUDA, so for the CPU only")
+endif()
+
+enable_testing()
+add_subdirectory(tests)

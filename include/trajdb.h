@@ -1,0 +1,260 @@
+// trajdb: exact trajectory similarity search over one SQLite file.
+//
+// Conventions
+// - A function that can fail returns a status and, unless that is TRAJDB_OK, fills `error`, which must not
+//   be NULL. The library never prints or exits.
+// - Text is NUL-terminated UTF-8. Whatever a callback is given lives until the callback returns.
+// - A struct that begins with `size` may grow in later versions. Zero it and set `size` to its sizeof, or
+//   start options from their TRAJDB_*_INIT. NULL stands for default options, or for a report not wanted.
+// - A callback returns 0 to go on. Anything else ends the call with TRAJDB_INTERRUPTED. Callbacks run on the
+//   calling thread and must not use the handle that called them.
+// - One thread at a time may use a handle. No thread and no file lock outlives a call.
+#ifndef TRAJDB_H
+#define TRAJDB_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TRAJDB_VERSION "0.1.0"
+
+// ---- Errors and progress ----
+
+typedef enum trajdb_status {
+    TRAJDB_OK = 0,
+    TRAJDB_BAD_ARGUMENT = 1,
+    TRAJDB_NOT_FOUND = 2,    // no such database or trajectory
+    TRAJDB_BAD_INPUT = 3,    // an input file is malformed, ambiguous or past a limit
+    TRAJDB_CONFLICT = 4,     // an id is already stored with other content
+    TRAJDB_BAD_DATABASE = 5, // damaged, another program's, or a newer format
+    TRAJDB_BUSY = 6,         // another process held the database for a minute
+    TRAJDB_IO_ERROR = 7,
+    TRAJDB_NO_MEMORY = 8,
+    TRAJDB_NO_GPU = 9, // no GPU, no driver, or a build without CUDA
+    TRAJDB_GPU_ERROR = 10,
+    TRAJDB_INTERRUPTED = 11,
+} trajdb_status;
+
+// `message` is the cause, the place and the remedy. It may quote input, control characters included.
+typedef struct trajdb_error {
+    trajdb_status status;
+    char message[1024];
+} trajdb_error;
+
+// Either callback may be NULL.
+typedef struct trajdb_observer {
+    size_t size;
+    void *context;
+    // Something the user should know that is not an error, such as the columns that were used.
+    void (*note)(void *context, const char *message);
+    // Called often during long work, so keep it cheap. `total` is 0 where it is not known.
+    int (*progress)(void *context, const char *stage, uint64_t done, uint64_t total);
+} trajdb_observer;
+
+// ---- Databases ----
+
+typedef struct trajdb trajdb;
+
+// Accept a path with no database yet. The first successful ingest creates it.
+#define TRAJDB_OPEN_CREATE 1u
+
+// On success the caller owns `*db`; on failure it is NULL. `observer` is copied and may be NULL.
+// Each later call sees the file as it is then, changes by other processes included.
+trajdb_status trajdb_open(const char *path, unsigned flags, const trajdb_observer *observer, trajdb **db,
+                          trajdb_error *error);
+
+// Accepts NULL.
+void trajdb_close(trajdb *db);
+
+// Times are microseconds since 1970 UTC, or this.
+#define TRAJDB_NO_TIME INT64_MIN
+
+typedef struct trajdb_summary {
+    size_t size;
+    uint64_t trajectories;
+    uint64_t points;
+    uint64_t words; // distinct
+    int64_t first_time_us;
+    int64_t last_time_us;
+    double alpha; // the defaults for this database
+    double max_dist_m;
+    int64_t format_version;
+} trajdb_summary;
+
+trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *error);
+
+// ---- Ingest and export ----
+
+// A column option left NULL is found by its usual header names. `id`, `time`, `keywords` and `text` also take
+// "none", or several names joined by commas.
+typedef struct trajdb_ingest_options {
+    size_t size;
+    const char *id;
+    const char *lat;
+    const char *lon;
+    const char *time;
+    const char *keywords;
+    const char *text;
+    const char *columns;     // comma-separated names for a file with no header; "-" skips a column
+    const char *time_format; // a strptime pattern, or "unix"
+    bool skip_bad;           // count bad rows instead of failing
+    bool skip_zero;          // drop points at exactly 0,0
+} trajdb_ingest_options;
+
+// clang-format off
+#define TRAJDB_INGEST_OPTIONS_INIT {.size = sizeof(trajdb_ingest_options)}
+// clang-format on
+
+typedef struct trajdb_ingest_report {
+    size_t size;
+    uint64_t trajectories_added;
+    uint64_t points_added;
+    uint64_t trajectories_unchanged; // already stored with the same content
+    uint64_t rows_without_fix;
+    uint64_t rows_bad;     // skipped under skip_bad
+    uint64_t rows_at_zero; // skipped under skip_zero
+} trajdb_ingest_report;
+
+// Adds the files ("-" is standard input) in one transaction: on failure the database is as it was.
+trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_count,
+                            const trajdb_ingest_options *options, trajdb_ingest_report *report,
+                            trajdb_error *error);
+
+// One trajectory, as columns of `point_count` values. Absent keywords and text are "".
+typedef struct trajdb_trajectory {
+    const char *id;
+    size_t point_count;
+    const int64_t *time_us;
+    const double *lat;
+    const double *lon;
+    const char *const *keywords;
+    const char *const *text;
+} trajdb_trajectory;
+
+typedef int (*trajdb_trajectory_callback)(void *context, const trajdb_trajectory *trajectory);
+
+// Calls back once for each named trajectory, or for all if `id_count` is 0, in id order.
+// An unknown id fails before the first callback.
+trajdb_status trajdb_export(trajdb *db, const char *const *ids, size_t id_count,
+                            trajdb_trajectory_callback callback, void *context, trajdb_error *error);
+
+// ---- Queries ----
+
+typedef enum trajdb_device {
+    TRAJDB_DEVICE_AUTO = 0, // whichever should finish sooner, start-up included
+    TRAJDB_DEVICE_CPU = 1,
+    TRAJDB_DEVICE_GPU = 2,
+} trajdb_device;
+
+// For `alpha` and `max_dist_m`: take the database's default.
+#define TRAJDB_AUTO (-1.0)
+
+typedef struct trajdb_query_options {
+    size_t size;
+    uint64_t k;        // at least 1
+    double alpha;      // the weight of place against words, 0 to 1
+    double max_dist_m; // where spatial similarity reaches 0; at least 0.001
+    bool no_idf;       // words without a written weight count 1
+    trajdb_device device;
+    uint32_t gpu_index;
+    uint32_t threads; // a cap; 0 for every CPU the process may use
+} trajdb_query_options;
+
+// clang-format off
+#define TRAJDB_QUERY_OPTIONS_INIT \
+    {.size = sizeof(trajdb_query_options), .k = 10, .alpha = TRAJDB_AUTO, .max_dist_m = TRAJDB_AUTO}
+// clang-format on
+
+// Its strings live until the next call on the handle.
+typedef struct trajdb_query_stats {
+    size_t size;
+    const char *device; // "cpu" or "gpu"
+    const char *device_name;
+    const char *kernel;
+    uint64_t threads;
+    double load_ms;  // reading, packing, starting the device, uploading
+    double query_ms; // all work that depends on the queries, less the time in the result callback
+    uint64_t point_pairs;
+    uint64_t point_pairs_scored;
+    double alpha; // the parameters in force
+    double max_dist_m;
+} trajdb_query_stats;
+
+// A query's matches, best first, ties in id order. Scores are rounded to six decimals, as they are ranked,
+// and are the same on every device.
+typedef struct trajdb_matches {
+    const char *query;
+    size_t count;
+    const char *const *ids;
+    const double *scores;
+} trajdb_matches;
+
+typedef int (*trajdb_matches_callback)(void *context, const trajdb_matches *matches);
+
+// Calls back for each query, in the order given, with the k other trajectories most similar to it.
+// An unknown id fails before the first callback. The data stays loaded, on the GPU too, for the next call.
+trajdb_status trajdb_topk(trajdb *db, const char *const *query_ids, size_t query_count,
+                          const trajdb_query_options *options, trajdb_matches_callback callback,
+                          void *context, trajdb_query_stats *stats, trajdb_error *error);
+
+// ---- Self-tests ----
+
+typedef struct trajdb_selftest_options {
+    size_t size;
+    uint64_t problem_size; // 0 for each test's default
+    uint64_t seed;
+    trajdb_device device; // AUTO tests the GPU if there is one
+    uint32_t gpu_index;
+    uint32_t threads;
+} trajdb_selftest_options;
+
+// clang-format off
+#define TRAJDB_SELFTEST_OPTIONS_INIT {.size = sizeof(trajdb_selftest_options), .seed = 1}
+// clang-format on
+
+typedef struct trajdb_selftest_result {
+    const char *name;
+    const char *device; // "cpu" or "gpu"
+    const char *device_name;
+    const char *why_no_gpu; // NULL if the GPU was tested
+    uint64_t problem_size;
+    bool passed;
+    double error; // a test passes if this is at most `tolerance`
+    double tolerance;
+    double time_ms;
+    double speedup; // over one CPU thread
+} trajdb_selftest_result;
+
+typedef int (*trajdb_selftest_callback)(void *context, const trajdb_selftest_result *result);
+
+// Runs the named tests ("matmul", "sort", "pi", "similarity"), or all if `name_count` is 0.
+// A wrong result is reported through the callback and is not an error of the call.
+trajdb_status trajdb_selftest(const char *const *names, size_t name_count,
+                              const trajdb_selftest_options *options, const trajdb_observer *observer,
+                              trajdb_selftest_callback callback, void *context, trajdb_error *error);
+
+// ---- Values as text ----
+
+// Reads metres, or a number with the unit mm, m, km, mi or nmi. Less than 1 mm is an error.
+trajdb_status trajdb_parse_length(const char *text, double *metres, trajdb_error *error);
+
+#define TRAJDB_VALUE_TEXT_SIZE 32
+
+// ISO 8601 UTC, with a fraction only where there is one; "" for TRAJDB_NO_TIME.
+void trajdb_format_time(int64_t time_us, char text[TRAJDB_VALUE_TEXT_SIZE]);
+
+// The shortest decimal that reads back as the same value, in any locale.
+void trajdb_format_number(double value, char text[TRAJDB_VALUE_TEXT_SIZE]);
+
+// The version of the library in use, which may be newer than this header's TRAJDB_VERSION.
+const char *trajdb_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,28 @@
+-- Format version 1. docs/format.md describes the blobs.
+
+-- One row: which pages make up the database.
+CREATE TABLE trajdb_manifest (
+    id       INTEGER PRIMARY KEY CHECK (id = 1),
+    checksum INTEGER NOT NULL,
+    data     BLOB NOT NULL
+);
+
+-- A piece of one column, as a zstd frame.
+CREATE TABLE trajdb_page (
+    id   INTEGER PRIMARY KEY,
+    data BLOB NOT NULL
+);
+
+-- A row for each trajectory, for people with plain SQL. Queries never read it.
+CREATE TABLE stat_info (
+    id            TEXT PRIMARY KEY,
+    points        INTEGER NOT NULL,
+    keywords      INTEGER NOT NULL, -- the points' distinct words, counted point by point
+    min_lat       REAL NOT NULL,
+    max_lat       REAL NOT NULL,
+    min_lon       REAL NOT NULL,
+    max_lon       REAL NOT NULL,
+    first_time_us INTEGER,          -- microseconds since 1970 UTC
+    last_time_us  INTEGER,
+    radius_m      REAL NOT NULL     -- of gyration
+) WITHOUT ROWID;

@@ -1,0 +1,136 @@
+#include "api/engine.h"
+
+#include "query/defaults.h"
+#include "query/topk.h"
+
+// For the automatic choice of a device. docs/performance.md has the measurements.
+#define CPU_PAIRS_PER_THREAD_SECOND 4e9
+#define GPU_START_SECONDS 0.7
+#define GPU_CALL_SECONDS 0.001
+
+static void drop_blocks(Engine *engine) {
+    engine->is_packed = engine->cpu.is_loaded = engine->gpu.is_loaded = false;
+    packed_free(&engine->packed);
+}
+
+static void close_device(Device *device) {
+    backend_close(device->backend);
+    *device = (Device){0};
+}
+
+Status engine_refresh(Engine *engine, Store *store, Error *error) {
+    if (engine->has_set) {
+        StoreState state = 0;
+        TRY(store_state(store, &state, error));
+        if (state == engine->state)
+            return TRAJDB_OK;
+    }
+    engine->has_set = false;
+    drop_blocks(engine);
+    tracks_free(&engine->set);
+    TRY(store_read(store, READ_POINTS | READ_TERMS, NULL, &engine->set, &engine->state, error));
+    TRY(tracks_count_words(&engine->set, &engine->word_points, error));
+    engine->defaults = default_params(&engine->set, &engine->word_points);
+    engine->has_set = true;
+    return TRAJDB_OK;
+}
+
+static Status pack(Engine *engine, bool use_idf, Pool *pool, Error *error) {
+    if (engine->is_packed && engine->packed_with_idf == use_idf)
+        return TRAJDB_OK;
+    drop_blocks(engine);
+    TRY(packed_build(&engine->packed, &engine->set, &engine->word_points, use_idf,
+                     packed_default_limits(&engine->set), pool, error));
+    engine->is_packed = true;
+    engine->packed_with_idf = use_idf;
+    return TRAJDB_OK;
+}
+
+static Status discard_matches(void *context, size_t query, const RankKey *matches, size_t count,
+                              Error *error) {
+    (void)context, (void)query, (void)matches, (void)count, (void)error;
+    return TRAJDB_OK;
+}
+
+// CUDA loads each kernel at its first use. A query for a shortest track does that, and shows that the device
+// works while there is still time to choose another.
+static Status try_out(Engine *engine, Backend *backend, Error *error) {
+    if (engine->packed.blocks.count == 0)
+        return TRAJDB_OK;
+    const StatInfoTable *members = &engine->packed.blocks.items[0].stat;
+    const TopkRequest request = {
+        &members->trajectory[members->count - 1], 1, 1, engine->defaults, discard_matches, NULL};
+    return topk_run(&engine->packed, backend, &request, error);
+}
+
+static Status load(Engine *engine, Device *device, Pool *pool, Monitor *monitor, Error *error) {
+    Backend *backend = device->backend;
+    backend->pool = pool;
+    backend->monitor = monitor;
+    if (device->is_loaded)
+        return TRAJDB_OK;
+    TRY(backend->ops->load(backend, engine->packed.blocks.items, engine->packed.blocks.count, error));
+    if (backend->is_gpu)
+        TRY(try_out(engine, backend, error));
+    device->is_loaded = true;
+    return TRAJDB_OK;
+}
+
+static Status start_gpu(Engine *engine, uint32_t index, Pool *pool, Monitor *monitor, Error *error) {
+    if (index != engine->gpu_index)
+        close_device(&engine->gpu);
+    engine->gpu_index = index;
+    if (!engine->gpu.backend)
+        TRY(gpu_backend_open(index, 0, &engine->gpu.backend, error));
+    const Status status = load(engine, &engine->gpu, pool, monitor, error);
+    if (status != TRAJDB_OK)
+        close_device(&engine->gpu);
+    return status;
+}
+
+static bool gpu_looks_faster(const Engine *engine, uint64_t point_pairs, unsigned threads) {
+    const double cpu_seconds = (double)point_pairs / (CPU_PAIRS_PER_THREAD_SECOND * threads);
+    return !engine->gpu_is_unusable &&
+           cpu_seconds > (engine->gpu.is_loaded ? GPU_CALL_SECONDS : GPU_START_SECONDS);
+}
+
+Status engine_start(Engine *engine, const trajdb_query_options *options, uint64_t point_pairs, Pool *pool,
+                    Monitor *monitor, Backend **backend, Error *error) {
+    TRY(pack(engine, !options->no_idf, pool, error));
+    const bool is_auto = options->device == TRAJDB_DEVICE_AUTO;
+    if (is_auto ? gpu_looks_faster(engine, point_pairs, pool_threads(pool))
+                : options->device == TRAJDB_DEVICE_GPU) {
+        const Status status = start_gpu(engine, options->gpu_index, pool, monitor, error);
+        *backend = engine->gpu.backend;
+        if (status != TRAJDB_NO_GPU && status != TRAJDB_GPU_ERROR)
+            return status;
+        if (!is_auto)
+            return gpu_unusable(error);
+        if (status == TRAJDB_GPU_ERROR)
+            monitor_note(monitor, "warning: using the CPU, since the GPU cannot be used: %s", error->message);
+        engine->gpu_is_unusable = true;
+    }
+    if (!engine->cpu.backend)
+        TRY(cpu_backend_open(NULL, &engine->cpu.backend, error));
+    *backend = engine->cpu.backend;
+    return load(engine, &engine->cpu, pool, monitor, error);
+}
+
+void engine_free(Engine *engine) {
+    close_device(&engine->cpu);
+    close_device(&engine->gpu);
+    drop_blocks(engine);
+    tracks_free(&engine->set);
+    ARRAY_FREE(engine->word_points);
+}
+
+Status gpu_unusable(Error *error) {
+    const Error cause = *error;
+    return FAIL(error, cause.status, "no usable GPU: %s; use --device cpu", cause.message);
+}
+
+Status check_device(trajdb_device device, Error *error) {
+    if (device != TRAJDB_DEVICE_AUTO && device != TRAJDB_DEVICE_CPU && device != TRAJDB_DEVICE_GPU)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "unknown device %d", (int)device);
+    return TRAJDB_OK;
+}

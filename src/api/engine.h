@@ -1,0 +1,42 @@
+// What a handle keeps between queries: the database in memory, its blocks, and the devices that hold them.
+#pragma once
+
+#include "pack/packed.h"
+#include "query/backend.h"
+#include "store/store.h"
+
+typedef struct Device {
+    Backend *backend;
+    bool is_loaded; // with the engine's present blocks
+} Device;
+
+// A zeroed engine is empty and valid.
+typedef struct Engine {
+    bool has_set;
+    StoreState state;
+    TrackSet set;
+    U64s word_points;
+    StsParams defaults;
+
+    bool is_packed, packed_with_idf;
+    Packed packed;
+
+    Device cpu, gpu;
+    uint32_t gpu_index;
+    bool gpu_is_unusable; // so the automatic choice does not try it again
+} Engine;
+
+// Reads the database, unless the engine has it as it now is.
+Status engine_refresh(Engine *engine, Store *store, Error *error);
+
+// Packs the set and loads it on the device that the options ask for, or that suits a job of `point_pairs`.
+// The back end borrows `pool` and `monitor` until the next call of this.
+Status engine_start(Engine *engine, const trajdb_query_options *options, uint64_t point_pairs, Pool *pool,
+                    Monitor *monitor, Backend **backend, Error *error);
+
+void engine_free(Engine *engine);
+
+// Puts the failure to start a GPU in the words that suit an explicit request for one.
+Status gpu_unusable(Error *error);
+
+Status check_device(trajdb_device device, Error *error);

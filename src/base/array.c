@@ -1,0 +1,61 @@
+#include "base/array.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
+
+static Status hand_over(void *pointer, void *memory, double bytes, Error *error) {
+    if (!memory)
+        return FAIL(error, TRAJDB_NO_MEMORY, "out of memory: could not get %.0f bytes", bytes);
+    memcpy(pointer, (const void *)&memory, sizeof memory);
+    return TRAJDB_OK;
+}
+
+Status memory_allocate(void *pointer, size_t count, size_t item_size, Error *error) {
+    return hand_over(pointer, calloc(MAX(count, 1), item_size), (double)count * (double)item_size, error);
+}
+
+Status memory_grow(void *pointer, size_t *capacity, size_t count, size_t item_size, Error *error) {
+    void *items = NULL;
+    memcpy((void *)&items, pointer, sizeof items);
+    const size_t grown = MAX(MAX(count, 16), *capacity * 2);
+    TRY(hand_over(pointer, reallocarray(items, grown, item_size), (double)grown * (double)item_size, error));
+    *capacity = grown;
+    return TRAJDB_OK;
+}
+
+Status memory_allocate_aligned(void *pointer, size_t bytes, Error *error) {
+    const size_t alignment = bytes >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES;
+    const size_t rounded = round_up(MAX(bytes, 1), alignment);
+    void *memory = aligned_alloc(alignment, rounded);
+    if (memory && alignment == HUGE_PAGE_BYTES)
+        (void)madvise(memory, rounded, MADV_HUGEPAGE); // only advice
+    return hand_over(pointer, memory, (double)rounded, error);
+}
+
+Status bytes_append(Bytes *bytes, const void *source, size_t length, Error *error) {
+    TRY(ARRAY_RESERVE(*bytes, bytes->count + length, error));
+    if (length > 0)
+        memcpy(bytes->items + bytes->count, source, length);
+    bytes->count += length;
+    return TRAJDB_OK;
+}
+
+Status u32s_fill(U32s *array, size_t count, uint32_t value, Error *error) {
+    TRY(ARRAY_RESIZE(*array, count, error));
+    for (size_t i = 0; i < count; i++)
+        array->items[i] = value;
+    return TRAJDB_OK;
+}
+
+static int compare_u64(const void *left, const void *right) {
+    const uint64_t a = *(const uint64_t *)left;
+    const uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+void sort_u64(uint64_t *values, size_t count) {
+    if (count > 1)
+        qsort(values, count, sizeof *values, compare_u64);
+}

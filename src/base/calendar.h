@@ -1,0 +1,20 @@
+// The range of times that trajdb keeps: the years 0000 to 9999 UTC, in microseconds since 1970.
+#pragma once
+
+#include "trajdb.h"
+
+#define SECOND_US INT64_C(1000000)
+
+static inline bool time_in_range(int64_t time_us) {
+    return time_us >= INT64_C(-62167219200) * SECOND_US && time_us < INT64_C(253402300800) * SECOND_US;
+}
+
+// As trajdb_format_time. `text` has room for TRAJDB_VALUE_TEXT_SIZE bytes.
+void time_format(int64_t time_us, char *text);
+
+// The earliest and latest of some times; both TRAJDB_NO_TIME if that is all there is.
+typedef struct TimeSpan {
+    int64_t first_us, last_us;
+} TimeSpan;
+
+TimeSpan time_span(const int64_t *times_us, size_t count);

@@ -1,0 +1,32 @@
+// Status codes with a message, passed up by TRY.
+#pragma once
+
+#include "trajdb.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef trajdb_status Status;
+typedef trajdb_error Error;
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, (format_index), (format_index) + 1)))
+
+void error_set(Error *error, Status status, const char *format, ...) PRINTF_LIKE(3);
+
+// Puts the place of an error in front of its message.
+void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
+
+// Fills `error` and evaluates to `status`.
+#define FAIL(error, status, ...) (error_set((error), (status), __VA_ARGS__), (status))
+
+#define TRY(call)                                                                                            \
+    do {                                                                                                     \
+        const Status tried = (call);                                                                         \
+        if (tried != TRAJDB_OK)                                                                              \
+            return tried;                                                                                    \
+    } while (0)
+
+#ifdef __cplusplus
+}
+#endif

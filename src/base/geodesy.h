@@ -1,0 +1,33 @@
+// Positions on the sphere that all distances are measured on.
+#pragma once
+
+#include <math.h>
+
+#define EARTH_RADIUS_M 6371008.8
+// The shortest length that a parameter may have.
+#define MIN_LENGTH_M 0.001
+
+typedef struct Vector3 {
+    double x, y, z;
+} Vector3;
+
+static inline Vector3 unit_vector(double lat_degrees, double lon_degrees) {
+    const double lat = lat_degrees * (M_PI / 180);
+    const double lon = lon_degrees * (M_PI / 180);
+    const Vector3 unit = {cos(lat) * cos(lon), cos(lat) * sin(lon), sin(lat)};
+    return unit;
+}
+
+static inline Vector3 vector_sum(Vector3 a, Vector3 b) {
+    const Vector3 sum = {a.x + b.x, a.y + b.y, a.z + b.z};
+    return sum;
+}
+
+static inline Vector3 vector_difference(Vector3 a, Vector3 b) {
+    const Vector3 difference = {a.x - b.x, a.y - b.y, a.z - b.z};
+    return difference;
+}
+
+static inline double vector_square(Vector3 v) {
+    return v.x * v.x + v.y * v.y + v.z * v.z;
+}

@@ -1,0 +1,42 @@
+// Finds the numbers of items that their owner keeps elsewhere. A zeroed index is empty and valid.
+#pragma once
+
+#include "base/array.h"
+
+#define NO_NUMBER UINT32_MAX
+
+typedef struct HashSlot {
+    uint32_t hash;
+    uint32_t number_plus_one;
+} HashSlot;
+
+typedef struct HashIndex {
+    HashSlot *slots;
+    size_t capacity; // a power of two
+    size_t count;
+} HashIndex;
+
+typedef struct HashProbe {
+    uint32_t hash;
+    size_t position;
+} HashProbe;
+
+// Starts a search for the item with these bytes.
+HashProbe hash_probe(const void *bytes, size_t length);
+
+// The next number whose item may be the one sought, or NO_NUMBER.
+static inline uint32_t hash_index_next(const HashIndex *index, HashProbe *probe) {
+    while (index->capacity > 0) {
+        const HashSlot slot = index->slots[probe->position++ & (index->capacity - 1)];
+        if (slot.number_plus_one == 0)
+            break;
+        if (slot.hash == probe->hash)
+            return slot.number_plus_one - 1;
+    }
+    return NO_NUMBER;
+}
+
+// Gives the item that `probe` did not find the next number: 0, 1, 2...
+Status hash_index_add(HashIndex *index, HashProbe probe, uint32_t *number, Error *error);
+
+void hash_index_free(HashIndex *index);

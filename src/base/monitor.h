@@ -1,0 +1,32 @@
+// The library's side of a trajdb_observer: notes, progress and cancelling. A zeroed monitor is silent.
+#pragma once
+
+#include "base/error.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct Monitor {
+    trajdb_observer observer;
+    const char *stage;
+    uint64_t done, total;
+} Monitor;
+
+void monitor_note(const Monitor *monitor, const char *format, ...) PRINTF_LIKE(2);
+
+// Reports progress. Fails with TRAJDB_INTERRUPTED if the observer asks to stop.
+Status monitor_progress(Monitor *monitor, const char *stage, uint64_t done, uint64_t total, Error *error);
+
+// Repeats the last report, as a chance to stop.
+Status monitor_poll(const Monitor *monitor, Error *error);
+
+// The status for what one of the caller's callbacks returned.
+Status callback_status(int returned, Error *error);
+
+// Milliseconds on a steady clock.
+double clock_ms(void);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,142 @@
+#include "base/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "base/array.h"
+
+// Runs follow each other within microseconds, and waking a sleeping thread takes far longer.
+#define SPIN_MS 0.2
+
+typedef struct Worker {
+    Pool *pool;
+    pthread_t thread;
+} Worker;
+
+struct Pool {
+    const Monitor *monitor;
+    unsigned threads;
+    unsigned started; // workers besides the caller; they start at the first run that can use them
+    Worker *workers;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    atomic_size_t runs_begun;
+    atomic_size_t workers_done; // with the current run
+
+    PoolTask task; // NULL tells the workers to leave
+    void *context;
+    size_t count, grain;
+    atomic_size_t next;
+};
+
+static void increment_and_wake(Pool *pool, atomic_size_t *counter) {
+    pthread_mutex_lock(&pool->lock);
+    atomic_fetch_add(counter, 1);
+    pthread_cond_broadcast(&pool->changed);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static void wait_for(Pool *pool, atomic_size_t *counter, size_t value) {
+    const double spin_until = clock_ms() + SPIN_MS;
+    while (clock_ms() < spin_until)
+        if (atomic_load(counter) == value)
+            return;
+    pthread_mutex_lock(&pool->lock);
+    while (atomic_load(counter) != value)
+        pthread_cond_wait(&pool->changed, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static bool run_piece(Pool *pool, unsigned worker) {
+    const size_t first = atomic_fetch_add(&pool->next, pool->grain);
+    if (first >= pool->count)
+        return false;
+    pool->task(pool->context, first, MIN(first + pool->grain, pool->count), worker);
+    return true;
+}
+
+static void *serve(void *argument) {
+    const Worker *worker = argument;
+    Pool *pool = worker->pool;
+    for (size_t run = 1;; run++) {
+        wait_for(pool, &pool->runs_begun, run);
+        if (!pool->task)
+            return NULL;
+        while (run_piece(pool, (unsigned)(worker - pool->workers) + 1)) {
+        }
+        increment_and_wake(pool, &pool->workers_done);
+    }
+}
+
+// Where the system refuses a thread, the work goes to those that it gave.
+static void start_workers(Pool *pool) {
+    while (pool->started + 1 < pool->threads) {
+        Worker *worker = &pool->workers[pool->started];
+        worker->pool = pool;
+        if (pthread_create(&worker->thread, NULL, serve, worker) == 0)
+            pool->started++;
+        else
+            pool->threads = pool->started + 1;
+    }
+}
+
+static unsigned usable_cpus(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (unsigned)CPU_COUNT(&allowed);
+    return (unsigned)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+Status pool_open(unsigned thread_cap, const Monitor *monitor, Pool **pool, Error *error) {
+    const unsigned cpus = usable_cpus();
+    Pool *opened = NULL;
+    TRY(ALLOCATE(opened, 1, error));
+    *opened = (Pool){.monitor = monitor,
+                     .threads = thread_cap == 0 ? cpus : MIN(thread_cap, cpus),
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .changed = PTHREAD_COND_INITIALIZER};
+    const Status status = ALLOCATE(opened->workers, opened->threads, error);
+    if (status == TRAJDB_OK)
+        *pool = opened;
+    else
+        free(opened);
+    return status;
+}
+
+void pool_close(Pool *pool) {
+    if (!pool)
+        return;
+    pool->task = NULL;
+    increment_and_wake(pool, &pool->runs_begun);
+    for (unsigned i = 0; i < pool->started; i++)
+        pthread_join(pool->workers[i].thread, NULL);
+    free(pool->workers);
+    free(pool);
+}
+
+unsigned pool_threads(const Pool *pool) {
+    return pool->threads;
+}
+
+Status pool_run(Pool *pool, size_t count, size_t grain, PoolTask task, void *context, Error *error) {
+    pool->task = task;
+    pool->context = context;
+    pool->count = count;
+    pool->grain = grain;
+    atomic_store(&pool->next, 0);
+    const bool shared = count > grain;
+    if (shared) {
+        start_workers(pool);
+        atomic_store(&pool->workers_done, 0);
+        increment_and_wake(pool, &pool->runs_begun);
+    }
+    Status status = TRAJDB_OK;
+    while (status == TRAJDB_OK && run_piece(pool, 0))
+        status = monitor_poll(pool->monitor, error);
+    atomic_store(&pool->next, count);
+    if (shared)
+        wait_for(pool, &pool->workers_done, pool->started);
+    return status;
+}

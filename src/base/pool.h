@@ -1,0 +1,29 @@
+// Worker threads for the length of one library call, so that a process may fork between calls.
+#pragma once
+
+#include "base/monitor.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct Pool Pool;
+
+// Does items [first, end). `worker` is below pool_threads(), and no two running tasks share one.
+typedef void (*PoolTask)(void *context, size_t first, size_t end, unsigned worker);
+
+// Up to `thread_cap` threads, the caller's included; 0 for one on each CPU that the process may use.
+// `monitor` must outlive the pool.
+Status pool_open(unsigned thread_cap, const Monitor *monitor, Pool **pool, Error *error);
+
+// Accepts NULL.
+void pool_close(Pool *pool);
+
+unsigned pool_threads(const Pool *pool);
+
+// Runs `task` over [0, count) in pieces of `grain` and waits. Fails only if interrupted.
+Status pool_run(Pool *pool, size_t count, size_t grain, PoolTask task, void *context, Error *error);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,40 @@
+// Many strings in one buffer, each followed by a NUL. A zeroed list is empty and valid.
+#pragma once
+
+#include "base/hash_index.h"
+#include "base/text.h"
+
+typedef struct StringList {
+    Bytes bytes;
+    U64s ends; // just past each NUL
+} StringList;
+
+static inline size_t strings_count(const StringList *list) {
+    return list->ends.count;
+}
+
+// The result is also NUL-terminated, and lives until the list grows.
+static inline Text strings_at(const StringList *list, size_t number) {
+    const size_t start = number == 0 ? 0 : list->ends.items[number - 1];
+    return (Text){list->bytes.items + start, list->ends.items[number] - start - 1};
+}
+
+// `text` must not point into the list.
+Status strings_add(StringList *list, Text text, Error *error);
+
+// The number of `text`, which is added if new. Every string of the list must have come through `index`.
+Status strings_intern(StringList *list, HashIndex *index, Text text, uint32_t *number, Error *error);
+
+// Takes in the strings that were appended to `bytes` directly. Bytes after the last NUL are left out.
+Status strings_scan_new_bytes(StringList *list, Error *error);
+
+// Sorts by bytes and drops repeats. String i of the old list is string `renumbered[i]` of the new.
+Status strings_sort_unique(StringList *list, U32s *renumbered, Error *error);
+
+// In a sorted list, the number of strings that sort before `string`.
+size_t strings_lower_bound(const StringList *list, const char *string);
+
+// In a sorted list, the number of `string`, or NO_NUMBER.
+uint32_t strings_find(const StringList *list, const char *string);
+
+void strings_free(StringList *list);

@@ -1,0 +1,167 @@
+#include "base/tracks.h"
+
+#include "base/geodesy.h"
+
+Status places_add(Places *places, double lat, double lon, uint32_t label, Error *error) {
+    TRY(ARRAY_PUSH(places->lat, lat, error));
+    TRY(ARRAY_PUSH(places->lon, lon, error));
+    return ARRAY_PUSH(places->label, label, error);
+}
+
+void places_free(Places *places) {
+    ARRAY_FREE(places->lat);
+    ARRAY_FREE(places->lon);
+    ARRAY_FREE(places->label);
+}
+
+Status terms_add(Terms *terms, uint32_t word, uint32_t repeats, double weight, Error *error) {
+    TRY(ARRAY_PUSH(terms->word, word, error));
+    TRY(ARRAY_PUSH(terms->repeats, repeats, error));
+    return ARRAY_PUSH(terms->weight, weight, error);
+}
+
+void terms_free(Terms *terms) {
+    ARRAY_FREE(terms->label_ends);
+    ARRAY_FREE(terms->word);
+    ARRAY_FREE(terms->repeats);
+    ARRAY_FREE(terms->weight);
+}
+
+static Status sort_by_id(TrackSet *set, U32s *renumbered, Error *error) {
+    TRY(strings_sort_unique(&set->ids, renumbered, error));
+    if (strings_count(&set->ids) != set->tracks.count)
+        return FAIL(error, TRAJDB_BAD_DATABASE, "two trajectories have the same id");
+    uint32_t *destination = renumbered->items;
+    for (size_t i = 0; i < set->tracks.count; i++) {
+        while (destination[i] != i) {
+            const uint32_t other = destination[i];
+            const Track displaced = set->tracks.items[other];
+            set->tracks.items[other] = set->tracks.items[i];
+            set->tracks.items[i] = displaced;
+            destination[i] = destination[other];
+            destination[other] = other;
+        }
+    }
+    return TRAJDB_OK;
+}
+
+typedef struct Term {
+    uint32_t word, repeats;
+    double weight;
+} Term;
+
+static int compare_terms(const void *left, const void *right) {
+    const uint32_t a = ((const Term *)left)->word;
+    const uint32_t b = ((const Term *)right)->word;
+    return (a > b) - (a < b);
+}
+
+static Status sort_terms(Terms *terms, size_t start, size_t count, Error *error) {
+    uint32_t *word = terms->word.items + start;
+    uint32_t *repeats = terms->repeats.items + start;
+    double *weight = terms->weight.items + start;
+    size_t ordered = 1;
+    while (ordered < count && word[ordered - 1] < word[ordered])
+        ordered++;
+    if (ordered >= count)
+        return TRAJDB_OK;
+
+    Term *sorted = NULL;
+    TRY(ALLOCATE(sorted, count, error));
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (Term){word[i], repeats[i], weight[i]};
+    qsort(sorted, count, sizeof *sorted, compare_terms);
+    for (size_t i = 0; i < count; i++) {
+        word[i] = sorted[i].word;
+        repeats[i] = sorted[i].repeats;
+        weight[i] = sorted[i].weight;
+    }
+    free(sorted);
+    return TRAJDB_OK;
+}
+
+static Status sort_words(TrackSet *set, U32s *renumbered, Error *error) {
+    Terms *terms = &set->terms;
+    TRY(strings_sort_unique(&set->words, renumbered, error));
+    for (size_t i = 0; i < terms->word.count; i++)
+        terms->word.items[i] = renumbered->items[terms->word.items[i]];
+    for (size_t label = 0; label < terms->label_ends.count; label++) {
+        const size_t start = terms_start(terms, label);
+        if (terms_end(terms, label) > start)
+            TRY(sort_terms(terms, start, terms_end(terms, label) - start, error));
+    }
+    return TRAJDB_OK;
+}
+
+Status tracks_sort(TrackSet *set, Error *error) {
+    U32s renumbered = {0};
+    Status status = sort_by_id(set, &renumbered, error);
+    if (status == TRAJDB_OK)
+        status = sort_words(set, &renumbered, error);
+    ARRAY_FREE(renumbered);
+    return status;
+}
+
+double track_radius_m(const TrackSet *set, const Track *track) {
+    const uint32_t *place = set->point_place.items + track->first_point;
+    const double *lat = set->places.lat.items;
+    const double *lon = set->places.lon.items;
+    // Offsets from the first point keep the two sums below from cancelling.
+    const Vector3 first = unit_vector(lat[place[0]], lon[place[0]]);
+    Vector3 sum = {0};
+    double squares = 0;
+    for (size_t i = 1; i < track->point_count; i++) {
+        const Vector3 offset = vector_difference(unit_vector(lat[place[i]], lon[place[i]]), first);
+        sum = vector_sum(sum, offset);
+        squares += vector_square(offset);
+    }
+    const double count = track->point_count;
+    return EARTH_RADIUS_M * sqrt(fmax(0, (squares - vector_square(sum) / count) / count));
+}
+
+bool tracks_equal(const TrackSet *set, size_t track, const TrackSet *other_set, size_t other_track) {
+    const Track *a = &set->tracks.items[track];
+    const Track *b = &other_set->tracks.items[other_track];
+    if (a->point_count != b->point_count)
+        return false;
+    for (size_t i = 0; i < a->point_count; i++) {
+        const uint32_t here = set->point_place.items[a->first_point + i];
+        const uint32_t there = other_set->point_place.items[b->first_point + i];
+        if (set->point_time.items[a->first_point + i] != other_set->point_time.items[b->first_point + i] ||
+            set->places.lat.items[here] != other_set->places.lat.items[there] ||
+            set->places.lon.items[here] != other_set->places.lon.items[there] ||
+            !text_equal(strings_at(&set->labels, set->places.label.items[here]),
+                        strings_at(&other_set->labels, other_set->places.label.items[there])))
+            return false;
+    }
+    return true;
+}
+
+Status tracks_count_words(const TrackSet *set, U64s *word_points, Error *error) {
+    const Terms *terms = &set->terms;
+    TRY(ARRAY_RESIZE(*word_points, strings_count(&set->words), error));
+    memset(word_points->items, 0, word_points->count * sizeof *word_points->items);
+    if (word_points->count == 0)
+        return TRAJDB_OK;
+
+    uint64_t *label_points = NULL;
+    TRY(ALLOCATE(label_points, terms->label_ends.count, error));
+    for (size_t point = 0; point < set->point_place.count; point++)
+        label_points[set->places.label.items[set->point_place.items[point]]]++;
+    for (size_t label = 0; label < terms->label_ends.count; label++)
+        for (size_t term = terms_start(terms, label); term < terms_end(terms, label); term++)
+            word_points->items[terms->word.items[term]] += label_points[label];
+    free(label_points);
+    return TRAJDB_OK;
+}
+
+void tracks_free(TrackSet *set) {
+    strings_free(&set->ids);
+    ARRAY_FREE(set->tracks);
+    ARRAY_FREE(set->point_place);
+    ARRAY_FREE(set->point_time);
+    places_free(&set->places);
+    strings_free(&set->labels);
+    terms_free(&set->terms);
+    strings_free(&set->words);
+}

@@ -1,0 +1,83 @@
+// Trajectories in memory: what ingest makes, the store keeps and packing reads.
+//
+// A point is a time and a place; a place is a position and a label; a label is a keywords cell and a text
+// cell, split into terms. Each level refers to the next by number, so what repeats is held once.
+#pragma once
+
+#include "base/string_list.h"
+
+enum {
+    MAX_ID_BYTES = 1 << 10,
+    MAX_LABEL_BYTES = 64 << 10,
+    MAX_TRACK_POINTS = 50 * 1000 * 1000,
+};
+
+typedef struct Track {
+    size_t first_point;
+    uint32_t point_count;
+    double radius_m; // of gyration
+} Track;
+
+typedef struct Places {
+    F64s lat, lon;
+    U32s label;
+} Places;
+
+// A label has one term for each of its distinct words.
+typedef struct Terms {
+    U64s label_ends; // just past each label's last term
+    U32s word;
+    U32s repeats; // occurrences without a written weight
+    F64s weight;  // the sum of the written weights
+} Terms;
+
+// A zeroed set is empty and valid. It may hold places, labels and words that no point uses.
+typedef struct TrackSet {
+    StringList ids; // one for each track
+    ARRAY(Track) tracks;
+    U32s point_place;
+    I64s point_time;
+    Places places;
+    StringList labels; // each is its keywords, a NUL and its text
+    Terms terms;
+    StringList words;
+} TrackSet;
+
+static inline size_t terms_start(const Terms *terms, size_t label) {
+    return label == 0 ? 0 : terms->label_ends.items[label - 1];
+}
+
+static inline size_t terms_end(const Terms *terms, size_t label) {
+    return terms->label_ends.items[label];
+}
+
+static inline const char *label_keywords(const TrackSet *set, size_t label) {
+    return strings_at(&set->labels, label).bytes;
+}
+
+static inline const char *label_text(const TrackSet *set, size_t label) {
+    const char *keywords = label_keywords(set, label);
+    return keywords + strlen(keywords) + 1;
+}
+
+Status places_add(Places *places, double lat, double lon, uint32_t label, Error *error);
+void places_free(Places *places);
+
+Status terms_add(Terms *terms, uint32_t word, uint32_t repeats, double weight, Error *error);
+void terms_free(Terms *terms);
+
+// Puts tracks, words and each label's terms in byte order of their text, as every reader of a set expects.
+// Numbers, and with them ties and the order of sums, then depend on the content alone.
+// Two tracks with one id fail with TRAJDB_BAD_DATABASE.
+Status tracks_sort(TrackSet *set, Error *error);
+
+// The root mean square straight-line distance of a track's points from their mean.
+double track_radius_m(const TrackSet *set, const Track *track);
+
+// Whether two tracks have the same times, positions, keywords and text.
+bool tracks_equal(const TrackSet *set, size_t track, const TrackSet *other_set, size_t other_track);
+
+// For each word, the number of points that have it.
+Status tracks_count_words(const TrackSet *set, U64s *word_points, Error *error);
+
+void tracks_free(TrackSet *set);

@@ -1,0 +1,265 @@
+#include "base/words.h"
+
+#include <utf8proc.h>
+
+#include "base/number.h"
+
+#define MAX_WEIGHT 1e9
+
+typedef struct Character {
+    int32_t code;
+    const char *end;
+} Character;
+
+static Character character_at(const char *at, const char *end) {
+    utf8proc_int32_t code = (unsigned char)*at;
+    const utf8proc_ssize_t size =
+        code < 0x80 ? 1 : utf8proc_iterate((const utf8proc_uint8_t *)at, end - at, &code);
+    return (Character){code, at + MAX(size, 1)};
+}
+
+static const char *skip_while(bool (*matches)(int32_t), const char *at, const char *end) {
+    while (at < end) {
+        const Character character = character_at(at, end);
+        if (!matches(character.code))
+            break;
+        at = character.end;
+    }
+    return at;
+}
+
+// ---- Folding ----
+
+static bool is_ascii(int32_t c) {
+    return c < 0x80;
+}
+
+static bool is_invisible(int32_t c) {
+    return c == 0xAD || (c >= 0x200B && c <= 0x200F) || c == 0x2060 || (c >= 0xFE00 && c <= 0xFE0F) ||
+           c == 0xFEFF;
+}
+
+static Status normalise(const Bytes *source, int extra_options, Bytes *result, Error *error) {
+    utf8proc_uint8_t *mapped = NULL;
+    const utf8proc_ssize_t length =
+        utf8proc_map((const utf8proc_uint8_t *)source->items, (utf8proc_ssize_t)source->count, &mapped,
+                     UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | extra_options);
+    if (length < 0) {
+        const Status cause = length == UTF8PROC_ERROR_NOMEM ? TRAJDB_NO_MEMORY : TRAJDB_BAD_INPUT;
+        return FAIL(error, cause, "cannot read words: %s", utf8proc_errmsg(length));
+    }
+    result->count = 0;
+    const Status status = bytes_append(result, mapped, (size_t)length, error);
+    free(mapped);
+    return status;
+}
+
+static Status fold_unicode(WordSplitter *splitter, Text cell, Error *error) {
+    splitter->visible.count = 0;
+    TRY(ARRAY_RESERVE(splitter->visible, cell.length, error));
+    for (const char *at = cell.bytes; at < text_end(cell);) {
+        const Character character = character_at(at, text_end(cell));
+        if (!is_invisible(character.code))
+            TRY(bytes_append(&splitter->visible, at, (size_t)(character.end - at), error));
+        at = character.end;
+    }
+    // NFKC comes first as well, since it can bring out capitals that folding would not see.
+    TRY(normalise(&splitter->visible, 0, &splitter->folded, error));
+    return normalise(&splitter->folded, UTF8PROC_CASEFOLD, &splitter->folded, error);
+}
+
+static Status fold(WordSplitter *splitter, Text cell, Text *folded, Error *error) {
+    if (skip_while(is_ascii, cell.bytes, text_end(cell)) < text_end(cell)) {
+        TRY(fold_unicode(splitter, cell, error));
+    } else {
+        TRY(ARRAY_RESIZE(splitter->folded, cell.length, error));
+        for (size_t i = 0; i < cell.length; i++)
+            splitter->folded.items[i] = ascii_lower(cell.bytes[i]);
+    }
+    *folded = (Text){splitter->folded.items, splitter->folded.count};
+    return TRAJDB_OK;
+}
+
+// ---- Text ----
+
+static bool is_letter_mark_or_digit(int32_t c) {
+    const utf8proc_category_t category = utf8proc_category(c);
+    return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
+}
+
+static bool is_japanese_or_chinese(int32_t c) {
+    return (c >= 0x3005 && c <= 0x3007) || (c >= 0x3040 && c <= 0x30FF) || (c >= 0x3400 && c <= 0x9FFF) ||
+           (c >= 0x20000 && c <= 0x323AF);
+}
+
+static bool is_in_spaced_word(int32_t c) {
+    return is_letter_mark_or_digit(c) && !is_japanese_or_chinese(c);
+}
+
+static bool is_in_unspaced_run(int32_t c) {
+    return is_letter_mark_or_digit(c) && is_japanese_or_chinese(c);
+}
+
+static Status emit_character_pairs(WordSplitter *splitter, const char *at, const char *end, Error *error) {
+    const char *second = character_at(at, end).end;
+    if (second == end)
+        return splitter->sink(splitter->context, text_between(at, end), 0, error);
+    while (second < end) {
+        const char *third = character_at(second, end).end;
+        TRY(splitter->sink(splitter->context, text_between(at, third), 0, error));
+        at = second;
+        second = third;
+    }
+    return TRAJDB_OK;
+}
+
+static Status split_text(WordSplitter *splitter, Text text, Error *error) {
+    const char *end = text_end(text);
+    for (const char *at = text.bytes; at < end;) {
+        const char *word_end = skip_while(is_in_spaced_word, at, end);
+        const char *run_end = skip_while(is_in_unspaced_run, word_end, end);
+        if (word_end > at)
+            TRY(splitter->sink(splitter->context, text_between(at, word_end), 0, error));
+        if (run_end > word_end)
+            TRY(emit_character_pairs(splitter, word_end, run_end, error));
+        at = run_end > at ? run_end : character_at(at, end).end;
+    }
+    return TRAJDB_OK;
+}
+
+// ---- Keywords ----
+
+typedef struct ItemCounts {
+    size_t weighted, words, numbers, fractions;
+} ItemCounts;
+
+// The white space that NFKC leaves.
+static bool is_space(int32_t c) {
+    return (c >= '\t' && c <= '\r') || (c >= 0x1C && c <= ' ') || c == 0x85 || c == 0x1680 || c == 0x2028 ||
+           c == 0x2029;
+}
+
+static bool is_separator(int32_t c) {
+    return is_space(c) || c == ',' || c == ';' || c == '|' || c == '[' || c == ']' || c == '{' || c == '}' ||
+           c == '"' || c == '\'' || c == 0x3001;
+}
+
+static bool is_in_item(int32_t c) {
+    return !is_separator(c);
+}
+
+static bool is_number(Text text, double *value) {
+    return number_scan(text.bytes, text_end(text), value) == text_end(text);
+}
+
+// A weight is unsigned, but a negative one is recognised so that it can be refused.
+static bool is_weight(Text text, double *weight) {
+    return is_number(text, weight) && text.bytes[0] != '+';
+}
+
+static Status emit_weighted(WordSplitter *splitter, Text word, double weight, Error *error) {
+    if (weight < 0 || weight > MAX_WEIGHT)
+        return FAIL(error, TRAJDB_BAD_INPUT, "the weight %g of keyword '%s' is outside 0 to 1e9", weight,
+                    excerpt(word).string);
+    return weight == 0 ? TRAJDB_OK : splitter->sink(splitter->context, word, weight, error);
+}
+
+// Matches `"key": weight` at `at` and returns its end, or NULL.
+static const char *match_map_entry(const char *at, const char *end, Text *key, double *weight) {
+    const char *closing = *at == '"' || *at == '\'' ? memchr(at + 1, *at, (size_t)(end - at - 1)) : NULL;
+    const char *colon = closing ? skip_while(is_space, closing + 1, end) : end;
+    if (colon == end || *colon != ':')
+        return NULL;
+    const char *number = skip_while(is_space, colon + 1, end);
+    const char *number_end = skip_while(is_in_item, number, end);
+    *key = text_between(at + 1, closing);
+    return is_weight(text_between(number, number_end), weight) ? number_end : NULL;
+}
+
+static Status emit_map_key(WordSplitter *splitter, Text key, double weight, Error *error) {
+    const char *end = text_end(key);
+    for (const char *at = skip_while(is_separator, key.bytes, end); at < end;) {
+        const char *word_end = skip_while(is_in_item, at, end);
+        TRY(emit_weighted(splitter, text_between(at, word_end), weight, error));
+        at = skip_while(is_separator, word_end, end);
+    }
+    return TRAJDB_OK;
+}
+
+// Copies the item at `*at` to `splitter->item`, closing up the space in `cafe: 0.8`.
+static Status take_item(WordSplitter *splitter, const char **at, const char *end, Error *error) {
+    splitter->item.count = 0;
+    for (;;) {
+        const char *stop = skip_while(is_in_item, *at, end);
+        TRY(bytes_append(&splitter->item, *at, (size_t)(stop - *at), error));
+        *at = stop;
+        const char *next = stop[-1] == ':' ? skip_while(is_space, stop, end) : end;
+        double weight = 0;
+        if (next == end || !(is_digit(*next) || *next == '.' ||
+                             is_weight(text_between(next, skip_while(is_in_item, next, end)), &weight)))
+            return TRAJDB_OK;
+        *at = next;
+    }
+}
+
+static Status emit_item(WordSplitter *splitter, ItemCounts *counts, Error *error) {
+    const Text item = {splitter->item.items, splitter->item.count};
+    const char *colon = memrchr(item.bytes, ':', item.length);
+    double value = 0;
+    if (colon && colon > item.bytes && is_weight(text_between(colon + 1, text_end(item)), &value)) {
+        counts->weighted++;
+        return emit_weighted(splitter, text_between(item.bytes, colon), value, error);
+    }
+    if (is_number(item, &value)) {
+        counts->numbers++;
+        counts->fractions += memchr(item.bytes, '.', item.length) || memmem(item.bytes, item.length, "e-", 2);
+    } else {
+        counts->words++;
+    }
+    return splitter->sink(splitter->context, item, 0, error);
+}
+
+static Status split_keywords(WordSplitter *splitter, Text cell, Error *error) {
+    ItemCounts counts = {0};
+    const char *end = text_end(cell);
+    for (const char *at = cell.bytes; at < end;) {
+        Text key = {0};
+        double weight = 0;
+        const char *entry_end = match_map_entry(at, end, &key, &weight);
+        const Character character = character_at(at, end);
+        if (entry_end) {
+            TRY(emit_map_key(splitter, key, weight, error));
+            counts.weighted++;
+            at = entry_end;
+        } else if (is_separator(character.code)) {
+            at = character.end;
+        } else {
+            TRY(take_item(splitter, &at, end, error));
+            TRY(emit_item(splitter, &counts, error));
+        }
+    }
+    if (counts.weighted > 0 && counts.numbers > 0)
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    "keywords '%s' have a bare number among weighted words; write weights with a decimal "
+                    "point, as in cafe:0.8",
+                    excerpt(cell).string);
+    if (counts.fractions > 0 && counts.words == 0)
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    "keywords '%s' look like a dense vector; write word:weight pairs, as in 17:0.8",
+                    excerpt(cell).string);
+    return TRAJDB_OK;
+}
+
+Status words_split(WordSplitter *splitter, Text keywords, Text text, Error *error) {
+    Text folded = {0};
+    TRY(fold(splitter, keywords, &folded, error));
+    TRY(split_keywords(splitter, folded, error));
+    TRY(fold(splitter, text, &folded, error));
+    return split_text(splitter, folded, error);
+}
+
+void words_free(WordSplitter *splitter) {
+    ARRAY_FREE(splitter->visible);
+    ARRAY_FREE(splitter->folded);
+    ARRAY_FREE(splitter->item);
+}

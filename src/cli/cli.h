@@ -1,0 +1,67 @@
+// The command line: what it was asked, and the commands that do it.
+#pragma once
+
+#include <stdio.h>
+
+#include "trajdb.h"
+
+#define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))
+
+enum { EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
+
+// Bits, so that an option can name the commands that take it.
+typedef enum CommandBit {
+    FOR_INGEST = 1 << 0,
+    FOR_TOPK = 1 << 1,
+    FOR_INFO = 1 << 2,
+    FOR_EXPORT = 1 << 3,
+    FOR_SELFTEST = 1 << 4,
+} CommandBit;
+
+// It owns its strings.
+typedef struct WordList {
+    char **items;
+    size_t count, capacity;
+} WordList;
+
+typedef struct Command Command;
+
+typedef struct Request {
+    const Command *command; // NULL if none was named
+    WordList operands;      // what follows the command, besides options
+    bool wants_help, wants_version;
+
+    const char *db_path;
+    const char *output_path; // NULL for standard output
+    const char *format;      // NULL to choose by the destination
+    trajdb_ingest_options ingest;
+    trajdb_query_options query; // its device and threads serve selftest too
+    WordList query_ids;
+    bool wants_stats;
+    uint64_t selftest_size, selftest_seed;
+
+    WordList values; // what the pointers above point to
+} Request;
+
+struct Command {
+    const char *name;
+    CommandBit bit;
+    const char *operands; // for the usage line; "" if it takes none
+    const char *summary;
+    const char *examples;
+    int (*run)(const Request *request); // returns the exit status
+};
+
+extern const Command INGEST, TOPK, INFO, EXPORT, SELFTEST;
+
+// Returns 0, or an exit status after printing the error. Free the request either way.
+int request_parse(Request *request, int argc, const char **argv);
+void request_free(Request *request);
+
+// For `command`, or for the whole program if it is NULL.
+void print_help(const Command *command);
+
+// Takes `word`, which may be NULL after a failed allocation. Returns 0, or an exit status after printing the
+// error.
+int word_list_add(WordList *words, char *word);
+void word_list_free(WordList *words);

@@ -1,0 +1,128 @@
+#include "cli/console.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#include <utf8proc.h>
+
+#include "cli/cli.h"
+
+#define QUIET_SECONDS 1.0
+#define REDRAW_SECONDS 0.1
+
+static volatile sig_atomic_t interrupted;
+
+static struct {
+    bool enabled, visible;
+    double next_draw;
+} progress_line;
+
+static double seconds_now(void) {
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void on_signal(int number) {
+    (void)number;
+    interrupted = 1;
+}
+
+void console_start(void) {
+    // Without SA_RESTART a wait for input ends too; with SA_RESETHAND a second signal kills at once.
+    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND};
+    (void)sigaction(SIGINT, &action, NULL);
+    (void)sigaction(SIGTERM, &action, NULL);
+    (void)setvbuf(stderr, NULL, _IOLBF, 0);
+    progress_line.enabled = isatty(STDERR_FILENO);
+    progress_line.next_draw = seconds_now() + QUIET_SECONDS;
+}
+
+bool console_interrupted(void) {
+    return interrupted;
+}
+
+void console_clear(void) {
+    if (!progress_line.visible)
+        return;
+    fputs("\r\033[K", stderr);
+    fflush(stderr);
+    progress_line.visible = false;
+}
+
+static int on_progress(void *context, const char *stage, uint64_t done, uint64_t total) {
+    (void)context;
+    if (progress_line.enabled && seconds_now() >= progress_line.next_draw) {
+        fprintf(stderr, "\r\033[K%s...", stage);
+        if (total > 0)
+            fprintf(stderr, " %.0f%%", 100 * (double)done / (double)total);
+        fflush(stderr);
+        progress_line.visible = true;
+        progress_line.next_draw = seconds_now() + REDRAW_SECONDS;
+    }
+    return interrupted;
+}
+
+static void on_note(void *context, const char *message) {
+    (void)context;
+    say("%s", message);
+}
+
+const trajdb_observer *console_observer(void) {
+    static const trajdb_observer observer = {
+        .size = sizeof observer, .note = on_note, .progress = on_progress};
+    return &observer;
+}
+
+void say(const char *format, ...) {
+    char line[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    console_clear();
+    write_escaped(stderr, line);
+    fputc('\n', stderr);
+}
+
+int exit_status_for(trajdb_status status, const trajdb_error *error) {
+    console_clear();
+    if (status == TRAJDB_OK)
+        return EXIT_SUCCESS;
+    // Otherwise it was the output that stopped the call, and that reports its own error.
+    if (status == TRAJDB_INTERRUPTED)
+        return interrupted ? COMPLAIN(EXIT_INTERRUPTED, "interrupted") : EXIT_FAILURE;
+    return COMPLAIN(status == TRAJDB_BAD_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE, "%s", error->message);
+}
+
+// Controls, line breaks, and the marks that turn the direction of what follows.
+static bool acts_on_terminals(int32_t c) {
+    return c < 0x20 || (c >= 0x7F && c < 0xA0) || (c >= 0x2028 && c <= 0x202E) ||
+           (c >= 0x2066 && c <= 0x2069);
+}
+
+size_t write_escaped(FILE *file, const char *text) {
+    size_t width = 0;
+    for (const char *end = text + strlen(text); text < end;) {
+        utf8proc_int32_t c = 0;
+        const utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)text, end - text, &c);
+        char shown[16] = "";
+        if (size > 0 && !acts_on_terminals(c)) {
+            memcpy(shown, text, (size_t)size);
+            width += (size_t)utf8proc_charwidth(c);
+        } else if (c == '\n' || c == '\r' || c == '\t') {
+            width += (size_t)snprintf(shown, sizeof shown, "\\%c", c == '\n' ? 'n' : c == '\r' ? 'r' : 't');
+        } else if (size > 1) {
+            width += (size_t)snprintf(shown, sizeof shown, "\\u%04x", (unsigned)c);
+        } else {
+            width += (size_t)snprintf(shown, sizeof shown, "\\x%02x", (unsigned char)*text);
+        }
+        if (file)
+            fputs(shown, file);
+        text += size > 0 ? size : 1;
+    }
+    return width;
+}

@@ -1,0 +1,29 @@
+// Standard error: messages, the progress line, and Ctrl-C.
+#pragma once
+
+#include <stdio.h>
+
+#include "trajdb.h"
+
+// From now on Ctrl-C and SIGTERM stop the work at its next report of progress.
+void console_start(void);
+
+const trajdb_observer *console_observer(void);
+
+bool console_interrupted(void);
+
+// Takes the progress line off the terminal.
+void console_clear(void);
+
+// One line, with control characters escaped.
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// Says it as an error, and evaluates to `exit_status`.
+#define COMPLAIN(exit_status, ...) (say("trajdb: " __VA_ARGS__), (exit_status))
+
+// The exit status for a library call, after printing its error if it failed.
+int exit_status_for(trajdb_status status, const trajdb_error *error);
+
+// Writes `text` so that it cannot act on a terminal or break a line, and returns the columns that it takes.
+// With no `file` it only measures.
+size_t write_escaped(FILE *file, const char *text);

@@ -1,0 +1,60 @@
+#include <string.h>
+
+#include "cli/output.h"
+
+static bool is_plain_number(const char *text) {
+    static const char digits[] = "0123456789";
+    text += *text == '+' || *text == '-';
+    size_t digit_count = strspn(text, digits);
+    text += digit_count;
+    if (*text == '.') {
+        const size_t decimals = strspn(++text, digits);
+        digit_count += decimals;
+        text += decimals;
+    }
+    return digit_count > 0 && *text == '\0';
+}
+
+// What a spreadsheet would run gets a quote in front, and so does what only looks guarded, so that ingest can
+// always take one off.
+static bool needs_formula_guard(const char *text) {
+    const char first = text[strspn(text, "'")];
+    return first != '\0' && strchr("=+-@\t\r", first) && !is_plain_number(text);
+}
+
+static void write_text(FILE *file, const char *text) {
+    const size_t length = strlen(text);
+    // Quotes keep padding, and keep a spreadsheet that splits at ';' or tabs from starting a cell in the
+    // text.
+    const bool quoted = length > 0 && (text[strcspn(text, ",;\t\"\r\n")] != '\0' || text[0] == ' ' ||
+                                       text[length - 1] == ' ');
+    if (quoted)
+        putc_unlocked('"', file);
+    if (needs_formula_guard(text))
+        putc_unlocked('\'', file);
+    for (; *text; text++) {
+        if (*text == '"')
+            putc_unlocked('"', file);
+        putc_unlocked(*text, file);
+    }
+    if (quoted)
+        putc_unlocked('"', file);
+}
+
+static void write_header(Output *output) {
+    for (size_t i = 0; output->row_count == 0 && i < output->field_count; i++)
+        fprintf(output->file, "%s%c", output->fields[i].name, i + 1 < output->field_count ? ',' : '\n');
+}
+
+static void write_row(Output *output, const char *const *cells) {
+    write_header(output);
+    for (size_t i = 0; i < output->field_count; i++) {
+        if (output->fields[i].kind == FIELD_LITERAL)
+            fputs_unlocked(cells[i], output->file);
+        else
+            write_text(output->file, cells[i]);
+        putc_unlocked(i + 1 < output->field_count ? ',' : '\n', output->file);
+    }
+}
+
+const Format FORMAT_CSV = {"csv", ".csv", write_row, write_header};

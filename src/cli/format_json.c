@@ -1,0 +1,37 @@
+#include "cli/output.h"
+
+void write_json_string(FILE *file, const char *text) {
+    putc_unlocked('"', file);
+    for (; *text; text++) {
+        const unsigned char c = (unsigned char)*text;
+        if (c == '"' || c == '\\')
+            putc_unlocked('\\', file);
+        if (c < 0x20 || c == 0x7F)
+            fprintf(file, "\\u%04x", c);
+        else
+            putc_unlocked(c, file);
+    }
+    putc_unlocked('"', file);
+}
+
+static void write_row(Output *output, const char *const *cells) {
+    FILE *file = output->file;
+    fputs(output->is_one_record ? "{" : output->row_count == 0 ? "[\n  {" : ",\n  {", file);
+    for (size_t i = 0; i < output->field_count; i++) {
+        const FieldKind kind = output->fields[i].kind;
+        fprintf(file, "%s\"%s\": ", i == 0 ? "" : ", ", output->fields[i].name);
+        if (kind != FIELD_TEXT && cells[i][0] == '\0')
+            fputs("null", file);
+        else if (kind == FIELD_LITERAL)
+            fputs(cells[i], file);
+        else
+            write_json_string(file, cells[i]);
+    }
+    fputc('}', file);
+}
+
+static void finish(Output *output) {
+    fputs(output->is_one_record ? "\n" : output->row_count == 0 ? "[]\n" : "\n]\n", output->file);
+}
+
+const Format FORMAT_JSON = {"json", ".json", write_row, finish};

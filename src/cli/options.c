@@ -1,0 +1,189 @@
+#include "cli/options.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/console.h"
+#include "cli/output.h"
+
+OptionLabel option_label(const Option *option) {
+    OptionLabel label;
+    if (option->name)
+        (void)snprintf(label.text, sizeof label.text, "--%s", option->name);
+    else
+        (void)snprintf(label.text, sizeof label.text, "-%c", option->letter);
+    return label;
+}
+
+static int refuse(const Option *option, const char *value, const char *expected) {
+    return COMPLAIN(EXIT_USAGE, "%s takes %s, not '%s'", option_label(option).text, expected, value);
+}
+
+static int set_flag(const Option *option, const char *value, void *field) {
+    (void)option, (void)value;
+    *(bool *)field = true;
+    return 0;
+}
+
+static int set_text(const Option *option, const char *value, void *field) {
+    *(const char **)field = value;
+    return value[0] != '\0' ? 0 : COMPLAIN(EXIT_USAGE, "%s is empty", option_label(option).text);
+}
+
+static int set_format(const Option *option, const char *value, void *field) {
+    return format_named(value) ? set_text(option, value, field) : refuse(option, value, "table, csv or json");
+}
+
+// A number too large to hold reads as the largest, which is as good for a count.
+static bool read_whole(const char *text, uint64_t *number) {
+    char *end = NULL;
+    *number = strtoull(text, &end, 10);
+    return text[0] >= '0' && text[0] <= '9' && *end == '\0';
+}
+
+static uint32_t at_most_32_bits(uint64_t number) {
+    return number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
+}
+
+static int set_whole(const Option *option, const char *value, void *field) {
+    return read_whole(value, field) ? 0 : refuse(option, value, "a whole number");
+}
+
+static int set_count(const Option *option, const char *value, void *field) {
+    return read_whole(value, field) && *(uint64_t *)field > 0
+               ? 0
+               : refuse(option, value, "a whole number from 1 up");
+}
+
+static int set_threads(const Option *option, const char *value, void *field) {
+    uint64_t count = 0;
+    const int status = set_count(option, value, &count);
+    *(uint32_t *)field = at_most_32_bits(count);
+    return status;
+}
+
+static int set_fraction(const Option *option, const char *value, void *field) {
+    char *end = NULL;
+    const double fraction = strtod(value, &end);
+    *(double *)field = fraction;
+    return end != value && *end == '\0' && fraction >= 0 && fraction <= 1
+               ? 0
+               : refuse(option, value, "a number from 0 to 1");
+}
+
+static int set_length(const Option *option, const char *value, void *field) {
+    trajdb_error error;
+    if (trajdb_parse_length(value, field, &error) != TRAJDB_OK)
+        return COMPLAIN(EXIT_USAGE, "%s: %s", option_label(option).text, error.message);
+    return 0;
+}
+
+static int set_device(const Option *option, const char *value, void *field) {
+    trajdb_query_options *query = field;
+    uint64_t index = 0;
+    if (strcmp(value, "auto") == 0)
+        query->device = TRAJDB_DEVICE_AUTO;
+    else if (strcmp(value, "cpu") == 0)
+        query->device = TRAJDB_DEVICE_CPU;
+    else if (strcmp(value, "gpu") == 0 || (strncmp(value, "gpu:", 4) == 0 && read_whole(value + 4, &index)))
+        query->device = TRAJDB_DEVICE_GPU;
+    else
+        return refuse(option, value, "auto, cpu, gpu or gpu:N");
+    query->gpu_index = at_most_32_bits(index);
+    return 0;
+}
+
+static int add_id(const Option *option, const char *value, void *field) {
+    (void)option;
+    return word_list_add(field, strdup(value));
+}
+
+// Takes any line ending and a byte-order mark, and skips empty lines.
+static int add_lines(FILE *file, const char *path, WordList *ids) {
+    char *text = NULL;
+    size_t capacity = 0;
+    const ssize_t length = getdelim(&text, &capacity, '\0', file); // all of it, if it is text
+    const size_t count_before = ids->count;
+    int status = 0;
+    if (length < 0 && !feof(file)) {
+        status = COMPLAIN(EXIT_FAILURE, "cannot read %s: %s", path, strerror(errno));
+    } else if (length > 0 && text[length - 1] == '\0') {
+        status = COMPLAIN(EXIT_FAILURE, "%s is not UTF-8 text; save it as that, with one id a line", path);
+    } else if (length > 0) {
+        char *rest = text + (strncmp(text, "\uFEFF", 3) == 0 ? 3 : 0);
+        for (const char *line; status == 0 && (line = strsep(&rest, "\r\n")) != NULL;)
+            if (line[0] != '\0')
+                status = word_list_add(ids, strdup(line));
+    }
+    free(text);
+    return status == 0 && ids->count == count_before ? COMPLAIN(EXIT_FAILURE, "%s has no ids", path) : status;
+}
+
+static int add_ids_from(const Option *option, const char *path, void *field) {
+    (void)option;
+    if (strcmp(path, "-") == 0)
+        return add_lines(stdin, "stdin", field);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return COMPLAIN(EXIT_FAILURE, "cannot read %s: %s", path, strerror(errno));
+    const int status = add_lines(file, path, field);
+    (void)fclose(file);
+    return status;
+}
+
+#define FIELD(name) offsetof(Request, name)
+#define FOR_RESULTS (FOR_TOPK | FOR_INFO | FOR_EXPORT | FOR_SELFTEST)
+#define FOR_ALL (FOR_INGEST | FOR_RESULTS)
+
+const Option OPTIONS[] = {
+    {"id", 0, FOR_INGEST, "COLUMN[,...]", "the trajectory's id; 'none' makes each file one trajectory",
+     set_text, FIELD(ingest.id)},
+    {"lat", 0, FOR_INGEST, "COLUMN", "latitude, in WGS 84 degrees", set_text, FIELD(ingest.lat)},
+    {"lon", 0, FOR_INGEST, "COLUMN", "longitude, in WGS 84 degrees", set_text, FIELD(ingest.lon)},
+    {"time", 0, FOR_INGEST, "COLUMN[,...]", "the time; 'none' keeps the file's order", set_text,
+     FIELD(ingest.time)},
+    {"keywords", 0, FOR_INGEST, "COLUMN[,...]", "keywords, each with an optional weight (cafe:0.8)", set_text,
+     FIELD(ingest.keywords)},
+    {"text", 0, FOR_INGEST, "COLUMN[,...]", "free text, which is split into words", set_text,
+     FIELD(ingest.text)},
+    {"columns", 0, FOR_INGEST, "NAME,...", "the columns of a file with no header; '-' skips one", set_text,
+     FIELD(ingest.columns)},
+    {"time-format", 0, FOR_INGEST, "PATTERN", "a strptime pattern, or 'unix'", set_text,
+     FIELD(ingest.time_format)},
+    {"skip-bad", 0, FOR_INGEST, NULL, "count bad rows instead of stopping at the first", set_flag,
+     FIELD(ingest.skip_bad)},
+    {"skip-zero", 0, FOR_INGEST, NULL, "drop points at exactly 0,0", set_flag, FIELD(ingest.skip_zero)},
+
+    {"query", 0, FOR_TOPK, "ID", "a stored trajectory to find matches for; may be repeated", add_id,
+     FIELD(query_ids)},
+    {"queries", 0, FOR_TOPK, "FILE", "a file of ids, one a line; '-' is standard input", add_ids_from,
+     FIELD(query_ids)},
+    {NULL, 'k', FOR_TOPK, "N", "matches for each query (default 10)", set_count, FIELD(query.k)},
+    {"alpha", 0, FOR_TOPK, "0..1", "the weight of place against words (default: see info)", set_fraction,
+     FIELD(query.alpha)},
+    {"max-dist", 0, FOR_TOPK, "LENGTH", "where nearness ends: 500m, 2km, 3mi, 1nmi (default: see info)",
+     set_length, FIELD(query.max_dist_m)},
+    {"no-idf", 0, FOR_TOPK, NULL, "count common words as much as rare ones", set_flag, FIELD(query.no_idf)},
+    {"stats", 0, FOR_TOPK, NULL, "print the device and times as JSON on standard error", set_flag,
+     FIELD(wants_stats)},
+
+    {"size", 0, FOR_SELFTEST, "N", "rows, integers, points or trajectories, by the test", set_count,
+     FIELD(selftest_size)},
+    {"seed", 0, FOR_SELFTEST, "N", "for the random problems (default 1)", set_whole, FIELD(selftest_seed)},
+
+    {"device", 0, FOR_ALL, "DEVICE", "for topk and selftest: auto (default), cpu, gpu or gpu:N", set_device,
+     FIELD(query)},
+    {"threads", 0, FOR_ALL, "N", "the most CPU threads to use (default: all)", set_threads,
+     FIELD(query.threads)},
+    {"format", 0, FOR_RESULTS, "FORMAT", "table, csv or json (default: table on a terminal, else csv)",
+     set_format, FIELD(format)},
+    {"output", 'o', FOR_RESULTS, "FILE", "write there, by its extension, and only on success", set_text,
+     FIELD(output_path)},
+    {"db", 0, FOR_ALL, "PATH", "the database (default: $TRAJDB_DB, else trajdb.db)", set_text,
+     FIELD(db_path)},
+    {"help", 'h', FOR_ALL, NULL, "show this help", set_flag, FIELD(wants_help)},
+    {"version", 0, FOR_ALL, NULL, "show the version", set_flag, FIELD(wants_version)},
+};
+
+const size_t OPTION_COUNT = COUNT_OF(OPTIONS);

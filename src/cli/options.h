@@ -1,0 +1,27 @@
+// The table of options, from which both the parser and the help are made.
+#pragma once
+
+#include "cli/cli.h"
+
+typedef struct Option Option;
+
+struct Option {
+    const char *name; // NULL if it has only a letter
+    char letter;
+    unsigned commands;
+    const char *value_name; // NULL for a flag
+    const char *help;
+    // Stores `value` in `field`. Returns 0, or an exit status after printing the error.
+    int (*set)(const Option *option, const char *value, void *field);
+    size_t field_offset; // in a Request
+};
+
+extern const Option OPTIONS[];
+extern const size_t OPTION_COUNT;
+
+// "--name", or "-k".
+typedef struct OptionLabel {
+    char text[32];
+} OptionLabel;
+
+OptionLabel option_label(const Option *option);

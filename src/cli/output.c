@@ -1,0 +1,170 @@
+#include "cli/output.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/console.h"
+
+static const Format *const FORMATS[] = {&FORMAT_TABLE, &FORMAT_CSV, &FORMAT_JSON};
+
+const Format *format_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (strcmp(name, FORMATS[i]->name) == 0)
+            return FORMATS[i];
+    return NULL;
+}
+
+static int choose_format(Output *output, const Request *request, const Format *usual) {
+    const char *path = request->output_path;
+    const char *name = path ? basename(path) : "";
+    const char *extension = strrchr(name, '.');
+    output->format = usual ? usual : !path && isatty(STDOUT_FILENO) ? &FORMAT_TABLE : &FORMAT_CSV;
+    if (request->format)
+        output->format = format_named(request->format);
+    if (request->format || !extension)
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
+        output->format = FORMATS[i];
+        if (strcasecmp(extension, FORMATS[i]->extension) == 0)
+            return 0;
+    }
+    return COMPLAIN(EXIT_USAGE, "-o %s: no format goes by '%s'; use .csv, .json or .txt, or give --format",
+                    path, extension);
+}
+
+static int cannot_write(const Output *output, int cause) {
+    return COMPLAIN(EXIT_FAILURE, "cannot write %s: %s", output->name, strerror(cause));
+}
+
+static mode_t mode_for_new_files(void) {
+    const mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+// Writes beside the file, to take its place in the end. A link is followed, and a pipe or device written to.
+static int open_file(Output *output, const Request *request) {
+    const char *path = request->output_path;
+    struct stat existing;
+    struct stat database;
+    const bool exists = stat(path, &existing) == 0;
+    if (exists && stat(request->db_path, &database) == 0 && existing.st_dev == database.st_dev &&
+        existing.st_ino == database.st_ino)
+        return COMPLAIN(EXIT_USAGE, "-o %s would overwrite the database; name another file", path);
+    if (exists && !S_ISREG(existing.st_mode)) {
+        output->file = fopen(path, "we");
+        return output->file ? 0 : cannot_write(output, errno);
+    }
+    if (exists && access(path, W_OK) != 0)
+        return cannot_write(output, errno);
+
+    char *temporary = NULL;
+    output->final_path = exists ? realpath(path, NULL) : strdup(path);
+    if (!output->final_path || asprintf(&temporary, "%s.XXXXXX", output->final_path) < 0)
+        return cannot_write(output, errno);
+    const int descriptor = mkstemp(temporary);
+    if (descriptor < 0) {
+        free(temporary);
+        return cannot_write(output, errno);
+    }
+    output->temporary_path = temporary;
+    (void)fchmod(descriptor,
+                 exists ? existing.st_mode & 0777 : mode_for_new_files()); // some disks have no modes
+    output->file = fdopen(descriptor, "w");
+    if (output->file)
+        return 0;
+    const int cause = errno;
+    (void)close(descriptor);
+    return cannot_write(output, cause);
+}
+
+int output_open(Output *output, const Request *request, const Format *usual) {
+    const char *path = request->output_path;
+    *output = (Output){.name = path ? path : "the output", .file = path ? NULL : stdout};
+    const int status = choose_format(output, request, usual);
+    return status == 0 && path ? open_file(output, request) : status;
+}
+
+static void note_failure(Output *output, bool failed) {
+    if (failed && output->failure == 0)
+        output->failure = errno != 0 ? errno : EIO;
+}
+
+int output_row(Output *output, const char *const *cells) {
+    if (output->file == stdout)
+        console_clear();
+    output->format->row(output, cells);
+    output->row_count++;
+    note_failure(output, ferror(output->file));
+    return output->failure != 0 || console_interrupted();
+}
+
+int output_close(Output *output, int status) {
+    console_clear();
+    if (status == 0) {
+        output->format->finish(output);
+        note_failure(output, fflush(output->file) != 0 || ferror(output->file));
+        note_failure(output, output->temporary_path && fsync(fileno(output->file)) != 0);
+    }
+    if (output->file && output->file != stdout)
+        note_failure(output, fclose(output->file) != 0 && status == 0);
+    if (output->temporary_path && status == 0 && output->failure == 0)
+        note_failure(output, rename(output->temporary_path, output->final_path) != 0);
+    if (output->failure != 0 && status != EXIT_INTERRUPTED)
+        status = cannot_write(output, output->failure);
+    if (output->temporary_path && status != 0)
+        (void)unlink(output->temporary_path);
+    free(output->temporary_path);
+    free(output->final_path);
+    word_list_free(&output->held_cells);
+    return status;
+}
+
+NumberCell count_cell(uint64_t count) {
+    NumberCell cell;
+    (void)snprintf(cell.text, sizeof cell.text, "%" PRIu64, count);
+    return cell;
+}
+
+NumberCell number_cell(double value) {
+    NumberCell cell;
+    trajdb_format_number(value, cell.text);
+    return cell;
+}
+
+NumberCell rounded_cell(double value, int digits) {
+    NumberCell cell = {""};
+    if (!isfinite(value))
+        return cell;
+    (void)snprintf(cell.text, sizeof cell.text, "%.*g", digits, value);
+    return fabs(value) >= 1 ? number_cell(strtod(cell.text, NULL)) : cell; // 1230, not 1.23e+03
+}
+
+NumberCell time_cell(int64_t time_us) {
+    NumberCell cell;
+    trajdb_format_time(time_us, cell.text);
+    return cell;
+}
+
+int run_report(const Request *request, const Field *fields, size_t field_count, Report report) {
+    Output output;
+    int status = output_open(&output, request, NULL);
+    output.fields = fields;
+    output.field_count = field_count;
+    if (status == 0) {
+        trajdb *db = NULL;
+        trajdb_error error;
+        trajdb_status outcome = trajdb_open(request->db_path, 0, console_observer(), &db, &error);
+        if (outcome == TRAJDB_OK)
+            outcome = report(db, request, &output, &error);
+        trajdb_close(db);
+        status = exit_status_for(outcome, &error);
+    }
+    return output_close(&output, status);
+}

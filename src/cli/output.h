@@ -1,0 +1,79 @@
+// Results: rows of cells, in one of the formats, to standard output or to a file.
+#pragma once
+
+#include "cli/cli.h"
+
+enum { MAX_FIELDS = 12 };
+
+typedef enum FieldKind {
+    FIELD_TEXT,     // the users' own, which must stay text
+    FIELD_OPTIONAL, // text that JSON has as null when it is empty
+    FIELD_LITERAL,  // a number or a boolean; null when it is empty
+} FieldKind;
+
+typedef struct Field {
+    const char *name;
+    FieldKind kind;
+} Field;
+
+typedef struct Output Output;
+
+// Formats write without checking; the stream's error flag is read after each row.
+typedef struct Format {
+    const char *name;
+    const char *extension;                                 // that chooses it for -o
+    void (*row)(Output *output, const char *const *cells); // the first row also writes what comes before it
+    void (*finish)(Output *output);
+} Format;
+
+extern const Format FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON;
+
+struct Output {
+    const Format *format;
+    const Field *fields;
+    size_t field_count;
+    bool is_one_record; // a JSON object, and a table with a line for each field
+
+    FILE *file;
+    const char *name;
+    char *temporary_path, *final_path;
+    uint64_t row_count;
+    int failure; // the first errno
+
+    WordList held_cells; // of a table whose widths are not settled
+    size_t widths[MAX_FIELDS];
+};
+
+// These two return 0, or an exit status after printing the error.
+
+// `usual` is the format if neither --format nor -o names one; NULL for a table on a terminal, else CSV.
+// Set `fields` and `field_count` before the first row.
+int output_open(Output *output, const Request *request, const Format *usual);
+
+// `status` is the command's so far. Only if it is 0 does the output end properly, and -o replace its file.
+int output_close(Output *output, int status);
+
+// NULL for an unknown name.
+const Format *format_named(const char *name);
+
+// Returns what a library callback should: not 0 once the output has failed, or after Ctrl-C.
+int output_row(Output *output, const char *const *cells);
+
+void write_json_string(FILE *file, const char *text);
+
+// A number as a cell. `number_cell(...).text` lives to the end of the statement.
+typedef struct NumberCell {
+    char text[TRAJDB_VALUE_TEXT_SIZE];
+} NumberCell;
+
+NumberCell count_cell(uint64_t count);
+NumberCell number_cell(double value);
+// With `digits` significant ones; empty if it is not finite.
+NumberCell rounded_cell(double value, int digits);
+NumberCell time_cell(int64_t time_us);
+
+// Writes a result from the open database.
+typedef trajdb_status (*Report)(trajdb *db, const Request *request, Output *output, trajdb_error *error);
+
+// Opens the database and the output, runs `report`, closes both and returns the exit status.
+int run_report(const Request *request, const Field *fields, size_t field_count, Report report);

@@ -1,0 +1,129 @@
+// Turns the arguments into a request, and explains them.
+#include <popt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/console.h"
+#include "cli/options.h"
+
+static const Command *const COMMANDS[] = {&INGEST, &TOPK, &INFO, &EXPORT, &SELFTEST};
+
+static int take_options(Request *request, poptContext parser, bool *given) {
+    int code = 0;
+    while ((code = poptGetNextOpt(parser)) > 0) {
+        const Option *option = &OPTIONS[code - 1];
+        char *value = option->value_name ? poptGetOptArg(parser) : NULL;
+        int status = option->value_name ? word_list_add(&request->values, value) : 0;
+        if (status == 0)
+            status = option->set(option, value, (char *)request + option->field_offset);
+        if (status != 0)
+            return status;
+        given[code - 1] = true;
+    }
+    if (code < -1)
+        return COMPLAIN(EXIT_USAGE, "%s: %s; see 'trajdb --help'", poptBadOption(parser, 0),
+                        poptStrerror(code));
+    return 0;
+}
+
+static int take_command(Request *request, poptContext parser) {
+    const char *name = poptGetArg(parser);
+    if (name && strcmp(name, "help") == 0) {
+        request->wants_help = true;
+        name = poptGetArg(parser);
+    }
+    for (size_t i = 0; name && i < COUNT_OF(COMMANDS); i++)
+        if (strcmp(name, COMMANDS[i]->name) == 0)
+            request->command = COMMANDS[i];
+    if (name && !request->command)
+        return COMPLAIN(EXIT_USAGE, "unknown command '%s'; see 'trajdb --help'", name);
+    int status = 0;
+    for (const char *operand; status == 0 && (operand = poptGetArg(parser)) != NULL;)
+        status = word_list_add(&request->operands, strdup(operand));
+    return status;
+}
+
+static int check_fit(const Request *request, const bool *given) {
+    const Command *command = request->command;
+    if (!command || request->wants_help)
+        return 0;
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        if (given[i] && !(OPTIONS[i].commands & command->bit))
+            return COMPLAIN(EXIT_USAGE, "%s is not an option of %s; see 'trajdb %s --help'",
+                            option_label(&OPTIONS[i]).text, command->name, command->name);
+    if (request->operands.count > 0 && command->operands[0] == '\0')
+        return COMPLAIN(EXIT_USAGE, "%s takes only options, not '%s'; see 'trajdb %s --help'", command->name,
+                        request->operands.items[0], command->name);
+    return 0;
+}
+
+static int parse_with(Request *request, int argc, const char **argv, struct poptOption *table, bool *given) {
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        table[i] = (struct poptOption){.longName = OPTIONS[i].name,
+                                       .shortName = OPTIONS[i].letter,
+                                       .argInfo = OPTIONS[i].value_name ? POPT_ARG_STRING : POPT_ARG_NONE,
+                                       .val = (int)i + 1};
+    poptContext parser = poptGetContext("trajdb", argc, argv, table, POPT_CONTEXT_NO_EXEC);
+    if (!parser)
+        return COMPLAIN(EXIT_FAILURE, "out of memory");
+    int status = take_options(request, parser, given);
+    if (status == 0)
+        status = take_command(request, parser);
+    poptFreeContext(parser);
+    return status == 0 ? check_fit(request, given) : status;
+}
+
+int request_parse(Request *request, int argc, const char **argv) {
+    const char *db_path = getenv("TRAJDB_DB");
+    const trajdb_selftest_options selftest = TRAJDB_SELFTEST_OPTIONS_INIT;
+    *request = (Request){.db_path = db_path && db_path[0] ? db_path : "trajdb.db",
+                         .ingest = TRAJDB_INGEST_OPTIONS_INIT,
+                         .query = TRAJDB_QUERY_OPTIONS_INIT,
+                         .selftest_seed = selftest.seed};
+    struct poptOption *table = calloc(OPTION_COUNT + 1, sizeof *table);
+    bool *given = calloc(OPTION_COUNT, sizeof *given);
+    const int status = table && given ? parse_with(request, argc, argv, table, given)
+                                      : COMPLAIN(EXIT_FAILURE, "out of memory");
+    free(table);
+    free(given);
+    return status;
+}
+
+void request_free(Request *request) {
+    word_list_free(&request->operands);
+    word_list_free(&request->query_ids);
+    word_list_free(&request->values);
+}
+
+static void print_options(unsigned commands) {
+    puts("\nOptions:");
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        if ((option->commands & commands) != commands)
+            continue;
+        int width = option->name && option->letter ? printf("  -%c, ", option->letter) : printf("  ");
+        width += printf("%s %s", option_label(option).text, option->value_name ? option->value_name : "");
+        printf("%*s%s\n", 27 - width, "", option->help);
+    }
+}
+
+void print_help(const Command *command) {
+    if (command) {
+        printf("Usage: trajdb %s [OPTION...]%s%s\n\n%s.\n", command->name, command->operands[0] ? " " : "",
+               command->operands, command->summary);
+        print_options(command->bit);
+        printf("\nExamples:\n%s", command->examples);
+        return;
+    }
+    puts("Usage: trajdb COMMAND [OPTION...]\n\nExact trajectory similarity search, by place and by "
+         "keywords.\n\nCommands:");
+    unsigned all = 0;
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        printf("  %-10s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+        all |= COMMANDS[i]->bit;
+    }
+    print_options(all);
+    puts("\nExamples:\n"
+         "  trajdb ingest trips.csv\n"
+         "  trajdb topk --query trip-17\n"
+         "  trajdb topk --help");
+}

@@ -1,0 +1,33 @@
+// The CPU back end's state, and its operations, which live in several files.
+#pragma once
+
+#include "base/array.h"
+#include "cpu/kernels.h"
+
+// Memory that is kept between calls and holds nothing of value.
+typedef struct Scratch {
+    void *memory;
+    size_t bytes;
+} Scratch;
+
+typedef struct Cpu {
+    Backend base;
+    const CpuKernels *kernels;
+    const Block *blocks, *queries;
+    U32s bounds;
+    Scratch levels, nearest, word_weights, offsets, member_best, postings;
+    U32s word_row, last_posting; // all 0 between uses
+} Cpu;
+
+Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error);
+
+// The padded length of the block's longest trajectory.
+size_t block_longest(const Block *block);
+
+Status cpu_scan(Backend *backend, const Job *job, Error *error);
+
+Status cpu_matmul(Backend *backend, const float *a, const float *b, float *product, size_t side,
+                  double *time_ms, Error *error);
+Status cpu_sort(Backend *backend, int32_t *values, size_t count, double *time_ms, Error *error);
+Status cpu_throw_darts(Backend *backend, uint64_t seed, uint64_t darts, uint64_t *hits, double *time_ms,
+                       Error *error);

@@ -1,0 +1,11 @@
+#include "cpu/kernels/tasks.h"
+
+const CpuKernels VARIANT(kernels) = {
+    .fill_levels = VARIANT(fill_levels),
+    .gather_levels = VARIANT(gather_levels),
+    .sum_nearest = VARIANT(sum_nearest),
+    .scan_space = VARIANT(scan_space),
+    .refine = VARIANT(refine),
+    .matmul = VARIANT(matmul),
+    .order_pairs = VARIANT(order_pairs),
+};

@@ -1,0 +1,17 @@
+// The kernels of one instruction set, which the build names in INSTRUCTIONS.
+#pragma once
+
+#include "cpu/kernels.h"
+#include "cpu/vector.h"
+
+#define JOIN(name, suffix) name##_##suffix
+#define EXPAND_AND_JOIN(name, suffix) JOIN(name, suffix)
+#define VARIANT(name) EXPAND_AND_JOIN(name, INSTRUCTIONS)
+
+void VARIANT(fill_levels)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(gather_levels)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(sum_nearest)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(scan_space)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(refine)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(matmul)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(order_pairs)(void *context, size_t first, size_t end, unsigned worker);

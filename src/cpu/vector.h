@@ -1,0 +1,101 @@
+// Vectors as wide as the instruction set that the including file is compiled for.
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__AVX512BW__)
+#include <immintrin.h>
+#define VECTOR_BYTES 64
+#define NATIVE(operation) _mm512_##operation
+#define NativeIntegers __m512i
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define VECTOR_BYTES 32
+#define NATIVE(operation) _mm256_##operation
+#define NativeIntegers __m256i
+#else
+#define VECTOR_BYTES 16
+#endif
+
+enum { FLOATS = VECTOR_BYTES / 4, DOUBLES = VECTOR_BYTES / 8, LEVELS = VECTOR_BYTES / 2 };
+
+// They may be read from and written to plain arrays of any alignment.
+#define VECTOR_OF(bytes) __attribute__((vector_size(bytes), aligned(2), may_alias))
+typedef float Floats VECTOR_OF(VECTOR_BYTES);
+typedef int32_t Ints VECTOR_OF(VECTOR_BYTES);
+typedef double Doubles VECTOR_OF(VECTOR_BYTES);
+typedef uint16_t Levels VECTOR_OF(VECTOR_BYTES);
+typedef uint16_t HalfLevels VECTOR_OF(VECTOR_BYTES / 2);
+
+// Defines name(a, b). Without an intrinsic it is a loop over lanes, which compilers vectorise (SSE2, NEON).
+#ifdef NATIVE
+#define LANEWISE(Type, name, Native, intrinsic, lane_value)                                                  \
+    static inline Type name(Type a, Type b) {                                                                \
+        return (Type)NATIVE(intrinsic)((Native)a, (Native)b);                                                \
+    }
+#else
+#define LANEWISE(Type, name, Native, intrinsic, lane_value)                                                  \
+    static inline Type name(Type a, Type b) {                                                                \
+        for (size_t i = 0; i < sizeof a / sizeof a[0]; i++)                                                  \
+            a[i] = (lane_value);                                                                             \
+        return a;                                                                                            \
+    }
+#endif
+
+LANEWISE(Floats, floats_min, Floats, min_ps, a[i] < b[i] ? a[i] : b[i])
+LANEWISE(Floats, floats_max, Floats, max_ps, a[i] > b[i] ? a[i] : b[i])
+LANEWISE(Doubles, doubles_max, Doubles, max_pd, a[i] > b[i] ? a[i] : b[i])
+LANEWISE(Levels, levels_max, NativeIntegers, max_epu16, a[i] > b[i] ? a[i] : b[i])
+
+static inline Floats floats_of(float value) {
+    return value - (Floats){0};
+}
+
+// a * b + c, fused or not.
+static inline Floats floats_multiply_add(Floats a, Floats b, Floats c) {
+#ifdef NATIVE
+    return NATIVE(fmadd_ps)(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+static inline Floats floats_sqrt(Floats values) {
+#ifdef NATIVE
+    return NATIVE(sqrt_ps)(values);
+#else
+    for (size_t i = 0; i < FLOATS; i++)
+        values[i] = sqrtf(values[i]);
+    return values;
+#endif
+}
+
+static inline Doubles doubles_sqrt(Doubles values) {
+#ifdef NATIVE
+    return NATIVE(sqrt_pd)(values);
+#else
+    for (size_t i = 0; i < DOUBLES; i++)
+        values[i] = sqrt(values[i]);
+    return values;
+#endif
+}
+
+// For values from 0 to 2^31.
+static inline Ints floats_ceiling(Floats values) {
+    const Ints whole = __builtin_convertvector(values, Ints);
+    return whole - (__builtin_convertvector(whole, Floats) < values);
+}
+
+static inline uint16_t largest_of_eight(const uint16_t *levels) {
+#ifdef NATIVE
+    const __m128i inverted = ~_mm_loadu_si128((const __m128i *)levels);
+    return (uint16_t)~_mm_cvtsi128_si32(_mm_minpos_epu16(inverted));
+#else
+    uint16_t largest = 0;
+    for (size_t i = 0; i < 8; i++)
+        largest = levels[i] > largest ? levels[i] : largest;
+    return largest;
+#endif
+}

@@ -1,0 +1,82 @@
+// Checked CUDA calls and device memory that frees itself.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "base/array.h"
+
+inline Status cuda_status(cudaError_t code, Error *error) {
+    if (code == cudaSuccess)
+        return TRAJDB_OK;
+    (void)cudaGetLastError(); // so that a later call does not report it again
+    return FAIL(error, TRAJDB_GPU_ERROR, "CUDA error: %s", cudaGetErrorString(code));
+}
+
+// These need an `Error *error` in scope.
+#define CUDA_TRY(call) TRY(cuda_status((call), error))
+#define CHECK_LAUNCH() CUDA_TRY(cudaGetLastError())
+
+constexpr unsigned WARP = 32;
+constexpr unsigned ALL_LANES = 0xFFFFFFFF;
+constexpr unsigned THREADS = 256; // of a block, unless a kernel says otherwise
+
+inline unsigned blocks_for(size_t items, size_t items_per_block = THREADS) {
+    return static_cast<unsigned>(divide_up(items, items_per_block));
+}
+
+__device__ inline size_t thread_number() {
+    return size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+template <typename Item> class DeviceArray {
+  public:
+    DeviceArray() = default;
+    DeviceArray(const DeviceArray &) = delete;
+    DeviceArray &operator=(const DeviceArray &) = delete;
+    ~DeviceArray() {
+        release();
+    }
+
+    Item *items() const {
+        return items_;
+    }
+
+    // Room for `count` items. Growing loses the contents, and leaves slack so that it is rare.
+    Status reserve(size_t count, Error *error) {
+        if (items_ && count <= capacity_)
+            return TRAJDB_OK;
+        const size_t grown = MAX(count + (items_ ? count / 2 : 0), size_t{1});
+        release();
+        CUDA_TRY(cudaMalloc(&items_, grown * sizeof(Item)));
+        capacity_ = grown;
+        return TRAJDB_OK;
+    }
+
+    Status fill_with_zeros(size_t count, Error *error) {
+        TRY(reserve(count, error));
+        return cuda_status(cudaMemsetAsync(items_, 0, count * sizeof(Item)), error);
+    }
+
+    Status upload(const Item *source, size_t count, Error *error) {
+        TRY(reserve(count, error));
+        return cuda_status(cudaMemcpy(items_, source, count * sizeof(Item), cudaMemcpyHostToDevice), error);
+    }
+
+    // Waits for the kernels before it, and reports their errors.
+    Status download(Item *destination, size_t count, Error *error, size_t first = 0) const {
+        return cuda_status(
+            cudaMemcpy(destination, items_ + first, count * sizeof(Item), cudaMemcpyDeviceToHost), error);
+    }
+
+    void release() {
+        // This fails only after an error that has been reported, or as the process ends.
+        if (items_ && cudaFree(items_) != cudaSuccess)
+            (void)cudaGetLastError();
+        items_ = nullptr;
+        capacity_ = 0;
+    }
+
+  private:
+    Item *items_ = nullptr;
+    size_t capacity_ = 0;
+};

@@ -1,0 +1,110 @@
+// Picks each query's best bounds on the device, by radix selection: a thread block fixes the digits of the
+// worst key to keep, from the top, and then collects the keys from there up.
+#include <cub/block/block_scan.cuh>
+
+#include "gpu/gpu.cuh"
+
+namespace {
+
+constexpr unsigned SELECT_THREADS = 1024;
+constexpr int DIGIT_BITS = 11;
+constexpr unsigned DIGITS = 1 << DIGIT_BITS;
+constexpr unsigned DIGITS_PER_THREAD = DIGITS / SELECT_THREADS;
+constexpr int TOP_SHIFT = 4 * DIGIT_BITS;
+static_assert(MAX_MILLIONTHS < 1 << (TOP_SHIFT + DIGIT_BITS - 32), "five digits hold a key");
+
+struct Row {
+    const uint32_t *bounds, *trajectory;
+    uint32_t count;
+    KeyWindow window;
+
+    template <typename Visit> __device__ void for_each_key(Visit visit) const {
+#pragma unroll 4
+        for (uint32_t member = threadIdx.x; member < count; member += SELECT_THREADS) {
+            const RankKey key = bound_key(__ldg(bounds + member), __ldg(trajectory + member));
+            if (key > window.floor && key < window.ceiling)
+                visit(key);
+        }
+    }
+};
+
+// The digit that the worst key to keep has, and how many of the keys with that digit are kept.
+struct Choice {
+    uint32_t digit, kept;
+    bool keeps_all;
+};
+
+// The key from which the row has `limit` keys; 0 if it has no more than that in all.
+__device__ RankKey find_threshold(const Row &row, uint32_t limit) {
+    using BlockScan = cub::BlockScan<uint32_t, SELECT_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ BlockScan::TempStorage scan_storage;
+    __shared__ uint32_t histogram[DIGITS]; // from the largest digit down
+    __shared__ Choice choice;
+
+    RankKey prefix = 0;
+    for (int shift = TOP_SHIFT;; shift -= DIGIT_BITS) {
+        for (unsigned i = threadIdx.x; i < DIGITS; i += SELECT_THREADS)
+            histogram[i] = 0;
+        __syncthreads();
+        row.for_each_key([&](RankKey key) {
+            if (key >> (shift + DIGIT_BITS) == prefix)
+                atomicAdd(&histogram[DIGITS - 1 - (key >> shift) % DIGITS], 1);
+        });
+        __syncthreads();
+
+        uint32_t counts[DIGITS_PER_THREAD];
+        uint32_t better[DIGITS_PER_THREAD];
+        uint32_t total = 0;
+        for (unsigned i = 0; i < DIGITS_PER_THREAD; i++)
+            counts[i] = histogram[threadIdx.x * DIGITS_PER_THREAD + i];
+        BlockScan(scan_storage).ExclusiveSum(counts, better, total);
+        if (total <= limit) // only in the first round
+            return 0;
+        for (unsigned i = 0; i < DIGITS_PER_THREAD; i++)
+            if (better[i] < limit && limit <= better[i] + counts[i])
+                choice = {DIGITS - 1 - (threadIdx.x * DIGITS_PER_THREAD + i), limit - better[i],
+                          limit == better[i] + counts[i]};
+        __syncthreads();
+
+        prefix = prefix << DIGIT_BITS | choice.digit;
+        limit = choice.kept;
+        if (choice.keeps_all) // at the last digit at the latest, since keys are distinct
+            return prefix << shift;
+    }
+}
+
+__global__ void __launch_bounds__(SELECT_THREADS)
+    select_keys(StatInfoTable members, const uint32_t *bounds, const KeyWindow *windows, uint32_t limit,
+                RankKey *keys, uint32_t *counts) {
+    __shared__ uint32_t collected;
+    if (threadIdx.x == 0)
+        collected = 0;
+    const KeyWindow window = windows[blockIdx.x];
+    const Row row = {bounds + size_t{window.query} * members.count, members.trajectory, members.count,
+                     window};
+    const RankKey threshold = find_threshold(row, limit);
+    row.for_each_key([&](RankKey key) {
+        if (key >= threshold)
+            keys[size_t{blockIdx.x} * limit + atomicAdd(&collected, 1)] = key;
+    });
+    __syncthreads();
+    if (threadIdx.x == 0)
+        counts[blockIdx.x] = collected;
+}
+
+} // namespace
+
+Status gpu_select(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
+                  uint32_t limit, RankKey *keys, uint32_t *counts, Error *error) {
+    Gpu *gpu = nullptr;
+    TRY(gpu_enter(backend, &gpu, error));
+    TRY(gpu->windows.upload(windows, window_count, error));
+    TRY(gpu->keys.reserve(window_count * limit, error));
+    TRY(gpu->key_counts.reserve(window_count, error));
+    select_keys<<<static_cast<unsigned>(window_count), SELECT_THREADS>>>(
+        gpu->blocks[job->block].view.stat, gpu->bounds.items(), gpu->windows.items(), limit,
+        gpu->keys.items(), gpu->key_counts.items());
+    CHECK_LAUNCH();
+    TRY(gpu->key_counts.download(counts, window_count, error));
+    return gpu->keys.download(keys, window_count * limit, error);
+}

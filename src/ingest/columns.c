@@ -1,0 +1,235 @@
+#include "ingest/columns.h"
+
+#include <fnmatch.h>
+
+typedef struct RoleRule {
+    const char *name; // also that of its option
+    size_t option_offset;
+    const char *joiner;      // NULL if the role takes exactly one column
+    const char *usual_names; // as patterns for reduced names, best first
+} RoleRule;
+
+#define OPTION(field) offsetof(trajdb_ingest_options, field)
+
+static const RoleRule RULES[ROLE_COUNT] = {
+    [ROLE_ID] = {"id", OPTION(id), "/",
+                 "trajectoryid trajid tid tripid trackid seqid sessionid trajectory trip *trajectoryid mmsi "
+                 "icao24 individuallocalidentifier sid vehicleid deviceid userid user id"},
+    [ROLE_LAT] = {"lat", OPTION(lat), NULL, "lat latitude locationlat y"},
+    [ROLE_LON] = {"lon", OPTION(lon), NULL, "lon lng long longitude locationlong x"},
+    [ROLE_TIME] = {"time", OPTION(time), " ",
+                   "timestamp datetime time basedatetime isotime utctime trackedat date t"},
+    [ROLE_KEYWORDS] = {"keywords", OPTION(keywords), " ", "keywords tags"},
+    [ROLE_TEXT] = {"text", OPTION(text), "; ", "text category"},
+    [ROLE_VISIBLE] = {"visible", 0, NULL, "visible"},
+};
+
+typedef struct Header {
+    const Text *cells;
+    size_t count;
+} Header;
+
+const char *role_joiner(Role role) {
+    return RULES[role].joiner;
+}
+
+static const char *role_option(Role role, const trajdb_ingest_options *options) {
+    const size_t offset = RULES[role].option_offset;
+    return offset == 0 ? NULL : *(const char *const *)((const char *)options + offset);
+}
+
+// A name without case, spaces, '_', '-', a leading '#' or a unit in brackets.
+static Excerpt reduce(Text name) {
+    Excerpt reduced = {{0}};
+    size_t length = 0;
+    name = text_trim(name);
+    text_take_prefix(&name, "#");
+    while (name.length > 0 && length + 1 < sizeof reduced.string) {
+        if (text_take_prefix(&name, "\u00A0"))
+            continue;
+        const char c = ascii_lower(name.bytes[0]);
+        if ((c == '(' || c == '[') && length > 0)
+            break;
+        if (!strchr(" \t\r\n_-", c))
+            reduced.string[length++] = c;
+        name = (Text){name.bytes + 1, name.length - 1};
+    }
+    return reduced;
+}
+
+static bool matches(Text name, const char *pattern) {
+    return fnmatch(pattern, reduce(name).string, 0) == 0;
+}
+
+static uint32_t find_pattern(Header header, const char *pattern) {
+    for (uint32_t column = 0; column < header.count; column++)
+        if (matches(header.cells[column], pattern))
+            return column;
+    return NO_NUMBER;
+}
+
+static uint32_t find_usual(Header header, Role role) {
+    Text rest = text_of(RULES[role].usual_names);
+    uint32_t column = NO_NUMBER;
+    for (Text pattern; column == NO_NUMBER && text_take_field(&rest, ' ', &pattern);)
+        column = find_pattern(header, excerpt(pattern).string);
+    return column;
+}
+
+// The exact name wins, so that "speed (km/h)" can be told from "speed (kn)".
+static uint32_t find_named(Header header, Text name, bool exact_only) {
+    for (uint32_t column = 0; column < header.count; column++)
+        if (text_equal(header.cells[column], name))
+            return column;
+    const Excerpt reduced = reduce(name);
+    for (uint32_t column = 0; !exact_only && reduced.string[0] && column < header.count; column++)
+        if (strcmp(reduce(header.cells[column]).string, reduced.string) == 0)
+            return column;
+    return NO_NUMBER;
+}
+
+bool names_a_position(const Text *cells, size_t count, const trajdb_ingest_options *options) {
+    const Header header = {cells, count};
+    for (Role role = ROLE_LAT; role <= ROLE_LON; role++) {
+        const char *option = role_option(role, options);
+        if ((option ? find_named(header, text_of(option), false) : find_usual(header, role)) == NO_NUMBER)
+            return false;
+    }
+    return true;
+}
+
+static Status append_string(Bytes *bytes, const char *string, Error *error) {
+    return bytes_append(bytes, string, strlen(string), error);
+}
+
+static Status no_such_column(const Columns *columns, Role role, Text name, Error *error) {
+    Bytes list = {0};
+    const Columns unassigned = {.names = columns->names};
+    Status status = columns_list_unused(&unassigned, NULL, &list, error);
+    if (status == TRAJDB_OK)
+        status = FAIL(error, TRAJDB_BAD_INPUT, "no column '%s' for --%s; the columns are %s",
+                      excerpt(name).string, RULES[role].name, list.items);
+    ARRAY_FREE(list);
+    return status;
+}
+
+static void assign(Columns *columns, Role role, uint32_t column) {
+    RoleColumns *assigned = &columns->roles[role];
+    if (column != NO_NUMBER)
+        assigned->columns[assigned->count++] = column;
+}
+
+static Status assign_named(Columns *columns, Header header, Role role, const char *option, Error *error) {
+    if (RULES[role].joiner && strcmp(option, "none") == 0)
+        return TRAJDB_OK;
+    // A name may have a comma of its own.
+    Text rest = text_of(option);
+    const char separator = RULES[role].joiner && find_named(header, rest, true) == NO_NUMBER ? ',' : '\0';
+    for (Text name; text_take_field(&rest, separator, &name);) {
+        const uint32_t column = find_named(header, text_trim(name), false);
+        if (column == NO_NUMBER)
+            return no_such_column(columns, role, name, error);
+        if (columns->roles[role].count == MAX_ROLE_COLUMNS)
+            return FAIL(error, TRAJDB_BAD_ARGUMENT, "--%s takes at most %d columns", RULES[role].name,
+                        MAX_ROLE_COLUMNS);
+        assign(columns, role, column);
+    }
+    return TRAJDB_OK;
+}
+
+static bool is_used(const Columns *columns, size_t column) {
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        for (size_t i = 0; i < columns->roles[role].count; i++)
+            if (columns->roles[role].columns[i] == column)
+                return true;
+    return false;
+}
+
+static void assign_usual_time(Columns *columns, Header header) {
+    const uint32_t date = find_pattern(header, "date");
+    const uint32_t time = find_pattern(header, "time");
+    if (date != NO_NUMBER && time != NO_NUMBER) {
+        assign(columns, ROLE_TIME, date);
+        assign(columns, ROLE_TIME, time);
+        return;
+    }
+    uint32_t found = find_usual(header, ROLE_TIME);
+    const bool is_usual = found != NO_NUMBER;
+    for (uint32_t column = 0; !is_usual && column < header.count; column++) {
+        const Text name = header.cells[column];
+        if (!is_used(columns, column) && (matches(name, "*time*") || matches(name, "*date*"))) {
+            columns->time_is_ambiguous = found != NO_NUMBER;
+            found = column;
+        }
+    }
+    assign(columns, ROLE_TIME, columns->time_is_ambiguous ? NO_NUMBER : found);
+}
+
+Status columns_assign(Columns *columns, const Text *cells, size_t count, const trajdb_ingest_options *options,
+                      Error *error) {
+    while (count > 0 && cells[count - 1].length == 0)
+        count--;
+    const Header header = {cells, count};
+    for (size_t column = 0; column < count; column++)
+        TRY(strings_add(&columns->names, cells[column], error));
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        if (role_option(role, options))
+            TRY(assign_named(columns, header, role, role_option(role, options), error));
+
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        if (role_option(role, options))
+            continue;
+        if (role == ROLE_TIME) {
+            assign_usual_time(columns, header);
+            continue;
+        }
+        // A column that an option gave to the other kind of words is not read twice.
+        const uint32_t column = find_usual(header, role);
+        if (column == NO_NUMBER || ((role == ROLE_KEYWORDS || role == ROLE_TEXT) && is_used(columns, column)))
+            continue;
+        assign(columns, role, column);
+        columns->text_is_category |= role == ROLE_TEXT && matches(cells[column], "category");
+    }
+    if (columns->roles[ROLE_LAT].columns[0] == columns->roles[ROLE_LON].columns[0])
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    "one column cannot be both latitude and longitude; give both --lat and --lon");
+    return TRAJDB_OK;
+}
+
+Status columns_list_unused(const Columns *columns, const bool *wanted, Bytes *list, Error *error) {
+    enum { MOST_LISTED = 20 };
+    size_t listed = 0;
+    for (size_t column = 0; column < strings_count(&columns->names) && listed <= MOST_LISTED; column++) {
+        const Text name = strings_at(&columns->names, column);
+        if (name.length == 0 || is_used(columns, column) || (wanted && !wanted[column]))
+            continue;
+        TRY(append_string(list, listed++ == 0 ? "" : ", ", error));
+        TRY(append_string(list, listed > MOST_LISTED ? "..." : excerpt(name).string, error));
+    }
+    return ARRAY_PUSH(*list, '\0', error);
+}
+
+Status columns_describe(const Columns *columns, Bytes *description, Error *error) {
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        for (size_t i = 0; i < columns->roles[role].count; i++) {
+            if (i == 0) {
+                TRY(append_string(description, description->count == 0 ? "" : ", ", error));
+                TRY(append_string(description, RULES[role].name, error));
+            }
+            const Text name = strings_at(&columns->names, columns->roles[role].columns[i]);
+            TRY(append_string(description, i == 0 ? "=" : "+", error));
+            TRY(append_string(description, excerpt(name).string, error));
+        }
+    }
+    const size_t used_length = description->count;
+    TRY(append_string(description, "; ignored: ", error));
+    const size_t list_start = description->count;
+    TRY(columns_list_unused(columns, NULL, description, error));
+    if (description->items[list_start] == '\0')
+        description->items[used_length] = '\0';
+    return TRAJDB_OK;
+}
+
+void columns_free(Columns *columns) {
+    strings_free(&columns->names);
+}

@@ -1,0 +1,203 @@
+#include "pack/packer.h"
+
+Status packer_open(Packer *packer, const TrackSet *set, const U64s *word_points, bool use_idf, Error *error) {
+    packer->set = set;
+    TRY(u32s_fill(&packer->places.number, set->places.lat.count, NO_NUMBER, error));
+    TRY(u32s_fill(&packer->labels.number, set->terms.label_ends.count, NO_NUMBER, error));
+    TRY(ARRAY_RESIZE(packer->word_weight, word_points->count, error));
+    const double points = (double)set->point_place.count;
+    for (size_t word = 0; word < word_points->count; word++)
+        packer->word_weight.items[word] =
+            use_idf ? log((1 + points) / (1 + (double)word_points->items[word])) + 1 : 1;
+    return TRAJDB_OK;
+}
+
+// ---- Numbering a block's places and labels ----
+
+static void renumbering_clear(Renumbering *renumbering) {
+    for (size_t i = 0; i < renumbering->members.count; i++)
+        renumbering->number.items[renumbering->members.items[i]] = NO_NUMBER;
+    renumbering->members.count = 0;
+}
+
+static Status renumbering_add(Renumbering *renumbering, uint32_t member, Error *error) {
+    TRY(ARRAY_PUSH(renumbering->members, member, error));
+    renumbering->number.items[member] = (uint32_t)renumbering->members.count - 1;
+    return TRAJDB_OK;
+}
+
+static void start_block(Packer *packer) {
+    renumbering_clear(&packer->places);
+    renumbering_clear(&packer->labels);
+    packer->slot_count = packer->term_count = 0;
+}
+
+static Status take_track(Packer *packer, uint32_t number, Error *error) {
+    const TrackSet *set = packer->set;
+    const Track *track = &set->tracks.items[number];
+    packer->slot_count += round_up(track->point_count, LANE_SLOTS);
+    for (size_t point = track->first_point; point < track->first_point + track->point_count; point++) {
+        const uint32_t place = set->point_place.items[point];
+        if (packer->places.number.items[place] != NO_NUMBER)
+            continue;
+        TRY(renumbering_add(&packer->places, place, error));
+        const uint32_t label = set->places.label.items[place];
+        if (packer->labels.number.items[label] != NO_NUMBER)
+            continue;
+        TRY(renumbering_add(&packer->labels, label, error));
+        packer->term_count += terms_end(&set->terms, label) - terms_start(&set->terms, label);
+    }
+    if (packer->term_count > INT32_MAX)
+        return FAIL(error, TRAJDB_NO_MEMORY, "trajectory '%s' is past the limit of 2 billion words",
+                    excerpt(strings_at(&set->ids, number)).string);
+    return TRAJDB_OK;
+}
+
+Status packer_measure(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, size_t *taken,
+                      Error *error) {
+    start_block(packer);
+    *taken = 0;
+    do {
+        TRY(take_track(packer, tracks[(*taken)++], error));
+    } while (*taken < MIN(count, limits.trajectories) && packer->slot_count < limits.slots &&
+             packer->places.members.count < limits.places && packer->term_count < limits.terms);
+    return TRAJDB_OK;
+}
+
+// ---- Filling its columns ----
+
+typedef struct Filling {
+    const Packer *packer;
+    Block *block;
+} Filling;
+
+static void fill_stat(const Packer *packer, const uint32_t *tracks, StatInfoTable *stat) {
+    stat->first_slot[0] = 0;
+    for (size_t i = 0; i < stat->count; i++) {
+        stat->trajectory[i] = tracks[i];
+        stat->point_count[i] = packer->set->tracks.items[tracks[i]].point_count;
+        stat->first_slot[i + 1] = stat->first_slot[i] + (uint32_t)round_up(stat->point_count[i], LANE_SLOTS);
+    }
+}
+
+static void fill_slots(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Packer *packer = ((Filling *)context)->packer;
+    Block *block = ((Filling *)context)->block;
+    for (size_t i = first; i < end; i++) {
+        const Track *track = &packer->set->tracks.items[block->stat.trajectory[i]];
+        const uint32_t *point_place = packer->set->point_place.items + track->first_point;
+        const size_t first_slot = block->stat.first_slot[i];
+        const size_t slots = block->stat.first_slot[i + 1] - first_slot;
+        for (size_t slot = 0; slot < slots; slot++)
+            block->slot_place[first_slot + slot] =
+                packer->places.number.items[point_place[MIN(slot, track->point_count - 1)]];
+        for (size_t slot = 0; slot < slots; slot += LANE_SLOTS)
+            block->lane_owner[(first_slot + slot) / LANE_SLOTS] = (uint32_t)i;
+    }
+}
+
+static void fill_places(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Packer *packer = ((Filling *)context)->packer;
+    Block *block = ((Filling *)context)->block;
+    const Places *places = &packer->set->places;
+    for (size_t i = first; i < end; i++) {
+        const uint32_t place = packer->places.members.items[i];
+        const Vector3 unit = unit_vector(places->lat.items[place], places->lon.items[place]);
+        block->x[i] = unit.x;
+        block->y[i] = unit.y;
+        block->z[i] = unit.z;
+        block->place_vector[i] = packer->labels.number.items[places->label.items[place]];
+    }
+}
+
+static void fill_bounding_ball(Block *block) {
+    Vector3 sum = {0};
+    for (size_t i = 0; i < block->place_count; i++)
+        sum = vector_sum(sum, (Vector3){block->x[i], block->y[i], block->z[i]});
+    const double count = block->place_count;
+    block->centre = (Vector3){sum.x / count, sum.y / count, sum.z / count};
+    double farthest = 0;
+    for (size_t i = 0; i < block->place_count; i++) {
+        const Vector3 place = {block->x[i], block->y[i], block->z[i]};
+        farthest = MAX(farthest, vector_square(vector_difference(place, block->centre)));
+    }
+    block->radius = sqrt(farthest);
+}
+
+static void fill_term_offsets(const Packer *packer, Block *block) {
+    const Terms *terms = &packer->set->terms;
+    block->first_term[0] = 0;
+    for (size_t i = 0; i < block->vector_count; i++) {
+        const uint32_t label = packer->labels.members.items[i];
+        const uint32_t length = (uint32_t)(terms_end(terms, label) - terms_start(terms, label));
+        block->first_term[i + 1] = block->first_term[i] + length;
+        block->longest_vector = MAX(block->longest_vector, length);
+    }
+}
+
+static void normalise(double *weights, size_t count) {
+    // Dividing by the largest first keeps the squares of tiny weights from vanishing.
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = MAX(largest, weights[i]);
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        weights[i] /= largest;
+        squares += weights[i] * weights[i];
+    }
+    const double scale = count == 0 ? 0 : 1 / sqrt(squares);
+    for (size_t i = 0; i < count; i++)
+        weights[i] *= scale;
+}
+
+static void fill_vectors(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Packer *packer = ((Filling *)context)->packer;
+    Block *block = ((Filling *)context)->block;
+    const Terms *terms = &packer->set->terms;
+    for (size_t i = first; i < end; i++) {
+        size_t from = terms_start(terms, packer->labels.members.items[i]);
+        for (size_t to = block->first_term[i]; to < block->first_term[i + 1]; to++, from++) {
+            const uint32_t word = terms->word.items[from];
+            block->term_word[to] = word;
+            block->term_weight[to] =
+                terms->repeats.items[from] * packer->word_weight.items[word] + terms->weight.items[from];
+        }
+        normalise(block->term_weight + block->first_term[i], block->first_term[i + 1] - block->first_term[i]);
+    }
+}
+
+Status packer_pack(Packer *packer, const uint32_t *tracks, size_t count, Pool *pool, Block *block,
+                   Error *error) {
+    *block = (Block){.stat.count = (uint32_t)count, .word_count = (uint32_t)packer->word_weight.count};
+    start_block(packer);
+    for (size_t i = 0; i < count; i++)
+        TRY(take_track(packer, tracks[i], error));
+    block->slot_count = (uint32_t)packer->slot_count;
+    block->place_count = (uint32_t)packer->places.members.count;
+    block->vector_count = (uint32_t)packer->labels.members.count;
+    block->term_count = (uint32_t)packer->term_count;
+    block_lay_out(block, NULL);
+    TRY(memory_allocate_aligned((void *)&block->memory, block->memory_bytes, error));
+    block_lay_out(block, block->memory);
+
+    Filling filling = {packer, block};
+    fill_stat(packer, tracks, &block->stat);
+    fill_term_offsets(packer, block);
+    memset(block->slot_place + block->slot_count, 0, SPARE_SLOTS * sizeof *block->slot_place);
+    TRY(pool_run(pool, count, 256, fill_slots, &filling, error));
+    TRY(pool_run(pool, block->place_count, 4096, fill_places, &filling, error));
+    TRY(pool_run(pool, block->vector_count, 4096, fill_vectors, &filling, error));
+    fill_bounding_ball(block);
+    return TRAJDB_OK;
+}
+
+void packer_free(Packer *packer) {
+    ARRAY_FREE(packer->word_weight);
+    ARRAY_FREE(packer->places.number);
+    ARRAY_FREE(packer->places.members);
+    ARRAY_FREE(packer->labels.number);
+    ARRAY_FREE(packer->labels.members);
+}

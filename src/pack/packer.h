@@ -1,0 +1,37 @@
+// Makes blocks from the tracks of one set, at a cost that depends on the block alone.
+#pragma once
+
+#include "base/pool.h"
+#include "base/tracks.h"
+#include "pack/block.h"
+
+// A block takes no more tracks once it has reached one of these.
+typedef struct BlockLimits {
+    size_t trajectories, slots, places, terms;
+} BlockLimits;
+
+// Gives the members of a large set small numbers, in order of first use.
+typedef struct Renumbering {
+    U32s number; // of each member, or NO_NUMBER
+    U32s members;
+} Renumbering;
+
+typedef struct Packer {
+    const TrackSet *set;
+    F64s word_weight; // of an occurrence with no written weight
+    Renumbering places, labels;
+    size_t slot_count, term_count;
+} Packer;
+
+// `word_points` is from tracks_count_words. The zeroed packer must be freed, after a failure too.
+Status packer_open(Packer *packer, const TrackSet *set, const U64s *word_points, bool use_idf, Error *error);
+
+// How many of these tracks, at least one, a block would take.
+Status packer_measure(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, size_t *taken,
+                      Error *error);
+
+// Packs the tracks in the order given. The caller frees `block->memory`, after a failure too.
+Status packer_pack(Packer *packer, const uint32_t *tracks, size_t count, Pool *pool, Block *block,
+                   Error *error);
+
+void packer_free(Packer *packer);

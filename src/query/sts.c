@@ -1,0 +1,41 @@
+#include "query/sts.h"
+
+#include "base/array.h"
+
+// float32 rounds by at most 2^-24 of a value. Each margin below covers several times the roundings it is for.
+static StsBound bound_model(StsParams params, const Block *queries, const Block *block) {
+    const double loss_per_radian = EARTH_RADIUS_M / params.max_dist_m;
+
+    // Rounding the two offsets can lengthen a chord by this, and the series rises less than twice as fast.
+    const double query_reach =
+        sqrt(vector_square(vector_difference(queries->centre, block->centre))) + queries->radius;
+    const double chord_error = 0x1p-24 * (block->radius + query_reach);
+
+    // Every term of the series for an arc is positive, so its first three are a lower bound.
+    const double arc = loss_per_radian * (1 - 0x1p-17);
+    const double products = MIN(queries->longest_vector, block->longest_vector);
+    return (StsBound){
+        .top = (float)((1 + 2 * chord_error * loss_per_radian) * (1 + 0x1p-20)),
+        .arc1 = (float)arc,
+        .arc3 = (float)(arc / 24),
+        .arc5 = (float)(arc * 3 / 640),
+        .space = (float)(LEVEL_ONE * params.alpha * (1 + 0x1p-20)),
+        .text = (float)(LEVEL_ONE * (1 - params.alpha) * (1 + (products + 16) * 0x1p-23)),
+    };
+}
+
+static StsExact exact_model(StsParams params) {
+    StsExact exact = {params.alpha, 1 - params.alpha, EARTH_RADIUS_M / params.max_dist_m, 0};
+    const double widest_half_angle = MIN(params.max_dist_m / EARTH_RADIUS_M, M_PI) / 2;
+    while (ldexp(widest_half_angle, -exact.halvings) > 1.0 / 16)
+        exact.halvings++;
+    return exact;
+}
+
+StsModel sts_model(StsParams params, const Block *queries, const Block *block) {
+    return (StsModel){
+        .with_words = params.alpha < 1 && queries->term_count > 0 && block->term_count > 0,
+        .bound = bound_model(params, queries, block),
+        .exact = exact_model(params),
+    };
+}

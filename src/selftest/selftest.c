@@ -1,0 +1,177 @@
+#include "selftest/selftest.h"
+
+#include "base/random.h"
+#include "selftest/awkward.h"
+#include "selftest/trial.h"
+
+// ---- matmul ----
+
+// The largest difference from a serial float64 product; infinite for a NaN. `row` is scratch.
+static Status product_error(const SelftestRun *run, const float *a, const float *b, const float *product,
+                            double *row, double *worst, Error *error) {
+    const size_t side = run->size;
+    for (size_t i = 0; i < side; i++) {
+        TRY(monitor_poll(run->tested->monitor, error));
+        memset(row, 0, side * sizeof *row);
+        for (size_t k = 0; k < side; k++)
+            for (size_t j = 0; j < side; j++)
+                row[j] += (double)a[i * side + k] * b[k * side + j];
+        for (size_t j = 0; j < side; j++)
+            *worst =
+                isnan(product[i * side + j]) ? INFINITY : fmax(*worst, fabs(product[i * side + j] - row[j]));
+    }
+    return TRAJDB_OK;
+}
+
+static Status multiply(const SelftestRun *run, float *matrices, double *row, trajdb_selftest_result *result,
+                       Error *error) {
+    const size_t side = run->size;
+    const size_t cells = side * side;
+    const float *a = matrices;
+    const float *b = matrices + cells;
+    float *product = matrices + 2 * cells;
+    Random random = {run->seed};
+    for (size_t i = 0; i < 3 * cells; i++)
+        matrices[i] = i < 2 * cells ? (float)random_between(&random, -1, 1) : NAN;
+
+    double yardstick_ms = 0;
+    TRY(run->tested->ops->matmul(run->tested, a, b, product, side, &result->time_ms, error));
+    TRY(product_error(run, a, b, product, row, &result->error, error));
+    TRY(run->yardstick->ops->matmul(run->yardstick, a, b, product, side, &yardstick_ms, error));
+    result->tolerance = 1e-3 * fmax(1, (double)side / 1024);
+    result->speedup = yardstick_ms / result->time_ms;
+    return TRAJDB_OK;
+}
+
+static Status test_matmul(const SelftestRun *run, trajdb_selftest_result *result, Error *error) {
+    float *matrices = NULL;
+    double *row = NULL;
+    Status status = ALLOCATE(matrices, 3 * run->size * run->size, error);
+    if (status == TRAJDB_OK)
+        status = ALLOCATE(row, run->size, error);
+    if (status == TRAJDB_OK)
+        status = multiply(run, matrices, row, result, error);
+    free(matrices);
+    free(row);
+    return status;
+}
+
+// ---- sort ----
+
+static int compare_integers(const void *left, const void *right) {
+    const int32_t a = *(const int32_t *)left;
+    const int32_t b = *(const int32_t *)right;
+    return (a > b) - (a < b);
+}
+
+// The largest value comes first and the smallest last, so that no phase can be spared. Many values repeat.
+static void fill_unsorted(int32_t *values, size_t count, uint64_t seed) {
+    Random random = {seed};
+    for (size_t i = 0; i < count; i++)
+        values[i] = (int32_t)random_below(&random, 2 * (uint32_t)count) - (int32_t)count;
+    values[0] = INT32_MAX;
+    values[count - 1] = INT32_MIN;
+}
+
+// The error is the number of misplaced values; the times are those of the last and largest size.
+static Status sort_sizes(const SelftestRun *run, int32_t *values, int32_t *expected,
+                         trajdb_selftest_result *result, Error *error) {
+    const size_t sizes[] = {27, run->size / 16 + 1, run->size / 4 + 1, run->size};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        fill_unsorted(values, sizes[i], run->seed);
+        fill_unsorted(expected, sizes[i], run->seed);
+        qsort(expected, sizes[i], sizeof *expected, compare_integers);
+        TRY(run->tested->ops->sort(run->tested, values, sizes[i], &result->time_ms, error));
+        for (size_t j = 0; j < sizes[i]; j++)
+            result->error += values[j] != expected[j];
+    }
+    double yardstick_ms = 0;
+    fill_unsorted(values, run->size, run->seed);
+    TRY(run->yardstick->ops->sort(run->yardstick, values, run->size, &yardstick_ms, error));
+    result->speedup = yardstick_ms / result->time_ms;
+    return TRAJDB_OK;
+}
+
+static Status test_sort(const SelftestRun *run, trajdb_selftest_result *result, Error *error) {
+    const size_t longest = MAX(run->size, 27);
+    int32_t *values = NULL;
+    TRY(ALLOCATE(values, 2 * longest, error));
+    const Status status = sort_sizes(run, values, values + longest, result, error);
+    free(values);
+    return status;
+}
+
+// ---- pi ----
+
+static Status test_pi(const SelftestRun *run, trajdb_selftest_result *result, Error *error) {
+    const double darts = (double)run->size;
+    uint64_t hits = 0;
+    TRY(run->tested->ops->throw_darts(run->tested, run->seed, run->size, &hits, &result->time_ms, error));
+    result->error = fabs(4 * (double)hits / darts - M_PI);
+    result->tolerance = 5 * sqrt(M_PI * (4 - M_PI) / darts);
+
+    // One thread throws fewer darts, and the rates are compared.
+    const uint64_t fewer = MIN(run->size, 16000000);
+    double yardstick_ms = 0;
+    TRY(run->yardstick->ops->throw_darts(run->yardstick, run->seed, fewer, &hits, &yardstick_ms, error));
+    result->speedup = yardstick_ms * darts / (double)fewer / result->time_ms;
+    return TRAJDB_OK;
+}
+
+// ---- similarity ----
+
+// Between them they take every scan and both ways of refining.
+static const struct {
+    AwkwardSpec spec;
+    StsParams params;
+} SCENES[] = {
+    {{.lat = 48.2, .lon = 16.4, .spread_m = 3e3, .cluster_m = 500, .place_count = 300, .words = WORDS_SOME},
+     {0.5, 2e3}},
+    {{.lat = -16.8, .lon = 180, .spread_m = 2e3, .cluster_m = 900, .words = WORDS_WEIGHTED}, {0.3, 1e3}},
+    {{.lat = 90, .spread_m = 4e5, .cluster_m = 9e5, .words = WORDS_NONE}, {1, 2e6}},
+    {{.spread_m = 1e8, .cluster_m = 100, .place_count = 200, .words = WORDS_NONE}, {1, 50}},
+};
+
+// Runs twice and times the second, when the kernels are loaded.
+static Status time_trial(Trial *trial, Backend *backend, double *worst, double *total_ms, Error *error) {
+    const uint64_t ks[] = {UINT64_MAX, 5};
+    double start_ms = 0;
+    for (size_t i = 0; i < COUNT_OF(ks); i++) {
+        double deviation = 0;
+        start_ms = clock_ms();
+        TRY(trial_run(trial, backend, ks[i], &deviation, error));
+        *worst = fmax(*worst, deviation);
+    }
+    *total_ms += clock_ms() - start_ms;
+    return TRAJDB_OK;
+}
+
+static Status play_scene(const SelftestRun *run, AwkwardSpec spec, Trial *trial,
+                         trajdb_selftest_result *result, double *yardstick_ms, Error *error) {
+    spec.seed = run->seed;
+    spec.track_count = run->size;
+    TRY(awkward_tracks(&spec, &trial->set, error));
+    TRY(trial_prepare(trial, packed_default_limits(&trial->set), run->tested->pool, error));
+    TRY(time_trial(trial, run->tested, &result->error, &result->time_ms, error));
+    return time_trial(trial, run->yardstick, &result->error, yardstick_ms, error);
+}
+
+static Status test_similarity(const SelftestRun *run, trajdb_selftest_result *result, Error *error) {
+    double yardstick_ms = 0;
+    for (size_t i = 0; i < COUNT_OF(SCENES); i++) {
+        Trial trial = {.params = SCENES[i].params, .use_idf = true};
+        const Status status = play_scene(run, SCENES[i].spec, &trial, result, &yardstick_ms, error);
+        trial_free(&trial);
+        TRY(status);
+    }
+    result->tolerance = TRIAL_TOLERANCE;
+    result->speedup = yardstick_ms / result->time_ms;
+    return TRAJDB_OK;
+}
+
+const Selftest SELFTESTS[SELFTEST_COUNT] = {
+    {"matmul", test_matmul, "rows", 1024, 1024, 4096},
+    {"sort", test_sort, "integers", 40000, 40000, 1000000},
+    {"pi", test_pi, "points", 64000000, 512000000, 100000000000},
+    {"similarity", test_similarity, "trajectories", 48, 48, 1000},
+};

@@ -1,0 +1,117 @@
+#include "selftest/trial.h"
+
+#include <stdatomic.h>
+
+#include "query/reference.h"
+
+typedef struct Scoring {
+    Trial *trial;
+    Reference reference;
+    atomic_bool out_of_memory;
+} Scoring;
+
+static void score_rows(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    Scoring *scoring = context;
+    const size_t count = scoring->trial->set.tracks.count;
+    double *scores = scoring->trial->scores.items;
+    for (size_t a = first; a < end; a++) {
+        scores[a * count + a] = 0;
+        for (size_t b = 0; b < a; b++) {
+            Error error;
+            if (reference_sts(&scoring->reference, scoring->trial->params, a, b, &scores[a * count + b],
+                              &error) != TRAJDB_OK)
+                atomic_store(&scoring->out_of_memory, true);
+            scores[b * count + a] = scores[a * count + b];
+        }
+    }
+}
+
+static Status prepare(Scoring *scoring, U64s *word_points, BlockLimits limits, Pool *pool, Error *error) {
+    Trial *trial = scoring->trial;
+    const size_t count = trial->set.tracks.count;
+    for (uint32_t track = 0; track < count; track++)
+        TRY(ARRAY_PUSH(trial->every_track, track, error));
+    TRY(ARRAY_RESIZE(trial->scores, count * count, error));
+    TRY(reference_open(&scoring->reference, &trial->set, trial->use_idf, error));
+    TRY(pool_run(pool, count, 1, score_rows, scoring, error));
+    if (atomic_load(&scoring->out_of_memory))
+        return FAIL(error, TRAJDB_NO_MEMORY, "out of memory for the reference scores");
+    TRY(tracks_count_words(&trial->set, word_points, error));
+    return packed_build(&trial->packed, &trial->set, word_points, trial->use_idf, limits, pool, error);
+}
+
+Status trial_prepare(Trial *trial, BlockLimits limits, Pool *pool, Error *error) {
+    Scoring scoring = {.trial = trial};
+    U64s word_points = {0};
+    const Status status = prepare(&scoring, &word_points, limits, pool, error);
+    reference_free(&scoring.reference);
+    ARRAY_FREE(word_points);
+    return status;
+}
+
+static bool is_listed(const RankKey *matches, size_t count, uint32_t track) {
+    for (size_t i = 0; i < count; i++)
+        if (key_trajectory(matches[i]) == track)
+            return true;
+    return false;
+}
+
+double trial_deviation(const Trial *trial, size_t query, uint64_t k, const RankKey *matches, size_t count) {
+    const size_t tracks = trial->set.tracks.count;
+    const double *expected = trial->scores.items + query * tracks;
+    if (count != MIN(k, tracks - 1))
+        return INFINITY;
+    double deviation = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t track = key_trajectory(matches[i]);
+        if (track >= tracks || track == query || is_listed(matches, i, track) || isnan(expected[track]) ||
+            (i > 0 && matches[i] >= matches[i - 1]))
+            return INFINITY;
+        deviation = fmax(deviation, fabs(key_millionths(matches[i]) / 1e6 - expected[track]));
+    }
+    for (uint32_t track = 0; count > 0 && track < tracks; track++) {
+        if (track == query || is_listed(matches, count, track))
+            continue;
+        const double lead = expected[track] - key_millionths(matches[count - 1]) / 1e6;
+        const bool surely_ties_or_leads = lead > TRIAL_TOLERANCE - 1e-6;
+        if (surely_ties_or_leads && track < key_trajectory(matches[count - 1]))
+            return INFINITY;
+        deviation = fmax(deviation, lead);
+    }
+    return deviation;
+}
+
+typedef struct Checking {
+    const Trial *trial;
+    uint64_t k;
+    size_t answered;
+    double deviation;
+} Checking;
+
+static Status check_matches(void *context, size_t query, const RankKey *matches, size_t count, Error *error) {
+    (void)error;
+    Checking *checking = context;
+    const bool in_turn = query == checking->answered++;
+    const double deviation =
+        in_turn ? trial_deviation(checking->trial, query, checking->k, matches, count) : INFINITY;
+    checking->deviation = fmax(checking->deviation, deviation);
+    return TRAJDB_OK;
+}
+
+Status trial_run(Trial *trial, Backend *backend, uint64_t k, double *deviation, Error *error) {
+    Checking checking = {.trial = trial, .k = k};
+    const TopkRequest request = {
+        trial->every_track.items, trial->every_track.count, k, trial->params, check_matches, &checking};
+    TRY(backend->ops->load(backend, trial->packed.blocks.items, trial->packed.blocks.count, error));
+    TRY(topk_run(&trial->packed, backend, &request, error));
+    *deviation = checking.answered == request.query_count ? checking.deviation : INFINITY;
+    return TRAJDB_OK;
+}
+
+void trial_free(Trial *trial) {
+    packed_free(&trial->packed);
+    tracks_free(&trial->set);
+    ARRAY_FREE(trial->scores);
+    ARRAY_FREE(trial->every_track);
+}

@@ -1,0 +1,30 @@
+// A track set with its reference scores, against which a back end's rankings are checked.
+#pragma once
+
+#include "query/topk.h"
+
+// Printing may move a score by half a millionth; the rest is for the reference's own rounding.
+#define TRIAL_TOLERANCE (0.5e-6 + 1e-9)
+
+// The caller fills `set` and `params`, sets `use_idf` and zeroes the rest.
+typedef struct Trial {
+    TrackSet set;
+    StsParams params;
+    bool use_idf;
+
+    F64s scores; // [a][b]; 0 where a is b
+    U32s every_track;
+    Packed packed;
+} Trial;
+
+// Computes the reference scores and packs the set.
+Status trial_prepare(Trial *trial, BlockLimits limits, Pool *pool, Error *error);
+
+// How far the matches of `query` are from the reference's: the largest error of a score, or the most by which
+// a track that was left out beats the last. Infinite if their number, their order or a tie is wrong.
+double trial_deviation(const Trial *trial, size_t query, uint64_t k, const RankKey *matches, size_t count);
+
+// Loads the back end, asks it for the top k of every track, and gives the worst deviation.
+Status trial_run(Trial *trial, Backend *backend, uint64_t k, double *deviation, Error *error);
+
+void trial_free(Trial *trial);

@@ -1,0 +1,47 @@
+// How a page's values become bytes, before compression. docs/format.md is the specification.
+#pragma once
+
+#include "base/array.h"
+
+typedef enum ValueType { VALUE_BYTE, VALUE_U32, VALUE_TIME, VALUE_REAL } ValueType;
+
+enum { MAX_VARINT_BYTES = 10 };
+
+// The size of one value in memory: char, uint32_t, int64_t or double.
+size_t value_size(ValueType type);
+
+// The number of values in every page of a column but its last.
+size_t page_capacity(ValueType type);
+
+size_t page_encoded_bound(ValueType type, size_t count);
+
+// Writes at most page_encoded_bound bytes and returns their number.
+size_t page_encode(ValueType type, const void *values, size_t count, uint8_t *encoded);
+
+// False unless the bytes are exactly `count` values. Safe on any bytes.
+bool page_decode(ValueType type, const uint8_t *encoded, size_t length, void *values, size_t count);
+
+static inline uint8_t *varint_put(uint8_t *at, uint64_t value) {
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (uint8_t)(value | 0x80);
+    *at++ = (uint8_t)value;
+    return at;
+}
+
+// Reading past the end gives zeros and sets `overrun`, so that callers check once.
+typedef struct ByteReader {
+    const uint8_t *at, *end;
+    bool overrun;
+} ByteReader;
+
+static inline uint64_t varint_get(ByteReader *reader) {
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64 && reader->at < reader->end; shift += 7) {
+        const uint8_t byte = *reader->at++;
+        value |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    reader->overrun = true;
+    return 0;
+}
