@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(trajdb LANGUAGES C CXX)
 
 set(TRAJDB_CUDA AUTO CACHE STRING "Build the GPU module: ON, OFF, or AUTO for wherever nvcc is found")
+set(TRAJDB_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO for wherever cmocka and pytest are found")
 option(TRAJDB_WERROR "Treat warnings as errors" OFF)
 option(TRAJDB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -98,5 +99,7 @@ else()
   message(STATUS "trajdb: building without CUDA, so for the CPU only")
 endif()
 
-enable_testing()
-add_subdirectory(tests)
+if(TRAJDB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

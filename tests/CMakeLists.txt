@@ -1,0 +1,35 @@
+find_library(library_cmocka cmocka)
+find_program(program_pytest NAMES pytest-3 pytest)
+if(TRAJDB_TESTS STREQUAL "AUTO" AND NOT (library_cmocka AND program_pytest))
+  message(STATUS "trajdb: building without the tests, which need cmocka and pytest")
+  return()
+endif()
+require(library_cmocka)
+require(program_pytest)
+
+add_library(test_support STATIC support.c)
+target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
+
+foreach(name api backends codec rank reference selftest words)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE test_support)
+  # Beside the GPU module.
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  if(NOT name STREQUAL "backends")
+    add_test(NAME ${name} COMMAND test_${name})
+  endif()
+endforeach()
+
+foreach(backend baseline avx2 avx512 gpu)
+  add_test(NAME backend_${backend} COMMAND test_backends ${backend})
+  set_tests_properties(backend_${backend} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
+file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(path ${command_tests})
+  get_filename_component(name ${path} NAME_WE)
+  string(REPLACE "test_" "cli_" name ${name})
+  add_test(NAME ${name} COMMAND ${program_pytest} -q -p no:cacheprovider ${path})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "TRAJDB_PROGRAM=$<TARGET_FILE:trajdb>;PYTHONDONTWRITEBYTECODE=1"
+                                          SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+endforeach()

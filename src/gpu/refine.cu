@@ -44,25 +44,23 @@ __device__ double best_similarity(const StsModel &model, const Block &own, uint3
                                   const Block &others, uint32_t other) {
     const uint32_t *other_place = others.slot_place + others.stat.first_slot[other];
     const uint32_t other_count = others.stat.point_count[other];
-    const double x = own.x[place];
-    const double y = own.y[place];
-    const double z = own.z[place];
-    const auto square_to = [&](uint32_t there) {
-        return exact_chord_squared(x - others.x[there], y - others.y[there], z - others.z[there]);
+    const RealPoint here = {own.x[place], own.y[place], own.z[place]};
+    const auto position = [&](uint32_t there) {
+        return Vector3{others.x[there], others.y[there], others.z[there]};
     };
-    if (!model.with_words) {
+    if (!model.exact.pair_by_pair) {
         double least = INFINITY;
 #pragma unroll 4
         for (uint32_t j = 0; j < other_count; j++)
-            least = fmin(least, square_to(other_place[j]));
+            least = fmin(least, exact_chord_squared(here, position(other_place[j])));
         return exact_closeness(&model.exact, least);
     }
     const Vector words = vector_at(own, place);
     double best = 0;
     for (uint32_t j = 0; j < other_count; j++) {
         const uint32_t there = other_place[j];
-        best = fmax(best,
-                    exact_similarity(&model.exact, square_to(there), dot(words, vector_at(others, there))));
+        best = fmax(best, exact_similarity(&model.exact, here, position(there),
+                                           dot(words, vector_at(others, there))));
     }
     return best;
 }

@@ -24,8 +24,9 @@ static StsBound bound_model(StsParams params, const Block *queries, const Block 
     };
 }
 
-static StsExact exact_model(StsParams params) {
-    StsExact exact = {params.alpha, 1 - params.alpha, EARTH_RADIUS_M / params.max_dist_m, 0};
+static StsExact exact_model(StsParams params, bool with_words) {
+    StsExact exact = {params.alpha, 1 - params.alpha, EARTH_RADIUS_M / params.max_dist_m, 0,
+                      with_words || params.max_dist_m > 3 * EARTH_RADIUS_M};
     const double widest_half_angle = MIN(params.max_dist_m / EARTH_RADIUS_M, M_PI) / 2;
     while (ldexp(widest_half_angle, -exact.halvings) > 1.0 / 16)
         exact.halvings++;
@@ -33,9 +34,6 @@ static StsExact exact_model(StsParams params) {
 }
 
 StsModel sts_model(StsParams params, const Block *queries, const Block *block) {
-    return (StsModel){
-        .with_words = params.alpha < 1 && queries->term_count > 0 && block->term_count > 0,
-        .bound = bound_model(params, queries, block),
-        .exact = exact_model(params),
-    };
+    const bool with_words = params.alpha < 1 && queries->term_count > 0 && block->term_count > 0;
+    return (StsModel){with_words, bound_model(params, queries, block), exact_model(params, with_words)};
 }

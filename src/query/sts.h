@@ -58,6 +58,9 @@ typedef struct StsExact {
     double alpha, text_weight;
     double loss_per_radian;
     int halvings; // of an angle, to bring those that matter within reach of a short series
+    // False if the shortest chord gives a point its best similarity. Words undo that, and so does a range
+    // that nears the antipode, where chords hardly differ.
+    bool pair_by_pair;
 } StsExact;
 
 // The integer that stands for a similarity of 1: as large as a sum of `point_count` allows.
@@ -81,7 +84,7 @@ static inline double exact_score(PairSums sums, uint32_t query_points, uint32_t 
 // ---- Both, for one batch of queries and one block ----
 
 typedef struct StsModel {
-    bool with_words; // false if words cannot count, and the kernels may compare squared chords alone
+    bool with_words; // false if words cannot count
     StsBound bound;
     StsExact exact;
 } StsModel;

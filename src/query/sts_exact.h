@@ -9,18 +9,25 @@
 
 #include "query/sts.h"
 
-REAL_FUNCTION Real exact_chord_squared(Real dx, Real dy, Real dz) {
-    return dx * dx + dy * dy + dz * dz;
+typedef struct RealPoint {
+    Real x, y, z;
+} RealPoint;
+
+REAL_FUNCTION Real exact_square(Real x, Real y, Real z) {
+    return x * x + y * y + z * z;
 }
 
-// The spatial share: alpha * max(0, 1 - distance / max_dist).
-REAL_FUNCTION Real exact_closeness(const StsExact *model, Real chord_squared) {
+REAL_FUNCTION Real exact_chord_squared(RealPoint a, Vector3 b) {
+    return exact_square(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+
+// alpha * max(0, 1 - distance / max_dist), given half the angle between the points.
+REAL_FUNCTION Real exact_spatial_share(const StsExact *model, Real sine_squared, Real cosine_squared) {
     const Real zero = {0};
-    const Real sine_squared = chord_squared * 0.25; // of half the angle
     Real sine = real_sqrt(sine_squared);
     if (model->halvings > 0) {
         // Lengthening a right triangle's base by its hypotenuse halves the angle.
-        Real base = real_sqrt(real_max(1.0 - sine_squared, zero));
+        Real base = real_sqrt(real_max(cosine_squared, zero));
         Real hypotenuse = zero + 1.0;
         for (int i = 0; i < model->halvings; i++) {
             base = base + hypotenuse;
@@ -36,7 +43,14 @@ REAL_FUNCTION Real exact_closeness(const StsExact *model, Real chord_squared) {
     return model->alpha * real_max(1.0 - angle * model->loss_per_radian, zero);
 }
 
+// The similarity by place alone, for a model that is not `pair_by_pair`.
+REAL_FUNCTION Real exact_closeness(const StsExact *model, Real chord_squared) {
+    return exact_spatial_share(model, chord_squared * 0.25, 1.0 - chord_squared * 0.25);
+}
+
 // `dot` must have been summed from 0 in ascending order of words.
-REAL_FUNCTION Real exact_similarity(const StsExact *model, Real chord_squared, Real dot) {
-    return exact_closeness(model, chord_squared) + model->text_weight * dot;
+REAL_FUNCTION Real exact_similarity(const StsExact *model, RealPoint a, Vector3 b, Real dot) {
+    const Real cosine_squared = exact_square(a.x + b.x, a.y + b.y, a.z + b.z) * 0.25;
+    return exact_spatial_share(model, exact_chord_squared(a, b) * 0.25, cosine_squared) +
+           model->text_weight * dot;
 }

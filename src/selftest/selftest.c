@@ -164,7 +164,7 @@ static Status test_similarity(const SelftestRun *run, trajdb_selftest_result *re
         trial_free(&trial);
         TRY(status);
     }
-    result->tolerance = TRIAL_TOLERANCE;
+    result->tolerance = trial_tolerance(SCENES[0].params); // the same for all
     result->speedup = yardstick_ms / result->time_ms;
     return TRAJDB_OK;
 }

@@ -74,7 +74,7 @@ double trial_deviation(const Trial *trial, size_t query, uint64_t k, const RankK
         if (track == query || is_listed(matches, count, track))
             continue;
         const double lead = expected[track] - key_millionths(matches[count - 1]) / 1e6;
-        const bool surely_ties_or_leads = lead > TRIAL_TOLERANCE - 1e-6;
+        const bool surely_ties_or_leads = lead > trial_tolerance(trial->params) - 1e-6;
         if (surely_ties_or_leads && track < key_trajectory(matches[count - 1]))
             return INFINITY;
         deviation = fmax(deviation, lead);

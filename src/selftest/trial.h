@@ -3,8 +3,11 @@
 
 #include "query/topk.h"
 
-// Printing may move a score by half a millionth; the rest is for the reference's own rounding.
-#define TRIAL_TOLERANCE (0.5e-6 + 1e-9)
+// Printing moves a score by up to half a millionth. The rest is for float64, which holds a position to a few
+// nanometres: that shows only against a max_dist of centimetres. It is never more than one printed digit.
+static inline double trial_tolerance(StsParams params) {
+    return fmin(0.5e-6 + fmax(1e-9, 4e-9 / params.max_dist_m), 1e-6);
+}
 
 // The caller fills `set` and `params`, sets `use_idf` and zeroes the rest.
 typedef struct Trial {

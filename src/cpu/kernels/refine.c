@@ -8,7 +8,8 @@ typedef Doubles Real;
 #define real_max doubles_max
 #include "query/sts_exact.h"
 
-// A "merit" is a similarity or, without words, the negative of a squared chord. Both are above this.
+// A "merit" is a similarity or, unless the model is pair by pair, the negative of a squared chord. Both are
+// above this.
 #define WORST_MERIT (-8.0)
 
 typedef struct Strip {
@@ -61,15 +62,14 @@ static void add_products(Strip *strip, const Block *block, uint32_t vector) {
 static double meet_place(Strip *strip, const StsModel *model, const Block *block, uint32_t place) {
     if (model->with_words)
         add_products(strip, block, block->place_vector[place]);
+    const Vector3 there = {block->x[place], block->y[place], block->z[place]};
     const Doubles zero = {0};
     Doubles best = zero + WORST_MERIT;
     for (size_t v = 0; v < strip->slots / DOUBLES; v++) {
-        const Doubles square = exact_chord_squared(((Doubles *)strip->x)[v] - block->x[place],
-                                                   ((Doubles *)strip->y)[v] - block->y[place],
-                                                   ((Doubles *)strip->z)[v] - block->z[place]);
-        Doubles merit = -square;
-        if (model->with_words) {
-            merit = exact_similarity(&model->exact, square, ((Doubles *)strip->dot)[v]);
+        const RealPoint here = {((Doubles *)strip->x)[v], ((Doubles *)strip->y)[v], ((Doubles *)strip->z)[v]};
+        Doubles merit = -exact_chord_squared(here, there);
+        if (model->exact.pair_by_pair) {
+            merit = exact_similarity(&model->exact, here, there, ((Doubles *)strip->dot)[v]);
             ((Doubles *)strip->dot)[v] = zero;
         }
         ((Doubles *)strip->best)[v] = doubles_max(((Doubles *)strip->best)[v], merit);
@@ -86,7 +86,7 @@ static uint64_t sum_merits(const StsModel *model, const double *merits, size_t c
     uint64_t sum = 0;
     for (size_t start = 0; start < count; start += DOUBLES) {
         const Doubles merit = *(const Doubles *)(merits + start);
-        const Doubles similarity = model->with_words ? merit : exact_closeness(&model->exact, -merit);
+        const Doubles similarity = model->exact.pair_by_pair ? merit : exact_closeness(&model->exact, -merit);
         for (size_t i = 0; i < MIN(count - start, DOUBLES); i++)
             sum += exact_fixed(similarity[i], unit);
     }

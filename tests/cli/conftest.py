@@ -1,0 +1,94 @@
+"""Runs the built program, named by TRAJDB_PROGRAM, in an empty folder."""
+
+import csv
+import io
+import json
+import os
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("TRAJDB_PROGRAM", ROOT / "build/trajdb")).resolve()
+
+
+class Trajdb:
+    program = PROGRAM
+    root = ROOT
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.database = folder / "trajdb.db"
+        self.environment = {name: value for name, value in os.environ.items() if name != "TRAJDB_DB"}
+
+    def start(self, *arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.PIPE, **options}
+        return subprocess.Popen([PROGRAM, *map(str, arguments)], cwd=self.folder, env=self.environment, **options)
+
+    def run(self, *arguments, stdin="", status=0, **options):
+        """Returns standard output and standard error, with their line endings as written."""
+        process = self.start(*arguments, **options)
+        out, err = process.communicate(stdin.encode(), timeout=300)
+        assert process.returncode == status, err.decode()
+        assert b"Sanitizer" not in err and b"runtime error" not in err, err.decode()
+        return (out or b"").decode(), err.decode()
+
+    def error(self, *arguments, status=1, **options):
+        """The message of a command that must fail, print no results and leave the database as it was."""
+        before = self.database.read_bytes() if self.database.exists() else None
+        out, err = self.run(*arguments, status=status, **options)
+        assert out == ""
+        assert (self.database.read_bytes() if self.database.exists() else None) == before
+        assert err.splitlines()[-1].startswith("trajdb: ")
+        return err.splitlines()[-1]
+
+    def write(self, name, content):
+        (self.folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    def ingest(self, content, *options, name="in.csv"):
+        return self.run("ingest", self.write(name, content), *options)[1]
+
+    def refusal(self, content, *options):
+        return self.error("ingest", self.write("in.csv", content), *options)
+
+    def rows(self, *arguments):
+        return list(csv.reader(io.StringIO(self.run(*arguments)[0], newline="")))[1:]
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--format", "json")[0])
+
+    def stored(self, content, *options):
+        """The export of a new database made from `content`."""
+        self.database.unlink(missing_ok=True)
+        self.ingest(content, *options)
+        return self.rows("export")
+
+
+@pytest.fixture
+def trajdb(tmp_path):
+    return Trajdb(tmp_path)
+
+
+@pytest.fixture
+def checkins():
+    """Makes a CSV of visits to a few hundred places with keywords."""
+
+    def make(trajectories, seed=1, prefix="t"):
+        rng = random.Random(0)
+        places = [
+            f"{48 + rng.random() / 10:.5f},{16 + rng.random() / 10:.5f},"
+            + " ".join(f"w{rng.randrange(60)}" for _ in range(rng.randrange(5)))
+            for _ in range(400)
+        ]
+        rng = random.Random(seed)
+        rows = (
+            f"{prefix}{number},{1700000000 + 60 * step},{rng.choice(places)}\n"
+            for number in range(trajectories)
+            for step in range(rng.randint(1, 40))
+        )
+        return "id,time,lat,lon,keywords\n" + "".join(rows)
+
+    return make

@@ -1,0 +1,31 @@
+"""The program on a GPU. Skipped without one."""
+
+import json
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def needs_a_gpu(trajdb):
+    result = trajdb.json("selftest", "pi", "--size", 1000)[0]
+    if result["device"] != "gpu":
+        pytest.skip(result["note"])
+
+
+@pytest.mark.parametrize("options", ["", "--alpha 1", "--alpha 0 --no-idf", "--max-dist 50m -k 300", "--max-dist 9000km"])
+def test_the_same_bytes_as_the_cpu(trajdb, checkins, options):
+    trajdb.ingest(checkins(2500))
+    ids = trajdb.write("ids.txt", "".join(f"t{n}\n" for n in range(1100)))  # more than one batch
+    query = ["topk", "--queries", ids, *options.split()]
+    on_gpu, notes = trajdb.run(*query, "--device", "gpu", "--stats")
+    assert json.loads(notes.splitlines()[-1])["device"] == "gpu"
+    assert on_gpu.splitlines() == trajdb.run(*query, "--device", "cpu")[0].splitlines()
+
+
+@pytest.mark.parametrize("size", [1, 17, 300])
+def test_selftest_at_awkward_sizes(trajdb, size):
+    assert {result["verdict"] for result in trajdb.json("selftest", "--size", size, "--device", "gpu")} == {"pass"}
+
+
+def test_a_gpu_number_past_the_last(trajdb):
+    assert "there is no gpu:99" in trajdb.error("selftest", "--device", "gpu:99")

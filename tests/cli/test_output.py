@@ -1,0 +1,95 @@
+"""Users' text stays text, and -o is all or nothing."""
+
+import csv
+import io
+import os
+import pty
+import re
+
+import pytest
+
+HOSTILE = [
+    *["=cmd|' /C calc'!A0", "+1+1", "-x", "@home", "\tx", "\rx", "'=already", "''-twice", "'plain", "-5", "+1.5"],
+    *['say "hi"', "a,b", "a;=1+1", " padded ", "two\nlines", "\x1b[31mred", "\u202eback", "\x9b0m", "back\\slash"],
+    "'); DROP TABLE stat_info; --",
+]
+
+
+@pytest.fixture
+def hostile(trajdb):
+    file = io.StringIO()
+    guarded = [("'" + text if re.match(r"'+[=+\-@\t\r]", text) else text) for text in HOSTILE]
+    csv.writer(file, quoting=csv.QUOTE_ALL).writerows([["id", "lat", "lon", "text"], *([t, 1, 2, t] for t in guarded)])
+    trajdb.ingest(file.getvalue())
+    return trajdb
+
+
+def test_json_is_verbatim(hostile):
+    assert [(row["trajectory_id"], row["text"]) for row in hostile.json("export")] == [(t, t) for t in sorted(HOSTILE)]
+    assert hostile.json("export")[0]["time"] is None
+
+
+def test_csv_guards_formulas_but_not_numbers(hostile):
+    cells = [row[0] for row in hostile.rows("export")] + [row[2] for row in hostile.rows("topk", "--query=-5", "-k99")]
+    assert {cell for cell in cells if cell[0] in "=+-@\t\r"} == {"-5", "+1.5"}
+    assert {"'-x", "''=already", "'plain"} <= set(cells)
+
+
+def test_an_export_ingests_to_the_same_database(hostile):
+    hostile.ingest("id,time,lat,lon,keywords\nk,1969-01-01T00:00:00.000001,0.1,200.1,\"{'a b': 0.5}\"\nk,,1e-9,2,-x\n")
+    hostile.run("export", "-o", "all.csv")
+    hostile.run("ingest", "all.csv", "--db", "copy.db")
+    assert hostile.json("export", "--db", "copy.db") == hostile.json("export")
+    assert "added 0 trajectories" in hostile.run("ingest", "all.csv")[1]
+
+
+def test_tables_and_messages_escape_control_characters(hostile):
+    table = hostile.run("export", "--format", "table")[0]
+    message = hostile.error("topk", "--query", "\x1b[31mred!\n")
+    assert len(table.splitlines()) == len(HOSTILE) + 1
+    assert not re.search("[\x00-\x09\x0b-\x1f\x9b\u202e]", table + message)
+    assert r"two\nlines" in table and r"\x1b[31mred" in message
+
+
+def test_a_terminal_gets_a_table(hostile):
+    ours, theirs = pty.openpty()
+    hostile.run("info", stdout=theirs)
+    assert os.read(ours, 4096).startswith(b"trajectories    21\r\n")
+    os.close(ours)
+    os.close(theirs)
+
+
+@pytest.mark.parametrize("count", [999, 1000, 1001])
+def test_a_long_table_has_every_row_once(trajdb, count):
+    trajdb.ingest("id,lat,lon\n" + "".join(f"{n:04},1,2\n" for n in range(count)))
+    lines = trajdb.run("export", "--format", "table")[0].splitlines()
+    assert [line.split()[0] for line in lines] == ["trajectory_id", *(f"{n:04}" for n in range(count))]
+
+
+@pytest.mark.parametrize(("name", "form"), [("x.JSON", "json"), ("x.csv", "csv"), ("x.txt", "table"), ("x", "csv")])
+def test_the_extension_chooses_the_format(hostile, name, form):
+    assert hostile.run("info", "-o", name)[0] == ""
+    assert (hostile.folder / name).read_text() == hostile.run("info", "--format", form)[0]
+
+
+def test_a_file_is_replaced_only_on_success(hostile):
+    hostile.write("old.csv", "precious")
+    hostile.error("topk", "--query", "unknown", "-o", "old.csv")
+    assert (hostile.folder / "old.csv").read_text() == "precious"
+    assert {path.name for path in hostile.folder.iterdir()} == {"in.csv", "old.csv", "trajdb.db"}
+
+
+def test_a_link_is_followed_and_the_mode_kept(hostile):
+    target = hostile.folder / hostile.write("private.csv", "")
+    target.chmod(0o600)
+    (hostile.folder / "link.csv").symlink_to("private.csv")
+    hostile.run("info", "-o", "link.csv")
+    assert target.read_text().startswith("trajectories,") and target.stat().st_mode & 0o777 == 0o600
+
+
+def test_output_that_cannot_be_written(hostile):
+    assert "overwrite the database" in hostile.error("export", "-o", "./trajdb.db", "--format", "csv", status=2)
+    assert "no format goes by '.xlsx'" in hostile.error("export", "-o", "x.xlsx", status=2)
+    assert "cannot write absent/x.csv" in hostile.error("export", "-o", "absent/x.csv")
+    with open("/dev/full", "w") as full:
+        assert "No space left" in hostile.error("export", stdout=full)

@@ -1,0 +1,178 @@
+"""Values, their order, bad rows and limits."""
+
+import pytest
+
+HEADER = "id,time,lat,lon,keywords\n"
+GOOD = "a,1700000000,1,2,\n"
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        ("2024-02-29", "2024-02-29T00:00:00Z"),
+        ("2024-02-29 13:14", "2024-02-29T13:14:00Z"),
+        ("2024-02-29t13:14:15.5z", "2024-02-29T13:14:15.500Z"),
+        ("2024-02-29T13:14:15.123456789", "2024-02-29T13:14:15.123456Z"),
+        ('"2024-02-29T13:14:15,25"', "2024-02-29T13:14:15.250Z"),
+        ("2024-03-01T00:30:00+05:45", "2024-02-29T18:45:00Z"),
+        ("2024-12-31 23:00:00 -0130", "2025-01-01T00:30:00Z"),
+        ("2008-12-11 04:42:14+00", "2008-12-11T04:42:14Z"),
+        ("2008-12-11 04:42:14 UTC", "2008-12-11T04:42:14Z"),
+        ("20240229T131415Z", "2024-02-29T13:14:15Z"),
+        ("2016-12-31T23:59:60Z", "2017-01-01T00:00:00Z"),
+        ("2016-12-31T24:00:00", "2017-01-01T00:00:00Z"),
+        ("1862-05-15", "1862-05-15T00:00:00Z"),
+        ("1900-03-01", "1900-03-01T00:00:00Z"),
+        ("0001-01-01", "0001-01-01T00:00:00Z"),
+        ("1969-12-31T23:59:59.999999", "1969-12-31T23:59:59.999999Z"),
+        ("1700000000", "2023-11-14T22:13:20Z"),
+        ("1700000000.000001", "2023-11-14T22:13:20.000001Z"),
+        ("1.7e9", "2023-11-14T22:13:20Z"),
+        ("99999999999", "5138-11-16T09:46:39Z"),
+        ("100000000000", "1973-03-03T09:46:40Z"),
+        ("1700000000123.5", "2023-11-14T22:13:20.123500Z"),
+        ("-1.5", "1969-12-31T23:59:58.500Z"),
+        ("", ""),
+        ("NA", ""),
+    ],
+)
+def test_times(trajdb, written, stored):
+    assert trajdb.stored(f"{HEADER}a,{written},1,2,\n")[0][1] == stored
+
+
+def test_time_format(trajdb):
+    content = f"{HEADER}a,03/04/2021 05:06 +0100,1,2,\n"
+    assert "--time-format" in trajdb.refusal(content)
+    assert trajdb.stored(content, "--time-format", "%d/%m/%Y %H:%M %z")[0][1] == "2021-04-03T04:06:00Z"
+    assert "does not fit" in trajdb.refusal(content, "--time-format", "%d/%m/%Y")
+
+
+def latitudes(trajdb, rows, *options):
+    content = "id,time,lat,lon\n" + "".join(f"{name},{time},{n},0.5\n" for n, (name, time) in enumerate(rows))
+    return [int(row[2]) for row in trajdb.stored(content, *options)]
+
+
+def test_points_sort_by_time_and_equal_times_keep_their_order(trajdb):
+    rows = [("b", "2020-01-02"), ("a", "2020-01-03"), ("b", "2020-01-01"), ("a", "2020-01-01"), ("b", "2020-01-01")]
+    assert latitudes(trajdb, rows) == [3, 1, 2, 4, 0]
+
+
+def test_order_is_by_utc(trajdb):
+    assert latitudes(trajdb, [("a", "2023-10-29T02:15+01:00"), ("a", "2023-10-29T02:45+02:00")]) == [1, 0]
+
+
+def test_one_point_without_a_time_keeps_the_files_order(trajdb):
+    assert latitudes(trajdb, [("a", "2020-01-02"), ("a", ""), ("a", "2020-01-01")]) == [0, 1, 2]
+
+
+def test_bare_times_of_day_are_ignored(trajdb):
+    assert latitudes(trajdb, [("a", "23:59:00"), ("a", "0:01:00")]) == [0, 1]
+    assert "no dates" in trajdb.run("ingest", "in.csv")[1]
+
+
+def test_small_numbers_reorder_only_when_asked(trajdb):
+    rows = [("a", 1439), ("a", 5)]
+    assert latitudes(trajdb, rows, "--time-format", "unix") == [1, 0]
+    assert "--time-format unix" in trajdb.error("ingest", "in.csv")
+
+
+def test_rows_with_one_id_join_across_files(trajdb):
+    trajdb.run("ingest", trajdb.write("1.csv", f"{HEADER}a,2020-01-02,1,2,\n"), trajdb.write("2.csv", "lon,lat,t,id\n4,3,2020-01-01,a\n"))
+    assert [row[2] for row in trajdb.rows("export")] == ["3", "1"]
+
+
+def test_ids_stay_as_typed_and_sort_by_bytes(trajdb):
+    ids = ["007", "3946e9", "7", "7.0", "NA", "Z", "a", "é"]
+    assert [row[0] for row in trajdb.stored(HEADER + "".join(f"{name},,1,2,\n" for name in reversed(ids)))] == ids
+
+
+def test_coordinates_lose_nothing(trajdb):
+    values = ["40.719810375488535", "-0.1", "0.30000000000000004", "90", "1e-300", "0.000001"]
+    assert [row[2] for row in trajdb.stored(HEADER + "".join(f"a,,{value},2,\n" for value in values))] == values
+
+
+def test_longitudes_wrap(trajdb):
+    stored = trajdb.stored(HEADER + "".join(f"a,,1,{lon},\n" for lon in ["180", "-180", "200.1", "-359.5", "360"]))
+    assert [row[3] for row in stored] == ["180", "-180", "-159.9", "0.5", "0"]
+
+
+def test_rows_without_a_fix_are_counted(trajdb):
+    rows = "a,1,2,true\na,,,true\na,NA,NaN,true\na,91,181,true\na,5,6,false\n"
+    assert "skipped 4 rows with no fix" in trajdb.ingest("id,lat,lon,visible\n" + rows)
+    assert len(trajdb.rows("export")) == 1
+
+
+def test_points_at_zero(trajdb):
+    content = f"{HEADER}{GOOD}a,1700000001,0,0,\n"
+    assert "--skip-zero" in trajdb.ingest(content)
+    assert len(trajdb.rows("export")) == 2
+    assert len(trajdb.stored(content, "--skip-zero")) == 1
+
+
+BAD_ROWS = [
+    ("b,,4x,2,", "column 'lat': '4x' is not a number"),
+    ("b,,1,2.3.4,", "column 'lon': '2.3.4' is not a number"),
+    ("b,,1,0x10,", "column 'lon'"),
+    ("b,,nan,2,", "column 'lat'"),
+    ("b,,inf,inf,", "column 'lat'"),
+    ("b,,1e999,2,", "column 'lat'"),
+    ("b,,1,,", "column 'lon': the cell is empty"),
+    ("b,,1,-2W,", "column 'lon'"),
+    ("b,,1E,2N,", "column 'lat'"),
+    ("b,,116.3,39.9,", "latitude 116.3 is out of range; are lat and lon swapped? (--lat, --lon)"),
+    ("b,,4511234,583960,", "projected metres"),
+    ("b,,1,361,", "longitude 361 is out of range"),
+    ("b,2023-02-29,1,2,", "column 'time'"),
+    ("b,2023-01-01T25:00,1,2,", "column 'time'"),
+    ("b,2023-01-01T10:00 CET,1,2,", "column 'time'"),
+    ("b,1700000000000000,1,2,", "outside the years"),
+    ("b,10:30,1,2,", "column 'time'"),
+    (",,1,2,", "column 'id': the id is empty"),
+    ("b,,1", "the row has 3 cells, but the header has 5"),
+    ("b,,1,2,x,y", "the row has 6 cells"),
+    ('b,,1,2,"x"y', "closing quote"),
+    ('b,,1,2,"cafe:0,8"', "decimal point"),
+    ("b,,1,2,cafe:-1", "outside 0 to 1e9"),
+    ("b" * 1025 + ",,1,2,", "limit of 1 KiB"),
+    ("b,,1,2," + "k" * 65537, "limit of 64 KiB"),
+]
+
+
+@pytest.mark.parametrize(("row", "cause"), BAD_ROWS, ids=[row[:30] for row, _ in BAD_ROWS])
+def test_a_bad_row_stops_the_ingest_or_is_skipped(trajdb, row, cause):
+    trajdb.ingest(HEADER + "old,,5,6,\n")
+    content = f"{HEADER}{GOOD}{row}\n{GOOD}"
+    message = trajdb.refusal(content)
+    assert message.startswith("trajdb: in.csv:3: ") and cause in message
+    assert "skipped 1 row with bad values" in trajdb.ingest(content, "--skip-bad")
+    assert [stored[0] for stored in trajdb.rows("export")] == ["a", "a", "old"]
+
+
+def test_the_limits_themselves_are_accepted(trajdb):
+    assert trajdb.stored(f"{HEADER}{'i' * 1024},,1,2,{'k' * 65536}\n")[0][4] == "k" * 65536
+    assert len(trajdb.stored("lat,lon" + ",c" * 9998 + "\n1,2" + ",0" * 9998)) == 1
+
+
+BAD_FILES = {
+    "empty": (b"", "in.csv has no points"),
+    "only a header": (HEADER, "in.csv has no points"),
+    "unclosed quote": (f'{HEADER}{GOOD}a,,1,2,"x\n{GOOD}', "in.csv:3: a quote opens here"),
+    "Latin-1": (f"{HEADER}{GOOD}a,,1,2,café\n".encode("latin-1"), "in.csv:3: byte 0xE9 is not UTF-8"),
+    "UTF-16": ((HEADER + GOOD).encode("utf-16"), "in.csv:1: byte 0xFF is not UTF-8"),
+    "NUL": (f"{HEADER}a\0b,,1,2,\n", "in.csv:2: byte 0x00"),
+    "a workbook": (b"PK\x03\x04\x14\x00\x06\x00", "not UTF-8"),
+    "wide header": ("lat,lon" + ",c" * 9999, "limit of 10,000 columns"),
+    "wide row": (HEADER + "," * 10000, "in.csv:2: the row is past the limit of 10,000 columns"),
+}
+
+
+@pytest.mark.parametrize("kind", BAD_FILES)
+def test_a_bad_file_creates_no_database_even_with_skip_bad(trajdb, kind):
+    content, cause = BAD_FILES[kind]
+    assert cause in trajdb.refusal(content, "--skip-bad")
+
+
+def test_an_unreadable_file_undoes_the_whole_command(trajdb):
+    good = trajdb.write("good.csv", HEADER + GOOD)
+    assert "cannot read absent.csv: No such file" in trajdb.error("ingest", good, "absent.csv")
+    assert "directory" in trajdb.error("ingest", good, ".")

@@ -1,0 +1,30 @@
+#include "support.h"
+
+#include <math.h>
+
+#include "ingest/builder.h"
+
+Error test_error;
+
+void require_ok(Status status, const char *file, int line) {
+    if (status != TRAJDB_OK)
+        fail_msg("%s:%d: status %d: %s", file, line, (int)status, test_error.message);
+}
+
+void require_near(double actual, double expected, double tolerance, const char *file, int line) {
+    if (!(fabs(actual - expected) <= tolerance))
+        fail_msg("%s:%d: %.15g is not within %g of %.15g", file, line, actual, tolerance, expected);
+}
+
+TrackSet set_of_rows(const Row *rows, size_t count) {
+    Builder builder = {0};
+    for (size_t i = 0; i < count; i++) {
+        const Point point = {text_of(rows[i].id),       TRAJDB_NO_TIME, rows[i].lat, rows[i].lon,
+                             text_of(rows[i].keywords), text_of("")};
+        assert_ok(builder_add(&builder, &point, &test_error));
+    }
+    TrackSet set = {0};
+    assert_ok(builder_finish(&builder, &set, &test_error));
+    builder_free(&builder);
+    return set;
+}

@@ -1,0 +1,203 @@
+// What only a program that keeps a handle can see. The command-line tests cover the rest.
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support.h"
+
+#define HEADER "id,lat,lon,keywords\n"
+#define THREE_TRACKS HEADER "a,10,10,x y\nb,10,10.001,x\nc,10,10.005,x y z\n"
+
+typedef struct Fixture {
+    char folder[32], db_path[64], csv_path[64];
+    trajdb *db;
+    unsigned reports, stop_at_report; // 0 for never
+} Fixture;
+
+static int count_reports(void *context, const char *stage, uint64_t done, uint64_t total) {
+    Fixture *fixture = context;
+    assert_non_null(stage);
+    assert_true(total == 0 || done <= total);
+    return ++fixture->reports == fixture->stop_at_report;
+}
+
+static int set_up(void **state) {
+    static Fixture fixture;
+    fixture = (Fixture){.folder = "/tmp/trajdb-test-XXXXXX"};
+    assert_non_null(mkdtemp(fixture.folder));
+    (void)snprintf(fixture.db_path, sizeof fixture.db_path, "%s/test.db", fixture.folder);
+    (void)snprintf(fixture.csv_path, sizeof fixture.csv_path, "%s/test.csv", fixture.folder);
+    const trajdb_observer observer = {
+        .size = sizeof observer, .context = &fixture, .progress = count_reports};
+    assert_ok(trajdb_open(fixture.db_path, TRAJDB_OPEN_CREATE, &observer, &fixture.db, &test_error));
+    *state = &fixture;
+    return 0;
+}
+
+static int tear_down(void **state) {
+    Fixture *fixture = *state;
+    trajdb_close(fixture->db);
+    (void)unlink(fixture->db_path);
+    (void)unlink(fixture->csv_path);
+    return rmdir(fixture->folder); // fails if a journal was left
+}
+
+static Status ingest(const Fixture *fixture, trajdb *db, const char *csv) {
+    FILE *file = fopen(fixture->csv_path, "w");
+    assert_non_null(file);
+    assert_true(fputs(csv, file) >= 0);
+    assert_int_equal(fclose(file), 0);
+    return trajdb_ingest(db, (const char *[]){fixture->csv_path}, 1, NULL, NULL, &test_error);
+}
+
+typedef struct Best {
+    char id[16];
+    double score;
+} Best;
+
+static int keep_best(void *context, const trajdb_matches *matches) {
+    Best *best = context;
+    (void)snprintf(best->id, sizeof best->id, "%s", matches->ids[0]);
+    best->score = matches->scores[0];
+    return 0;
+}
+
+static Status ask(trajdb *db, const trajdb_query_options *options, Best *best) {
+    return trajdb_topk(db, (const char *[]){"a"}, 1, options, keep_best, best, NULL, &test_error);
+}
+
+static Best best_match(trajdb *db, const trajdb_query_options *options) {
+    Best best = {"", 0};
+    assert_ok(ask(db, options, &best));
+    return best;
+}
+
+static uint64_t stored_trajectories(trajdb *db) {
+    trajdb_summary summary = {.size = sizeof summary};
+    const Status status = trajdb_info(db, &summary, &test_error);
+    assert_true(status == TRAJDB_OK || status == TRAJDB_NOT_FOUND);
+    return summary.trajectories;
+}
+
+static void a_handle_sees_another_writers_changes(void **state) {
+    Fixture *fixture = *state;
+    assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
+    assert_string_equal(best_match(fixture->db, NULL).id, "b");
+    trajdb *other = NULL;
+    assert_ok(trajdb_open(fixture->db_path, 0, NULL, &other, &test_error));
+    assert_ok(ingest(fixture, other, HEADER "twin,10,10,y x\n"));
+    trajdb_close(other);
+    assert_string_equal(best_match(fixture->db, NULL).id, "twin");
+    assert_near(best_match(fixture->db, NULL).score, 2, 0);
+}
+
+static void options_may_change_between_queries(void **state) {
+    Fixture *fixture = *state;
+    assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
+    const Best usual = best_match(fixture->db, NULL);
+    trajdb_query_options options = TRAJDB_QUERY_OPTIONS_INIT;
+    options.alpha = 0;
+    options.no_idf = true;
+    assert_near(best_match(fixture->db, &options).score, 1.632993, 0); // 2 * 2 / sqrt(2 * 3)
+    assert_near(best_match(fixture->db, NULL).score, usual.score, 0);
+}
+
+static void an_ingest_stopped_at_any_report_changes_nothing(void **state) {
+    Fixture *fixture = *state;
+    const char *batches[] = {THREE_TRACKS, HEADER "d,1,2,w\n"};
+    for (size_t batch = 0; batch < COUNT_OF(batches); batch++) {
+        unsigned stops = 0;
+        for (;; stops++) {
+            fixture->reports = 0;
+            fixture->stop_at_report = stops + 1;
+            const Status status = ingest(fixture, fixture->db, batches[batch]);
+            fixture->stop_at_report = 0;
+            if (status == TRAJDB_OK)
+                break;
+            assert_int_equal(status, TRAJDB_INTERRUPTED);
+            assert_int_equal(stored_trajectories(fixture->db), 3 * batch);
+        }
+        assert_true(stops > 10);
+        assert_int_equal(stored_trajectories(fixture->db), 3 + batch);
+    }
+}
+
+static void a_query_stopped_at_any_report_leaves_the_handle_sound(void **state) {
+    Fixture *fixture = *state;
+    assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
+    trajdb_query_options options = TRAJDB_QUERY_OPTIONS_INIT;
+    options.no_idf = true;
+    const Best expected = best_match(fixture->db, NULL);
+    unsigned stops = 0;
+    for (Status status = TRAJDB_INTERRUPTED; status != TRAJDB_OK; stops++) {
+        Best best;
+        fixture->reports = 0;
+        fixture->stop_at_report = stops + 1;
+        status = ask(fixture->db, &options, &best);
+        fixture->stop_at_report = 0;
+        assert_true(status == TRAJDB_OK || status == TRAJDB_INTERRUPTED);
+        assert_near(best_match(fixture->db, NULL).score, expected.score, 0);
+    }
+    assert_true(stops > 5);
+}
+
+static void structs_are_used_up_to_their_size(void **state) {
+    Fixture *fixture = *state;
+    assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
+    trajdb_summary summary = {.size = offsetof(trajdb_summary, words), .words = 99};
+    assert_ok(trajdb_info(fixture->db, &summary, &test_error));
+    assert_int_equal(summary.points, 3);
+    assert_int_equal(summary.words, 99);
+
+    trajdb_query_options options = {.size = offsetof(trajdb_query_options, alpha), .k = 1, .alpha = 7};
+    Best best;
+    assert_ok(ask(fixture->db, &options, &best));
+    options.size = 0;
+    assert_int_equal(ask(fixture->db, &options, &best), TRAJDB_BAD_ARGUMENT);
+}
+
+static void bad_options_are_refused(void **state) {
+    Fixture *fixture = *state;
+    assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
+    const trajdb_query_options bad[] = {
+        {.size = sizeof *bad, .k = 0, .max_dist_m = 1},
+        {.size = sizeof *bad, .k = 1, .max_dist_m = 0},
+        {.size = sizeof *bad, .k = 1, .max_dist_m = __builtin_inf()},
+        {.size = sizeof *bad, .k = 1, .max_dist_m = 1, .alpha = __builtin_nan("")},
+        {.size = sizeof *bad, .k = 1, .max_dist_m = 1, .alpha = 1.5},
+        {.size = sizeof *bad, .k = 1, .max_dist_m = 1, .device = 3},
+    };
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        Best best;
+        assert_int_equal(ask(fixture->db, &bad[i], &best), TRAJDB_BAD_ARGUMENT);
+    }
+}
+
+static void a_forked_child_can_query(void **state) {
+    Fixture *fixture = *state;
+    assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
+    const Best expected = best_match(fixture->db, NULL);
+    const pid_t child = fork();
+    if (child == 0) {
+        Best best = {"", 0};
+        _exit(ask(fixture->db, NULL, &best) == TRAJDB_OK && best.score == expected.score ? 0 : 1);
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+#define WITH_FIXTURE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        WITH_FIXTURE(a_handle_sees_another_writers_changes),
+        WITH_FIXTURE(options_may_change_between_queries),
+        WITH_FIXTURE(an_ingest_stopped_at_any_report_changes_nothing),
+        WITH_FIXTURE(a_query_stopped_at_any_report_leaves_the_handle_sound),
+        WITH_FIXTURE(structs_are_used_up_to_their_size),
+        WITH_FIXTURE(bad_options_are_refused),
+        WITH_FIXTURE(a_forked_child_can_query),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

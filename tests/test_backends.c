@@ -1,0 +1,323 @@
+// One suite for every back end: test_backends baseline|avx2|avx512|gpu [CASE_PATTERN]
+#include <stdio.h>
+
+#include "selftest/awkward.h"
+#include "selftest/trial.h"
+#include "support.h"
+
+enum { EXIT_SKIPPED = 77 };
+
+typedef struct Case {
+    const char *name;
+    AwkwardSpec spec;
+    StsParams params;
+    double looseness; // the most by which a bound may exceed its score
+    bool no_idf;
+    bool small_blocks;
+    void (*add_rows)(Trial *trial); // in place of the spec
+} Case;
+
+static Monitor monitor;
+static Pool *pool;
+static Backend *tested;  // NULL if this machine lacks it
+static Backend *cramped; // the same, with the least scratch that it accepts
+static Backend *baseline;
+
+// ---- Sets that the generator does not make ----
+
+static void all_identical(Trial *trial) {
+    enum { TRACKS = 300 };
+    static char ids[TRACKS][8];
+    static Row rows[2 * TRACKS];
+    for (size_t i = 0; i < TRACKS; i++) {
+        (void)snprintf(ids[i], sizeof ids[i], "%zu", i);
+        rows[2 * i] = (Row){ids[i], 48.2, 16.4, "cafe cake"};
+        rows[2 * i + 1] = (Row){ids[i], 48.3, 16.4, ""};
+    }
+    trial->set = set_of_rows(rows, COUNT_OF(rows));
+}
+
+// Steps of 0.1 mm move a score by a tenth of a printed digit, far less than float32 can see.
+static void nearly_tied(Trial *trial) {
+    enum { TRACKS = 200 };
+    static char ids[TRACKS][8];
+    static Row rows[TRACKS];
+    for (size_t i = 0; i < TRACKS; i++) {
+        (void)snprintf(ids[i], sizeof ids[i], "%zu", i * 37 % TRACKS);
+        rows[i] = (Row){ids[i], 48.2 + 9e-10 * (double)i + (i % 2 == 0 ? 0.004 : 0), 16.4, "cafe"};
+    }
+    trial->set = set_of_rows(rows, COUNT_OF(rows));
+}
+
+static void extremes(Trial *trial) {
+    const Row rows[] = {
+        {"north", 90, 0, "a:1e-300 b:1e-300"},
+        {"north again", 90, 77, "a:1e9 b:1e-9"},
+        {"south", -90, 0, "b:5e-324"},
+        {"east", 0, 180, "a a a b"},
+        {"west", 0, -180, "c"},
+        {"origin", 0, 0, ""},
+        {"here", 30, 40, "a"},
+        {"antipode", -30, -140, "a:0.5 a"},
+        {"both", 30, 40, "c"},
+        {"both", -30, -140.000001, "b"},
+    };
+    trial->set = set_of_rows(rows, COUNT_OF(rows));
+}
+
+static void alone(Trial *trial) {
+    trial->set = set_of_rows(&(Row){"only", 1, 2, "word"}, 1);
+}
+
+// Past the length where sums change their unit, and where 32 bits no longer hold a sum of levels.
+static void very_long(Trial *trial) {
+    enum { POINTS = 140000 };
+    static Row rows[POINTS + 3] = {{"b", 10, 10, "x"}, {"c", 10.001, 10, "x y"}, {"c", 10, 10.002, ""}};
+    for (size_t i = 3; i < COUNT_OF(rows); i++)
+        rows[i] = (Row){"a", 10 + 1e-6 * (double)(i % 97), 10, i % 1000 == 0 ? "y" : "x"};
+    trial->set = set_of_rows(rows, COUNT_OF(rows));
+}
+
+#define TRACKS_OF(seed_value, count) .seed = (seed_value), .track_count = (count)
+#define CITY .lat = 48.2, .lon = 16.4, .spread_m = 3000, .cluster_m = 600
+#define WORLD .spread_m = 1e8, .cluster_m = 80
+#define TIGHT 2e-4
+
+static const Case CASES[] = {
+    {"no_words", {TRACKS_OF(1, 24), CITY}, {1, 2000}, .looseness = TIGHT},
+    {"no_words_at_repeated_places",
+     {TRACKS_OF(2, 24), CITY, .place_count = 60},
+     {1, 2000},
+     .looseness = TIGHT},
+    {"no_words_with_alpha_below_1", {TRACKS_OF(3, 12), CITY}, {0.5, 2000}, .looseness = TIGHT},
+    {"some_words", {TRACKS_OF(4, 24), CITY, .words = WORDS_SOME}, {0.5, 2000}, .looseness = TIGHT},
+    {"some_words_at_repeated_places",
+     {TRACKS_OF(5, 40), CITY, .place_count = 200, .words = WORDS_SOME},
+     {0.5, 1000},
+     .looseness = TIGHT},
+    {"no_idf",
+     {TRACKS_OF(6, 12), CITY, .words = WORDS_SOME},
+     {0.7, 2000},
+     .looseness = TIGHT,
+     .no_idf = true},
+    {"words_alone", {TRACKS_OF(7, 12), CITY, .words = WORDS_SOME}, {0, 2000}, .looseness = TIGHT},
+    {"words_ignored", {TRACKS_OF(8, 12), CITY, .words = WORDS_SOME}, {1, 2000}, .looseness = TIGHT},
+    {"1500_words_on_a_point",
+     {TRACKS_OF(9, 12), CITY, .place_count = 120, .words = WORDS_MANY},
+     {0.5, 2000},
+     .looseness = 1e-3},
+    {"written_weights", {TRACKS_OF(10, 24), CITY, .words = WORDS_WEIGHTED}, {0.3, 2000}, .looseness = TIGHT},
+    {"5000_points", {TRACKS_OF(11, 12), .long_length = 5000, CITY}, {1, 300}, .looseness = TIGHT},
+    {"5000_points_with_words",
+     {TRACKS_OF(12, 12), .long_length = 5000, CITY, .words = WORDS_SOME},
+     {0.5, 300},
+     .looseness = TIGHT},
+    {"140000_points", {0}, {1, 500}, .looseness = TIGHT, .add_rows = very_long},
+    {"140000_points_with_words", {0}, {0.5, 500}, .looseness = TIGHT, .add_rows = very_long},
+    {"coincident_points",
+     {TRACKS_OF(13, 20), .lat = 5, .lon = 5, .words = WORDS_SOME},
+     {0.5, 0.001},
+     .looseness = TIGHT},
+    {"all_identical", {0}, {0.5, 1000}, .looseness = TIGHT, .add_rows = all_identical},
+    {"nearly_tied", {0}, {0.5, 1000}, .looseness = TIGHT, .add_rows = nearly_tied},
+    {"180th_meridian",
+     {TRACKS_OF(14, 24), .lat = -16.8, .lon = 180, .spread_m = 500, .cluster_m = 900, .words = WORDS_SOME},
+     {0.5, 1000},
+     .looseness = TIGHT},
+    {"north_pole",
+     {TRACKS_OF(15, 24), .lat = 90, .spread_m = 500, .cluster_m = 900},
+     {1, 1000},
+     .looseness = TIGHT},
+    {"south_pole_with_words",
+     {TRACKS_OF(16, 12), .lat = -90, .cluster_m = 900, .words = WORDS_SOME},
+     {0.5, 1000},
+     .looseness = TIGHT},
+    {"world_at_50_m", {TRACKS_OF(17, 40), WORLD}, {1, 50}, .looseness = 0.15},
+    {"world_at_50_m_with_words",
+     {TRACKS_OF(18, 24), WORLD, .place_count = 300, .words = WORDS_SOME},
+     {0.5, 50},
+     .looseness = 0.15},
+    {"world_at_1_cm", {TRACKS_OF(19, 24), .spread_m = 1e8, .cluster_m = 0.02}, {1, 0.01}, .looseness = 2},
+    {"ocean_at_700_km",
+     {TRACKS_OF(20, 12), .lat = 25, .lon = -60, .spread_m = 1e6, .cluster_m = 1e6},
+     {1, 7e5},
+     .looseness = TIGHT},
+    {"world_at_5000_km",
+     {TRACKS_OF(21, 12), .spread_m = 1e8, .cluster_m = 4e6, .words = WORDS_SOME},
+     {0.5, 5e6},
+     .looseness = 1e-3},
+    {"extremes_past_the_antipode", {0}, {0.5, 3e7}, .looseness = 0.2, .add_rows = extremes},
+    {"extremes_by_place", {0}, {1, 3e7}, .looseness = 0.4, .add_rows = extremes},
+    {"one_trajectory", {0}, {0.5, 1000}, .looseness = TIGHT, .add_rows = alone},
+    {"small_blocks", {TRACKS_OF(22, 40), CITY}, {1, 2000}, .looseness = TIGHT, .small_blocks = true},
+    {"small_blocks_with_words",
+     {TRACKS_OF(23, 40), WORLD, .words = WORDS_SOME},
+     {0.5, 100},
+     .looseness = 0.15,
+     .small_blocks = true},
+};
+
+// ---- Checks ----
+
+static void check_rankings(Trial *trial, Backend *backend) {
+    const uint64_t ks[] = {1, 4, trial->set.tracks.count + 5};
+    for (size_t i = 0; i < COUNT_OF(ks); i++) {
+        double deviation = NAN;
+        assert_ok(trial_run(trial, backend, ks[i], &deviation, &test_error));
+        assert_near(deviation, 0, trial_tolerance(trial->params));
+    }
+}
+
+// A batch of queries against one block, a step at a time.
+typedef struct Steps {
+    Trial *trial;
+    Block queries;
+    const StatInfoTable *members;
+    Job job;
+} Steps;
+
+static double expected_score(const Steps *steps, uint32_t query, uint32_t track) {
+    return steps->trial->scores
+        .items[steps->queries.stat.trajectory[query] * steps->trial->set.tracks.count + track];
+}
+
+// Returns the keys in ascending order. The slot after the last must stay untouched.
+static uint32_t select_sorted(const Steps *steps, KeyWindow window, uint32_t limit, U64s *keys) {
+    uint32_t count = UINT32_MAX;
+    assert_ok(ARRAY_RESIZE(*keys, (size_t)limit + 1, &test_error));
+    keys->items[limit] = 12345;
+    assert_ok(tested->ops->select(tested, &steps->job, &window, 1, limit, keys->items, &count, &test_error));
+    assert_int_equal(keys->items[limit], 12345);
+    assert_in_range(count, 0, limit);
+    sort_u64(keys->items, count);
+    return count;
+}
+
+static void check_bounds_and_selection(const Steps *steps, uint32_t query, double looseness) {
+    const uint32_t count = steps->members->count;
+    U64s all = {0};
+    U64s some = {0};
+    assert_int_equal(select_sorted(steps, (KeyWindow){query, 0, UINT64_MAX}, count + 1, &all), count);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t track = key_trajectory(all.items[i]);
+        if (track != steps->queries.stat.trajectory[query]) {
+            const double excess = key_millionths(all.items[i]) / 1e6 - expected_score(steps, query, track);
+            assert_near(excess, looseness / 2, looseness / 2 + 1e-7);
+        }
+    }
+    if (count >= 8) {
+        const KeyWindow window = {query, all.items[1], all.items[count - 2]};
+        assert_int_equal(select_sorted(steps, window, 3, &some), 3);
+        assert_memory_equal(some.items, all.items + count - 5, 3 * sizeof(RankKey));
+        assert_int_equal(select_sorted(steps, window, count, &some), count - 4);
+    }
+    ARRAY_FREE(all);
+    ARRAY_FREE(some);
+}
+
+static void check_refining(const Steps *steps, uint32_t query) {
+    for (uint32_t member = 0; member < steps->members->count; member += 1 + steps->members->count / 32) {
+        const uint32_t track = steps->members->trajectory[member];
+        if (track == steps->queries.stat.trajectory[query])
+            continue;
+        const Pair pair = {query, member};
+        PairSums sums = {1, 1};
+        PairSums baseline_sums = {2, 2};
+        assert_ok(tested->ops->refine(tested, &steps->job, &pair, 1, &sums, &test_error));
+        assert_ok(baseline->ops->refine(baseline, &steps->job, &pair, 1, &baseline_sums, &test_error));
+        assert_memory_equal(&sums, &baseline_sums, sizeof sums);
+        // Positions are good to a few nanometres, which counts against a tiny max_dist.
+        const double score =
+            exact_score(sums, steps->queries.stat.point_count[query], steps->members->point_count[member]);
+        assert_near(score, expected_score(steps, query, track),
+                    1e-10 + 1e-8 / steps->trial->params.max_dist_m);
+    }
+}
+
+static void check_steps(Trial *trial, double looseness) {
+    const Packed *packed = &trial->packed;
+    Steps steps = {.trial = trial};
+    const size_t query_count = MIN(trial->every_track.count, 12);
+    assert_ok(packer_pack(&trial->packed.packer, trial->every_track.items, query_count, pool, &steps.queries,
+                          &test_error));
+    Backend *both[] = {tested, baseline};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        assert_ok(both[i]->ops->load(both[i], packed->blocks.items, packed->blocks.count, &test_error));
+        assert_ok(both[i]->ops->set_queries(both[i], &steps.queries, &test_error));
+    }
+    for (size_t number = 0; number < packed->blocks.count; number++) {
+        steps.members = &packed->blocks.items[number].stat;
+        steps.job = (Job){number, sts_model(trial->params, &steps.queries, &packed->blocks.items[number])};
+        assert_ok(tested->ops->scan(tested, &steps.job, &test_error));
+        for (uint32_t query = 0; query < query_count; query++) {
+            check_bounds_and_selection(&steps, query, looseness);
+            check_refining(&steps, query);
+        }
+    }
+    free(steps.queries.memory);
+}
+
+static void run_case(void **state) {
+    const Case *test = *state;
+    if (!tested) {
+        skip();
+        return;
+    }
+    Trial trial = {.params = test->params, .use_idf = !test->no_idf};
+    if (test->add_rows)
+        test->add_rows(&trial);
+    else
+        assert_ok(awkward_tracks(&test->spec, &trial.set, &test_error));
+    const BlockLimits small = {.trajectories = 9, .slots = 500, .places = 400, .terms = 1000};
+    assert_ok(trial_prepare(&trial, test->small_blocks ? small : packed_default_limits(&trial.set), pool,
+                            &test_error));
+    assert_true(test->small_blocks ? trial.packed.blocks.count > 3 : trial.packed.blocks.count == 1);
+
+    check_steps(&trial, test->looseness);
+    check_rankings(&trial, tested);
+    if (cramped && test->spec.track_count > 0)
+        check_rankings(&trial, cramped);
+    trial_free(&trial);
+}
+
+static Status open_backends(const char *name) {
+    TRY(pool_open(0, &monitor, &pool, &test_error));
+    TRY(cpu_backend_open("baseline", &baseline, &test_error));
+    if (strcmp(name, "gpu") == 0) {
+        TRY(gpu_backend_open(0, 0, &tested, &test_error));
+        TRY(gpu_backend_open(0, 2000, &cramped, &test_error));
+    } else {
+        TRY(cpu_backend_open(name, &tested, &test_error));
+    }
+    Backend *all[] = {baseline, tested, cramped};
+    for (size_t i = 0; i < COUNT_OF(all) && all[i]; i++) {
+        all[i]->pool = pool;
+        all[i]->monitor = &monitor;
+    }
+    return TRAJDB_OK;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        fputs("usage: test_backends baseline|avx2|avx512|gpu [CASE_PATTERN]\n", stderr);
+        return EXIT_FAILURE;
+    }
+    const Status opened = open_backends(argv[1]);
+    const bool is_absent = opened == TRAJDB_NO_GPU || opened == TRAJDB_NOT_FOUND;
+    printf("%s\n", opened == TRAJDB_OK ? tested->name : test_error.message);
+    if (opened != TRAJDB_OK && !is_absent)
+        return EXIT_FAILURE;
+
+    struct CMUnitTest tests[COUNT_OF(CASES)];
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        tests[i] = (struct CMUnitTest){
+            .name = CASES[i].name, .test_func = run_case, .initial_state = (void *)&CASES[i]};
+    if (argc > 2)
+        cmocka_set_test_filter(argv[2]);
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    backend_close(tested);
+    backend_close(cramped);
+    backend_close(baseline);
+    pool_close(pool);
+    return failures > 0 ? EXIT_FAILURE : is_absent ? EXIT_SKIPPED : EXIT_SUCCESS;
+}
