@@ -91,7 +91,9 @@ def time_trajdb(trajdb: Trajdb, device: str, queries: int, repeats: int, expecte
     rate = answers[0].point_pairs / statistics.median(times) * 1e3
     load_ms = statistics.median(answer.load_ms for answer in answers)
     spread = f"{statistics.median(times):.1f} ({min(times):.1f} to {max(times):.1f})"
-    print_row(answers[0].device_name, queries, f"{load_ms:.0f}", spread, f"{rate / 1e9:.1f}", f"{rate / numba_rate:.0f}")
+    print_row(
+        answers[0].device_name, queries, f"{load_ms:.0f}", spread, f"{rate / 1e9:.1f}", f"{rate / numba_rate:.0f}"
+    )
     return answers[0]
 
 

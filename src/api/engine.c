@@ -4,8 +4,8 @@
 #include "query/topk.h"
 
 // For the automatic choice of a device. docs/performance.md has the measurements.
-#define CPU_PAIRS_PER_THREAD_SECOND 4e9
-#define GPU_START_SECONDS 0.7
+#define CPU_PAIRS_PER_THREAD_SECOND 3e9
+#define GPU_START_SECONDS 0.35
 #define GPU_CALL_SECONDS 0.001
 
 static void drop_blocks(Engine *engine) {

@@ -1,21 +1,39 @@
 // The CUDA code is a separate module, so that trajdb starts fast, and at all, where CUDA is missing.
 #include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "query/backend.h"
 
 #ifdef TRAJDB_GPU_MODULE
 
+static const char MODULE_NAME[] = TRAJDB_GPU_MODULE;
+
+// The module lies beside the program or library that holds this code, and is looked for nowhere else.
+static Status find_module(char path[PATH_MAX + sizeof MODULE_NAME], Error *error) {
+    Dl_info ignored;
+    struct link_map *self = NULL;
+    const bool in_library =
+        dladdr1(MODULE_NAME, &ignored, (void **)&self, RTLD_DL_LINKMAP) && self->l_name[0];
+    if (!realpath(in_library ? self->l_name : "/proc/self/exe", path))
+        return FAIL(error, TRAJDB_NO_GPU, "cannot find the folder of the GPU module: %s", strerror(errno));
+    memcpy(strrchr(path, '/') + 1, MODULE_NAME, sizeof MODULE_NAME);
+    return TRAJDB_OK;
+}
+
 Status gpu_backend_open(uint32_t index, size_t scratch_bytes, Backend **backend, Error *error) {
-    // The loader reads $ORIGIN as the folder of this program or library. CUDA cannot be unloaded safely, so
-    // the module stays.
-    void *library = dlopen("$ORIGIN/" TRAJDB_GPU_MODULE, RTLD_NOW | RTLD_LOCAL);
+    char path[PATH_MAX + sizeof MODULE_NAME];
+    TRY(find_module(path, error));
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL); // for good: CUDA cannot be unloaded safely
     const GpuModule *module = library ? dlsym(library, GPU_MODULE_SYMBOL) : NULL;
     if (!module)
         return FAIL(error, TRAJDB_NO_GPU, "cannot load the GPU module: %s", dlerror());
     if (strcmp(module->version, TRAJDB_VERSION) != 0)
-        return FAIL(error, TRAJDB_GPU_ERROR, "%s is from trajdb %s, not %s; reinstall trajdb",
-                    TRAJDB_GPU_MODULE, module->version, TRAJDB_VERSION);
+        return FAIL(error, TRAJDB_GPU_ERROR, "%s is from trajdb %s, not %s; reinstall trajdb", path,
+                    module->version, TRAJDB_VERSION);
     return module->open(index, scratch_bytes, backend, error);
 }
 

@@ -49,7 +49,8 @@ def test_the_same_content_again_changes_nothing(trajdb):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("0.75", "0.76"), ("1700000060", "1700000061"), ("x y", "y x"), ("b,,", "a,,"), ("0,0.25", "1,0.25")]
+    ("old", "new"),
+    [("0.75", "0.76"), ("1700000060", "1700000061"), ("x y", "y x"), ("b,,", "a,,"), ("0,0.25", "1,0.25")],
 )
 def test_other_content_under_a_stored_id_is_refused(trajdb, old, new):
     trajdb.ingest(TWO)
@@ -90,7 +91,12 @@ def test_where_the_database_is(trajdb):
     for name in [":memory:", "file:x?mode=memory"]:
         trajdb.ingest(TWO, "--db", name)
         assert trajdb.json("--db", name, "info")["points"] == 3
-    assert {path.name for path in trajdb.folder.iterdir()} == {"in.csv", "from-environment.db", ":memory:", "file:x?mode=memory"}
+    assert {path.name for path in trajdb.folder.iterdir()} == {
+        "in.csv",
+        "from-environment.db",
+        ":memory:",
+        "file:x?mode=memory",
+    }
     assert "No such file or directory" in trajdb.refusal(TWO, "--db", "absent/x.db")
 
 

@@ -12,7 +12,9 @@ def needs_a_gpu(trajdb):
         pytest.skip(result["note"])
 
 
-@pytest.mark.parametrize("options", ["", "--alpha 1", "--alpha 0 --no-idf", "--max-dist 50m -k 300", "--max-dist 9000km"])
+@pytest.mark.parametrize(
+    "options", ["", "--alpha 1", "--alpha 0 --no-idf", "--max-dist 50m -k 300", "--max-dist 9000km"]
+)
 def test_the_same_bytes_as_the_cpu(trajdb, checkins, options):
     trajdb.ingest(checkins(2500))
     ids = trajdb.write("ids.txt", "".join(f"t{n}\n" for n in range(1100)))  # more than one batch

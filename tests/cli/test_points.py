@@ -77,7 +77,11 @@ def test_small_numbers_reorder_only_when_asked(trajdb):
 
 
 def test_rows_with_one_id_join_across_files(trajdb):
-    trajdb.run("ingest", trajdb.write("1.csv", f"{HEADER}a,2020-01-02,1,2,\n"), trajdb.write("2.csv", "lon,lat,t,id\n4,3,2020-01-01,a\n"))
+    trajdb.run(
+        "ingest",
+        trajdb.write("1.csv", f"{HEADER}a,2020-01-02,1,2,\n"),
+        trajdb.write("2.csv", "lon,lat,t,id\n4,3,2020-01-01,a\n"),
+    )
     assert [row[2] for row in trajdb.rows("export")] == ["3", "1"]
 
 

@@ -54,7 +54,12 @@ def test_a_trajectory_alone_has_no_matches(trajdb):
 def test_queries_are_answered_in_the_order_given(trajdb):
     trajdb.ingest(STREET)
     ids = trajdb.write("ids.txt", "\ufeffsame\r\n\r\nfar\r\nsame")
-    assert [row[0] for row in trajdb.rows("topk", "-k1", "--query", "q", "--queries", ids)] == ["q", "same", "far", "same"]
+    assert [row[0] for row in trajdb.rows("topk", "-k1", "--query", "q", "--queries", ids)] == [
+        "q",
+        "same",
+        "far",
+        "same",
+    ]
     assert trajdb.run("topk", "-k1", "--queries", "-", stdin="q\n")[0].endswith("q,1,same,2.000000\n")
     assert "has no ids" in trajdb.error("topk", "--queries", trajdb.write("ids.txt", "\n"))
     assert "cannot read absent" in trajdb.error("topk", "--queries", "absent")

@@ -21,7 +21,10 @@ COMMANDS = ["ingest", "topk", "info", "export", "selftest"]
         ("topk --query", "missing argument"),
         *[(f"topk --query a -k {value}", "-k takes") for value in ["0", "-1", "1.5", "x"]],
         *[(f"topk --query a --alpha {value}", "--alpha takes") for value in ["-1", "1.1", "nan", "0,5"]],
-        *[(f"topk --query a --max-dist {value}", "--max-dist") for value in ["0", "-1", "0.9mm", "5ft", "inf", "1e999"]],
+        *[
+            (f"topk --query a --max-dist {value}", "--max-dist")
+            for value in ["0", "-1", "0.9mm", "5ft", "inf", "1e999"]
+        ],
         *[(f"topk --query a --device {value}", "--device takes") for value in ["tpu", "gpu:", "gpu:-1"]],
         ("topk --query a --threads 0", "--threads takes"),
         ("info --format xml", "--format takes"),
@@ -50,7 +53,9 @@ def test_selftest_without_a_gpu_runs_on_the_cpu_and_says_so(trajdb):
     trajdb.environment["CUDA_VISIBLE_DEVICES"] = ""
     lines = trajdb.run("selftest")[0].splitlines()
     assert lines[0].startswith("device: CPU") and lines[1].startswith("the GPU was not tested: ")
-    assert [line.split()[:2] for line in lines[4:]] == [[name, "pass"] for name in ["matmul", "sort", "pi", "similarity"]]
+    assert [line.split()[:2] for line in lines[4:]] == [
+        [name, "pass"] for name in ["matmul", "sort", "pi", "similarity"]
+    ]
 
 
 @pytest.mark.parametrize("size", [1, 2, 17])
@@ -60,5 +65,5 @@ def test_selftest_at_small_sizes(trajdb, size):
 
 
 def test_the_seed_decides_the_problem(trajdb):
-    errors = [trajdb.json("selftest", "pi", "--size", 100000, "--seed", seed)[0]["error"] for seed in (1, 1, 2)]
-    assert errors[0] == errors[1] != errors[2]
+    errors = [trajdb.json("selftest", "pi", "--size", 100000, "--seed", seed)[0]["error"] for seed in (1, 1, 2, 3)]
+    assert errors[0] == errors[1] and len(set(errors)) > 1

@@ -1,0 +1,42 @@
+# A front for CMake and the scripts. Each target installs the packages that it needs.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+VENV = $(BUILD)/venv
+
+.PHONY: all demo test lint bench clean
+
+all:
+	@scripts/install-deps.sh build
+	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	cmake --build $(BUILD) --parallel $(JOBS) --target trajdb
+
+demo: all
+	@rm -f $(BUILD)/demo.db
+	$(BUILD)/trajdb --db $(BUILD)/demo.db ingest datasets/vienna_days.csv
+	$(BUILD)/trajdb --db $(BUILD)/demo.db export music-01 --format table
+	$(BUILD)/trajdb --db $(BUILD)/demo.db topk --query music-01 --format table
+
+test:
+	@scripts/install-deps.sh build test
+	cmake -S . -B $(BUILD) -DTRAJDB_TESTS=ON $(CMAKE_FLAGS)
+	cmake --build $(BUILD) --parallel $(JOBS)
+	cd $(BUILD) && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
+
+lint: $(VENV)/installed
+	@scripts/install-deps.sh build test lint
+	cmake -S . -B $(BUILD) -DTRAJDB_TESTS=ON $(CMAKE_FLAGS)
+	PATH="$(abspath $(VENV))/bin:$$PATH" scripts/lint.sh $(BUILD)
+
+bench: all $(VENV)/installed
+	$(VENV)/bin/python bench/run.py checkins --program $(BUILD)/trajdb --folder $(BUILD)/bench
+	$(VENV)/bin/python bench/run.py gps --program $(BUILD)/trajdb --folder $(BUILD)/bench --numba-queries 1 --cpu-queries 10
+
+$(VENV)/installed: scripts/requirements.txt
+	@scripts/install-deps.sh python
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+clean:
+	rm -rf $(BUILD)
