@@ -15,8 +15,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Fusing a multiply and an add would break the bit-for-bit agreement of the back ends.
-set(host_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2
-               -Wno-format-nonliteral -Wno-format-truncation)
+set(host_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat-security)
 if(TRAJDB_WERROR)
   list(APPEND host_flags -Werror)
 endif()

@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 VENV = $(BUILD)/venv
 
-.PHONY: all demo test lint bench clean
+.PHONY: all demo test lint lint-cuda bench clean
 
 all:
 	@scripts/install-deps.sh build
@@ -27,6 +27,13 @@ lint: $(VENV)/installed
 	@scripts/install-deps.sh build test lint
 	cmake -S . -B $(BUILD) -DTRAJDB_TESTS=ON $(CMAKE_FLAGS)
 	PATH="$(abspath $(VENV))/bin:$$PATH" scripts/lint.sh $(BUILD)
+
+# Older versions of clang-tidy cannot read CUDA 13's headers.
+lint-cuda:
+	@scripts/install-deps.sh lint-cuda
+	cuda=$$(dirname $$(dirname $$(realpath $$(command -v nvcc)))); ls src/gpu/*.cu | xargs -P $(JOBS) -I FILE \
+	    clang-tidy-22 --quiet FILE -- -x cuda --cuda-host-only --cuda-path=$$cuda -Wno-unknown-cuda-version \
+	    -std=c++17 -Iinclude -Isrc -isystem $$cuda/include/cccl
 
 bench: all $(VENV)/installed
 	$(VENV)/bin/python bench/run.py checkins --program $(BUILD)/trajdb --folder $(BUILD)/bench

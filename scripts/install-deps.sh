@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that are missing: scripts/install-deps.sh [build|test|lint|python]...
+# Installs the Debian or Ubuntu packages that are missing: scripts/install-deps.sh [GROUP...]
 # With none missing it needs neither root nor a network. CUDA is optional and is not installed.
 set -euo pipefail
 
@@ -8,6 +8,7 @@ declare -A packages=(
              libfast-float-dev"
     [test]="libcmocka-dev python3-pytest"
     [lint]="clang-format clang-tidy git"
+    [lint-cuda]="clang-tidy-22"
     [python]="python3-venv"
 )
 

@@ -12,4 +12,4 @@ files '*.c' '*.cpp' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Wer
 ruff check --no-cache
 ruff format --no-cache --check
 mypy --cache-dir "$build/mypy"
-files '*.c' '*.cpp' | xargs -0 -n 4 -P "$(nproc)" clang-tidy --quiet -p "$build" 2>&1 | sed '/ warnings\? generated\.$/d'
+files '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2>&1 | sed '/ warnings\? generated\.$/d'

@@ -77,10 +77,10 @@ trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *err
 }
 
 trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_count,
-                            const trajdb_ingest_options *given, trajdb_ingest_report *report,
+                            const trajdb_ingest_options *options, trajdb_ingest_report *report,
                             trajdb_error *error) {
-    trajdb_ingest_options options = TRAJDB_INGEST_OPTIONS_INIT;
-    TRY(sized_read(&options, sizeof options, given, error));
+    trajdb_ingest_options chosen = TRAJDB_INGEST_OPTIONS_INIT;
+    TRY(sized_read(&chosen, sizeof chosen, options, error));
     if (path_count == 0)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "ingest needs at least one file");
 
@@ -88,7 +88,7 @@ trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_co
     TrackSet set = {0};
     trajdb_ingest_report counts = {0};
     StoreAdded added = {0};
-    Status status = ingest_files(paths, path_count, &options, &db->monitor, &set, &counts, error);
+    Status status = ingest_files(paths, path_count, &chosen, &db->monitor, &set, &counts, error);
     if (status == TRAJDB_OK)
         status = store_add(db->store, &set, &added, error);
     tracks_free(&set);

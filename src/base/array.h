@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-#define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))
+#define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof(__typeof__(*(fixed_array))))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
@@ -30,13 +30,14 @@ Status memory_allocate(void *pointer, size_t count, size_t item_size, Error *err
 Status memory_grow(void *pointer, size_t *capacity, size_t count, size_t item_size, Error *error);
 
 // Zeroed room for `count` items, for free(). Not NULL on success, even for none.
-#define ALLOCATE(pointer, count, error) memory_allocate(&(pointer), (count), sizeof *(pointer), (error))
+#define ALLOCATE(pointer, count, error)                                                                      \
+    memory_allocate((void *)&(pointer), (count), sizeof *(pointer), (error))
 
 // Room for `total` items. On failure the array is unchanged.
 #define ARRAY_RESERVE(array, total, error)                                                                   \
     ((total) <= (array).capacity && (array).items                                                            \
          ? TRAJDB_OK                                                                                         \
-         : memory_grow(&(array).items, &(array).capacity, (total), sizeof *(array).items, (error)))
+         : memory_grow((void *)&(array).items, &(array).capacity, (total), sizeof *(array).items, (error)))
 
 // Sets the count. New items hold no particular value.
 #define ARRAY_RESIZE(array, total, error)                                                                    \

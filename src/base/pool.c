@@ -3,12 +3,15 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/array.h"
 
 // Runs follow each other within microseconds, and waking a sleeping thread takes far longer.
 #define SPIN_MS 0.2
+// How often the caller reports progress while it waits for the workers.
+#define POLL_NS 50000000L
 
 typedef struct Worker {
     Pool *pool;
@@ -29,6 +32,8 @@ struct Pool {
     void *context;
     size_t count, grain;
     atomic_size_t next;
+    atomic_bool stopping;
+    Error *error;
 };
 
 static void increment_and_wake(Pool *pool, atomic_size_t *counter) {
@@ -38,20 +43,33 @@ static void increment_and_wake(Pool *pool, atomic_size_t *counter) {
     pthread_mutex_unlock(&pool->lock);
 }
 
-static void wait_for(Pool *pool, atomic_size_t *counter, size_t value) {
+bool pool_is_stopping(Pool *pool, unsigned worker) {
+    if (worker == 0 && !atomic_load(&pool->stopping) && monitor_poll(pool->monitor, pool->error) != TRAJDB_OK)
+        atomic_store(&pool->stopping, true);
+    return atomic_load(&pool->stopping);
+}
+
+// False if it gave up for now.
+static bool wait_for(Pool *pool, atomic_size_t *counter, size_t value) {
     const double spin_until = clock_ms() + SPIN_MS;
     while (clock_ms() < spin_until)
         if (atomic_load(counter) == value)
-            return;
+            return true;
+    struct timespec until = {0};
+    (void)clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += (until.tv_nsec + POLL_NS) / 1000000000;
+    until.tv_nsec = (until.tv_nsec + POLL_NS) % 1000000000;
     pthread_mutex_lock(&pool->lock);
-    while (atomic_load(counter) != value)
-        pthread_cond_wait(&pool->changed, &pool->lock);
+    while (atomic_load(counter) != value &&
+           pthread_cond_timedwait(&pool->changed, &pool->lock, &until) == 0) {
+    }
     pthread_mutex_unlock(&pool->lock);
+    return atomic_load(counter) == value;
 }
 
 static bool run_piece(Pool *pool, unsigned worker) {
     const size_t first = atomic_fetch_add(&pool->next, pool->grain);
-    if (first >= pool->count)
+    if (first >= pool->count || pool_is_stopping(pool, worker))
         return false;
     pool->task(pool->context, first, MIN(first + pool->grain, pool->count), worker);
     return true;
@@ -61,7 +79,8 @@ static void *serve(void *argument) {
     const Worker *worker = argument;
     Pool *pool = worker->pool;
     for (size_t run = 1;; run++) {
-        wait_for(pool, &pool->runs_begun, run);
+        while (!wait_for(pool, &pool->runs_begun, run)) {
+        }
         if (!pool->task)
             return NULL;
         while (run_piece(pool, (unsigned)(worker - pool->workers) + 1)) {
@@ -125,18 +144,18 @@ Status pool_run(Pool *pool, size_t count, size_t grain, PoolTask task, void *con
     pool->context = context;
     pool->count = count;
     pool->grain = grain;
+    pool->error = error;
     atomic_store(&pool->next, 0);
+    atomic_store(&pool->stopping, false);
     const bool shared = count > grain;
     if (shared) {
         start_workers(pool);
         atomic_store(&pool->workers_done, 0);
         increment_and_wake(pool, &pool->runs_begun);
     }
-    Status status = TRAJDB_OK;
-    while (status == TRAJDB_OK && run_piece(pool, 0))
-        status = monitor_poll(pool->monitor, error);
-    atomic_store(&pool->next, count);
-    if (shared)
-        wait_for(pool, &pool->workers_done, pool->started);
-    return status;
+    while (run_piece(pool, 0)) {
+    }
+    while (shared && !wait_for(pool, &pool->workers_done, pool->started))
+        pool_is_stopping(pool, 0);
+    return atomic_load(&pool->stopping) ? TRAJDB_INTERRUPTED : TRAJDB_OK;
 }

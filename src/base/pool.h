@@ -21,6 +21,9 @@ void pool_close(Pool *pool);
 
 unsigned pool_threads(const Pool *pool);
 
+// For a task that can run long to call now and then. Once it is true, the task's results are not wanted.
+bool pool_is_stopping(Pool *pool, unsigned worker);
+
 // Runs `task` over [0, count) in pieces of `grain` and waits. Fails only if interrupted.
 Status pool_run(Pool *pool, size_t count, size_t grain, PoolTask task, void *context, Error *error);
 

@@ -39,7 +39,7 @@ static bool is_invisible(int32_t c) {
            c == 0xFEFF;
 }
 
-static Status normalise(const Bytes *source, int extra_options, Bytes *result, Error *error) {
+static Status normalise(const Bytes *source, utf8proc_option_t extra_options, Bytes *result, Error *error) {
     utf8proc_uint8_t *mapped = NULL;
     const utf8proc_ssize_t length =
         utf8proc_map((const utf8proc_uint8_t *)source->items, (utf8proc_ssize_t)source->count, &mapped,

@@ -5,7 +5,7 @@
 
 #include "trajdb.h"
 
-#define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))
+#define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof(__typeof__(*(fixed_array))))
 
 enum { EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -48,15 +49,22 @@ static mode_t mode_for_new_files(void) {
     return 0666 & ~mask;
 }
 
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 // Writes beside the file, to take its place in the end. A link is followed, and a pipe or device written to.
 static int open_file(Output *output, const Request *request) {
     const char *path = request->output_path;
     struct stat existing;
-    struct stat database;
+    struct stat other;
     const bool exists = stat(path, &existing) == 0;
-    if (exists && stat(request->db_path, &database) == 0 && existing.st_dev == database.st_dev &&
-        existing.st_ino == database.st_ino)
+    if (exists && stat(request->db_path, &other) == 0 && is_same_file(&existing, &other))
         return COMPLAIN(EXIT_USAGE, "-o %s would overwrite the database; name another file", path);
+    if (exists && fstat(STDOUT_FILENO, &other) == 0 && is_same_file(&existing, &other)) {
+        output->file = stdout;
+        return 0;
+    }
     if (exists && !S_ISREG(existing.st_mode)) {
         output->file = fopen(path, "we");
         return output->file ? 0 : cannot_write(output, errno);
@@ -112,6 +120,8 @@ int output_close(Output *output, int status) {
         note_failure(output, fflush(output->file) != 0 || ferror(output->file));
         note_failure(output, output->temporary_path && fsync(fileno(output->file)) != 0);
     }
+    if (output->file && status == EXIT_INTERRUPTED)
+        __fpurge(output->file); // flushing could wait for a reader that never comes
     if (output->file && output->file != stdout)
         note_failure(output, fclose(output->file) != 0 && status == 0);
     if (output->temporary_path && status == 0 && output->failure == 0)

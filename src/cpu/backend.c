@@ -71,7 +71,8 @@ static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, si
     Cpu *cpu = (Cpu *)backend;
     const Block *block = &cpu->blocks[job->block];
     const size_t workers = pool_threads(backend->pool);
-    Refining refining = {.block = block,
+    Refining refining = {.pool = backend->pool,
+                         .block = block,
                          .queries = cpu->queries,
                          .model = job->model,
                          .pairs = pairs,

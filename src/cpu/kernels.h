@@ -41,6 +41,7 @@ typedef struct Offsets {
 // A scan by place alone, with no tables.
 typedef struct SpaceScan {
     Scan scan;
+    Pool *pool;
     Offsets queries;
     float *scratch; // for each worker, three columns of `column_length`
     size_t column_length;
@@ -55,6 +56,7 @@ typedef struct Posting {
 
 // Each worker has its own stretch of each scratch array.
 typedef struct Refining {
+    Pool *pool;
     const Block *block, *queries;
     StsModel model;
     const Pair *pairs;

@@ -82,7 +82,8 @@ static Status scan_through_tables(Cpu *cpu, Scan scan, Error *error) {
 static Status scan_by_place(Cpu *cpu, Scan scan, Error *error) {
     // Kernels read whole vectors, which may run on into the spare slots.
     const size_t query_length = (size_t)scan.queries->slot_count + SPARE_SLOTS;
-    SpaceScan space = {.scan = scan, .column_length = block_longest(scan.block) + SPARE_SLOTS};
+    SpaceScan space = {
+        .scan = scan, .pool = cpu->base.pool, .column_length = block_longest(scan.block) + SPARE_SLOTS};
     const size_t floats = 3 * (query_length + pool_threads(cpu->base.pool) * space.column_length);
     TRY(scratch_reserve(&cpu->offsets, floats * sizeof(float), error));
     float *memory = cpu->offsets.memory;

@@ -73,7 +73,7 @@ __device__ inline float chord_squared(float3 a, float4 b) {
 }
 
 __device__ inline uint32_t level_of(const StsBound &bound, float square, float dot) {
-    float chord = 0;
+    float chord = 0; // NOLINT(misc-const-correctness): the asm writes it
     asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(chord) : "f"(square));
     const float series = fmaf(square, fmaf(square, bound.arc5, bound.arc3), bound.arc1);
     const float nearness = __saturatef(fmaf(-chord, series, bound.top));

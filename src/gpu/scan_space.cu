@@ -28,7 +28,7 @@ __global__ void __launch_bounds__(WARPS *WARP)
     const unsigned thread = threadIdx.x % WARP;
     const size_t warp = thread_number() / WARP;
     const size_t first_other = warp / tiles * OTHERS_PER_WARP;
-    const size_t first_slot = (first_tile + warp % tiles) * WARP_SLOTS + thread * LANE_SLOTS;
+    const size_t first_slot = (first_tile + warp % tiles) * WARP_SLOTS + size_t{thread} * LANE_SLOTS;
     const Lane<WARP> lane(own.block, first_slot, own.block.slot_count);
     float3 points[LANE_SLOTS];
     load_lane(points, own.block, own.offsets, first_slot, lane.owner);

@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(THREADS)
                 Pass pass, const float *__restrict__ products, StsBound bound, Tables tables) {
     const unsigned panels = pass.width / PANEL_SLOTS;
     const size_t panel = blockIdx.x % panels;
-    const size_t column = panel * PANEL_SLOTS + threadIdx.x % TEAM * LANE_SLOTS;
+    const size_t column = panel * PANEL_SLOTS + size_t{threadIdx.x % TEAM} * LANE_SLOTS;
     const Lane<TEAM> lane(queries, pass.first + column, pass.end);
     float3 points[LANE_SLOTS];
     load_lane(points, queries, query_offsets, pass.first + column, lane.owner);
@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(THREADS)
 __global__ void __launch_bounds__(THREADS)
     gather_levels(Block block, Block queries, Pass pass, const uint4 *__restrict__ levels, uint32_t *bounds) {
     const size_t panel = blockIdx.y;
-    const Lane<TEAM> lane(queries, pass.first + panel * PANEL_SLOTS + threadIdx.x % TEAM * LANE_SLOTS,
+    const Lane<TEAM> lane(queries, pass.first + panel * PANEL_SLOTS + size_t{threadIdx.x % TEAM} * LANE_SLOTS,
                           pass.end);
     const uint4 *table = levels + panel * block.place_count * TEAM + threadIdx.x % TEAM;
 

@@ -201,7 +201,7 @@ Status columns_list_unused(const Columns *columns, const bool *wanted, Bytes *li
     size_t listed = 0;
     for (size_t column = 0; column < strings_count(&columns->names) && listed <= MOST_LISTED; column++) {
         const Text name = strings_at(&columns->names, column);
-        if (name.length == 0 || is_used(columns, column) || (wanted && !wanted[column]))
+        if (name.length == 0 || text_is(name, "-") || is_used(columns, column) || (wanted && !wanted[column]))
             continue;
         TRY(append_string(list, listed++ == 0 ? "" : ", ", error));
         TRY(append_string(list, listed > MOST_LISTED ? "..." : excerpt(name).string, error));

@@ -111,6 +111,8 @@ Status csv_read(CsvRecord *record, Source *source, char separator, uint64_t line
     }
     if (record->shape == CSV_UNCLOSED_QUOTE)
         return refuse(source, line, "a quote opens here and is never closed", error);
+    if (record->shape == CSV_TEXT_AFTER_QUOTE && record->line_count > 1)
+        return refuse(source, line, "a quote opens here and runs into a later row; is it left open?", error);
     if (record->shape == CSV_TOO_MANY_COLUMNS)
         return refuse(source, line, "the row is past the limit of 10,000 columns", error);
     source_consume_to(source, text_end(record->raw));

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "ingest/position.h"
+
 enum { LINES_SEARCHED = 100, BYTES_SEARCHED = 4 << 20 };
 
 static const char SEPARATORS[] = {',', ';', '\t', '|'};
@@ -85,25 +87,38 @@ static Status find_header(Source *source, const trajdb_ingest_options *options, 
     return no_header(source, options, widest, error);
 }
 
-// With no header to go by, the separator is the first that cuts the first row into enough cells.
+static bool gives_a_position(const CsvRecord *record, const Columns *columns) {
+    Error ignored;
+    double degrees = 0;
+    return record->shape == CSV_WHOLE && record->cells.count >= strings_count(&columns->names) &&
+           degrees_parse(record->cells.items[columns->roles[ROLE_LAT].columns[0]], "ns", &degrees,
+                         &ignored) == TRAJDB_OK &&
+           degrees_parse(record->cells.items[columns->roles[ROLE_LON].columns[0]], "ew", &degrees,
+                         &ignored) == TRAJDB_OK;
+}
+
+// With no header to go by, the separator is the first under which a row gives a position.
 static Status use_given_names(Source *source, const trajdb_ingest_options *options, CsvRecord *record,
                               TableLayout *layout, Error *error) {
     TRY(csv_parse(record, text_of(options->columns), true, ',', error));
     if (record->shape != CSV_WHOLE || !names_a_position(record->cells.items, record->cells.count, options))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "--columns must name lat and lon, as in id,time,lat,lon");
-    const size_t count = record->cells.count;
     TRY(assign_columns(source, options, record, layout, error));
-
-    Text first_row = source_unread(source);
-    while (text_take_prefix(&first_row, "\r") || text_take_prefix(&first_row, "\n")) {
-    }
     layout->first_line = 1;
     layout->separator = SEPARATORS[0];
-    for (size_t i = 0; i < sizeof SEPARATORS; i++) {
-        TRY(csv_parse(record, first_row, source->ended, SEPARATORS[i], error));
-        if (record->cells.count >= count) {
-            layout->separator = SEPARATORS[i];
-            break;
+
+    // If no row gives one, the error about the first will be clearest under the separator that cuts the most.
+    size_t most_cells = 0;
+    Text rest = source_unread(source);
+    for (size_t number = 1; number <= LINES_SEARCHED && rest.length > 0; number++, take_line(&rest)) {
+        for (size_t i = 0; i < sizeof SEPARATORS; i++) {
+            TRY(csv_parse(record, rest, source->ended, SEPARATORS[i], error));
+            const bool found = gives_a_position(record, &layout->columns);
+            if (found || record->cells.count > most_cells)
+                layout->separator = SEPARATORS[i];
+            if (found)
+                return TRAJDB_OK;
+            most_cells = MAX(most_cells, record->cells.count);
         }
     }
     return TRAJDB_OK;

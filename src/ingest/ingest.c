@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ingest/reader.h"
+#include "ingest/times.h"
 
 static Status read_file(Intake *intake, const char *path, Error *error) {
     Source source;
@@ -29,6 +30,7 @@ static void give_closing_notes(const Intake *intake) {
 
 static Status read_files(Intake *intake, const char *const *paths, size_t path_count, TrackSet *set,
                          Error *error) {
+    TRY(time_format_check(intake->options->time_format, error));
     for (size_t i = 0; i < path_count; i++)
         TRY(read_file(intake, paths[i], error));
     if (builder_point_count(&intake->builder) == 0) {

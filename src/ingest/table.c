@@ -1,4 +1,6 @@
 // The reader for CSV and its dialects: one point a row.
+#include <inttypes.h>
+
 #include "base/number.h"
 #include "ingest/header.h"
 #include "ingest/position.h"
@@ -17,10 +19,12 @@ typedef struct Table {
     Bytes joined[ROLE_COUNT];
     Bytes note;
 
+    uint64_t line;
     uint64_t rows; // not blank
     bool *column_has_text;
     bool category_has_words;
-    bool had_times_of_day, had_full_times, had_small_times;
+    unsigned spellings;        // every TimeSpelling seen
+    uint64_t time_of_day_line; // the first with a time but no date, or 0
 } Table;
 
 static Status in_column(const Table *table, Role role, Status status, Error *error) {
@@ -65,33 +69,36 @@ static Status role_value(Table *table, Role role, Text *value, Error *error) {
     return TRAJDB_OK;
 }
 
+// A date and a time of day need both cells. Beside a date column, the time column may also repeat the date.
+static Status time_value(Table *table, Text *value, Error *error) {
+    const size_t count = table->layout.columns.roles[ROLE_TIME].count;
+    TRY(role_value(table, ROLE_TIME, value, error));
+    if (count != 2)
+        return TRAJDB_OK;
+    const Text second = text_trim(cell_of(table, ROLE_TIME, 1));
+    const bool has_its_own_date =
+        second.length > 10 && second.bytes[4] == '-' && !table->intake->options->time_format;
+    if (is_missing(second) || has_its_own_date)
+        *value = second;
+    return TRAJDB_OK;
+}
+
 static Status read_time(Table *table, int64_t *time_us, Error *error) {
     const char *format = table->intake->options->time_format;
     Text value = {0};
-    TRY(role_value(table, ROLE_TIME, &value, error));
+    TRY(time_value(table, &value, error));
     value = text_trim(value);
     *time_us = TRAJDB_NO_TIME;
     if (is_missing(value))
         return TRAJDB_OK;
-    if (!format && !table->had_full_times && !table->had_small_times && is_time_of_day(value)) {
-        table->had_times_of_day = true;
+    if (!format && table->spellings == 0 && table->layout.columns.roles[ROLE_TIME].count == 1 &&
+        is_time_of_day(value)) {
+        table->time_of_day_line = table->time_of_day_line == 0 ? table->line : table->time_of_day_line;
         return TRAJDB_OK;
     }
-    bool is_small = false;
-    Status status = time_parse(value, format, time_us, &is_small, error);
-    // Beside a date column, the time column may repeat the date.
-    if (status != TRAJDB_OK && !format && table->layout.columns.roles[ROLE_TIME].count == 2) {
-        Error ignored;
-        if (time_parse(cell_of(table, ROLE_TIME, 1), NULL, time_us, &is_small, &ignored) == TRAJDB_OK &&
-            !is_small)
-            status = TRAJDB_OK;
-    }
-    TRY(status);
-    if (table->had_times_of_day)
-        return FAIL(error, TRAJDB_BAD_INPUT, "'%s' has a date, but the times above it have none",
-                    excerpt(value).string);
-    table->had_small_times |= is_small;
-    table->had_full_times |= !is_small;
+    TimeSpelling spelling = TIME_CLEAR;
+    TRY(time_parse(value, format, time_us, &spelling, error));
+    table->spellings |= spelling;
     return TRAJDB_OK;
 }
 
@@ -101,7 +108,7 @@ static Status check_shape(const Table *table, Error *error) {
     const char *names = table->intake->options->columns ? "--columns names" : "the header has";
     if (record->shape == CSV_TEXT_AFTER_QUOTE)
         return FAIL(error, TRAJDB_BAD_INPUT,
-                    "text follows a closing quote; is a quote left open, or one inside a cell not doubled?");
+                    "text follows a closing quote; is one inside a cell not doubled?");
     size_t count = record->cells.count;
     while (count > expected && record->cells.items[count - 1].length == 0)
         count--;
@@ -170,7 +177,8 @@ static bool is_blank(const CsvRecord *record) {
 
 static Status read_rows(Table *table, Error *error) {
     CsvRecord *record = &table->record;
-    for (uint64_t line = table->layout.first_line;; line += record->line_count) {
+    for (table->line = table->layout.first_line;; table->line += record->line_count) {
+        const uint64_t line = table->line;
         TRY(csv_read(record, table->source, table->layout.separator, line, error));
         if (record->raw.length == 0)
             return TRAJDB_OK;
@@ -183,10 +191,20 @@ static Status read_rows(Table *table, Error *error) {
     }
 }
 
-// Refuses an order of times that only makes sense if the file means something else.
-static Status check_time_order(const Table *table, Error *error) {
+// Refuses times that may well mean something other than what they were read as.
+static Status check_times(const Table *table, Error *error) {
     const Builder *builder = &table->intake->builder;
-    if (builder->times_fell && table->had_small_times && !table->had_full_times)
+    if (table->time_of_day_line > 0 && table->spellings != 0)
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    "%s:%" PRIu64 ": the time has no date, though later ones do; add it, or use --time none",
+                    table->source->name, table->time_of_day_line);
+    if (table->spellings == TIME_NUMBER_LIKE_DATE)
+        return FAIL(
+            error, TRAJDB_BAD_INPUT,
+            "%s: the times could be Unix times or dates without dashes; say which with --time-format unix, "
+            "or a pattern such as '%%Y%%m%%d' or '%%Y%%m%%d%%H%%M%%S'",
+            table->source->name);
+    if (builder->times_fell && (table->spellings & TIME_SMALL_NUMBER) && !(table->spellings & TIME_CLEAR))
         return FAIL(
             error, TRAJDB_BAD_INPUT,
             "%s: the times are small numbers that would reorder a trajectory, and may be minutes of "
@@ -214,7 +232,7 @@ static Status give_notes(Table *table, Error *error) {
                 "with no id column, the file is one trajectory, named after it", error));
     TRY(note_if(table, columns->time_is_ambiguous,
                 "several columns could be the time, so none was used; choose one with --time", error));
-    TRY(note_if(table, table->had_times_of_day, "the times have no dates and were ignored", error));
+    TRY(note_if(table, table->time_of_day_line > 0, "the times have no dates and were ignored", error));
     candidates->count = 0;
     return columns_list_unused(columns, table->column_has_text, candidates, error);
 }
@@ -230,12 +248,12 @@ static Status read_table(Table *table, Error *error) {
     const size_t first_point = builder_point_count(&intake->builder);
     intake->builder.times_fell = intake->builder.times_rose = false;
     TRY(read_rows(table, error));
-    TRY(check_time_order(table, error));
+    TRY(check_times(table, error));
     if (builder_point_count(&intake->builder) == first_point) {
         monitor_note(intake->monitor, "%s: no row gave a point", table->source->name);
         return TRAJDB_OK;
     }
-    if (table->had_times_of_day)
+    if (table->time_of_day_line > 0)
         columns->roles[ROLE_TIME].count = 0;
     if (columns->text_is_category && !table->category_has_words) {
         columns->roles[ROLE_TEXT].count = 0;

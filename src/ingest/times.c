@@ -74,7 +74,7 @@ static bool take_optional_part(Text *text, int *value, bool *found) {
 }
 
 static bool take_clock(Text *text, struct tm *parts, int64_t *fraction_us) {
-    const size_t fewest_hour_digits = is_time_of_day(*text) ? 1 : 2;
+    const size_t fewest_hour_digits = text->length > 1 && text->bytes[1] == ':' ? 1 : 2;
     bool has_seconds = false;
     bool has_minutes = false;
     if (!take_number(text, fewest_hour_digits, 2, &parts->tm_hour) ||
@@ -114,7 +114,17 @@ static bool read_iso(Text text, int64_t *time_us) {
     return true;
 }
 
-static bool read_unix(Text text, int64_t *time_us, bool *is_small_number) {
+static bool is_like_a_date(Text digits) {
+    struct tm parts = {0};
+    int64_t ignored = 0;
+    const bool of_these_centuries =
+        digits.length >= 8 && (memcmp(digits.bytes, "19", 2) == 0 || memcmp(digits.bytes, "20", 2) == 0);
+    return of_these_centuries && take_date(&digits, &parts) &&
+           (digits.length == 0 || take_clock(&digits, &parts, &ignored)) && digits.length == 0 &&
+           to_microseconds(&parts, &ignored);
+}
+
+static bool read_unix(Text text, int64_t *time_us, TimeSpelling *spelling) {
     const bool negative = take_char(&text, '-');
     double whole = 0;
     const char *digits_end = text.bytes;
@@ -134,26 +144,36 @@ static bool read_unix(Text text, int64_t *time_us, bool *is_small_number) {
     whole = fmin(whole, 1e15); // out of range either way, and now safe to convert
     *time_us = (int64_t)whole * unit_us + llrint((whole - floor(whole)) * (double)unit_us) + fraction_us;
     *time_us = negative ? -*time_us : *time_us;
-    *is_small_number = whole < SMALL_NUMBER_LIMIT;
+    *spelling = is_like_a_date(text)         ? TIME_NUMBER_LIKE_DATE
+                : whole < SMALL_NUMBER_LIMIT ? TIME_SMALL_NUMBER
+                                             : TIME_CLEAR;
     return true;
 }
 
 static bool read_formatted(Text text, const char *format, int64_t *time_us) {
     const Excerpt copy = excerpt(text);
-    struct tm parts = {.tm_year = 70, .tm_mday = 1};
+    struct tm parts = {.tm_year = -1901, .tm_mday = 1}; // out of range, unless the pattern gives a year
     const char *end = strptime(copy.string, format, &parts);
     return end == copy.string + text.length && to_microseconds(&parts, time_us);
 }
 
-Status time_parse(Text text, const char *format, int64_t *time_us, bool *is_small_number, Error *error) {
-    *is_small_number = false;
+Status time_format_check(const char *format, Error *error) {
+    if (format && strstr(format, "%Z"))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "--time-format: %%Z would ignore the zone; use %%z for offsets, or write UTC as it is");
+    return TRAJDB_OK;
+}
+
+Status time_parse(Text text, const char *format, int64_t *time_us, TimeSpelling *spelling, Error *error) {
+    *spelling = TIME_CLEAR;
     if (format) {
         const bool is_unix = strcmp(format, "unix") == 0;
-        bool ignored = false;
+        TimeSpelling ignored = TIME_CLEAR;
         if (is_unix ? !read_unix(text, time_us, &ignored) : !read_formatted(text, format, time_us))
-            return FAIL(error, TRAJDB_BAD_INPUT, "time '%s' does not fit --time-format '%s'",
+            return FAIL(error, TRAJDB_BAD_INPUT,
+                        "time '%s' does not fit --time-format '%s' as a valid date with a year",
                         excerpt(text).string, format);
-    } else if (!read_unix(text, time_us, is_small_number) && !read_iso(text, time_us)) {
+    } else if (!read_unix(text, time_us, spelling) && !read_iso(text, time_us)) {
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "'%s' is not a valid ISO 8601 or Unix time; give its pattern with --time-format, as in "
                     "'%%d/%%m/%%Y %%H:%%M:%%S', or ignore it with --time none",
@@ -167,6 +187,11 @@ Status time_parse(Text text, const char *format, int64_t *time_us, bool *is_smal
 }
 
 bool is_time_of_day(Text text) {
-    int hour = 0;
-    return take_number(&text, 1, 2, &hour) && take_char(&text, ':');
+    struct tm parts = {0};
+    int64_t fraction_us = 0;
+    if (!memchr(text.bytes, ':', text.length < 3 ? text.length : 3) ||
+        !take_clock(&text, &parts, &fraction_us))
+        return false;
+    text = text_trim(text);
+    return is_zone(text, &parts) || text_is(text, "am") || text_is(text, "pm");
 }

@@ -14,7 +14,7 @@
 typedef uint64_t RankKey; // never 0
 
 SHARED_INLINE RankKey rank_key(uint32_t millionths, uint32_t trajectory) {
-    return (RankKey)millionths << 32 | (uint32_t)~trajectory;
+    return (RankKey)millionths << 32 | ~trajectory;
 }
 
 static inline uint32_t key_millionths(RankKey key) {

@@ -69,7 +69,7 @@ SHARED_INLINE double exact_unit(uint32_t point_count) {
 }
 
 SHARED_INLINE uint64_t exact_fixed(double similarity, double unit) {
-    return (uint64_t)(int64_t)(similarity * unit + 0.5);
+    return (uint64_t)llrint(similarity * unit);
 }
 
 typedef struct PairSums {

@@ -85,7 +85,7 @@ static Status search_block(Search *search, size_t number, Error *error) {
     for (size_t wanted = search->k + 2; search->windows.count > 0;) {
         const size_t count = search->windows.count;
         const uint32_t limit =
-            (uint32_t)MIN(MIN(wanted, (size_t)block->stat.count + 1), 2 * BATCH_KEYS / count);
+            (uint32_t)MIN(MIN(wanted, (size_t)block->stat.count + 1), (size_t)BATCH_KEYS * 2 / count);
         TRY(ARRAY_RESIZE(search->candidates, count * limit, error));
         TRY(ARRAY_RESIZE(search->candidate_counts, count, error));
         TRY(backend->ops->select(backend, &job, search->windows.items, count, limit, search->candidates.items,

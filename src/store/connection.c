@@ -99,8 +99,13 @@ static Status configure(Store *store, Error *error) {
 // Leaves `store->sql` NULL if there is no file and `create` is false.
 static Status connect_to_file(Store *store, bool create, Error *error) {
     struct stat file;
-    if (store->sql || (!create && stat(store->path, &file) != 0 && errno == ENOENT))
+    if (store->sql)
         return TRAJDB_OK;
+    const bool exists = stat(store->path, &file) == 0;
+    if (!exists && errno == ENOENT && !create)
+        return TRAJDB_OK;
+    if (exists && file.st_size == 1) // which SQLite would take for empty, and overwrite
+        return not_ours(store, error);
     // "./" keeps SQLite from taking ":memory:" or "file:x" for anything but a file name.
     char *name = sqlite3_mprintf("%s%s", store->path[0] == '/' ? "" : "./", store->path);
     if (!name)
@@ -153,6 +158,17 @@ Status store_begin_read(Store *store, Error *error) {
     return blank ? not_there(store, error) : TRAJDB_OK;
 }
 
+// Checksums guard what is read, but a write into a damaged b-tree can lose pages that were still readable.
+static Status check_trees(Store *store, Error *error) {
+    int64_t faults = 0;
+    TRY(read_integer(store,
+                     "SELECT count(*) FROM (SELECT * FROM pragma_quick_check('trajdb_page') UNION ALL "
+                     "SELECT * FROM pragma_quick_check('trajdb_manifest') UNION ALL "
+                     "SELECT * FROM pragma_quick_check('stat_info')) WHERE quick_check <> 'ok'",
+                     &faults, error));
+    return faults == 0 ? TRAJDB_OK : DAMAGED(store, "SQLite's own check of its tables fails", error);
+}
+
 Status store_begin_write(Store *store, bool *created, Error *error) {
     TRY(connect_to_file(store, true, error));
     TRY(store_end(store, begin_and_identify(store, created, error), error));
@@ -162,7 +178,7 @@ Status store_begin_write(Store *store, bool *created, Error *error) {
     TRY(execute(store, "BEGIN IMMEDIATE", error));
     TRY(identify(store, created, error)); // again, now that no other writer can get in between
     if (!*created)
-        return TRAJDB_OK;
+        return check_trees(store, error);
     char marks[96];
     (void)snprintf(marks, sizeof marks, "PRAGMA application_id = %d; PRAGMA user_version = %d",
                    APPLICATION_ID, STORE_FORMAT_VERSION);

@@ -106,8 +106,9 @@ def expect_refused_by_all(trajdb, cause):
 
 
 def test_other_files_are_refused_untouched(trajdb):
-    trajdb.write("trajdb.db", TWO)
-    expect_refused_by_all(trajdb, "not a trajdb database")
+    for text in [TWO, "x"]:
+        trajdb.write("trajdb.db", text)
+        expect_refused_by_all(trajdb, "not a trajdb database")
     trajdb.database.unlink()
     sql(trajdb, "CREATE TABLE mine (x)")
     expect_refused_by_all(trajdb, "not a trajdb database")
@@ -128,6 +129,17 @@ def test_an_edited_file_is_refused_untouched(trajdb, edit, cause):
     trajdb.ingest(TWO)
     sql(trajdb, edit)
     expect_refused_by_all(trajdb, cause)
+
+
+def test_ingest_does_not_write_into_a_damaged_tree(trajdb):
+    trajdb.ingest(TWO)
+    [(root,)] = sql(trajdb, "SELECT rootpage FROM sqlite_master WHERE name = 'trajdb_page'")
+    [(page_size,)] = sql(trajdb, "PRAGMA page_size")
+    content = bytearray(trajdb.database.read_bytes())
+    content[(root - 1) * page_size + 7] ^= 8  # the count of fragmented bytes, which only writers use
+    trajdb.database.write_bytes(content)
+    assert "damaged" in trajdb.refusal("id,lat,lon\nz,1,2\n")
+    assert len(trajdb.rows("export")) == 3
 
 
 def test_a_full_disk_leaves_the_old_content(trajdb, checkins):

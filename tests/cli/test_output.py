@@ -5,6 +5,7 @@ import io
 import os
 import pty
 import re
+import signal
 
 import pytest
 
@@ -85,6 +86,23 @@ def test_a_link_is_followed_and_the_mode_kept(hostile):
     (hostile.folder / "link.csv").symlink_to("private.csv")
     hostile.run("info", "-o", "link.csv")
     assert target.read_text().startswith("trajectories,") and target.stat().st_mode & 0o777 == 0o600
+
+
+def test_standard_streams_that_are_redirected_or_closed(hostile):
+    log = hostile.folder / hostile.write("log", "earlier\n")
+    with log.open("a") as appending:
+        hostile.run("info", "-o", "/dev/stdout", stdout=appending)
+    assert log.read_text().startswith("earlier\ntrajectories,")
+    hostile.run("topk", "--query=-5", "--stats", "-o", "x.csv", preexec_fn=lambda: os.close(2))
+    assert (hostile.folder / "x.csv").read_bytes().decode() == hostile.run("topk", "--query=-5")[0]
+
+
+def test_ctrl_c_ends_a_wait_for_the_reader(trajdb, checkins):
+    trajdb.ingest(checkins(1000))
+    with trajdb.start("export") as process:
+        process.stdout.read(1)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=60) == 130
 
 
 def test_output_that_cannot_be_written(hostile):

@@ -47,6 +47,36 @@ def test_time_format(trajdb):
     assert "does not fit" in trajdb.refusal(content, "--time-format", "%d/%m/%Y")
 
 
+@pytest.mark.parametrize(
+    ("written", "pattern"), [("20210304", "%Y%m%d"), ("2021030400", "%Y%m%d%H"), ("20210304000000", "%Y%m%d%H%M%S")]
+)
+def test_dates_without_dashes_are_not_taken_for_unix_times(trajdb, written, pattern):
+    content = f"{HEADER}a,{written},1,2,\n"
+    assert "--time-format unix" in trajdb.refusal(content, "--skip-bad")
+    assert trajdb.stored(content, "--time-format", pattern)[0][1] == "2021-03-04T00:00:00Z"
+    assert len(trajdb.stored(content + "a,20219999,1,2,\n", "--time-format", "unix")) == 2
+
+
+def test_one_number_like_a_date_among_others_is_unix_time(trajdb):
+    assert trajdb.stored(f"{HEADER}a,2021030400,1,2,\na,2021030450,1,2,\n")[0][1] == "2034-01-16T13:20:00Z"
+
+
+def test_patterns_that_would_lose_part_of_a_time(trajdb):
+    assert "with a year" in trajdb.refusal(f"{HEADER}a,23:50,1,2,\n", "--time-format", "%H:%M")
+    assert "ignore the zone" in trajdb.error("ingest", "in.csv", "--time-format", "%F %R %Z", status=2)
+
+
+def test_only_a_whole_column_of_bare_times_is_ignored(trajdb):
+    assert "--time-format" in trajdb.refusal(f"{HEADER}a,10:30 05/04/2021,1,2,\n")
+    assert "in.csv:2: the time has no date" in trajdb.refusal(f"{HEADER}a,10:30,1,2,\n{GOOD}", "--skip-bad")
+
+
+def test_a_date_and_a_time_column_need_both_cells(trajdb):
+    header = "id,date,time,lat,lon\n"
+    assert [row[1] for row in trajdb.stored(f"{header}a,2020-01-01,,1,2\na,NA,NA,1,2\n")] == ["", ""]
+    assert "in.csv:2: column 'date'" in trajdb.refusal(f"{header}b,,10:30,1,2\n")
+
+
 def latitudes(trajdb, rows, *options):
     content = "id,time,lat,lon\n" + "".join(f"{name},{time},{n},0.5\n" for n, (name, time) in enumerate(rows))
     return [int(row[2]) for row in trajdb.stored(content, *options)]
@@ -161,6 +191,7 @@ BAD_FILES = {
     "empty": (b"", "in.csv has no points"),
     "only a header": (HEADER, "in.csv has no points"),
     "unclosed quote": (f'{HEADER}{GOOD}a,,1,2,"x\n{GOOD}', "in.csv:3: a quote opens here"),
+    "stray quote": (f'{HEADER}a,,1,2,"x\n{GOOD}a,,1,2,"y"\n', "in.csv:2: a quote opens here"),
     "Latin-1": (f"{HEADER}{GOOD}a,,1,2,café\n".encode("latin-1"), "in.csv:3: byte 0xE9 is not UTF-8"),
     "UTF-16": ((HEADER + GOOD).encode("utf-16"), "in.csv:1: byte 0xFF is not UTF-8"),
     "NUL": (f"{HEADER}a\0b,,1,2,\n", "in.csv:2: byte 0x00"),

@@ -112,6 +112,11 @@ def test_columns_names_those_of_a_file_without_a_header(trajdb):
     assert stored == [["7", "", "1", "2", "", "Bar, Pub"]]
 
 
+@pytest.mark.parametrize("row", ["7\t1.5\t2.5\ta, b, c, d", "7;1,5;2,5;a, b", '7,1.5,2.5,"a"', "7,1.5,2.5,a;b;c;d;e"])
+def test_without_a_header_the_position_decides_the_separator(trajdb, row):
+    assert trajdb.stored(row, "--columns", "id,lat,lon,text")[0][:4] == ["7", "", "1.5", "2.5"]
+
+
 def test_without_ids_a_file_is_one_trajectory(trajdb):
     assert "one trajectory" in trajdb.ingest("lat,lon\n1,2\n3,4\n", name="walk.2.csv")
     assert [row[0] for row in trajdb.rows("export")] == ["walk.2", "walk.2"]

@@ -93,7 +93,8 @@ static uint64_t sum_merits(const StsModel *model, const double *merits, size_t c
     return sum;
 }
 
-static PairSums refine_pair(const Refining *refining, Pair pair, Strip *strip, double *member_best) {
+static PairSums refine_pair(const Refining *refining, Pair pair, Strip *strip, unsigned worker) {
+    double *member_best = refining->member_best + refining->member_slots * worker;
     const StsModel *model = &refining->model;
     const Block *block = refining->block;
     const uint32_t query_points = refining->queries->stat.point_count[pair.query];
@@ -104,6 +105,8 @@ static PairSums refine_pair(const Refining *refining, Pair pair, Strip *strip, d
 
     PairSums sums = {0};
     for (size_t start = 0; start < query_points; start += STRIP_SLOTS) {
+        if (start > 0 && pool_is_stopping(refining->pool, worker))
+            break;
         load_strip(strip, refining->queries, pair.query, start);
         if (model->with_words)
             index_words(strip, refining->queries, true);
@@ -124,7 +127,6 @@ void VARIANT(refine)(void *context, size_t first, size_t end, unsigned worker) {
     Strip strip __attribute__((aligned(64)));
     strip.postings = refining->postings + refining->posting_count * worker;
     strip.last_posting = refining->last_posting + (size_t)refining->block->word_count * worker;
-    double *member_best = refining->member_best + refining->member_slots * worker;
     for (size_t i = first; i < end; i++)
-        refining->sums[i] = refine_pair(refining, refining->pairs[i], &strip, member_best);
+        refining->sums[i] = refine_pair(refining, refining->pairs[i], &strip, worker);
 }

@@ -6,6 +6,7 @@ enum {
     PANEL_FLOATS = PANEL_SLOTS / FLOATS,
     PANEL_LEVELS = PANEL_SLOTS / LEVELS,
     POINTS_PER_SUM = 1 << 16, // so many levels fit in 32 bits
+    LONG_TRAJECTORY = 2048,   // a pair with two such can take long enough to want interrupting
 };
 
 static inline Floats chord_squared(Floats dx, Floats dy, Floats dz) {
@@ -144,12 +145,16 @@ static inline __attribute__((always_inline)) uint32_t nearest_levels(const StsBo
 }
 
 // One half of a score's bound. It reads up to a vector past the own points, and ignores what it finds there.
-static uint32_t directed_bound(const StsBound *bound, Offsets own, size_t own_count, Offsets others,
-                               size_t other_count) {
+static uint32_t directed_bound(const SpaceScan *space, unsigned worker, Offsets own, size_t own_count,
+                               Offsets others, size_t other_count) {
+    const StsBound *bound = &space->scan.model.bound;
     uint64_t sum = 0;
     size_t start = 0;
-    for (; start + 3 * (size_t)FLOATS < own_count; start += 4 * (size_t)FLOATS)
+    for (; start + 3 * (size_t)FLOATS < own_count; start += 4 * (size_t)FLOATS) {
+        if (other_count >= LONG_TRAJECTORY && pool_is_stopping(space->pool, worker))
+            return 0;
         sum += nearest_levels(bound, own, start, own_count, others, other_count, 4);
+    }
     for (; start < own_count; start += FLOATS)
         sum += nearest_levels(bound, own, start, own_count, others, other_count, 1);
     return bound_share((float)sum, bound_per_level((uint32_t)own_count));
@@ -159,7 +164,6 @@ void VARIANT(scan_space)(void *context, size_t first, size_t end, unsigned worke
     const SpaceScan *space = context;
     const Block *block = space->scan.block;
     const StatInfoTable *queries = &space->scan.queries->stat;
-    const StsBound *bound = &space->scan.model.bound;
     float *scratch = space->scratch + 3 * space->column_length * worker;
     const Offsets points = {scratch, scratch + space->column_length, scratch + 2 * space->column_length};
     for (size_t member = first; member < end; member++) {
@@ -169,8 +173,8 @@ void VARIANT(scan_space)(void *context, size_t first, size_t end, unsigned worke
             const size_t slot = queries->first_slot[query];
             const Offsets asked = {space->queries.x + slot, space->queries.y + slot, space->queries.z + slot};
             space->scan.bounds[query * block->stat.count + member] =
-                directed_bound(bound, asked, queries->point_count[query], points, count) +
-                directed_bound(bound, points, count, asked, queries->point_count[query]);
+                directed_bound(space, worker, asked, queries->point_count[query], points, count) +
+                directed_bound(space, worker, points, count, asked, queries->point_count[query]);
         }
     }
 }
