@@ -58,7 +58,12 @@ file(CONFIGURE OUTPUT generated/schema_v1.h CONTENT "#define SCHEMA_V1 \"@schema
 file(GLOB library_sources CONFIGURE_DEPENDS
      src/api/*.c src/base/*.c src/base/*.cpp src/cpu/*.c src/ingest/*.c src/pack/*.c src/query/*.c
      src/selftest/*.c src/store/*.c)
-add_library(trajdb_core STATIC ${library_sources})
+# The GPU module carries its own copy of these.
+file(GLOB support_sources src/base/array.c src/base/error.c src/base/monitor.c src/pack/block.c)
+add_library(support OBJECT ${support_sources})
+set_target_properties(support PROPERTIES C_VISIBILITY_PRESET hidden)
+list(REMOVE_ITEM library_sources ${support_sources})
+add_library(trajdb_core STATIC ${library_sources} $<TARGET_OBJECTS:support>)
 target_include_directories(trajdb_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(trajdb_core PUBLIC ${library_sqlite3} ${library_zstd} ${library_xxhash} ${library_utf8proc}
                                          Threads::Threads ${CMAKE_DL_LIBS} m)

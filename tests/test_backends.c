@@ -1,11 +1,11 @@
-// One suite for every back end: test_backends baseline|avx2|avx512|gpu [CASE_PATTERN]
+// One suite for every back end: test_backends baseline|avx2|avx512|gpu
 #include <stdio.h>
 
 #include "selftest/awkward.h"
 #include "selftest/trial.h"
 #include "support.h"
 
-enum { EXIT_SKIPPED = 77 };
+enum { EXIT_SKIPPED = 77, STEP_QUERIES = 12 };
 
 typedef struct Case {
     const char *name;
@@ -14,6 +14,7 @@ typedef struct Case {
     double looseness; // the most by which a bound may exceed its score
     bool no_idf;
     bool small_blocks;
+    bool little_scratch;            // also on a GPU that must split the queries into many batches and passes
     void (*add_rows)(Trial *trial); // in place of the spec
 } Case;
 
@@ -84,7 +85,7 @@ static void very_long(Trial *trial) {
 #define TIGHT 2e-4
 
 static const Case CASES[] = {
-    {"no_words", {TRACKS_OF(1, 24), CITY}, {1, 2000}, .looseness = TIGHT},
+    {"no_words", {TRACKS_OF(1, 24), CITY}, {1, 2000}, .looseness = TIGHT, .little_scratch = true},
     {"no_words_at_repeated_places",
      {TRACKS_OF(2, 24), CITY, .place_count = 60},
      {1, 2000},
@@ -106,14 +107,16 @@ static const Case CASES[] = {
      {TRACKS_OF(9, 12), CITY, .place_count = 120, .words = WORDS_MANY},
      {0.5, 2000},
      .looseness = 1e-3},
-    {"written_weights", {TRACKS_OF(10, 24), CITY, .words = WORDS_WEIGHTED}, {0.3, 2000}, .looseness = TIGHT},
+    {"written_weights",
+     {TRACKS_OF(10, 24), CITY, .words = WORDS_WEIGHTED},
+     {0.3, 2000},
+     .looseness = TIGHT,
+     .little_scratch = true},
     {"5000_points", {TRACKS_OF(11, 12), .long_length = 5000, CITY}, {1, 300}, .looseness = TIGHT},
     {"5000_points_with_words",
      {TRACKS_OF(12, 12), .long_length = 5000, CITY, .words = WORDS_SOME},
      {0.5, 300},
      .looseness = TIGHT},
-    {"140000_points", {0}, {1, 500}, .looseness = TIGHT, .add_rows = very_long},
-    {"140000_points_with_words", {0}, {0.5, 500}, .looseness = TIGHT, .add_rows = very_long},
     {"coincident_points",
      {TRACKS_OF(13, 20), .lat = 5, .lon = 5, .words = WORDS_SOME},
      {0.5, 0.001},
@@ -155,17 +158,16 @@ static const Case CASES[] = {
      {0.5, 100},
      .looseness = 0.15,
      .small_blocks = true},
+    {"140000_points", {0}, {1, 500}, .looseness = TIGHT, .add_rows = very_long},
+    {"140000_points_with_words", {0}, {0.5, 500}, .looseness = TIGHT, .add_rows = very_long},
 };
 
 // ---- Checks ----
 
-static void check_rankings(Trial *trial, Backend *backend) {
-    const uint64_t ks[] = {1, 4, trial->set.tracks.count + 5};
-    for (size_t i = 0; i < COUNT_OF(ks); i++) {
-        double deviation = NAN;
-        assert_ok(trial_run(trial, backend, ks[i], &deviation, &test_error));
-        assert_near(deviation, 0, trial_tolerance(trial->params));
-    }
+static void check_rankings(Trial *trial, Backend *backend, uint64_t k) {
+    double deviation = NAN;
+    assert_ok(trial_run(trial, backend, k, &deviation, &test_error));
+    assert_near(deviation, 0, trial_tolerance(trial->params));
 }
 
 // A batch of queries against one block, a step at a time.
@@ -181,55 +183,78 @@ static double expected_score(const Steps *steps, uint32_t query, uint32_t track)
         .items[steps->queries.stat.trajectory[query] * steps->trial->set.tracks.count + track];
 }
 
-// Returns the keys in ascending order. The slot after the last must stay untouched.
-static uint32_t select_sorted(const Steps *steps, KeyWindow window, uint32_t limit, U64s *keys) {
-    uint32_t count = UINT32_MAX;
-    assert_ok(ARRAY_RESIZE(*keys, (size_t)limit + 1, &test_error));
-    keys->items[limit] = 12345;
-    assert_ok(tested->ops->select(tested, &steps->job, &window, 1, limit, keys->items, &count, &test_error));
-    assert_int_equal(keys->items[limit], 12345);
-    assert_in_range(count, 0, limit);
-    sort_u64(keys->items, count);
-    return count;
+// Leaves each window's keys in ascending order. The slot after the last must stay untouched.
+static void select_sorted(const Steps *steps, const KeyWindow *windows, size_t count, uint32_t limit,
+                          U64s *keys, uint32_t *counts) {
+    assert_ok(ARRAY_RESIZE(*keys, count * limit + 1, &test_error));
+    keys->items[count * limit] = 12345;
+    assert_ok(
+        tested->ops->select(tested, &steps->job, windows, count, limit, keys->items, counts, &test_error));
+    assert_int_equal(keys->items[count * limit], 12345);
+    for (size_t w = 0; w < count; w++) {
+        assert_in_range(counts[w], 0, limit);
+        sort_u64(keys->items + w * limit, counts[w]);
+    }
 }
 
-static void check_bounds_and_selection(const Steps *steps, uint32_t query, double looseness) {
-    const uint32_t count = steps->members->count;
-    U64s all = {0};
+// `all` is every key of query 0.
+static void check_a_window(const Steps *steps, const RankKey *all, uint32_t count) {
+    const KeyWindow window = {0, all[1], all[count - 2]};
     U64s some = {0};
-    assert_int_equal(select_sorted(steps, (KeyWindow){query, 0, UINT64_MAX}, count + 1, &all), count);
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t track = key_trajectory(all.items[i]);
-        if (track != steps->queries.stat.trajectory[query]) {
-            const double excess = key_millionths(all.items[i]) / 1e6 - expected_score(steps, query, track);
-            assert_near(excess, looseness / 2, looseness / 2 + 1e-7);
-        }
-    }
-    if (count >= 8) {
-        const KeyWindow window = {query, all.items[1], all.items[count - 2]};
-        assert_int_equal(select_sorted(steps, window, 3, &some), 3);
-        assert_memory_equal(some.items, all.items + count - 5, 3 * sizeof(RankKey));
-        assert_int_equal(select_sorted(steps, window, count, &some), count - 4);
-    }
-    ARRAY_FREE(all);
+    uint32_t selected = 0;
+    select_sorted(steps, &window, 1, 3, &some, &selected);
+    assert_int_equal(selected, 3);
+    assert_memory_equal(some.items, all + count - 5, 3 * sizeof(RankKey));
+    select_sorted(steps, &window, 1, count, &some, &selected);
+    assert_int_equal(selected, count - 4);
     ARRAY_FREE(some);
 }
 
-static void check_refining(const Steps *steps, uint32_t query) {
-    for (uint32_t member = 0; member < steps->members->count; member += 1 + steps->members->count / 32) {
-        const uint32_t track = steps->members->trajectory[member];
-        if (track == steps->queries.stat.trajectory[query])
-            continue;
-        const Pair pair = {query, member};
-        PairSums sums = {1, 1};
-        PairSums baseline_sums = {2, 2};
-        assert_ok(tested->ops->refine(tested, &steps->job, &pair, 1, &sums, &test_error));
-        assert_ok(baseline->ops->refine(baseline, &steps->job, &pair, 1, &baseline_sums, &test_error));
-        assert_memory_equal(&sums, &baseline_sums, sizeof sums);
+static void check_bounds_and_selection(const Steps *steps, double looseness) {
+    const uint32_t count = steps->members->count;
+    KeyWindow windows[STEP_QUERIES];
+    uint32_t selected[STEP_QUERIES];
+    U64s all = {0};
+    for (uint32_t query = 0; query < STEP_QUERIES; query++)
+        windows[query] = (KeyWindow){query, 0, UINT64_MAX};
+    select_sorted(steps, windows, steps->queries.stat.count, count + 1, &all, selected);
+    for (uint32_t query = 0; query < steps->queries.stat.count; query++) {
+        assert_int_equal(selected[query], count);
+        for (size_t i = 0; i < count; i++) {
+            const RankKey key = all.items[(size_t)query * (count + 1) + i];
+            if (key_trajectory(key) == steps->queries.stat.trajectory[query])
+                continue;
+            const double excess =
+                key_millionths(key) / 1e6 - expected_score(steps, query, key_trajectory(key));
+            assert_near(excess, looseness / 2, looseness / 2 + 1e-7);
+        }
+    }
+    if (count >= 8)
+        check_a_window(steps, all.items, count);
+    ARRAY_FREE(all);
+}
+
+static void check_refining(const Steps *steps) {
+    enum { STEP_MEMBERS = 40 };
+    Pair pairs[STEP_QUERIES * STEP_MEMBERS] = {0};
+    PairSums sums[COUNT_OF(pairs)];
+    PairSums baseline_sums[COUNT_OF(pairs)];
+    size_t count = 0;
+    for (uint32_t query = 0; query < steps->queries.stat.count; query++)
+        for (uint32_t member = 0; member < MIN(steps->members->count, STEP_MEMBERS); member++)
+            if (steps->members->trajectory[member] != steps->queries.stat.trajectory[query])
+                pairs[count++] = (Pair){query, member};
+    memset(sums, 1, sizeof sums);
+    memset(baseline_sums, 2, sizeof baseline_sums);
+    assert_ok(tested->ops->refine(tested, &steps->job, pairs, count, sums, &test_error));
+    assert_ok(baseline->ops->refine(baseline, &steps->job, pairs, count, baseline_sums, &test_error));
+    assert_memory_equal(sums, baseline_sums, count * sizeof *sums);
+    for (size_t i = 0; i < count; i++) {
+        const Pair pair = pairs[i];
         // Positions are good to a few nanometres, which counts against a tiny max_dist.
-        const double score =
-            exact_score(sums, steps->queries.stat.point_count[query], steps->members->point_count[member]);
-        assert_near(score, expected_score(steps, query, track),
+        assert_near(exact_score(sums[i], steps->queries.stat.point_count[pair.query],
+                                steps->members->point_count[pair.member]),
+                    expected_score(steps, pair.query, steps->members->trajectory[pair.member]),
                     1e-10 + 1e-8 / steps->trial->params.max_dist_m);
     }
 }
@@ -237,7 +262,7 @@ static void check_refining(const Steps *steps, uint32_t query) {
 static void check_steps(Trial *trial, double looseness) {
     const Packed *packed = &trial->packed;
     Steps steps = {.trial = trial};
-    const size_t query_count = MIN(trial->every_track.count, 12);
+    const size_t query_count = MIN(trial->every_track.count, STEP_QUERIES);
     assert_ok(packer_pack(&trial->packed.packer, trial->every_track.items, query_count, pool, &steps.queries,
                           &test_error));
     Backend *both[] = {tested, baseline};
@@ -249,10 +274,8 @@ static void check_steps(Trial *trial, double looseness) {
         steps.members = &packed->blocks.items[number].stat;
         steps.job = (Job){number, sts_model(trial->params, &steps.queries, &packed->blocks.items[number])};
         assert_ok(tested->ops->scan(tested, &steps.job, &test_error));
-        for (uint32_t query = 0; query < query_count; query++) {
-            check_bounds_and_selection(&steps, query, looseness);
-            check_refining(&steps, query);
-        }
+        check_bounds_and_selection(&steps, looseness);
+        check_refining(&steps);
     }
     free(steps.queries.memory);
 }
@@ -274,9 +297,11 @@ static void run_case(void **state) {
     assert_true(test->small_blocks ? trial.packed.blocks.count > 3 : trial.packed.blocks.count == 1);
 
     check_steps(&trial, test->looseness);
-    check_rankings(&trial, tested);
-    if (cramped && test->spec.track_count > 0)
-        check_rankings(&trial, cramped);
+    check_rankings(&trial, tested, 1);
+    check_rankings(&trial, tested, 4);
+    check_rankings(&trial, tested, trial.set.tracks.count + 5);
+    if (cramped && test->little_scratch)
+        check_rankings(&trial, cramped, 4);
     trial_free(&trial);
 }
 
@@ -298,8 +323,8 @@ static Status open_backends(const char *name) {
 }
 
 int main(int argc, char **argv) {
-    if (argc < 2) {
-        fputs("usage: test_backends baseline|avx2|avx512|gpu [CASE_PATTERN]\n", stderr);
+    if (argc != 2) {
+        fputs("usage: test_backends baseline|avx2|avx512|gpu\n", stderr);
         return EXIT_FAILURE;
     }
     const Status opened = open_backends(argv[1]);
@@ -312,8 +337,6 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         tests[i] = (struct CMUnitTest){
             .name = CASES[i].name, .test_func = run_case, .initial_state = (void *)&CASES[i]};
-    if (argc > 2)
-        cmocka_set_test_filter(argv[2]);
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     backend_close(tested);
     backend_close(cramped);

@@ -7,9 +7,9 @@ enable_language(CUDA)
 find_package(CUDAToolkit 11.8 REQUIRED)
 
 file(GLOB gpu_sources CONFIGURE_DEPENDS *.cu)
-add_library(trajdb_gpu MODULE ${gpu_sources} ../base/array.c ../base/error.c ../base/monitor.c ../pack/block.c)
+add_library(trajdb_gpu MODULE ${gpu_sources} $<TARGET_OBJECTS:support>)
 set_target_properties(trajdb_gpu PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-                                            C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+                                            CUDA_VISIBILITY_PRESET hidden)
 set(cuda_flags --fmad=false -lineinfo -Xcompiler=-Wall,-Wextra,-Wshadow)
 if(TRAJDB_WERROR)
   list(APPEND cuda_flags --Werror=all-warnings)
