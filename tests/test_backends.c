@@ -75,7 +75,7 @@ static void very_long(Trial *trial) {
     enum { POINTS = 140000 };
     static Row rows[POINTS + 3] = {{"b", 10, 10, "x"}, {"c", 10.001, 10, "x y"}, {"c", 10, 10.002, ""}};
     for (size_t i = 3; i < COUNT_OF(rows); i++)
-        rows[i] = (Row){"a", 10 + 1e-6 * (double)(i % 97), 10, i % 1000 == 0 ? "y" : "x"};
+        rows[i] = (Row){"z", 10 + 1e-6 * (double)(i % 97), 10, i % 1000 == 0 ? "y" : "x"};
     trial->set = set_of_rows(rows, COUNT_OF(rows));
 }
 
@@ -262,8 +262,8 @@ static void check_refining(const Steps *steps) {
 static void check_steps(Trial *trial, double looseness) {
     const Packed *packed = &trial->packed;
     Steps steps = {.trial = trial};
-    const size_t query_count = MIN(trial->every_track.count, STEP_QUERIES);
-    assert_ok(packer_pack(&trial->packed.packer, trial->every_track.items, query_count, pool, &steps.queries,
+    const size_t query_count = MIN(trial->queries.count, STEP_QUERIES);
+    assert_ok(packer_pack(&trial->packed.packer, trial->queries.items, query_count, pool, &steps.queries,
                           &test_error));
     Backend *both[] = {tested, baseline};
     for (size_t i = 0; i < COUNT_OF(both); i++) {
@@ -296,6 +296,8 @@ static void run_case(void **state) {
                             &test_error));
     assert_true(test->small_blocks ? trial.packed.blocks.count > 3 : trial.packed.blocks.count == 1);
 
+    if (test->add_rows == very_long)
+        trial.queries.count--; // a scan of the long one would meet itself, in 2e10 point pairs
     check_steps(&trial, test->looseness);
     check_rankings(&trial, tested, 1);
     check_rankings(&trial, tested, 4);

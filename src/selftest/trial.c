@@ -31,7 +31,7 @@ static Status prepare(Scoring *scoring, U64s *word_points, BlockLimits limits, P
     Trial *trial = scoring->trial;
     const size_t count = trial->set.tracks.count;
     for (uint32_t track = 0; track < count; track++)
-        TRY(ARRAY_PUSH(trial->every_track, track, error));
+        TRY(ARRAY_PUSH(trial->queries, track, error));
     TRY(ARRAY_RESIZE(trial->scores, count * count, error));
     TRY(reference_open(&scoring->reference, &trial->set, trial->use_idf, error));
     TRY(pool_run(pool, count, 1, score_rows, scoring, error));
@@ -101,8 +101,8 @@ static Status check_matches(void *context, size_t query, const RankKey *matches,
 
 Status trial_run(Trial *trial, Backend *backend, uint64_t k, double *deviation, Error *error) {
     Checking checking = {.trial = trial, .k = k};
-    const TopkRequest request = {
-        trial->every_track.items, trial->every_track.count, k, trial->params, check_matches, &checking};
+    const TopkRequest request = {trial->queries.items, trial->queries.count, k,
+                                 trial->params,        check_matches,        &checking};
     TRY(backend->ops->load(backend, trial->packed.blocks.items, trial->packed.blocks.count, error));
     TRY(topk_run(&trial->packed, backend, &request, error));
     *deviation = checking.answered == request.query_count ? checking.deviation : INFINITY;
@@ -113,5 +113,5 @@ void trial_free(Trial *trial) {
     packed_free(&trial->packed);
     tracks_free(&trial->set);
     ARRAY_FREE(trial->scores);
-    ARRAY_FREE(trial->every_track);
+    ARRAY_FREE(trial->queries);
 }

@@ -15,8 +15,8 @@ typedef struct Trial {
     StsParams params;
     bool use_idf;
 
-    F64s scores; // [a][b]; 0 where a is b
-    U32s every_track;
+    F64s scores;  // [a][b]; 0 where a is b
+    U32s queries; // every track in order, unless the caller cuts it short
     Packed packed;
 } Trial;
 
@@ -27,7 +27,7 @@ Status trial_prepare(Trial *trial, BlockLimits limits, Pool *pool, Error *error)
 // a track that was left out beats the last. Infinite if their number, their order or a tie is wrong.
 double trial_deviation(const Trial *trial, size_t query, uint64_t k, const RankKey *matches, size_t count);
 
-// Loads the back end, asks it for the top k of every track, and gives the worst deviation.
+// Loads the back end, asks it for the top k of each query, and gives the worst deviation.
 Status trial_run(Trial *trial, Backend *backend, uint64_t k, double *deviation, Error *error);
 
 void trial_free(Trial *trial);

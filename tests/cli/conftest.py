@@ -73,6 +73,12 @@ def trajdb(tmp_path):
 
 
 @pytest.fixture
+def long_query():
+    """A CSV in which 'long' scores 1.25 with 'short': a quarter of its 140,000 points are at short's place."""
+    return "id,lat,lon,keywords\nshort,1,1,x\n" + "long,1,1,x\nlong,5,5,y\nlong,6,6,y\nlong,7,7,\n" * 35000
+
+
+@pytest.fixture
 def checkins():
     """Makes a CSV of visits to a few hundred places with keywords."""
 

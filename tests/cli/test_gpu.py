@@ -29,5 +29,12 @@ def test_selftest_at_awkward_sizes(trajdb, size):
     assert {result["verdict"] for result in trajdb.json("selftest", "--size", size, "--device", "gpu")} == {"pass"}
 
 
+@pytest.mark.parametrize("alpha", [0.5, 1])
+def test_a_very_long_query(trajdb, long_query, alpha):
+    trajdb.ingest(long_query)
+    rows = trajdb.rows("topk", "--query", "long", "--max-dist", "1km", "--alpha", alpha, "--device", "gpu")
+    assert rows == [["long", "1", "short", "1.250000"]]
+
+
 def test_a_gpu_number_past_the_last(trajdb):
     assert "there is no gpu:99" in trajdb.error("selftest", "--device", "gpu:99")

@@ -73,6 +73,13 @@ def test_threads_and_batches_change_no_byte(trajdb, checkins):
     assert together.endswith(trajdb.run("topk", "--query", "t39")[0].split("\n", 1)[1])
 
 
+def test_a_very_long_query(trajdb, long_query):
+    trajdb.ingest(long_query)
+    assert trajdb.rows("topk", "--query", "long", "--max-dist", "1km", "--device", "cpu") == [
+        ["long", "1", "short", "1.250000"]
+    ]
+
+
 def test_stats(trajdb):
     trajdb.ingest(STREET + "q,0,1,\n")
     stats = json.loads(trajdb.run("topk", "--query", "q", "-k1", "--stats", "--threads", 1)[1])
