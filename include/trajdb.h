@@ -150,12 +150,13 @@ typedef enum trajdb_device {
     TRAJDB_DEVICE_GPU = 2,
 } trajdb_device;
 
-// For `alpha` and `max_dist_m`: take the database's default.
+// For `alpha` and `max_dist_m`: take the database's default. For `threshold`: none.
 #define TRAJDB_AUTO (-1.0)
 
 typedef struct trajdb_query_options {
     size_t size;
-    uint64_t k;        // at least 1
+    uint64_t k;        // the most results; 0 for all that reach the threshold, or 10 if there is none
+    double threshold;  // the worst score to keep, as rounded to six decimals
     double alpha;      // the weight of place against words, 0 to 1
     double max_dist_m; // where spatial similarity reaches 0; at least 0.001
     bool no_idf;       // words without a written weight count 1
@@ -166,7 +167,8 @@ typedef struct trajdb_query_options {
 
 // clang-format off
 #define TRAJDB_QUERY_OPTIONS_INIT \
-    {.size = sizeof(trajdb_query_options), .k = 10, .alpha = TRAJDB_AUTO, .max_dist_m = TRAJDB_AUTO}
+    {.size = sizeof(trajdb_query_options), .threshold = TRAJDB_AUTO, .alpha = TRAJDB_AUTO, \
+     .max_dist_m = TRAJDB_AUTO}
 // clang-format on
 
 // Its strings live until the next call on the handle.
@@ -184,6 +186,21 @@ typedef struct trajdb_query_stats {
     double max_dist_m;
 } trajdb_query_stats;
 
+// In all three queries below, an unknown id fails before the first callback, and results stream in bounded
+// memory. The data stays loaded, on the GPU too, for the next call. Trajectories from outside the database
+// are scored with its idf and its defaults.
+
+// What to find matches for: files if there are any, else the ids if there are any, else every stored
+// trajectory in id order.
+typedef struct trajdb_queries {
+    size_t size;
+    const char *const *ids;
+    size_t id_count;
+    const char *const *paths; // read as trajdb_ingest would, answered in id order, and not stored
+    size_t path_count;
+    const trajdb_ingest_options *path_options;
+} trajdb_queries;
+
 // A query's matches, best first, ties in id order. Scores are rounded to six decimals, as they are ranked,
 // and are the same on every device.
 typedef struct trajdb_matches {
@@ -195,11 +212,34 @@ typedef struct trajdb_matches {
 
 typedef int (*trajdb_matches_callback)(void *context, const trajdb_matches *matches);
 
-// Calls back for each query, in the order given, with the k other trajectories most similar to it.
-// An unknown id fails before the first callback. The data stays loaded, on the GPU too, for the next call.
-trajdb_status trajdb_topk(trajdb *db, const char *const *query_ids, size_t query_count,
-                          const trajdb_query_options *options, trajdb_matches_callback callback,
-                          void *context, trajdb_query_stats *stats, trajdb_error *error);
+// Calls back for each query with the stored trajectories most similar to it. A stored query does not match
+// itself.
+trajdb_status trajdb_topk(trajdb *db, const trajdb_queries *queries, const trajdb_query_options *options,
+                          trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
+                          trajdb_error *error);
+
+// Finds pairs (a, b): of two stored trajectories, with a before b in id order; or, if `with` is not NULL, of
+// one of its trajectories and one of `db`. It needs a threshold, a k or both. With a k it gives the k best
+// pairs, best first; without, all in id order. Each callback has a run of pairs with the same a, as `query`.
+trajdb_status trajdb_join(trajdb *db, trajdb *with, const trajdb_query_options *options,
+                          trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
+                          trajdb_error *error);
+
+// Row `row` of a square matrix, whose rows and columns are both `ids`. Scores are within 1e-5.
+typedef struct trajdb_matrix_row {
+    size_t row;
+    size_t count;
+    const char *const *ids;
+    const float *scores;
+} trajdb_matrix_row;
+
+typedef int (*trajdb_matrix_callback)(void *context, const trajdb_matrix_row *row);
+
+// Scores the named trajectories, or all if `id_count` is 0, against each other and themselves, each once and
+// in id order. It takes no k and no threshold.
+trajdb_status trajdb_matrix(trajdb *db, const char *const *ids, size_t id_count,
+                            const trajdb_query_options *options, trajdb_matrix_callback callback,
+                            void *context, trajdb_query_stats *stats, trajdb_error *error);
 
 // ---- Self-tests ----
 

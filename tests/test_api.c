@@ -63,7 +63,8 @@ static int keep_best(void *context, const trajdb_matches *matches) {
 }
 
 static Status ask(trajdb *db, const trajdb_query_options *options, Best *best) {
-    return trajdb_topk(db, (const char *[]){"a"}, 1, options, keep_best, best, NULL, &test_error);
+    const trajdb_queries queries = {.size = sizeof queries, .ids = (const char *[]){"a"}, .id_count = 1};
+    return trajdb_topk(db, &queries, options, keep_best, best, NULL, &test_error);
 }
 
 static Best best_match(trajdb *db, const trajdb_query_options *options) {
@@ -160,7 +161,7 @@ static void bad_options_are_refused(void **state) {
     Fixture *fixture = *state;
     assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
     const trajdb_query_options bad[] = {
-        {.size = sizeof *bad, .k = 0, .max_dist_m = 1},
+        {.size = sizeof *bad, .k = 1, .max_dist_m = 1, .threshold = 2.5},
         {.size = sizeof *bad, .k = 1, .max_dist_m = 0},
         {.size = sizeof *bad, .k = 1, .max_dist_m = __builtin_inf()},
         {.size = sizeof *bad, .k = 1, .max_dist_m = 1, .alpha = __builtin_nan("")},

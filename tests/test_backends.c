@@ -1,6 +1,7 @@
 // One suite for every back end: test_backends baseline|avx2|avx512|gpu
 #include <stdio.h>
 
+#include "derived_queries.h"
 #include "selftest/awkward.h"
 #include "selftest/trial.h"
 #include "support.h"
@@ -302,6 +303,8 @@ static void run_case(void **state) {
     check_rankings(&trial, tested, 1);
     check_rankings(&trial, tested, 4);
     check_rankings(&trial, tested, trial.set.tracks.count + 5);
+    if (test->small_blocks)
+        check_derived_queries(&trial, tested);
     if (cramped && test->little_scratch)
         check_rankings(&trial, cramped, 4);
     trial_free(&trial);

@@ -39,15 +39,14 @@ static Status pack(Engine *engine, bool use_idf, Pool *pool, Error *error) {
     if (engine->is_packed && engine->packed_with_idf == use_idf)
         return TRAJDB_OK;
     drop_blocks(engine);
-    TRY(packed_build(&engine->packed, &engine->set, &engine->word_points, use_idf,
+    TRY(packed_build(&engine->packed, (Vocabulary){&engine->set, &engine->word_points, use_idf},
                      packed_default_limits(&engine->set), pool, error));
     engine->is_packed = true;
     engine->packed_with_idf = use_idf;
     return TRAJDB_OK;
 }
 
-static Status discard_matches(void *context, size_t query, const RankKey *matches, size_t count,
-                              Error *error) {
+static Status discard_matches(void *context, size_t query, RankKey *matches, size_t count, Error *error) {
     (void)context, (void)query, (void)matches, (void)count, (void)error;
     return TRAJDB_OK;
 }
@@ -59,8 +58,11 @@ static Status try_out(Engine *engine, Backend *backend, Error *error) {
         return TRAJDB_OK;
     const StatInfoTable *members = &engine->packed.blocks.items[0].stat;
     const TopkRequest request = {
-        &members->trajectory[members->count - 1], 1, 1, engine->defaults, discard_matches, NULL};
-    return topk_run(&engine->packed, backend, &request, error);
+        .queries = {&engine->packed.packer, &members->trajectory[members->count - 1], 1},
+        .params = engine->defaults,
+        .k = 1,
+        .sink = discard_matches};
+    return topk_run(&engine->packed, backend, &request, NULL, error);
 }
 
 static Status load(Engine *engine, Device *device, Pool *pool, Monitor *monitor, Error *error) {

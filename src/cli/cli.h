@@ -16,6 +16,8 @@ typedef enum CommandBit {
     FOR_INFO = 1 << 2,
     FOR_EXPORT = 1 << 3,
     FOR_SELFTEST = 1 << 4,
+    FOR_JOIN = 1 << 5,
+    FOR_MATRIX = 1 << 6,
 } CommandBit;
 
 // It owns its strings.
@@ -36,7 +38,9 @@ typedef struct Request {
     const char *format;      // NULL to choose by the destination
     trajdb_ingest_options ingest;
     trajdb_query_options query; // its device and threads serve selftest too
-    WordList query_ids;
+    WordList query_ids, query_paths;
+    bool wants_all;
+    const char *with_path;
     bool wants_stats;
     uint64_t selftest_size, selftest_seed;
 
@@ -52,7 +56,7 @@ struct Command {
     int (*run)(const Request *request); // returns the exit status
 };
 
-extern const Command INGEST, TOPK, INFO, EXPORT, SELFTEST;
+extern const Command INGEST, TOPK, JOIN, MATRIX, INFO, EXPORT, SELFTEST;
 
 // Returns 0, or an exit status after printing the error. Free the request either way.
 int request_parse(Request *request, int argc, const char **argv);

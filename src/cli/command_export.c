@@ -1,4 +1,4 @@
-#include "cli/output.h"
+#include "cli/report.h"
 
 static const Field FIELDS[] = {
     {"trajectory_id", FIELD_TEXT}, {"time", FIELD_OPTIONAL}, {"lat", FIELD_LITERAL},

@@ -1,4 +1,4 @@
-#include "cli/output.h"
+#include "cli/report.h"
 
 static const Field FIELDS[] = {
     {"trajectories", FIELD_LITERAL}, {"points", FIELD_LITERAL},         {"words", FIELD_LITERAL},

@@ -22,7 +22,7 @@ static bool needs_formula_guard(const char *text) {
     return first != '\0' && strchr("=+-@\t\r", first) && !is_plain_number(text);
 }
 
-static void write_text(FILE *file, const char *text) {
+void write_csv_text(FILE *file, const char *text) {
     const size_t length = strlen(text);
     // Quotes keep padding, and keep a spreadsheet that splits at ';' or tabs from starting a cell in the
     // text.
@@ -52,7 +52,7 @@ static void write_row(Output *output, const char *const *cells) {
         if (output->fields[i].kind == FIELD_LITERAL)
             fputs_unlocked(cells[i], output->file);
         else
-            write_text(output->file, cells[i]);
+            write_csv_text(output->file, cells[i]);
         putc_unlocked(i + 1 < output->field_count ? ',' : '\n', output->file);
     }
 }

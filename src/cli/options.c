@@ -63,13 +63,18 @@ static int set_threads(const Option *option, const char *value, void *field) {
     return status;
 }
 
-static int set_fraction(const Option *option, const char *value, void *field) {
+static bool read_up_to(const char *text, double most, double *number) {
     char *end = NULL;
-    const double fraction = strtod(value, &end);
-    *(double *)field = fraction;
-    return end != value && *end == '\0' && fraction >= 0 && fraction <= 1
-               ? 0
-               : refuse(option, value, "a number from 0 to 1");
+    *number = strtod(text, &end);
+    return end != text && *end == '\0' && *number >= 0 && *number <= most;
+}
+
+static int set_fraction(const Option *option, const char *value, void *field) {
+    return read_up_to(value, 1, field) ? 0 : refuse(option, value, "a number from 0 to 1");
+}
+
+static int set_score(const Option *option, const char *value, void *field) {
+    return read_up_to(value, 2, field) ? 0 : refuse(option, value, "a score from 0 to 2");
 }
 
 static int set_length(const Option *option, const char *value, void *field) {
@@ -94,7 +99,7 @@ static int set_device(const Option *option, const char *value, void *field) {
     return 0;
 }
 
-static int add_id(const Option *option, const char *value, void *field) {
+static int add_word(const Option *option, const char *value, void *field) {
     (void)option;
     return word_list_add(field, strdup(value));
 }
@@ -133,47 +138,59 @@ static int add_ids_from(const Option *option, const char *path, void *field) {
 }
 
 #define FIELD(name) offsetof(Request, name)
-#define FOR_RESULTS (FOR_TOPK | FOR_INFO | FOR_EXPORT | FOR_SELFTEST)
+#define FOR_SEARCHES (FOR_TOPK | FOR_JOIN)
+#define FOR_SCORING (FOR_SEARCHES | FOR_MATRIX)
+#define FOR_RESULTS (FOR_SCORING | FOR_INFO | FOR_EXPORT | FOR_SELFTEST)
 #define FOR_ALL (FOR_INGEST | FOR_RESULTS)
 
 const Option OPTIONS[] = {
-    {"id", 0, FOR_INGEST, "COLUMN[,...]", "the trajectory's id; 'none' makes each file one trajectory",
-     set_text, FIELD(ingest.id)},
-    {"lat", 0, FOR_INGEST, "COLUMN", "latitude, in WGS 84 degrees", set_text, FIELD(ingest.lat)},
-    {"lon", 0, FOR_INGEST, "COLUMN", "longitude, in WGS 84 degrees", set_text, FIELD(ingest.lon)},
-    {"time", 0, FOR_INGEST, "COLUMN[,...]", "the time; 'none' keeps the file's order", set_text,
-     FIELD(ingest.time)},
-    {"keywords", 0, FOR_INGEST, "COLUMN[,...]", "keywords, each with an optional weight (cafe:0.8)", set_text,
-     FIELD(ingest.keywords)},
-    {"text", 0, FOR_INGEST, "COLUMN[,...]", "free text, which is split into words", set_text,
-     FIELD(ingest.text)},
-    {"columns", 0, FOR_INGEST, "NAME,...", "the columns of a file with no header; '-' skips one", set_text,
-     FIELD(ingest.columns)},
-    {"time-format", 0, FOR_INGEST, "PATTERN", "a strptime pattern, or 'unix'", set_text,
-     FIELD(ingest.time_format)},
-    {"skip-bad", 0, FOR_INGEST, NULL, "count bad rows instead of stopping at the first", set_flag,
-     FIELD(ingest.skip_bad)},
-    {"skip-zero", 0, FOR_INGEST, NULL, "drop points at exactly 0,0", set_flag, FIELD(ingest.skip_zero)},
-
-    {"query", 0, FOR_TOPK, "ID", "a stored trajectory to find matches for; may be repeated", add_id,
+    {"query", 0, FOR_TOPK, "ID", "a stored trajectory to find matches for; may be repeated", add_word,
      FIELD(query_ids)},
     {"queries", 0, FOR_TOPK, "FILE", "a file of ids, one a line; '-' is standard input", add_ids_from,
      FIELD(query_ids)},
-    {NULL, 'k', FOR_TOPK, "N", "matches for each query (default 10)", set_count, FIELD(query.k)},
-    {"alpha", 0, FOR_TOPK, "0..1", "the weight of place against words (default: see info)", set_fraction,
+    {"all", 0, FOR_TOPK, NULL, "find matches for every stored trajectory", set_flag, FIELD(wants_all)},
+    {"query-file", 0, FOR_TOPK, "FILE", "find matches for its trajectories, read as ingest would", add_word,
+     FIELD(query_paths)},
+    {"with", 0, FOR_JOIN, "PATH", "pair that database's trajectories with this one's", set_text,
+     FIELD(with_path)},
+    {"ids", 0, FOR_MATRIX, "FILE", "only these trajectories, one id a line", add_ids_from, FIELD(query_ids)},
+    {NULL, 'k', FOR_SEARCHES, "N", "only the best N (for topk without --threshold, 10)", set_count,
+     FIELD(query.k)},
+    {"threshold", 0, FOR_SEARCHES, "SCORE", "only scores of at least this, from 0 to 2", set_score,
+     FIELD(query.threshold)},
+    {"alpha", 0, FOR_SCORING, "0..1", "the weight of place against words (default: see info)", set_fraction,
      FIELD(query.alpha)},
-    {"max-dist", 0, FOR_TOPK, "LENGTH", "where nearness ends: 500m, 2km, 3mi, 1nmi (default: see info)",
+    {"max-dist", 0, FOR_SCORING, "LENGTH", "where nearness ends: 500m, 2km, 3mi, 1nmi (default: see info)",
      set_length, FIELD(query.max_dist_m)},
-    {"no-idf", 0, FOR_TOPK, NULL, "count common words as much as rare ones", set_flag, FIELD(query.no_idf)},
-    {"stats", 0, FOR_TOPK, NULL, "print the device and times as JSON on standard error", set_flag,
+    {"no-idf", 0, FOR_SCORING, NULL, "count common words as much as rare ones", set_flag,
+     FIELD(query.no_idf)},
+    {"stats", 0, FOR_SCORING, NULL, "print the device and times as JSON on standard error", set_flag,
      FIELD(wants_stats)},
+
+    {"id", 0, FOR_READING, "COLUMN[,...]", "the trajectory's id; 'none' makes each file one trajectory",
+     set_text, FIELD(ingest.id)},
+    {"lat", 0, FOR_READING, "COLUMN", "latitude, in WGS 84 degrees", set_text, FIELD(ingest.lat)},
+    {"lon", 0, FOR_READING, "COLUMN", "longitude, in WGS 84 degrees", set_text, FIELD(ingest.lon)},
+    {"time", 0, FOR_READING, "COLUMN[,...]", "the time; 'none' keeps the file's order", set_text,
+     FIELD(ingest.time)},
+    {"keywords", 0, FOR_READING, "COLUMN[,...]", "keywords, each with an optional weight (cafe:0.8)",
+     set_text, FIELD(ingest.keywords)},
+    {"text", 0, FOR_READING, "COLUMN[,...]", "free text, which is split into words", set_text,
+     FIELD(ingest.text)},
+    {"columns", 0, FOR_READING, "NAME,...", "the columns of a file with no header; '-' skips one", set_text,
+     FIELD(ingest.columns)},
+    {"time-format", 0, FOR_READING, "PATTERN", "a strptime pattern, or 'unix'", set_text,
+     FIELD(ingest.time_format)},
+    {"skip-bad", 0, FOR_READING, NULL, "count bad rows instead of stopping at the first", set_flag,
+     FIELD(ingest.skip_bad)},
+    {"skip-zero", 0, FOR_READING, NULL, "drop points at exactly 0,0", set_flag, FIELD(ingest.skip_zero)},
 
     {"size", 0, FOR_SELFTEST, "N", "rows, integers, points or trajectories, by the test", set_count,
      FIELD(selftest_size)},
     {"seed", 0, FOR_SELFTEST, "N", "for the random problems (default 1)", set_whole, FIELD(selftest_seed)},
 
-    {"device", 0, FOR_ALL, "DEVICE", "for topk and selftest: auto (default), cpu, gpu or gpu:N", set_device,
-     FIELD(query)},
+    {"device", 0, FOR_ALL, "DEVICE", "for queries and selftest: auto (default), cpu, gpu or gpu:N",
+     set_device, FIELD(query)},
     {"threads", 0, FOR_ALL, "N", "the most CPU threads to use (default: all)", set_threads,
      FIELD(query.threads)},
     {"format", 0, FOR_RESULTS, "FORMAT", "table, csv or json (default: table on a terminal, else csv)",

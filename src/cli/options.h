@@ -3,6 +3,9 @@
 
 #include "cli/cli.h"
 
+// The commands that read files of points.
+#define FOR_READING (FOR_INGEST | FOR_TOPK)
+
 typedef struct Option Option;
 
 struct Option {

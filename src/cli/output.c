@@ -54,13 +54,14 @@ static bool is_same_file(const struct stat *a, const struct stat *b) {
 }
 
 // Writes beside the file, to take its place in the end. A link is followed, and a pipe or device written to.
-static int open_file(Output *output, const Request *request) {
-    const char *path = request->output_path;
+static int open_file(Output *output, const Request *request, const char *path) {
     struct stat existing;
     struct stat other;
     const bool exists = stat(path, &existing) == 0;
-    if (exists && stat(request->db_path, &other) == 0 && is_same_file(&existing, &other))
-        return COMPLAIN(EXIT_USAGE, "-o %s would overwrite the database; name another file", path);
+    const char *databases[] = {request->db_path, request->with_path};
+    for (size_t i = 0; exists && i < COUNT_OF(databases) && databases[i]; i++)
+        if (stat(databases[i], &other) == 0 && is_same_file(&existing, &other))
+            return COMPLAIN(EXIT_USAGE, "-o %s would overwrite the database; name another file", path);
     if (exists && fstat(STDOUT_FILENO, &other) == 0 && is_same_file(&existing, &other)) {
         output->file = stdout;
         return 0;
@@ -92,11 +93,14 @@ static int open_file(Output *output, const Request *request) {
     return cannot_write(output, cause);
 }
 
-int output_open(Output *output, const Request *request, const Format *usual) {
-    const char *path = request->output_path;
+int output_open_plain(Output *output, const Request *request, const char *path) {
     *output = (Output){.name = path ? path : "the output", .file = path ? NULL : stdout};
-    const int status = choose_format(output, request, usual);
-    return status == 0 && path ? open_file(output, request) : status;
+    return path ? open_file(output, request, path) : 0;
+}
+
+int output_open(Output *output, const Request *request, const Format *usual) {
+    const int status = output_open_plain(output, request, request->output_path);
+    return status == 0 ? choose_format(output, request, usual) : status;
 }
 
 static void note_failure(Output *output, bool failed) {
@@ -104,19 +108,24 @@ static void note_failure(Output *output, bool failed) {
         output->failure = errno != 0 ? errno : EIO;
 }
 
+int output_should_stop(Output *output) {
+    note_failure(output, ferror(output->file));
+    return output->failure != 0 || console_interrupted();
+}
+
 int output_row(Output *output, const char *const *cells) {
     if (output->file == stdout)
         console_clear();
     output->format->row(output, cells);
     output->row_count++;
-    note_failure(output, ferror(output->file));
-    return output->failure != 0 || console_interrupted();
+    return output_should_stop(output);
 }
 
 int output_close(Output *output, int status) {
     console_clear();
     if (status == 0) {
-        output->format->finish(output);
+        if (output->format)
+            output->format->finish(output);
         note_failure(output, fflush(output->file) != 0 || ferror(output->file));
         note_failure(output, output->temporary_path && fsync(fileno(output->file)) != 0);
     }
@@ -148,6 +157,12 @@ NumberCell number_cell(double value) {
     return cell;
 }
 
+NumberCell score_cell(double score) {
+    NumberCell cell;
+    (void)snprintf(cell.text, sizeof cell.text, "%.6f", score);
+    return cell;
+}
+
 NumberCell rounded_cell(double value, int digits) {
     NumberCell cell = {""};
     if (!isfinite(value))
@@ -160,21 +175,4 @@ NumberCell time_cell(int64_t time_us) {
     NumberCell cell;
     trajdb_format_time(time_us, cell.text);
     return cell;
-}
-
-int run_report(const Request *request, const Field *fields, size_t field_count, Report report) {
-    Output output;
-    int status = output_open(&output, request, NULL);
-    output.fields = fields;
-    output.field_count = field_count;
-    if (status == 0) {
-        trajdb *db = NULL;
-        trajdb_error error;
-        trajdb_status outcome = trajdb_open(request->db_path, 0, console_observer(), &db, &error);
-        if (outcome == TRAJDB_OK)
-            outcome = report(db, request, &output, &error);
-        trajdb_close(db);
-        status = exit_status_for(outcome, &error);
-    }
-    return output_close(&output, status);
 }

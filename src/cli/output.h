@@ -44,11 +44,14 @@ struct Output {
     size_t widths[MAX_FIELDS];
 };
 
-// These two return 0, or an exit status after printing the error.
+// These three return 0, or an exit status after printing the error.
 
 // `usual` is the format if neither --format nor -o names one; NULL for a table on a terminal, else CSV.
 // Set `fields` and `field_count` before the first row.
 int output_open(Output *output, const Request *request, const Format *usual);
+
+// For a caller that writes to `file` itself. A NULL `path` is standard output.
+int output_open_plain(Output *output, const Request *request, const char *path);
 
 // `status` is the command's so far. Only if it is 0 does the output end properly, and -o replace its file.
 int output_close(Output *output, int status);
@@ -56,9 +59,11 @@ int output_close(Output *output, int status);
 // NULL for an unknown name.
 const Format *format_named(const char *name);
 
-// Returns what a library callback should: not 0 once the output has failed, or after Ctrl-C.
+// Both return what a library callback should: not 0 once the output has failed, or after Ctrl-C.
+int output_should_stop(Output *output);
 int output_row(Output *output, const char *const *cells);
 
+void write_csv_text(FILE *file, const char *text);
 void write_json_string(FILE *file, const char *text);
 
 // A number as a cell. `number_cell(...).text` lives to the end of the statement.
@@ -68,12 +73,7 @@ typedef struct NumberCell {
 
 NumberCell count_cell(uint64_t count);
 NumberCell number_cell(double value);
+NumberCell score_cell(double score);
 // With `digits` significant ones; empty if it is not finite.
 NumberCell rounded_cell(double value, int digits);
 NumberCell time_cell(int64_t time_us);
-
-// Writes a result from the open database.
-typedef trajdb_status (*Report)(trajdb *db, const Request *request, Output *output, trajdb_error *error);
-
-// Opens the database and the output, runs `report`, closes both and returns the exit status.
-int run_report(const Request *request, const Field *fields, size_t field_count, Report report);

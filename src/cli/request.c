@@ -6,7 +6,7 @@
 #include "cli/console.h"
 #include "cli/options.h"
 
-static const Command *const COMMANDS[] = {&INGEST, &TOPK, &INFO, &EXPORT, &SELFTEST};
+static const Command *const COMMANDS[] = {&INGEST, &TOPK, &JOIN, &MATRIX, &INFO, &EXPORT, &SELFTEST};
 
 static int take_options(Request *request, poptContext parser, bool *given) {
     int code = 0;
@@ -51,6 +51,10 @@ static int check_fit(const Request *request, const bool *given) {
         if (given[i] && !(OPTIONS[i].commands & command->bit))
             return COMPLAIN(EXIT_USAGE, "%s is not an option of %s; see 'trajdb %s --help'",
                             option_label(&OPTIONS[i]).text, command->name, command->name);
+    for (size_t i = 0; command->bit == FOR_TOPK && request->query_paths.count == 0 && i < OPTION_COUNT; i++)
+        if (given[i] && OPTIONS[i].commands == FOR_READING)
+            return COMPLAIN(EXIT_USAGE, "%s says how to read a --query-file, but there is none",
+                            option_label(&OPTIONS[i]).text);
     if (request->operands.count > 0 && command->operands[0] == '\0')
         return COMPLAIN(EXIT_USAGE, "%s takes only options, not '%s'; see 'trajdb %s --help'", command->name,
                         request->operands.items[0], command->name);
@@ -92,6 +96,7 @@ int request_parse(Request *request, int argc, const char **argv) {
 void request_free(Request *request) {
     word_list_free(&request->operands);
     word_list_free(&request->query_ids);
+    word_list_free(&request->query_paths);
     word_list_free(&request->values);
 }
 

@@ -36,8 +36,9 @@ typedef struct Block {
     Vector3 centre; // every place is within `radius` of it
     double radius;
 
-    uint32_t vector_count, term_count, longest_vector;
-    uint32_t word_count;  // words keep the track set's numbers, which are below this
+    uint32_t vector_count, longest_vector;
+    uint32_t term_count;  // that there is room for
+    uint32_t word_count;  // words have the searched set's numbers, which are below this
     uint32_t *first_term; // vector_count + 1 entries
     uint32_t *term_word;  // ascending within a vector
     double *term_weight;  // a vector has length 1, or no terms

@@ -44,9 +44,9 @@ static Status pack_blocks(Packed *packed, BlockLimits limits, uint32_t *order, P
     return TRAJDB_OK;
 }
 
-Status packed_build(Packed *packed, const TrackSet *set, const U64s *word_points, bool use_idf,
-                    BlockLimits limits, Pool *pool, Error *error) {
-    TRY(packer_open(&packed->packer, set, word_points, use_idf, error));
+Status packed_build(Packed *packed, Vocabulary vocabulary, BlockLimits limits, Pool *pool, Error *error) {
+    const TrackSet *set = vocabulary.set;
+    TRY(packer_open(&packed->packer, set, vocabulary, error));
     TRY(ARRAY_RESIZE(packed->index_in_block, set->tracks.count, error));
     uint32_t *order = NULL;
     TRY(ALLOCATE(order, set->tracks.count, error));

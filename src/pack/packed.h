@@ -4,7 +4,7 @@
 #include "pack/packer.h"
 
 typedef struct Packed {
-    Packer packer; // also packs the queries
+    Packer packer; // also packs stored queries
     ARRAY(Block) blocks;
     U32s index_in_block; // of each track
 } Packed;
@@ -12,9 +12,8 @@ typedef struct Packed {
 // The limits that suit the back ends.
 BlockLimits packed_default_limits(const TrackSet *set);
 
-// The zeroed `packed` must be freed, after a failure too, and `set` must outlive it.
-Status packed_build(Packed *packed, const TrackSet *set, const U64s *word_points, bool use_idf,
-                    BlockLimits limits, Pool *pool, Error *error);
+// Packs the vocabulary's set, which must outlive it. The zeroed `packed` must be freed, after a failure too.
+Status packed_build(Packed *packed, Vocabulary vocabulary, BlockLimits limits, Pool *pool, Error *error);
 
 // Leaves it zeroed.
 void packed_free(Packed *packed);

@@ -1,14 +1,22 @@
 #include "pack/packer.h"
 
-Status packer_open(Packer *packer, const TrackSet *set, const U64s *word_points, bool use_idf, Error *error) {
+Status packer_open(Packer *packer, const TrackSet *set, Vocabulary vocabulary, Error *error) {
+    const size_t word_count = strings_count(&set->words);
     packer->set = set;
+    packer->searched_word_count = vocabulary.word_points->count;
     TRY(u32s_fill(&packer->places.number, set->places.lat.count, NO_NUMBER, error));
     TRY(u32s_fill(&packer->labels.number, set->terms.label_ends.count, NO_NUMBER, error));
-    TRY(ARRAY_RESIZE(packer->word_weight, word_points->count, error));
-    const double points = (double)set->point_place.count;
-    for (size_t word = 0; word < word_points->count; word++)
-        packer->word_weight.items[word] =
-            use_idf ? log((1 + points) / (1 + (double)word_points->items[word])) + 1 : 1;
+    TRY(ARRAY_RESIZE(packer->word_weight, word_count, error));
+    TRY(ARRAY_RESIZE(packer->word_number, word_count, error));
+    const double points = (double)vocabulary.set->point_place.count;
+    for (uint32_t word = 0; word < word_count; word++) {
+        const uint32_t number =
+            set == vocabulary.set ? word
+                                  : strings_find(&vocabulary.set->words, strings_at(&set->words, word).bytes);
+        const double points_with = number == NO_NUMBER ? 0 : (double)vocabulary.word_points->items[number];
+        packer->word_number.items[word] = number;
+        packer->word_weight.items[word] = vocabulary.use_idf ? log((1 + points) / (1 + points_with)) + 1 : 1;
+    }
     return TRAJDB_OK;
 }
 
@@ -126,26 +134,44 @@ static void fill_bounding_ball(Block *block) {
     block->radius = sqrt(farthest);
 }
 
+// A word that the searched set lacks counts towards its vector's length, and is then left out.
+static uint32_t searched_word(const Packer *packer, size_t term) {
+    return packer->word_number.items[packer->set->terms.word.items[term]];
+}
+
 static void fill_term_offsets(const Packer *packer, Block *block) {
     const Terms *terms = &packer->set->terms;
     block->first_term[0] = 0;
     for (size_t i = 0; i < block->vector_count; i++) {
         const uint32_t label = packer->labels.members.items[i];
-        const uint32_t length = (uint32_t)(terms_end(terms, label) - terms_start(terms, label));
+        uint32_t length = 0;
+        for (size_t term = terms_start(terms, label); term < terms_end(terms, label); term++)
+            length += searched_word(packer, term) != NO_NUMBER;
         block->first_term[i + 1] = block->first_term[i] + length;
         block->longest_vector = MAX(block->longest_vector, length);
     }
 }
 
-static void normalise(double *weights, size_t count) {
+static double raw_weight(const Packer *packer, size_t term) {
+    const Terms *terms = &packer->set->terms;
+    return terms->repeats.items[term] * packer->word_weight.items[terms->word.items[term]] +
+           terms->weight.items[term];
+}
+
+static void fill_vector(const Packer *packer, size_t start, size_t end, uint32_t *words, double *weights) {
     // Dividing by the largest first keeps the squares of tiny weights from vanishing.
     double largest = 0;
-    for (size_t i = 0; i < count; i++)
-        largest = MAX(largest, weights[i]);
+    for (size_t term = start; term < end; term++)
+        largest = MAX(largest, raw_weight(packer, term));
     double squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        weights[i] /= largest;
-        squares += weights[i] * weights[i];
+    size_t count = 0;
+    for (size_t term = start; term < end; term++) {
+        const double weight = raw_weight(packer, term) / largest;
+        squares += weight * weight;
+        if (searched_word(packer, term) != NO_NUMBER) {
+            words[count] = searched_word(packer, term);
+            weights[count++] = weight;
+        }
     }
     const double scale = count == 0 ? 0 : 1 / sqrt(squares);
     for (size_t i = 0; i < count; i++)
@@ -158,20 +184,15 @@ static void fill_vectors(void *context, size_t first, size_t end, unsigned worke
     Block *block = ((Filling *)context)->block;
     const Terms *terms = &packer->set->terms;
     for (size_t i = first; i < end; i++) {
-        size_t from = terms_start(terms, packer->labels.members.items[i]);
-        for (size_t to = block->first_term[i]; to < block->first_term[i + 1]; to++, from++) {
-            const uint32_t word = terms->word.items[from];
-            block->term_word[to] = word;
-            block->term_weight[to] =
-                terms->repeats.items[from] * packer->word_weight.items[word] + terms->weight.items[from];
-        }
-        normalise(block->term_weight + block->first_term[i], block->first_term[i + 1] - block->first_term[i]);
+        const uint32_t label = packer->labels.members.items[i];
+        fill_vector(packer, terms_start(terms, label), terms_end(terms, label),
+                    block->term_word + block->first_term[i], block->term_weight + block->first_term[i]);
     }
 }
 
 Status packer_pack(Packer *packer, const uint32_t *tracks, size_t count, Pool *pool, Block *block,
                    Error *error) {
-    *block = (Block){.stat.count = (uint32_t)count, .word_count = (uint32_t)packer->word_weight.count};
+    *block = (Block){.stat.count = (uint32_t)count, .word_count = (uint32_t)packer->searched_word_count};
     start_block(packer);
     for (size_t i = 0; i < count; i++)
         TRY(take_track(packer, tracks[i], error));
@@ -196,6 +217,7 @@ Status packer_pack(Packer *packer, const uint32_t *tracks, size_t count, Pool *p
 
 void packer_free(Packer *packer) {
     ARRAY_FREE(packer->word_weight);
+    ARRAY_FREE(packer->word_number);
     ARRAY_FREE(packer->places.number);
     ARRAY_FREE(packer->places.members);
     ARRAY_FREE(packer->labels.number);

@@ -19,12 +19,21 @@ typedef struct Renumbering {
 typedef struct Packer {
     const TrackSet *set;
     F64s word_weight; // of an occurrence with no written weight
+    U32s word_number; // in the searched set, or NO_NUMBER if that lacks the word
+    size_t searched_word_count;
     Renumbering places, labels;
     size_t slot_count, term_count;
 } Packer;
 
-// `word_points` is from tracks_count_words. The zeroed packer must be freed, after a failure too.
-Status packer_open(Packer *packer, const TrackSet *set, const U64s *word_points, bool use_idf, Error *error);
+// The set that is searched, which gives words their numbers and their idf.
+typedef struct Vocabulary {
+    const TrackSet *set;
+    const U64s *word_points; // from tracks_count_words
+    bool use_idf;
+} Vocabulary;
+
+// `set` may be the searched one or another. The zeroed packer must be freed, after a failure too.
+Status packer_open(Packer *packer, const TrackSet *set, Vocabulary vocabulary, Error *error);
 
 // How many of these tracks, at least one, a block would take.
 Status packer_measure(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, size_t *taken,

@@ -12,6 +12,11 @@ uint32_t score_millionths(double score) {
     return (uint32_t)(lost == 0 ? rint(product) : below + (lost > 0));
 }
 
+uint32_t threshold_millionths(double threshold) {
+    const uint32_t nearest = score_millionths(threshold);
+    return nearest + (nearest / 1e6 < threshold);
+}
+
 static void replace_top(RankKey *keys, size_t count, RankKey key) {
     size_t hole = 0;
     for (size_t child = 1; child < count; hole = child, child = 2 * hole + 1) {

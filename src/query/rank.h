@@ -28,6 +28,9 @@ static inline uint32_t key_trajectory(RankKey key) {
 // Rounds a score as printf's "%.6f" does.
 uint32_t score_millionths(double score);
 
+// The fewest millionths that, as a printed score, are at least `threshold`, which is from 0 to 2.
+uint32_t threshold_millionths(double threshold);
+
 // Keeps the best `capacity` keys, at least one, of those it is offered: a heap with the worst on top.
 typedef struct BestKeys {
     RankKey *keys;

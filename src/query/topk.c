@@ -1,7 +1,7 @@
 #include "query/topk.h"
 
-// The most keys that a batch holds as results, or takes from the device at once, unless one query needs more.
-enum { BATCH_KEYS = 1 << 22 };
+// With a threshold, k says little about the number of matches, so the first round takes at most this many.
+enum { FIRST_ROUND_WITH_THRESHOLD = 64 };
 
 typedef struct Search {
     Packed *packed;
@@ -9,7 +9,8 @@ typedef struct Search {
     const TopkRequest *request;
     size_t k;
 
-    Block queries;
+    Batch batch;
+    uint64_t pairs_scanned;
     ARRAY(BestKeys) best; // for each query of the batch
     U64s best_keys;
 
@@ -20,6 +21,18 @@ typedef struct Search {
     ARRAY(PairSums) sums;
 } Search;
 
+static bool is_partner(const Search *search, size_t query, uint32_t track) {
+    const Partners partners = search->request->partners;
+    const uint32_t own = search->batch.block.stat.trajectory[query];
+    return partners == PARTNERS_ALL || track > own || (partners == PARTNERS_OTHERS && track < own);
+}
+
+// What a key must exceed to become one of the query's matches.
+static RankKey floor_of(const Search *search, size_t query) {
+    return MAX(best_floor(&search->best.items[query]),
+               rank_key(search->request->least_millionths, NO_NUMBER));
+}
+
 static Status list_pairs(Search *search, uint32_t limit, Error *error) {
     search->pairs.count = 0;
     for (size_t w = 0; w < search->windows.count; w++) {
@@ -28,7 +41,7 @@ static Status list_pairs(Search *search, uint32_t limit, Error *error) {
             const RankKey key = search->candidates.items[w * limit + i];
             const uint32_t track = key_trajectory(key);
             window->ceiling = MIN(window->ceiling, key);
-            if (track == search->queries.stat.trajectory[window->query])
+            if (!is_partner(search, window->query, track))
                 continue;
             // No score is below 0, so a bound of 0 is exact.
             if (key_millionths(key) == 0)
@@ -51,10 +64,12 @@ static Status refine_pairs(Search *search, const Job *job, Error *error) {
     const StatInfoTable *members = &search->packed->blocks.items[job->block].stat;
     for (size_t i = 0; i < count; i++) {
         const Pair pair = search->pairs.items[i];
-        const double score = exact_score(search->sums.items[i], search->queries.stat.point_count[pair.query],
-                                         members->point_count[pair.member]);
-        best_offer(&search->best.items[pair.query],
-                   rank_key(score_millionths(score), members->trajectory[pair.member]));
+        const double score =
+            exact_score(search->sums.items[i], search->batch.block.stat.point_count[pair.query],
+                        members->point_count[pair.member]);
+        const RankKey key = rank_key(score_millionths(score), members->trajectory[pair.member]);
+        if (key > floor_of(search, pair.query))
+            best_offer(&search->best.items[pair.query], key);
     }
     return TRAJDB_OK;
 }
@@ -64,7 +79,7 @@ static void close_windows(Search *search, uint32_t limit) {
     size_t open = 0;
     for (size_t w = 0; w < search->windows.count; w++) {
         KeyWindow window = search->windows.items[w];
-        window.floor = best_floor(&search->best.items[window.query]);
+        window.floor = floor_of(search, window.query);
         if (search->candidate_counts.items[w] == limit && window.ceiling > window.floor)
             search->windows.items[open++] = window;
     }
@@ -74,18 +89,20 @@ static void close_windows(Search *search, uint32_t limit) {
 static Status search_block(Search *search, size_t number, Error *error) {
     Backend *backend = search->backend;
     const Block *block = &search->packed->blocks.items[number];
-    const Job job = {number, sts_model(search->request->params, &search->queries, block)};
+    const Job job = {number, sts_model(search->request->params, &search->batch.block, block)};
     TRY(backend->ops->scan(backend, &job, error));
 
-    TRY(ARRAY_RESIZE(search->windows, search->queries.stat.count, error));
+    TRY(ARRAY_RESIZE(search->windows, search->batch.block.stat.count, error));
     for (uint32_t query = 0; query < search->windows.count; query++)
-        search->windows.items[query] = (KeyWindow){query, best_floor(&search->best.items[query]), UINT64_MAX};
+        search->windows.items[query] = (KeyWindow){query, floor_of(search, query), UINT64_MAX};
     // The query itself, k matches and one to show that no more are needed: usually a single round. Ties and
     // loose bounds take more, each larger than the last.
-    for (size_t wanted = search->k + 2; search->windows.count > 0;) {
+    size_t wanted = search->request->least_millionths > 0 ? MIN(search->k + 2, FIRST_ROUND_WITH_THRESHOLD)
+                                                          : search->k + 2;
+    while (search->windows.count > 0) {
         const size_t count = search->windows.count;
         const uint32_t limit =
-            (uint32_t)MIN(MIN(wanted, (size_t)block->stat.count + 1), (size_t)BATCH_KEYS * 2 / count);
+            (uint32_t)MIN(MIN(wanted, (size_t)block->stat.count + 1), (size_t)BATCH_RESULTS * 2 / count);
         TRY(ARRAY_RESIZE(search->candidates, count * limit, error));
         TRY(ARRAY_RESIZE(search->candidate_counts, count, error));
         TRY(backend->ops->select(backend, &job, search->windows.items, count, limit, search->candidates.items,
@@ -99,50 +116,61 @@ static Status search_block(Search *search, size_t number, Error *error) {
     return TRAJDB_OK;
 }
 
-static Status search_batch(Search *search, size_t first, size_t count, Error *error) {
-    const TopkRequest *request = search->request;
-    Backend *backend = search->backend;
-    free(search->queries.memory);
-    TRY(packer_pack(&search->packed->packer, request->queries + first, count, backend->pool, &search->queries,
-                    error));
-    TRY(backend->ops->set_queries(backend, &search->queries, error));
+static uint64_t points_in(const Block *block) {
+    uint64_t points = 0;
+    for (size_t i = 0; i < block->stat.count; i++)
+        points += block->stat.point_count[i];
+    return points;
+}
+
+static Status search_blocks(Search *search, Error *error) {
+    const Block *queries = &search->batch.block;
+    const Partners partners = search->request->partners;
+    size_t tracks_so_far = 0;
+    for (size_t number = 0; number < search->packed->blocks.count; number++) {
+        const Block *block = &search->packed->blocks.items[number];
+        tracks_so_far += block->stat.count;
+        if (partners == PARTNERS_LATER && tracks_so_far <= queries->stat.trajectory[0])
+            continue;
+        TRY(search_block(search, number, error));
+        search->pairs_scanned += points_in(queries) * points_in(block);
+    }
+    for (size_t query = 0; partners != PARTNERS_ALL && query < queries->stat.count; query++)
+        search->pairs_scanned -=
+            (uint64_t)queries->stat.point_count[query] * queries->stat.point_count[query];
+    return TRAJDB_OK;
+}
+
+static Status search_next_batch(Search *search, Error *error) {
+    TRY(batch_next(&search->batch, search->k, error));
+    const size_t count = search->batch.block.stat.count;
     TRY(ARRAY_RESIZE(search->best, count, error));
     TRY(ARRAY_RESIZE(search->best_keys, count * search->k, error));
     for (size_t query = 0; query < count; query++)
         search->best.items[query] = (BestKeys){search->best_keys.items + query * search->k, 0, search->k};
-
-    for (size_t block = 0; block < search->packed->blocks.count; block++)
-        TRY(search_block(search, block, error));
+    TRY(search_blocks(search, error));
     for (size_t query = 0; query < count; query++) {
         BestKeys *best = &search->best.items[query];
         best_sort(best);
-        TRY(request->sink(request->context, first + query, best->keys, best->count, error));
+        TRY(search->request->sink(search->request->context, search->batch.first + query, best->keys,
+                                  best->count, error));
     }
     return TRAJDB_OK;
 }
 
-static Status search_batches(Search *search, Error *error) {
-    const TopkRequest *request = search->request;
-    const BlockLimits limits = {.trajectories = MIN(search->backend->batch_queries, BATCH_KEYS / search->k),
-                                .slots = 1 << 20,
-                                .places = SIZE_MAX,
-                                .terms = 1 << 25};
-    for (size_t first = 0, count = 0; first < request->query_count; first += count) {
-        TRY(monitor_progress(search->backend->monitor, "searching", first, request->query_count, error));
-        TRY(packer_measure(&search->packed->packer, request->queries + first, request->query_count - first,
-                           limits, &count, error));
-        TRY(search_batch(search, first, count, error));
-    }
-    return TRAJDB_OK;
-}
-
-Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, Error *error) {
+Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scanned,
+                Error *error) {
     Search search = {.packed = packed,
                      .backend = backend,
                      .request = request,
-                     .k = MAX(MIN(request->k, packed->index_in_block.count), 1)};
-    const Status status = search_batches(&search, error);
-    free(search.queries.memory);
+                     .k = MAX(MIN(request->k, packed->index_in_block.count), 1),
+                     .batch = {.list = request->queries, .backend = backend}};
+    Status status = TRAJDB_OK;
+    while (status == TRAJDB_OK && batch_has_next(&search.batch))
+        status = search_next_batch(&search, error);
+    if (pairs_scanned)
+        *pairs_scanned = search.pairs_scanned;
+    free(search.batch.block.memory);
     ARRAY_FREE(search.best);
     ARRAY_FREE(search.best_keys);
     ARRAY_FREE(search.windows);
@@ -153,11 +181,12 @@ Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, Er
     return status;
 }
 
-uint64_t topk_point_pairs(const TrackSet *set, const uint32_t *queries, size_t query_count) {
+uint64_t topk_point_pairs(const TrackSet *searched, const TrackSet *query_set, const U32s *queries,
+                          Partners partners) {
     uint64_t pairs = 0;
-    for (size_t i = 0; i < query_count; i++) {
-        const uint64_t points = set->tracks.items[queries[i]].point_count;
-        pairs += points * (set->point_place.count - points);
+    for (size_t i = 0; i < queries->count; i++) {
+        const uint64_t points = query_set->tracks.items[queries->items[i]].point_count;
+        pairs += points * (searched->point_place.count - (partners == PARTNERS_ALL ? 0 : points));
     }
-    return pairs;
+    return partners == PARTNERS_LATER ? pairs / 2 : pairs;
 }

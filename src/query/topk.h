@@ -1,23 +1,33 @@
-// Exact top-k over packed blocks, on any back end.
+// Exact top-k and threshold search over packed blocks, on any back end.
 #pragma once
 
-#include "pack/packed.h"
-#include "query/backend.h"
+#include "query/batch.h"
 
-// Takes the matches of query number `query` of the request, best first.
-typedef Status (*TopkSink)(void *context, size_t query, const RankKey *matches, size_t count, Error *error);
+// Which stored tracks a query may match.
+typedef enum Partners {
+    PARTNERS_OTHERS, // all but the query, which is stored
+    PARTNERS_LATER,  // those after it in id order; the queries ascend
+    PARTNERS_ALL,
+} Partners;
+
+// Takes the matches of query number `query` of the request, best first. It may reorder them.
+typedef Status (*TopkSink)(void *context, size_t query, RankKey *matches, size_t count, Error *error);
 
 typedef struct TopkRequest {
-    const uint32_t *queries; // track numbers
-    size_t query_count;
-    uint64_t k;
+    QueryList queries;
+    Partners partners;
     StsParams params;
+    uint64_t k;
+    uint32_t least_millionths; // the sink may raise it, for later batches
     TopkSink sink;
     void *context;
 } TopkRequest;
 
-// Answers the queries in order. `backend` must have loaded the blocks of `packed`.
-Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, Error *error);
+// Answers the queries in order. `backend` must have loaded the blocks of `packed`. `pairs_scanned` may be
+// NULL; it gets the pairs of points that were scanned, less those of a query with itself.
+Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scanned,
+                Error *error);
 
-// The pairs of a query's point and another track's point.
-uint64_t topk_point_pairs(const TrackSet *set, const uint32_t *queries, size_t query_count);
+// The pairs of a query's point and a partner's point. For PARTNERS_LATER the queries must be every track.
+uint64_t topk_point_pairs(const TrackSet *searched, const TrackSet *query_set, const U32s *queries,
+                          Partners partners);

@@ -38,7 +38,8 @@ static Status prepare(Scoring *scoring, U64s *word_points, BlockLimits limits, P
     if (atomic_load(&scoring->out_of_memory))
         return FAIL(error, TRAJDB_NO_MEMORY, "out of memory for the reference scores");
     TRY(tracks_count_words(&trial->set, word_points, error));
-    return packed_build(&trial->packed, &trial->set, word_points, trial->use_idf, limits, pool, error);
+    return packed_build(&trial->packed, (Vocabulary){&trial->set, word_points, trial->use_idf}, limits, pool,
+                        error);
 }
 
 Status trial_prepare(Trial *trial, BlockLimits limits, Pool *pool, Error *error) {
@@ -89,7 +90,7 @@ typedef struct Checking {
     double deviation;
 } Checking;
 
-static Status check_matches(void *context, size_t query, const RankKey *matches, size_t count, Error *error) {
+static Status check_matches(void *context, size_t query, RankKey *matches, size_t count, Error *error) {
     (void)error;
     Checking *checking = context;
     const bool in_turn = query == checking->answered++;
@@ -101,11 +102,15 @@ static Status check_matches(void *context, size_t query, const RankKey *matches,
 
 Status trial_run(Trial *trial, Backend *backend, uint64_t k, double *deviation, Error *error) {
     Checking checking = {.trial = trial, .k = k};
-    const TopkRequest request = {trial->queries.items, trial->queries.count, k,
-                                 trial->params,        check_matches,        &checking};
+    const TopkRequest request = {
+        .queries = {&trial->packed.packer, trial->queries.items, trial->queries.count},
+        .params = trial->params,
+        .k = k,
+        .sink = check_matches,
+        .context = &checking};
     TRY(backend->ops->load(backend, trial->packed.blocks.items, trial->packed.blocks.count, error));
-    TRY(topk_run(&trial->packed, backend, &request, error));
-    *deviation = checking.answered == request.query_count ? checking.deviation : INFINITY;
+    TRY(topk_run(&trial->packed, backend, &request, NULL, error));
+    *deviation = checking.answered == request.queries.count ? checking.deviation : INFINITY;
     return TRAJDB_OK;
 }
 

@@ -24,6 +24,14 @@ def test_the_same_bytes_as_the_cpu(trajdb, checkins, options):
     assert on_gpu.splitlines() == trajdb.run(*query, "--device", "cpu")[0].splitlines()
 
 
+@pytest.mark.parametrize("command", ["join --threshold 0.9", "join -k 50", "topk --query-file outside.csv", "matrix"])
+def test_other_queries_agree_too(trajdb, checkins, command):
+    trajdb.ingest(checkins(300))
+    trajdb.write("outside.csv", checkins(40, seed=2).replace("w1", "unknown"))
+    on_gpu = trajdb.rows(*command.split(), "--device", "gpu")
+    assert len(on_gpu) >= 50 and on_gpu == trajdb.rows(*command.split(), "--device", "cpu")
+
+
 @pytest.mark.parametrize("size", [1, 17, 300])
 def test_selftest_at_awkward_sizes(trajdb, size):
     assert {result["verdict"] for result in trajdb.json("selftest", "--size", size, "--device", "gpu")} == {"pass"}

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-COMMANDS = ["ingest", "topk", "info", "export", "selftest"]
+COMMANDS = ["ingest", "topk", "join", "matrix", "info", "export", "selftest"]
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,12 @@ COMMANDS = ["ingest", "topk", "info", "export", "selftest"]
         ("ingest - --columns a,b", "--columns must name lat and lon"),
         ("topk", "needs --query"),
         ("topk a", "takes only options"),
+        ("topk --all --query a", "or else --all"),
+        ("topk --all --id x", "--id says how to read a --query-file"),
+        ("topk --all --threshold 2.1", "--threshold takes"),
+        ("join", "needs --threshold"),
+        ("matrix -o x.json", "ends in .npy"),
+        ("matrix --format json", "ends in .npy"),
         ("topk --query", "missing argument"),
         *[(f"topk --query a -k {value}", "-k takes") for value in ["0", "-1", "1.5", "x"]],
         *[(f"topk --query a --alpha {value}", "--alpha takes") for value in ["-1", "1.1", "nan", "0,5"]],

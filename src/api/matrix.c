@@ -1,0 +1,64 @@
+#include "query/matrix.h"
+
+#include "api/query_call.h"
+
+// Roughly how many times longer a point pair takes to refine than to scan.
+enum { REFINING_COST = 8 };
+
+typedef struct Matrix {
+    QueryCall call;
+    trajdb_matrix_callback callback;
+    void *context;
+    U32s named, tracks;
+    ARRAY(const char *) ids;
+} Matrix;
+
+static Status deliver(void *context, size_t row, const float *scores, Error *error) {
+    Matrix *matrix = context;
+    const trajdb_matrix_row delivered = {row, matrix->ids.count, matrix->ids.items, scores};
+    const double start_ms = clock_ms();
+    const int returned = matrix->callback(matrix->context, &delivered);
+    matrix->call.callback_ms += clock_ms() - start_ms;
+    return callback_status(returned, error);
+}
+
+static Status score(Matrix *matrix, const char *const *ids, size_t id_count, trajdb_query_stats *stats,
+                    Error *error) {
+    QueryCall *call = &matrix->call;
+    Engine *engine = &call->db->engine;
+    if (call->options.k != 0 || call->options.threshold != TRAJDB_AUTO)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "a matrix takes no k and no threshold");
+    TRY(find_tracks(&engine->set.ids, ids, id_count, &matrix->tracks, error));
+    TRY(u32s_fill(&matrix->named, engine->set.tracks.count, false, error));
+    for (size_t i = 0; i < matrix->tracks.count; i++)
+        matrix->named.items[matrix->tracks.items[i]] = true;
+    uint64_t points = 0;
+    matrix->tracks.count = 0;
+    for (uint32_t track = 0; track < matrix->named.count; track++) {
+        if (!matrix->named.items[track])
+            continue;
+        TRY(ARRAY_PUSH(matrix->tracks, track, error));
+        TRY(ARRAY_PUSH(matrix->ids, strings_at(&engine->set.ids, track).bytes, error));
+        points += engine->set.tracks.items[track].point_count;
+    }
+
+    TRY(query_start_device(call, points * points * REFINING_COST, error));
+    const MatrixRequest request = {&matrix->tracks, call->params, deliver, matrix};
+    TRY(matrix_run(&engine->packed, call->backend, &request, error));
+    query_report(call, points * points, points * points, stats);
+    return TRAJDB_OK;
+}
+
+trajdb_status trajdb_matrix(trajdb *db, const char *const *ids, size_t id_count,
+                            const trajdb_query_options *options, trajdb_matrix_callback callback,
+                            void *context, trajdb_query_stats *stats, trajdb_error *error) {
+    Matrix matrix = {.callback = callback, .context = context};
+    Status status = query_begin(&matrix.call, db, options, error);
+    if (status == TRAJDB_OK)
+        status = score(&matrix, ids, id_count, stats, error);
+    query_end(&matrix.call);
+    ARRAY_FREE(matrix.named);
+    ARRAY_FREE(matrix.tracks);
+    ARRAY_FREE(matrix.ids);
+    return status;
+}

@@ -1,0 +1,58 @@
+#include "api/query_call.h"
+
+static Status check_options(const trajdb_query_options *options, Error *error) {
+    if (options->threshold != TRAJDB_AUTO && !(options->threshold >= 0 && options->threshold <= 2))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "the threshold must be from 0 to 2, as scores are, not %g",
+                    options->threshold);
+    if (options->alpha != TRAJDB_AUTO && !(options->alpha >= 0 && options->alpha <= 1))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "alpha must be from 0 to 1, not %g", options->alpha);
+    if (options->max_dist_m != TRAJDB_AUTO &&
+        !(options->max_dist_m >= MIN_LENGTH_M && isfinite(options->max_dist_m)))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "max_dist_m must be finite and at least 0.001, not %g",
+                    options->max_dist_m);
+    return check_device(options->device, error);
+}
+
+Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, Error *error) {
+    *call = (QueryCall){.db = db, .options = TRAJDB_QUERY_OPTIONS_INIT, .start_ms = clock_ms()};
+    const trajdb_query_options *chosen = &call->options;
+    TRY(sized_read(&call->options, sizeof call->options, options, error));
+    TRY(check_options(chosen, error));
+    TRY(engine_refresh(&db->engine, db->store, error));
+    call->params = db->engine.defaults;
+    if (chosen->alpha != TRAJDB_AUTO)
+        call->params.alpha = chosen->alpha;
+    if (chosen->max_dist_m != TRAJDB_AUTO)
+        call->params.max_dist_m = chosen->max_dist_m;
+    call->load_ms = clock_ms() - call->start_ms;
+    return TRAJDB_OK;
+}
+
+Status query_start_device(QueryCall *call, uint64_t point_pairs, Error *error) {
+    const double start_ms = clock_ms();
+    TRY(pool_open(call->options.threads, &call->db->monitor, &call->pool, error));
+    TRY(engine_start(&call->db->engine, &call->options, point_pairs, call->pool, &call->db->monitor,
+                     &call->backend, error));
+    call->load_ms += clock_ms() - start_ms;
+    return TRAJDB_OK;
+}
+
+void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pairs_scored,
+                  trajdb_query_stats *stats) {
+    const trajdb_query_stats measured = {.device = call->backend->is_gpu ? "gpu" : "cpu",
+                                         .device_name = call->backend->name,
+                                         .kernel = "fused",
+                                         .threads = pool_threads(call->pool),
+                                         .load_ms = call->load_ms,
+                                         .query_ms =
+                                             clock_ms() - call->start_ms - call->load_ms - call->callback_ms,
+                                         .point_pairs = point_pairs,
+                                         .point_pairs_scored = point_pairs_scored,
+                                         .alpha = call->params.alpha,
+                                         .max_dist_m = call->params.max_dist_m};
+    sized_write(stats, &measured, sizeof measured);
+}
+
+void query_end(QueryCall *call) {
+    pool_close(call->pool);
+}

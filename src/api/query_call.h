@@ -1,0 +1,27 @@
+// What every kind of query does before and after its own work: options, loading, the device and the times.
+#pragma once
+
+#include "api/handle.h"
+
+typedef struct QueryCall {
+    trajdb *db;
+    trajdb_query_options options;
+    StsParams params;
+    Pool *pool;
+    Backend *backend;
+
+    double start_ms;
+    double load_ms;
+    double callback_ms; // the caller adds to it
+} QueryCall;
+
+// Checks the options and brings the handle's engine up to date. Follow with query_end, after a failure too.
+Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, Error *error);
+
+// Sets `backend`, loaded, for work that costs as much as scanning `point_pairs`.
+Status query_start_device(QueryCall *call, uint64_t point_pairs, Error *error);
+
+void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pairs_scored,
+                  trajdb_query_stats *stats);
+
+void query_end(QueryCall *call);

@@ -1,0 +1,151 @@
+// trajdb_topk and trajdb_join, which are one search with its results in two orders.
+#include <inttypes.h>
+
+#include "api/query_call.h"
+#include "ingest/ingest.h"
+#include "query/join.h"
+
+enum { DEFAULT_K = 10 };
+
+typedef struct Search {
+    QueryCall call;
+    trajdb_matches_callback callback;
+    void *context;
+
+    const TrackSet *query_set;
+    U32s queries;
+    TrackSet from_files;
+    Packer outside_packer;
+
+    ARRAY(const char *) ids;
+    F64s scores;
+    bool gave_a_zero;
+} Search;
+
+typedef Status (*Runner)(Packed *, Backend *, const TopkRequest *, uint64_t *pairs_scanned, Error *);
+
+static Status deliver(void *context, size_t query, RankKey *keys, size_t count, Error *error) {
+    Search *search = context;
+    TRY(ARRAY_RESIZE(search->ids, count, error));
+    TRY(ARRAY_RESIZE(search->scores, count, error));
+    for (size_t i = 0; i < count; i++) {
+        search->ids.items[i] = strings_at(&search->call.db->engine.set.ids, key_trajectory(keys[i])).bytes;
+        search->scores.items[i] = key_millionths(keys[i]) / 1e6;
+        search->gave_a_zero |= key_millionths(keys[i]) == 0;
+    }
+    const trajdb_matches matches = {strings_at(&search->query_set->ids, search->queries.items[query]).bytes,
+                                    count, search->ids.items, search->scores.items};
+    const double start_ms = clock_ms();
+    const int returned = search->callback(search->context, &matches);
+    search->call.callback_ms += clock_ms() - start_ms;
+    return callback_status(returned, error);
+}
+
+static Status run_search(Search *search, Partners partners, Runner run, trajdb_query_stats *stats,
+                         Error *error) {
+    QueryCall *call = &search->call;
+    Engine *engine = &call->db->engine;
+    const trajdb_query_options *options = &call->options;
+    const uint64_t point_pairs =
+        topk_point_pairs(&engine->set, search->query_set, &search->queries, partners);
+    TRY(query_start_device(call, point_pairs, error));
+    const bool is_outside = search->query_set != &engine->set;
+    if (is_outside)
+        TRY(packer_open(&search->outside_packer, search->query_set,
+                        (Vocabulary){&engine->set, &engine->word_points, !options->no_idf}, error));
+
+    const bool has_threshold = options->threshold != TRAJDB_AUTO;
+    const TopkRequest request = {.queries = {is_outside ? &search->outside_packer : &engine->packed.packer,
+                                             search->queries.items, search->queries.count},
+                                 .partners = partners,
+                                 .params = call->params,
+                                 // UINT64_MAX stands for no k at all.
+                                 .k = options->k > 0  ? MIN(options->k, UINT64_MAX - 1)
+                                      : has_threshold ? UINT64_MAX
+                                                      : DEFAULT_K,
+                                 .least_millionths =
+                                     has_threshold ? threshold_millionths(options->threshold) : 0,
+                                 .sink = deliver,
+                                 .context = search};
+    uint64_t pairs_scanned = 0;
+    TRY(run(&engine->packed, call->backend, &request, &pairs_scanned, error));
+    query_report(call, point_pairs, pairs_scanned, stats);
+    if (search->gave_a_zero)
+        monitor_note(&call->db->monitor,
+                     "some scores are 0, and those are in id order; a --max-dist larger than %.10g m%s may "
+                     "tell them apart",
+                     call->params.max_dist_m, call->params.alpha == 0 ? ", with an --alpha above 0," : "");
+    return TRAJDB_OK;
+}
+
+static void search_free(Search *search) {
+    query_end(&search->call);
+    ARRAY_FREE(search->queries);
+    packer_free(&search->outside_packer);
+    tracks_free(&search->from_files);
+    ARRAY_FREE(search->ids);
+    ARRAY_FREE(search->scores);
+}
+
+static Status read_query_files(Search *search, const trajdb_queries *queries, Error *error) {
+    Monitor *monitor = &search->call.db->monitor;
+    trajdb_ingest_options options = TRAJDB_INGEST_OPTIONS_INIT;
+    trajdb_ingest_report report = {0};
+    const double start_ms = clock_ms();
+    TRY(sized_read(&options, sizeof options, queries->path_options, error));
+    TRY(ingest_files(queries->paths, queries->path_count, &options, monitor, &search->from_files, &report,
+                     error));
+    search->call.load_ms += clock_ms() - start_ms;
+    const uint64_t skipped = report.rows_without_fix + report.rows_bad + report.rows_at_zero;
+    if (skipped > 0)
+        monitor_note(monitor, "rows of the queries that were skipped: %" PRIu64, skipped);
+    return TRAJDB_OK;
+}
+
+static Status topk(Search *search, const trajdb_queries *given, trajdb_query_stats *stats, Error *error) {
+    trajdb_queries queries = {0};
+    TRY(sized_read(&queries, sizeof queries, given, error));
+    const bool from_files = queries.path_count > 0;
+    if (from_files)
+        TRY(read_query_files(search, &queries, error));
+    search->query_set = from_files ? &search->from_files : &search->call.db->engine.set;
+    TRY(find_tracks(&search->query_set->ids, queries.ids, from_files ? 0 : queries.id_count, &search->queries,
+                    error));
+    return run_search(search, from_files ? PARTNERS_ALL : PARTNERS_OTHERS, topk_run, stats, error);
+}
+
+trajdb_status trajdb_topk(trajdb *db, const trajdb_queries *queries, const trajdb_query_options *options,
+                          trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
+                          trajdb_error *error) {
+    Search search = {.callback = callback, .context = context};
+    Status status = query_begin(&search.call, db, options, error);
+    if (status == TRAJDB_OK)
+        status = topk(&search, queries, stats, error);
+    search_free(&search);
+    return status;
+}
+
+static Status join(Search *search, trajdb *with, trajdb_query_stats *stats, Error *error) {
+    QueryCall *call = &search->call;
+    if (call->options.k == 0 && call->options.threshold == TRAJDB_AUTO)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "a join needs --threshold or -k");
+    if (with && with != call->db) {
+        const double start_ms = clock_ms();
+        TRY(engine_refresh(&with->engine, with->store, error));
+        call->load_ms += clock_ms() - start_ms;
+    }
+    search->query_set = &(with ? with : call->db)->engine.set;
+    TRY(find_tracks(&search->query_set->ids, NULL, 0, &search->queries, error));
+    return run_search(search, with ? PARTNERS_ALL : PARTNERS_LATER, join_run, stats, error);
+}
+
+trajdb_status trajdb_join(trajdb *db, trajdb *with, const trajdb_query_options *options,
+                          trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
+                          trajdb_error *error) {
+    Search search = {.callback = callback, .context = context};
+    Status status = query_begin(&search.call, db, options, error);
+    if (status == TRAJDB_OK)
+        status = join(&search, with, stats, error);
+    search_free(&search);
+    return status;
+}

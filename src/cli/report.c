@@ -1,0 +1,37 @@
+#include "cli/report.h"
+
+#include <inttypes.h>
+
+#include "cli/console.h"
+
+int run_report(const Request *request, const Field *fields, size_t field_count, Report report) {
+    Output output;
+    int status = output_open(&output, request, NULL);
+    output.fields = fields;
+    output.field_count = field_count;
+    if (status == 0) {
+        trajdb *db = NULL;
+        trajdb_error error;
+        trajdb_status outcome = trajdb_open(request->db_path, 0, console_observer(), &db, &error);
+        if (outcome == TRAJDB_OK)
+            outcome = report(db, request, &output, &error);
+        trajdb_close(db);
+        status = exit_status_for(outcome, &error);
+    }
+    return output_close(&output, status);
+}
+
+trajdb_status finish_query(const Request *request, trajdb_status status, const trajdb_query_stats *stats) {
+    if (status != TRAJDB_OK || !request->wants_stats)
+        return status;
+    console_clear();
+    fprintf(stderr, "{\"device\": \"%s\", \"device_name\": ", stats->device);
+    write_json_string(stderr, stats->device_name);
+    fprintf(stderr,
+            ", \"kernel\": \"%s\", \"threads\": %" PRIu64 ", \"load_ms\": %.3f, \"query_ms\": %.3f, "
+            "\"point_pairs\": %" PRIu64 ", \"point_pairs_scored\": %" PRIu64
+            ", \"alpha\": %s, \"max_dist_m\": %s}\n",
+            stats->kernel, stats->threads, stats->load_ms, stats->query_ms, stats->point_pairs,
+            stats->point_pairs_scored, number_cell(stats->alpha).text, number_cell(stats->max_dist_m).text);
+    return status;
+}

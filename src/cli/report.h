@@ -1,0 +1,13 @@
+// What the commands that read a database share.
+#pragma once
+
+#include "cli/output.h"
+
+// Writes a result from the open database.
+typedef trajdb_status (*Report)(trajdb *db, const Request *request, Output *output, trajdb_error *error);
+
+// Opens the database and the output, runs `report`, closes both and returns the exit status.
+int run_report(const Request *request, const Field *fields, size_t field_count, Report report);
+
+// Prints --stats after a query that succeeded. Returns `status`.
+trajdb_status finish_query(const Request *request, trajdb_status status, const trajdb_query_stats *stats);
