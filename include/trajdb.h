@@ -187,8 +187,8 @@ typedef struct trajdb_query_stats {
 } trajdb_query_stats;
 
 // In all three queries below, an unknown id fails before the first callback, and results stream in bounded
-// memory. The data stays loaded, on the GPU too, for the next call. Trajectories from outside the database
-// are scored with its idf and its defaults.
+// memory, except as noted. The data stays loaded, on the GPU too, for the next call. Trajectories from
+// outside the database are scored with its idf and its defaults.
 
 // What to find matches for: files if there are any, else the ids if there are any, else every stored
 // trajectory in id order.
@@ -220,7 +220,8 @@ trajdb_status trajdb_topk(trajdb *db, const trajdb_queries *queries, const trajd
 
 // Finds pairs (a, b): of two stored trajectories, with a before b in id order; or, if `with` is not NULL, of
 // one of its trajectories and one of `db`. It needs a threshold, a k or both. With a k it gives the k best
-// pairs, best first; without, all in id order. Each callback has a run of pairs with the same a, as `query`.
+// pairs, best first, and holds up to 2k of them until the end; without, all in id order. Each callback has a
+// run of pairs with the same a, as `query`.
 trajdb_status trajdb_join(trajdb *db, trajdb *with, const trajdb_query_options *options,
                           trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
                           trajdb_error *error);

@@ -15,6 +15,8 @@ typedef struct Matrix {
 
 static Status deliver(void *context, size_t row, const float *scores, Error *error) {
     Matrix *matrix = context;
+    for (size_t column = 0; column < matrix->ids.count && !matrix->call.gave_a_zero; column++)
+        matrix->call.gave_a_zero = scores[column] < 0.5e-6;
     const trajdb_matrix_row delivered = {row, matrix->ids.count, matrix->ids.items, scores};
     const double start_ms = clock_ms();
     const int returned = matrix->callback(matrix->context, &delivered);

@@ -51,6 +51,10 @@ void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pa
                                          .alpha = call->params.alpha,
                                          .max_dist_m = call->params.max_dist_m};
     sized_write(stats, &measured, sizeof measured);
+    if (call->gave_a_zero)
+        monitor_note(&call->db->monitor,
+                     "some scores are 0; a --max-dist larger than %.10g m%s may tell them apart",
+                     call->params.max_dist_m, call->params.alpha == 0 ? ", with an --alpha above 0," : "");
 }
 
 void query_end(QueryCall *call) {

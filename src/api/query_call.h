@@ -10,6 +10,8 @@ typedef struct QueryCall {
     Pool *pool;
     Backend *backend;
 
+    bool gave_a_zero; // set by the caller
+
     double start_ms;
     double load_ms;
     double callback_ms; // the caller adds to it
@@ -21,6 +23,7 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
 // Sets `backend`, loaded, for work that costs as much as scanning `point_pairs`.
 Status query_start_device(QueryCall *call, uint64_t point_pairs, Error *error);
 
+// Fills the stats, and gives the note on scores of 0.
 void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pairs_scored,
                   trajdb_query_stats *stats);
 

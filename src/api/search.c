@@ -19,7 +19,6 @@ typedef struct Search {
 
     ARRAY(const char *) ids;
     F64s scores;
-    bool gave_a_zero;
 } Search;
 
 typedef Status (*Runner)(Packed *, Backend *, const TopkRequest *, uint64_t *pairs_scanned, Error *);
@@ -31,7 +30,7 @@ static Status deliver(void *context, size_t query, RankKey *keys, size_t count, 
     for (size_t i = 0; i < count; i++) {
         search->ids.items[i] = strings_at(&search->call.db->engine.set.ids, key_trajectory(keys[i])).bytes;
         search->scores.items[i] = key_millionths(keys[i]) / 1e6;
-        search->gave_a_zero |= key_millionths(keys[i]) == 0;
+        search->call.gave_a_zero |= key_millionths(keys[i]) == 0;
     }
     const trajdb_matches matches = {strings_at(&search->query_set->ids, search->queries.items[query]).bytes,
                                     count, search->ids.items, search->scores.items};
@@ -70,11 +69,6 @@ static Status run_search(Search *search, Partners partners, Runner run, trajdb_q
     uint64_t pairs_scanned = 0;
     TRY(run(&engine->packed, call->backend, &request, &pairs_scanned, error));
     query_report(call, point_pairs, pairs_scanned, stats);
-    if (search->gave_a_zero)
-        monitor_note(&call->db->monitor,
-                     "some scores are 0, and those are in id order; a --max-dist larger than %.10g m%s may "
-                     "tell them apart",
-                     call->params.max_dist_m, call->params.alpha == 0 ? ", with an --alpha above 0," : "");
     return TRAJDB_OK;
 }
 

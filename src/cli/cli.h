@@ -44,7 +44,8 @@ typedef struct Request {
     bool wants_stats;
     uint64_t selftest_size, selftest_seed;
 
-    WordList values; // what the pointers above point to
+    WordList input_paths; // of the options that name a file to read
+    WordList values;      // what the pointers above point to
 } Request;
 
 struct Command {

@@ -72,11 +72,12 @@ static int write_matrix(const Request *request, Files *files) {
 
 static int run(const Request *request) {
     const char *path = request->output_path;
-    const char *extension = path && !request->format ? strrchr(basename(path), '.') : NULL;
+    const char *extension = path ? strrchr(basename(path), '.') : NULL;
     const bool is_npy = extension && strcasecmp(extension, ".npy") == 0;
-    if (request->format ? strcmp(request->format, "csv") != 0
+    if (request->format ? is_npy || strcmp(request->format, "csv") != 0
                         : extension && !is_npy && strcasecmp(extension, ".csv") != 0)
-        return COMPLAIN(EXIT_USAGE, "a matrix is written as CSV, or to a file whose name ends in .npy");
+        return COMPLAIN(EXIT_USAGE,
+                        "a matrix is written as CSV, or with no --format to a file whose name ends in .npy");
     char *ids_path = NULL;
     if (is_npy && asprintf(&ids_path, "%s.ids", path) < 0)
         return COMPLAIN(EXIT_FAILURE, "out of memory");

@@ -35,8 +35,14 @@ static void on_signal(int number) {
 void console_start(void) {
     // Without SA_RESTART a wait for input ends too; with SA_RESETHAND a second signal kills at once.
     const struct sigaction action = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND};
-    (void)sigaction(SIGINT, &action, NULL);
-    (void)sigaction(SIGTERM, &action, NULL);
+    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < COUNT_OF(stopping); i++) {
+        struct sigaction inherited;
+        if (sigaction(stopping[i], NULL, &inherited) == 0 &&
+            !(stopping[i] == SIGHUP && inherited.sa_handler == SIG_IGN)) // nohup
+            (void)sigaction(stopping[i], &action, NULL);
+    }
+    (void)signal(SIGXFSZ, SIG_IGN); // so that a limit on file sizes is an ordinary error
     // A closed standard stream must stay unusable, and not become the next file that is opened.
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0)

@@ -5,7 +5,7 @@
 
 #include "trajdb.h"
 
-// From now on Ctrl-C and SIGTERM stop the work at its next report of progress.
+// From now on Ctrl-C, SIGTERM and a hang-up stop the work at its next report of progress.
 void console_start(void);
 
 const trajdb_observer *console_observer(void);

@@ -16,6 +16,11 @@ OptionLabel option_label(const Option *option) {
     return label;
 }
 
+bool option_names_an_input(const Option *option) {
+    return option->value_name && option->field_offset != offsetof(Request, output_path) &&
+           (strcmp(option->value_name, "FILE") == 0 || strcmp(option->value_name, "PATH") == 0);
+}
+
 static int refuse(const Option *option, const char *value, const char *expected) {
     return COMPLAIN(EXIT_USAGE, "%s takes %s, not '%s'", option_label(option).text, expected, value);
 }

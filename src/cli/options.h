@@ -28,3 +28,6 @@ typedef struct OptionLabel {
 } OptionLabel;
 
 OptionLabel option_label(const Option *option);
+
+// Whether its value is the path of something that the command reads.
+bool option_names_an_input(const Option *option);

@@ -58,10 +58,14 @@ static int open_file(Output *output, const Request *request, const char *path) {
     struct stat existing;
     struct stat other;
     const bool exists = stat(path, &existing) == 0;
-    const char *databases[] = {request->db_path, request->with_path};
-    for (size_t i = 0; exists && i < COUNT_OF(databases) && databases[i]; i++)
-        if (stat(databases[i], &other) == 0 && is_same_file(&existing, &other))
-            return COMPLAIN(EXIT_USAGE, "-o %s would overwrite the database; name another file", path);
+    if (!exists && lstat(path, &other) == 0)
+        return COMPLAIN(EXIT_FAILURE, "cannot write %s: it is a link that leads nowhere", path);
+    const WordList *inputs = &request->input_paths;
+    for (size_t i = 0; exists && S_ISREG(existing.st_mode) && i <= inputs->count; i++)
+        if (stat(i < inputs->count ? inputs->items[i] : request->db_path, &other) == 0 &&
+            is_same_file(&existing, &other))
+            return COMPLAIN(EXIT_USAGE, "-o would overwrite %s, which this command reads; name another file",
+                            path);
     if (exists && fstat(STDOUT_FILENO, &other) == 0 && is_same_file(&existing, &other)) {
         output->file = stdout;
         return 0;

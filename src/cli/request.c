@@ -16,6 +16,8 @@ static int take_options(Request *request, poptContext parser, bool *given) {
         int status = option->value_name ? word_list_add(&request->values, value) : 0;
         if (status == 0)
             status = option->set(option, value, (char *)request + option->field_offset);
+        if (status == 0 && value && option_names_an_input(option))
+            status = word_list_add(&request->input_paths, strdup(value));
         if (status != 0)
             return status;
         given[code - 1] = true;
@@ -97,6 +99,7 @@ void request_free(Request *request) {
     word_list_free(&request->operands);
     word_list_free(&request->query_ids);
     word_list_free(&request->query_paths);
+    word_list_free(&request->input_paths);
     word_list_free(&request->values);
 }
 

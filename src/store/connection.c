@@ -13,14 +13,12 @@ enum {
 };
 
 static Status not_ours(const Store *store, Error *error) {
-    return FAIL(error, TRAJDB_BAD_DATABASE, "%s is not a trajdb database; name another file with --db",
-                store->path);
+    return FAIL(error, TRAJDB_BAD_DATABASE, "%s is not a trajdb database; name another file", store->path);
 }
 
 static Status not_there(const Store *store, Error *error) {
     return FAIL(error, TRAJDB_NOT_FOUND,
-                "no database at %s; create one with 'trajdb ingest FILE', or name another with --db",
-                store->path);
+                "no database at %s; check the path, or create one with 'trajdb ingest FILE'", store->path);
 }
 
 Status sql_check(Store *store, int code, Error *error) {

@@ -4,6 +4,7 @@ import ast
 import json
 import signal
 import struct
+import time
 
 import pytest
 
@@ -87,7 +88,7 @@ def test_matrix_as_csv(trajdb):
 
 def test_matrix_as_npy(trajdb):
     trajdb.ingest(FOUR)
-    trajdb.run("matrix", "-o", "m.npy", *BY_WORDS)
+    assert "some scores are 0" in trajdb.run("matrix", "-o", "m.npy", *BY_WORDS)[1]
     content = (trajdb.folder / "m.npy").read_bytes()
     start = 10 + int.from_bytes(content[8:10], "little")
     assert content[:8] == b"\x93NUMPY\x01\x00" and start % 64 == 0 and content[start - 1 : start] == b"\n"
@@ -102,6 +103,17 @@ def test_a_matrix_that_fails_leaves_no_files(trajdb):
     trajdb.ingest(FOUR + '"two\nlines",1,1,\n')
     assert "line break" in trajdb.error("matrix", "-o", "m.npy")
     assert "no trajectory has the id 'q'" in trajdb.error("matrix", "-o", "m.npy", "--ids", "-", stdin="q")
+    assert {path.name for path in trajdb.folder.iterdir()} == {"in.csv", "trajdb.db"}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_stopped_matrix_leaves_no_files(trajdb, stop):
+    trajdb.ingest("id,lat,lon\n" + "".join(f"{n},{n / 1e4},1\n" for n in range(30000)))
+    with trajdb.start("matrix", "-o", "m.npy", preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)) as process:
+        while process.poll() is None and not list(trajdb.folder.glob("m.npy*")):
+            time.sleep(0.01)
+        process.send_signal(stop)
+        assert process.wait(timeout=60) == 130
     assert {path.name for path in trajdb.folder.iterdir()} == {"in.csv", "trajdb.db"}
 
 

@@ -144,7 +144,6 @@ def test_ingest_does_not_write_into_a_damaged_tree(trajdb):
 
 def test_a_full_disk_leaves_the_old_content(trajdb, checkins):
     def limit_files_to(size):
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
     large = trajdb.write("large.csv", checkins(3000))

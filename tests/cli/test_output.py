@@ -106,7 +106,11 @@ def test_ctrl_c_ends_a_wait_for_the_reader(trajdb, checkins):
 
 
 def test_output_that_cannot_be_written(hostile):
-    assert "overwrite the database" in hostile.error("export", "-o", "./trajdb.db", "--format", "csv", status=2)
+    assert "overwrite ./trajdb.db" in hostile.error("export", "-o", "./trajdb.db", "--format", "csv", status=2)
+    assert "overwrite in.csv" in hostile.error("topk", "--query-file", "in.csv", "-o", "in.csv", status=2)
+    assert "overwrite ids" in hostile.error("matrix", "--ids", hostile.write("ids", "-5"), "-o", "ids", status=2)
+    (hostile.folder / "link.csv").symlink_to("gone.csv")
+    assert "leads nowhere" in hostile.error("export", "-o", "link.csv")
     assert "no format goes by '.xlsx'" in hostile.error("export", "-o", "x.xlsx", status=2)
     assert "cannot write absent/x.csv" in hostile.error("export", "-o", "absent/x.csv")
     with open("/dev/full", "w") as full:

@@ -24,6 +24,7 @@ COMMANDS = ["ingest", "topk", "join", "matrix", "info", "export", "selftest"]
         ("join", "needs --threshold"),
         ("matrix -o x.json", "ends in .npy"),
         ("matrix --format json", "ends in .npy"),
+        ("matrix -o x.npy --format csv", "no --format"),
         ("topk --query", "missing argument"),
         *[(f"topk --query a -k {value}", "-k takes") for value in ["0", "-1", "1.5", "x"]],
         *[(f"topk --query a --alpha {value}", "--alpha takes") for value in ["-1", "1.1", "nan", "0,5"]],
