@@ -137,7 +137,7 @@ typedef struct trajdb_trajectory {
 
 typedef int (*trajdb_trajectory_callback)(void *context, const trajdb_trajectory *trajectory);
 
-// Calls back once for each named trajectory, or for all if `id_count` is 0, in id order.
+// Calls back once for each named trajectory, or for all if `ids` is NULL, in id order.
 // An unknown id fails before the first callback.
 trajdb_status trajdb_export(trajdb *db, const char *const *ids, size_t id_count,
                             trajdb_trajectory_callback callback, void *context, trajdb_error *error);
@@ -190,7 +190,7 @@ typedef struct trajdb_query_stats {
 // memory, except as noted. The data stays loaded, on the GPU too, for the next call. Trajectories from
 // outside the database are scored with its idf and its defaults.
 
-// What to find matches for: files if there are any, else the ids if there are any, else every stored
+// What to find matches for: files if there are any, else the ids unless they are NULL, else every stored
 // trajectory in id order.
 typedef struct trajdb_queries {
     size_t size;
@@ -236,7 +236,7 @@ typedef struct trajdb_matrix_row {
 
 typedef int (*trajdb_matrix_callback)(void *context, const trajdb_matrix_row *row);
 
-// Scores the named trajectories, or all if `id_count` is 0, against each other and themselves, each once and
+// Scores the named trajectories, or all if `ids` is NULL, against each other and themselves, each once and
 // in id order. It takes no k and no threshold.
 trajdb_status trajdb_matrix(trajdb *db, const char *const *ids, size_t id_count,
                             const trajdb_query_options *options, trajdb_matrix_callback callback,

@@ -174,6 +174,36 @@ static void bad_options_are_refused(void **state) {
     }
 }
 
+static int count_matches(void *calls, const trajdb_matches *matches) {
+    (void)matches;
+    ++*(int *)calls;
+    return 0;
+}
+
+static int count_trajectories(void *calls, const trajdb_trajectory *trajectory) {
+    (void)trajectory;
+    return count_matches(calls, NULL);
+}
+
+static int count_rows(void *calls, const trajdb_matrix_row *row) {
+    (void)row;
+    return count_matches(calls, NULL);
+}
+
+static void no_ids_are_none_and_null_is_all(void **state) {
+    Fixture *fixture = *state;
+    assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
+    const char *const *lists[] = {(const char *[]){"unused"}, NULL};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        const trajdb_queries queries = {.size = sizeof queries, .ids = lists[i]};
+        int calls = 0;
+        assert_ok(trajdb_topk(fixture->db, &queries, NULL, count_matches, &calls, NULL, &test_error));
+        assert_ok(trajdb_export(fixture->db, lists[i], 0, count_trajectories, &calls, &test_error));
+        assert_ok(trajdb_matrix(fixture->db, lists[i], 0, NULL, count_rows, &calls, NULL, &test_error));
+        assert_int_equal(calls, lists[i] ? 0 : 9);
+    }
+}
+
 static void a_forked_child_can_query(void **state) {
     Fixture *fixture = *state;
     assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
@@ -198,6 +228,7 @@ int main(void) {
         WITH_FIXTURE(a_query_stopped_at_any_report_leaves_the_handle_sound),
         WITH_FIXTURE(structs_are_used_up_to_their_size),
         WITH_FIXTURE(bad_options_are_refused),
+        WITH_FIXTURE(no_ids_are_none_and_null_is_all),
         WITH_FIXTURE(a_forked_child_can_query),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,8 @@
 #include "api/handle.h"
 
 typedef struct Export {
-    StringList wanted; // sorted; empty for all
+    bool wants_all;
+    StringList wanted; // sorted
     TrackSet set;
     U32s numbers;
     F64s lat, lon;
@@ -10,10 +11,10 @@ typedef struct Export {
 
 static Status read_wanted(trajdb *db, Export *export, const char *const *ids, size_t id_count, Error *error) {
     const unsigned parts = READ_POINTS | READ_TIMES | READ_LABELS;
-    for (size_t i = 0; i < id_count; i++)
+    for (size_t i = 0; ids && i < id_count; i++)
         TRY(strings_add(&export->wanted, text_of(ids[i]), error));
     TRY(strings_sort_unique(&export->wanted, &export->numbers, error));
-    TRY(store_read(db->store, parts, id_count > 0 ? &export->wanted : NULL, &export->set, NULL, error));
+    TRY(store_read(db->store, parts, ids ? &export->wanted : NULL, &export->set, NULL, error));
     const Status status = find_tracks(&export->set.ids, ids, id_count, &export->numbers, error);
     if (status != TRAJDB_NOT_FOUND)
         return status;
@@ -53,7 +54,7 @@ static Status deliver(trajdb *db, Export *export, trajdb_trajectory_callback cal
     const size_t count = export->set.tracks.count;
     for (size_t number = 0; number < count; number++) {
         const char *id = strings_at(&export->set.ids, number).bytes;
-        if (strings_count(&export->wanted) > 0 && strings_find(&export->wanted, id) == NO_NUMBER)
+        if (!export->wants_all && strings_find(&export->wanted, id) == NO_NUMBER)
             continue;
         trajdb_trajectory trajectory;
         TRY(monitor_progress(&db->monitor, "exporting", number, count, error));
@@ -65,7 +66,7 @@ static Status deliver(trajdb *db, Export *export, trajdb_trajectory_callback cal
 
 trajdb_status trajdb_export(trajdb *db, const char *const *ids, size_t id_count,
                             trajdb_trajectory_callback callback, void *context, trajdb_error *error) {
-    Export export = {0};
+    Export export = {.wants_all = !ids};
     Status status = read_wanted(db, &export, ids, id_count, error);
     if (status == TRAJDB_OK)
         status = deliver(db, &export, callback, context, error);

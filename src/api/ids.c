@@ -64,10 +64,10 @@ static Status unknown_id(const StringList *ids, Text asked, Error *error) {
 
 Status find_tracks(const StringList *sorted_ids, const char *const *ids, size_t count, U32s *tracks,
                    Error *error) {
-    TRY(ARRAY_RESIZE(*tracks, count > 0 ? count : strings_count(sorted_ids), error));
+    TRY(ARRAY_RESIZE(*tracks, ids ? count : strings_count(sorted_ids), error));
     for (size_t i = 0; i < tracks->count; i++) {
-        tracks->items[i] = count > 0 ? strings_find(sorted_ids, ids[i]) : (uint32_t)i;
-        if (count > 0 && tracks->items[i] == NO_NUMBER)
+        tracks->items[i] = ids ? strings_find(sorted_ids, ids[i]) : (uint32_t)i;
+        if (ids && tracks->items[i] == NO_NUMBER)
             return unknown_id(sorted_ids, text_of(ids[i]), error);
     }
     return TRAJDB_OK;

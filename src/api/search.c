@@ -103,8 +103,8 @@ static Status topk(Search *search, const trajdb_queries *given, trajdb_query_sta
     if (from_files)
         TRY(read_query_files(search, &queries, error));
     search->query_set = from_files ? &search->from_files : &search->call.db->engine.set;
-    TRY(find_tracks(&search->query_set->ids, queries.ids, from_files ? 0 : queries.id_count, &search->queries,
-                    error));
+    TRY(find_tracks(&search->query_set->ids, from_files ? NULL : queries.ids, queries.id_count,
+                    &search->queries, error));
     return run_search(search, from_files ? PARTNERS_ALL : PARTNERS_OTHERS, topk_run, stats, error);
 }
 
