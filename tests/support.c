@@ -28,3 +28,14 @@ TrackSet set_of_rows(const Row *rows, size_t count) {
     builder_free(&builder);
     return set;
 }
+
+static int compare_u64(const void *left, const void *right) {
+    const uint64_t a = *(const uint64_t *)left;
+    const uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+void sort_u64(uint64_t *values, size_t count) {
+    if (count > 1)
+        qsort(values, count, sizeof *values, compare_u64);
+}

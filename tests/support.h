@@ -30,3 +30,6 @@ typedef struct Row {
 
 // The caller frees the set.
 TrackSet set_of_rows(const Row *rows, size_t count);
+
+// Sorts ascending.
+void sort_u64(uint64_t *values, size_t count);

@@ -48,14 +48,3 @@ Status u32s_fill(U32s *array, size_t count, uint32_t value, Error *error) {
         array->items[i] = value;
     return TRAJDB_OK;
 }
-
-static int compare_u64(const void *left, const void *right) {
-    const uint64_t a = *(const uint64_t *)left;
-    const uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-void sort_u64(uint64_t *values, size_t count) {
-    if (count > 1)
-        qsort(values, count, sizeof *values, compare_u64);
-}

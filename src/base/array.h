@@ -58,9 +58,6 @@ Status bytes_append(Bytes *bytes, const void *source, size_t length, Error *erro
 // Replaces the contents by `count` copies of `value`.
 Status u32s_fill(U32s *array, size_t count, uint32_t value, Error *error);
 
-// Sorts ascending.
-void sort_u64(uint64_t *values, size_t count);
-
 // Uninitialised memory for free(), aligned for any vector and on huge pages where the system has them.
 Status memory_allocate_aligned(void *pointer, size_t bytes, Error *error);
 
