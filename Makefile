@@ -31,7 +31,7 @@ lint: $(VENV)/installed
 # Older versions of clang-tidy cannot read CUDA 13's headers.
 lint-cuda:
 	@scripts/install-deps.sh lint-cuda
-	cuda=$$(dirname $$(dirname $$(realpath $$(command -v nvcc)))); ls src/gpu/*.cu | xargs -P $(JOBS) -I FILE \
+	cuda=$$(dirname $$(dirname $$(realpath $$(command -v nvcc)))); find src/gpu -name '*.cu' | xargs -P $(JOBS) -I FILE \
 	    clang-tidy-22 --quiet FILE -- -x cuda --cuda-host-only --cuda-path=$$cuda -Wno-unknown-cuda-version \
 	    -std=c++17 -Iinclude -Isrc -isystem $$cuda/include/cccl
 

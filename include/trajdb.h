@@ -163,6 +163,10 @@ typedef struct trajdb_query_options {
     trajdb_device device;
     uint32_t gpu_index;
     uint32_t threads; // a cap; 0 for every CPU the process may use
+
+    // For cross-checks and benchmarks. Neither changes a result.
+    bool no_prune;
+    const char *kernel; // NULL or "fused"; for topk on a GPU, unpruned, also "pairwise", "staged" or "sparse"
 } trajdb_query_options;
 
 // clang-format off

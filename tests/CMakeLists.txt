@@ -7,7 +7,7 @@ endif()
 require(library_cmocka)
 require(program_pytest)
 
-add_library(test_support STATIC support.c derived_queries.c)
+add_library(test_support STATIC support.c properties.c steps.c)
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
 foreach(name api backends codec rank reference selftest words)

@@ -1,12 +1,13 @@
-// One suite for every back end: test_backends baseline|avx2|avx512|gpu
+// One suite for every back end: test_backends baseline|avx2|avx512|gpu [PATTERN of cases]
 #include <stdio.h>
 
-#include "derived_queries.h"
+#include "properties.h"
 #include "selftest/awkward.h"
 #include "selftest/trial.h"
+#include "steps.h"
 #include "support.h"
 
-enum { EXIT_SKIPPED = 77, STEP_QUERIES = 12 };
+enum { EXIT_SKIPPED = 77 };
 
 typedef struct Case {
     const char *name;
@@ -152,6 +153,10 @@ static const Case CASES[] = {
      .looseness = 1e-3},
     {"extremes_past_the_antipode", {0}, {0.5, 3e7}, .looseness = 0.2, .add_rows = extremes},
     {"extremes_by_place", {0}, {1, 3e7}, .looseness = 0.4, .add_rows = extremes},
+    {"more_queries_than_a_row_holds",
+     {TRACKS_OF(24, 300), .most_points = 9, CITY, .place_count = 90, .words = WORDS_SOME},
+     {0.5, 2000},
+     .looseness = TIGHT},
     {"one_trajectory", {0}, {0.5, 1000}, .looseness = TIGHT, .add_rows = alone},
     {"small_blocks", {TRACKS_OF(22, 40), CITY}, {1, 2000}, .looseness = TIGHT, .small_blocks = true},
     {"small_blocks_with_words",
@@ -165,120 +170,10 @@ static const Case CASES[] = {
 
 // ---- Checks ----
 
-static void check_rankings(Trial *trial, Backend *backend, uint64_t k) {
+static void check_rankings(Trial *trial, Backend *backend, Method method, uint64_t k) {
     double deviation = NAN;
-    assert_ok(trial_run(trial, backend, k, &deviation, &test_error));
+    assert_ok(trial_run(trial, backend, method, k, &deviation, &test_error));
     assert_near(deviation, 0, trial_tolerance(trial->params));
-}
-
-// A batch of queries against one block, a step at a time.
-typedef struct Steps {
-    Trial *trial;
-    Block queries;
-    const StatInfoTable *members;
-    Job job;
-} Steps;
-
-static double expected_score(const Steps *steps, uint32_t query, uint32_t track) {
-    return steps->trial->scores
-        .items[steps->queries.stat.trajectory[query] * steps->trial->set.tracks.count + track];
-}
-
-// Leaves each window's keys in ascending order. The slot after the last must stay untouched.
-static void select_sorted(const Steps *steps, const KeyWindow *windows, size_t count, uint32_t limit,
-                          U64s *keys, uint32_t *counts) {
-    assert_ok(ARRAY_RESIZE(*keys, count * limit + 1, &test_error));
-    keys->items[count * limit] = 12345;
-    assert_ok(
-        tested->ops->select(tested, &steps->job, windows, count, limit, keys->items, counts, &test_error));
-    assert_int_equal(keys->items[count * limit], 12345);
-    for (size_t w = 0; w < count; w++) {
-        assert_in_range(counts[w], 0, limit);
-        sort_u64(keys->items + w * limit, counts[w]);
-    }
-}
-
-// `all` is every key of query 0.
-static void check_a_window(const Steps *steps, const RankKey *all, uint32_t count) {
-    const KeyWindow window = {0, all[1], all[count - 2]};
-    U64s some = {0};
-    uint32_t selected = 0;
-    select_sorted(steps, &window, 1, 3, &some, &selected);
-    assert_int_equal(selected, 3);
-    assert_memory_equal(some.items, all + count - 5, 3 * sizeof(RankKey));
-    select_sorted(steps, &window, 1, count, &some, &selected);
-    assert_int_equal(selected, count - 4);
-    ARRAY_FREE(some);
-}
-
-static void check_bounds_and_selection(const Steps *steps, double looseness) {
-    const uint32_t count = steps->members->count;
-    KeyWindow windows[STEP_QUERIES];
-    uint32_t selected[STEP_QUERIES];
-    U64s all = {0};
-    for (uint32_t query = 0; query < STEP_QUERIES; query++)
-        windows[query] = (KeyWindow){query, 0, UINT64_MAX};
-    select_sorted(steps, windows, steps->queries.stat.count, count + 1, &all, selected);
-    for (uint32_t query = 0; query < steps->queries.stat.count; query++) {
-        assert_int_equal(selected[query], count);
-        for (size_t i = 0; i < count; i++) {
-            const RankKey key = all.items[(size_t)query * (count + 1) + i];
-            if (key_trajectory(key) == steps->queries.stat.trajectory[query])
-                continue;
-            const double excess =
-                key_millionths(key) / 1e6 - expected_score(steps, query, key_trajectory(key));
-            assert_near(excess, looseness / 2, looseness / 2 + 1e-7);
-        }
-    }
-    if (count >= 8)
-        check_a_window(steps, all.items, count);
-    ARRAY_FREE(all);
-}
-
-static void check_refining(const Steps *steps) {
-    enum { STEP_MEMBERS = 40 };
-    Pair pairs[STEP_QUERIES * STEP_MEMBERS] = {0};
-    PairSums sums[COUNT_OF(pairs)];
-    PairSums baseline_sums[COUNT_OF(pairs)];
-    size_t count = 0;
-    for (uint32_t query = 0; query < steps->queries.stat.count; query++)
-        for (uint32_t member = 0; member < MIN(steps->members->count, STEP_MEMBERS); member++)
-            if (steps->members->trajectory[member] != steps->queries.stat.trajectory[query])
-                pairs[count++] = (Pair){query, member};
-    memset(sums, 1, sizeof sums);
-    memset(baseline_sums, 2, sizeof baseline_sums);
-    assert_ok(tested->ops->refine(tested, &steps->job, pairs, count, sums, &test_error));
-    assert_ok(baseline->ops->refine(baseline, &steps->job, pairs, count, baseline_sums, &test_error));
-    assert_memory_equal(sums, baseline_sums, count * sizeof *sums);
-    for (size_t i = 0; i < count; i++) {
-        const Pair pair = pairs[i];
-        // Positions are good to a few nanometres, which counts against a tiny max_dist.
-        assert_near(exact_score(sums[i], steps->queries.stat.point_count[pair.query],
-                                steps->members->point_count[pair.member]),
-                    expected_score(steps, pair.query, steps->members->trajectory[pair.member]),
-                    1e-10 + 1e-8 / steps->trial->params.max_dist_m);
-    }
-}
-
-static void check_steps(Trial *trial, double looseness) {
-    const Packed *packed = &trial->packed;
-    Steps steps = {.trial = trial};
-    const size_t query_count = MIN(trial->queries.count, STEP_QUERIES);
-    assert_ok(packer_pack(&trial->packed.packer, trial->queries.items, query_count, pool, &steps.queries,
-                          &test_error));
-    Backend *both[] = {tested, baseline};
-    for (size_t i = 0; i < COUNT_OF(both); i++) {
-        assert_ok(both[i]->ops->load(both[i], packed->blocks.items, packed->blocks.count, &test_error));
-        assert_ok(both[i]->ops->set_queries(both[i], &steps.queries, &test_error));
-    }
-    for (size_t number = 0; number < packed->blocks.count; number++) {
-        steps.members = &packed->blocks.items[number].stat;
-        steps.job = (Job){number, sts_model(trial->params, &steps.queries, &packed->blocks.items[number])};
-        assert_ok(tested->ops->scan(tested, &steps.job, &test_error));
-        check_bounds_and_selection(&steps, looseness);
-        check_refining(&steps);
-    }
-    free(steps.queries.memory);
 }
 
 static void run_case(void **state) {
@@ -299,15 +194,32 @@ static void run_case(void **state) {
 
     if (test->add_rows == very_long)
         trial.queries.count--; // a scan of the long one would meet itself, in 2e10 point pairs
-    check_steps(&trial, test->looseness);
-    check_rankings(&trial, tested, 1);
-    check_rankings(&trial, tested, 4);
-    check_rankings(&trial, tested, trial.set.tracks.count + 5);
+    check_steps(&trial, tested, baseline, test->looseness);
+    const Method pruned = {PRUNE_ALWAYS, KERNEL_FUSED};
+    const Method unpruned = {PRUNE_NEVER, KERNEL_FUSED};
+    check_rankings(&trial, tested, pruned, 1);
+    check_rankings(&trial, tested, pruned, 4);
+    check_rankings(&trial, tested, unpruned, trial.set.tracks.count + 5);
+    for (Kernel kernel = KERNEL_FUSED; kernel < backend_kernels(tested); kernel++) {
+        check_rankings(&trial, tested, (Method){PRUNE_NEVER, kernel}, 4);
+        if (cramped && test->little_scratch)
+            check_rankings(&trial, cramped,
+                           (Method){kernel == KERNEL_FUSED ? PRUNE_ALWAYS : PRUNE_NEVER, kernel}, 4);
+    }
     if (test->small_blocks)
-        check_derived_queries(&trial, tested);
-    if (cramped && test->little_scratch)
-        check_rankings(&trial, cramped, 4);
+        check_matrix(&trial, tested);
     trial_free(&trial);
+}
+
+static void seeded_properties(void **state) {
+    (void)state;
+    if (!tested) {
+        skip();
+        return;
+    }
+    // A sanitizer for GPUs may want fewer.
+    const char *seeds = getenv("TRAJDB_TEST_SEEDS");
+    check_properties(tested, seeds ? strtoull(seeds, NULL, 10) : 24);
 }
 
 static Status open_backends(const char *name) {
@@ -328,8 +240,8 @@ static Status open_backends(const char *name) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2) {
-        fputs("usage: test_backends baseline|avx2|avx512|gpu\n", stderr);
+    if (argc != 2 && argc != 3) {
+        fputs("usage: test_backends baseline|avx2|avx512|gpu [PATTERN]\n", stderr);
         return EXIT_FAILURE;
     }
     const Status opened = open_backends(argv[1]);
@@ -338,10 +250,13 @@ int main(int argc, char **argv) {
     if (opened != TRAJDB_OK && !is_absent)
         return EXIT_FAILURE;
 
-    struct CMUnitTest tests[COUNT_OF(CASES)];
+    struct CMUnitTest tests[COUNT_OF(CASES) + 1];
+    tests[COUNT_OF(CASES)] = (struct CMUnitTest)cmocka_unit_test(seeded_properties);
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         tests[i] = (struct CMUnitTest){
             .name = CASES[i].name, .test_func = run_case, .initial_state = (void *)&CASES[i]};
+    if (argc == 3)
+        cmocka_set_test_filter(argv[2]);
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     backend_close(tested);
     backend_close(cramped);

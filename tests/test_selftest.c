@@ -32,8 +32,14 @@ static Status faulty_refine(Backend *backend, const Job *job, const Pair *pairs,
 // Its bounds are too low, so it misses matches, though every score that it gives is right.
 static Status faulty_scan(Backend *backend, const Job *job, Error *error) {
     Job shortsighted = *job;
-    shortsighted.model.bound.top *= 0.5F;
+    shortsighted.model.fine.top *= 0.5F;
     return sound->scan(backend, &shortsighted, error);
+}
+
+static Status faulty_bound(Backend *backend, const Job *job, Error *error) {
+    Job shortsighted = *job;
+    shortsighted.model.coarse.top *= 0.5F;
+    return sound->bound(backend, &shortsighted, error);
 }
 
 static bool passes(const char *name, uint64_t size, BackendOps faults) {
@@ -53,6 +59,7 @@ static bool passes(const char *name, uint64_t size, BackendOps faults) {
     ops.throw_darts = faults.throw_darts ? faults.throw_darts : ops.throw_darts;
     ops.refine = faults.refine ? faults.refine : ops.refine;
     ops.scan = faults.scan ? faults.scan : ops.scan;
+    ops.bound = faults.bound ? faults.bound : ops.bound;
     run.tested->ops = &ops;
 
     const Selftest *test = SELFTESTS;
@@ -92,6 +99,7 @@ static void similarity_sees_wrong_scores_and_missed_matches(void **state) {
     assert_true(passes("similarity", 16, (BackendOps){0}));
     assert_false(passes("similarity", 16, (BackendOps){.refine = faulty_refine}));
     assert_false(passes("similarity", 16, (BackendOps){.scan = faulty_scan}));
+    assert_false(passes("similarity", 16, (BackendOps){.bound = faulty_bound}));
 }
 
 static void a_trial_sees_wrong_ties_order_and_counts(void **state) {

@@ -1,12 +1,12 @@
 #include "api/engine.h"
 
+#include "query/cost.h"
 #include "query/defaults.h"
-#include "query/topk.h"
 
-// For the automatic choice of a device. docs/performance.md has the measurements.
-#define CPU_PAIRS_PER_THREAD_SECOND 3e9
-#define GPU_START_SECONDS 0.35
-#define GPU_CALL_SECONDS 0.001
+// For the automatic choice of a device, which counts the GPU's own work as nothing, since it is a small part
+// of the CPU's. docs/performance.md has the measurements.
+#define GPU_START_NS 3e8
+#define GPU_CALL_NS 1e6
 
 static void drop_blocks(Engine *engine) {
     engine->is_packed = engine->cpu.is_loaded = engine->gpu.is_loaded = false;
@@ -51,21 +51,25 @@ static Status discard_matches(void *context, size_t query, RankKey *matches, siz
     return TRAJDB_OK;
 }
 
-// CUDA loads each kernel at its first use. A query for a shortest track does that, and shows that the device
+// CUDA loads each kernel at its first use. Queries for a shortest track do that, and show that the device
 // works while there is still time to choose another.
-static Status try_out(Engine *engine, Backend *backend, Error *error) {
+static Status try_out(Engine *engine, Backend *backend, const Workload *work, Error *error) {
     if (engine->packed.blocks.count == 0)
         return TRAJDB_OK;
     const StatInfoTable *members = &engine->packed.blocks.items[0].stat;
-    const TopkRequest request = {
-        .queries = {&engine->packed.packer, &members->trajectory[members->count - 1], 1},
-        .params = engine->defaults,
-        .k = 1,
-        .sink = discard_matches};
-    return topk_run(&engine->packed, backend, &request, NULL, error);
+    TopkRequest request = {.queries = {&engine->packed.packer, &members->trajectory[members->count - 1], 1},
+                           .params = work->params,
+                           .k = 1,
+                           .sink = discard_matches,
+                           .method = {PRUNE_NEVER, work->method.kernel}};
+    TRY(topk_run(&engine->packed, backend, &request, NULL, error));
+    request.method.pruning = PRUNE_ALWAYS;
+    return work->method.pruning == PRUNE_NEVER ? TRAJDB_OK
+                                               : topk_run(&engine->packed, backend, &request, NULL, error);
 }
 
-static Status load(Engine *engine, Device *device, Pool *pool, Monitor *monitor, Error *error) {
+static Status load(Engine *engine, Device *device, const Workload *work, Pool *pool, Monitor *monitor,
+                   Error *error) {
     Backend *backend = device->backend;
     backend->pool = pool;
     backend->monitor = monitor;
@@ -73,41 +77,53 @@ static Status load(Engine *engine, Device *device, Pool *pool, Monitor *monitor,
         return TRAJDB_OK;
     TRY(backend->ops->load(backend, engine->packed.blocks.items, engine->packed.blocks.count, error));
     if (backend->is_gpu)
-        TRY(try_out(engine, backend, error));
+        TRY(try_out(engine, backend, work, error));
     device->is_loaded = true;
     return TRAJDB_OK;
 }
 
-static Status start_gpu(Engine *engine, uint32_t index, Pool *pool, Monitor *monitor, Error *error) {
+static Status start_gpu(Engine *engine, uint32_t index, const Workload *work, Pool *pool, Monitor *monitor,
+                        Error *error) {
     if (index != engine->gpu_index)
         close_device(&engine->gpu);
     engine->gpu_index = index;
     if (!engine->gpu.backend)
         TRY(gpu_backend_open(index, 0, &engine->gpu.backend, error));
-    const Status status = load(engine, &engine->gpu, pool, monitor, error);
+    const Status status = load(engine, &engine->gpu, work, pool, monitor, error);
     if (status != TRAJDB_OK)
         close_device(&engine->gpu);
     return status;
 }
 
-static bool gpu_looks_faster(const Engine *engine, uint64_t point_pairs, unsigned threads) {
-    const double cpu_seconds = (double)point_pairs / (CPU_PAIRS_PER_THREAD_SECOND * threads);
+static bool gpu_looks_faster(const Engine *engine, const Workload *work, unsigned threads) {
+    double cpu_ns = 0;
+    for (size_t i = 0; i < engine->packed.blocks.count; i++) {
+        const Block *block = &engine->packed.blocks.items[i];
+        const Estimate estimate = {.costs = &CPU_COSTS,
+                                   .threads = threads,
+                                   .block = block,
+                                   .with_words = work->params.alpha < 1 && block->term_count > 0,
+                                   .through_tables = sts_through_tables(work->params, block),
+                                   .queries = work->queries,
+                                   .query_points = work->query_points};
+        cpu_ns += work->refines_all ? score_share_ns(&estimate, 1)
+                                    : search_ns(&estimate, work->method.pruning != PRUNE_NEVER);
+    }
     return !engine->gpu_is_unusable &&
-           cpu_seconds > (engine->gpu.is_loaded ? GPU_CALL_SECONDS : GPU_START_SECONDS);
+           cpu_ns * work->partner_share > (engine->gpu.is_loaded ? GPU_CALL_NS : GPU_START_NS);
 }
 
-Status engine_start(Engine *engine, const trajdb_query_options *options, uint64_t point_pairs, Pool *pool,
+Status engine_start(Engine *engine, const trajdb_query_options *options, const Workload *work, Pool *pool,
                     Monitor *monitor, Backend **backend, Error *error) {
     TRY(pack(engine, !options->no_idf, pool, error));
     const bool is_auto = options->device == TRAJDB_DEVICE_AUTO;
-    if (is_auto ? gpu_looks_faster(engine, point_pairs, pool_threads(pool))
-                : options->device == TRAJDB_DEVICE_GPU) {
-        const Status status = start_gpu(engine, options->gpu_index, pool, monitor, error);
+    if (is_auto ? gpu_looks_faster(engine, work, pool_threads(pool)) : options->device == TRAJDB_DEVICE_GPU) {
+        const Status status = start_gpu(engine, options->gpu_index, work, pool, monitor, error);
         *backend = engine->gpu.backend;
         if (status != TRAJDB_NO_GPU && status != TRAJDB_GPU_ERROR)
             return status;
         if (!is_auto)
-            return gpu_unusable(error);
+            return gpu_unusable(error, work->method.kernel);
         if (status == TRAJDB_GPU_ERROR)
             monitor_note(monitor, "warning: using the CPU, since the GPU cannot be used: %s", error->message);
         engine->gpu_is_unusable = true;
@@ -115,7 +131,7 @@ Status engine_start(Engine *engine, const trajdb_query_options *options, uint64_
     if (!engine->cpu.backend)
         TRY(cpu_backend_open(NULL, &engine->cpu.backend, error));
     *backend = engine->cpu.backend;
-    return load(engine, &engine->cpu, pool, monitor, error);
+    return load(engine, &engine->cpu, work, pool, monitor, error);
 }
 
 void engine_free(Engine *engine) {
@@ -126,9 +142,10 @@ void engine_free(Engine *engine) {
     ARRAY_FREE(engine->word_points);
 }
 
-Status gpu_unusable(Error *error) {
+Status gpu_unusable(Error *error, Kernel kernel) {
     const Error cause = *error;
-    return FAIL(error, cause.status, "no usable GPU: %s; use --device cpu", cause.message);
+    return FAIL(error, cause.status, "no usable GPU: %s; use %s", cause.message,
+                kernel == KERNEL_FUSED ? "--device cpu" : "--kernel fused");
 }
 
 Status check_device(trajdb_device device, Error *error) {

@@ -1,8 +1,7 @@
 // What a handle keeps between queries: the database in memory, its blocks, and the devices that hold them.
 #pragma once
 
-#include "pack/packed.h"
-#include "query/backend.h"
+#include "query/topk.h"
 #include "store/store.h"
 
 typedef struct Device {
@@ -29,14 +28,23 @@ typedef struct Engine {
 // Reads the database, unless the engine has it as it now is.
 Status engine_refresh(Engine *engine, Store *store, Error *error);
 
-// Packs the set and loads it on the device that the options ask for, or that suits a job of `point_pairs`.
+// What the choice of a device goes by.
+typedef struct Workload {
+    StsParams params;
+    Method method;
+    double queries, query_points;
+    double partner_share; // of the stored points, that a query meets on average
+    bool refines_all;
+} Workload;
+
+// Packs the set and loads it on the device that the options ask for, or that suits the work.
 // The back end borrows `pool` and `monitor` until the next call of this.
-Status engine_start(Engine *engine, const trajdb_query_options *options, uint64_t point_pairs, Pool *pool,
+Status engine_start(Engine *engine, const trajdb_query_options *options, const Workload *work, Pool *pool,
                     Monitor *monitor, Backend **backend, Error *error);
 
 void engine_free(Engine *engine);
 
 // Puts the failure to start a GPU in the words that suit an explicit request for one.
-Status gpu_unusable(Error *error);
+Status gpu_unusable(Error *error, Kernel kernel);
 
 Status check_device(trajdb_device device, Error *error);

@@ -2,9 +2,6 @@
 
 #include "api/query_call.h"
 
-// Roughly how many times longer a point pair takes to refine than to scan.
-enum { REFINING_COST = 8 };
-
 typedef struct Matrix {
     QueryCall call;
     trajdb_matrix_callback callback;
@@ -44,8 +41,12 @@ static Status score(Matrix *matrix, const char *const *ids, size_t id_count, tra
         points += engine->set.tracks.items[track].point_count;
     }
 
-    TRY(query_start_device(call, points * points * REFINING_COST, error));
-    const MatrixRequest request = {&matrix->tracks, call->params, deliver, matrix};
+    call->work.queries = (double)matrix->tracks.count;
+    call->work.query_points = (double)points;
+    call->work.partner_share = (double)points / (double)MAX(engine->set.point_place.count, 1);
+    call->work.refines_all = true;
+    TRY(query_start_device(call, error));
+    const MatrixRequest request = {&matrix->tracks, call->work.params, deliver, matrix};
     TRY(matrix_run(&engine->packed, call->backend, &request, error));
     query_report(call, points * points, points * points, stats);
     return TRAJDB_OK;
@@ -55,7 +56,7 @@ trajdb_status trajdb_matrix(trajdb *db, const char *const *ids, size_t id_count,
                             const trajdb_query_options *options, trajdb_matrix_callback callback,
                             void *context, trajdb_query_stats *stats, trajdb_error *error) {
     Matrix matrix = {.callback = callback, .context = context};
-    Status status = query_begin(&matrix.call, db, options, error);
+    Status status = query_begin(&matrix.call, db, options, false, error);
     if (status == TRAJDB_OK)
         status = score(&matrix, ids, id_count, stats, error);
     query_end(&matrix.call);

@@ -13,25 +13,47 @@ static Status check_options(const trajdb_query_options *options, Error *error) {
     return check_device(options->device, error);
 }
 
-Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, Error *error) {
+static Status choose_method(QueryCall *call, bool is_topk, Error *error) {
+    const char *name = call->options.kernel ? call->options.kernel : kernel_name(KERNEL_FUSED);
+    Kernel kernel = KERNEL_FUSED;
+    while (kernel < KERNEL_COUNT && strcmp(name, kernel_name(kernel)) != 0)
+        kernel++;
+    if (kernel == KERNEL_COUNT)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "no kernel is named '%s'; there are fused, pairwise, staged and sparse",
+                    excerpt(text_of(name)).string);
+    if (kernel != KERNEL_FUSED) {
+        if (!is_topk || call->options.device == TRAJDB_DEVICE_CPU)
+            return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                        "the %s kernel serves only topk on a GPU; use --kernel fused", name);
+        call->options.device = TRAJDB_DEVICE_GPU;
+        call->options.no_prune = true;
+    }
+    call->work.method = (Method){call->options.no_prune ? PRUNE_NEVER : PRUNE_IF_FASTER, kernel};
+    return TRAJDB_OK;
+}
+
+Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, bool is_topk,
+                   Error *error) {
     *call = (QueryCall){.db = db, .options = TRAJDB_QUERY_OPTIONS_INIT, .start_ms = clock_ms()};
     const trajdb_query_options *chosen = &call->options;
     TRY(sized_read(&call->options, sizeof call->options, options, error));
     TRY(check_options(chosen, error));
+    TRY(choose_method(call, is_topk, error));
     TRY(engine_refresh(&db->engine, db->store, error));
-    call->params = db->engine.defaults;
+    call->work.params = db->engine.defaults;
     if (chosen->alpha != TRAJDB_AUTO)
-        call->params.alpha = chosen->alpha;
+        call->work.params.alpha = chosen->alpha;
     if (chosen->max_dist_m != TRAJDB_AUTO)
-        call->params.max_dist_m = chosen->max_dist_m;
+        call->work.params.max_dist_m = chosen->max_dist_m;
     call->load_ms = clock_ms() - call->start_ms;
     return TRAJDB_OK;
 }
 
-Status query_start_device(QueryCall *call, uint64_t point_pairs, Error *error) {
+Status query_start_device(QueryCall *call, Error *error) {
     const double start_ms = clock_ms();
     TRY(pool_open(call->options.threads, &call->db->monitor, &call->pool, error));
-    TRY(engine_start(&call->db->engine, &call->options, point_pairs, call->pool, &call->db->monitor,
+    TRY(engine_start(&call->db->engine, &call->options, &call->work, call->pool, &call->db->monitor,
                      &call->backend, error));
     call->load_ms += clock_ms() - start_ms;
     return TRAJDB_OK;
@@ -41,20 +63,20 @@ void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pa
                   trajdb_query_stats *stats) {
     const trajdb_query_stats measured = {.device = call->backend->is_gpu ? "gpu" : "cpu",
                                          .device_name = call->backend->name,
-                                         .kernel = "fused",
+                                         .kernel = kernel_name(call->work.method.kernel),
                                          .threads = pool_threads(call->pool),
                                          .load_ms = call->load_ms,
                                          .query_ms =
                                              clock_ms() - call->start_ms - call->load_ms - call->callback_ms,
                                          .point_pairs = point_pairs,
                                          .point_pairs_scored = point_pairs_scored,
-                                         .alpha = call->params.alpha,
-                                         .max_dist_m = call->params.max_dist_m};
+                                         .alpha = call->work.params.alpha,
+                                         .max_dist_m = call->work.params.max_dist_m};
     sized_write(stats, &measured, sizeof measured);
     if (call->gave_a_zero)
-        monitor_note(&call->db->monitor,
-                     "some scores are 0; a --max-dist larger than %.10g m%s may tell them apart",
-                     call->params.max_dist_m, call->params.alpha == 0 ? ", with an --alpha above 0," : "");
+        monitor_note(
+            &call->db->monitor, "some scores are 0; a --max-dist larger than %.10g m%s may tell them apart",
+            call->work.params.max_dist_m, call->work.params.alpha == 0 ? ", with an --alpha above 0," : "");
 }
 
 void query_end(QueryCall *call) {

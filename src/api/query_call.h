@@ -6,7 +6,7 @@
 typedef struct QueryCall {
     trajdb *db;
     trajdb_query_options options;
-    StsParams params;
+    Workload work; // the caller fills in the amounts
     Pool *pool;
     Backend *backend;
 
@@ -18,10 +18,11 @@ typedef struct QueryCall {
 } QueryCall;
 
 // Checks the options and brings the handle's engine up to date. Follow with query_end, after a failure too.
-Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, Error *error);
+Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, bool is_topk,
+                   Error *error);
 
-// Sets `backend`, loaded, for work that costs as much as scanning `point_pairs`.
-Status query_start_device(QueryCall *call, uint64_t point_pairs, Error *error);
+// Sets `backend`, loaded.
+Status query_start_device(QueryCall *call, Error *error);
 
 // Fills the stats, and gives the note on scores of 0.
 void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pairs_scored,

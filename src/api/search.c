@@ -21,7 +21,7 @@ typedef struct Search {
     F64s scores;
 } Search;
 
-typedef Status (*Runner)(Packed *, Backend *, const TopkRequest *, uint64_t *pairs_scanned, Error *);
+typedef Status (*Runner)(Packed *, Backend *, const TopkRequest *, uint64_t *pairs_scored, Error *);
 
 static Status deliver(void *context, size_t query, RankKey *keys, size_t count, Error *error) {
     Search *search = context;
@@ -47,7 +47,11 @@ static Status run_search(Search *search, Partners partners, Runner run, trajdb_q
     const trajdb_query_options *options = &call->options;
     const uint64_t point_pairs =
         topk_point_pairs(&engine->set, search->query_set, &search->queries, partners);
-    TRY(query_start_device(call, point_pairs, error));
+    call->work.queries = (double)search->queries.count;
+    for (size_t i = 0; i < search->queries.count; i++)
+        call->work.query_points += search->query_set->tracks.items[search->queries.items[i]].point_count;
+    call->work.partner_share = partners == PARTNERS_LATER ? 0.5 : 1;
+    TRY(query_start_device(call, error));
     const bool is_outside = search->query_set != &engine->set;
     if (is_outside)
         TRY(packer_open(&search->outside_packer, search->query_set,
@@ -57,7 +61,7 @@ static Status run_search(Search *search, Partners partners, Runner run, trajdb_q
     const TopkRequest request = {.queries = {is_outside ? &search->outside_packer : &engine->packed.packer,
                                              search->queries.items, search->queries.count},
                                  .partners = partners,
-                                 .params = call->params,
+                                 .params = call->work.params,
                                  // UINT64_MAX stands for no k at all.
                                  .k = options->k > 0  ? MIN(options->k, UINT64_MAX - 1)
                                       : has_threshold ? UINT64_MAX
@@ -65,10 +69,11 @@ static Status run_search(Search *search, Partners partners, Runner run, trajdb_q
                                  .least_millionths =
                                      has_threshold ? threshold_millionths(options->threshold) : 0,
                                  .sink = deliver,
-                                 .context = search};
-    uint64_t pairs_scanned = 0;
-    TRY(run(&engine->packed, call->backend, &request, &pairs_scanned, error));
-    query_report(call, point_pairs, pairs_scanned, stats);
+                                 .context = search,
+                                 .method = call->work.method};
+    uint64_t pairs_scored = 0;
+    TRY(run(&engine->packed, call->backend, &request, &pairs_scored, error));
+    query_report(call, point_pairs, pairs_scored, stats);
     return TRAJDB_OK;
 }
 
@@ -112,7 +117,7 @@ trajdb_status trajdb_topk(trajdb *db, const trajdb_queries *queries, const trajd
                           trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
                           trajdb_error *error) {
     Search search = {.callback = callback, .context = context};
-    Status status = query_begin(&search.call, db, options, error);
+    Status status = query_begin(&search.call, db, options, true, error);
     if (status == TRAJDB_OK)
         status = topk(&search, queries, stats, error);
     search_free(&search);
@@ -137,7 +142,7 @@ trajdb_status trajdb_join(trajdb *db, trajdb *with, const trajdb_query_options *
                           trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
                           trajdb_error *error) {
     Search search = {.callback = callback, .context = context};
-    Status status = query_begin(&search.call, db, options, error);
+    Status status = query_begin(&search.call, db, options, false, error);
     if (status == TRAJDB_OK)
         status = join(&search, with, stats, error);
     search_free(&search);

@@ -41,7 +41,7 @@ static Status open_devices(Call *call, Error *error) {
         error_set(&call->why_no_gpu, TRAJDB_NO_GPU, "the CPU was asked for");
     } else if (gpu_backend_open(options->gpu_index, 0, &call->tested, error) != TRAJDB_OK) {
         if (options->device == TRAJDB_DEVICE_GPU)
-            return gpu_unusable(error);
+            return gpu_unusable(error, KERNEL_FUSED);
         call->why_no_gpu = *error;
     }
     if (!call->tested)

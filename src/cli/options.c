@@ -169,6 +169,10 @@ const Option OPTIONS[] = {
      set_length, FIELD(query.max_dist_m)},
     {"no-idf", 0, FOR_SCORING, NULL, "count common words as much as rare ones", set_flag,
      FIELD(query.no_idf)},
+    {"no-prune", 0, FOR_SCORING, NULL, "score every pair, as a cross-check; the results are the same",
+     set_flag, FIELD(query.no_prune)},
+    {"kernel", 0, FOR_SCORING, "NAME", "fused (default); for topk on a GPU also pairwise, staged or sparse",
+     set_text, FIELD(query.kernel)},
     {"stats", 0, FOR_SCORING, NULL, "print the device and times as JSON on standard error", set_flag,
      FIELD(wants_stats)},
 

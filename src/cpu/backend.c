@@ -11,17 +11,20 @@ Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error) {
     return memory_allocate_aligned((void *)&scratch->memory, bytes, error);
 }
 
-size_t block_longest(const Block *block) {
-    uint32_t longest = 0;
-    for (size_t i = 0; i < block->stat.count; i++)
-        longest = MAX(longest, block->stat.point_count[i]);
-    return round_up(longest, LANE_SLOTS);
-}
+// Measured with AVX2; see docs/performance.md.
+const Costs CPU_COSTS = {.table_cell = 0.9,
+                         .table_pair = 0.12,
+                         .place_pair = 0.22,
+                         .scored_pair = 300,
+                         .scored_with_words = 2.5,
+                         .scored_by_place = 0.25,
+                         .pruning_round = 2e4};
 
 static Status cpu_load(Backend *backend, const Block *blocks, size_t count, Error *error) {
     (void)count, (void)error;
     ((Cpu *)backend)->blocks = blocks;
     backend->batch_queries = BATCH_QUERIES;
+    backend->most_survivors = backend->batch_results = BATCH_RESULTS;
     return TRAJDB_OK;
 }
 
@@ -31,39 +34,25 @@ static Status cpu_set_queries(Backend *backend, const Block *queries, Error *err
     return TRAJDB_OK;
 }
 
-typedef struct Selection {
-    const StatInfoTable *members;
-    const uint32_t *bounds;
-    const KeyWindow *windows;
-    uint32_t limit;
-    RankKey *keys;
-    uint32_t *counts;
-} Selection;
-
-static void select_keys(void *context, size_t first, size_t end, unsigned worker) {
-    (void)worker;
-    const Selection *selection = context;
-    const StatInfoTable *members = selection->members;
-    for (size_t w = first; w < end; w++) {
-        KeyWindow window = selection->windows[w];
-        const uint32_t *bounds = selection->bounds + (size_t)window.query * members->count;
-        BestKeys best = {selection->keys + w * selection->limit, 0, selection->limit};
-        for (size_t member = 0; member < members->count; member++) {
-            const RankKey key = bound_key(bounds[member], members->trajectory[member]);
-            if (key > window.floor && key < window.ceiling) {
-                best_offer(&best, key);
-                window.floor = MAX(window.floor, best_floor(&best));
-            }
-        }
-        selection->counts[w] = (uint32_t)best.count;
-    }
+static Scan scan_of(const Cpu *cpu, const Job *job, bool is_coarse) {
+    // Runs need no narrow table, and so keep fine levels.
+    const StsBound bound = is_coarse && job->model.through_tables ? job->model.coarse : job->model.fine;
+    return (Scan){&cpu->blocks[job->block], cpu->queries, job, is_coarse, bound, cpu->bounds.items};
 }
 
-static Status cpu_select(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
-                         uint32_t limit, RankKey *keys, uint32_t *counts, Error *error) {
-    const Cpu *cpu = (Cpu *)backend;
-    Selection selection = {&cpu->blocks[job->block].stat, cpu->bounds.items, windows, limit, keys, counts};
-    return pool_run(backend->pool, window_count, 1, select_keys, &selection, error);
+static Status fill_bounds(Cpu *cpu, const Job *job, bool is_coarse, Error *error) {
+    const size_t count = (size_t)cpu->queries->stat.count * cpu->blocks[job->block].stat.count;
+    TRY(u32s_fill(&cpu->bounds, count, 0, error));
+    return (job->model.through_tables ? scan_through_tables
+                                      : scan_by_place)(cpu, scan_of(cpu, job, is_coarse), error);
+}
+
+static Status cpu_scan(Backend *backend, const Job *job, Error *error) {
+    return fill_bounds((Cpu *)backend, job, false, error);
+}
+
+static Status cpu_bound(Backend *backend, const Job *job, Error *error) {
+    return fill_bounds((Cpu *)backend, job, true, error);
 }
 
 static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
@@ -77,7 +66,7 @@ static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, si
                          .model = job->model,
                          .pairs = pairs,
                          .sums = sums,
-                         .member_slots = block_longest(block),
+                         .member_slots = round_up(block->longest, LANE_SLOTS),
                          .posting_count = (size_t)STRIP_SLOTS * cpu->queries->longest_vector};
     TRY(scratch_reserve(&cpu->member_best, workers * refining.member_slots * sizeof(double), error));
     TRY(scratch_reserve(&cpu->postings, workers * refining.posting_count * sizeof(Posting), error));
@@ -90,6 +79,23 @@ static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, si
     return pool_run(backend->pool, count, grain, cpu->kernels->refine, &refining, error);
 }
 
+// With words, a pair's time goes into finding its terms, which float32 would not shorten. So it is refined.
+static Status cpu_score(Backend *backend, const Job *job, size_t count, Error *error) {
+    Cpu *cpu = (Cpu *)backend;
+    const Block *block = &cpu->blocks[job->block];
+    if (!job->model.with_words)
+        return score_by_place(cpu, scan_of(cpu, job, false), error);
+    TRY(ARRAY_RESIZE(cpu->survivor_sums, count, error));
+    TRY(cpu_refine(backend, job, cpu->survivors.items, count, cpu->survivor_sums.items, error));
+    for (size_t i = 0; i < count; i++) {
+        const Pair pair = cpu->survivors.items[i];
+        const double score = exact_score(cpu->survivor_sums.items[i], cpu->queries, block, pair);
+        uint32_t *bound = &cpu->bounds.items[(size_t)pair.query * block->stat.count + pair.member];
+        *bound = MIN(*bound, (uint32_t)ceil(ldexp(score, BOUND_FRACTION_BITS)));
+    }
+    return TRAJDB_OK;
+}
+
 static void cpu_close(Backend *backend) {
     Cpu *cpu = (Cpu *)backend;
     free(cpu->levels.memory);
@@ -99,6 +105,8 @@ static void cpu_close(Backend *backend) {
     free(cpu->member_best.memory);
     free(cpu->postings.memory);
     ARRAY_FREE(cpu->bounds);
+    ARRAY_FREE(cpu->survivors);
+    ARRAY_FREE(cpu->survivor_sums);
     ARRAY_FREE(cpu->word_row);
     ARRAY_FREE(cpu->last_posting);
     free(cpu);
@@ -109,6 +117,9 @@ static const BackendOps CPU_OPS = {
     .load = cpu_load,
     .set_queries = cpu_set_queries,
     .scan = cpu_scan,
+    .bound = cpu_bound,
+    .collect = cpu_collect,
+    .score = cpu_score,
     .select = cpu_select,
     .refine = cpu_refine,
     .matmul = cpu_matmul,
@@ -134,6 +145,7 @@ Status cpu_backend_open(const char *instructions, Backend **backend, Error *erro
         Cpu *cpu = NULL;
         TRY(ALLOCATE(cpu, 1, error));
         cpu->base.ops = &CPU_OPS;
+        cpu->base.costs = CPU_COSTS;
         cpu->kernels = choices[i].kernels;
         (void)snprintf(cpu->base.name, sizeof cpu->base.name, "CPU (%s)", choices[i].name);
         *backend = &cpu->base;

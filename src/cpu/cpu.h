@@ -14,17 +14,26 @@ typedef struct Cpu {
     Backend base;
     const CpuKernels *kernels;
     const Block *blocks, *queries;
-    U32s bounds;
+    U32s bounds; // [query][member]
+    ARRAY(Pair) survivors;
+    ARRAY(PairSums) survivor_sums;
     Scratch levels, nearest, word_weights, offsets, member_best, postings;
     U32s word_row, last_posting; // all 0 between uses
 } Cpu;
 
 Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error);
 
-// The padded length of the block's longest trajectory.
-size_t block_longest(const Block *block);
+// Both add to the zeroed bounds.
+Status scan_through_tables(Cpu *cpu, Scan scan, Error *error);
+Status scan_by_place(Cpu *cpu, Scan scan, Error *error);
 
-Status cpu_scan(Backend *backend, const Job *job, Error *error);
+// Lowers the bounds of the survivors.
+Status score_by_place(Cpu *cpu, Scan scan, Error *error);
+
+Status cpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
+                   Survivors *survivors, Error *error);
+Status cpu_select(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
+                  uint32_t limit, RankKey *keys, uint32_t *counts, Error *error);
 
 Status cpu_matmul(Backend *backend, const float *a, const float *b, float *product, size_t side,
                   double *time_ms, Error *error);

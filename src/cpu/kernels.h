@@ -5,9 +5,11 @@
 #include "query/backend.h"
 
 enum {
-    BATCH_QUERIES = 16, // their levels for one place fill half a cache line
-    PANEL_SLOTS = 32,   // their levels for one place fill a cache line
-    PANEL_LANES = PANEL_SLOTS / LANE_SLOTS,
+    // A table has a row of at most a cache line for each place: 32 fine levels, or 64 coarse ones.
+    ROW_BYTES = 64,
+    NARROWEST_ROW = 16, // in levels
+    PIECE_BYTES = 16,
+    BATCH_QUERIES = ROW_BYTES,
     STRIP_SLOTS = 256, // of a query, refined at once
     MATMUL_TILE = 16,
 };
@@ -15,36 +17,60 @@ enum {
 // What every scan has. bounds[query * members + member] starts at 0.
 typedef struct Scan {
     const Block *block, *queries;
-    StsModel model;
+    const Job *job;
+    bool is_coarse;
+    StsBound bound;
     uint32_t *bounds;
 } Scan;
 
-// A scan through tables takes the queries' slots a panel at a time.
+// The columns of a panel that belong to one query.
+typedef struct Segment {
+    uint32_t query, first, end;
+    float per_level;
+} Segment;
+
+// A part of a segment, as the bytes to keep of those at an offset in a row.
+typedef struct Piece {
+    uint32_t query, offset;
+    uint8_t keep[PIECE_BYTES];
+} Piece;
+
+// A row's worth of columns. A column is one slot of a query or, in a coarse scan, a group of them.
+typedef struct Panel {
+    size_t width; // 16, 32 or 64 columns, of which the last may be spare
+    float x[GROUP_SLOTS][ROW_BYTES], y[GROUP_SLOTS][ROW_BYTES], z[GROUP_SLOTS][ROW_BYTES];
+    uint16_t points[ROW_BYTES]; // that a column stands for
+    size_t segment_count, piece_count;
+    Segment segments[ROW_BYTES];
+    Piece pieces[ROW_BYTES];
+    const uint32_t *word_row;  // of each word; row 0 is all zeros
+    const float *word_weights; // [row][column]: the largest in the column
+} Panel;
+
+// A scan through tables takes a row's worth of queries at a time, and their columns a panel at a time.
+// Kernels read up to ROW_BYTES past either table.
 typedef struct TableScan {
     Scan scan;
-    uint16_t *levels;  // [place][slot of the panel]
-    uint16_t *nearest; // [place][query]: the best level in the panels so far
-
-    float x[PANEL_SLOTS], y[PANEL_SLOTS], z[PANEL_SLOTS];
-    uint16_t counted[PANEL_SLOTS]; // all ones, or 0 for padding
-    uint32_t owner[PANEL_LANES];
-    float per_level[PANEL_LANES];
-    const uint32_t *word_row;  // of each word; row 0 is all zeros
-    const float *word_weights; // [row][slot of the panel]
+    size_t first_query, query_count;
+    uint8_t *levels;  // [place][column of the panel]
+    uint8_t *nearest; // [place][query]: the best level in the panels so far
+    Panel panel;
 } TableScan;
 
-// Float32 offsets from a block's centre, one for each slot.
+// Float32 offsets from a block's centre, one for each slot. Only runs have a radius.
 typedef struct Offsets {
     float *x, *y, *z;
+    const float *radius;
 } Offsets;
 
-// A scan by place alone, with no tables.
+// A scan by place alone, with no tables. In a coarse one, the blocks are views of runs.
 typedef struct SpaceScan {
     Scan scan;
     Pool *pool;
     Offsets queries;
     float *scratch; // for each worker, three columns of `column_length`
     size_t column_length;
+    const Pair *pairs; // for score_space
 } SpaceScan;
 
 // Where a word occurs in a strip of a query.
@@ -65,7 +91,7 @@ typedef struct Refining {
     size_t member_slots;
     Posting *postings;
     size_t posting_count;
-    uint32_t *last_posting; // for each word; all 0 between pairs
+    uint32_t *last_posting; // for each word; all 0 between tasks
 } Refining;
 
 typedef struct Matmul {
@@ -79,6 +105,7 @@ typedef struct CpuKernels {
     PoolTask gather_levels; // TableScan, over members: adds the panel's part of the queries' half
     PoolTask sum_nearest;   // TableScan, over members: adds the members' half, after the last panel
     PoolTask scan_space;    // SpaceScan, over members
+    PoolTask score_space;   // SpaceScan, over pairs: lowers their bounds
     PoolTask refine;        // Refining, over pairs
     PoolTask matmul;        // Matmul, over rows of tiles
     PoolTask order_pairs;   // an array of int32_t, over its pairs

@@ -19,15 +19,15 @@
 #define VECTOR_BYTES 16
 #endif
 
-enum { FLOATS = VECTOR_BYTES / 4, DOUBLES = VECTOR_BYTES / 8, LEVELS = VECTOR_BYTES / 2 };
+enum { FLOATS = VECTOR_BYTES / 4, DOUBLES = VECTOR_BYTES / 8 };
 
 // They may be read from and written to plain arrays of any alignment.
-#define VECTOR_OF(bytes) __attribute__((vector_size(bytes), aligned(2), may_alias))
+#define VECTOR_OF(bytes) __attribute__((vector_size(bytes), aligned(1), may_alias))
 typedef float Floats VECTOR_OF(VECTOR_BYTES);
 typedef int32_t Ints VECTOR_OF(VECTOR_BYTES);
 typedef double Doubles VECTOR_OF(VECTOR_BYTES);
-typedef uint16_t Levels VECTOR_OF(VECTOR_BYTES);
-typedef uint16_t HalfLevels VECTOR_OF(VECTOR_BYTES / 2);
+typedef uint16_t Shorts VECTOR_OF(VECTOR_BYTES);
+typedef uint8_t Octets VECTOR_OF(VECTOR_BYTES);
 
 // Defines name(a, b). Without an intrinsic it is a loop over lanes, which compilers vectorise (SSE2, NEON).
 #ifdef NATIVE
@@ -47,7 +47,8 @@ typedef uint16_t HalfLevels VECTOR_OF(VECTOR_BYTES / 2);
 LANEWISE(Floats, floats_min, Floats, min_ps, a[i] < b[i] ? a[i] : b[i])
 LANEWISE(Floats, floats_max, Floats, max_ps, a[i] > b[i] ? a[i] : b[i])
 LANEWISE(Doubles, doubles_max, Doubles, max_pd, a[i] > b[i] ? a[i] : b[i])
-LANEWISE(Levels, levels_max, NativeIntegers, max_epu16, a[i] > b[i] ? a[i] : b[i])
+LANEWISE(Shorts, shorts_max, NativeIntegers, max_epu16, a[i] > b[i] ? a[i] : b[i])
+LANEWISE(Octets, octets_max, NativeIntegers, max_epu8, a[i] > b[i] ? a[i] : b[i])
 
 static inline Floats floats_of(float value) {
     return value - (Floats){0};
@@ -82,13 +83,8 @@ static inline Doubles doubles_sqrt(Doubles values) {
 #endif
 }
 
-// For values from 0 to 2^31.
-static inline Ints floats_ceiling(Floats values) {
-    const Ints whole = __builtin_convertvector(values, Ints);
-    return whole - (__builtin_convertvector(whole, Floats) < values);
-}
-
-static inline uint16_t largest_of_eight(const uint16_t *levels) {
+// Of eight.
+static inline uint16_t largest_short(const uint16_t *levels) {
 #ifdef NATIVE
     const __m128i inverted = ~_mm_loadu_si128((const __m128i *)levels);
     return (uint16_t)~_mm_cvtsi128_si32(_mm_minpos_epu16(inverted));
@@ -99,3 +95,24 @@ static inline uint16_t largest_of_eight(const uint16_t *levels) {
     return largest;
 #endif
 }
+
+// Of those among sixteen that `keep` does not mask out.
+static inline uint8_t largest_octet(const uint8_t *levels, const uint8_t *keep) {
+#ifdef NATIVE
+    const __m128i inverted =
+        ~(_mm_loadu_si128((const __m128i *)levels) & _mm_loadu_si128((const __m128i *)keep));
+    return (uint8_t)~_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_min_epu8(inverted, _mm_srli_epi16(inverted, 8))));
+#else
+    uint8_t largest = 0;
+    for (size_t i = 0; i < 16; i++) {
+        const uint8_t kept = levels[i] & keep[i];
+        largest = kept > largest ? kept : largest;
+    }
+    return largest;
+#endif
+}
+
+// For a function whose constant arguments must shape its loops.
+#define SPECIALISED static inline __attribute__((always_inline))
+// For a loop over vectors that are to stay in registers.
+#define UNROLLED _Pragma("GCC unroll 16")

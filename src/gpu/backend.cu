@@ -10,15 +10,16 @@ constexpr size_t MAX_BATCH_QUERIES = 1024;
 // Larger tables are no faster.
 constexpr size_t MAX_SCRATCH_BYTES = size_t{4} << 30;
 
-__global__ void offset_places(Block block, Vector3 centre, float4 *offsets) {
-    const size_t place = thread_number();
-    if (place < block.place_count)
-        offsets[place] = make_float4(
-            static_cast<float>(block.x[place] - centre.x), static_cast<float>(block.y[place] - centre.y),
-            static_cast<float>(block.z[place] - centre.z), __uint_as_float(block.place_vector[place]));
+constexpr size_t SURVIVOR_BYTES = sizeof(Pair) + sizeof(PairSums) + sizeof(uint64_t);
+
+// Measured on an H100; see docs/performance.md.
+constexpr Costs GPU_COSTS = {2e-3, 4e-4, 5e-4, 2, 4e-3, 8e-4, 2e5};
+
+__global__ void do_nothing() {
 }
 
-// A quarter of the scratch is for the bounds of a batch, and the rest for tables.
+// A quarter of the scratch is for the bounds of a batch, a quarter for lists of pairs, and the rest for
+// tables.
 Status share_out_scratch(Gpu &gpu, size_t most_members, Error *error) {
     size_t scratch_bytes = gpu.scratch_cap;
     if (scratch_bytes == 0) {
@@ -29,7 +30,10 @@ Status share_out_scratch(Gpu &gpu, size_t most_members, Error *error) {
     }
     const size_t fitting = scratch_bytes / 4 / (most_members * sizeof(uint32_t));
     gpu.batch_queries = MAX(MIN(fitting, MAX_BATCH_QUERIES), size_t{1});
-    gpu.table_bytes = scratch_bytes / 4 * 3;
+    gpu.batch_results = BATCH_RESULTS;
+    gpu.table_bytes = scratch_bytes / 2;
+    gpu.most_survivors = MIN(scratch_bytes / 4 / SURVIVOR_BYTES, gpu.batch_queries * most_members);
+    TRY(gpu.pairs.reserve(gpu.most_survivors, error));
     return gpu.bounds.reserve(gpu.batch_queries * most_members, error);
 }
 
@@ -45,11 +49,13 @@ Status gpu_load(Backend *backend, const Block *blocks, size_t count, Error *erro
         TRY(monitor_poll(backend->monitor, error));
         TRY(gpu->blocks[i].upload(blocks[i], error));
         TRY(gpu->blocks[i].compute_offsets(blocks[i].centre, error));
+        if (!block_repeats_places(&blocks[i]))
+            TRY(gpu->blocks[i].compute_run_offsets(error));
         most_members = MAX(most_members, size_t{blocks[i].stat.count});
     }
     TRY(share_out_scratch(*gpu, most_members, error));
     for (size_t i = 0; i < count; i++)
-        if (blocks[i].term_count > 0)
+        if (blocks[i].term_count > 0 || block_repeats_places(&blocks[i]))
             TRY(reserve_tables(*gpu, blocks[i], error));
     return cuda_status(cudaDeviceSynchronize(), error);
 }
@@ -57,17 +63,34 @@ Status gpu_load(Backend *backend, const Block *blocks, size_t count, Error *erro
 Status gpu_set_queries(Backend *backend, const Block *queries, Error *error) {
     Gpu *gpu = nullptr;
     TRY(gpu_enter(backend, &gpu, error));
+    gpu->postings.forget();
     return gpu->queries.upload(*queries, error);
+}
+
+Status scan_fused(Gpu &gpu, const Job &job, Error *error) {
+    return (job.model.through_tables ? scan_through_tables : scan_by_place)(gpu, job, false, error);
+}
+
+Status (*const SCANS[KERNEL_COUNT])(Gpu &, const Job &, Error *) = {scan_fused, scan_pairwise, scan_staged,
+                                                                    scan_sparse};
+
+Status start_bounds(Backend *backend, const Job &job, Gpu **gpu, Error *error) {
+    TRY(gpu_enter(backend, gpu, error));
+    const Block &block = (*gpu)->blocks[job.block].view;
+    TRY((*gpu)->queries.compute_offsets(block.centre, error));
+    return (*gpu)->bounds.fill_with_zeros(size_t{(*gpu)->queries.view.stat.count} * block.stat.count, error);
 }
 
 Status gpu_scan(Backend *backend, const Job *job, Error *error) {
     Gpu *gpu = nullptr;
-    TRY(gpu_enter(backend, &gpu, error));
-    const DeviceBlock &block = gpu->blocks[job->block];
-    TRY(gpu->queries.compute_offsets(block.view.centre, error));
-    TRY(gpu->bounds.fill_with_zeros(size_t{gpu->queries.view.stat.count} * block.view.stat.count, error));
-    return (job->model.with_words ? scan_through_tables : scan_by_place)(*gpu, block, job->model.bound,
-                                                                         error);
+    TRY(start_bounds(backend, *job, &gpu, error));
+    return SCANS[job->kernel](*gpu, *job, error);
+}
+
+Status gpu_bound(Backend *backend, const Job *job, Error *error) {
+    Gpu *gpu = nullptr;
+    TRY(start_bounds(backend, *job, &gpu, error));
+    return (job->model.through_tables ? scan_through_tables : scan_by_place)(*gpu, *job, true, error);
 }
 
 void gpu_close(Backend *backend) {
@@ -75,12 +98,12 @@ void gpu_close(Backend *backend) {
     Error ignored; // a device that cannot be entered has nothing left to free
     (void)gpu_enter(backend, &gpu, &ignored);
     delete[] gpu->blocks;
-    ARRAY_FREE(gpu->host_strip_ends);
+
     delete gpu;
 }
 
-const BackendOps GPU_OPS = {gpu_close,  gpu_load,   gpu_set_queries, gpu_scan,       gpu_select,
-                            gpu_refine, gpu_matmul, gpu_sort,        gpu_throw_darts};
+const BackendOps GPU_OPS = {gpu_close, gpu_load,   gpu_set_queries, gpu_scan,   gpu_bound, gpu_collect,
+                            gpu_score, gpu_select, gpu_refine,      gpu_matmul, gpu_sort,  gpu_throw_darts};
 
 Status find_device(uint32_t index, Error *error) {
     int driver_version = 0;
@@ -104,13 +127,14 @@ Status gpu_open(uint32_t index, size_t scratch_bytes, Backend **backend, Error *
     cudaFuncAttributes attributes = {};
     CUDA_TRY(cudaSetDevice(device));
     CUDA_TRY(cudaGetDeviceProperties(&properties, device));
-    CUDA_TRY(cudaFuncGetAttributes(&attributes, offset_places)); // fails if no code was built for this GPU
+    CUDA_TRY(cudaFuncGetAttributes(&attributes, do_nothing)); // fails if no code was built for this GPU
 
     Gpu *gpu = new (std::nothrow) Gpu();
     if (!gpu)
         return FAIL(error, TRAJDB_NO_MEMORY, "out of memory");
     gpu->ops = &GPU_OPS;
     gpu->is_gpu = true;
+    gpu->costs = GPU_COSTS;
     gpu->device = device;
     gpu->scratch_cap = scratch_bytes;
     (void)snprintf(gpu->name, sizeof gpu->name, "%.100s", properties.name);
@@ -119,21 +143,6 @@ Status gpu_open(uint32_t index, size_t scratch_bytes, Backend **backend, Error *
 }
 
 } // namespace
-
-Status DeviceBlock::upload(const Block &block, Error *error) {
-    TRY(memory.upload(block.memory, block.memory_bytes, error));
-    host = &block;
-    view = block;
-    block_lay_out(&view, memory.items());
-    return TRAJDB_OK;
-}
-
-Status DeviceBlock::compute_offsets(Vector3 centre, Error *error) {
-    TRY(offsets.reserve(view.place_count, error));
-    offset_places<<<blocks_for(view.place_count), THREADS>>>(view, centre, offsets.items());
-    CHECK_LAUNCH();
-    return TRAJDB_OK;
-}
 
 extern "C" __attribute__((visibility("default")))
 const GpuModule trajdb_gpu_module = {TRAJDB_VERSION, gpu_open};

@@ -1,21 +1,9 @@
 // The GPU back end's state, and its operations, which live in several files.
 #pragma once
 
-#include "gpu/text_table.cuh"
+#include "gpu/postings.cuh"
+#include "gpu/word_rows.cuh"
 #include "query/backend.h"
-
-// A block's copy on the device.
-struct DeviceBlock {
-    const Block *host = nullptr;
-    Block view = {}; // its pointers are the device's
-    DeviceArray<char> memory;
-    // For each place, its float32 offset from the centre of the block being scanned; and in `w`, as bits,
-    // its vector.
-    DeviceArray<float4> offsets;
-
-    Status upload(const Block &block, Error *error);
-    Status compute_offsets(Vector3 centre, Error *error);
-};
 
 struct Gpu : Backend {
     int device = 0;
@@ -26,18 +14,19 @@ struct Gpu : Backend {
     DeviceBlock queries;
     DeviceArray<uint32_t> bounds; // [query][member]
 
-    TextTable text;
-    DeviceArray<uint4> levels;
-    DeviceArray<uint32_t> nearest;
+    WordRows word_rows;
+    DeviceArray<char> levels, nearest;
 
     DeviceArray<KeyWindow> windows;
     DeviceArray<RankKey> keys;
     DeviceArray<uint32_t> key_counts;
+    DeviceArray<Survivors> survivors;
 
+    Postings postings;
     DeviceArray<Pair> pairs;
     DeviceArray<PairSums> sums;
-    DeviceArray<uint64_t> strip_ends;
-    U64s host_strip_ends = {};
+    DeviceArray<uint64_t> task_ends;
+    DeviceArray<char> workspace; // CUB's
 };
 
 // Makes the back end's device the calling thread's.
@@ -46,13 +35,25 @@ inline Status gpu_enter(Backend *backend, Gpu **gpu, Error *error) {
     return cuda_status(cudaSetDevice((*gpu)->device), error);
 }
 
-// Both add to the zeroed `bounds`.
-Status scan_through_tables(Gpu &gpu, const DeviceBlock &block, const StsBound &bound, Error *error);
-Status scan_by_place(Gpu &gpu, const DeviceBlock &block, const StsBound &bound, Error *error);
+// Between the launches of long work, so that it can be interrupted.
+inline Status wait_and_poll(const Gpu &gpu, Error *error) {
+    CUDA_TRY(cudaDeviceSynchronize());
+    return monitor_poll(gpu.monitor, error);
+}
+
+// All of these fill the zeroed `bounds`.
+Status scan_through_tables(Gpu &gpu, const Job &job, bool is_coarse, Error *error);
+Status scan_by_place(Gpu &gpu, const Job &job, bool is_coarse, Error *error);
+Status scan_pairwise(Gpu &gpu, const Job &job, Error *error);
+Status scan_staged(Gpu &gpu, const Job &job, Error *error);
+Status scan_sparse(Gpu &gpu, const Job &job, Error *error);
 
 // Allocates what scan_through_tables will usually need.
 Status reserve_tables(Gpu &gpu, const Block &block, Error *error);
 
+Status gpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
+                   Survivors *survivors, Error *error);
+Status gpu_score(Backend *backend, const Job *job, size_t count, Error *error);
 Status gpu_select(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                   uint32_t limit, RankKey *keys, uint32_t *counts, Error *error);
 Status gpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,

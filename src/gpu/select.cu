@@ -18,12 +18,24 @@ struct Row {
     uint32_t count;
     KeyWindow window;
 
-    template <typename Visit> __device__ void for_each_key(Visit visit) const {
-#pragma unroll 4
-        for (uint32_t member = threadIdx.x; member < count; member += SELECT_THREADS) {
-            const RankKey key = bound_key(__ldg(bounds + member), __ldg(trajectory + member));
-            if (key > window.floor && key < window.ceiling)
-                visit(key);
+    // It may leave out keys that are not above `floor`.
+    template <typename Visit> __device__ void for_each_key(RankKey floor, Visit visit) const {
+        constexpr unsigned AT_ONCE = 8;
+        const uint32_t least = least_bound_above(max(floor, window.floor));
+        for (uint32_t start = threadIdx.x; start < count; start += AT_ONCE * SELECT_THREADS) {
+            uint32_t some[AT_ONCE];
+#pragma unroll
+            for (unsigned i = 0; i < AT_ONCE; i++)
+                some[i] = __ldg(bounds + min(start + i * SELECT_THREADS, count - 1));
+#pragma unroll
+            for (unsigned i = 0; i < AT_ONCE; i++) {
+                const uint32_t member = start + i * SELECT_THREADS;
+                if (some[i] < least || member >= count)
+                    continue;
+                const RankKey key = bound_key(some[i], __ldg(trajectory + member));
+                if (window_holds(&window, key))
+                    visit(key);
+            }
         }
     }
 };
@@ -46,7 +58,7 @@ __device__ RankKey find_threshold(const Row &row, uint32_t limit) {
         for (unsigned i = threadIdx.x; i < DIGITS; i += SELECT_THREADS)
             histogram[i] = 0;
         __syncthreads();
-        row.for_each_key([&](RankKey key) {
+        row.for_each_key(prefix << (shift + DIGIT_BITS), [&](RankKey key) {
             if (key >> (shift + DIGIT_BITS) == prefix)
                 atomicAdd(&histogram[DIGITS - 1 - (key >> shift) % DIGITS], 1);
         });
@@ -83,7 +95,7 @@ __global__ void __launch_bounds__(SELECT_THREADS)
     const Row row = {bounds + size_t{window.query} * members.count, members.trajectory, members.count,
                      window};
     const RankKey threshold = find_threshold(row, limit);
-    row.for_each_key([&](RankKey key) {
+    row.for_each_key(threshold, [&](RankKey key) {
         if (key >= threshold)
             keys[size_t{blockIdx.x} * limit + atomicAdd(&collected, 1)] = key;
     });

@@ -21,8 +21,14 @@ void block_lay_out(Block *block, char *memory) {
     block->x = next_column(block, block->place_count, sizeof(double));
     block->y = next_column(block, block->place_count, sizeof(double));
     block->z = next_column(block, block->place_count, sizeof(double));
-    block->place_vector = next_column(block, block->place_count, sizeof(uint32_t));
+    block->place_vector =
+        next_column(block, block->term_count > 0 ? block->place_count : 0, sizeof(uint32_t));
     block->first_term = next_column(block, (size_t)block->vector_count + 1, sizeof(uint32_t));
     block->term_word = next_column(block, block->term_count, sizeof(uint32_t));
     block->term_weight = next_column(block, block->term_count, sizeof(double));
+    Runs *runs = &block->runs;
+    runs->first_slot = next_column(block, (size_t)block->stat.count + 1, sizeof(uint32_t));
+    runs->lane_owner = next_column(block, runs->slot_count / LANE_SLOTS, sizeof(uint32_t));
+    runs->centre = next_column(block, (size_t)runs->slot_count + SPARE_SLOTS, sizeof(uint32_t));
+    runs->radius = next_column(block, (size_t)runs->slot_count + SPARE_SLOTS, sizeof(float));
 }

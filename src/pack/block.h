@@ -1,10 +1,12 @@
 // Trajectories as the kernels read them: padded columns, self-contained, in one allocation.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "base/geodesy.h"
+#include "base/shared.h"
 
 enum {
     // A trajectory's points fill whole lanes of slots; the spare slots repeat its last point, which changes
@@ -12,6 +14,11 @@ enum {
     LANE_SLOTS = 8,
     // Valid entries after the last slot, for prefetching.
     SPARE_SLOTS = 32,
+    // A coarse bound takes so many slots of a query as one, or so many points of any trajectory as a ball.
+    GROUP_SLOTS = 4,
+    RUN_POINTS = 16,
+    // From so many slots a place, it pays to compute each place once, into a table.
+    REPEATS_FOR_TABLES = 4,
 };
 
 // Where each trajectory of a block lies, and how much of that is real.
@@ -22,18 +29,28 @@ typedef struct StatInfoTable {
     uint32_t *point_count;
 } StatInfoTable;
 
+// A ball round each run of a trajectory's points, laid out in slots and lanes as the points are.
+typedef struct Runs {
+    uint32_t slot_count;
+    uint32_t *first_slot, *lane_owner;
+    uint32_t *centre; // a place
+    float *radius;    // a chord
+} Runs;
+
 // Slots refer to the block's distinct places, places to its distinct word vectors.
 typedef struct Block {
     StatInfoTable stat;
 
+    uint32_t point_count, longest; // of all trajectories, and of one
     uint32_t slot_count;
     uint32_t *slot_place;
     uint32_t *lane_owner; // an index into `stat`
+    Runs runs;            // see sketch_runs
 
     uint32_t place_count;
-    double *x, *y, *z; // unit vectors
-    uint32_t *place_vector;
-    Vector3 centre; // every place is within `radius` of it
+    double *x, *y, *z;      // unit vectors
+    uint32_t *place_vector; // only where there are terms
+    Vector3 centre;         // every place is within `radius` of it
     double radius;
 
     uint32_t vector_count, longest_vector;
@@ -46,6 +63,28 @@ typedef struct Block {
     char *memory;
     size_t memory_bytes;
 } Block;
+
+static inline bool block_repeats_places(const Block *block) {
+    return block->slot_count / REPEATS_FOR_TABLES >= block->place_count;
+}
+
+SHARED_INLINE uint32_t runs_for(uint32_t point_count) {
+    return (point_count + RUN_POINTS - 1) / RUN_POINTS;
+}
+
+static inline uint32_t run_slots_for(uint32_t point_count) {
+    return (runs_for(point_count) + LANE_SLOTS - 1) / LANE_SLOTS * LANE_SLOTS;
+}
+
+// A view in which the runs' centres stand for the points. Its counts of points are still the true ones.
+static inline Block block_of_runs(const Block *block) {
+    Block view = *block;
+    view.stat.first_slot = block->runs.first_slot;
+    view.slot_count = block->runs.slot_count;
+    view.slot_place = block->runs.centre;
+    view.lane_owner = block->runs.lane_owner;
+    return view;
+}
 
 #ifdef __cplusplus
 extern "C" {

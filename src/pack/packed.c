@@ -1,5 +1,7 @@
 #include "pack/packed.h"
 
+#include "pack/sketch.h"
+
 BlockLimits packed_default_limits(const TrackSet *set) {
     // With words, a scan needs tables with a row for each place.
     const bool has_words = set->terms.word.count > 0;
@@ -40,6 +42,8 @@ static Status pack_blocks(Packed *packed, BlockLimits limits, uint32_t *order, P
         TRY(ARRAY_PUSH(packed->blocks, (Block){0}, error));
         Block *block = &packed->blocks.items[packed->blocks.count - 1];
         TRY(packer_pack(&packed->packer, order + first, count, pool, block, error));
+        if (!block_repeats_places(block))
+            TRY(sketch_runs(block, pool, error));
     }
     return TRAJDB_OK;
 }

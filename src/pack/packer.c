@@ -116,7 +116,8 @@ static void fill_places(void *context, size_t first, size_t end, unsigned worker
         block->x[i] = unit.x;
         block->y[i] = unit.y;
         block->z[i] = unit.z;
-        block->place_vector[i] = packer->labels.number.items[places->label.items[place]];
+        if (block->term_count > 0)
+            block->place_vector[i] = packer->labels.number.items[places->label.items[place]];
     }
 }
 
@@ -194,8 +195,13 @@ Status packer_pack(Packer *packer, const uint32_t *tracks, size_t count, Pool *p
                    Error *error) {
     *block = (Block){.stat.count = (uint32_t)count, .word_count = (uint32_t)packer->searched_word_count};
     start_block(packer);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         TRY(take_track(packer, tracks[i], error));
+        const uint32_t points = packer->set->tracks.items[tracks[i]].point_count;
+        block->point_count += points;
+        block->longest = MAX(block->longest, points);
+        block->runs.slot_count += run_slots_for(points);
+    }
     block->slot_count = (uint32_t)packer->slot_count;
     block->place_count = (uint32_t)packer->places.members.count;
     block->vector_count = (uint32_t)packer->labels.members.count;

@@ -1,45 +1,83 @@
 // What a device does for queries and self-tests. A back end sees packed blocks and nothing of the database.
 //
-// A batch of queries meets one block at a time, in three steps: `scan` bounds every score from above in
-// float32, `select` hands over the best bounds, and `refine` gives chosen pairs their float64 scores.
+// A batch of queries meets one block at a time. The device holds a float32 upper bound on each of their
+// scores: `scan` makes them all tight, or `bound` makes them all coarsely and `score` then tightens those
+// that `collect` lists. `select` hands over the best bounds, and `refine` gives chosen pairs their float64
+// scores.
 #pragma once
 
 #include "base/pool.h"
 #include "query/sts.h"
 
+// How a scan is done. All but the first are the published designs, which only the GPU has.
+typedef enum Kernel { KERNEL_FUSED, KERNEL_PAIRWISE, KERNEL_STAGED, KERNEL_SPARSE, KERNEL_COUNT } Kernel;
+
+static inline const char *kernel_name(Kernel kernel) {
+    static const char *const NAMES[KERNEL_COUNT] = {"fused", "pairwise", "staged", "sparse"};
+    return NAMES[kernel];
+}
+
 // The queries of set_queries against a loaded block.
 typedef struct Job {
     size_t block;
     StsModel model;
+    uint32_t first_track; // members with lower numbers may be given any bound
+    Kernel kernel;
 } Job;
 
 // The keys of one query that lie strictly between two others.
 typedef struct KeyWindow {
     uint32_t query;
+    uint32_t first_track, own_track; // it leaves out the tracks before the one, and the other
     RankKey floor, ceiling;
 } KeyWindow;
 
-// Indexes into the StatInfoTables of the queries and of the block.
-typedef struct Pair {
-    uint32_t query, member;
-} Pair;
+SHARED_INLINE bool window_holds(const KeyWindow *window, RankKey key) {
+    const uint32_t track = key_trajectory(key);
+    return key > window->floor && key < window->ceiling && track >= window->first_track &&
+           track != window->own_track;
+}
+
+typedef struct Survivors {
+    uint64_t pairs, point_pairs;
+} Survivors;
+
+// Roughly what a device's steps take, in nanoseconds. On the CPU they are for one thread.
+typedef struct Costs {
+    double table_cell, table_pair; // of a scan through tables, for a query's slot and a place, or a slot
+    double place_pair;             // of a scan by place, for two slots
+    double scored_pair;            // of `score`, for two trajectories, besides their points
+    double scored_with_words, scored_by_place; // of `score`, for two points
+    double pruning_round;                      // the steps that pruning adds, however small the job
+} Costs;
+
+enum { BATCH_RESULTS = 1 << 22 };
 
 typedef struct Backend Backend;
 
 typedef struct BackendOps {
     void (*close)(Backend *backend);
 
-    // Replaces the loaded blocks, which must stay alive and in place, and sets `batch_queries`.
+    // Replaces the loaded blocks, which must stay alive and in place, and sets the limits of a batch.
     Status (*load)(Backend *backend, const Block *blocks, size_t count, Error *error);
 
-    // At most `batch_queries` queries, which must stay alive while they are used.
+    // At most `batch_queries` queries, with their runs, which must stay alive while they are used.
     Status (*set_queries)(Backend *backend, const Block *queries, Error *error);
 
-    // Leaves a bound for each query and each member of the block on the device.
+    // Both leave a bound for each query and each member of the block on the device.
     Status (*scan)(Backend *backend, const Job *job, Error *error);
+    Status (*bound)(Backend *backend, const Job *job, Error *error);
 
-    // For window w, writes the best `limit` bound_keys of the last scan that lie in it, or all if there are
-    // fewer, in any order from keys[w * limit], and their number to counts[w].
+    // Counts the pairs whose bounds are above 0 and have their bound_keys in the windows. It lists them on
+    // the device, unless there are more than `most_survivors`.
+    Status (*collect)(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
+                      Survivors *survivors, Error *error);
+
+    // Lowers the bounds of the pairs just listed, of which there are `count`, to those of a scan or less.
+    Status (*score)(Backend *backend, const Job *job, size_t count, Error *error);
+
+    // For window w, writes the best `limit` bound_keys that lie in it, or all if there are fewer, in any
+    // order from keys[w * limit], and their number to counts[w].
     Status (*select)(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                      uint32_t limit, RankKey *keys, uint32_t *counts, Error *error);
 
@@ -60,7 +98,9 @@ struct Backend {
     const BackendOps *ops;
     bool is_gpu;
     char name[128];
-    size_t batch_queries;
+    Costs costs;
+    size_t batch_queries, most_survivors;
+    size_t batch_results; // the most that a batch holds, unless one query has more
 
     // The caller lends these for the length of each call.
     Pool *pool;
@@ -68,6 +108,8 @@ struct Backend {
 };
 
 // ---- The CPU ----
+
+extern const Costs CPU_COSTS;
 
 // `instructions` is "avx512", "avx2" or "baseline"; NULL for the best that this CPU has.
 // Fails with TRAJDB_NOT_FOUND if the CPU or the build lacks them.
@@ -86,6 +128,11 @@ typedef struct GpuModule {
 } GpuModule;
 
 #define GPU_MODULE_SYMBOL "trajdb_gpu_module"
+
+// It has the kernels below this.
+static inline Kernel backend_kernels(const Backend *backend) {
+    return backend->is_gpu ? KERNEL_COUNT : KERNEL_PAIRWISE;
+}
 
 static inline void backend_close(Backend *backend) {
     if (backend)

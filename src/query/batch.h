@@ -4,25 +4,23 @@
 #include "pack/packed.h"
 #include "query/backend.h"
 
-// The most results that a batch holds, unless one query has more.
-enum { BATCH_RESULTS = 1 << 22 };
-
 typedef struct QueryList {
     Packer *packer; // of the set that the tracks are in
     const uint32_t *tracks;
     size_t count;
 } QueryList;
 
-// Set `list` and `backend`, and zero the rest. The caller frees `block.memory`.
+// Set the first three, and zero the rest. The caller frees `block.memory`.
 typedef struct Batch {
     QueryList list;
     Backend *backend;
-    size_t first; // of the list
+    bool wants_groups;   // for bounds through tables
+    size_t first, count; // of the list. If the caller lowers the count, the rest come again.
     Block block;
 } Batch;
 
 static inline bool batch_has_next(const Batch *batch) {
-    return batch->first + batch->block.stat.count < batch->list.count;
+    return batch->first + batch->count < batch->list.count;
 }
 
 // Packs the next queries and gives them to the back end.

@@ -19,8 +19,10 @@ static int compare_by_id(const void *left, const void *right) {
 
 static Status pass_on_in_id_order(void *context, size_t query, RankKey *matches, size_t count, Error *error) {
     const TopkRequest *request = ((Join *)context)->request;
+    if (count == 0)
+        return TRAJDB_OK;
     qsort(matches, count, sizeof *matches, compare_by_id);
-    return count == 0 ? TRAJDB_OK : request->sink(request->context, query, matches, count, error);
+    return request->sink(request->context, query, matches, count, error);
 }
 
 static int compare_best_first(const void *left, const void *right) {
@@ -52,12 +54,12 @@ static Status collect(void *context, size_t query, RankKey *matches, size_t coun
     return TRAJDB_OK;
 }
 
-Status join_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scanned,
+Status join_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scored,
                 Error *error) {
     Join join = {.request = request, .search = *request};
     join.search.sink = request->k == UINT64_MAX ? pass_on_in_id_order : collect;
     join.search.context = &join;
-    Status status = topk_run(packed, backend, &join.search, pairs_scanned, error);
+    Status status = topk_run(packed, backend, &join.search, pairs_scored, error);
     if (status == TRAJDB_OK)
         keep_the_best(&join);
     for (size_t i = 0; status == TRAJDB_OK && i < join.pairs.count; i++)

@@ -23,12 +23,12 @@ static Status score_columns(Matrix *matrix, size_t number, size_t first, size_t 
             (uint32_t)(i / width), matrix->packed->index_in_block.items[tracks->items[first + i % width]]};
 
     Backend *backend = matrix->batch.backend;
-    const Job job = {number, sts_model(matrix->request->params, rows, block)};
+    const Job job = {.block = number, .model = sts_model(matrix->request->params, rows, block)};
     TRY(backend->ops->refine(backend, &job, matrix->pairs.items, count, matrix->sums.items, error));
     for (size_t i = 0; i < count; i++) {
         const Pair pair = matrix->pairs.items[i];
-        matrix->scores.items[pair.query * tracks->count + first + i % width] = (float)exact_score(
-            matrix->sums.items[i], rows->stat.point_count[pair.query], block->stat.point_count[pair.member]);
+        matrix->scores.items[pair.query * tracks->count + first + i % width] =
+            (float)exact_score(matrix->sums.items[i], rows, block, pair);
     }
     return TRAJDB_OK;
 }

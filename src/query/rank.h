@@ -4,12 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// For functions that both the CPU and the GPU run.
-#ifdef __CUDACC__
-#define SHARED_INLINE static inline __host__ __device__
-#else
-#define SHARED_INLINE static inline
-#endif
+#include "base/shared.h"
 
 typedef uint64_t RankKey; // never 0
 
@@ -17,11 +12,11 @@ SHARED_INLINE RankKey rank_key(uint32_t millionths, uint32_t trajectory) {
     return (RankKey)millionths << 32 | ~trajectory;
 }
 
-static inline uint32_t key_millionths(RankKey key) {
+SHARED_INLINE uint32_t key_millionths(RankKey key) {
     return (uint32_t)(key >> 32);
 }
 
-static inline uint32_t key_trajectory(RankKey key) {
+SHARED_INLINE uint32_t key_trajectory(RankKey key) {
     return ~(uint32_t)key;
 }
 

@@ -3,7 +3,8 @@
 #include "base/array.h"
 
 // float32 rounds by at most 2^-24 of a value. Each margin below covers several times the roundings it is for.
-static StsBound bound_model(StsParams params, const Block *queries, const Block *block) {
+static StsBound bound_model(StsParams params, const Block *queries, const Block *block, float one,
+                            double group_slots) {
     const double loss_per_radian = EARTH_RADIUS_M / params.max_dist_m;
 
     // Rounding the two offsets can lengthen a chord by this, and the series rises less than twice as fast.
@@ -13,14 +14,15 @@ static StsBound bound_model(StsParams params, const Block *queries, const Block 
 
     // Every term of the series for an arc is positive, so its first three are a lower bound.
     const double arc = loss_per_radian * (1 - 0x1p-17);
-    const double products = MIN(queries->longest_vector, block->longest_vector);
+    const double products = MIN(group_slots * queries->longest_vector, block->longest_vector);
     return (StsBound){
         .top = (float)((1 + 2 * chord_error * loss_per_radian) * (1 + 0x1p-20)),
         .arc1 = (float)arc,
         .arc3 = (float)(arc / 24),
         .arc5 = (float)(arc * 3 / 640),
-        .space = (float)(LEVEL_ONE * params.alpha * (1 + 0x1p-20)),
-        .text = (float)(LEVEL_ONE * (1 - params.alpha) * (1 + (products + 16) * 0x1p-23)),
+        .space = (float)(one * params.alpha * (1 + 0x1p-20)),
+        .text = (float)(one * (1 - params.alpha) * (1 + (products + 16) * 0x1p-23)),
+        .one = one,
     };
 }
 
@@ -35,5 +37,9 @@ static StsExact exact_model(StsParams params, bool with_words) {
 
 StsModel sts_model(StsParams params, const Block *queries, const Block *block) {
     const bool with_words = params.alpha < 1 && queries->term_count > 0 && block->term_count > 0;
-    return (StsModel){with_words, bound_model(params, queries, block), exact_model(params, with_words)};
+    return (StsModel){.with_words = with_words,
+                      .through_tables = with_words || block_repeats_places(block),
+                      .fine = bound_model(params, queries, block, FINE_ONE, 1),
+                      .coarse = bound_model(params, queries, block, COARSE_ONE, GROUP_SLOTS),
+                      .exact = exact_model(params, with_words)};
 }

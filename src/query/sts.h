@@ -15,24 +15,29 @@ typedef struct StsParams {
 //
 // With c the float32 chord between two points' offsets from the block's centre, a pair's level is
 //
-//     ceil(min(LEVEL_ONE, space * clamp(top - c * (arc1 + c^2 * (arc3 + c^2 * arc5)), 0, 1) + text * dot))
+//     ceil(min(one, space * clamp(top - c * (arc1 + c^2 * (arc3 + c^2 * arc5)), 0, 1) + text * dot))
 //
-// The constants lean so that, whatever the rounding, this is at least LEVEL_ONE times the pair's similarity.
+// The constants lean so that, whatever the rounding, this is at least `one` times the pair's similarity.
 // It is exactly 0 for pairs well out of range with no word in common, so such scores need no refining.
+//
+// A level only rises as c falls and as dot rises. So it also bounds a group of points, given their least
+// chord and the dot product with their largest weight for each word; and two balls, given the gap between.
 
-#define LEVEL_ONE 32768.0F
+// Fine levels fit in 16 bits, and coarse ones in 8.
+#define FINE_ONE 32768.0F
+#define COARSE_ONE 255.0F
 
 typedef struct StsBound {
     float top, arc1, arc3, arc5;
-    float space, text;
+    float space, text, one;
 } StsBound;
 
 // A score's bound is a sum of shares, each a fixed-point number with this many bits of fraction.
 enum { BOUND_FRACTION_BITS = 30, MAX_MILLIONTHS = 2000000 };
 
 // What one level of one point adds to the bound, for a trajectory of `point_count` points.
-SHARED_INLINE float bound_per_level(uint32_t point_count) {
-    return (float)(1 << BOUND_FRACTION_BITS) / LEVEL_ONE * (1 + 0x1p-20F) / (float)point_count;
+SHARED_INLINE float bound_per_level(float one, uint32_t point_count) {
+    return (float)(1 << BOUND_FRACTION_BITS) * (1 + 0x1p-20F) / (one * (float)point_count);
 }
 
 SHARED_INLINE uint32_t bound_share(float levels, float per_level) {
@@ -47,6 +52,12 @@ SHARED_INLINE RankKey bound_key(uint32_t bound, uint32_t trajectory) {
         ((uint64_t)bound * 1000000 + (1 << BOUND_FRACTION_BITS) - 1) >> BOUND_FRACTION_BITS;
     return rank_key(millionths < MAX_MILLIONTHS ? (uint32_t)millionths : (uint32_t)MAX_MILLIONTHS,
                     trajectory);
+}
+
+// A quick test for most keys: no lower bound than this has a key above `floor`.
+SHARED_INLINE uint32_t least_bound_above(RankKey floor) {
+    const uint64_t millionths = key_millionths(floor);
+    return millionths == 0 ? 0 : (uint32_t)(((millionths - 1) << BOUND_FRACTION_BITS) / 1000000);
 }
 
 // ---- The exact score ----
@@ -72,11 +83,18 @@ SHARED_INLINE uint64_t exact_fixed(double similarity, double unit) {
     return (uint64_t)llrint(similarity * unit);
 }
 
+// Indexes into the StatInfoTables of the queries and of the block.
+typedef struct Pair {
+    uint32_t query, member;
+} Pair;
+
 typedef struct PairSums {
     uint64_t query, member; // over each side's points
 } PairSums;
 
-static inline double exact_score(PairSums sums, uint32_t query_points, uint32_t member_points) {
+static inline double exact_score(PairSums sums, const Block *queries, const Block *block, Pair pair) {
+    const uint32_t query_points = queries->stat.point_count[pair.query];
+    const uint32_t member_points = block->stat.point_count[pair.member];
     return (double)sums.query / exact_unit(query_points) / query_points +
            (double)sums.member / exact_unit(member_points) / member_points;
 }
@@ -84,9 +102,15 @@ static inline double exact_score(PairSums sums, uint32_t query_points, uint32_t 
 // ---- Both, for one batch of queries and one block ----
 
 typedef struct StsModel {
-    bool with_words; // false if words cannot count
-    StsBound bound;
+    bool with_words;     // false if words cannot count
+    bool through_tables; // otherwise scans and bounds go by place alone
+    StsBound fine, coarse;
     StsExact exact;
 } StsModel;
+
+// Whether queries that have words are scanned through tables.
+static inline bool sts_through_tables(StsParams params, const Block *block) {
+    return (params.alpha < 1 && block->term_count > 0) || block_repeats_places(block);
+}
 
 StsModel sts_model(StsParams params, const Block *queries, const Block *block);

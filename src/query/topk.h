@@ -13,6 +13,18 @@ typedef enum Partners {
 // Takes the matches of query number `query` of the request, best first. It may reorder them.
 typedef Status (*TopkSink)(void *context, size_t query, RankKey *matches, size_t count, Error *error);
 
+typedef enum Pruning {
+    PRUNE_IF_FASTER,
+    PRUNE_NEVER,
+    PRUNE_ALWAYS, // to test it on sets too small to gain
+} Pruning;
+
+// How a search finds its answers, which are the same in any case.
+typedef struct Method {
+    Pruning pruning;
+    Kernel kernel;
+} Method;
+
 typedef struct TopkRequest {
     QueryList queries;
     Partners partners;
@@ -21,11 +33,12 @@ typedef struct TopkRequest {
     uint32_t least_millionths; // the sink may raise it, for later batches
     TopkSink sink;
     void *context;
+    Method method;
 } TopkRequest;
 
-// Answers the queries in order. `backend` must have loaded the blocks of `packed`. `pairs_scanned` may be
-// NULL; it gets the pairs of points that were scanned, less those of a query with itself.
-Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scanned,
+// Answers the queries in order. `backend` must have loaded the blocks of `packed`. `pairs_scored` may be
+// NULL; it gets the pairs of points of the queries and those partners that were not pruned.
+Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scored,
                 Error *error);
 
 // The pairs of a query's point and a partner's point. For PARTNERS_LATER the queries must be every track.

@@ -73,9 +73,11 @@ static Status add_point(Maker *maker, const char *id, uint64_t place, Error *err
 static Status add_track(Maker *maker, size_t number, Error *error) {
     const AwkwardSpec *spec = maker->spec;
     const size_t original = number - (number + 1) / 5;
-    const uint32_t length = spec->long_length > 0 && number < 2
-                                ? spec->long_length
-                                : LENGTHS[(original + COUNT_OF(LENGTHS) - 2) % COUNT_OF(LENGTHS)];
+    uint32_t length = LENGTHS[(original + COUNT_OF(LENGTHS) - 2) % COUNT_OF(LENGTHS)];
+    if (spec->long_length > 0 && number < 2)
+        length = spec->long_length;
+    else if (spec->most_points > 0)
+        length = MIN(length, spec->most_points);
     const uint32_t per_cluster =
         spec->place_count > 0 ? (uint32_t)divide_up(spec->place_count, CLUSTERS) : UINT32_MAX;
     Random random = random_for(maker, 't', original);

@@ -14,6 +14,7 @@ typedef struct AwkwardSpec {
     uint64_t seed;
     size_t track_count;
     uint32_t long_length; // if not 0, the first two tracks have so many points
+    uint32_t most_points; // if not 0, the other tracks are cut to so many
     double lat, lon;      // of the centre
     double spread_m;      // how far the clusters lie from the centre
     double cluster_m;     // how far a place lies from its cluster

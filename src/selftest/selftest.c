@@ -132,14 +132,20 @@ static const struct {
     {{.spread_m = 1e8, .cluster_m = 100, .place_count = 200, .words = WORDS_NONE}, {1, 50}},
 };
 
-// Runs twice and times the second, when the kernels are loaded.
+// Runs each kernel that the back end has, and then a pruned search, twice: the second, when its kernels are
+// loaded, is timed.
 static Status time_trial(Trial *trial, Backend *backend, double *worst, double *total_ms, Error *error) {
-    const uint64_t ks[] = {UINT64_MAX, 5};
+    enum { K = 5 };
+    double deviation = 0;
+    for (Kernel kernel = KERNEL_FUSED; kernel < backend_kernels(backend); kernel++) {
+        const uint64_t k = kernel == KERNEL_FUSED ? UINT64_MAX : K;
+        TRY(trial_run(trial, backend, (Method){PRUNE_NEVER, kernel}, k, &deviation, error));
+        *worst = fmax(*worst, deviation);
+    }
     double start_ms = 0;
-    for (size_t i = 0; i < COUNT_OF(ks); i++) {
-        double deviation = 0;
+    for (int run = 0; run < 2; run++) {
         start_ms = clock_ms();
-        TRY(trial_run(trial, backend, ks[i], &deviation, error));
+        TRY(trial_run(trial, backend, (Method){PRUNE_ALWAYS, KERNEL_FUSED}, K, &deviation, error));
         *worst = fmax(*worst, deviation);
     }
     *total_ms += clock_ms() - start_ms;

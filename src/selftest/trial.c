@@ -100,14 +100,15 @@ static Status check_matches(void *context, size_t query, RankKey *matches, size_
     return TRAJDB_OK;
 }
 
-Status trial_run(Trial *trial, Backend *backend, uint64_t k, double *deviation, Error *error) {
+Status trial_run(Trial *trial, Backend *backend, Method method, uint64_t k, double *deviation, Error *error) {
     Checking checking = {.trial = trial, .k = k};
     const TopkRequest request = {
         .queries = {&trial->packed.packer, trial->queries.items, trial->queries.count},
         .params = trial->params,
         .k = k,
         .sink = check_matches,
-        .context = &checking};
+        .context = &checking,
+        .method = method};
     TRY(backend->ops->load(backend, trial->packed.blocks.items, trial->packed.blocks.count, error));
     TRY(topk_run(&trial->packed, backend, &request, NULL, error));
     *deviation = checking.answered == request.queries.count ? checking.deviation : INFINITY;

@@ -28,6 +28,6 @@ Status trial_prepare(Trial *trial, BlockLimits limits, Pool *pool, Error *error)
 double trial_deviation(const Trial *trial, size_t query, uint64_t k, const RankKey *matches, size_t count);
 
 // Loads the back end, asks it for the top k of each query, and gives the worst deviation.
-Status trial_run(Trial *trial, Backend *backend, uint64_t k, double *deviation, Error *error);
+Status trial_run(Trial *trial, Backend *backend, Method method, uint64_t k, double *deviation, Error *error);
 
 void trial_free(Trial *trial);

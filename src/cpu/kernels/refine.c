@@ -12,8 +12,10 @@ typedef Doubles Real;
 // above this.
 #define WORST_MERIT (-8.0)
 
+enum { VISITS = 64 }; // fetched at once
+
 typedef struct Strip {
-    const uint32_t *place;
+    const uint32_t *place; // NULL before the first
     size_t slots, points;
     double x[STRIP_SLOTS], y[STRIP_SLOTS], z[STRIP_SLOTS];
     double dot[STRIP_SLOTS], best[STRIP_SLOTS];
@@ -21,23 +23,11 @@ typedef struct Strip {
     uint32_t *last_posting;
 } Strip;
 
-static void load_strip(Strip *strip, const Block *queries, size_t query, size_t start) {
-    strip->place = queries->slot_place + queries->stat.first_slot[query] + start;
-    strip->points = MIN(queries->stat.point_count[query] - start, STRIP_SLOTS);
-    strip->slots = round_up(strip->points, DOUBLES);
-    for (size_t i = 0; i < strip->slots; i++) {
-        strip->x[i] = queries->x[strip->place[i]];
-        strip->y[i] = queries->y[strip->place[i]];
-        strip->z[i] = queries->z[strip->place[i]];
-        strip->dot[i] = 0;
-        strip->best[i] = WORST_MERIT;
-    }
-}
-
 // With `on` false, undoes it.
-static void index_words(Strip *strip, const Block *queries, bool on) {
+static void index_words(Strip *strip, const Refining *refining, bool on) {
+    const Block *queries = refining->queries;
     uint32_t count = 0;
-    for (uint32_t slot = 0; slot < strip->points; slot++) {
+    for (uint32_t slot = 0; refining->model.with_words && slot < strip->points; slot++) {
         const uint32_t vector = queries->place_vector[strip->place[slot]];
         for (size_t term = queries->first_term[vector]; term < queries->first_term[vector + 1]; term++) {
             uint32_t *last = &strip->last_posting[queries->term_word[term]];
@@ -48,8 +38,58 @@ static void index_words(Strip *strip, const Block *queries, bool on) {
     }
 }
 
-static void add_products(Strip *strip, const Block *block, uint32_t vector) {
-    for (size_t term = block->first_term[vector]; term < block->first_term[vector + 1]; term++) {
+// Pairs come in runs with the same query, so the strip is often the one already loaded.
+static void load_strip(Strip *strip, const Refining *refining, size_t query, size_t start) {
+    const Block *queries = refining->queries;
+    const uint32_t *place = queries->slot_place + queries->stat.first_slot[query] + start;
+    if (place != strip->place) {
+        index_words(strip, refining, false);
+        strip->place = place;
+        strip->points = MIN(queries->stat.point_count[query] - start, STRIP_SLOTS);
+        strip->slots = round_up(strip->points, DOUBLES);
+        for (size_t i = 0; i < strip->slots; i++) {
+            strip->x[i] = queries->x[place[i]];
+            strip->y[i] = queries->y[place[i]];
+            strip->z[i] = queries->z[place[i]];
+            strip->dot[i] = 0;
+        }
+        index_words(strip, refining, true);
+    }
+    for (size_t i = 0; i < strip->slots; i++)
+        strip->best[i] = WORST_MERIT;
+}
+
+// A member's point, as the strip needs it.
+typedef struct Visit {
+    Vector3 position;
+    uint32_t first_term, end_term;
+} Visit;
+
+// Places lie all over memory. Each loop here is one step of the way to their terms, so that its reads
+// overlap.
+static void fetch_visits(Visit *visits, const Refining *refining, const uint32_t *places, size_t count) {
+    const Block *block = refining->block;
+    for (size_t j = 0; j < count; j++)
+        visits[j] = (Visit){{block->x[places[j]], block->y[places[j]], block->z[places[j]]}, 0, 0};
+    if (!refining->model.with_words)
+        return;
+    uint32_t vectors[VISITS];
+    for (size_t j = 0; j < count; j++)
+        vectors[j] = block->place_vector[places[j]];
+    for (size_t j = 0; j < count; j++) {
+        visits[j].first_term = block->first_term[vectors[j]];
+        visits[j].end_term = block->first_term[vectors[j] + 1];
+    }
+    for (size_t j = 0; j < count; j++) {
+        __builtin_prefetch(block->term_word + visits[j].first_term);
+        __builtin_prefetch(block->term_word + visits[j].end_term);
+        __builtin_prefetch(block->term_weight + visits[j].first_term);
+        __builtin_prefetch(block->term_weight + visits[j].end_term);
+    }
+}
+
+static void add_products(Strip *strip, const Block *block, const Visit *visit) {
+    for (size_t term = visit->first_term; term < visit->end_term; term++) {
         for (uint32_t next = strip->last_posting[block->term_word[term]]; next != 0;) {
             const Posting *posting = &strip->postings[next - 1];
             strip->dot[posting->slot] += posting->weight * block->term_weight[term];
@@ -58,11 +98,10 @@ static void add_products(Strip *strip, const Block *block, uint32_t vector) {
     }
 }
 
-// Raises the strip's merits by one place, and returns that place's best.
-static double meet_place(Strip *strip, const StsModel *model, const Block *block, uint32_t place) {
-    if (model->with_words)
-        add_products(strip, block, block->place_vector[place]);
-    const Vector3 there = {block->x[place], block->y[place], block->z[place]};
+// Raises the strip's merits by one point, and returns that point's best.
+static double meet(Strip *strip, const StsModel *model, const Block *block, const Visit *visit) {
+    add_products(strip, block, visit);
+    const Vector3 there = visit->position;
     const Doubles zero = {0};
     Doubles best = zero + WORST_MERIT;
     for (size_t v = 0; v < strip->slots / DOUBLES; v++) {
@@ -95,7 +134,8 @@ static uint64_t sum_merits(const StsModel *model, const double *merits, size_t c
 
 static PairSums refine_pair(const Refining *refining, Pair pair, Strip *strip, unsigned worker) {
     double *member_best = refining->member_best + refining->member_slots * worker;
-    const StsModel *model = &refining->model;
+    const StsModel copy = refining->model; // which stores to the strip cannot alias
+    const StsModel *model = &copy;
     const Block *block = refining->block;
     const uint32_t query_points = refining->queries->stat.point_count[pair.query];
     const uint32_t member_points = block->stat.point_count[pair.member];
@@ -107,15 +147,15 @@ static PairSums refine_pair(const Refining *refining, Pair pair, Strip *strip, u
     for (size_t start = 0; start < query_points; start += STRIP_SLOTS) {
         if (start > 0 && pool_is_stopping(refining->pool, worker))
             break;
-        load_strip(strip, refining->queries, pair.query, start);
-        if (model->with_words)
-            index_words(strip, refining->queries, true);
+        load_strip(strip, refining, pair.query, start);
+        Visit visits[VISITS];
         for (size_t j = 0; j < member_points; j++) {
-            const double merit = meet_place(strip, model, block, member_place[j]);
+            if (j % VISITS == 0)
+                fetch_visits(visits, refining, member_place + j, MIN(member_points - j, VISITS));
+            const double merit = meet(strip, model, block, &visits[j % VISITS]);
             member_best[j] = MAX(member_best[j], merit);
         }
-        if (model->with_words)
-            index_words(strip, refining->queries, false);
+
         sums.query += sum_merits(model, strip->best, strip->points, exact_unit(query_points));
     }
     sums.member = sum_merits(model, member_best, member_points, exact_unit(member_points));
@@ -125,8 +165,11 @@ static PairSums refine_pair(const Refining *refining, Pair pair, Strip *strip, u
 void VARIANT(refine)(void *context, size_t first, size_t end, unsigned worker) {
     const Refining *refining = context;
     Strip strip __attribute__((aligned(64)));
+    strip.place = NULL;
+    strip.points = 0;
     strip.postings = refining->postings + refining->posting_count * worker;
     strip.last_posting = refining->last_posting + (size_t)refining->block->word_count * worker;
     for (size_t i = first; i < end; i++)
         refining->sums[i] = refine_pair(refining, refining->pairs[i], &strip, worker);
+    index_words(&strip, refining, false);
 }

@@ -5,6 +5,7 @@ const CpuKernels VARIANT(kernels) = {
     .gather_levels = VARIANT(gather_levels),
     .sum_nearest = VARIANT(sum_nearest),
     .scan_space = VARIANT(scan_space),
+    .score_space = VARIANT(score_space),
     .refine = VARIANT(refine),
     .matmul = VARIANT(matmul),
     .order_pairs = VARIANT(order_pairs),

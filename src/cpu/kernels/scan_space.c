@@ -1,0 +1,115 @@
+// The kernels that bound scores by place alone, from points or from the balls round runs of them.
+#include "base/array.h"
+#include "cpu/kernels/level.h"
+#include "cpu/kernels/tasks.h"
+
+enum { LONG_TRAJECTORY = 2048 }; // a pair with two such can take long enough to want interrupting
+
+// One trajectory's points or runs.
+typedef struct Side {
+    Offsets at;
+    size_t count;
+    uint32_t points;
+} Side;
+
+// The summed levels of the points in up to `vectors` vectors of the own side, each against its nearest.
+SPECIALISED uint32_t nearest_levels(const StsBound *bound, const Side *own, size_t start, const Side *others,
+                                    size_t vectors, bool of_runs) {
+    const Floats *x = (const Floats *)(own->at.x + start);
+    const Floats *y = (const Floats *)(own->at.y + start);
+    const Floats *z = (const Floats *)(own->at.z + start);
+    const Offsets at = others->at;
+    Floats least[4];
+    for (size_t v = 0; v < vectors; v++)
+        least[v] = floats_of(INFINITY);
+    for (size_t j = 0; j < others->count; j++) {
+        for (size_t v = 0; v < vectors; v++) {
+            Floats apart = chord_squared(x[v] - at.x[j], y[v] - at.y[j], z[v] - at.z[j]);
+            if (of_runs)
+                apart = floats_sqrt(apart) - at.radius[j];
+            least[v] = floats_min(least[v], apart);
+        }
+    }
+
+    int32_t levels[4 * FLOATS];
+    for (size_t v = 0; v < vectors; v++) {
+        if (of_runs) {
+            const Floats gap =
+                floats_max(least[v] - ((const Floats *)(own->at.radius + start))[v], floats_of(0));
+            least[v] = gap * gap;
+        }
+        ((Ints *)levels)[v] = level_of(bound, least[v], floats_of(0));
+    }
+    uint32_t sum = 0;
+    for (size_t i = 0; i < MIN(vectors * FLOATS, own->count - start); i++)
+        sum += (uint32_t)levels[i] *
+               (of_runs ? MIN(own->points - (uint32_t)(start + i) * RUN_POINTS, RUN_POINTS) : 1);
+    return sum;
+}
+
+// One half of a score's bound. It reads up to a vector past the own side, and ignores what it finds there.
+SPECIALISED uint32_t directed_bound(const SpaceScan *space, unsigned worker, const Side *own,
+                                    const Side *others, bool of_runs) {
+    const StsBound *bound = &space->scan.bound;
+    uint64_t sum = 0;
+    size_t start = 0;
+    for (; start + 3 * (size_t)FLOATS < own->count; start += 4 * (size_t)FLOATS) {
+        if (others->count >= LONG_TRAJECTORY && pool_is_stopping(space->pool, worker))
+            return 0;
+        sum += nearest_levels(bound, own, start, others, 4, of_runs);
+    }
+    for (; start < own->count; start += FLOATS)
+        sum += nearest_levels(bound, own, start, others, 1, of_runs);
+    return bound_share((float)sum, bound_per_level(bound->one, own->points));
+}
+
+static Side member_side(const SpaceScan *space, size_t member, unsigned worker) {
+    const Block *block = space->scan.block;
+    const size_t slot = block->stat.first_slot[member];
+    const uint32_t points = block->stat.point_count[member];
+    float *scratch = space->scratch + 3 * space->column_length * worker;
+    const Side side = {{scratch, scratch + space->column_length, scratch + 2 * space->column_length,
+                        space->scan.is_coarse ? block->runs.radius + slot : NULL},
+                       space->scan.is_coarse ? runs_for(points) : points,
+                       points};
+    offsets_fill(side.at, block, slot, round_up(side.count, FLOATS), block->centre);
+    return side;
+}
+
+static uint32_t pair_bound(const SpaceScan *space, unsigned worker, size_t query, const Side *member) {
+    const size_t slot = space->scan.queries->stat.first_slot[query];
+    const uint32_t points = space->scan.queries->stat.point_count[query];
+    const Offsets all = space->queries;
+    Side asked = {{all.x + slot, all.y + slot, all.z + slot, NULL}, points, points};
+    if (!space->scan.is_coarse)
+        return directed_bound(space, worker, &asked, member, false) +
+               directed_bound(space, worker, member, &asked, false);
+    asked.at.radius = all.radius + slot;
+    asked.count = runs_for(points);
+    // If no run of the one is in range of the other, the same holds the other way round.
+    const uint32_t half = directed_bound(space, worker, &asked, member, true);
+    return half == 0 ? 0 : half + directed_bound(space, worker, member, &asked, true);
+}
+
+void VARIANT(scan_space)(void *context, size_t first, size_t end, unsigned worker) {
+    const SpaceScan *space = context;
+    const StatInfoTable *members = &space->scan.block->stat;
+    for (size_t member = first; member < end; member++) {
+        if (members->trajectory[member] < space->scan.job->first_track)
+            continue;
+        const Side side = member_side(space, member, worker);
+        for (size_t query = 0; query < space->scan.queries->stat.count; query++)
+            space->scan.bounds[query * members->count + member] = pair_bound(space, worker, query, &side);
+    }
+}
+
+void VARIANT(score_space)(void *context, size_t first, size_t end, unsigned worker) {
+    const SpaceScan *space = context;
+    for (const Pair *pair = space->pairs + first; pair < space->pairs + end; pair++) {
+        const Side side = member_side(space, pair->member, worker);
+        const uint32_t tight = pair_bound(space, worker, pair->query, &side);
+        uint32_t *bound =
+            &space->scan.bounds[(size_t)pair->query * space->scan.block->stat.count + pair->member];
+        *bound = MIN(*bound, tight);
+    }
+}

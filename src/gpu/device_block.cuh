@@ -1,0 +1,42 @@
+// A block's copy on the device.
+#pragma once
+
+#include "gpu/cuda_support.cuh"
+#include "pack/block.h"
+
+// What a kernel takes of a block.
+struct Side {
+    Block block;
+    const float4 *offsets;
+
+    __device__ float4 offset_at(size_t slot) const {
+        return __ldg(offsets + __ldg(block.slot_place + slot));
+    }
+};
+
+struct DeviceBlock {
+    const Block *host = nullptr;
+    Block view = {}; // its pointers are the device's
+    DeviceArray<char> memory;
+    // In float32, from the centre of the block being searched.
+    DeviceArray<float4> offsets;     // of each place
+    DeviceArray<float4> run_offsets; // of each slot of the runs, with the radius in `w`
+
+    Status upload(const Block &block, Error *error);
+    Status compute_offsets(Vector3 centre, Error *error);
+    Status compute_run_offsets(Error *error); // after the places'
+
+    Side side() const {
+        return {view, offsets.items()};
+    }
+};
+
+struct TermRange {
+    uint32_t first, end;
+};
+
+// Only for a block that has terms.
+__host__ __device__ inline TermRange terms_at(const Block &block, uint32_t place) {
+    const uint32_t vector = block.place_vector[place];
+    return {block.first_term[vector], block.first_term[vector + 1]};
+}

@@ -1,0 +1,63 @@
+#include "gpu/word_rows.cuh"
+
+namespace {
+
+constexpr unsigned SLOT_THREADS = 8;
+constexpr uint32_t CLAIMED = 0xFFFFFFFF;
+
+size_t most_rows(const Block &queries, uint32_t column_slots) {
+    return MIN(size_t{SHEET_COLUMNS} * column_slots * queries.longest_vector, size_t{queries.word_count});
+}
+
+// A few threads for each slot of the pass call visit(the row of the term's word, column of the sheet, term).
+template <typename Visit>
+__device__ void for_each_term(const Block &queries, Pass pass, WordRows::View rows, Visit visit) {
+    const size_t slot = pass.first + thread_number() / SLOT_THREADS;
+    if (slot >= pass.end)
+        return;
+    const size_t column = (slot - pass.first) / pass.column_slots;
+    uint32_t *row_of = rows.row_of + column / SHEET_COLUMNS * queries.word_count;
+    const TermRange terms = terms_at(queries, queries.slot_place[slot]);
+    for (uint32_t term = terms.first + threadIdx.x % SLOT_THREADS; term < terms.end; term += SLOT_THREADS)
+        visit(row_of[queries.term_word[term]], column % SHEET_COLUMNS, term);
+}
+
+__global__ void claim_rows(Block queries, Pass pass, WordRows::View rows) {
+    if (thread_number() < SHEET_COLUMNS)
+        rows.weights[threadIdx.x] = 0;
+    for_each_term(queries, pass, rows, [&](uint32_t &row, size_t, uint32_t) {
+        if (atomicCAS(&row, 0, CLAIMED) != 0)
+            return;
+        const uint32_t number = atomicAdd(rows.rows_used, 1) + 1;
+        atomicExch(&row, number);
+        for (unsigned i = 0; i < SHEET_COLUMNS / 4; i++)
+            reinterpret_cast<float4 *>(rows.weights + size_t{number} * SHEET_COLUMNS)[i] = {};
+    });
+}
+
+__global__ void spread_weights(Block queries, Pass pass, WordRows::View rows) {
+    for_each_term(queries, pass, rows, [&](uint32_t row, size_t column, uint32_t term) {
+        // Floats from 0 up are in the order of their bits.
+        atomicMax(reinterpret_cast<uint32_t *>(rows.weights + size_t{row} * SHEET_COLUMNS + column),
+                  __float_as_uint(static_cast<float>(queries.term_weight[term])));
+    });
+}
+
+} // namespace
+
+size_t WordRows::sheet_bytes(const Block &queries, uint32_t column_slots) {
+    return queries.word_count * sizeof(uint32_t) +
+           most_rows(queries, column_slots) * SHEET_COLUMNS * sizeof(float);
+}
+
+Status WordRows::compute(const Block &queries, Pass pass, Error *error) {
+    const size_t sheets = divide_up(pass.columns(), SHEET_COLUMNS);
+    const unsigned blocks = blocks_for(size_t{pass.end - pass.first} * SLOT_THREADS);
+    TRY(numbers_.fill_with_zeros(1 + sheets * queries.word_count, error));
+    TRY(weights_.reserve((1 + sheets * most_rows(queries, pass.column_slots)) * SHEET_COLUMNS, error));
+    claim_rows<<<blocks, THREADS>>>(queries, pass, view());
+    CHECK_LAUNCH();
+    spread_weights<<<blocks, THREADS>>>(queries, pass, view());
+    CHECK_LAUNCH();
+    return TRAJDB_OK;
+}

@@ -1,0 +1,40 @@
+// The words of a pass of query slots, as dense rows of weights: what a scan through tables multiplies by.
+#pragma once
+
+#include "gpu/device_block.cuh"
+
+// So many columns share one numbering of their words. A warp covers a sheet, four columns to a thread.
+constexpr unsigned THREAD_COLUMNS = 4;
+constexpr unsigned SHEET_COLUMNS = WARP * THREAD_COLUMNS;
+
+// Slots [first, end) of the queries, `column_slots` to a column.
+struct Pass {
+    uint32_t first, end, column_slots;
+
+    __host__ __device__ uint32_t columns() const {
+        return (end - first) / column_slots;
+    }
+};
+
+class WordRows {
+  public:
+    struct View {
+        uint32_t *row_of; // [sheet][word]; row 0 is all zeros
+        float *weights;   // [row][column of the sheet]: the largest in the column
+        uint32_t *rows_used;
+    };
+
+    // What a sheet may need.
+    static size_t sheet_bytes(const Block &queries, uint32_t column_slots);
+
+    // The queries are on the device.
+    Status compute(const Block &queries, Pass pass, Error *error);
+
+    View view() const {
+        return {numbers_.items() + 1, weights_.items(), numbers_.items()};
+    }
+
+  private:
+    DeviceArray<uint32_t> numbers_;
+    DeviceArray<float> weights_;
+};

@@ -1,0 +1,155 @@
+#include "pack/sketch.h"
+
+#include <string.h>
+
+#include "base/array.h"
+
+// The slots that one task takes, roughly.
+enum { TASK_SLOTS = 4096 };
+
+static Vector3 position(const Block *block, uint32_t place) {
+    return (Vector3){block->x[place], block->y[place], block->z[place]};
+}
+
+static Status for_each_trajectory(Block *block, PoolTask task, Pool *pool, Error *error) {
+    const size_t grain = (size_t)TASK_SLOTS * block->stat.count / block->slot_count + 1;
+    return pool_run(pool, block->stat.count, grain, task, block, error);
+}
+
+// ---- Runs ----
+
+static void fill_run(Block *block, size_t slot, const uint32_t *places, size_t count) {
+    const uint32_t centre = places[count / 2];
+    double farthest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Vector3 offset = vector_difference(position(block, places[i]), position(block, centre));
+        farthest = MAX(farthest, vector_square(offset));
+    }
+    block->runs.centre[slot] = centre;
+    // The margin covers the float32 rounding of as much of a chord as the radius takes off it.
+    block->runs.radius[slot] = (float)(sqrt(farthest) * (1 + 0x1p-17));
+}
+
+static void fill_runs(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    Block *block = context;
+    Runs *runs = &block->runs;
+    for (size_t i = first; i < end; i++) {
+        const uint32_t *places = block->slot_place + block->stat.first_slot[i];
+        const size_t points = block->stat.point_count[i];
+        size_t slot = runs->first_slot[i];
+        for (size_t start = 0; start < points; start += RUN_POINTS)
+            fill_run(block, slot++, places + start, MIN(points - start, RUN_POINTS));
+        for (; slot < runs->first_slot[i + 1]; slot++) {
+            runs->centre[slot] = runs->centre[slot - 1];
+            runs->radius[slot] = runs->radius[slot - 1];
+        }
+        for (slot = runs->first_slot[i]; slot < runs->first_slot[i + 1]; slot += LANE_SLOTS)
+            runs->lane_owner[slot / LANE_SLOTS] = (uint32_t)i;
+    }
+}
+
+Status sketch_runs(Block *block, Pool *pool, Error *error) {
+    Runs *runs = &block->runs;
+    runs->first_slot[0] = 0;
+    for (size_t i = 0; i < block->stat.count; i++)
+        runs->first_slot[i + 1] = runs->first_slot[i] + run_slots_for(block->stat.point_count[i]);
+    memset(runs->centre + runs->slot_count, 0, SPARE_SLOTS * sizeof *runs->centre);
+    memset(runs->radius + runs->slot_count, 0, SPARE_SLOTS * sizeof *runs->radius);
+    return for_each_trajectory(block, fill_runs, pool, error);
+}
+
+// ---- Groups ----
+
+// Only so many consecutive points are grouped with each other, which keeps the work linear.
+enum { STRETCH_POINTS = 256 };
+
+typedef struct Spot {
+    float along[3];
+    uint32_t place;
+} Spot;
+
+static size_t widest_axis(const Spot *spots, size_t count) {
+    float extent[3];
+    for (size_t axis = 0; axis < 3; axis++) {
+        float least = spots[0].along[axis];
+        float most = least;
+        for (size_t i = 1; i < count; i++) {
+            least = MIN(least, spots[i].along[axis]);
+            most = MAX(most, spots[i].along[axis]);
+        }
+        extent[axis] = most - least;
+    }
+    return extent[0] >= MAX(extent[1], extent[2]) ? 0 : extent[1] >= extent[2] ? 1 : 2;
+}
+
+// Quickselect: moves the `lower` spots that come first along the axis to the front.
+static void split_at(Spot *spots, int count, int lower, size_t axis) {
+    for (int first = 0, last = count - 1; first < last;) {
+        const float pivot = spots[lower].along[axis];
+        int left = first;
+        int right = last;
+        while (left <= right) {
+            while (spots[left].along[axis] < pivot)
+                left++;
+            while (spots[right].along[axis] > pivot)
+                right--;
+            if (left <= right) {
+                const Spot moved = spots[left];
+                spots[left++] = spots[right];
+                spots[right--] = moved;
+            }
+        }
+        first = right < lower ? left : first;
+        last = lower < left ? right : last;
+    }
+}
+
+// Halves each part across its widest extent, as a k-d tree does, until the parts are groups.
+static void group_spots(Spot *spots, size_t count) {
+    struct {
+        size_t first, count;
+    } parts[STRETCH_POINTS / GROUP_SLOTS] = {{0, count}};
+    for (size_t waiting = 1; waiting > 0;) {
+        const size_t first = parts[waiting - 1].first;
+        const size_t size = parts[waiting - 1].count;
+        if (size <= GROUP_SLOTS) {
+            waiting--;
+            continue;
+        }
+        const size_t lower = divide_up(divide_up(size, GROUP_SLOTS), 2) * GROUP_SLOTS;
+        split_at(spots + first, (int)size, (int)lower, widest_axis(spots + first, size));
+        parts[waiting - 1].count = lower;
+        parts[waiting].first = first + lower;
+        parts[waiting++].count = size - lower;
+    }
+}
+
+static void group_stretch(const Block *block, uint32_t *places, size_t count) {
+    Spot spots[STRETCH_POINTS];
+    const Vector3 origin = position(block, places[0]);
+    for (size_t i = 0; i < count; i++) {
+        const Vector3 offset = vector_difference(position(block, places[i]), origin);
+        spots[i] = (Spot){{(float)offset.x, (float)offset.y, (float)offset.z}, places[i]};
+    }
+    group_spots(spots, count);
+    for (size_t i = 0; i < count; i++)
+        places[i] = spots[i].place;
+}
+
+static void group_slots(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Block *block = context;
+    for (size_t i = first; i < end; i++) {
+        uint32_t *places = block->slot_place + block->stat.first_slot[i];
+        const size_t points = block->stat.point_count[i];
+        for (size_t start = 0; start < points; start += STRETCH_POINTS)
+            group_stretch(block, places + start, MIN(points - start, STRETCH_POINTS));
+        for (size_t slot = points; slot % LANE_SLOTS != 0; slot++)
+            places[slot] = places[points - 1];
+    }
+}
+
+Status sketch_groups(Block *block, Pool *pool, Error *error) {
+    return for_each_trajectory(block, group_slots, pool, error);
+}

@@ -1,0 +1,220 @@
+#include "query/block_search.h"
+
+#include "query/cost.h"
+
+enum {
+    // With a threshold, k says little about the number of matches, so the first round takes at most this
+    // many.
+    FIRST_ROUND_WITH_THRESHOLD = 64,
+    // Coarse bounds rank poorly, so this many more than k are refined to find a good k-th score.
+    SPARE_SEEDS = 14,
+    FIRST_REST = 4,
+    LONGEST_REST = 64,
+};
+
+static const Block *block_of(const BlockSearch *search) {
+    return &search->packed->blocks.items[search->job.block];
+}
+
+// What a key must exceed to become one of the query's matches.
+static RankKey floor_of(const BlockSearch *search, size_t query) {
+    return MAX(best_floor(&search->matches->queries.items[query].best),
+               rank_key(search->request->least_millionths, NO_NUMBER));
+}
+
+static Status open_windows(BlockSearch *search, Error *error) {
+    const Partners partners = search->request->partners;
+    TRY(ARRAY_RESIZE(search->windows, search->matches->queries.count, error));
+    for (uint32_t query = 0; query < search->windows.count; query++) {
+        const uint32_t own = search->queries->stat.trajectory[query];
+        search->windows.items[query] = (KeyWindow){.query = query,
+                                                   .first_track = partners == PARTNERS_LATER ? own : 0,
+                                                   .own_track = partners == PARTNERS_ALL ? NO_NUMBER : own,
+                                                   .floor = floor_of(search, query),
+                                                   .ceiling = UINT64_MAX};
+    }
+    search->job.first_track = search->windows.items[0].first_track;
+    return TRAJDB_OK;
+}
+
+// ---- A round: select the best bounds in each window, and refine them ----
+
+static Status list_pairs(BlockSearch *search, uint32_t limit, Error *error) {
+    search->pairs.count = 0;
+    for (size_t w = 0; w < search->windows.count; w++) {
+        KeyWindow *window = &search->windows.items[w];
+        for (size_t i = 0; i < search->candidate_counts.items[w]; i++) {
+            const RankKey key = search->candidates.items[w * limit + i];
+            const Pair pair = {window->query, search->packed->index_in_block.items[key_trajectory(key)]};
+            window->ceiling = MIN(window->ceiling, key);
+            // No score is below 0, so a bound of 0 is exact.
+            if (key_millionths(key) == 0)
+                TRY(matches_offer(search->matches, window->query, key, error));
+            else
+                TRY(ARRAY_PUSH(search->pairs, pair, error));
+        }
+    }
+    return TRAJDB_OK;
+}
+
+static Status refine_pairs(BlockSearch *search, Error *error) {
+    const size_t count = search->pairs.count;
+    const Block *block = block_of(search);
+    if (count == 0)
+        return TRAJDB_OK;
+    TRY(ARRAY_RESIZE(search->sums, count, error));
+    TRY(search->backend->ops->refine(search->backend, &search->job, search->pairs.items, count,
+                                     search->sums.items, error));
+    for (size_t i = 0; i < count; i++) {
+        const Pair pair = search->pairs.items[i];
+        const double score = exact_score(search->sums.items[i], search->queries, block, pair);
+        const RankKey key = rank_key(score_millionths(score), block->stat.trajectory[pair.member]);
+        if (key > floor_of(search, pair.query))
+            TRY(matches_offer(search->matches, pair.query, key, error));
+    }
+    return TRAJDB_OK;
+}
+
+// A query is done with the block once no bound that it has not seen can beat its k-th match.
+static void close_windows(BlockSearch *search, uint32_t limit) {
+    size_t open = 0;
+    for (size_t w = 0; w < search->windows.count; w++) {
+        KeyWindow window = search->windows.items[w];
+        if (window.query >= search->matches->queries.count)
+            break;
+        window.floor = floor_of(search, window.query);
+        if (search->candidate_counts.items[w] == limit && window.ceiling > window.floor)
+            search->windows.items[open++] = window;
+    }
+    search->windows.count = open;
+}
+
+// Takes up to `*wanted` keys of each window, and lowers that number if memory or the block does not allow it.
+static Status run_round(BlockSearch *search, size_t *wanted, Error *error) {
+    Backend *backend = search->backend;
+    const size_t count = search->windows.count;
+    *wanted =
+        MIN(MIN(*wanted, (size_t)block_of(search)->stat.count + 1), backend->batch_results * 2 / count + 1);
+    const uint32_t limit = (uint32_t)*wanted;
+    TRY(ARRAY_RESIZE(search->candidates, count * limit, error));
+    TRY(ARRAY_RESIZE(search->candidate_counts, count, error));
+    TRY(backend->ops->select(backend, &search->job, search->windows.items, count, limit,
+                             search->candidates.items, search->candidate_counts.items, error));
+    TRY(list_pairs(search, limit, error));
+    TRY(refine_pairs(search, error));
+    matches_shed(search->matches, backend->batch_results);
+    close_windows(search, limit);
+    return monitor_poll(backend->monitor, error);
+}
+
+static size_t k_of(const BlockSearch *search) {
+    return search->matches->queries.items[0].best.capacity;
+}
+
+// The first round takes k keys, and one to show that no more are needed. Ties and loose bounds take more
+// rounds, each larger than the last.
+static Status empty_windows(BlockSearch *search, Error *error) {
+    size_t wanted = k_of(search) + 1;
+    if (search->request->least_millionths > 0)
+        wanted = MIN(wanted, FIRST_ROUND_WITH_THRESHOLD);
+    for (; search->windows.count > 0; wanted *= 2)
+        TRY(run_round(search, &wanted, error));
+    return TRAJDB_OK;
+}
+
+// ---- Pruning ----
+
+static Estimate estimate_of(const BlockSearch *search) {
+    const Backend *backend = search->backend;
+    return (Estimate){.costs = &backend->costs,
+                      .threads = backend->is_gpu ? 1 : pool_threads(backend->pool),
+                      .block = block_of(search),
+                      .with_words = search->job.model.with_words,
+                      .through_tables = search->job.model.through_tables,
+                      .queries = search->queries->stat.count,
+                      .query_points = search->queries->point_count};
+}
+
+// Pruning needs a floor: a threshold, k matches from earlier blocks, or else `*seeds` refined for each query.
+static bool should_prune(BlockSearch *search, size_t *seeds) {
+    const Pruning pruning = search->request->method.pruning;
+    const Estimate estimate = estimate_of(search);
+    bool has_k_matches = true;
+    for (size_t query = 0; query < search->matches->queries.count; query++)
+        has_k_matches &= best_floor(&search->matches->queries.items[query].best) > 0;
+    *seeds = has_k_matches || k_of(search) >= estimate.block->stat.count ? 0 : k_of(search) + SPARE_SEEDS;
+    if (pruning != PRUNE_IF_FASTER) {
+        *seeds = MIN(*seeds, k_of(search)); // so that even a small set leaves something to prune
+        return pruning == PRUNE_ALWAYS;
+    }
+    if (search->rest_left > 0) {
+        search->rest_left--;
+        return false;
+    }
+    if (!pruning_is_cheap(&estimate, *seeds))
+        *seeds = 0;
+    return (*seeds > 0 || has_k_matches || search->request->least_millionths > 0) &&
+           pruning_is_cheap(&estimate, *seeds);
+}
+
+static uint64_t point_pairs_refined(const BlockSearch *search) {
+    uint64_t point_pairs = 0;
+    for (size_t i = 0; i < search->pairs.count; i++)
+        point_pairs += (uint64_t)search->queries->stat.point_count[search->pairs.items[i].query] *
+                       block_of(search)->stat.point_count[search->pairs.items[i].member];
+    return point_pairs;
+}
+
+// Leaves tight bounds in the windows; or `*point_pairs_left` as it was, if a scan will do that sooner.
+static Status prune(BlockSearch *search, size_t seeds, uint64_t *point_pairs_left, Error *error) {
+    Backend *backend = search->backend;
+    TRY(backend->ops->bound(backend, &search->job, error));
+    search->pairs.count = 0;
+    if (seeds > 0)
+        TRY(run_round(search, &seeds, error));
+    Survivors survivors = {0};
+    if (search->windows.count > 0)
+        TRY(backend->ops->collect(backend, &search->job, search->windows.items, search->windows.count,
+                                  &survivors, error));
+
+    const Estimate estimate = estimate_of(search);
+    const bool is_faster =
+        score_ns(&estimate, (double)survivors.pairs, (double)survivors.point_pairs) < scan_ns(&estimate);
+    if (survivors.pairs > backend->most_survivors ||
+        !(is_faster || search->request->method.pruning == PRUNE_ALWAYS)) {
+        search->rest_left = search->rest_length = MIN(MAX(2 * search->rest_length, FIRST_REST), LONGEST_REST);
+        return TRAJDB_OK;
+    }
+    search->rest_length = 0;
+    *point_pairs_left = point_pairs_refined(search) + survivors.point_pairs;
+    return survivors.pairs == 0 ? TRAJDB_OK
+                                : backend->ops->score(backend, &search->job, survivors.pairs, error);
+}
+
+Status block_search_run(BlockSearch *search, size_t number, uint32_t first_track, uint64_t *point_pairs_left,
+                        Error *error) {
+    const TopkRequest *request = search->request;
+    search->job = (Job){.block = number, .kernel = request->method.kernel};
+    search->job.model = sts_model(request->params, search->queries, block_of(search));
+    *point_pairs_left = UINT64_MAX;
+    TRY(open_windows(search, error));
+    size_t seeds = 0;
+    if (should_prune(search, &seeds))
+        TRY(prune(search, seeds, point_pairs_left, error));
+    if (*point_pairs_left == UINT64_MAX) {
+        // The scan brings up any seeds again, and they or better ones replace whatever they pushed out.
+        if (seeds > 0)
+            matches_forget(search->matches, first_track);
+        TRY(open_windows(search, error));
+        TRY(search->backend->ops->scan(search->backend, &search->job, error));
+    }
+    return empty_windows(search, error);
+}
+
+void block_search_free(BlockSearch *search) {
+    ARRAY_FREE(search->windows);
+    ARRAY_FREE(search->candidates);
+    ARRAY_FREE(search->candidate_counts);
+    ARRAY_FREE(search->pairs);
+    ARRAY_FREE(search->sums);
+}

@@ -1,0 +1,50 @@
+#include "query/matches.h"
+
+static void drop_last(Matches *matches) {
+    const BestKeys *best = &matches->queries.items[--matches->queries.count].best;
+    matches->total -= best->count;
+    free(best->keys);
+}
+
+Status matches_start(Matches *matches, size_t count, size_t k, Error *error) {
+    matches_free(matches);
+    TRY(ARRAY_RESIZE(matches->queries, count, error));
+    for (size_t query = 0; query < count; query++)
+        matches->queries.items[query] = (QueryMatches){.best.capacity = k};
+    return TRAJDB_OK;
+}
+
+Status matches_offer(Matches *matches, size_t query, RankKey key, Error *error) {
+    QueryMatches *found = &matches->queries.items[query];
+    BestKeys *best = &found->best;
+    if (best->count < best->capacity) {
+        if (best->count == found->room)
+            TRY(memory_grow((void *)&best->keys, &found->room, best->count + 1, sizeof *best->keys, error));
+        matches->total++;
+    }
+    best_offer(best, key);
+    return TRAJDB_OK;
+}
+
+void matches_shed(Matches *matches, size_t most) {
+    while (matches->total > most && matches->queries.count > 1)
+        drop_last(matches);
+}
+
+void matches_forget(Matches *matches, uint32_t first_track) {
+    for (size_t query = 0; query < matches->queries.count; query++) {
+        BestKeys *best = &matches->queries.items[query].best;
+        const size_t count = best->count;
+        best->count = 0;
+        for (size_t i = 0; i < count; i++)
+            if (key_trajectory(best->keys[i]) < first_track)
+                best_offer(best, best->keys[i]);
+        matches->total -= count - best->count;
+    }
+}
+
+void matches_free(Matches *matches) {
+    while (matches->queries.count > 0)
+        drop_last(matches);
+    ARRAY_FREE(matches->queries);
+}

@@ -1,0 +1,10 @@
+// Searches of every kind, by every method, on seeded random sets.
+#pragma once
+
+#include "selftest/trial.h"
+
+// For each seed: the full unpruned ranking is the reference's, and every other search is a part of it.
+void check_properties(Backend *backend, uint64_t seeds);
+
+// The back end must have loaded the trial.
+void check_matrix(Trial *trial, Backend *backend);

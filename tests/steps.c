@@ -1,0 +1,150 @@
+#include "steps.h"
+
+#include "pack/sketch.h"
+#include "support.h"
+
+enum { STEP_QUERIES = 12 };
+
+// A batch of queries against one block.
+typedef struct Steps {
+    Trial *trial;
+    Backend *tested, *baseline;
+    Block queries;
+    const Block *block;
+    Job job;
+    KeyWindow open[STEP_QUERIES];
+} Steps;
+
+static double expected_score(const Steps *steps, uint32_t query, uint32_t track) {
+    return steps->trial->scores
+        .items[steps->queries.stat.trajectory[query] * steps->trial->set.tracks.count + track];
+}
+
+// Leaves each window's keys in ascending order. The slot after the last must stay untouched.
+static void select_sorted(const Steps *steps, const KeyWindow *windows, size_t count, uint32_t limit,
+                          U64s *keys, uint32_t *counts) {
+    assert_ok(ARRAY_RESIZE(*keys, count * limit + 1, &test_error));
+    keys->items[count * limit] = 12345;
+    assert_ok(steps->tested->ops->select(steps->tested, &steps->job, windows, count, limit, keys->items,
+                                         counts, &test_error));
+    assert_int_equal(keys->items[count * limit], 12345);
+    for (size_t w = 0; w < count; w++) {
+        assert_in_range(counts[w], 0, limit);
+        sort_u64(keys->items + w * limit, counts[w]);
+    }
+}
+
+// `all` is every key of query 0.
+static void check_a_window(const Steps *steps, const RankKey *all, uint32_t count) {
+    KeyWindow window = {0, 0, NO_NUMBER, all[1], all[count - 2]};
+    U64s some = {0};
+    uint32_t selected = 0;
+    select_sorted(steps, &window, 1, 3, &some, &selected);
+    assert_int_equal(selected, 3);
+    assert_memory_equal(some.items, all + count - 5, 3 * sizeof(RankKey));
+    select_sorted(steps, &window, 1, count, &some, &selected);
+    assert_int_equal(selected, count - 4);
+
+    window.first_track = key_trajectory(all[2]);
+    window.own_track = key_trajectory(all[3]);
+    uint32_t partners = 0;
+    for (size_t i = 2; i < count - 2; i++)
+        partners += i != 3 && key_trajectory(all[i]) >= window.first_track;
+    select_sorted(steps, &window, 1, count, &some, &selected);
+    assert_int_equal(selected, partners);
+    ARRAY_FREE(some);
+}
+
+// Returns what lies above 0.
+static Survivors check_bounds_and_selection(const Steps *steps, double looseness) {
+    const uint32_t count = steps->block->stat.count;
+    uint32_t selected[STEP_QUERIES];
+    U64s all = {0};
+    Survivors above_zero = {0};
+    select_sorted(steps, steps->open, steps->queries.stat.count, count + 1, &all, selected);
+    for (uint32_t query = 0; query < steps->queries.stat.count; query++) {
+        assert_int_equal(selected[query], count);
+        for (size_t i = 0; i < count; i++) {
+            const RankKey key = all.items[(size_t)query * (count + 1) + i];
+            const uint32_t track = key_trajectory(key);
+            if (key_millionths(key) > 0) {
+                above_zero.pairs++;
+                above_zero.point_pairs += (uint64_t)steps->queries.stat.point_count[query] *
+                                          steps->trial->set.tracks.items[track].point_count;
+            }
+            if (track == steps->queries.stat.trajectory[query])
+                continue;
+            const double excess = key_millionths(key) / 1e6 - expected_score(steps, query, track);
+            assert_near(excess, looseness / 2, looseness / 2 + 1e-7);
+        }
+    }
+    if (count >= 8)
+        check_a_window(steps, all.items, count);
+    ARRAY_FREE(all);
+    return above_zero;
+}
+
+static void check_pruning(const Steps *steps, double looseness) {
+    Backend *tested = steps->tested;
+    assert_ok(tested->ops->bound(tested, &steps->job, &test_error));
+    const Survivors expected = check_bounds_and_selection(steps, 2);
+    Survivors found = {1, 1};
+    assert_ok(tested->ops->collect(tested, &steps->job, steps->open, steps->queries.stat.count, &found,
+                                   &test_error));
+    assert_memory_equal(&found, &expected, sizeof found);
+    if (found.pairs > 0)
+        assert_ok(tested->ops->score(tested, &steps->job, found.pairs, &test_error));
+    check_bounds_and_selection(steps, looseness);
+}
+
+static void check_refining(const Steps *steps) {
+    enum { STEP_MEMBERS = 40 };
+    const StatInfoTable *members = &steps->block->stat;
+    Pair pairs[STEP_QUERIES * STEP_MEMBERS] = {0};
+    PairSums sums[COUNT_OF(pairs)];
+    PairSums baseline_sums[COUNT_OF(pairs)];
+    size_t count = 0;
+    for (uint32_t query = 0; query < steps->queries.stat.count; query++)
+        for (uint32_t member = 0; member < MIN(members->count, STEP_MEMBERS); member++)
+            if (members->trajectory[member] != steps->queries.stat.trajectory[query])
+                pairs[count++] = (Pair){query, member};
+    memset(sums, 1, sizeof sums);
+    memset(baseline_sums, 2, sizeof baseline_sums);
+    assert_ok(steps->tested->ops->refine(steps->tested, &steps->job, pairs, count, sums, &test_error));
+    assert_ok(
+        steps->baseline->ops->refine(steps->baseline, &steps->job, pairs, count, baseline_sums, &test_error));
+    assert_memory_equal(sums, baseline_sums, count * sizeof *sums);
+    for (size_t i = 0; i < count; i++) {
+        // Positions are good to a few nanometres, which counts against a tiny max_dist.
+        assert_near(exact_score(sums[i], &steps->queries, steps->block, pairs[i]),
+                    expected_score(steps, pairs[i].query, members->trajectory[pairs[i].member]),
+                    1e-10 + 1e-8 / steps->trial->params.max_dist_m);
+    }
+}
+
+void check_steps(Trial *trial, Backend *tested, Backend *baseline, double looseness) {
+    Packed *packed = &trial->packed;
+    Steps steps = {.trial = trial, .tested = tested, .baseline = baseline};
+    for (uint32_t query = 0; query < STEP_QUERIES; query++)
+        steps.open[query] = (KeyWindow){query, 0, NO_NUMBER, 0, UINT64_MAX};
+    assert_ok(packer_pack(&packed->packer, trial->queries.items, MIN(trial->queries.count, STEP_QUERIES),
+                          tested->pool, &steps.queries, &test_error));
+    assert_ok(sketch_runs(&steps.queries, tested->pool, &test_error));
+    assert_ok(sketch_groups(&steps.queries, tested->pool, &test_error));
+    Backend *both[] = {tested, baseline};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        assert_ok(both[i]->ops->load(both[i], packed->blocks.items, packed->blocks.count, &test_error));
+        assert_ok(both[i]->ops->set_queries(both[i], &steps.queries, &test_error));
+    }
+    for (size_t number = 0; number < packed->blocks.count; number++) {
+        steps.block = &packed->blocks.items[number];
+        steps.job = (Job){.block = number, .model = sts_model(trial->params, &steps.queries, steps.block)};
+        check_pruning(&steps, looseness);
+        for (; steps.job.kernel < backend_kernels(tested); steps.job.kernel++) {
+            assert_ok(tested->ops->scan(tested, &steps.job, &test_error));
+            check_bounds_and_selection(&steps, looseness);
+        }
+        check_refining(&steps);
+    }
+    free(steps.queries.memory);
+}
