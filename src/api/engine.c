@@ -98,16 +98,11 @@ static Status start_gpu(Engine *engine, uint32_t index, const Workload *work, Po
 static bool gpu_looks_faster(const Engine *engine, const Workload *work, unsigned threads) {
     double cpu_ns = 0;
     for (size_t i = 0; i < engine->packed.blocks.count; i++) {
-        const Block *block = &engine->packed.blocks.items[i];
-        const Estimate estimate = {.costs = &CPU_COSTS,
-                                   .threads = threads,
-                                   .block = block,
-                                   .with_words = work->params.alpha < 1 && block->term_count > 0,
-                                   .through_tables = sts_through_tables(work->params, block),
-                                   .queries = work->queries,
-                                   .query_points = work->query_points};
-        cpu_ns += work->refines_all ? score_share_ns(&estimate, 1)
-                                    : search_ns(&estimate, work->method.pruning != PRUNE_NEVER);
+        const Estimate estimate =
+            estimate_for(&CPU_COSTS, threads, work->params, &engine->packed.blocks.items[i], work->queries,
+                         work->query_points);
+        const double pruned_ns = work->method.pruning == PRUNE_NEVER ? INFINITY : pruning_ns(&estimate, 0);
+        cpu_ns += work->refines_all ? score_share_ns(&estimate, 1) : fmin(scan_ns(&estimate), pruned_ns);
     }
     return !engine->gpu_is_unusable &&
            cpu_ns * work->partner_share > (engine->gpu.is_loaded ? GPU_CALL_NS : GPU_START_NS);

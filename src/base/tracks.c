@@ -144,14 +144,17 @@ Status tracks_count_words(const TrackSet *set, U64s *word_points, Error *error) 
     if (word_points->count == 0)
         return TRAJDB_OK;
 
-    uint64_t *label_points = NULL;
-    TRY(ALLOCATE(label_points, terms->label_ends.count, error));
+    uint64_t *place_points = NULL;
+    TRY(ALLOCATE(place_points, set->places.label.count + terms->label_ends.count, error));
+    uint64_t *label_points = place_points + set->places.label.count;
     for (size_t point = 0; point < set->point_place.count; point++)
-        label_points[set->places.label.items[set->point_place.items[point]]]++;
+        place_points[set->point_place.items[point]]++;
+    for (size_t place = 0; place < set->places.label.count; place++)
+        label_points[set->places.label.items[place]] += place_points[place];
     for (size_t label = 0; label < terms->label_ends.count; label++)
         for (size_t term = terms_start(terms, label); term < terms_end(terms, label); term++)
             word_points->items[terms->word.items[term]] += label_points[label];
-    free(label_points);
+    free(place_points);
     return TRAJDB_OK;
 }
 

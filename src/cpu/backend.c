@@ -11,14 +11,19 @@ Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error) {
     return memory_allocate_aligned((void *)&scratch->memory, bytes, error);
 }
 
+Status reserve_word_numbers(Cpu *cpu, size_t count, Error *error) {
+    return cpu->word_numbers.count > count ? TRAJDB_OK : u32s_fill(&cpu->word_numbers, count + 1, 0, error);
+}
+
 // Measured with AVX2; see docs/performance.md.
 const Costs CPU_COSTS = {.table_cell = 0.9,
                          .table_pair = 0.12,
+                         .table_setup_slots = 20,
                          .place_pair = 0.22,
                          .scored_pair = 300,
-                         .scored_with_words = 2.5,
+                         .scored_with_words = 5,
                          .scored_by_place = 0.25,
-                         .pruning_round = 2e4};
+                         .round = 2e4};
 
 static Status cpu_load(Backend *backend, const Block *blocks, size_t count, Error *error) {
     (void)count, (void)error;
@@ -70,30 +75,18 @@ static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, si
                          .posting_count = (size_t)STRIP_SLOTS * cpu->queries->longest_vector};
     TRY(scratch_reserve(&cpu->member_best, workers * refining.member_slots * sizeof(double), error));
     TRY(scratch_reserve(&cpu->postings, workers * refining.posting_count * sizeof(Posting), error));
-    if (cpu->last_posting.count <= workers * block->word_count)
-        TRY(u32s_fill(&cpu->last_posting, workers * block->word_count + 1, 0, error));
+    TRY(reserve_word_numbers(cpu, workers * block->word_count, error));
     refining.member_best = cpu->member_best.memory;
     refining.postings = cpu->postings.memory;
-    refining.last_posting = cpu->last_posting.items;
+    refining.last_posting = cpu->word_numbers.items;
     const size_t grain = MIN(count / (8 * workers) + 1, 16);
     return pool_run(backend->pool, count, grain, cpu->kernels->refine, &refining, error);
 }
 
-// With words, a pair's time goes into finding its terms, which float32 would not shorten. So it is refined.
 static Status cpu_score(Backend *backend, const Job *job, size_t count, Error *error) {
+    (void)count;
     Cpu *cpu = (Cpu *)backend;
-    const Block *block = &cpu->blocks[job->block];
-    if (!job->model.with_words)
-        return score_by_place(cpu, scan_of(cpu, job, false), error);
-    TRY(ARRAY_RESIZE(cpu->survivor_sums, count, error));
-    TRY(cpu_refine(backend, job, cpu->survivors.items, count, cpu->survivor_sums.items, error));
-    for (size_t i = 0; i < count; i++) {
-        const Pair pair = cpu->survivors.items[i];
-        const double score = exact_score(cpu->survivor_sums.items[i], cpu->queries, block, pair);
-        uint32_t *bound = &cpu->bounds.items[(size_t)pair.query * block->stat.count + pair.member];
-        *bound = MIN(*bound, (uint32_t)ceil(ldexp(score, BOUND_FRACTION_BITS)));
-    }
-    return TRAJDB_OK;
+    return (job->model.with_words ? score_with_words : score_by_place)(cpu, scan_of(cpu, job, false), error);
 }
 
 static void cpu_close(Backend *backend) {
@@ -106,9 +99,8 @@ static void cpu_close(Backend *backend) {
     free(cpu->postings.memory);
     ARRAY_FREE(cpu->bounds);
     ARRAY_FREE(cpu->survivors);
-    ARRAY_FREE(cpu->survivor_sums);
-    ARRAY_FREE(cpu->word_row);
-    ARRAY_FREE(cpu->last_posting);
+
+    ARRAY_FREE(cpu->word_numbers);
     free(cpu);
 }
 

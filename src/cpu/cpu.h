@@ -16,18 +16,21 @@ typedef struct Cpu {
     const Block *blocks, *queries;
     U32s bounds; // [query][member]
     ARRAY(Pair) survivors;
-    ARRAY(PairSums) survivor_sums;
+
     Scratch levels, nearest, word_weights, offsets, member_best, postings;
-    U32s word_row, last_posting; // all 0 between uses
+    U32s word_numbers; // all 0 between uses
 } Cpu;
 
 Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error);
+
+Status reserve_word_numbers(Cpu *cpu, size_t count, Error *error);
 
 // Both add to the zeroed bounds.
 Status scan_through_tables(Cpu *cpu, Scan scan, Error *error);
 Status scan_by_place(Cpu *cpu, Scan scan, Error *error);
 
-// Lowers the bounds of the survivors.
+// Both lower the bounds of the survivors.
+Status score_with_words(Cpu *cpu, Scan scan, Error *error);
 Status score_by_place(Cpu *cpu, Scan scan, Error *error);
 
 Status cpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,

@@ -2,6 +2,7 @@
 // each instruction set.
 #pragma once
 
+#include "cpu/word_rows.h"
 #include "query/backend.h"
 
 enum {
@@ -10,6 +11,7 @@ enum {
     NARROWEST_ROW = 16, // in levels
     PIECE_BYTES = 16,
     BATCH_QUERIES = ROW_BYTES,
+    SCORED_SLOTS = 32, // of a query, scored at once
     STRIP_SLOTS = 256, // of a query, refined at once
     MATMUL_TILE = 16,
 };
@@ -43,8 +45,7 @@ typedef struct Panel {
     size_t segment_count, piece_count;
     Segment segments[ROW_BYTES];
     Piece pieces[ROW_BYTES];
-    const uint32_t *word_row;  // of each word; row 0 is all zeros
-    const float *word_weights; // [row][column]: the largest in the column
+    WordRows words;
 } Panel;
 
 // A scan through tables takes a row's worth of queries at a time, and their columns a panel at a time.
@@ -72,6 +73,24 @@ typedef struct SpaceScan {
     size_t column_length;
     const Pair *pairs; // for score_space
 } SpaceScan;
+
+typedef struct ScoredPoint {
+    float x, y, z;
+    uint32_t place;
+    TermRange terms;
+    int32_t best; // level
+} ScoredPoint;
+
+// Each worker has its own stretch of each scratch array.
+typedef struct WordScoring {
+    Scan scan;
+    Pool *pool;
+    const Pair *pairs;
+    uint32_t *word_row; // all 0 between tasks
+    float *word_weights;
+    ScoredPoint *points;
+    size_t weight_room, point_room;
+} WordScoring;
 
 // Where a word occurs in a strip of a query.
 typedef struct Posting {
@@ -106,6 +125,7 @@ typedef struct CpuKernels {
     PoolTask sum_nearest;   // TableScan, over members: adds the members' half, after the last panel
     PoolTask scan_space;    // SpaceScan, over members
     PoolTask score_space;   // SpaceScan, over pairs: lowers their bounds
+    PoolTask score_words;   // WordScoring, over pairs: the same
     PoolTask refine;        // Refining, over pairs
     PoolTask matmul;        // Matmul, over rows of tiles
     PoolTask order_pairs;   // an array of int32_t, over its pairs
@@ -113,13 +133,20 @@ typedef struct CpuKernels {
 
 extern const CpuKernels kernels_baseline, kernels_avx2, kernels_avx512;
 
+static inline void offsets_fill_one(Offsets offsets, const Block *block, uint32_t place, Vector3 centre) {
+    *offsets.x = (float)(block->x[place] - centre.x);
+    *offsets.y = (float)(block->y[place] - centre.y);
+    *offsets.z = (float)(block->z[place] - centre.z);
+}
+
 // Fills the offsets of `count` slots of `block`, from `first_slot`.
 static inline void offsets_fill(Offsets offsets, const Block *block, size_t first_slot, size_t count,
                                 Vector3 centre) {
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t place = block->slot_place[first_slot + i];
-        offsets.x[i] = (float)(block->x[place] - centre.x);
-        offsets.y[i] = (float)(block->y[place] - centre.y);
-        offsets.z[i] = (float)(block->z[place] - centre.z);
-    }
+    for (size_t i = 0; i < count; i++, offsets.x++, offsets.y++, offsets.z++)
+        offsets_fill_one(offsets, block, block->slot_place[first_slot + i], centre);
+}
+
+static inline void lower_bound(const Scan *scan, Pair pair, uint32_t bound) {
+    uint32_t *kept = &scan->bounds[(size_t)pair.query * scan->block->stat.count + pair.member];
+    *kept = bound < *kept ? bound : *kept;
 }

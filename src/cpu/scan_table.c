@@ -48,56 +48,33 @@ static void place_panel(Panel *panel, const Scan *scan, size_t first_slot, size_
         cut_into_pieces(panel, panel->segments[i], level_bytes(scan));
 }
 
-// Gives each word of the panel a row of its weights. With `on` false, takes the rows back.
-static void index_words(Cpu *cpu, TableScan *table, size_t first_slot, size_t end_slot, bool on) {
-    const Block *queries = cpu->queries;
-    const size_t width = table->panel.width;
-    float *weights = cpu->word_weights.memory;
-    uint32_t row_count = 0;
-    table->panel.word_row = cpu->word_row.items;
-    table->panel.word_weights = memset(weights, 0, width * sizeof *weights);
-    for (size_t slot = first_slot; table->scan.job->model.with_words && slot < end_slot; slot++) {
-        const uint32_t vector = queries->place_vector[queries->slot_place[slot]];
-        for (size_t term = queries->first_term[vector]; term < queries->first_term[vector + 1]; term++) {
-            uint32_t *row = &cpu->word_row.items[queries->term_word[term]];
-            if (!on) {
-                *row = 0;
-                continue;
-            }
-            if (*row == 0) {
-                *row = ++row_count;
-                memset(weights + *row * width, 0, width * sizeof *weights);
-            }
-            float *weight = &weights[*row * width + (slot - first_slot) / column_slots(&table->scan)];
-            *weight = MAX(*weight, (float)queries->term_weight[term]);
-        }
-    }
-}
-
 static Status scan_panel(Cpu *cpu, TableScan *table, size_t first_slot, size_t end_slot, Error *error) {
-    const Block *block = table->scan.block;
-    place_panel(&table->panel, &table->scan, first_slot, end_slot);
-    const size_t row_bytes = table->panel.width * level_bytes(&table->scan);
-    const size_t word_rows =
-        1 + MIN((end_slot - first_slot) * cpu->queries->longest_vector, block->word_count);
-    TRY(scratch_reserve(&cpu->levels, block->place_count * row_bytes + ROW_BYTES, error));
-    TRY(scratch_reserve(&cpu->word_weights, word_rows * table->panel.width * sizeof(float), error));
+    const Scan *scan = &table->scan;
+    Panel *panel = &table->panel;
+    place_panel(panel, scan, first_slot, end_slot);
+    TRY(scratch_reserve(&cpu->levels, scan->block->place_count * panel->width * level_bytes(scan) + ROW_BYTES,
+                        error));
+    TRY(scratch_reserve(&cpu->word_weights,
+                        word_rows_floats(scan->queries, panel->width, column_slots(scan)) * sizeof(float),
+                        error));
     table->levels = cpu->levels.memory;
+    panel->words =
+        (WordRows){cpu->word_numbers.items, cpu->word_weights.memory, panel->width, column_slots(scan)};
 
-    index_words(cpu, table, first_slot, end_slot, true);
+    const size_t end_of_words = scan->job->model.with_words ? end_slot : first_slot;
+    word_rows_fill(&panel->words, scan->queries, first_slot, end_of_words);
     const Status filled =
-        pool_run(cpu->base.pool, block->place_count, 256, cpu->kernels->fill_levels, table, error);
-    index_words(cpu, table, first_slot, end_slot, false);
+        pool_run(cpu->base.pool, scan->block->place_count, 256, cpu->kernels->fill_levels, table, error);
+    word_rows_clear(&panel->words, scan->queries, first_slot, end_of_words);
     TRY(filled);
-    return pool_run(cpu->base.pool, block->stat.count, 256, cpu->kernels->gather_levels, table, error);
+    return pool_run(cpu->base.pool, scan->block->stat.count, 256, cpu->kernels->gather_levels, table, error);
 }
 
 Status scan_through_tables(Cpu *cpu, Scan scan, Error *error) {
     const StatInfoTable *queries = &scan.queries->stat;
     const size_t row_levels = ROW_BYTES / level_bytes(&scan);
     const size_t panel_slots = row_levels * column_slots(&scan);
-    if (cpu->word_row.count < scan.block->word_count)
-        TRY(u32s_fill(&cpu->word_row, scan.block->word_count, 0, error));
+    TRY(reserve_word_numbers(cpu, scan.block->word_count, error));
     for (TableScan table = {.scan = scan}; table.first_query < queries->count;
          table.first_query += row_levels) {
         table.query_count = MIN(queries->count - table.first_query, row_levels);

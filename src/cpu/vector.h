@@ -47,6 +47,7 @@ typedef uint8_t Octets VECTOR_OF(VECTOR_BYTES);
 LANEWISE(Floats, floats_min, Floats, min_ps, a[i] < b[i] ? a[i] : b[i])
 LANEWISE(Floats, floats_max, Floats, max_ps, a[i] > b[i] ? a[i] : b[i])
 LANEWISE(Doubles, doubles_max, Doubles, max_pd, a[i] > b[i] ? a[i] : b[i])
+LANEWISE(Ints, ints_max, NativeIntegers, max_epi32, a[i] > b[i] ? a[i] : b[i])
 LANEWISE(Shorts, shorts_max, NativeIntegers, max_epu16, a[i] > b[i] ? a[i] : b[i])
 LANEWISE(Octets, octets_max, NativeIntegers, max_epu8, a[i] > b[i] ? a[i] : b[i])
 
@@ -80,6 +81,19 @@ static inline Doubles doubles_sqrt(Doubles values) {
     for (size_t i = 0; i < DOUBLES; i++)
         values[i] = sqrt(values[i]);
     return values;
+#endif
+}
+
+static inline int32_t largest_int(Ints values) {
+#if VECTOR_BYTES == 64
+    return _mm512_reduce_max_epi32((__m512i)values);
+#elif VECTOR_BYTES == 32
+    values = ints_max(values, (Ints)_mm256_permute4x64_epi64((__m256i)values, 0x4E));
+    values = ints_max(values, (Ints)_mm256_shuffle_epi32((__m256i)values, 0x4E));
+    return values[0] > values[1] ? values[0] : values[1];
+#else
+    values = ints_max(values, (Ints){values[2], values[3]});
+    return values[0] > values[1] ? values[0] : values[1];
 #endif
 }
 

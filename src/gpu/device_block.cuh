@@ -30,13 +30,3 @@ struct DeviceBlock {
         return {view, offsets.items()};
     }
 };
-
-struct TermRange {
-    uint32_t first, end;
-};
-
-// Only for a block that has terms.
-__host__ __device__ inline TermRange terms_at(const Block &block, uint32_t place) {
-    const uint32_t vector = block.place_vector[place];
-    return {block.first_term[vector], block.first_term[vector + 1]};
-}

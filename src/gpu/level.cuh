@@ -31,8 +31,3 @@ __device__ inline uint32_t rounded_level(const StsBound &bound, float raw) {
 __device__ inline uint32_t level_of(const StsBound &bound, float square, float dot) {
     return rounded_level(bound, raw_level(bound, square, dot));
 }
-
-// The half of a score's bound that comes from the summed levels of a trajectory's points.
-__device__ inline uint32_t half_bound(const StsBound &bound, uint64_t levels, uint32_t point_count) {
-    return bound_share(static_cast<float>(levels), bound_per_level(bound.one, point_count));
-}

@@ -18,8 +18,12 @@ namespace {
 constexpr unsigned WARPS = 4;
 // Between launches the search can be interrupted.
 constexpr uint64_t TASKS_PER_LAUNCH = 1 << 21;
-// Taken pair by pair, trajectories with up to so many pairs of strips are one task, which does both halves.
-constexpr unsigned WHOLE_TILES = 8;
+// Taken pair by pair, a short query and a member can be one task, which makes both sums in one go. That
+// halves the work, but makes the task long: so the more pairs there are, the more pairs of strips it may
+// have.
+constexpr unsigned WHOLE_ROWS = 8;
+constexpr size_t MOST_WHOLE_TILES = 64;
+constexpr size_t PAIRS_PER_WHOLE_TILE = 8192;
 
 // ---- The two precisions ----
 
@@ -95,12 +99,12 @@ struct Tasks {
     Side queries, members;
     const Pair *pairs;
     size_t pair_count;
-    bool pair_by_pair;
+    uint64_t whole_tiles;
     uint64_t *ends; // of each pair's tasks
     PairSums *sums;
 
     __device__ bool is_whole(Party query, Party member) const {
-        return pair_by_pair && uint64_t{query.strips()} * member.strips() <= WHOLE_TILES;
+        return query.strips() <= WHOLE_ROWS && query.strips() * member.strips() <= whole_tiles;
     }
 
     // The pair that a task is of, and which of its tasks it is.
@@ -187,7 +191,34 @@ template <typename Precision> struct Tile {
     typename Precision::Point query_points[STRIP_POINTS];
     Number cells[STRIP_POINTS]
                 [STRIP_POINTS + 1]; // [query's point][member's]: dot products, then similarities
-    Number query_best[WHOLE_TILES][STRIP_POINTS];
+    Number query_best[WHOLE_ROWS][STRIP_POINTS];
+
+    // Terms ascend, so each sum is in the order of every other back end's.
+    __device__ void add_products(const Block &block, TermRange terms, Postings::Table table,
+                                 const double *weights) {
+        constexpr unsigned AT_ONCE = 4; // so that their reads overlap
+        for (; table.size > 0 && terms.first < terms.end; terms.first += AT_ONCE) {
+            uint32_t words[AT_ONCE];
+            Number own[AT_ONCE];
+            Postings::Entry found[AT_ONCE];
+#pragma unroll
+            for (unsigned i = 0; i < AT_ONCE; i++) {
+                const uint32_t term = min(terms.first + i, terms.end - 1);
+                words[i] = __ldg(block.term_word + term);
+                own[i] = static_cast<Number>(__ldg(block.term_weight + term));
+                found[i] = table.entries[table.home(words[i])];
+            }
+#pragma unroll
+            for (unsigned i = 0; i < AT_ONCE; i++) {
+                const Postings::Entry entry = table.find(words[i], found[i]);
+                const double *weight = weights + entry.first_weight;
+                for (uint32_t points = terms.first + i < terms.end ? entry.points : 0; points != 0;
+                     points &= points - 1)
+                    cells[__ffs(static_cast<int>(points)) - 1][threadIdx.x % WARP] +=
+                        static_cast<Number>(__ldg(weight++)) * own[i];
+            }
+        }
+    }
 
     // Fills the cells, a thread to each of the member's points, and returns that point's best.
     __device__ Number fill(const Precision &precision, const Tasks &tasks, Postings::View words, Party query,
@@ -201,17 +232,9 @@ template <typename Precision> struct Tile {
 #pragma unroll
         for (auto &row : cells)
             row[thread] = 0;
-        // Terms ascend, so each sum is in the order of every other back end's.
-        const TermRange terms = words.buckets ? terms_at(block, member_place) : TermRange{};
-        for (uint32_t term = terms.first; term < terms.end; term++) {
-            const auto weight = static_cast<Number>(__ldg(block.term_weight + term));
-            words.for_each(query.first_slot + strip * STRIP_POINTS, count, __ldg(block.term_word + term),
-                           [&](uint32_t point, uint32_t query_term) {
-                               cells[point][thread] +=
-                                   static_cast<Number>(__ldg(tasks.queries.block.term_weight + query_term)) *
-                                   weight;
-                           });
-        }
+        if (words.tables)
+            add_products(block, terms_at(&block, member_place),
+                         words.tables[(query.first_slot + strip * STRIP_POINTS) / LANE_SLOTS], words.weights);
         __syncwarp();
         Number best = 0;
 #pragma unroll 4
@@ -283,8 +306,13 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
                  Error *error) {
     TRY(gpu.task_ends.reserve(count, error));
     TRY(gpu.sums.reserve(count, error));
-    const Tasks tasks = {gpu.queries.side(), gpu.blocks[job.block].side(), gpu.pairs.items(), count,
-                         pair_by_pair,       gpu.task_ends.items(),        gpu.sums.items()};
+    const Tasks tasks = {gpu.queries.side(),
+                         gpu.blocks[job.block].side(),
+                         gpu.pairs.items(),
+                         count,
+                         pair_by_pair ? MIN(count / PAIRS_PER_WHOLE_TILE + 1, MOST_WHOLE_TILES) : 0,
+                         gpu.task_ends.items(),
+                         gpu.sums.items()};
     if (job.model.with_words)
         TRY(gpu.postings.compute(gpu.queries, error));
     count_tasks<<<blocks_for(count), THREADS>>>(tasks);
@@ -319,8 +347,8 @@ __global__ void lower_bounds(StatInfoTable queries, StatInfoTable members, const
         return;
     const Pair pair = pairs[index];
     uint32_t &kept = bounds[size_t{pair.query} * members.count + pair.member];
-    kept = min(kept, half_bound(bound, sums[index].query, queries.point_count[pair.query]) +
-                         half_bound(bound, sums[index].member, members.point_count[pair.member]));
+    kept = min(kept, half_bound(&bound, sums[index].query, queries.point_count[pair.query]) +
+                         half_bound(&bound, sums[index].member, members.point_count[pair.member]));
 }
 
 } // namespace

@@ -8,32 +8,34 @@ constexpr unsigned STRIP_POINTS = WARP;
 
 class Postings {
   public:
-    struct alignas(16) Posting {
-        uint32_t word, slot, term;
-        uint32_t next; // in its bucket; 0 for none
+    struct alignas(16) Entry {
+        uint32_t key;          // the word plus 1, or 0 if it is free
+        uint32_t points;       // a bit for each point of the strip that has the word
+        uint32_t first_weight; // theirs follow each other
     };
 
-    // A hash table with chains. The buckets of a strip lie together, and may be shared with its neighbours.
+    // A strip's words, in a hash table with linear probing that is at most a quarter full.
+    struct Table {
+        Entry *entries;
+        uint32_t size;
+
+        __device__ uint32_t home(uint32_t word) const {
+            return __umulhi(word * 0x9E3779B1, size);
+        }
+        __device__ uint32_t after(uint32_t index) const {
+            return index + 1 == size ? 0 : index + 1;
+        }
+        // `entry` is the one at the word's home. A word that is absent has no points.
+        __device__ Entry find(uint32_t word, Entry entry) const {
+            for (uint32_t index = home(word); entry.key != 0 && entry.key != word + 1;)
+                entry = entries[index = after(index)];
+            return entry;
+        }
+    };
+
     struct View {
-        uint32_t *buckets;
-        Posting *postings;
-        uint32_t buckets_per_slot;
-
-        __device__ uint32_t &bucket(uint32_t strip_slot, uint32_t word) const {
-            return buckets[size_t{strip_slot} * buckets_per_slot +
-                           __umulhi(word * 0x9E3779B1, STRIP_POINTS * buckets_per_slot)];
-        }
-
-        // Calls visit(point of the strip, term) for each point that has the word, of the `count` from a slot.
-        template <typename Visit>
-        __device__ void for_each(uint32_t strip_slot, uint32_t count, uint32_t word, Visit visit) const {
-            for (uint32_t next = bucket(strip_slot, word); next != 0;) {
-                const Posting posting = postings[next];
-                if (posting.word == word && posting.slot - strip_slot < count)
-                    visit(posting.slot - strip_slot, posting.term);
-                next = posting.next;
-            }
-        }
+        Table *tables; // at the lane where a strip starts
+        double *weights;
     };
 
     // Does nothing if they are already of these queries.
@@ -41,15 +43,17 @@ class Postings {
 
     // For when the queries change.
     void forget() {
-        buckets_per_slot_ = 0;
+        is_current_ = false;
     }
 
     View view() const {
-        return {numbers_.items() + 1, postings_.items(), buckets_per_slot_};
+        return {tables_.items(), weights_.items()};
     }
 
   private:
-    DeviceArray<uint32_t> numbers_; // the postings used, then the buckets
-    DeviceArray<Posting> postings_;
-    uint32_t buckets_per_slot_ = 0;
+    DeviceArray<Table> tables_;
+    DeviceArray<Entry> entries_;
+    DeviceArray<double> weights_;
+    DeviceArray<uint32_t> terms_used_;
+    bool is_current_ = false;
 };

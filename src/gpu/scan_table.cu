@@ -24,6 +24,15 @@ template <typename Level> __device__ size_t cell(uint32_t place_count, uint32_t 
            column % ROW_LEVELS<Level>;
 }
 
+// A fine scan also keeps each lane's best level, as [sheet][place][lane of the sheet], which is less to read
+// again.
+constexpr unsigned SHEET_LANES = SHEET_COLUMNS / LANE_SLOTS;
+static_assert(2 * THREAD_COLUMNS == LANE_SLOTS, "two threads make a fine lane");
+
+__device__ size_t lane_cell(uint32_t place_count, uint32_t place, uint32_t lane) {
+    return (size_t{lane / SHEET_LANES} * place_count + place) * SHEET_LANES + lane % SHEET_LANES;
+}
+
 // ---- Each place against each column ----
 
 constexpr unsigned FILL_WARPS = 4;
@@ -47,7 +56,7 @@ struct StagedPlaces {
     __device__ void stage(const Side &members, uint32_t place, const uint32_t *row_of) {
         constexpr unsigned AT_ONCE = 4;
         const unsigned thread = threadIdx.x % WARP;
-        TermRange terms = row_of ? terms_at(members.block, place) : TermRange{};
+        TermRange terms = row_of ? terms_at(&members.block, place) : TermRange{};
         uint32_t count = 0;
         for (; terms.first < terms.end && count + AT_ONCE <= STAGED_HITS; terms.first += AT_ONCE) {
             Hit found[AT_ONCE];
@@ -92,7 +101,8 @@ __device__ float4 multiply(const StagedPlaces &staged, unsigned index, const Blo
 // A warp holds a sheet's points in registers, and streams places past them. Without words, `words` is zeroed.
 template <typename Level>
 __global__ void __launch_bounds__(FILL_WARPS *WARP)
-    fill_levels(Side members, Side queries, Pass pass, WordRows::View words, StsBound bound, Level *table) {
+    fill_levels(Side members, Side queries, Pass pass, WordRows::View words, StsBound bound, Level *table,
+                Level *lane_best) {
     __shared__ StagedPlaces staged_by_warp[FILL_WARPS];
     StagedPlaces &staged = staged_by_warp[threadIdx.x / WARP];
     const unsigned thread = threadIdx.x % WARP;
@@ -117,17 +127,25 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP)
             const float dots[THREAD_COLUMNS] = {dot.x, dot.y, dot.z, dot.w};
             const StagedPlaces::Head place = staged.heads[j];
             Levels<Level, THREAD_COLUMNS> levels;
+            uint32_t largest = 0;
 #pragma unroll
             for (unsigned c = 0; c < THREAD_COLUMNS; c++) {
                 float least = chord_squared(points[c * COLUMN_SLOTS<Level>], place);
 #pragma unroll
                 for (unsigned i = 1; i < COLUMN_SLOTS<Level>; i++)
                     least = fminf(least, chord_squared(points[c * COLUMN_SLOTS<Level> + i], place));
-                levels.at[c] = static_cast<Level>(
-                    level_of(bound, least, IS_COARSE<Level> ? fminf(dots[c], 1) : dots[c]));
+                const uint32_t level = level_of(bound, least, IS_COARSE<Level> ? fminf(dots[c], 1) : dots[c]);
+                levels.at[c] = static_cast<Level>(level);
+                largest = max(largest, level);
             }
             if (column < pass.columns())
                 *reinterpret_cast<decltype(levels) *>(out) = levels;
+            if constexpr (!IS_COARSE<Level>) {
+                largest = max(largest, __shfl_xor_sync(ALL_LANES, largest, 1));
+                if (thread % 2 == 0)
+                    lane_best[lane_cell(place_count, start + j, column / LANE_SLOTS)] =
+                        static_cast<Level>(largest);
+            }
         }
     }
 }
@@ -214,7 +232,7 @@ __global__ void __launch_bounds__(THREADS)
             sum += levels[(slot - first_slot) / COLUMN_SLOTS<Level>] * min(end - slot, COLUMN_SLOTS<Level>);
         if (sum > 0)
             atomicAdd(&bounds[size_t{query} * block.stat.count + first_member + i % GATHER_MEMBERS],
-                      half_bound(bound, sum, point_count));
+                      half_bound(&bound, sum, point_count));
     }
 }
 
@@ -222,12 +240,14 @@ __global__ void __launch_bounds__(THREADS)
 
 constexpr unsigned NEAREST_PLACES = 4; // of a thread
 
-// A thread finds the best level of a few places in the columns that one query has in the pass.
+// A thread finds the best level of a few places in the columns that one query has in the pass. For a fine
+// scan, `table` has the lanes' best.
 template <typename Level>
 __global__ void __launch_bounds__(THREADS)
     find_nearest(uint32_t place_count, Block queries, Pass pass, uint32_t first_query, uint32_t query_count,
                  const Level *table, Level *nearest) {
-    using Lane = Levels<Level, LANE_SLOTS / COLUMN_SLOTS<Level>>;
+    using Lane = Levels<Level, IS_COARSE<Level> ? LANE_SLOTS / GROUP_SLOTS : 1>;
+    constexpr size_t STRIDE = IS_COARSE<Level> ? ROW_LEVELS<Level> : SHEET_LANES;
     const auto first_place = static_cast<uint32_t>(thread_number() / query_count * NEAREST_PLACES);
     const auto query = static_cast<uint32_t>(first_query + thread_number() % query_count);
     if (first_place >= place_count)
@@ -237,11 +257,13 @@ __global__ void __launch_bounds__(THREADS)
     uint32_t best[NEAREST_PLACES] = {};
     for (uint32_t slot = max(first_slot, pass.first); slot < end_slot; slot += LANE_SLOTS) {
         const Level *at =
-            table + cell<Level>(place_count, first_place, (slot - pass.first) / COLUMN_SLOTS<Level>);
+            table +
+            (IS_COARSE<Level> ? cell<Level>(place_count, first_place, (slot - pass.first) / GROUP_SLOTS)
+                              : lane_cell(place_count, first_place, (slot - pass.first) / LANE_SLOTS));
 #pragma unroll
         for (unsigned i = 0; i < NEAREST_PLACES; i++) {
-            const Lane lane = *reinterpret_cast<const Lane *>(at + min(i, place_count - 1 - first_place) *
-                                                                       ROW_LEVELS<Level>);
+            const Lane lane =
+                *reinterpret_cast<const Lane *>(at + min(i, place_count - 1 - first_place) * STRIDE);
 #pragma unroll
             for (const Level level : lane.at)
                 best[i] = max(best[i], uint32_t{level});
@@ -256,39 +278,49 @@ __global__ void __launch_bounds__(THREADS)
     }
 }
 
-// A warp for each member, and in it a thread for a few queries of the set.
+// A thread block has a warp's width of members. A warp sums one, with a thread for a few queries of the set.
 template <typename Level>
 __global__ void __launch_bounds__(THREADS)
     sum_nearest(Block block, uint32_t first_track, StsBound bound, const Level *nearest, uint32_t query_count,
                 uint32_t *set_bounds) {
     constexpr unsigned QUERIES = ROW_LEVELS<Level> / WARP;
-    const size_t member = thread_number() / WARP;
-    const uint32_t first_query = threadIdx.x % WARP * QUERIES;
-    if (member >= block.stat.count || first_query >= query_count ||
-        block.stat.trajectory[member] < first_track)
-        return;
-    const uint32_t *place = block.slot_place + block.stat.first_slot[member];
-    const uint32_t point_count = block.stat.point_count[member];
-    uint64_t sums[QUERIES] = {};
+    __shared__ uint32_t halves[ROW_LEVELS<Level>][WARP + 1];
+    const unsigned thread = threadIdx.x % WARP;
+    const uint32_t first_member = blockIdx.x * WARP;
+    const uint32_t member_count = min(block.stat.count - first_member, WARP);
+    for (unsigned i = threadIdx.x / WARP; i < member_count && thread * QUERIES < query_count;
+         i += THREADS / WARP) {
+        const uint32_t *place = block.slot_place + block.stat.first_slot[first_member + i];
+        const uint32_t point_count = block.stat.point_count[first_member + i];
+        const uint32_t wanted = block.stat.trajectory[first_member + i] >= first_track ? point_count : 0;
+        uint64_t sums[QUERIES] = {};
 #pragma unroll 8
-    for (uint32_t point = 0; point < point_count; point++) {
-        const auto levels = *reinterpret_cast<const Levels<Level, QUERIES> *>(
-            nearest + size_t{place[point]} * ROW_LEVELS<Level> + first_query);
+        for (uint32_t point = 0; point < wanted; point++) {
+            const auto levels = reinterpret_cast<const Levels<Level, QUERIES> *>(
+                nearest)[size_t{place[point]} * WARP + thread];
 #pragma unroll
-        for (unsigned i = 0; i < QUERIES; i++)
-            sums[i] += levels.at[i];
+            for (unsigned q = 0; q < QUERIES; q++)
+                sums[q] += levels.at[q];
+        }
+#pragma unroll
+        for (unsigned q = 0; q < QUERIES; q++)
+            halves[thread * QUERIES + q][i] = half_bound(&bound, sums[q], point_count);
     }
-#pragma unroll
-    for (unsigned i = 0; i < QUERIES; i++)
-        if (first_query + i < query_count)
-            atomicAdd(&set_bounds[size_t{first_query + i} * block.stat.count + member],
-                      half_bound(bound, sums[i], point_count));
+    __syncthreads();
+    for (unsigned query = threadIdx.x / WARP; query < query_count && thread < member_count;
+         query += THREADS / WARP)
+        atomicAdd(&set_bounds[size_t{query} * block.stat.count + first_member + thread],
+                  halves[query][thread]);
 }
 
 // ---- Launching ----
 
-size_t sheets_that_fit(const Gpu &gpu, size_t sheet_bytes) {
-    return MAX(MIN(gpu.table_bytes / sheet_bytes, MOST_SHEETS), size_t{1});
+template <typename Level> size_t sheet_bytes(const Block &block) {
+    return size_t{block.place_count} * (SHEET_COLUMNS + (IS_COARSE<Level> ? 0 : SHEET_LANES)) * sizeof(Level);
+}
+
+size_t sheets_that_fit(const Gpu &gpu, size_t bytes_each) {
+    return MAX(MIN(gpu.table_bytes / bytes_each, MOST_SHEETS), size_t{1});
 }
 
 template <typename Level>
@@ -296,21 +328,22 @@ Status scan_pass(Gpu &gpu, const Job &job, const StsBound &bound, Pass pass, Err
     const DeviceBlock &block = gpu.blocks[job.block];
     const uint32_t places = block.view.place_count;
     const unsigned panels = blocks_for(pass.columns(), ROW_LEVELS<Level>);
-    TRY(gpu.levels.reserve(size_t{panels} * places * ROW_BYTES, error));
+    const unsigned sheets = blocks_for(pass.columns(), SHEET_COLUMNS);
+    TRY(gpu.levels.reserve(sheets * sheet_bytes<Level>(block.view), error));
     auto *table = reinterpret_cast<Level *>(gpu.levels.items());
+    Level *lane_best = IS_COARSE<Level> ? table : table + size_t{sheets} * places * SHEET_COLUMNS;
     if (job.model.with_words)
         TRY(gpu.word_rows.compute(gpu.queries.view, pass, error));
-    const dim3 fill_grid(blocks_for(places, size_t{FILL_WARPS} * FILL_PLACES),
-                         blocks_for(pass.columns(), SHEET_COLUMNS));
+    const dim3 fill_grid(blocks_for(places, size_t{FILL_WARPS} * FILL_PLACES), sheets);
     fill_levels<<<fill_grid, FILL_WARPS * WARP>>>(
         block.side(), gpu.queries.side(), pass,
-        job.model.with_words ? gpu.word_rows.view() : WordRows::View{}, bound, table);
+        job.model.with_words ? gpu.word_rows.view() : WordRows::View{}, bound, table, lane_best);
     CHECK_LAUNCH();
 
     const uint32_t first_query = gpu.queries.host->lane_owner[pass.first / LANE_SLOTS];
     const uint32_t query_count = gpu.queries.host->lane_owner[pass.end / LANE_SLOTS - 1] + 1 - first_query;
     find_nearest<<<blocks_for(divide_up(places, NEAREST_PLACES) * query_count), THREADS>>>(
-        places, gpu.queries.view, pass, first_query, query_count, table,
+        places, gpu.queries.view, pass, first_query, query_count, lane_best,
         reinterpret_cast<Level *>(gpu.nearest.items()));
     CHECK_LAUNCH();
     gather_levels<<<dim3(blocks_for(block.view.stat.count, GATHER_MEMBERS), panels), THREADS>>>(
@@ -322,10 +355,10 @@ Status scan_pass(Gpu &gpu, const Job &job, const StsBound &bound, Pass pass, Err
 template <typename Level> Status scan_sets(Gpu &gpu, const Job &job, const StsBound &bound, Error *error) {
     const Block &block = gpu.blocks[job.block].view;
     const StatInfoTable &queries = gpu.queries.host->stat;
-    const size_t sheet_bytes = size_t{block.place_count} * SHEET_COLUMNS * sizeof(Level) +
-                               WordRows::sheet_bytes(gpu.queries.view, COLUMN_SLOTS<Level>);
+    const size_t bytes_each =
+        sheet_bytes<Level>(block) + WordRows::sheet_bytes(gpu.queries.view, COLUMN_SLOTS<Level>);
     const auto pass_slots =
-        static_cast<uint32_t>(sheets_that_fit(gpu, sheet_bytes) * SHEET_COLUMNS * COLUMN_SLOTS<Level>);
+        static_cast<uint32_t>(sheets_that_fit(gpu, bytes_each) * SHEET_COLUMNS * COLUMN_SLOTS<Level>);
     TRY(gpu.nearest.reserve(size_t{block.place_count} * ROW_BYTES, error));
     for (uint32_t first_query = 0; first_query < queries.count; first_query += ROW_LEVELS<Level>) {
         const uint32_t query_count = MIN(queries.count - first_query, ROW_LEVELS<Level>);
@@ -337,7 +370,7 @@ template <typename Level> Status scan_sets(Gpu &gpu, const Job &job, const StsBo
             TRY(scan_pass<Level>(gpu, job, bound,
                                  {slot, MIN(slot + pass_slots, end_slot), COLUMN_SLOTS<Level>}, error));
         }
-        sum_nearest<<<blocks_for(block.stat.count, THREADS / WARP), THREADS>>>(
+        sum_nearest<<<blocks_for(block.stat.count, WARP), THREADS>>>(
             block, job.first_track, bound, reinterpret_cast<const Level *>(gpu.nearest.items()), query_count,
             gpu.bounds.items() + size_t{first_query} * block.stat.count);
         CHECK_LAUNCH();
@@ -348,8 +381,8 @@ template <typename Level> Status scan_sets(Gpu &gpu, const Job &job, const StsBo
 } // namespace
 
 Status reserve_tables(Gpu &gpu, const Block &block, Error *error) {
-    const size_t sheet_bytes = size_t{block.place_count} * SHEET_COLUMNS * sizeof(uint16_t);
-    TRY(gpu.levels.reserve(sheets_that_fit(gpu, sheet_bytes) * sheet_bytes, error));
+    const size_t bytes_each = sheet_bytes<uint16_t>(block);
+    TRY(gpu.levels.reserve(sheets_that_fit(gpu, bytes_each) * bytes_each, error));
     return gpu.nearest.reserve(size_t{block.place_count} * ROW_BYTES, error);
 }
 

@@ -64,6 +64,17 @@ typedef struct Block {
     size_t memory_bytes;
 } Block;
 
+typedef struct TermRange {
+    uint32_t first, end;
+} TermRange;
+
+// Only for a block that has terms.
+SHARED_INLINE TermRange terms_at(const Block *block, uint32_t place) {
+    const uint32_t vector = block->place_vector[place];
+    const TermRange terms = {block->first_term[vector], block->first_term[vector + 1]};
+    return terms;
+}
+
 static inline bool block_repeats_places(const Block *block) {
     return block->slot_count / REPEATS_FOR_TABLES >= block->place_count;
 }

@@ -35,13 +35,15 @@ static Status pack_blocks(Packed *packed, BlockLimits limits, uint32_t *order, P
     for (uint32_t track = 0; track < set->tracks.count; track++)
         order[track] = track;
     for (size_t first = 0, count = 0; first < set->tracks.count; first += count) {
-        TRY(packer_measure(&packed->packer, order + first, set->tracks.count - first, limits, &count, error));
+        if (first > 0 || !packer_take_all(&packed->packer, limits))
+            TRY(packer_take(&packed->packer, order + first, set->tracks.count - first, limits, error));
+        count = packed->packer.taken;
         group_by_length(set, (uint32_t)first, count, order + first);
         for (uint32_t i = 0; i < count; i++)
             packed->index_in_block.items[order[first + i]] = i;
         TRY(ARRAY_PUSH(packed->blocks, (Block){0}, error));
         Block *block = &packed->blocks.items[packed->blocks.count - 1];
-        TRY(packer_pack(&packed->packer, order + first, count, pool, block, error));
+        TRY(packer_pack(&packed->packer, order + first, pool, block, error));
         if (!block_repeats_places(block))
             TRY(sketch_runs(block, pool, error));
     }

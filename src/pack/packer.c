@@ -4,8 +4,8 @@ Status packer_open(Packer *packer, const TrackSet *set, Vocabulary vocabulary, E
     const size_t word_count = strings_count(&set->words);
     packer->set = set;
     packer->searched_word_count = vocabulary.word_points->count;
-    TRY(u32s_fill(&packer->places.number, set->places.lat.count, NO_NUMBER, error));
-    TRY(u32s_fill(&packer->labels.number, set->terms.label_ends.count, NO_NUMBER, error));
+    TRY(ALLOCATE(packer->places.successor, set->places.lat.count, error));
+    TRY(ALLOCATE(packer->labels.successor, set->terms.label_ends.count, error));
     TRY(ARRAY_RESIZE(packer->word_weight, word_count, error));
     TRY(ARRAY_RESIZE(packer->word_number, word_count, error));
     const double points = (double)vocabulary.set->point_place.count;
@@ -24,20 +24,21 @@ Status packer_open(Packer *packer, const TrackSet *set, Vocabulary vocabulary, E
 
 static void renumbering_clear(Renumbering *renumbering) {
     for (size_t i = 0; i < renumbering->members.count; i++)
-        renumbering->number.items[renumbering->members.items[i]] = NO_NUMBER;
+        renumbering->successor[renumbering->members.items[i]] = 0;
     renumbering->members.count = 0;
 }
 
 static Status renumbering_add(Renumbering *renumbering, uint32_t member, Error *error) {
     TRY(ARRAY_PUSH(renumbering->members, member, error));
-    renumbering->number.items[member] = (uint32_t)renumbering->members.count - 1;
+    renumbering->successor[member] = (uint32_t)renumbering->members.count;
     return TRAJDB_OK;
 }
 
 static void start_block(Packer *packer) {
     renumbering_clear(&packer->places);
     renumbering_clear(&packer->labels);
-    packer->slot_count = packer->term_count = 0;
+    packer->has_all = false;
+    packer->taken = packer->slot_count = packer->term_count = 0;
 }
 
 static Status take_track(Packer *packer, uint32_t number, Error *error) {
@@ -46,11 +47,11 @@ static Status take_track(Packer *packer, uint32_t number, Error *error) {
     packer->slot_count += round_up(track->point_count, LANE_SLOTS);
     for (size_t point = track->first_point; point < track->first_point + track->point_count; point++) {
         const uint32_t place = set->point_place.items[point];
-        if (packer->places.number.items[place] != NO_NUMBER)
+        if (packer->places.successor[place] != 0)
             continue;
         TRY(renumbering_add(&packer->places, place, error));
         const uint32_t label = set->places.label.items[place];
-        if (packer->labels.number.items[label] != NO_NUMBER)
+        if (packer->labels.successor[label] != 0)
             continue;
         TRY(renumbering_add(&packer->labels, label, error));
         packer->term_count += terms_end(&set->terms, label) - terms_start(&set->terms, label);
@@ -61,15 +62,33 @@ static Status take_track(Packer *packer, uint32_t number, Error *error) {
     return TRAJDB_OK;
 }
 
-Status packer_measure(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, size_t *taken,
-                      Error *error) {
+Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, Error *error) {
     start_block(packer);
-    *taken = 0;
     do {
-        TRY(take_track(packer, tracks[(*taken)++], error));
-    } while (*taken < MIN(count, limits.trajectories) && packer->slot_count < limits.slots &&
+        TRY(take_track(packer, tracks[packer->taken++], error));
+    } while (packer->taken < MIN(count, limits.trajectories) && packer->slot_count < limits.slots &&
              packer->places.members.count < limits.places && packer->term_count < limits.terms);
     return TRAJDB_OK;
+}
+
+bool packer_take_all(Packer *packer, BlockLimits limits) {
+    const TrackSet *set = packer->set;
+    start_block(packer);
+    packer->taken = set->tracks.count;
+    packer->term_count = set->terms.word.count;
+    for (size_t i = 0; i < set->tracks.count; i++)
+        packer->slot_count += round_up(set->tracks.items[i].point_count, LANE_SLOTS);
+    packer->has_all = packer->taken <= limits.trajectories && packer->slot_count <= limits.slots &&
+                      set->places.lat.count <= limits.places && packer->term_count <= limits.terms;
+    return packer->has_all;
+}
+
+static uint32_t number_of(const Packer *packer, const Renumbering *renumbering, uint32_t member) {
+    return packer->has_all ? member : renumbering->successor[member] - 1;
+}
+
+static uint32_t member_at(const Packer *packer, const Renumbering *renumbering, size_t number) {
+    return packer->has_all ? (uint32_t)number : renumbering->members.items[number];
 }
 
 // ---- Filling its columns ----
@@ -99,7 +118,7 @@ static void fill_slots(void *context, size_t first, size_t end, unsigned worker)
         const size_t slots = block->stat.first_slot[i + 1] - first_slot;
         for (size_t slot = 0; slot < slots; slot++)
             block->slot_place[first_slot + slot] =
-                packer->places.number.items[point_place[MIN(slot, track->point_count - 1)]];
+                number_of(packer, &packer->places, point_place[MIN(slot, track->point_count - 1)]);
         for (size_t slot = 0; slot < slots; slot += LANE_SLOTS)
             block->lane_owner[(first_slot + slot) / LANE_SLOTS] = (uint32_t)i;
     }
@@ -111,13 +130,13 @@ static void fill_places(void *context, size_t first, size_t end, unsigned worker
     Block *block = ((Filling *)context)->block;
     const Places *places = &packer->set->places;
     for (size_t i = first; i < end; i++) {
-        const uint32_t place = packer->places.members.items[i];
+        const uint32_t place = member_at(packer, &packer->places, i);
         const Vector3 unit = unit_vector(places->lat.items[place], places->lon.items[place]);
         block->x[i] = unit.x;
         block->y[i] = unit.y;
         block->z[i] = unit.z;
         if (block->term_count > 0)
-            block->place_vector[i] = packer->labels.number.items[places->label.items[place]];
+            block->place_vector[i] = number_of(packer, &packer->labels, places->label.items[place]);
     }
 }
 
@@ -144,7 +163,7 @@ static void fill_term_offsets(const Packer *packer, Block *block) {
     const Terms *terms = &packer->set->terms;
     block->first_term[0] = 0;
     for (size_t i = 0; i < block->vector_count; i++) {
-        const uint32_t label = packer->labels.members.items[i];
+        const uint32_t label = member_at(packer, &packer->labels, i);
         uint32_t length = 0;
         for (size_t term = terms_start(terms, label); term < terms_end(terms, label); term++)
             length += searched_word(packer, term) != NO_NUMBER;
@@ -185,26 +204,26 @@ static void fill_vectors(void *context, size_t first, size_t end, unsigned worke
     Block *block = ((Filling *)context)->block;
     const Terms *terms = &packer->set->terms;
     for (size_t i = first; i < end; i++) {
-        const uint32_t label = packer->labels.members.items[i];
+        const uint32_t label = member_at(packer, &packer->labels, i);
         fill_vector(packer, terms_start(terms, label), terms_end(terms, label),
                     block->term_word + block->first_term[i], block->term_weight + block->first_term[i]);
     }
 }
 
-Status packer_pack(Packer *packer, const uint32_t *tracks, size_t count, Pool *pool, Block *block,
-                   Error *error) {
+Status packer_pack(Packer *packer, const uint32_t *tracks, Pool *pool, Block *block, Error *error) {
+    const TrackSet *set = packer->set;
+    const size_t count = packer->taken;
     *block = (Block){.stat.count = (uint32_t)count, .word_count = (uint32_t)packer->searched_word_count};
-    start_block(packer);
     for (size_t i = 0; i < count; i++) {
-        TRY(take_track(packer, tracks[i], error));
-        const uint32_t points = packer->set->tracks.items[tracks[i]].point_count;
+        const uint32_t points = set->tracks.items[tracks[i]].point_count;
         block->point_count += points;
         block->longest = MAX(block->longest, points);
         block->runs.slot_count += run_slots_for(points);
     }
     block->slot_count = (uint32_t)packer->slot_count;
-    block->place_count = (uint32_t)packer->places.members.count;
-    block->vector_count = (uint32_t)packer->labels.members.count;
+    block->place_count = (uint32_t)(packer->has_all ? set->places.lat.count : packer->places.members.count);
+    block->vector_count =
+        (uint32_t)(packer->has_all ? set->terms.label_ends.count : packer->labels.members.count);
     block->term_count = (uint32_t)packer->term_count;
     block_lay_out(block, NULL);
     TRY(memory_allocate_aligned((void *)&block->memory, block->memory_bytes, error));
@@ -215,8 +234,8 @@ Status packer_pack(Packer *packer, const uint32_t *tracks, size_t count, Pool *p
     fill_term_offsets(packer, block);
     memset(block->slot_place + block->slot_count, 0, SPARE_SLOTS * sizeof *block->slot_place);
     TRY(pool_run(pool, count, 256, fill_slots, &filling, error));
-    TRY(pool_run(pool, block->place_count, 4096, fill_places, &filling, error));
-    TRY(pool_run(pool, block->vector_count, 4096, fill_vectors, &filling, error));
+    TRY(pool_run(pool, block->place_count, 1024, fill_places, &filling, error));
+    TRY(pool_run(pool, block->vector_count, 1024, fill_vectors, &filling, error));
     fill_bounding_ball(block);
     return TRAJDB_OK;
 }
@@ -224,8 +243,8 @@ Status packer_pack(Packer *packer, const uint32_t *tracks, size_t count, Pool *p
 void packer_free(Packer *packer) {
     ARRAY_FREE(packer->word_weight);
     ARRAY_FREE(packer->word_number);
-    ARRAY_FREE(packer->places.number);
+    free(packer->places.successor);
     ARRAY_FREE(packer->places.members);
-    ARRAY_FREE(packer->labels.number);
+    free(packer->labels.successor);
     ARRAY_FREE(packer->labels.members);
 }

@@ -12,7 +12,7 @@ typedef struct BlockLimits {
 
 // Gives the members of a large set small numbers, in order of first use.
 typedef struct Renumbering {
-    U32s number; // of each member, or NO_NUMBER
+    uint32_t *successor; // of each member, its number plus 1, or 0: so pages that are never used cost nothing
     U32s members;
 } Renumbering;
 
@@ -22,7 +22,8 @@ typedef struct Packer {
     U32s word_number; // in the searched set, or NO_NUMBER if that lacks the word
     size_t searched_word_count;
     Renumbering places, labels;
-    size_t slot_count, term_count;
+    bool has_all; // and then keeps the set's own numbers
+    size_t taken, slot_count, term_count;
 } Packer;
 
 // The set that is searched, which gives words their numbers and their idf.
@@ -35,12 +36,14 @@ typedef struct Vocabulary {
 // `set` may be the searched one or another. The zeroed packer must be freed, after a failure too.
 Status packer_open(Packer *packer, const TrackSet *set, Vocabulary vocabulary, Error *error);
 
-// How many of these tracks, at least one, a block would take.
-Status packer_measure(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, size_t *taken,
-                      Error *error);
+// Starts a block with as many of these tracks as it allows, at least one, and sets `taken`.
+Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, Error *error);
 
-// Packs the tracks in the order given. The caller frees `block->memory`, after a failure too.
-Status packer_pack(Packer *packer, const uint32_t *tracks, size_t count, Pool *pool, Block *block,
-                   Error *error);
+// Starts a block with the whole set, if that is within the limits, which is far quicker.
+bool packer_take_all(Packer *packer, BlockLimits limits);
+
+// Packs the tracks that were taken, in the order given. The caller frees `block->memory`, after a failure
+// too.
+Status packer_pack(Packer *packer, const uint32_t *tracks, Pool *pool, Block *block, Error *error);
 
 void packer_free(Packer *packer);

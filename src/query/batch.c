@@ -2,23 +2,53 @@
 
 #include "pack/sketch.h"
 
-Status batch_next(Batch *batch, size_t results_per_query, Error *error) {
+uint64_t query_list_points(const QueryList *list) {
+    uint64_t points = 0;
+    for (size_t i = 0; i < list->count; i++)
+        points += list->packer->set->tracks.items[list->tracks[i]].point_count;
+    return points;
+}
+
+static Status pack_from(Batch *batch, size_t first, Block *block, Error *error) {
     const QueryList *list = &batch->list;
-    Backend *backend = batch->backend;
-    const BlockLimits limits = {.trajectories =
-                                    MIN(backend->batch_queries, backend->batch_results / results_per_query),
+    Pool *pool = batch->backend->pool;
+    const BlockLimits limits = {.trajectories = MIN(batch->backend->batch_queries, batch->most_queries),
                                 .slots = 1 << 20,
                                 .places = SIZE_MAX,
                                 .terms = 1 << 25};
-    batch->first += batch->count;
-    const uint32_t *tracks = list->tracks + batch->first;
+    TRY(packer_take(list->packer, list->tracks + first, list->count - first, limits, error));
+    TRY(packer_pack(list->packer, list->tracks + first, pool, block, error));
+    TRY(sketch_runs(block, pool, error));
+    return batch->wants_groups ? sketch_groups(block, pool, error) : TRAJDB_OK;
+}
 
-    TRY(monitor_progress(backend->monitor, "searching", batch->first, list->count, error));
-    TRY(packer_measure(list->packer, tracks, list->count - batch->first, limits, &batch->count, error));
-    free(batch->block.memory);
-    TRY(packer_pack(list->packer, tracks, batch->count, backend->pool, &batch->block, error));
-    TRY(sketch_runs(&batch->block, backend->pool, error));
-    if (batch->wants_groups)
-        TRY(sketch_groups(&batch->block, backend->pool, error));
+static void drop(Block *block) {
+    free(block->memory);
+    *block = (Block){0};
+}
+
+Status batch_next(Batch *batch, Error *error) {
+    Backend *backend = batch->backend;
+    if (batch->count < batch->block.stat.count)
+        drop(&batch->ahead);
+    batch->first += batch->count;
+    drop(&batch->block);
+    batch->block = batch->ahead;
+    batch->ahead = (Block){0};
+    TRY(monitor_progress(backend->monitor, "searching", batch->first, batch->list.count, error));
+    if (!batch->block.memory)
+        TRY(pack_from(batch, batch->first, &batch->block, error));
+    batch->count = batch->block.stat.count;
     return backend->ops->set_queries(backend, &batch->block, error);
+}
+
+Status batch_pack_ahead(Batch *batch, Error *error) {
+    return batch->ahead.memory || !batch_has_next(batch)
+               ? TRAJDB_OK
+               : pack_from(batch, batch->first + batch->count, &batch->ahead, error);
+}
+
+void batch_free(Batch *batch) {
+    drop(&batch->block);
+    drop(&batch->ahead);
 }

@@ -10,18 +10,28 @@ typedef struct QueryList {
     size_t count;
 } QueryList;
 
-// Set the first three, and zero the rest. The caller frees `block.memory`.
+uint64_t query_list_points(const QueryList *list);
+
+// Set the first four, and zero the rest.
 typedef struct Batch {
     QueryList list;
     Backend *backend;
     bool wants_groups;   // for bounds through tables
+    size_t most_queries; // in a batch that is yet to be packed; the caller may change it
+
     size_t first, count; // of the list. If the caller lowers the count, the rest come again.
     Block block;
+    Block ahead; // packed early, if it has memory; it starts where `block` ends
 } Batch;
 
 static inline bool batch_has_next(const Batch *batch) {
     return batch->first + batch->count < batch->list.count;
 }
 
-// Packs the next queries and gives them to the back end.
-Status batch_next(Batch *batch, size_t results_per_query, Error *error);
+// Gives the next queries to the back end.
+Status batch_next(Batch *batch, Error *error);
+
+// Packs the queries after these now, for when the device is busy and the CPU is not.
+Status batch_pack_ahead(Batch *batch, Error *error);
+
+void batch_free(Batch *batch);

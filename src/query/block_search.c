@@ -1,16 +1,7 @@
 #include "query/block_search.h"
 
-#include "query/cost.h"
-
-enum {
-    // With a threshold, k says little about the number of matches, so the first round takes at most this
-    // many.
-    FIRST_ROUND_WITH_THRESHOLD = 64,
-    // Coarse bounds rank poorly, so this many more than k are refined to find a good k-th score.
-    SPARE_SEEDS = 14,
-    FIRST_REST = 4,
-    LONGEST_REST = 64,
-};
+// With a threshold, k says little about the number of matches, so the first round takes at most this many.
+enum { FIRST_ROUND_WITH_THRESHOLD = 64 };
 
 static const Block *block_of(const BlockSearch *search) {
     return &search->packed->blocks.items[search->job.block];
@@ -26,7 +17,7 @@ static Status open_windows(BlockSearch *search, Error *error) {
     const Partners partners = search->request->partners;
     TRY(ARRAY_RESIZE(search->windows, search->matches->queries.count, error));
     for (uint32_t query = 0; query < search->windows.count; query++) {
-        const uint32_t own = search->queries->stat.trajectory[query];
+        const uint32_t own = search->batch->block.stat.trajectory[query];
         search->windows.items[query] = (KeyWindow){.query = query,
                                                    .first_track = partners == PARTNERS_LATER ? own : 0,
                                                    .own_track = partners == PARTNERS_ALL ? NO_NUMBER : own,
@@ -67,7 +58,7 @@ static Status refine_pairs(BlockSearch *search, Error *error) {
                                      search->sums.items, error));
     for (size_t i = 0; i < count; i++) {
         const Pair pair = search->pairs.items[i];
-        const double score = exact_score(search->sums.items[i], search->queries, block, pair);
+        const double score = exact_score(search->sums.items[i], &search->batch->block, block, pair);
         const RankKey key = rank_key(score_millionths(score), block->stat.trajectory[pair.member]);
         if (key > floor_of(search, pair.query))
             TRY(matches_offer(search->matches, pair.query, key, error));
@@ -124,51 +115,33 @@ static Status empty_windows(BlockSearch *search, Error *error) {
 
 // ---- Pruning ----
 
-static Estimate estimate_of(const BlockSearch *search) {
-    const Backend *backend = search->backend;
-    return (Estimate){.costs = &backend->costs,
-                      .threads = backend->is_gpu ? 1 : pool_threads(backend->pool),
-                      .block = block_of(search),
-                      .with_words = search->job.model.with_words,
-                      .through_tables = search->job.model.through_tables,
-                      .queries = search->queries->stat.count,
-                      .query_points = search->queries->point_count};
+static bool has_k_matches(const BlockSearch *search) {
+    bool all_have = true;
+    for (size_t query = 0; query < search->matches->queries.count; query++)
+        all_have &= best_floor(&search->matches->queries.items[query].best) > 0;
+    return all_have;
 }
 
-// Pruning needs a floor: a threshold, k matches from earlier blocks, or else `*seeds` refined for each query.
-static bool should_prune(BlockSearch *search, size_t *seeds) {
-    const Pruning pruning = search->request->method.pruning;
-    const Estimate estimate = estimate_of(search);
-    bool has_k_matches = true;
-    for (size_t query = 0; query < search->matches->queries.count; query++)
-        has_k_matches &= best_floor(&search->matches->queries.items[query].best) > 0;
-    *seeds = has_k_matches || k_of(search) >= estimate.block->stat.count ? 0 : k_of(search) + SPARE_SEEDS;
-    if (pruning != PRUNE_IF_FASTER) {
-        *seeds = MIN(*seeds, k_of(search)); // so that even a small set leaves something to prune
-        return pruning == PRUNE_ALWAYS;
-    }
-    if (search->rest_left > 0) {
-        search->rest_left--;
-        return false;
-    }
-    if (!pruning_is_cheap(&estimate, *seeds))
-        *seeds = 0;
-    return (*seeds > 0 || has_k_matches || search->request->least_millionths > 0) &&
-           pruning_is_cheap(&estimate, *seeds);
+// A GPU's scans return at once, which leaves the CPU free.
+static Status use_the_wait(BlockSearch *search, Error *error) {
+    return search->backend->is_gpu ? batch_pack_ahead(search->batch, error) : TRAJDB_OK;
 }
 
 static uint64_t point_pairs_refined(const BlockSearch *search) {
     uint64_t point_pairs = 0;
     for (size_t i = 0; i < search->pairs.count; i++)
-        point_pairs += (uint64_t)search->queries->stat.point_count[search->pairs.items[i].query] *
+        point_pairs += (uint64_t)search->batch->block.stat.point_count[search->pairs.items[i].query] *
                        block_of(search)->stat.point_count[search->pairs.items[i].member];
     return point_pairs;
 }
 
 // Leaves tight bounds in the windows; or `*point_pairs_left` as it was, if a scan will do that sooner.
-static Status prune(BlockSearch *search, size_t seeds, uint64_t *point_pairs_left, Error *error) {
+static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds, uint64_t *point_pairs_left,
+                    Error *error) {
     Backend *backend = search->backend;
+    TRY(open_windows(search, error));
     TRY(backend->ops->bound(backend, &search->job, error));
+    TRY(use_the_wait(search, error));
     search->pairs.count = 0;
     if (seeds > 0)
         TRY(run_round(search, &seeds, error));
@@ -176,16 +149,11 @@ static Status prune(BlockSearch *search, size_t seeds, uint64_t *point_pairs_lef
     if (search->windows.count > 0)
         TRY(backend->ops->collect(backend, &search->job, search->windows.items, search->windows.count,
                                   &survivors, error));
-
-    const Estimate estimate = estimate_of(search);
-    const bool is_faster =
-        score_ns(&estimate, (double)survivors.pairs, (double)survivors.point_pairs) < scan_ns(&estimate);
-    if (survivors.pairs > backend->most_survivors ||
-        !(is_faster || search->request->method.pruning == PRUNE_ALWAYS)) {
-        search->rest_left = search->rest_length = MIN(MAX(2 * search->rest_length, FIRST_REST), LONGEST_REST);
+    if (!plan_scores(&search->plan, estimate, seeds, survivors, survivors.pairs <= backend->most_survivors)) {
+        // The scan brings the seeds up again, and they or better ones replace whatever they pushed out.
+        matches_forget(search->matches, search->first_track);
         return TRAJDB_OK;
     }
-    search->rest_length = 0;
     *point_pairs_left = point_pairs_refined(search) + survivors.point_pairs;
     return survivors.pairs == 0 ? TRAJDB_OK
                                 : backend->ops->score(backend, &search->job, survivors.pairs, error);
@@ -194,19 +162,23 @@ static Status prune(BlockSearch *search, size_t seeds, uint64_t *point_pairs_lef
 Status block_search_run(BlockSearch *search, size_t number, uint32_t first_track, uint64_t *point_pairs_left,
                         Error *error) {
     const TopkRequest *request = search->request;
+    const Block *queries = &search->batch->block;
+    search->first_track = first_track;
     search->job = (Job){.block = number, .kernel = request->method.kernel};
-    search->job.model = sts_model(request->params, search->queries, block_of(search));
+    search->job.model = sts_model(request->params, queries, block_of(search));
+    Estimate estimate = estimate_on(search->backend, request->params, block_of(search), queries->stat.count,
+                                    queries->point_count);
+    estimate.with_words = search->job.model.with_words;
+    estimate.through_tables = search->job.model.through_tables;
+
     *point_pairs_left = UINT64_MAX;
-    TRY(open_windows(search, error));
     size_t seeds = 0;
-    if (should_prune(search, &seeds))
-        TRY(prune(search, seeds, point_pairs_left, error));
+    if (plan_prunes(&search->plan, &estimate, has_k_matches(search), &seeds))
+        TRY(prune(search, &estimate, seeds, point_pairs_left, error));
     if (*point_pairs_left == UINT64_MAX) {
-        // The scan brings up any seeds again, and they or better ones replace whatever they pushed out.
-        if (seeds > 0)
-            matches_forget(search->matches, first_track);
         TRY(open_windows(search, error));
         TRY(search->backend->ops->scan(search->backend, &search->job, error));
+        TRY(use_the_wait(search, error));
     }
     return empty_windows(search, error);
 }

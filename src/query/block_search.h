@@ -2,19 +2,18 @@
 #pragma once
 
 #include "query/matches.h"
-#include "query/topk.h"
+#include "query/plan.h"
 
-// The caller sets the first five and zeroes the rest, which is kept from block to block.
+// The caller sets the first six and zeroes the rest, which is kept from block to block.
 typedef struct BlockSearch {
     const Packed *packed;
     Backend *backend;
     const TopkRequest *request;
-    const Block *queries;
+    Batch *batch;
     Matches *matches; // it may shed queries
+    Plan plan;
 
-    // Where pruning has failed, so many blocks are scanned before it is tried again.
-    unsigned rest_left, rest_length;
-
+    uint32_t first_track;
     Job job;
     ARRAY(KeyWindow) windows; // of the queries that the block may still have matches for
     U64s candidates;

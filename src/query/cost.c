@@ -1,10 +1,8 @@
 #include "query/cost.h"
 
 // What a bound through tables costs, against a scan; and a pair of runs, against a pair of points.
-#define TABLE_BOUND_SHARE 0.2
+#define TABLE_BOUND_SHARE 0.22
 #define RUN_PAIR_COST 1.5
-// The most that pruning may add to a scan.
-#define HARMLESS_SHARE 0.3
 // The pairs that pruning usually leaves.
 #define SURVIVING_SHARE 0.01
 
@@ -13,13 +11,40 @@ static double padded(double count, double slots) {
     return fmax(slots + count * (LANE_SLOTS - 1) / 2, count * LANE_SLOTS);
 }
 
-double scan_ns(const Estimate *estimate) {
+Estimate estimate_for(const Costs *costs, unsigned threads, StsParams params, const Block *block,
+                      double queries, double query_points) {
+    const bool with_words = params.alpha < 1 && block->term_count > 0;
+    return (Estimate){costs,   threads,     block, with_words, sts_through_tables(params, block),
+                      queries, query_points};
+}
+
+Estimate estimate_on(const Backend *backend, StsParams params, const Block *block, double queries,
+                     double query_points) {
+    const unsigned threads = backend->is_gpu ? 1 : pool_threads(backend->pool);
+    return estimate_for(&backend->costs, threads, params, block, queries, query_points);
+}
+
+// Scanning one slot of a query.
+static double slot_ns(const Estimate *estimate) {
     const Costs *costs = estimate->costs;
     const Block *block = estimate->block;
-    const double for_a_slot = estimate->through_tables ? block->place_count * costs->table_cell +
-                                                             block->slot_count * costs->table_pair
-                                                       : block->slot_count * costs->place_pair;
-    return padded(estimate->queries, estimate->query_points) * for_a_slot / estimate->threads;
+    return (estimate->through_tables
+                ? block->place_count * costs->table_cell + block->slot_count * costs->table_pair
+                : block->slot_count * costs->place_pair) /
+           estimate->threads;
+}
+
+static double slots_ns(const Estimate *estimate) {
+    return padded(estimate->queries, estimate->query_points) * slot_ns(estimate);
+}
+
+double batch_ns(const Estimate *estimate) {
+    return estimate->costs->round +
+           (estimate->through_tables ? estimate->costs->table_setup_slots * slot_ns(estimate) : 0);
+}
+
+double scan_ns(const Estimate *estimate) {
+    return batch_ns(estimate) + slots_ns(estimate);
 }
 
 double score_ns(const Estimate *estimate, double pairs, double point_pairs) {
@@ -33,22 +58,16 @@ double score_share_ns(const Estimate *estimate, double share) {
                             estimate->query_points * estimate->block->point_count);
 }
 
-static double bound_ns(const Estimate *estimate) {
+double trying_ns(const Estimate *estimate, size_t seeds) {
     const double run_pairs =
         padded(estimate->queries, estimate->query_points / RUN_POINTS) * estimate->block->runs.slot_count;
-    return estimate->costs->pruning_round +
-           (estimate->through_tables
-                ? TABLE_BOUND_SHARE * scan_ns(estimate)
-                : RUN_PAIR_COST * run_pairs * estimate->costs->place_pair / estimate->threads);
+    const double bound_ns = estimate->through_tables
+                                ? TABLE_BOUND_SHARE * slots_ns(estimate)
+                                : RUN_PAIR_COST * run_pairs * estimate->costs->place_pair / estimate->threads;
+    return batch_ns(estimate) + bound_ns +
+           score_share_ns(estimate, (double)seeds / estimate->block->stat.count);
 }
 
-bool pruning_is_cheap(const Estimate *estimate, size_t seeds) {
-    const double seeding_ns = score_share_ns(estimate, (double)seeds / estimate->block->stat.count);
-    return bound_ns(estimate) + seeding_ns < HARMLESS_SHARE * scan_ns(estimate);
-}
-
-double search_ns(const Estimate *estimate, bool may_prune) {
-    return may_prune && pruning_is_cheap(estimate, 0)
-               ? bound_ns(estimate) + score_share_ns(estimate, SURVIVING_SHARE)
-               : scan_ns(estimate);
+double pruning_ns(const Estimate *estimate, size_t seeds) {
+    return trying_ns(estimate, seeds) + estimate->costs->round + score_share_ns(estimate, SURVIVING_SHARE);
 }

@@ -3,7 +3,7 @@
 
 #include "query/backend.h"
 
-// Queries against one block, on one device.
+// A batch of queries against one block, on one device.
 typedef struct Estimate {
     const Costs *costs;
     double threads; // that share the work; 1 for a GPU
@@ -12,15 +12,23 @@ typedef struct Estimate {
     double queries, query_points;
 } Estimate;
 
+// Both take the queries to have words.
+Estimate estimate_for(const Costs *costs, unsigned threads, StsParams params, const Block *block,
+                      double queries, double query_points);
+Estimate estimate_on(const Backend *backend, StsParams params, const Block *block, double queries,
+                     double query_points);
+
+// What a batch costs however few its queries.
+double batch_ns(const Estimate *estimate);
+
 double scan_ns(const Estimate *estimate);
 double score_ns(const Estimate *estimate, double pairs, double point_pairs);
 
 // Scoring that share of all pairs.
 double score_share_ns(const Estimate *estimate, double share);
 
-// Whether trying to prune costs so little that it does no harm if nothing is pruned. `seeds` is the number of
-// pairs that each query has refined for the purpose.
-bool pruning_is_cheap(const Estimate *estimate, size_t seeds);
+// The coarse bound, and refining so many seeds for each query.
+double trying_ns(const Estimate *estimate, size_t seeds);
 
-// The whole search, if pruning leaves as much as it usually does.
-double search_ns(const Estimate *estimate, bool may_prune);
+// That, and scoring as much as usually survives.
+double pruning_ns(const Estimate *estimate, size_t seeds);

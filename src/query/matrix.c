@@ -36,7 +36,7 @@ static Status score_columns(Matrix *matrix, size_t number, size_t first, size_t 
 static Status score_next_rows(Matrix *matrix, Error *error) {
     const MatrixRequest *request = matrix->request;
     const U32s *tracks = request->tracks;
-    TRY(batch_next(&matrix->batch, tracks->count, error));
+    TRY(batch_next(&matrix->batch, error));
     const size_t rows = matrix->batch.block.stat.count;
     TRY(ARRAY_RESIZE(matrix->scores, rows * tracks->count, error));
     for (size_t number = 0, tracks_so_far = 0, end = 0; number < matrix->packed->blocks.count; number++) {
@@ -56,10 +56,11 @@ static Status score_next_rows(Matrix *matrix, Error *error) {
 Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request, Error *error) {
     const QueryList rows = {&packed->packer, request->tracks->items, request->tracks->count};
     Matrix matrix = {.packed = packed, .request = request, .batch = {.list = rows, .backend = backend}};
+    matrix.batch.most_queries = backend->batch_results / MAX(rows.count, 1);
     Status status = TRAJDB_OK;
     while (status == TRAJDB_OK && batch_has_next(&matrix.batch))
         status = score_next_rows(&matrix, error);
-    free(matrix.batch.block.memory);
+    batch_free(&matrix.batch);
     ARRAY_FREE(matrix.scores);
     ARRAY_FREE(matrix.pairs);
     ARRAY_FREE(matrix.sums);

@@ -46,6 +46,11 @@ SHARED_INLINE uint32_t bound_share(float levels, float per_level) {
     return whole + ((float)whole < share);
 }
 
+// What the summed levels of some of a trajectory's points add to the bound.
+SHARED_INLINE uint32_t half_bound(const StsBound *bound, uint64_t levels, uint32_t point_count) {
+    return bound_share((float)levels, bound_per_level(bound->one, point_count));
+}
+
 // A key that the trajectory's true key does not exceed.
 SHARED_INLINE RankKey bound_key(uint32_t bound, uint32_t trajectory) {
     const uint64_t millionths =

@@ -6,7 +6,7 @@ typedef struct Search {
     Packed *packed;
     const TopkRequest *request;
     size_t k;
-    size_t results_per_query; // that the next batch is expected to have
+    size_t fitting_queries; // whose results a batch is expected to have room for
 
     Batch batch;
     Matches matches;
@@ -55,11 +55,13 @@ static Status search_blocks(Search *search, Error *error) {
 
 static Status search_next_batch(Search *search, Error *error) {
     Batch *batch = &search->batch;
-    TRY(batch_next(batch, search->results_per_query, error));
+    TRY(batch_next(batch, error));
+    batch->most_queries = search->fitting_queries;
     TRY(matches_start(&search->matches, batch->count, search->k, error));
     TRY(search_blocks(search, error));
     batch->count = search->matches.queries.count;
-    search->results_per_query = MIN(2 * search->matches.total / batch->count + 1, search->k);
+    batch->most_queries = search->fitting_queries =
+        batch->backend->batch_results / MIN(2 * search->matches.total / batch->count + 1, search->k);
     for (size_t query = 0; query < batch->count; query++) {
         BestKeys *best = &search->matches.queries.items[query].best;
         best_sort(best);
@@ -83,21 +85,24 @@ Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, ui
     Search search = {.packed = packed,
                      .request = request,
                      .k = k,
-                     .results_per_query = request->least_millionths > 0 ? 1 : k,
+                     .fitting_queries = backend->batch_results / (request->least_millionths > 0 ? 1 : k),
                      .batch = {.list = request->queries,
                                .backend = backend,
                                .wants_groups = may_bound_through_tables(packed, request)}};
+    size_t first_batch = 0;
     search.in_block = (BlockSearch){.packed = packed,
                                     .backend = backend,
                                     .request = request,
-                                    .queries = &search.batch.block,
-                                    .matches = &search.matches};
+                                    .batch = &search.batch,
+                                    .matches = &search.matches,
+                                    .plan = plan_search(packed, backend, request, &first_batch)};
+    search.batch.most_queries = MIN(first_batch, search.fitting_queries);
     Status status = TRAJDB_OK;
     while (status == TRAJDB_OK && batch_has_next(&search.batch))
         status = search_next_batch(&search, error);
     if (pairs_scored)
         *pairs_scored = search.pairs_scored;
-    free(search.batch.block.memory);
+    batch_free(&search.batch);
     matches_free(&search.matches);
     block_search_free(&search.in_block);
     return status;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/vector.h"
+#include "cpu/word_rows.h"
 #include "query/sts.h"
 
 static inline Floats chord_squared(Floats dx, Floats dy, Floats dz) {
@@ -17,4 +18,20 @@ static inline Ints level_of(const StsBound *bound, Floats square, Floats dot) {
     const Floats raised = floats_multiply_add(dot, floats_of(bound->text), floats_of(1 - 0x1p-24F));
     const Floats level = floats_multiply_add(clamped, floats_of(bound->space), raised);
     return __builtin_convertvector(floats_min(level, floats_of(bound->one)), Ints);
+}
+
+// The dot products of some terms with each column. `width` is that of the rows.
+SPECIALISED void multiply_words(const WordRows *rows, const Block *block, TermRange terms, Floats *dot,
+                                size_t width) {
+    UNROLLED
+    for (size_t v = 0; v < width / FLOATS; v++)
+        dot[v] = floats_of(0);
+    for (size_t term = terms.first; term < terms.end; term++) {
+        const Floats *weights =
+            (const Floats *)(rows->weights + rows->row_of[block->term_word[term]] * width);
+        const Floats weight = floats_of((float)block->term_weight[term]);
+        UNROLLED
+        for (size_t v = 0; v < width / FLOATS; v++)
+            dot[v] = floats_multiply_add(weights[v], weight, dot[v]);
+    }
 }

@@ -28,8 +28,8 @@ static void index_words(Strip *strip, const Refining *refining, bool on) {
     const Block *queries = refining->queries;
     uint32_t count = 0;
     for (uint32_t slot = 0; refining->model.with_words && slot < strip->points; slot++) {
-        const uint32_t vector = queries->place_vector[strip->place[slot]];
-        for (size_t term = queries->first_term[vector]; term < queries->first_term[vector + 1]; term++) {
+        const TermRange terms = terms_at(queries, strip->place[slot]);
+        for (size_t term = terms.first; term < terms.end; term++) {
             uint32_t *last = &strip->last_posting[queries->term_word[term]];
             if (on)
                 strip->postings[count++] = (Posting){*last, slot, queries->term_weight[term]};
@@ -62,7 +62,7 @@ static void load_strip(Strip *strip, const Refining *refining, size_t query, siz
 // A member's point, as the strip needs it.
 typedef struct Visit {
     Vector3 position;
-    uint32_t first_term, end_term;
+    TermRange terms;
 } Visit;
 
 // Places lie all over memory. Each loop here is one step of the way to their terms, so that its reads
@@ -70,26 +70,21 @@ typedef struct Visit {
 static void fetch_visits(Visit *visits, const Refining *refining, const uint32_t *places, size_t count) {
     const Block *block = refining->block;
     for (size_t j = 0; j < count; j++)
-        visits[j] = (Visit){{block->x[places[j]], block->y[places[j]], block->z[places[j]]}, 0, 0};
+        visits[j] = (Visit){{block->x[places[j]], block->y[places[j]], block->z[places[j]]}, {0}};
     if (!refining->model.with_words)
         return;
-    uint32_t vectors[VISITS];
     for (size_t j = 0; j < count; j++)
-        vectors[j] = block->place_vector[places[j]];
+        visits[j].terms = terms_at(block, places[j]);
     for (size_t j = 0; j < count; j++) {
-        visits[j].first_term = block->first_term[vectors[j]];
-        visits[j].end_term = block->first_term[vectors[j] + 1];
-    }
-    for (size_t j = 0; j < count; j++) {
-        __builtin_prefetch(block->term_word + visits[j].first_term);
-        __builtin_prefetch(block->term_word + visits[j].end_term);
-        __builtin_prefetch(block->term_weight + visits[j].first_term);
-        __builtin_prefetch(block->term_weight + visits[j].end_term);
+        __builtin_prefetch(block->term_word + visits[j].terms.first);
+        __builtin_prefetch(block->term_word + visits[j].terms.end);
+        __builtin_prefetch(block->term_weight + visits[j].terms.first);
+        __builtin_prefetch(block->term_weight + visits[j].terms.end);
     }
 }
 
 static void add_products(Strip *strip, const Block *block, const Visit *visit) {
-    for (size_t term = visit->first_term; term < visit->end_term; term++) {
+    for (size_t term = visit->terms.first; term < visit->terms.end; term++) {
         for (uint32_t next = strip->last_posting[block->term_word[term]]; next != 0;) {
             const Posting *posting = &strip->postings[next - 1];
             strip->dot[posting->slot] += posting->weight * block->term_weight[term];

@@ -60,7 +60,7 @@ SPECIALISED uint32_t directed_bound(const SpaceScan *space, unsigned worker, con
     }
     for (; start < own->count; start += FLOATS)
         sum += nearest_levels(bound, own, start, others, 1, of_runs);
-    return bound_share((float)sum, bound_per_level(bound->one, own->points));
+    return half_bound(bound, sum, own->points);
 }
 
 static Side member_side(const SpaceScan *space, size_t member, unsigned worker) {
@@ -107,9 +107,6 @@ void VARIANT(score_space)(void *context, size_t first, size_t end, unsigned work
     const SpaceScan *space = context;
     for (const Pair *pair = space->pairs + first; pair < space->pairs + end; pair++) {
         const Side side = member_side(space, pair->member, worker);
-        const uint32_t tight = pair_bound(space, worker, pair->query, &side);
-        uint32_t *bound =
-            &space->scan.bounds[(size_t)pair->query * space->scan.block->stat.count + pair->member];
-        *bound = MIN(*bound, tight);
+        lower_bound(&space->scan, *pair, pair_bound(space, worker, pair->query, &side));
     }
 }

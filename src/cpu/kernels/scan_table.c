@@ -37,33 +37,23 @@ SPECIALISED void set_level(void *row, size_t index, int32_t level, bool is_coars
 
 // ---- Each place against the panel ----
 
-SPECIALISED void add_products(const Panel *panel, const Block *block, uint32_t vector, Floats *dot,
-                              size_t width) {
-    for (size_t term = block->first_term[vector]; term < block->first_term[vector + 1]; term++) {
-        const Floats *weights =
-            (const Floats *)(panel->word_weights + panel->word_row[block->term_word[term]] * width);
-        const Floats weight = floats_of((float)block->term_weight[term]);
-        for (size_t v = 0; v < width / FLOATS; v++)
-            dot[v] = floats_multiply_add(weights[v], weight, dot[v]);
-    }
-}
-
 SPECIALISED void fill_rows(const TableScan *table, size_t first, size_t end, bool is_coarse, size_t width) {
     // Copies, which the stores below cannot alias.
     const Block block = *table->scan.block;
     const StsBound bound = table->scan.bound;
+    const WordRows words = table->panel.words;
     const bool with_words = table->scan.job->model.with_words;
     const Panel *panel = &table->panel;
     for (size_t place = first; place < end; place++) {
         Floats dot[ROW_BYTES / FLOATS];
-        UNROLLED for (size_t v = 0; v < width / FLOATS; v++) dot[v] = floats_of(0);
-        if (with_words)
-            add_products(panel, &block, block.place_vector[place], dot, width);
+        multiply_words(&words, &block, with_words ? terms_at(&block, (uint32_t)place) : (TermRange){0}, dot,
+                       width);
         const float x = (float)(block.x[place] - block.centre.x);
         const float y = (float)(block.y[place] - block.centre.y);
         const float z = (float)(block.z[place] - block.centre.z);
         int32_t levels[ROW_BYTES];
-        UNROLLED for (size_t v = 0; v < width / FLOATS; v++) {
+        UNROLLED
+        for (size_t v = 0; v < width / FLOATS; v++) {
             Floats least = {0};
             for (size_t i = 0; i < (is_coarse ? GROUP_SLOTS : 1); i++) {
                 const Floats square =

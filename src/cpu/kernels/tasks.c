@@ -6,6 +6,7 @@ const CpuKernels VARIANT(kernels) = {
     .sum_nearest = VARIANT(sum_nearest),
     .scan_space = VARIANT(scan_space),
     .score_space = VARIANT(score_space),
+    .score_words = VARIANT(score_words),
     .refine = VARIANT(refine),
     .matmul = VARIANT(matmul),
     .order_pairs = VARIANT(order_pairs),

@@ -13,6 +13,7 @@ void VARIANT(gather_levels)(void *context, size_t first, size_t end, unsigned wo
 void VARIANT(sum_nearest)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(scan_space)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(score_space)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(score_words)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(refine)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(matmul)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(order_pairs)(void *context, size_t first, size_t end, unsigned worker);

@@ -10,8 +10,8 @@ struct MergedLists {
     __device__ float operator()(uint32_t query_slot, uint32_t member_slot) const {
         if (!with_words)
             return 0;
-        TermRange a = terms_at(queries, queries.slot_place[query_slot]);
-        TermRange b = terms_at(members, members.slot_place[member_slot]);
+        TermRange a = terms_at(&queries, queries.slot_place[query_slot]);
+        TermRange b = terms_at(&members, members.slot_place[member_slot]);
         float dot = 0;
         while (a.first < a.end && b.first < b.end) {
             const uint32_t a_word = __ldg(queries.term_word + a.first);

@@ -64,8 +64,8 @@ __global__ void __launch_bounds__(THREADS)
                     of_columns ? column_best : nullptr);
         __syncthreads();
         for (uint32_t i = threadIdx.x; i < max(row_count, column_count); i += THREADS)
-            share += half_bound(bound, row_best[i], rows.end - rows.first) +
-                     half_bound(bound, column_best[i], columns.end - columns.first);
+            share += half_bound(&bound, row_best[i], rows.end - rows.first) +
+                     half_bound(&bound, column_best[i], columns.end - columns.first);
     };
     if (max(rows.end - rows.first, columns.end - columns.first) <= KEPT_MAXIMA) {
         pass(rows, columns, true, true);

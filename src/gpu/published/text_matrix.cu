@@ -18,7 +18,7 @@ __global__ void copy_terms(Block block, const uint64_t *terms_before, uint32_t f
     to.first_term[point] = next;
     if (point == static_cast<size_t>(to.points))
         return;
-    const TermRange terms = terms_at(block, block.slot_place[first_slot + point]);
+    const TermRange terms = terms_at(&block, block.slot_place[first_slot + point]);
     for (uint32_t term = terms.first; term < terms.end; term++, next++) {
         to.word[next] = static_cast<int32_t>(block.term_word[term]);
         to.weight[next] = static_cast<float>(block.term_weight[term]);
@@ -39,7 +39,7 @@ class Expander {
         uint64_t *before = host_terms_before_.items;
         before[0] = 0;
         for (size_t slot = 0; slot < host.slot_count; slot++) {
-            const TermRange terms = terms_at(host, host.slot_place[slot]);
+            const TermRange terms = terms_at(&host, host.slot_place[slot]);
             before[slot + 1] = before[slot] + (terms.end - terms.first);
         }
         return terms_before_.upload(before, host_terms_before_.count, error);

@@ -1,0 +1,22 @@
+// Sets up the scoring of pairs with words and spreads it over the threads.
+#include "cpu/cpu.h"
+
+// So many members' points, with their terms, stay in the L2 cache.
+enum { USUAL_POINT_ROOM = 1024 };
+
+Status score_with_words(Cpu *cpu, Scan scan, Error *error) {
+    const size_t workers = pool_threads(cpu->base.pool);
+    WordScoring scoring = {.scan = scan,
+                           .pool = cpu->base.pool,
+                           .pairs = cpu->survivors.items,
+                           .weight_room = word_rows_floats(scan.queries, SCORED_SLOTS, 1),
+                           .point_room = MAX(scan.block->longest, USUAL_POINT_ROOM)};
+    TRY(reserve_word_numbers(cpu, workers * scan.block->word_count, error));
+    TRY(scratch_reserve(&cpu->word_weights, workers * scoring.weight_room * sizeof(float), error));
+    TRY(scratch_reserve(&cpu->offsets, workers * scoring.point_room * sizeof(ScoredPoint), error));
+    scoring.word_row = cpu->word_numbers.items;
+    scoring.word_weights = cpu->word_weights.memory;
+    scoring.points = cpu->offsets.memory;
+    const size_t grain = MIN(cpu->survivors.count / (8 * workers) + 1, 128);
+    return pool_run(scoring.pool, cpu->survivors.count, grain, cpu->kernels->score_words, &scoring, error);
+}
