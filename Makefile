@@ -2,6 +2,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+BENCH_FLAGS ?=
 VENV = $(BUILD)/venv
 
 .PHONY: all demo test lint lint-cuda bench clean
@@ -35,9 +36,10 @@ lint-cuda:
 	    clang-tidy-22 --quiet FILE -- -x cuda --cuda-host-only --cuda-path=$$cuda -Wno-unknown-cuda-version \
 	    -std=c++17 -Iinclude -Isrc -isystem $$cuda/include/cccl
 
+# PyTorch is large, and is timed only on a GPU.
 bench: all $(VENV)/installed
-	$(VENV)/bin/python bench/run.py checkins --program $(BUILD)/trajdb --folder $(BUILD)/bench
-	$(VENV)/bin/python bench/run.py gps --program $(BUILD)/trajdb --folder $(BUILD)/bench --numba-queries 1 --cpu-queries 10
+	@! command -v nvidia-smi >/dev/null || $(VENV)/bin/pip install --quiet --disable-pip-version-check torch
+	$(VENV)/bin/python bench/run.py --program $(BUILD)/trajdb --folder $(BUILD)/bench $(BENCH_FLAGS)
 
 $(VENV)/installed: scripts/requirements.txt
 	@scripts/install-deps.sh python

@@ -1,68 +1,10 @@
 """The yardstick: sts as plain compiled loops, with a haversine and a merge of word lists for each point pair."""
 
-import csv
 import math
-from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-
-EARTH_RADIUS_M = 6_371_008.8
-
-
-@dataclass
-class Workload:
-    ids: list[str]
-    first_point: Ints  # of each trajectory, and the end
-    lat: Floats  # radians
-    lon: Floats
-    vector: Ints  # of each point
-    first_term: Ints  # of each vector, and the end
-    word: Ints
-    weight: Floats
-
-
-def load(path: Path) -> Workload:
-    """Read a file from workload.py: rows grouped by id, and keywords split by spaces."""
-    lengths: Counter[str] = Counter()
-    cells: dict[str, int] = {}
-    lat, lon, vector = [], [], []
-    with path.open(newline="") as file:
-        for row in csv.DictReader(file):
-            lengths[row["trajectory_id"]] += 1
-            lat.append(float(row["lat"]))
-            lon.append(float(row["lon"]))
-            vector.append(cells.setdefault(row.get("keywords", ""), len(cells)))
-
-    points_with: Counter[str] = Counter()
-    for cell, points in zip(cells, np.bincount(vector).tolist(), strict=True):
-        points_with.update(dict.fromkeys(cell.split(), points))
-    numbers = {name: number for number, name in enumerate(sorted(points_with))}
-    first_term = [0]
-    word: list[int] = []
-    weight: list[float] = []
-    for cell in cells:
-        counts = sorted(Counter(cell.split()).items())
-        raw = [count * (math.log((1 + len(lat)) / (1 + points_with[name])) + 1) for name, count in counts]
-        word += [numbers[name] for name, _ in counts]
-        weight += [value / math.hypot(*raw) for value in raw]
-        first_term.append(len(word))
-    return Workload(
-        list(lengths),
-        np.cumsum([0, *lengths.values()]),
-        np.radians(lat),
-        np.radians(lon),
-        np.array(vector),
-        np.array(first_term),
-        np.array(word, dtype=np.int64),
-        np.array(weight),
-    )
+from dataset import EARTH_RADIUS_M, Dataset, Floats, Ints, Matches
 
 
 @numba.njit
@@ -113,10 +55,15 @@ def scan(
     return scores
 
 
-def top_k(data: Workload, query: str, k: int, alpha: float, max_dist_m: float) -> list[tuple[str, float]]:
+def compile_scan(data: Dataset) -> None:
+    """By scanning the first trajectory alone."""
+    scan(0, 0.5, 1.0, data.first_point[:2], data.lat, data.lon, data.vector, data.first_term, data.word, data.weight)
+
+
+def top_k(data: Dataset, query: str, k: int, alpha: float, max_dist_m: float) -> Matches:
     number = data.ids.index(query)
     columns = (data.first_point, data.lat, data.lon, data.vector, data.first_term, data.word, data.weight)
-    scores = np.round(scan(number, alpha, max_dist_m, *columns), 6)
+    scores = np.round(scan(number, float(alpha), float(max_dist_m), *columns), 6)
     scores[number] = -1
     cut = np.sort(scores)[-min(k, len(scores) - 1)]
     finalists = [(data.ids[other], float(scores[other])) for other in np.flatnonzero(scores >= cut)]

@@ -1,58 +1,54 @@
 #!/usr/bin/env python3
-"""Check trajdb's answers on a seeded workload, then time it beside a plain Numba scan."""
+"""Check trajdb's answers on seeded workloads, then time it beside the other ways to get them."""
 
 import argparse
-import json
+import importlib.util
 import statistics
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import dataset
 import numba
 import numba_scan
+import plot
+from dataset import Dataset, Matches
+from program import Answer, Trajdb, first_queries
 
 K = 10
-STANDARD_SIZES = {"checkins": 100_000, "gps": 20_000}
+JOIN_THRESHOLD = 1.1
+YARDSTICK_QUERIES = 20  # for the GPU's other scans
+FLOAT32_TOLERANCE = 1e-4
+SIZES = {"checkins": 100_000, "gps": 20_000, "distinct": 20_000, "tied": 5_000}
+# On checkins these leave the coarse bound so loose that pruning is tried and given up.
+LOOSE_OPTIONS = ["--alpha=0", "--max-dist=500km", "-k200"]
 
 
-@dataclass
-class Answer:
-    matches: list[tuple[str, float]]
-    device_name: str
-    load_ms: float
-    query_ms: float
-    point_pairs: int
-    alpha: float
-    max_dist_m: float
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-@dataclass
-class Trajdb:
-    program: Path
-    database: Path
-    threads: int
+def print_head(title: str, *names: str) -> None:
+    print(f"\n## {title}\n")
+    print_row(*names)
+    print_row(*["---"] * len(names))
 
-    def run(self, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
-        command = [str(self.program), "--db", str(self.database), "--threads", str(self.threads), *arguments]
-        return subprocess.run(command, input=stdin, capture_output=True, text=True, check=True)
 
-    def topk(self, device: str, queries: int) -> Answer:
-        ids = "".join(f"t{number}\n" for number in range(queries))
-        done = self.run("topk", "--queries=-", f"-k{K}", f"--device={device}", "--stats", "--format=json", stdin=ids)
-        stats = json.loads(next(line for line in done.stderr.splitlines() if line.startswith("{")))
-        fields = ("device_name", "load_ms", "query_ms", "point_pairs", "alpha", "max_dist_m")
-        return Answer([(row["id"], row["score"]) for row in json.loads(done.stdout)], *(stats[name] for name in fields))
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
-    def why_no_gpu(self) -> str:
-        return str(json.loads(self.run("selftest", "pi", "--size=1000", "--format=json").stdout)[0]["note"] or "")
+
+def require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        sys.exit(otherwise)
 
 
 def make_workload(folder: Path, kind: str, size: int) -> Path:
     path = folder / f"{kind}-{size}.csv"
     if not path.exists():
-        folder.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(".part")
         with unfinished.open("w") as file:
             generator = Path(__file__).with_name("workload.py")
@@ -61,77 +57,187 @@ def make_workload(folder: Path, kind: str, size: int) -> Path:
     return path
 
 
-def time_numba(path: Path, expected: Answer, threads: int) -> float:
-    """Seconds for the queries of `expected`, whose answers must agree."""
-    numba.set_num_threads(threads)
-    data = numba_scan.load(path)
-    numba_scan.top_k(data, "t0", K, expected.alpha, expected.max_dist_m)  # compiles
+def ingest(program: Path, folder: Path, path: Path) -> Trajdb:
+    trajdb = Trajdb(program, folder / f"{path.stem}.db")
+    trajdb.database.unlink(missing_ok=True)
     start = time.perf_counter()
-    queries = [f"t{number}" for number in range(len(expected.matches) // K)]
-    matches = [
-        match for query in queries for match in numba_scan.top_k(data, query, K, expected.alpha, expected.max_dist_m)
-    ]
-    seconds = time.perf_counter() - start
-    if matches != expected.matches:
-        sys.exit(f"trajdb and Numba disagree:\n{expected.matches}\n{matches}")
-    return seconds
+    trajdb.run("ingest", str(path))
+    sizes = f"{path.stat().st_size / 1e6:.0f} MB of CSV to {trajdb.database.stat().st_size / 1e6:.0f} MB"
+    print(f"{path.stem}: {trajdb.points():,} points, ingested in {time.perf_counter() - start:.1f} s, {sizes}")
+    return trajdb
 
 
-def print_row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+@dataclass
+class Race:
+    """One workload. Each answer must equal every earlier answer to the same query."""
+
+    kind: str
+    trajdb: Trajdb
+    data: Dataset
+    args: argparse.Namespace
+    known: dict[str, Matches] = field(default_factory=dict)
+    rates: list[plot.Rate] = field(default_factory=list)
+
+    def check(self, label: str, matches: dict[str, Matches]) -> None:
+        for query, found in matches.items():
+            require(self.known.setdefault(query, found) == found, f"{label} disagrees on {query}: {found}")
+
+    def report(
+        self, label: str, queries: object, times_ms: list[float], answer: Answer, *, own: bool, plotted: bool
+    ) -> None:
+        median = statistics.median(times_ms)
+        rate = answer.point_pairs / median * 1e3
+        spread = f" ({figure(min(times_ms))} to {figure(max(times_ms))})" if len(times_ms) > 1 else ""
+        scored = f"{100 * answer.point_pairs_scored / answer.point_pairs:.3g}%" if own else "100%"
+        print_row(
+            label, queries, figure(answer.load_ms) if own else "", figure(median) + spread, figure(rate / 1e9), scored
+        )
+        if plotted:
+            self.rates.append(plot.Rate(self.kind, label, label.startswith("trajdb"), rate))
+
+    def time_trajdb(self, label: str, queries: int | str, *options: str, plotted: bool = True) -> Answer:
+        command = first_queries(queries) if isinstance(queries, int) else queries.split()
+        answers = [self.trajdb.ask(*command, *options) for _ in range(self.args.repeats)]
+        require(all(answer.output == answers[0].output for answer in answers), f"{label} is not repeatable")
+        if command[0] == "topk":
+            self.check(label, answers[0].matches())
+        answers[0].load_ms = statistics.median(answer.load_ms for answer in answers)
+        self.report(label, queries, [answer.query_ms for answer in answers], answers[0], own=True, plotted=plotted)
+        return answers[0]
+
+    def time_numba(self) -> float:
+        """Seconds for the scan of t0, when warm."""
+        expected = self.trajdb.ask(*first_queries(1), "--device=cpu")
+        self.check("trajdb", expected.matches())
+        numba.set_num_threads(self.args.threads)
+        numba_scan.compile_scan(self.data)
+        times_ms = []
+        for _ in range(1 if self.kind == "gps" else self.args.repeats):
+            start = time.perf_counter()
+            matches = numba_scan.top_k(self.data, "t0", K, expected.alpha, expected.max_dist_m)
+            times_ms.append((time.perf_counter() - start) * 1e3)
+            self.check("Numba", {"t0": matches})
+        self.report(f"Numba, {self.args.threads} threads", 1, times_ms, expected, own=False, plotted=True)
+        return statistics.median(times_ms) / 1e3
+
+    def time_torch(self) -> None:
+        from torch_scan import TorchScan  # only machines with a GPU have PyTorch
+
+        expected = self.trajdb.ask(*first_queries(YARDSTICK_QUERIES), "--device=gpu")
+        scan = TorchScan(self.data, expected.alpha, expected.max_dist_m, "cuda")
+        queries = list(expected.matches())
+        for query in queries:  # which also compiles it
+            scores = zip(scan.top_k(query, K), self.known[query], strict=True)
+            require(all(abs(a[1] - b[1]) <= FLOAT32_TOLERANCE for a, b in scores), f"PyTorch disagrees on {query}")
+        times_ms = []
+        for _ in range(self.args.repeats):
+            start = time.perf_counter()
+            for query in queries:
+                scan.top_k(query, K)
+            times_ms.append((time.perf_counter() - start) * 1e3)
+        self.report("PyTorch, compiled, GPU", len(queries), times_ms, expected, own=False, plotted=True)
+
+    def check_join(self, join: Answer) -> None:
+        """Against `topk --all`."""
+        partners = defaultdict(list)
+        for a, matches in join.matches().items():
+            for b, score in matches:
+                partners[a].append((b, score))
+                partners[b].append((a, score))
+        for query, matches in self.known.items():
+            best = sorted(partners[query], key=lambda match: (-match[1], match[0]))[:K]
+            require(
+                best == [match for match in matches if match[1] >= JOIN_THRESHOLD], f"the join disagrees on {query}"
+            )
+
+    def run_on_gpu(self) -> None:
+        self.time_trajdb("trajdb, GPU", 1, "--device=gpu", plotted=False)
+        self.time_trajdb("trajdb, GPU", 1000, "--device=gpu")
+        self.time_trajdb("trajdb --no-prune, GPU", 1000, "--device=gpu", "--no-prune")
+        # Without words, the three are one.
+        for kernel in ("pairwise", "staged", "sparse") if self.data.word.size else ("pairwise",):
+            self.time_trajdb(f"--kernel {kernel}, GPU", YARDSTICK_QUERIES, f"--kernel={kernel}")
+        if importlib.util.find_spec("torch"):
+            self.time_torch()
+        else:
+            print_row("PyTorch is not installed", *[""] * 5)
+        self.time_trajdb("trajdb, GPU", "topk --all", "--device=gpu", plotted=False)
+        if self.kind == "checkins":
+            self.check_join(
+                self.time_trajdb("trajdb, GPU", f"join --threshold {JOIN_THRESHOLD}", "--device=gpu", plotted=False)
+            )
+
+    def run(self, has_gpu: bool) -> None:
+        print_head(self.kind, "Scan", "Queries", "load_ms", "query_ms", "10⁹ point pairs/s", "Scored")
+        threads = self.args.threads
+        on_cpu = ("--device=cpu", f"--threads={threads}")
+        numba_seconds = self.time_numba()
+        self.time_trajdb(f"trajdb, {threads} threads", 1, *on_cpu, plotted=False)
+        self.time_trajdb(f"trajdb, {threads} threads", 100, *on_cpu)
+        self.time_trajdb(
+            f"trajdb --no-prune, {threads} threads", 10 if self.kind == "gps" else 100, *on_cpu, "--no-prune"
+        )
+        if (cpus := numba.config.NUMBA_DEFAULT_NUM_THREADS) > threads:
+            self.time_trajdb(f"trajdb, {cpus} threads", 100, "--device=cpu")
+        if has_gpu:
+            self.run_on_gpu()
+        watched = [self.trajdb.watch(*first_queries(1), *on_cpu) for _ in range(self.args.repeats)]
+        seconds = statistics.median(seconds for seconds, _ in watched)
+        print(
+            f"\nThe whole process of one query on {threads} threads: {seconds * 1e3:.0f} ms, "
+            f"{numba_seconds / seconds:.1f} times as fast as the Numba scan, "
+            f"in {max(peak for _, peak in watched) / self.trajdb.points():.0f} bytes a point."
+        )
 
 
-def time_trajdb(trajdb: Trajdb, device: str, queries: int, repeats: int, expected: Answer, numba_rate: float) -> Answer:
-    """Print one row of medians. The answers must begin as `expected` does."""
-    answers = [trajdb.topk(device, queries) for _ in range(repeats)]
-    shared = min(len(expected.matches), len(answers[0].matches))
-    if any(answer.matches[:shared] != expected.matches[:shared] for answer in answers):
-        sys.exit(f"the answers for {queries} queries on the {device} differ from those checked before")
-    times = [answer.query_ms for answer in answers]
-    rate = answers[0].point_pairs / statistics.median(times) * 1e3
-    load_ms = statistics.median(answer.load_ms for answer in answers)
-    spread = f"{statistics.median(times):.1f} ({min(times):.1f} to {max(times):.1f})"
-    print_row(
-        answers[0].device_name, queries, f"{load_ms:.0f}", spread, f"{rate / 1e9:.1f}", f"{rate / numba_rate:.0f}"
+def compare_pruning(name: str, trajdb: Trajdb, device: str, command: list[str], args: argparse.Namespace) -> None:
+    command = [*command, f"--device={device}", *([f"--threads={args.threads}"] if device == "cpu" else [])]
+    runs = [(trajdb.ask(*command), trajdb.ask(*command, "--no-prune")) for _ in range(args.repeats)]
+    require(
+        all(pruned.output == unpruned.output for pruned, unpruned in runs), f"pruning changes the answers on {name}"
     )
-    return answers[0]
+    pruned_ms, unpruned_ms = (statistics.median(pair[side].query_ms for pair in runs) for side in (0, 1))
+    first = runs[0][0]
+    share = f"{100 * (1 - first.point_pairs_scored / first.point_pairs):.1f}%"
+    print_row(name, device, share, figure(pruned_ms), figure(unpruned_ms), f"{pruned_ms / unpruned_ms:.2f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=STANDARD_SIZES)
-    parser.add_argument("--size", type=int, help="trajectories, at least 1000")
+    parser.add_argument("files", nargs="*", type=Path, help="your own CSV files, to see what pruning does for them")
+    parser.add_argument("--kinds", nargs="*", choices=SIZES, default=list(SIZES))
+    parser.add_argument("--size", type=int, help="trajectories of each workload, at least 1000")
     parser.add_argument("--program", type=Path, default=Path("build/trajdb"))
-    parser.add_argument("--folder", type=Path, default=Path("build/bench"), help="keeps the workloads")
-    parser.add_argument("--threads", type=int, default=numba.get_num_threads())
+    parser.add_argument("--folder", type=Path, default=Path("build/bench"), help="keeps the workloads and the plot")
+    parser.add_argument("--threads", type=int, default=min(numba.get_num_threads(), 2))
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--numba-queries", type=int, default=2)
-    parser.add_argument("--cpu-queries", type=int, default=100)
     args = parser.parse_args()
 
-    path = make_workload(args.folder, args.kind, args.size or STANDARD_SIZES[args.kind])
-    trajdb = Trajdb(args.program, path.with_suffix(".db"), args.threads)
-    trajdb.database.unlink(missing_ok=True)
-    start = time.perf_counter()
-    trajdb.run("ingest", str(path))
-    print(
-        f"{path.stem}, {args.threads} threads: ingest {time.perf_counter() - start:.1f} s, "
-        f"{path.stat().st_size / 1e6:.0f} MB of CSV to {trajdb.database.stat().st_size / 1e6:.0f} MB\n"
-    )
+    args.folder.mkdir(parents=True, exist_ok=True)
+    paths = {kind: make_workload(args.folder, kind, args.size or SIZES[kind]) for kind in args.kinds}
+    databases = {name: ingest(args.program, args.folder, path) for name, path in paths.items()}
+    own_files = {path.stem: ingest(args.program, args.folder, path) for path in args.files}
+    why_no_gpu = Trajdb(args.program, args.folder).why_no_gpu()
+    print(why_no_gpu)
 
-    checked = trajdb.topk("cpu", args.numba_queries)
-    numba_seconds = time_numba(path, checked, args.threads)
-    numba_rate = checked.point_pairs / numba_seconds
-    print_row("Scan", "Queries", "load_ms", "query_ms", "10⁹ point pairs/s", "Times Numba")
-    print_row(*["---"] * 6)
-    print_row("Numba", args.numba_queries, "", f"{numba_seconds * 1e3:.0f}", f"{numba_rate / 1e9:.3f}", 1)
-    time_trajdb(trajdb, "cpu", 1, args.repeats, checked, numba_rate)
-    on_cpu = time_trajdb(trajdb, "cpu", args.cpu_queries, args.repeats, checked, numba_rate)
-    if reason := trajdb.why_no_gpu():
-        print(f"\n{reason}")
-        return
-    for queries in (1, 1000):
-        time_trajdb(trajdb, "gpu", queries, args.repeats, on_cpu, numba_rate)
+    rates = []
+    for kind in ("checkins", "gps"):
+        if kind in paths:
+            race = Race(kind, databases[kind], dataset.load(paths[kind]), args)
+            race.run(has_gpu=not why_no_gpu)
+            rates += race.rates
+    if rates:
+        plot.draw(rates, args.folder / "performance.svg")
+
+    print_head("Pruning", "Data", "Device", "Pruned", "query_ms", "With --no-prune", "Ratio")
+    for device, queries in [("cpu", 100)] + ([] if why_no_gpu else [("gpu", 1000)]):
+        for kind in [kind for kind in databases if kind != "gps"]:
+            for option in ["", *LOOSE_OPTIONS] if kind == "checkins" else [""]:
+                compare_pruning(
+                    f"{kind} {option}".strip(), databases[kind], device, first_queries(queries) + option.split(), args
+                )
+        for name, trajdb in own_files.items():
+            compare_pruning(name, trajdb, device, ["topk", "--all"], args)
 
 
 if __name__ == "__main__":

@@ -20,8 +20,8 @@ const Costs CPU_COSTS = {.table_cell = 0.9,
                          .table_pair = 0.12,
                          .table_setup_slots = 20,
                          .place_pair = 0.22,
-                         .scored_pair = 300,
-                         .scored_with_words = 5,
+                         .scored_pair = 150,
+                         .scored_with_words = 3,
                          .scored_by_place = 0.25,
                          .round = 2e4};
 

@@ -18,8 +18,7 @@ static Status pack_from(Batch *batch, size_t first, Block *block, Error *error) 
                                 .terms = 1 << 25};
     TRY(packer_take(list->packer, list->tracks + first, list->count - first, limits, error));
     TRY(packer_pack(list->packer, list->tracks + first, pool, block, error));
-    TRY(sketch_runs(block, pool, error));
-    return batch->wants_groups ? sketch_groups(block, pool, error) : TRAJDB_OK;
+    return sketch_runs(block, pool, error);
 }
 
 static void drop(Block *block) {
@@ -34,18 +33,34 @@ Status batch_next(Batch *batch, Error *error) {
     batch->first += batch->count;
     drop(&batch->block);
     batch->block = batch->ahead;
+    batch->is_grouped = batch->ahead.memory && batch->ahead_is_grouped;
+    batch->is_sent = false;
     batch->ahead = (Block){0};
     TRY(monitor_progress(backend->monitor, "searching", batch->first, batch->list.count, error));
     if (!batch->block.memory)
         TRY(pack_from(batch, batch->first, &batch->block, error));
     batch->count = batch->block.stat.count;
-    return backend->ops->set_queries(backend, &batch->block, error);
+    return TRAJDB_OK;
+}
+
+Status batch_send(Batch *batch, bool grouped, Error *error) {
+    if (grouped && !batch->is_grouped) {
+        TRY(sketch_groups(&batch->block, batch->backend->pool, error));
+        batch->is_grouped = true;
+        batch->is_sent = false;
+    }
+    if (!batch->is_sent)
+        TRY(batch->backend->ops->set_queries(batch->backend, &batch->block, error));
+    batch->is_sent = true;
+    return TRAJDB_OK;
 }
 
 Status batch_pack_ahead(Batch *batch, Error *error) {
-    return batch->ahead.memory || !batch_has_next(batch)
-               ? TRAJDB_OK
-               : pack_from(batch, batch->first + batch->count, &batch->ahead, error);
+    if (batch->ahead.memory || !batch_has_next(batch))
+        return TRAJDB_OK;
+    TRY(pack_from(batch, batch->first + batch->count, &batch->ahead, error));
+    batch->ahead_is_grouped = batch->is_grouped;
+    return batch->is_grouped ? sketch_groups(&batch->ahead, batch->backend->pool, error) : TRAJDB_OK;
 }
 
 void batch_free(Batch *batch) {

@@ -12,26 +12,30 @@ typedef struct QueryList {
 
 uint64_t query_list_points(const QueryList *list);
 
-// Set the first four, and zero the rest.
+// Set the first three, and zero the rest.
 typedef struct Batch {
     QueryList list;
     Backend *backend;
-    bool wants_groups;   // for bounds through tables
     size_t most_queries; // in a batch that is yet to be packed; the caller may change it
 
     size_t first, count; // of the list. If the caller lowers the count, the rest come again.
     Block block;
+    bool is_grouped, is_sent;
     Block ahead; // packed early, if it has memory; it starts where `block` ends
+    bool ahead_is_grouped;
 } Batch;
 
 static inline bool batch_has_next(const Batch *batch) {
     return batch->first + batch->count < batch->list.count;
 }
 
-// Gives the next queries to the back end.
+// Moves on to the next queries.
 Status batch_next(Batch *batch, Error *error);
 
-// Packs the queries after these now, for when the device is busy and the CPU is not.
+// Sees that the back end has them; with `grouped`, as sketch_groups leaves them.
+Status batch_send(Batch *batch, bool grouped, Error *error);
+
+// Packs the queries after these now, in the same way, for when the device is busy and the CPU is not.
 Status batch_pack_ahead(Batch *batch, Error *error);
 
 void batch_free(Batch *batch);

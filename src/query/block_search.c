@@ -140,6 +140,7 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
                     Error *error) {
     Backend *backend = search->backend;
     TRY(open_windows(search, error));
+    TRY(batch_send(search->batch, search->job.model.through_tables, error));
     TRY(backend->ops->bound(backend, &search->job, error));
     TRY(use_the_wait(search, error));
     search->pairs.count = 0;
@@ -177,6 +178,7 @@ Status block_search_run(BlockSearch *search, size_t number, uint32_t first_track
         TRY(prune(search, &estimate, seeds, point_pairs_left, error));
     if (*point_pairs_left == UINT64_MAX) {
         TRY(open_windows(search, error));
+        TRY(batch_send(search->batch, false, error));
         TRY(search->backend->ops->scan(search->backend, &search->job, error));
         TRY(use_the_wait(search, error));
     }

@@ -14,7 +14,7 @@ static double padded(double count, double slots) {
 Estimate estimate_for(const Costs *costs, unsigned threads, StsParams params, const Block *block,
                       double queries, double query_points) {
     const bool with_words = params.alpha < 1 && block->term_count > 0;
-    return (Estimate){costs,   threads,     block, with_words, sts_through_tables(params, block),
+    return (Estimate){costs,   threads,     block, with_words, with_words || block_repeats_places(block),
                       queries, query_points};
 }
 

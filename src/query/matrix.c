@@ -37,6 +37,7 @@ static Status score_next_rows(Matrix *matrix, Error *error) {
     const MatrixRequest *request = matrix->request;
     const U32s *tracks = request->tracks;
     TRY(batch_next(&matrix->batch, error));
+    TRY(batch_send(&matrix->batch, false, error));
     const size_t rows = matrix->batch.block.stat.count;
     TRY(ARRAY_RESIZE(matrix->scores, rows * tracks->count, error));
     for (size_t number = 0, tracks_so_far = 0, end = 0; number < matrix->packed->blocks.count; number++) {

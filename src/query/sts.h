@@ -113,9 +113,4 @@ typedef struct StsModel {
     StsExact exact;
 } StsModel;
 
-// Whether queries that have words are scanned through tables.
-static inline bool sts_through_tables(StsParams params, const Block *block) {
-    return (params.alpha < 1 && block->term_count > 0) || block_repeats_places(block);
-}
-
 StsModel sts_model(StsParams params, const Block *queries, const Block *block);

@@ -72,13 +72,6 @@ static Status search_next_batch(Search *search, Error *error) {
     return TRAJDB_OK;
 }
 
-static bool may_bound_through_tables(const Packed *packed, const TopkRequest *request) {
-    bool may = false;
-    for (size_t i = 0; i < packed->blocks.count; i++)
-        may |= sts_through_tables(request->params, &packed->blocks.items[i]);
-    return may && request->method.pruning != PRUNE_NEVER;
-}
-
 Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scored,
                 Error *error) {
     const size_t k = MAX(MIN(request->k, packed->index_in_block.count), 1);
@@ -86,9 +79,7 @@ Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, ui
                      .request = request,
                      .k = k,
                      .fitting_queries = backend->batch_results / (request->least_millionths > 0 ? 1 : k),
-                     .batch = {.list = request->queries,
-                               .backend = backend,
-                               .wants_groups = may_bound_through_tables(packed, request)}};
+                     .batch = {.list = request->queries, .backend = backend}};
     size_t first_batch = 0;
     search.in_block = (BlockSearch){.packed = packed,
                                     .backend = backend,

@@ -1,0 +1,76 @@
+"""Runs trajdb, and reads its results and its --stats."""
+
+import csv
+import json
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dataset import Matches
+
+# A child's peak memory starts from its parent's, so a small process stands between.
+WATCH_PROCESS = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - start, usage.ru_maxrss * 1024)
+sys.exit(status != 0)
+"""
+
+
+@dataclass
+class Answer:
+    output: str
+    device_name: str
+    load_ms: float
+    query_ms: float
+    point_pairs: int
+    point_pairs_scored: int
+    alpha: float
+    max_dist_m: float
+
+    def matches(self) -> dict[str, Matches]:
+        """By query, or for a join by `a`."""
+        found = defaultdict(list)
+        for query, *_, other, score in csv.reader(self.output.splitlines()[1:]):
+            found[query].append((other, float(score)))
+        return found
+
+
+@dataclass
+class Trajdb:
+    program: Path
+    database: Path
+
+    def command(self, arguments: Sequence[str]) -> list[str]:
+        return [str(self.program), "--db", str(self.database), *arguments]
+
+    def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run(self.command(arguments), capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            sys.exit(done.stderr)
+        return done
+
+    def ask(self, *arguments: str) -> Answer:
+        done = self.run(*arguments, "--stats")
+        stats = json.loads(next(line for line in done.stderr.splitlines() if line.startswith("{")))
+        return Answer(done.stdout, *(stats[name] for name in list(Answer.__annotations__)[1:]))
+
+    def watch(self, *arguments: str) -> tuple[float, int]:
+        """The seconds and the peak bytes of a whole process."""
+        command = [sys.executable, "-S", "-c", WATCH_PROCESS, *self.command(arguments)]
+        seconds, peak = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+        return float(seconds), int(peak)
+
+    def points(self) -> int:
+        return int(json.loads(self.run("info", "--format=json").stdout)["points"])
+
+    def why_no_gpu(self) -> str:
+        return str(json.loads(self.run("selftest", "pi", "--size=1000", "--format=json").stdout)[0]["note"] or "")
+
+
+def first_queries(count: int) -> list[str]:
+    return ["topk", *(f"--query=t{number}" for number in range(count))]
