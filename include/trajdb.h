@@ -160,12 +160,12 @@ typedef struct trajdb_query_options {
     double alpha;      // the weight of place against words, 0 to 1
     double max_dist_m; // where spatial similarity reaches 0; at least 0.001
     bool no_idf;       // words without a written weight count 1
+    bool no_prune;     // score every pair
     trajdb_device device;
     uint32_t gpu_index;
     uint32_t threads; // a cap; 0 for every CPU the process may use
 
-    // For cross-checks and benchmarks. Neither changes a result.
-    bool no_prune;
+    // For cross-checks and benchmarks, like `no_prune`. Neither changes a result.
     const char *kernel; // NULL or "fused"; for topk on a GPU, unpruned, also "pairwise", "staged" or "sparse"
 } trajdb_query_options;
 

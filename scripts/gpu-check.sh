@@ -12,5 +12,5 @@ TRAJDB_PROGRAM="$build/trajdb" pytest -q -p no:cacheprovider tests/cli/test_gpu.
 for tool in memcheck racecheck; do
     check=(compute-sanitizer --tool "$tool" --error-exitcode 1)
     "${check[@]}" "$build/trajdb" selftest matmul sort pi --device gpu --size 300
-    "${check[@]}" "$build/test_backends" gpu
+    TRAJDB_TEST_SEEDS=4 "${check[@]}" "$build/test_backends" gpu
 done

@@ -6,7 +6,7 @@ set(CMAKE_CUDA_STANDARD 17)
 enable_language(CUDA)
 find_package(CUDAToolkit 11.8 REQUIRED)
 
-file(GLOB gpu_sources CONFIGURE_DEPENDS *.cu published/*.cu)
+file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS *.cu)
 add_library(trajdb_gpu MODULE ${gpu_sources} $<TARGET_OBJECTS:support>)
 set_target_properties(trajdb_gpu PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                             CUDA_VISIBILITY_PRESET hidden)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/postings.cuh"
-#include "gpu/word_rows.cuh"
+#include "gpu/table/word_rows.cuh"
 #include "query/backend.h"
 
 struct Gpu : Backend {

@@ -116,9 +116,12 @@ static void fill_slots(void *context, size_t first, size_t end, unsigned worker)
         const uint32_t *point_place = packer->set->point_place.items + track->first_point;
         const size_t first_slot = block->stat.first_slot[i];
         const size_t slots = block->stat.first_slot[i + 1] - first_slot;
-        for (size_t slot = 0; slot < slots; slot++)
-            block->slot_place[first_slot + slot] =
-                number_of(packer, &packer->places, point_place[MIN(slot, track->point_count - 1)]);
+        uint32_t *slot_place =
+            memcpy(block->slot_place + first_slot, point_place, track->point_count * sizeof *point_place);
+        for (size_t slot = track->point_count; slot < slots; slot++)
+            slot_place[slot] = point_place[track->point_count - 1];
+        for (size_t slot = 0; !packer->has_all && slot < slots; slot++)
+            slot_place[slot] = number_of(packer, &packer->places, slot_place[slot]);
         for (size_t slot = 0; slot < slots; slot += LANE_SLOTS)
             block->lane_owner[(first_slot + slot) / LANE_SLOTS] = (uint32_t)i;
     }

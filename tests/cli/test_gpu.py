@@ -32,6 +32,20 @@ def test_other_queries_agree_too(trajdb, checkins, command):
     assert len(on_gpu) >= 50 and on_gpu == trajdb.rows(*command.split(), "--device", "cpu")
 
 
+@pytest.mark.parametrize("kernel", ["pairwise", "staged", "sparse"])
+def test_the_published_kernels(trajdb, checkins, kernel):
+    trajdb.ingest(checkins(200))
+    out, notes = trajdb.run("topk", "--all", "--kernel", kernel, "--stats")
+    stats = json.loads(notes.splitlines()[-1])
+    assert (stats["device"], stats["kernel"], stats["point_pairs_scored"]) == ("gpu", kernel, stats["point_pairs"])
+    assert out == trajdb.run("topk", "--all", "--device", "cpu")[0]
+
+
+def test_a_pair_past_the_limit_of_a_text_matrix(trajdb, long_query):
+    trajdb.ingest(long_query)
+    assert "limit of 2^30 products" in trajdb.error("topk", "--query", "long", "--kernel", "staged", status=2)
+
+
 @pytest.mark.parametrize("size", [1, 17, 300])
 def test_selftest_at_awkward_sizes(trajdb, size):
     assert {result["verdict"] for result in trajdb.json("selftest", "--size", size, "--device", "gpu")} == {"pass"}

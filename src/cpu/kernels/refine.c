@@ -161,7 +161,7 @@ void VARIANT(refine)(void *context, size_t first, size_t end, unsigned worker) {
     const Refining *refining = context;
     Strip strip __attribute__((aligned(64)));
     strip.place = NULL;
-    strip.points = 0;
+    strip.slots = strip.points = 0;
     strip.postings = refining->postings + refining->posting_count * worker;
     strip.last_posting = refining->last_posting + (size_t)refining->block->word_count * worker;
     for (size_t i = first; i < end; i++)

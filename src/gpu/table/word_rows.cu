@@ -1,4 +1,4 @@
-#include "gpu/word_rows.cuh"
+#include "gpu/table/word_rows.cuh"
 
 namespace {
 
@@ -16,10 +16,10 @@ __device__ void for_each_term(const Block &queries, Pass pass, WordRows::View ro
     if (slot >= pass.end)
         return;
     const size_t column = (slot - pass.first) / pass.column_slots;
-    uint32_t *row_of = rows.row_of + column / SHEET_COLUMNS * queries.word_count;
+    const size_t first_word = column / SHEET_COLUMNS * queries.word_count;
     const TermRange terms = terms_at(&queries, queries.slot_place[slot]);
     for (uint32_t term = terms.first + threadIdx.x % SLOT_THREADS; term < terms.end; term += SLOT_THREADS)
-        visit(row_of[queries.term_word[term]], column % SHEET_COLUMNS, term);
+        visit(rows.row_of[first_word + queries.term_word[term]], column % SHEET_COLUMNS, term);
 }
 
 __global__ void claim_rows(Block queries, Pass pass, WordRows::View rows) {

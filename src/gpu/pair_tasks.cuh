@@ -1,0 +1,114 @@
+// How the work on a list of pairs is cut up, and the two precisions that it is done in.
+//
+// A task is one warp's work: a strip of one trajectory of a pair against all of the other. So a long pair
+// spreads over the whole device, and needs no scratch.
+#pragma once
+
+#include "gpu/level.cuh"
+#include "gpu/postings.cuh"
+
+using Real = double;
+#define REAL_FUNCTION __device__ inline
+#define real_sqrt sqrt
+#define real_max fmax
+#include "query/sts_exact.h"
+
+// Taken pair by pair, a member and a query of up to so many strips can be one task, which makes both sums.
+constexpr unsigned WHOLE_ROWS = 8;
+
+// ---- The two precisions ----
+
+struct Bounding {
+    using Number = float;
+    using Point = float4;
+    StsBound bound;
+
+    __device__ static Point point(const Side &side, uint32_t place) {
+        return __ldg(side.offsets + place);
+    }
+    __device__ static Number apart(Point a, Point b) {
+        return chord_squared(a, b);
+    }
+    __device__ Number closeness(Number square) const {
+        return raw_level(bound, square, 0);
+    }
+    __device__ Number similarity(Point a, Point b, Number dot) const {
+        return raw_level(bound, chord_squared(a, b), dot);
+    }
+    __device__ uint64_t fixed(Number best, uint32_t /*point_count*/) const {
+        return rounded_level(bound, best);
+    }
+};
+
+struct Exact {
+    using Number = double;
+    using Point = Vector3;
+    StsExact model;
+
+    __device__ static Point point(const Side &side, uint32_t place) {
+        return {side.block.x[place], side.block.y[place], side.block.z[place]};
+    }
+    __device__ static Number apart(Point a, Point b) {
+        return exact_chord_squared({a.x, a.y, a.z}, b);
+    }
+    __device__ Number closeness(Number square) const {
+        return exact_closeness(&model, square);
+    }
+    __device__ Number similarity(Point a, Point b, Number dot) const {
+        return exact_similarity(&model, {a.x, a.y, a.z}, b, dot);
+    }
+    __device__ static uint64_t fixed(Number best, uint32_t point_count) {
+        return exact_fixed(best, exact_unit(point_count));
+    }
+};
+
+// ---- Tasks ----
+
+// One trajectory of a pair.
+struct Party {
+    uint32_t first_slot, points;
+
+    __device__ Party(const Block &block, uint32_t index)
+        : first_slot(block.stat.first_slot[index]), points(block.stat.point_count[index]) {
+    }
+
+    __device__ uint32_t strips() const {
+        return (points + STRIP_POINTS - 1) / STRIP_POINTS;
+    }
+    __device__ uint32_t points_in(uint32_t strip) const {
+        return min(points - strip * STRIP_POINTS, STRIP_POINTS);
+    }
+    // The thread's place in a strip. Past the last point it is the last point's, which changes no maximum.
+    __device__ uint32_t place_in(const Side &side, uint32_t strip) const {
+        return __ldg(side.block.slot_place + first_slot +
+                     min(strip * STRIP_POINTS + threadIdx.x % WARP, points - 1));
+    }
+};
+
+// Tasks are numbered through all pairs; a pair has those of its query's strips first, then its member's.
+struct Tasks {
+    Side queries, members;
+    const Pair *pairs;
+    size_t pair_count;
+    uint64_t whole_tiles;
+    uint64_t *ends; // of each pair's tasks
+    PairSums *sums;
+
+    __device__ bool is_whole(Party query, Party member) const {
+        return query.strips() <= WHOLE_ROWS && uint64_t{query.strips()} * member.strips() <= whole_tiles;
+    }
+
+    // The pair that a task is of, and which of its tasks it is.
+    __device__ size_t find(uint64_t number, uint32_t *task) const {
+        size_t index = 0;
+        for (size_t high = pair_count - 1; index < high;) {
+            const size_t middle = (index + high) / 2;
+            if (ends[middle] <= number)
+                index = middle + 1;
+            else
+                high = middle;
+        }
+        *task = static_cast<uint32_t>(number - (index == 0 ? 0 : ends[index - 1]));
+        return index;
+    }
+};
