@@ -1,11 +1,15 @@
 """The yardstick on a GPU: sts in float32 tensors, with one sparse product for the words and the rest compiled."""
 
+import warnings
+
 import numpy as np
 import torch
 from dataset import EARTH_RADIUS_M, Dataset, Matches
 
 LANE = 8  # trajectories are padded to so many points, so that most of each maximum is a dense reduction
 QUERY_CHUNK = 256
+
+warnings.filterwarnings("ignore", "Sparse (CSR|invariant)")
 
 
 def best_similarities(
@@ -44,9 +48,7 @@ class TorchScan:
         self.vector, self.host_vector = tensor(data.vector[point]), data.vector[point]
         self.word, self.weight = tensor(data.word), tensor(data.weight, torch.float32)
         self.vectors = (
-            torch.sparse_csr_tensor(tensor(data.first_term), self.word, self.weight, check_invariants=True)
-            if data.word.size
-            else None
+            torch.sparse_csr_tensor(tensor(data.first_term), self.word, self.weight) if data.word.size else None
         )
         self.best_similarities = torch.compile(best_similarities, dynamic=True)
 

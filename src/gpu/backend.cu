@@ -13,7 +13,7 @@ constexpr size_t MAX_SCRATCH_BYTES = size_t{4} << 30;
 constexpr size_t SURVIVOR_BYTES = sizeof(Pair) + sizeof(PairSums) + sizeof(uint64_t);
 
 // Measured on an H100; see docs/performance.md.
-constexpr Costs GPU_COSTS = {2.5e-3, 2.8e-4, 100, 5e-4, 1, 7e-3, 1e-3, 2e5};
+constexpr Costs GPU_COSTS = {2.5e-3, 2.8e-4, 5.4e-4, 100, 500, 1, 9e-3, 1e-3, 1.5e5};
 
 __global__ void do_nothing() {
 }

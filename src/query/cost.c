@@ -44,7 +44,8 @@ double batch_ns(const Estimate *estimate) {
 }
 
 double scan_ns(const Estimate *estimate) {
-    return batch_ns(estimate) + slots_ns(estimate);
+    const double setup_slots = estimate->through_tables ? 0 : estimate->costs->place_setup_slots;
+    return batch_ns(estimate) + setup_slots * slot_ns(estimate) + slots_ns(estimate);
 }
 
 double score_ns(const Estimate *estimate, double pairs, double point_pairs) {

@@ -1,7 +1,7 @@
 #include "query/plan.h"
 
 // Of a scan's time. It is less than the fifth that is promised, since estimates are rough.
-#define ALLOWANCE_SHARE 0.15
+#define ALLOWANCE_SHARE 0.12
 
 enum {
     // Coarse bounds rank poorly, those of runs most of all. So more than k are refined to find a good floor.
@@ -39,7 +39,7 @@ Plan plan_search(const Packed *packed, const Backend *backend, const TopkRequest
         plan.allowance_ns +=
             ALLOWANCE_SHARE * scan_ns(&whole) * (request->partners == PARTNERS_LATER ? 0.5 : 1);
     }
-    for (size_t parts = 1; parts <= MIN(list->count, 4); parts *= 2) {
+    for (size_t parts = 1; parts <= MIN(list->count, 8); parts *= 2) {
         const size_t size = MIN(divide_up(list->count, parts), backend->batch_queries);
         const QueryList head = {list->packer, list->tracks, size};
         const Estimate part = estimate_on(backend, request->params, packed->blocks.items, (double)size,
