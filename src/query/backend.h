@@ -45,8 +45,7 @@ typedef struct Survivors {
 // Roughly what a device's steps take, in nanoseconds. On the CPU they are for one thread.
 typedef struct Costs {
     double table_cell, table_pair; // of a scan through tables, for a query's slot and a place, or a slot
-
-    double place_pair;                           // of a scan by place, for two slots
+    double place_pair;             // of a scan by place, for two slots
     double table_setup_slots, place_setup_slots; // that would take as long as each scan's fixed work
     double scored_pair;                          // of `score`, for two trajectories, besides their points
     double scored_with_words, scored_by_place;   // of `score`, for two points
