@@ -73,7 +73,8 @@ static Status run_search(Search *search, Partners partners, Runner run, trajdb_q
                                  .method = call->work.method};
     uint64_t pairs_scored = 0;
     TRY(run(&engine->packed, call->backend, &request, &pairs_scored, error));
-    query_report(call, point_pairs, pairs_scored, stats);
+    // A query that was shed has met some blocks twice.
+    query_report(call, point_pairs, MIN(pairs_scored, point_pairs), stats);
     return TRAJDB_OK;
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t MAX_BATCH_QUERIES = 1024;
 // Larger tables are no faster.
-constexpr size_t MAX_SCRATCH_BYTES = size_t{4} << 30;
+constexpr size_t MAX_SCRATCH_BYTES = size_t{6} << 30;
 
 constexpr size_t SURVIVOR_BYTES = sizeof(Pair) + sizeof(PairSums) + sizeof(uint64_t);
 
@@ -18,8 +18,7 @@ constexpr Costs GPU_COSTS = {2.5e-3, 2.8e-4, 5.4e-4, 100, 500, 1, 9e-3, 1e-3, 1.
 __global__ void do_nothing() {
 }
 
-// A quarter of the scratch is for the bounds of a batch, a quarter for lists of pairs, and the rest for
-// tables.
+// The scratch is in quarters: for the bounds of a batch, its words, its lists of pairs, and tables.
 Status share_out_scratch(Gpu &gpu, size_t most_members, Error *error) {
     size_t scratch_bytes = gpu.scratch_cap;
     if (scratch_bytes == 0) {
@@ -31,7 +30,8 @@ Status share_out_scratch(Gpu &gpu, size_t most_members, Error *error) {
     const size_t fitting = scratch_bytes / 4 / (most_members * sizeof(uint32_t));
     gpu.batch_queries = MAX(MIN(fitting, MAX_BATCH_QUERIES), size_t{1});
     gpu.batch_results = BATCH_RESULTS;
-    gpu.table_bytes = scratch_bytes / 2;
+    gpu.batch_terms = scratch_bytes / 4 / Postings::TERM_BYTES;
+    gpu.table_bytes = scratch_bytes / 4;
     gpu.most_survivors = MIN(scratch_bytes / 4 / SURVIVOR_BYTES, gpu.batch_queries * most_members);
     TRY(gpu.pairs.reserve(gpu.most_survivors, error));
     return gpu.bounds.reserve(gpu.batch_queries * most_members, error);

@@ -7,7 +7,9 @@
 namespace {
 
 // Between launches the search can be interrupted.
-constexpr uint64_t TASKS_PER_LAUNCH = 1 << 21;
+constexpr uint64_t PAIRS_PER_LAUNCH = uint64_t{1} << 37;
+constexpr uint64_t FEWEST_TASKS = 1 << 12;
+constexpr uint64_t MOST_TASKS = 1 << 21;
 // Taking a pair whole halves its work, but makes a long task: so the more pairs, the larger they may be.
 constexpr size_t MOST_WHOLE_TILES = 64;
 constexpr size_t PAIRS_PER_WHOLE_TILE = 8192;
@@ -47,8 +49,10 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
     uint64_t total = 0;
     TRY(gpu.task_ends.download(&total, 1, error, count - 1));
 
-    for (uint64_t first = 0; first < total; first += TASKS_PER_LAUNCH) {
-        const uint64_t end = MIN(first + TASKS_PER_LAUNCH, total);
+    const uint64_t longest = MAX(tasks.queries.block.longest, tasks.members.block.longest);
+    const uint64_t step = MIN(MAX(PAIRS_PER_LAUNCH / STRIP_POINTS / longest, FEWEST_TASKS), MOST_TASKS);
+    for (uint64_t first = 0; first < total; first += step) {
+        const uint64_t end = MIN(first + step, total);
         const unsigned blocks = blocks_for(end - first, WARPS);
         if (first > 0)
             TRY(wait_and_poll(gpu, error));

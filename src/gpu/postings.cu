@@ -2,7 +2,6 @@
 
 namespace {
 
-constexpr uint32_t ENTRIES_PER_TERM = 4;
 constexpr unsigned POINT_THREADS = THREADS / STRIP_POINTS;
 
 // A thread block for each lane, which makes the table of the strip that starts there, if one does.
@@ -30,8 +29,8 @@ __global__ void __launch_bounds__(THREADS)
     if (threadIdx.x == 0)
         next_weight = atomicAdd(terms_used, term_count);
     __syncthreads();
-    const Postings::Table table = {entries + size_t{next_weight} * ENTRIES_PER_TERM,
-                                   term_count * ENTRIES_PER_TERM};
+    const Postings::Table table = {entries + size_t{next_weight} * Postings::ENTRIES_PER_TERM,
+                                   term_count * Postings::ENTRIES_PER_TERM};
     if (threadIdx.x == 0)
         index.tables[blockIdx.x] = table;
 
@@ -71,7 +70,7 @@ Status Postings::compute(const DeviceBlock &queries, Error *error) {
                     "a query is past the GPU's limit of 4 billion words; use --device cpu");
     const unsigned lanes = host.slot_count / LANE_SLOTS;
     TRY(tables_.reserve(lanes, error));
-    TRY(entries_.fill_with_zeros(count * ENTRIES_PER_TERM, error));
+    TRY(entries_.fill_with_zeros(count * Postings::ENTRIES_PER_TERM, error));
     TRY(weights_.reserve(count, error));
     TRY(terms_used_.fill_with_zeros(1, error));
     post_terms<<<lanes, THREADS>>>(queries.view, view(), entries_.items(), terms_used_.items());

@@ -14,6 +14,9 @@ class Postings {
         uint32_t first_weight; // theirs follow each other
     };
 
+    static constexpr uint32_t ENTRIES_PER_TERM = 4;
+    static constexpr size_t TERM_BYTES = ENTRIES_PER_TERM * sizeof(Entry) + sizeof(double);
+
     // A strip's words, in a hash table with linear probing that is at most a quarter full.
     struct Table {
         Entry *entries;

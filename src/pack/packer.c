@@ -8,6 +8,9 @@ Status packer_open(Packer *packer, const TrackSet *set, Vocabulary vocabulary, E
     TRY(ALLOCATE(packer->labels.successor, set->terms.label_ends.count, error));
     TRY(ARRAY_RESIZE(packer->word_weight, word_count, error));
     TRY(ARRAY_RESIZE(packer->word_number, word_count, error));
+    for (size_t label = 0; label < set->terms.label_ends.count; label++)
+        packer->longest_label =
+            MAX(packer->longest_label, terms_end(&set->terms, label) - terms_start(&set->terms, label));
     const double points = (double)vocabulary.set->point_place.count;
     for (uint32_t word = 0; word < word_count; word++) {
         const uint32_t number =

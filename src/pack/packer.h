@@ -21,6 +21,7 @@ typedef struct Packer {
     F64s word_weight; // of an occurrence with no written weight
     U32s word_number; // in the searched set, or NO_NUMBER if that lacks the word
     size_t searched_word_count;
+    size_t longest_label; // in terms
     Renumbering places, labels;
     bool has_all; // and then keeps the set's own numbers
     size_t taken, slot_count, term_count;

@@ -101,6 +101,7 @@ struct Backend {
     char name[128];
     Costs costs;
     size_t batch_queries, most_survivors;
+    size_t batch_terms;   // counted slot by slot
     size_t batch_results; // the most that a batch holds, unless one query has more
 
     // The caller lends these for the length of each call.

@@ -12,10 +12,11 @@ uint64_t query_list_points(const QueryList *list) {
 static Status pack_from(Batch *batch, size_t first, Block *block, Error *error) {
     const QueryList *list = &batch->list;
     Pool *pool = batch->backend->pool;
-    const BlockLimits limits = {.trajectories = MIN(batch->backend->batch_queries, batch->most_queries),
-                                .slots = 1 << 20,
-                                .places = SIZE_MAX,
-                                .terms = 1 << 25};
+    const BlockLimits limits = {
+        .trajectories = MIN(batch->backend->batch_queries, batch->most_queries),
+        .slots = MIN(batch->backend->batch_terms / MAX(list->packer->longest_label, 1), 1 << 20),
+        .places = SIZE_MAX,
+        .terms = 1 << 25};
     TRY(packer_take(list->packer, list->tracks + first, list->count - first, limits, error));
     TRY(packer_pack(list->packer, list->tracks + first, pool, block, error));
     return sketch_runs(block, pool, error);

@@ -23,7 +23,7 @@ static uint64_t pairs_with_block(const Search *search, const Block *block, uint3
     const Partners partners = search->request->partners;
     uint64_t pairs = 0;
     uint64_t points_through_query = search->points_before_batch;
-    for (size_t query = 0; query < queries->count; query++) {
+    for (size_t query = 0; query < search->matches.queries.count; query++) {
         const uint64_t points = queries->point_count[query];
         const uint32_t own = queries->trajectory[query];
         uint64_t left_out = 0;

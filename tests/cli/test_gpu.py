@@ -41,9 +41,10 @@ def test_the_published_kernels(trajdb, checkins, kernel):
     assert out == trajdb.run("topk", "--all", "--device", "cpu")[0]
 
 
-def test_a_pair_past_the_limit_of_a_text_matrix(trajdb, long_query):
+@pytest.mark.parametrize("kernel", ["pairwise", "staged", "sparse"])
+def test_a_pair_past_the_limit_of_a_published_kernel(trajdb, long_query, kernel):
     trajdb.ingest(long_query)
-    assert "limit of 2^30 products" in trajdb.error("topk", "--query", "long", "--kernel", "staged", status=2)
+    assert "limit of 2^30 products" in trajdb.error("topk", "--query", "long", "--kernel", kernel, status=2)
 
 
 @pytest.mark.parametrize("size", [1, 17, 300])

@@ -13,6 +13,7 @@ typedef Doubles Real;
 #define WORST_MERIT (-8.0)
 
 enum { VISITS = 64 }; // fetched at once
+enum { POINTS_PER_POLL = 4096 };
 
 typedef struct Strip {
     const uint32_t *place; // NULL before the first
@@ -145,6 +146,8 @@ static PairSums refine_pair(const Refining *refining, Pair pair, Strip *strip, u
         load_strip(strip, refining, pair.query, start);
         Visit visits[VISITS];
         for (size_t j = 0; j < member_points; j++) {
+            if (j % POINTS_PER_POLL == POINTS_PER_POLL - 1 && pool_is_stopping(refining->pool, worker))
+                return sums;
             if (j % VISITS == 0)
                 fetch_visits(visits, refining, member_place + j, MIN(member_points - j, VISITS));
             const double merit = meet(strip, model, block, &visits[j % VISITS]);

@@ -3,7 +3,7 @@
 #include "cpu/kernels/level.h"
 #include "cpu/kernels/tasks.h"
 
-enum { LONG_TRAJECTORY = 2048 }; // a pair with two such can take long enough to want interrupting
+enum { LONG_TRAJECTORY = 2048 }; // a pair with one such can take long enough to want interrupting
 
 // One trajectory's points or runs.
 typedef struct Side {
@@ -54,7 +54,8 @@ SPECIALISED uint32_t directed_bound(const SpaceScan *space, unsigned worker, con
     uint64_t sum = 0;
     size_t start = 0;
     for (; start + 3 * (size_t)FLOATS < own->count; start += 4 * (size_t)FLOATS) {
-        if (others->count >= LONG_TRAJECTORY && pool_is_stopping(space->pool, worker))
+        const bool is_long = others->count >= LONG_TRAJECTORY || (start > 0 && start % LONG_TRAJECTORY == 0);
+        if (is_long && pool_is_stopping(space->pool, worker))
             return 0;
         sum += nearest_levels(bound, own, start, others, 4, of_runs);
     }

@@ -30,6 +30,8 @@ struct MergedLists {
 
 Status scan_pairwise(Gpu &gpu, const Job &job, Error *error) {
     const Block &members = gpu.blocks[job.block].view;
+    if (size_t{members.longest} * gpu.queries.view.longest > MOST_PRODUCTS)
+        return refuse_pair(job, error);
     const MergedLists text = {gpu.queries.view, members, job.model.with_words};
     for (uint32_t query = 0; query < gpu.queries.view.stat.count; query++) {
         TRY(launch_reduction(gpu, job, query, 0, members.stat.count, text, error));

@@ -10,6 +10,15 @@
 constexpr unsigned TILE_SIDE = 16;
 constexpr unsigned KEPT_MAXIMA = 1024; // of each side; a longer pair is gone through once for each side
 
+// For one pair, of points or of words. It has one thread block, and cuSPARSE counts in 32 bits.
+constexpr size_t MOST_PRODUCTS = size_t{1} << 30;
+
+inline Status refuse_pair(const Job &job, Error *error) {
+    return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                "a pair of trajectories is past the %s kernel's limit of 2^30 products; use --kernel fused",
+                kernel_name(job.kernel));
+}
+
 // Slots [first, end).
 struct Span {
     uint32_t first, end;

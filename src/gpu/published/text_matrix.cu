@@ -6,9 +6,7 @@
 
 namespace {
 
-// For one matrix, unless a single pair has more. cuSPARSE counts them in 32 bits.
-constexpr size_t USUAL_PRODUCTS = size_t{1} << 27;
-constexpr size_t MOST_PRODUCTS = size_t{1} << 30;
+constexpr size_t USUAL_PRODUCTS = size_t{1} << 27; // for one matrix, unless a single pair has more
 
 __global__ void copy_terms(Block block, const uint64_t *terms_before, uint32_t first_slot, PointTerms to) {
     const size_t point = thread_number();
@@ -82,13 +80,6 @@ struct MatrixCells {
     }
 };
 
-Status refuse(const Job &job, Error *error) {
-    return FAIL(
-        error, TRAJDB_BAD_ARGUMENT,
-        "a pair of trajectories is past the %s kernel's limit of 2^30 products of words; use --kernel fused",
-        kernel_name(job.kernel));
-}
-
 struct MatrixScan {
     Gpu &gpu;
     const Job &job;
@@ -101,7 +92,7 @@ struct MatrixScan {
         const StatInfoTable &stat = gpu.blocks[job.block].host->stat;
         const Span slots = {asking.first_slot[query], asking.first_slot[query] + asking.point_count[query]};
         if (queries.terms_in(slots) > MOST_PRODUCTS)
-            return refuse(job, error);
+            return refuse_pair(job, error);
         PointTerms own = {};
         TRY(queries.expand(slots, &own, error));
         if (own.terms > 0)
@@ -119,7 +110,7 @@ struct MatrixScan {
                                      [&](uint32_t slot) { return products_up_to(slot) <= budget; });
             end = static_cast<uint32_t>(too_far - stat.first_slot) - 1;
             if (products_up_to(stat.first_slot[end]) > MOST_PRODUCTS)
-                return refuse(job, error);
+                return refuse_pair(job, error);
             TRY(fill_matrix(own, {stat.first_slot[first], stat.first_slot[end]}, error));
             TRY(launch_reduction(gpu, job, query, first, end,
                                  MatrixCells{matrix.items(), slots, stat.first_slot[first]}, error));
