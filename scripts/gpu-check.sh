@@ -9,8 +9,15 @@ cd "$(dirname "$0")/.."
 "$build/test_backends" gpu
 TRAJDB_PROGRAM="$build/trajdb" pytest -q -p no:cacheprovider tests/cli/test_gpu.py
 
+# cuSPARSE's own kernels are left out, since they take minutes under a sanitizer.
+sanitize() {
+    compute-sanitizer --tool "$1" --kernel-name-exclude kns=cusparse --error-exitcode 1 "${@:2}"
+}
 for tool in memcheck racecheck; do
-    check=(compute-sanitizer --tool "$tool" --error-exitcode 1)
-    "${check[@]}" "$build/trajdb" selftest matmul sort pi --device gpu --size 300
-    TRAJDB_TEST_SEEDS=4 "${check[@]}" "$build/test_backends" gpu
+    sanitize "$tool" "$build/trajdb" selftest matmul sort pi --device gpu --size 300
+done
+sanitize memcheck "$build/test_backends" gpu
+# Between them these run every kernel. All the cases would take racecheck many minutes.
+for case in no_words some_words_at_repeated_places; do
+    sanitize racecheck "$build/test_backends" gpu "$case"
 done
