@@ -37,9 +37,12 @@ function(require variable)
 endfunction()
 
 find_package(Threads REQUIRED)
-foreach(name sqlite3 zstd xxhash utf8proc popt)
+foreach(pair sqlite3:sqlite3 zstd:zstd z:zlib expat:expat yajl:yajl/yajl_parse xxhash:xxhash utf8proc:utf8proc popt:popt)
+  string(REGEX MATCH "(.*):(.*)" pair ${pair})
+  set(name ${CMAKE_MATCH_1})
+  set(header ${CMAKE_MATCH_2}.h)
   find_library(library_${name} ${name})
-  find_path(header_${name} ${name}.h)
+  find_path(header_${name} ${header})
   require(library_${name})
   require(header_${name})
   include_directories(SYSTEM ${header_${name}})
@@ -66,7 +69,7 @@ list(REMOVE_ITEM library_sources ${support_sources})
 add_library(trajdb_core STATIC ${library_sources} $<TARGET_OBJECTS:support>)
 target_include_directories(trajdb_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(trajdb_core PUBLIC ${library_sqlite3} ${library_zstd} ${library_xxhash} ${library_utf8proc}
-                                         Threads::Threads ${CMAKE_DL_LIBS} m)
+                                         ${library_z} ${library_expat} ${library_yajl} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # The vector kernels, once for each instruction set. The best one is picked at run time.
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/cpu/kernels/*.c)

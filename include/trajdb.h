@@ -96,11 +96,18 @@ typedef struct trajdb_ingest_options {
     const char *id;
     const char *lat;
     const char *lon;
+    const char *position; // in their place: latitude and longitude in one cell
+    const char *geometry; // or WKT or [[lon,lat],...]
     const char *time;
     const char *keywords;
     const char *text;
     const char *columns;     // comma-separated names for a file with no header; "-" skips a column
     const char *time_format; // a strptime pattern, or "unix"
+    const char *encoding;    // as iconv names it; NULL for UTF-8
+    const char *split_every; // cut into trips by the UTC "day", "week", "month" or "year"
+    int64_t split_gap_us;    // cut into trips at longer pauses, unless it is 0
+    uint64_t min_points;     // drop shorter trajectories, after cutting
+    uint32_t threads;        // a cap; 0 for every CPU the process may use
     bool skip_bad;           // count bad rows instead of failing
     bool skip_zero;          // drop points at exactly 0,0
 } trajdb_ingest_options;
@@ -115,11 +122,14 @@ typedef struct trajdb_ingest_report {
     uint64_t points_added;
     uint64_t trajectories_unchanged; // already stored with the same content
     uint64_t rows_without_fix;
-    uint64_t rows_bad;     // skipped under skip_bad
-    uint64_t rows_at_zero; // skipped under skip_zero
+    uint64_t rows_bad;               // skipped under skip_bad
+    uint64_t rows_at_zero;           // skipped under skip_zero
+    uint64_t trajectories_too_short; // dropped under min_points
+    uint64_t files_skipped;          // of unknown kinds, or with no points
 } trajdb_ingest_report;
 
-// Adds the files ("-" is standard input) in one transaction: on failure the database is as it was.
+// Adds the files and folders ("-" is standard input) in one transaction: on failure the database is as it
+// was.
 trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_count,
                             const trajdb_ingest_options *options, trajdb_ingest_report *report,
                             trajdb_error *error);
@@ -286,6 +296,9 @@ trajdb_status trajdb_selftest(const char *const *names, size_t name_count,
 
 // Reads metres, or a number with the unit mm, m, km, mi or nmi. Less than 1 mm is an error.
 trajdb_status trajdb_parse_length(const char *text, double *metres, trajdb_error *error);
+
+// Reads a number with the unit s, min, h or d. Less than a microsecond is an error.
+trajdb_status trajdb_parse_duration(const char *text, int64_t *duration_us, trajdb_error *error);
 
 #define TRAJDB_VALUE_TEXT_SIZE 32
 

@@ -5,7 +5,7 @@ set -euo pipefail
 
 declare -A packages=(
     [build]="build-essential cmake libsqlite3-dev libzstd-dev libxxhash-dev libutf8proc-dev libpopt-dev
-             libfast-float-dev"
+             libfast-float-dev zlib1g-dev libexpat1-dev libyajl-dev"
     [test]="libcmocka-dev python3-pytest"
     [lint]="clang-format clang-tidy git"
     [lint-cuda]="clang-tidy-22"

@@ -24,7 +24,7 @@ TrackSet set_of_rows(const Row *rows, size_t count) {
         assert_ok(builder_add(&builder, &point, &test_error));
     }
     TrackSet set = {0};
-    assert_ok(builder_finish(&builder, &set, &test_error));
+    assert_ok(builder_take_set(&builder, &set, &test_error));
     builder_free(&builder);
     return set;
 }

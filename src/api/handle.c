@@ -89,8 +89,12 @@ trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_co
     trajdb_ingest_report counts = {0};
     StoreAdded added = {0};
     Status status = ingest_files(paths, path_count, &chosen, &db->monitor, &set, &counts, error);
+    Pool *pool = NULL;
     if (status == TRAJDB_OK)
-        status = store_add(db->store, &set, &added, error);
+        status = pool_open(chosen.threads, &db->monitor, &pool, error);
+    if (status == TRAJDB_OK)
+        status = store_add(db->store, &set, pool, &added, error);
+    pool_close(pool);
     tracks_free(&set);
     TRY(status);
     counts.trajectories_added = added.trajectories;

@@ -5,26 +5,45 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static const struct {
+typedef struct Unit {
     const char *name;
-    double metres;
-} UNITS[] = {{"", 1}, {"mm", 0.001}, {"m", 1}, {"km", 1000}, {"mi", 1609.344}, {"nmi", 1852}};
+    double size;
+} Unit;
+
+static bool read_quantity(Text text, const Unit *units, size_t unit_count, double *value) {
+    const char *unit = number_scan(text.bytes, text_end(text), value);
+    for (size_t i = 0; unit && i < unit_count; i++) {
+        if (text_is(text_trim(text_between(unit, text_end(text))), units[i].name)) {
+            *value *= units[i].size;
+            return true;
+        }
+    }
+    return false;
+}
 
 trajdb_status trajdb_parse_length(const char *text, double *metres, trajdb_error *error) {
+    static const Unit METRES[] = {{"", 1},      {"mm", 0.001},    {"m", 1},
+                                  {"km", 1000}, {"mi", 1609.344}, {"nmi", 1852}};
     const Text length = text_trim(text_of(text));
-    double number = 0;
-    const char *unit = number_scan(length.bytes, text_end(length), &number);
-    for (size_t i = 0; unit && i < COUNT_OF(UNITS); i++) {
-        if (!text_is(text_trim(text_between(unit, text_end(length))), UNITS[i].name))
-            continue;
-        *metres = number * UNITS[i].metres;
-        if (*metres >= MIN_LENGTH_M && isfinite(*metres))
-            return TRAJDB_OK;
+    if (!read_quantity(length, METRES, COUNT_OF(METRES), metres))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "'%s' is not a length; write metres, or 500m, 2.5km, 3mi or 1nmi",
+                    excerpt(length).string);
+    if (!(*metres >= MIN_LENGTH_M && isfinite(*metres)))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "the length '%s' must be finite and at least 1 mm",
                     excerpt(length).string);
-    }
-    return FAIL(error, TRAJDB_BAD_ARGUMENT, "'%s' is not a length; write metres, or 500m, 2.5km, 3mi or 1nmi",
-                excerpt(length).string);
+    return TRAJDB_OK;
+}
+
+trajdb_status trajdb_parse_duration(const char *text, int64_t *duration_us, trajdb_error *error) {
+    static const Unit MICROSECONDS[] = {{"s", 1e6}, {"min", 6e7}, {"h", 3.6e9}, {"d", 8.64e10}};
+    const Text duration = text_trim(text_of(text));
+    double us = 0;
+    if (!read_quantity(duration, MICROSECONDS, COUNT_OF(MICROSECONDS), &us) || us < 1)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "'%s' is not a duration above 0; write 90s, 30min, 1.5h or 2d", excerpt(duration).string);
+    *duration_us = llrint(fmin(us, 1e18)); // longer than from the first time to the last
+    return TRAJDB_OK;
 }
 
 void trajdb_format_time(int64_t time_us, char text[TRAJDB_VALUE_TEXT_SIZE]) {

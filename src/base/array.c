@@ -1,7 +1,9 @@
 #include "base/array.h"
 
+#include <malloc.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
 
@@ -16,11 +18,21 @@ Status memory_allocate(void *pointer, size_t count, size_t item_size, Error *err
     return hand_over(pointer, calloc(MAX(count, 1), item_size), (double)count * (double)item_size, error);
 }
 
+// Fewer page faults and TLB misses. It is only advice, and covers whole pages so as not to split a mapping.
+static void ask_for_huge_pages(void *memory, size_t bytes) {
+    const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t before = (uintptr_t)memory % page_bytes;
+    if (memory && bytes >= HUGE_PAGE_BYTES)
+        (void)madvise((char *)memory - before, round_up(before + bytes, page_bytes), MADV_HUGEPAGE);
+}
+
 Status memory_grow(void *pointer, size_t *capacity, size_t count, size_t item_size, Error *error) {
     void *items = NULL;
     memcpy((void *)&items, pointer, sizeof items);
     const size_t grown = MAX(MAX(count, 16), *capacity * 2);
-    TRY(hand_over(pointer, reallocarray(items, grown, item_size), (double)grown * (double)item_size, error));
+    items = reallocarray(items, grown, item_size);
+    ask_for_huge_pages(items, items ? malloc_usable_size(items) : 0);
+    TRY(hand_over(pointer, items, (double)grown * (double)item_size, error));
     *capacity = grown;
     return TRAJDB_OK;
 }
@@ -29,8 +41,7 @@ Status memory_allocate_aligned(void *pointer, size_t bytes, Error *error) {
     const size_t alignment = bytes >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES;
     const size_t rounded = round_up(MAX(bytes, 1), alignment);
     void *memory = aligned_alloc(alignment, rounded);
-    if (memory && alignment == HUGE_PAGE_BYTES)
-        (void)madvise(memory, rounded, MADV_HUGEPAGE); // only advice
+    ask_for_huge_pages(memory, rounded);
     return hand_over(pointer, memory, (double)rounded, error);
 }
 

@@ -4,6 +4,7 @@
 #include "base/array.h"
 
 #define NO_NUMBER UINT32_MAX
+#define MAX_NUMBERED 2000000000
 
 typedef struct HashSlot {
     uint32_t hash;
@@ -24,6 +25,19 @@ typedef struct HashProbe {
 // Starts a search for the item with these bytes.
 HashProbe hash_probe(const void *bytes, size_t length);
 
+// For an item that has these bytes as well.
+HashProbe hash_probe_more(HashProbe probe, const void *bytes, size_t length);
+
+static inline void hash_index_prefetch(const HashIndex *index, HashProbe probe) {
+    if (index->capacity > 0)
+        __builtin_prefetch(&index->slots[probe.position & (index->capacity - 1)]);
+}
+
+// Whether the next item would make it grow.
+static inline bool hash_index_is_full(const HashIndex *index) {
+    return index->count * 4 >= index->capacity * 3;
+}
+
 // The next number whose item may be the one sought, or NO_NUMBER.
 static inline uint32_t hash_index_next(const HashIndex *index, HashProbe *probe) {
     while (index->capacity > 0) {
@@ -38,5 +52,11 @@ static inline uint32_t hash_index_next(const HashIndex *index, HashProbe *probe)
 
 // Gives the item that `probe` did not find the next number: 0, 1, 2...
 Status hash_index_add(HashIndex *index, HashProbe probe, uint32_t *number, Error *error);
+
+// The same with a number of the caller's.
+Status hash_index_put(HashIndex *index, HashProbe probe, size_t number, Error *error);
+
+// Forgets every item, and keeps the room.
+void hash_index_clear(HashIndex *index);
 
 void hash_index_free(HashIndex *index);

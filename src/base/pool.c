@@ -51,6 +51,8 @@ bool pool_is_stopping(Pool *pool, unsigned worker) {
 
 // False if it gave up for now.
 static bool wait_for(Pool *pool, atomic_size_t *counter, size_t value) {
+    if (atomic_load(counter) == value)
+        return true;
     const double spin_until = clock_ms() + SPIN_MS;
     while (clock_ms() < spin_until)
         if (atomic_load(counter) == value)
@@ -139,23 +141,33 @@ unsigned pool_threads(const Pool *pool) {
     return pool->threads;
 }
 
-Status pool_run(Pool *pool, size_t count, size_t grain, PoolTask task, void *context, Error *error) {
+static void set_work(Pool *pool, size_t count, size_t grain, PoolTask task, void *context) {
     pool->task = task;
     pool->context = context;
     pool->count = count;
     pool->grain = grain;
-    pool->error = error;
     atomic_store(&pool->next, 0);
     atomic_store(&pool->stopping, false);
-    const bool shared = count > grain;
-    if (shared) {
-        start_workers(pool);
-        atomic_store(&pool->workers_done, 0);
-        increment_and_wake(pool, &pool->runs_begun);
-    }
+}
+
+void pool_start(Pool *pool, size_t count, size_t grain, PoolTask task, void *context) {
+    set_work(pool, count, grain, task, context);
+    start_workers(pool);
+    atomic_store(&pool->workers_done, 0);
+    increment_and_wake(pool, &pool->runs_begun);
+}
+
+Status pool_finish(Pool *pool, Error *error) {
+    pool->error = error;
     while (run_piece(pool, 0)) {
     }
-    while (shared && !wait_for(pool, &pool->workers_done, pool->started))
+    while (!wait_for(pool, &pool->workers_done, pool->started))
         pool_is_stopping(pool, 0);
     return atomic_load(&pool->stopping) ? TRAJDB_INTERRUPTED : TRAJDB_OK;
+}
+
+Status pool_run(Pool *pool, size_t count, size_t grain, PoolTask task, void *context, Error *error) {
+    // For one piece, the workers are left as they are: done with the last run.
+    (count > grain ? pool_start : set_work)(pool, count, grain, task, context);
+    return pool_finish(pool, error);
 }

@@ -37,4 +37,8 @@ size_t strings_lower_bound(const StringList *list, const char *string);
 // In a sorted list, the number of `string`, or NO_NUMBER.
 uint32_t strings_find(const StringList *list, const char *string);
 
+static inline void strings_clear(StringList *list) {
+    list->bytes.count = list->ends.count = 0;
+}
+
 void strings_free(StringList *list);

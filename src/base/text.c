@@ -17,14 +17,36 @@ bool text_has_digit(Text text) {
     return false;
 }
 
-Text text_trim(Text text) {
-    const char *start = text.bytes;
-    const char *end = text_end(text);
-    while (start < end && (*start == ' ' || *start == '\t'))
-        start++;
-    while (end > start && (end[-1] == ' ' || end[-1] == '\t'))
-        end--;
-    return text_between(start, end);
+Text text_skip_space(Text text) {
+    while (text.length > 0 && is_space(text.bytes[0]))
+        text = (Text){text.bytes + 1, text.length - 1};
+    return text;
+}
+
+bool text_take_word(Text *text, const char *word) {
+    const size_t length = strlen(word);
+    if (text->length < length || !text_is((Text){text->bytes, length}, word))
+        return false;
+    *text = (Text){text->bytes + length, text->length - length};
+    return true;
+}
+
+Text text_take_line(Text *rest) {
+    size_t length = 0;
+    while (length < rest->length && rest->bytes[length] != '\n' && rest->bytes[length] != '\r')
+        length++;
+    const Text line = {rest->bytes, length};
+    *rest = (Text){rest->bytes + length, rest->length - length};
+    text_take_prefix(rest, "\r");
+    text_take_prefix(rest, "\n");
+    return line;
+}
+
+size_t count_line_endings(Text text) {
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += text.bytes[i] == '\r' || (text.bytes[i] == '\n' && (i == 0 || text.bytes[i - 1] != '\r'));
+    return count;
 }
 
 bool text_take_prefix(Text *text, const char *prefix) {
@@ -52,27 +74,31 @@ bool text_take_field(Text *rest, char separator, Text *field) {
     return true;
 }
 
-static bool eight_are_ascii_without_nul(const char *bytes) {
-    uint64_t eight = 0;
-    memcpy(&eight, bytes, sizeof eight);
-    return ((eight | (eight - 0x0101010101010101U)) & 0x8080808080808080U) == 0;
+enum { RUN_BYTES = 64 };
+
+static bool run_is_ascii_without_nul(const char *bytes) {
+    unsigned char others = 0;
+    for (size_t i = 0; i < RUN_BYTES; i++)
+        others |= (signed char)bytes[i] <= 0;
+    return !others;
 }
 
 size_t text_valid_length(Text text) {
     size_t valid = 0;
     while (valid < text.length) {
-        if (text.length - valid >= 8 && eight_are_ascii_without_nul(text.bytes + valid)) {
-            valid += 8;
-            continue;
+        const size_t end = valid + RUN_BYTES;
+        if (end <= text.length && run_is_ascii_without_nul(text.bytes + valid))
+            valid = end;
+        while (valid < end && valid < text.length) {
+            utf8proc_int32_t character = (unsigned char)text.bytes[valid];
+            utf8proc_ssize_t size = 1;
+            if (character >= 0x80)
+                size = utf8proc_iterate((const utf8proc_uint8_t *)text.bytes + valid,
+                                        (utf8proc_ssize_t)(text.length - valid), &character);
+            if (size < 0 || character == 0)
+                return valid;
+            valid += (size_t)size;
         }
-        utf8proc_int32_t character = (unsigned char)text.bytes[valid];
-        utf8proc_ssize_t size = 1;
-        if (character >= 0x80)
-            size = utf8proc_iterate((const utf8proc_uint8_t *)text.bytes + valid,
-                                    (utf8proc_ssize_t)(text.length - valid), &character);
-        if (size < 0 || character == 0)
-            break;
-        valid += (size_t)size;
     }
     return valid;
 }

@@ -30,6 +30,10 @@ static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
+static inline bool is_space(char c) {
+    return c == ' ' || c == '\t' || c == '\n' || c == '\r';
+}
+
 static inline char ascii_lower(char c) {
     return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
 }
@@ -40,7 +44,27 @@ bool text_is(Text text, const char *word);
 bool text_has_digit(Text text);
 
 // Without spaces and tabs at either end.
-Text text_trim(Text text);
+static inline Text text_trim(Text text) {
+    const char *start = text.bytes;
+    const char *end = text_end(text);
+    while (start < end && (*start == ' ' || *start == '\t'))
+        start++;
+    while (end > start && (end[-1] == ' ' || end[-1] == '\t'))
+        end--;
+    return text_between(start, end);
+}
+
+// Without the spaces, tabs and line endings at its start.
+Text text_skip_space(Text text);
+
+// As text_take_prefix, for a lower-case ASCII `word` in any case.
+bool text_take_word(Text *text, const char *word);
+
+// Takes a line and its ending from `rest`, and returns the line.
+Text text_take_line(Text *rest);
+
+// Counts "\n", "\r\n" and "\r".
+size_t count_line_endings(Text text);
 
 // If `text` starts or ends with the string, removes it and returns true.
 bool text_take_prefix(Text *text, const char *prefix);

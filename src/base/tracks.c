@@ -1,7 +1,5 @@
 #include "base/tracks.h"
 
-#include "base/geodesy.h"
-
 Status places_add(Places *places, double lat, double lon, uint32_t label, Error *error) {
     TRY(ARRAY_PUSH(places->lat, lat, error));
     TRY(ARRAY_PUSH(places->lon, lon, error));
@@ -66,6 +64,22 @@ static Status sort_terms(Terms *terms, size_t start, size_t count, Error *error)
     if (ordered >= count)
         return TRAJDB_OK;
 
+    // Most labels are short enough to sort by insertion, where they are.
+    if (count <= 32) {
+        for (; ordered < count; ordered++) {
+            const Term term = {word[ordered], repeats[ordered], weight[ordered]};
+            size_t hole = ordered;
+            for (; hole > 0 && word[hole - 1] > term.word; hole--) {
+                word[hole] = word[hole - 1];
+                repeats[hole] = repeats[hole - 1];
+                weight[hole] = weight[hole - 1];
+            }
+            word[hole] = term.word;
+            repeats[hole] = term.repeats;
+            weight[hole] = term.weight;
+        }
+        return TRAJDB_OK;
+    }
     Term *sorted = NULL;
     TRY(ALLOCATE(sorted, count, error));
     for (size_t i = 0; i < count; i++)
@@ -102,16 +116,18 @@ Status tracks_sort(TrackSet *set, Error *error) {
     return status;
 }
 
-double track_radius_m(const TrackSet *set, const Track *track) {
+static Vector3 unit_at(const TrackSet *set, const Vector3 *units, uint32_t place) {
+    return units ? units[place] : unit_vector(set->places.lat.items[place], set->places.lon.items[place]);
+}
+
+double track_radius_m(const TrackSet *set, const Track *track, const Vector3 *units) {
     const uint32_t *place = set->point_place.items + track->first_point;
-    const double *lat = set->places.lat.items;
-    const double *lon = set->places.lon.items;
     // Offsets from the first point keep the two sums below from cancelling.
-    const Vector3 first = unit_vector(lat[place[0]], lon[place[0]]);
+    const Vector3 first = unit_at(set, units, place[0]);
     Vector3 sum = {0};
     double squares = 0;
     for (size_t i = 1; i < track->point_count; i++) {
-        const Vector3 offset = vector_difference(unit_vector(lat[place[i]], lon[place[i]]), first);
+        const Vector3 offset = vector_difference(unit_at(set, units, place[i]), first);
         sum = vector_sum(sum, offset);
         squares += vector_square(offset);
     }

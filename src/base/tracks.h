@@ -4,6 +4,7 @@
 // cell, split into terms. Each level refers to the next by number, so what repeats is held once.
 #pragma once
 
+#include "base/geodesy.h"
 #include "base/string_list.h"
 
 enum {
@@ -71,8 +72,9 @@ void terms_free(Terms *terms);
 // Two tracks with one id fail with TRAJDB_BAD_DATABASE.
 Status tracks_sort(TrackSet *set, Error *error);
 
-// The root mean square straight-line distance of a track's points from their mean.
-double track_radius_m(const TrackSet *set, const Track *track);
+// The root mean square straight-line distance of a track's points from their mean. `units` is NULL, or has
+// the unit_vector of each place.
+double track_radius_m(const TrackSet *set, const Track *track, const Vector3 *units);
 
 // Whether two tracks have the same times, positions, keywords and text.
 bool tracks_equal(const TrackSet *set, size_t track, const TrackSet *other_set, size_t other_track);

@@ -134,14 +134,14 @@ typedef struct ItemCounts {
 } ItemCounts;
 
 // The white space that NFKC leaves.
-static bool is_space(int32_t c) {
+static bool is_white_space(int32_t c) {
     return (c >= '\t' && c <= '\r') || (c >= 0x1C && c <= ' ') || c == 0x85 || c == 0x1680 || c == 0x2028 ||
            c == 0x2029;
 }
 
 static bool is_separator(int32_t c) {
-    return is_space(c) || c == ',' || c == ';' || c == '|' || c == '[' || c == ']' || c == '{' || c == '}' ||
-           c == '"' || c == '\'' || c == 0x3001;
+    return is_white_space(c) || c == ',' || c == ';' || c == '|' || c == '[' || c == ']' || c == '{' ||
+           c == '}' || c == '"' || c == '\'' || c == 0x3001;
 }
 
 static bool is_in_item(int32_t c) {
@@ -167,10 +167,10 @@ static Status emit_weighted(WordSplitter *splitter, Text word, double weight, Er
 // Matches `"key": weight` at `at` and returns its end, or NULL.
 static const char *match_map_entry(const char *at, const char *end, Text *key, double *weight) {
     const char *closing = *at == '"' || *at == '\'' ? memchr(at + 1, *at, (size_t)(end - at - 1)) : NULL;
-    const char *colon = closing ? skip_while(is_space, closing + 1, end) : end;
+    const char *colon = closing ? skip_while(is_white_space, closing + 1, end) : end;
     if (colon == end || *colon != ':')
         return NULL;
-    const char *number = skip_while(is_space, colon + 1, end);
+    const char *number = skip_while(is_white_space, colon + 1, end);
     const char *number_end = skip_while(is_in_item, number, end);
     *key = text_between(at + 1, closing);
     return is_weight(text_between(number, number_end), weight) ? number_end : NULL;
@@ -193,7 +193,7 @@ static Status take_item(WordSplitter *splitter, const char **at, const char *end
         const char *stop = skip_while(is_in_item, *at, end);
         TRY(bytes_append(&splitter->item, *at, (size_t)(stop - *at), error));
         *at = stop;
-        const char *next = stop[-1] == ':' ? skip_while(is_space, stop, end) : end;
+        const char *next = stop[-1] == ':' ? skip_while(is_white_space, stop, end) : end;
         double weight = 0;
         if (next == end || !(is_digit(*next) || *next == '.' ||
                              is_weight(text_between(next, skip_while(is_in_item, next, end)), &weight)))

@@ -17,6 +17,12 @@ static void say_report(const trajdb_ingest_report *report, const char *db_path) 
     say_skipped(report->rows_without_fix, "with no fix");
     say_skipped(report->rows_at_zero, "at 0,0");
     say_skipped(report->rows_bad, "with bad values");
+    if (report->files_skipped > 0)
+        say("skipped %" PRIu64 " %s", report->files_skipped,
+            by_count(report->files_skipped, "file", "files"));
+    if (report->trajectories_too_short > 0)
+        say("dropped %" PRIu64 " %s with too few points", report->trajectories_too_short,
+            by_count(report->trajectories_too_short, "trajectory", "trajectories"));
     if (unchanged > 0)
         say("%" PRIu64 " %s already stored, unchanged", unchanged,
             by_count(unchanged, "trajectory was", "trajectories were"));
@@ -27,7 +33,7 @@ static void say_report(const trajdb_ingest_report *report, const char *db_path) 
 
 static int run(const Request *request) {
     if (request->operands.count == 0)
-        return COMPLAIN(EXIT_USAGE, "ingest needs a file, or '-' for standard input");
+        return COMPLAIN(EXIT_USAGE, "ingest needs a file, a folder, or '-' for standard input");
     trajdb *db = NULL;
     trajdb_error error;
     trajdb_ingest_report report = {.size = sizeof report};
@@ -44,10 +50,11 @@ static int run(const Request *request) {
 const Command INGEST = {
     "ingest",
     FOR_INGEST,
-    "FILE...",
-    "Add CSV files, or '-' for standard input, all or nothing",
+    "PATH...",
+    "Add CSV, GPX, GeoJSON or GeoLife files, folders, or '-', all or nothing",
     "  trajdb ingest trips.csv\n"
     "  trajdb ingest checkins.csv --id user,day --text venue,category\n"
+    "  trajdb ingest rides/ --split-gap 30min --min-points 10\n"
     "  trajdb ingest taxi.txt --columns id,time,lon,lat --db taxis.db\n",
     run,
 };

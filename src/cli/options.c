@@ -82,6 +82,13 @@ static int set_score(const Option *option, const char *value, void *field) {
     return read_up_to(value, 2, field) ? 0 : refuse(option, value, "a score from 0 to 2");
 }
 
+static int set_duration(const Option *option, const char *value, void *field) {
+    trajdb_error error;
+    return trajdb_parse_duration(value, field, &error) == TRAJDB_OK
+               ? 0
+               : COMPLAIN(EXIT_USAGE, "%s: %s", option_label(option).text, error.message);
+}
+
 static int set_length(const Option *option, const char *value, void *field) {
     trajdb_error error;
     if (trajdb_parse_length(value, field, &error) != TRAJDB_OK)
@@ -154,7 +161,7 @@ const Option OPTIONS[] = {
     {"queries", 0, FOR_TOPK, "FILE", "a file of ids, one a line; '-' is standard input", add_ids_from,
      FIELD(query_ids)},
     {"all", 0, FOR_TOPK, NULL, "find matches for every stored trajectory", set_flag, FIELD(wants_all)},
-    {"query-file", 0, FOR_TOPK, "FILE", "find matches for its trajectories, read as ingest would", add_word,
+    {"query-file", 0, FOR_TOPK, "PATH", "find matches for its trajectories, read as ingest would", add_word,
      FIELD(query_paths)},
     {"with", 0, FOR_JOIN, "PATH", "pair that database's trajectories with this one's", set_text,
      FIELD(with_path)},
@@ -180,6 +187,10 @@ const Option OPTIONS[] = {
      set_text, FIELD(ingest.id)},
     {"lat", 0, FOR_READING, "COLUMN", "latitude, in WGS 84 degrees", set_text, FIELD(ingest.lat)},
     {"lon", 0, FOR_READING, "COLUMN", "longitude, in WGS 84 degrees", set_text, FIELD(ingest.lon)},
+    {"position", 0, FOR_READING, "COLUMN", "latitude and longitude in one cell", set_text,
+     FIELD(ingest.position)},
+    {"geometry", 0, FOR_READING, "COLUMN", "a point or a line, as WKT or [[lon,lat],...]", set_text,
+     FIELD(ingest.geometry)},
     {"time", 0, FOR_READING, "COLUMN[,...]", "the time; 'none' keeps the file's order", set_text,
      FIELD(ingest.time)},
     {"keywords", 0, FOR_READING, "COLUMN[,...]", "keywords, each with an optional weight (cafe:0.8)",
@@ -190,6 +201,14 @@ const Option OPTIONS[] = {
      FIELD(ingest.columns)},
     {"time-format", 0, FOR_READING, "PATTERN", "a strptime pattern, or 'unix'", set_text,
      FIELD(ingest.time_format)},
+    {"encoding", 0, FOR_READING, "NAME", "of the text, if not UTF-8: windows-1252, utf-16...", set_text,
+     FIELD(ingest.encoding)},
+    {"split-gap", 0, FOR_READING, "DURATION", "cut into trips at longer pauses: 90s, 30min, 2h", set_duration,
+     FIELD(ingest.split_gap_us)},
+    {"split-every", 0, FOR_READING, "PERIOD", "cut into trips by the UTC day, week, month or year", set_text,
+     FIELD(ingest.split_every)},
+    {"min-points", 0, FOR_READING, "N", "drop trajectories and trips with fewer points", set_count,
+     FIELD(ingest.min_points)},
     {"skip-bad", 0, FOR_READING, NULL, "count bad rows instead of stopping at the first", set_flag,
      FIELD(ingest.skip_bad)},
     {"skip-zero", 0, FOR_READING, NULL, "drop points at exactly 0,0", set_flag, FIELD(ingest.skip_zero)},

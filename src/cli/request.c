@@ -76,6 +76,7 @@ static int parse_with(Request *request, int argc, const char **argv, struct popt
     if (status == 0)
         status = take_command(request, parser);
     poptFreeContext(parser);
+    request->ingest.threads = request->query.threads;
     return status == 0 ? check_fit(request, given) : status;
 }
 

@@ -4,18 +4,46 @@
 
 static Status note_occurrence(void *context, Text word, double weight, Error *error) {
     Builder *builder = context;
-    Occurrence occurrence = {.weight = weight};
-    TRY(strings_intern(&builder->set.words, &builder->word_index, word, &occurrence.word, error));
-    if (occurrence.word == builder->word_term.count)
-        TRY(ARRAY_PUSH(builder->word_term, 0, error));
+    const Occurrence occurrence = {.probe = hash_probe(word.bytes, word.length), .weight = weight};
+    hash_index_prefetch(&builder->word_index, occurrence.probe);
+    TRY(strings_add(&builder->label_words, word, error));
     return ARRAY_PUSH(builder->occurrences, occurrence, error);
+}
+
+// The first two loops only fetch, so that the reads for a label's words overlap.
+static Status number_words(Builder *builder, Error *error) {
+    StringList *words = &builder->set.words;
+    Occurrence *occurrences = builder->occurrences.items;
+    const size_t count = builder->occurrences.count;
+    for (size_t i = 0; i < count; i++) {
+        HashProbe probe = occurrences[i].probe;
+        const uint32_t word = occurrences[i].word = hash_index_next(&builder->word_index, &probe);
+        if (word != NO_NUMBER) {
+            __builtin_prefetch(&words->ends.items[word]);
+            __builtin_prefetch(&builder->word_term.items[word]);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        if (occurrences[i].word != NO_NUMBER)
+            __builtin_prefetch(strings_at(words, occurrences[i].word).bytes);
+    for (size_t i = 0; i < count; i++) {
+        const Text word = strings_at(&builder->label_words, i);
+        if (occurrences[i].word != NO_NUMBER && text_equal(strings_at(words, occurrences[i].word), word))
+            continue;
+        TRY(strings_intern(words, &builder->word_index, word, &occurrences[i].word, error));
+        if (occurrences[i].word == builder->word_term.count)
+            TRY(ARRAY_PUSH(builder->word_term, 0, error));
+    }
+    return TRAJDB_OK;
 }
 
 static Status add_terms(Builder *builder, Text keywords, Text text, Error *error) {
     builder->occurrences.count = 0;
+    strings_clear(&builder->label_words);
     builder->splitter.sink = note_occurrence;
     builder->splitter.context = builder;
     TRY(words_split(&builder->splitter, keywords, text, error));
+    TRY(number_words(builder, error));
 
     Terms *terms = &builder->set.terms;
     const size_t start = terms->word.count;
@@ -32,35 +60,45 @@ static Status add_terms(Builder *builder, Text keywords, Text text, Error *error
     return ARRAY_PUSH(terms->label_ends, terms->word.count, error);
 }
 
-static Status find_label(Builder *builder, Text keywords, Text text, uint32_t *label, Error *error) {
+// `*label` comes in as a guess.
+static Status find_label(Builder *builder, const Point *point, uint32_t *label, Error *error) {
+    if (*label < strings_count(&builder->set.labels) &&
+        point_has_label(point, strings_at(&builder->set.labels, *label)))
+        return TRAJDB_OK;
     Bytes *joined = &builder->label;
     joined->count = 0;
-    TRY(bytes_append(joined, keywords.bytes, keywords.length, error));
+    TRY(bytes_append(joined, point->keywords.bytes, point->keywords.length, error));
     TRY(ARRAY_PUSH(*joined, '\0', error));
-    TRY(bytes_append(joined, text.bytes, text.length, error));
+    TRY(bytes_append(joined, point->text.bytes, point->text.length, error));
     const Text whole = {joined->items, joined->count};
 
     HashProbe probe = hash_probe(whole.bytes, whole.length);
     while ((*label = hash_index_next(&builder->label_index, &probe)) != NO_NUMBER)
         if (text_equal(strings_at(&builder->set.labels, *label), whole))
             return TRAJDB_OK;
-    TRY(add_terms(builder, keywords, text, error));
+    TRY(add_terms(builder, point->keywords, point->text, error));
     TRY(strings_add(&builder->set.labels, whole, error));
     return hash_index_add(&builder->label_index, probe, label, error);
 }
 
-static Status find_place(Builder *builder, const Point *point, uint32_t *place, Error *error) {
-    uint32_t label = 0;
-    TRY(find_label(builder, point->keywords, point->text, &label, error));
+static Foresight foresee(Builder *builder, const Point *point) {
+    Foresight seen;
+    place_index_foresee(&builder->place_index, &builder->set, point, 1, &seen);
+    return seen;
+}
+
+static Status find_place(Builder *builder, const Point *point, Foresight seen, uint32_t *place,
+                         Error *error) {
     Places *places = &builder->set.places;
-    const double key[] = {point->lat, point->lon, label};
-    HashProbe probe = hash_probe(key, sizeof key);
-    while ((*place = hash_index_next(&builder->place_index, &probe)) != NO_NUMBER)
-        if (places->lat.items[*place] == point->lat && places->lon.items[*place] == point->lon &&
-            places->label.items[*place] == label)
-            return TRAJDB_OK;
-    TRY(places_add(places, point->lat, point->lon, label, error));
-    return hash_index_add(&builder->place_index, probe, place, error);
+    *place = seen.place != NO_NUMBER
+                 ? seen.place
+                 : place_index_find(&builder->place_index, &builder->set, point, seen.probe);
+    if (*place != NO_NUMBER)
+        return TRAJDB_OK;
+    TRY(find_label(builder, point, &builder->last_label, error));
+    *place = (uint32_t)places->lat.count;
+    TRY(places_add(places, point->lat, point->lon, builder->last_label, error));
+    return place_index_add(&builder->place_index, point, seen.probe, *place, error);
 }
 
 static Status find_track(Builder *builder, Text id, uint32_t *track, Error *error) {
@@ -70,45 +108,47 @@ static Status find_track(Builder *builder, Text id, uint32_t *track, Error *erro
             return TRAJDB_OK;
     }
     TRY(strings_intern(&builder->set.ids, &builder->id_index, id, track, error));
-    return *track < builder->open_tracks.count
-               ? TRAJDB_OK
-               : ARRAY_PUSH(builder->open_tracks, (OpenTrack){.last_time_us = TRAJDB_NO_TIME}, error);
+    return *track < builder->open_tracks.count ? TRAJDB_OK
+                                               : ARRAY_PUSH(builder->open_tracks, (OpenTrack){0}, error);
 }
 
-static void follow_time(Builder *builder, OpenTrack *track, int64_t time_us) {
-    if (time_us == TRAJDB_NO_TIME) {
-        track->lacks_a_time = true;
-        return;
-    }
-    if (track->last_time_us != TRAJDB_NO_TIME) {
-        track->out_of_order |= time_us < track->last_time_us;
-        builder->times_fell |= time_us < track->last_time_us;
-        builder->times_rose |= time_us > track->last_time_us;
-    }
-    track->last_time_us = time_us;
-}
-
-Status builder_add(Builder *builder, const Point *point, Error *error) {
-    if (point->id.length > MAX_ID_BYTES)
-        return FAIL(error, TRAJDB_BAD_INPUT, "the id '%s' is past the limit of 1 KiB",
-                    excerpt(point->id).string);
-    if (point->keywords.length + point->text.length > MAX_LABEL_BYTES)
-        return FAIL(error, TRAJDB_BAD_INPUT, "the point's keywords and text are past the limit of 64 KiB");
-
+Status builder_add_foreseen(Builder *builder, const Point *point, Foresight seen, Error *error) {
     // The place comes first: if its words are refused, no empty track is left behind.
     uint32_t place = 0;
     uint32_t number = 0;
-    TRY(find_place(builder, point, &place, error));
+    TRY(find_place(builder, point, seen, &place, error));
     TRY(find_track(builder, point->id, &number, error));
     OpenTrack *track = &builder->open_tracks.items[number];
-    if (track->point_count == MAX_TRACK_POINTS)
+    builder->is_past_a_limit = track->point_count == MAX_TRACK_POINTS;
+    if (builder->is_past_a_limit)
         return FAIL(error, TRAJDB_BAD_INPUT, "trajectory '%s' is past the limit of 50 million points",
                     excerpt(point->id).string);
     track->point_count++;
-    follow_time(builder, track, point->time_us);
     TRY(ARRAY_PUSH(builder->set.point_place, place, error));
     TRY(ARRAY_PUSH(builder->set.point_time, point->time_us, error));
     return ARRAY_PUSH(builder->point_track, number, error);
+}
+
+Status builder_add(Builder *builder, const Point *point, Error *error) {
+    return builder_add_foreseen(builder, point, foresee(builder, point), error);
+}
+
+// ---- The points so far ----
+
+TimeTrend builder_time_trend(Builder *builder, size_t first_point) {
+    TimeTrend trend = {false, false};
+    for (size_t i = first_point; i < builder->point_track.count; i++)
+        builder->open_tracks.items[builder->point_track.items[i]].last_time_us = TRAJDB_NO_TIME;
+    for (size_t i = first_point; i < builder->point_track.count; i++) {
+        int64_t *last_us = &builder->open_tracks.items[builder->point_track.items[i]].last_time_us;
+        const int64_t time_us = builder->set.point_time.items[i];
+        if (time_us == TRAJDB_NO_TIME)
+            continue;
+        trend.falls |= time_us < *last_us;
+        trend.rises |= time_us > *last_us && *last_us != TRAJDB_NO_TIME;
+        *last_us = time_us;
+    }
+    return trend;
 }
 
 bool builder_has_words(const Builder *builder) {
@@ -129,86 +169,26 @@ Status builder_drop_text(Builder *builder, size_t first_point, Error *error) {
                              .lon = set->places.lon.items[*place],
                              .keywords = text_of(label_keywords(set, set->places.label.items[*place])),
                              .text = text_of("")};
-        TRY(find_place(builder, &point, place, error));
+        TRY(find_place(builder, &point, foresee(builder, &point), place, error));
     }
     return TRAJDB_OK;
 }
 
-// ---- Finishing ----
-
-typedef struct Visit {
-    int64_t time_us;
-    uint32_t arrival, place;
-} Visit;
-
-static int compare_visits(const void *left, const void *right) {
-    const Visit *a = left;
-    const Visit *b = right;
-    if (a->time_us != b->time_us)
-        return a->time_us < b->time_us ? -1 : 1;
-    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
-}
-
-static void put_in_order(Builder *builder, size_t number, Visit *visits) {
-    TrackSet *set = &builder->set;
-    const Track *track = &set->tracks.items[number];
-    const OpenTrack *open = &builder->open_tracks.items[number];
-    if (open->out_of_order && !open->lacks_a_time)
-        qsort(visits + track->first_point, track->point_count, sizeof *visits, compare_visits);
-    for (size_t i = track->first_point; i < track->first_point + track->point_count; i++) {
-        set->point_time.items[i] = visits[i].time_us;
-        set->point_place.items[i] = visits[i].place;
-    }
-}
-
-static Status group_points(Builder *builder, Error *error) {
-    TrackSet *set = &builder->set;
-    TRY(ARRAY_RESIZE(set->tracks, builder->open_tracks.count, error));
-    for (size_t number = 0, first_point = 0; number < set->tracks.count; number++) {
-        set->tracks.items[number] = (Track){.first_point = first_point};
-        first_point += builder->open_tracks.items[number].point_count;
-    }
-    Visit *visits = NULL;
-    TRY(ALLOCATE(visits, set->point_place.count, error));
-    for (size_t i = 0; i < set->point_place.count; i++) {
-        Track *track = &set->tracks.items[builder->point_track.items[i]];
-        visits[track->first_point + track->point_count] =
-            (Visit){set->point_time.items[i], track->point_count, set->point_place.items[i]};
-        track->point_count++;
-    }
-    for (size_t number = 0; number < set->tracks.count; number++)
-        put_in_order(builder, number, visits);
-    free(visits);
-    return TRAJDB_OK;
-}
-
-static void free_indexes(Builder *builder) {
+void builder_free_indexes(Builder *builder) {
     hash_index_free(&builder->id_index);
-    hash_index_free(&builder->place_index);
+    place_index_free(&builder->place_index);
     hash_index_free(&builder->label_index);
     hash_index_free(&builder->word_index);
-}
-
-Status builder_finish(Builder *builder, TrackSet *set, Error *error) {
-    free_indexes(builder);
-    TRY(group_points(builder, error));
-    for (size_t number = 0; number < builder->set.tracks.count; number++) {
-        Track *track = &builder->set.tracks.items[number];
-        track->radius_m = track_radius_m(&builder->set, track);
-    }
-    TRY(tracks_sort(&builder->set, error));
-    *set = builder->set;
-    builder->set = (TrackSet){0};
-    return TRAJDB_OK;
 }
 
 void builder_free(Builder *builder) {
     tracks_free(&builder->set);
     ARRAY_FREE(builder->point_track);
     ARRAY_FREE(builder->open_tracks);
-    free_indexes(builder);
+    builder_free_indexes(builder);
     words_free(&builder->splitter);
     ARRAY_FREE(builder->label);
+    strings_free(&builder->label_words);
     ARRAY_FREE(builder->occurrences);
     ARRAY_FREE(builder->word_term);
 }

@@ -1,25 +1,17 @@
-// Gathers points, in any order and from any source, into a track set. It enforces the limits on ids, labels
-// and track lengths.
+// Gathers points, in any order and from any source, into a track set.
 #pragma once
 
-#include "base/tracks.h"
+#include "base/pool.h"
 #include "base/words.h"
-
-// An id that is not empty, a position in range, and text that is valid UTF-8 with no NUL.
-typedef struct Point {
-    Text id;
-    int64_t time_us;
-    double lat, lon;
-    Text keywords, text;
-} Point;
+#include "ingest/place_index.h"
 
 typedef struct OpenTrack {
     uint32_t point_count;
-    bool lacks_a_time, out_of_order;
-    int64_t last_time_us;
+    int64_t last_time_us; // for builder_time_trend
 } OpenTrack;
 
 typedef struct Occurrence {
+    HashProbe probe;
     uint32_t word;
     double weight;
 } Occurrence;
@@ -29,19 +21,24 @@ typedef struct Builder {
     TrackSet set; // its points are in input order until builder_finish
     U32s point_track;
     ARRAY(OpenTrack) open_tracks;
-    HashIndex id_index, place_index, label_index, word_index;
+    HashIndex id_index, label_index, word_index;
+    PlaceIndex place_index;
 
-    // Whether a point came earlier, or later, than its track's last. Readers may clear these.
-    bool times_fell, times_rose;
+    uint32_t last_label;
+    bool is_past_a_limit;
 
     WordSplitter splitter;
     Bytes label;
-    ARRAY(Occurrence) occurrences;
-    U64s word_term; // for each word, one past its latest term
+    StringList label_words;
+    ARRAY(Occurrence) occurrences; // of those
+    U64s word_term;                // for each word, one past its latest term
 } Builder;
 
-// After TRAJDB_BAD_INPUT the point is left out and the builder can go on.
+// After TRAJDB_BAD_INPUT the point is left out and the builder can go on, unless it `is_past_a_limit`.
 Status builder_add(Builder *builder, const Point *point, Error *error);
+
+// The same, after place_index_foresee.
+Status builder_add_foreseen(Builder *builder, const Point *point, Foresight seen, Error *error);
 
 static inline size_t builder_point_count(const Builder *builder) {
     return builder->point_track.count;
@@ -52,7 +49,21 @@ bool builder_has_words(const Builder *builder);
 // Takes the text from the points added since there were `first_point` of them.
 Status builder_drop_text(Builder *builder, size_t first_point, Error *error);
 
-// Orders the points and moves the sorted set, with its radii, to `set`. Only builder_free may follow.
-Status builder_finish(Builder *builder, TrackSet *set, Error *error);
+typedef struct TimeTrend {
+    bool falls, rises; // from a point to the next of its track
+} TimeTrend;
+
+// Among the same.
+TimeTrend builder_time_trend(Builder *builder, size_t first_point);
+
+// Lays the tracks of `set` out one after another, each in time order. No point may be added after it.
+Status builder_order(Builder *builder, Pool *pool, Error *error);
+
+// After that: moves the sorted set, with its radii, to `set`. Only builder_free may follow.
+Status builder_finish(Builder *builder, Pool *pool, TrackSet *set, Error *error);
+
+void builder_free_indexes(Builder *builder);
+// Both steps, on the calling thread alone.
+Status builder_take_set(Builder *builder, TrackSet *set, Error *error);
 
 void builder_free(Builder *builder);

@@ -11,12 +11,18 @@ typedef struct RoleRule {
 
 #define OPTION(field) offsetof(trajdb_ingest_options, field)
 
+#define TRIP_NAMES                                                                                           \
+    "trajectoryid trajid tid tripid trackid seqid sessionid trajectory trip *trajectoryid mmsi icao24 "      \
+    "individuallocalidentifier sid"
+#define OWNER_NAMES "vehicleid deviceid userid user"
+
 static const RoleRule RULES[ROLE_COUNT] = {
-    [ROLE_ID] = {"id", OPTION(id), "/",
-                 "trajectoryid trajid tid tripid trackid seqid sessionid trajectory trip *trajectoryid mmsi "
-                 "icao24 individuallocalidentifier sid vehicleid deviceid userid user id"},
+    [ROLE_ID] = {"id", OPTION(id), "/", TRIP_NAMES " " OWNER_NAMES " id"},
+    [ROLE_LINE_ID] = {"id", OPTION(id), "/", TRIP_NAMES " id " OWNER_NAMES},
     [ROLE_LAT] = {"lat", OPTION(lat), NULL, "lat latitude locationlat y"},
     [ROLE_LON] = {"lon", OPTION(lon), NULL, "lon lng long longitude locationlong x"},
+    [ROLE_POSITION] = {"position", OPTION(position), NULL, "position latlon"},
+    [ROLE_GEOMETRY] = {"geometry", OPTION(geometry), NULL, "geometry geom wkt polyline"},
     [ROLE_TIME] = {"time", OPTION(time), " ",
                    "timestamp datetime time basedatetime isotime utctime trackedat date t"},
     [ROLE_KEYWORDS] = {"keywords", OPTION(keywords), " ", "keywords tags"},
@@ -88,14 +94,59 @@ static uint32_t find_named(Header header, Text name, bool exact_only) {
     return NO_NUMBER;
 }
 
+static bool has_column_for(Header header, Role role, const trajdb_ingest_options *options) {
+    const char *option = role_option(role, options);
+    return (option ? find_named(header, text_of(option), false) : find_usual(header, role)) != NO_NUMBER;
+}
+
+// ROLE_LAT with ROLE_LON, ROLE_POSITION, ROLE_GEOMETRY, or ROLE_COUNT for none. An option for one rules out
+// the others.
+static Role position_role(Header header, const trajdb_ingest_options *options) {
+    const bool names_two = options->lat || options->lon;
+    const bool names_any = names_two || options->position || options->geometry;
+    if ((names_two || !names_any) && has_column_for(header, ROLE_LAT, options) &&
+        has_column_for(header, ROLE_LON, options))
+        return ROLE_LAT;
+    for (Role role = ROLE_POSITION; role <= ROLE_GEOMETRY; role++)
+        if ((role_option(role, options) || !names_any) && has_column_for(header, role, options))
+            return role;
+    return ROLE_COUNT;
+}
+
+static bool plays_a_part(Role role, Role position) {
+    if (role == ROLE_LINE_ID)
+        return position >= ROLE_GEOMETRY;
+    return role < ROLE_LAT || role > ROLE_GEOMETRY || position == (role == ROLE_LON ? ROLE_LAT : role);
+}
+
 bool names_a_position(const Text *cells, size_t count, const trajdb_ingest_options *options) {
-    const Header header = {cells, count};
-    for (Role role = ROLE_LAT; role <= ROLE_LON; role++) {
-        const char *option = role_option(role, options);
-        if ((option ? find_named(header, text_of(option), false) : find_usual(header, role)) == NO_NUMBER)
-            return false;
+    return position_role((Header){cells, count}, options) != ROLE_COUNT;
+}
+
+static bool hints_at_a_time(Text name) {
+    return matches(name, "*time*") || matches(name, "*date*");
+}
+
+bool may_have_a_role(Text name, const trajdb_ingest_options *options) {
+    const Header header = {&name, 1};
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        if (!plays_a_part(role, ROLE_COUNT))
+            continue;
+        if (has_column_for(header, role, options))
+            return true;
+        Text rest = role_option(role, options) ? text_of(role_option(role, options)) : (Text){0};
+        for (Text listed; text_take_field(&rest, ',', &listed);)
+            if (find_named(header, text_trim(listed), false) != NO_NUMBER)
+                return true;
     }
-    return true;
+    return hints_at_a_time(name);
+}
+
+Status columns_check_options(const trajdb_ingest_options *options, Error *error) {
+    if ((options->lat || options->lon) + !!options->position + !!options->geometry > 1)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "give --lat and --lon, or --position, or --geometry, but only one of them");
+    return TRAJDB_OK;
 }
 
 static Status append_string(Bytes *bytes, const char *string, Error *error) {
@@ -127,7 +178,7 @@ static Status assign_named(Columns *columns, Header header, Role role, const cha
     const char separator = RULES[role].joiner && find_named(header, rest, true) == NO_NUMBER ? ',' : '\0';
     for (Text name; text_take_field(&rest, separator, &name);) {
         const uint32_t column = find_named(header, text_trim(name), false);
-        if (column == NO_NUMBER)
+        if (column == NO_NUMBER && !columns->may_grow)
             return no_such_column(columns, role, name, error);
         if (columns->roles[role].count == MAX_ROLE_COLUMNS)
             return FAIL(error, TRAJDB_BAD_ARGUMENT, "--%s takes at most %d columns", RULES[role].name,
@@ -137,7 +188,7 @@ static Status assign_named(Columns *columns, Header header, Role role, const cha
     return TRAJDB_OK;
 }
 
-static bool is_used(const Columns *columns, size_t column) {
+bool column_is_used(const Columns *columns, size_t column) {
     for (Role role = 0; role < ROLE_COUNT; role++)
         for (size_t i = 0; i < columns->roles[role].count; i++)
             if (columns->roles[role].columns[i] == column)
@@ -157,7 +208,7 @@ static void assign_usual_time(Columns *columns, Header header) {
     const bool is_usual = found != NO_NUMBER;
     for (uint32_t column = 0; !is_usual && column < header.count; column++) {
         const Text name = header.cells[column];
-        if (!is_used(columns, column) && (matches(name, "*time*") || matches(name, "*date*"))) {
+        if (!column_is_used(columns, column) && hints_at_a_time(name)) {
             columns->time_is_ambiguous = found != NO_NUMBER;
             found = column;
         }
@@ -167,17 +218,18 @@ static void assign_usual_time(Columns *columns, Header header) {
 
 Status columns_assign(Columns *columns, const Text *cells, size_t count, const trajdb_ingest_options *options,
                       Error *error) {
-    while (count > 0 && cells[count - 1].length == 0)
+    while (!columns->are_properties && count > 0 && cells[count - 1].length == 0)
         count--;
     const Header header = {cells, count};
+    const Role position = columns->are_properties ? ROLE_COUNT : position_role(header, options);
     for (size_t column = 0; column < count; column++)
         TRY(strings_add(&columns->names, cells[column], error));
     for (Role role = 0; role < ROLE_COUNT; role++)
-        if (role_option(role, options))
+        if (role_option(role, options) && plays_a_part(role, position))
             TRY(assign_named(columns, header, role, role_option(role, options), error));
 
     for (Role role = 0; role < ROLE_COUNT; role++) {
-        if (role_option(role, options))
+        if (role_option(role, options) || !plays_a_part(role, position))
             continue;
         if (role == ROLE_TIME) {
             assign_usual_time(columns, header);
@@ -185,12 +237,13 @@ Status columns_assign(Columns *columns, const Text *cells, size_t count, const t
         }
         // A column that an option gave to the other kind of words is not read twice.
         const uint32_t column = find_usual(header, role);
-        if (column == NO_NUMBER || ((role == ROLE_KEYWORDS || role == ROLE_TEXT) && is_used(columns, column)))
+        if (column == NO_NUMBER ||
+            ((role == ROLE_KEYWORDS || role == ROLE_TEXT) && column_is_used(columns, column)))
             continue;
         assign(columns, role, column);
         columns->text_is_category |= role == ROLE_TEXT && matches(cells[column], "category");
     }
-    if (columns->roles[ROLE_LAT].columns[0] == columns->roles[ROLE_LON].columns[0])
+    if (position == ROLE_LAT && columns->roles[ROLE_LAT].columns[0] == columns->roles[ROLE_LON].columns[0])
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "one column cannot be both latitude and longitude; give both --lat and --lon");
     return TRAJDB_OK;
@@ -201,7 +254,8 @@ Status columns_list_unused(const Columns *columns, const bool *wanted, Bytes *li
     size_t listed = 0;
     for (size_t column = 0; column < strings_count(&columns->names) && listed <= MOST_LISTED; column++) {
         const Text name = strings_at(&columns->names, column);
-        if (name.length == 0 || text_is(name, "-") || is_used(columns, column) || (wanted && !wanted[column]))
+        if (name.length == 0 || text_is(name, "-") || column_is_used(columns, column) ||
+            (wanted && !wanted[column]))
             continue;
         TRY(append_string(list, listed++ == 0 ? "" : ", ", error));
         TRY(append_string(list, listed > MOST_LISTED ? "..." : excerpt(name).string, error));
@@ -222,7 +276,7 @@ Status columns_describe(const Columns *columns, Bytes *description, Error *error
         }
     }
     const size_t used_length = description->count;
-    TRY(append_string(description, "; ignored: ", error));
+    TRY(append_string(description, used_length > 0 ? "; ignored: " : "ignored: ", error));
     const size_t list_start = description->count;
     TRY(columns_list_unused(columns, NULL, description, error));
     if (description->items[list_start] == '\0')

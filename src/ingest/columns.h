@@ -5,8 +5,11 @@
 
 typedef enum Role {
     ROLE_ID,
+    ROLE_LINE_ID, // in its place, where a row is a whole trajectory
     ROLE_LAT,
     ROLE_LON,
+    ROLE_POSITION,
+    ROLE_GEOMETRY,
     ROLE_TIME,
     ROLE_KEYWORDS,
     ROLE_TEXT,
@@ -23,16 +26,26 @@ typedef struct RoleColumns {
 } RoleColumns;
 
 typedef struct Columns {
+    bool are_properties; // of features, which have their positions elsewhere
+    bool may_grow;       // so that a column that an option names need not be there yet
     StringList names;
     RoleColumns roles[ROLE_COUNT];
     bool time_is_ambiguous; // several names have "time" or "date" in them, so none was taken
     bool text_is_category;  // it counts only if it holds more than numbers
 } Columns;
 
+Status columns_check_options(const trajdb_ingest_options *options, Error *error);
+
 // Whether these would be a header that gives a position.
 bool names_a_position(const Text *cells, size_t count, const trajdb_ingest_options *options);
 
-// Fills `columns`, which must be zeroed. A column that an option names but the header lacks is an error.
+// Whether a property of this name could be given a role.
+bool may_have_a_role(Text name, const trajdb_ingest_options *options);
+
+bool column_is_used(const Columns *columns, size_t column);
+
+// Fills `columns`, which must be zeroed but for its first two fields. A column that an option names but the
+// header lacks is an error.
 Status columns_assign(Columns *columns, const Text *cells, size_t count, const trajdb_ingest_options *options,
                       Error *error);
 

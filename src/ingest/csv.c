@@ -1,17 +1,21 @@
 #include "ingest/csv.h"
 
-#include <inttypes.h>
+#include <endian.h>
 
-enum { READ_AHEAD_BYTES = 256 << 10 };
+enum { READ_AHEAD_BYTES = 128 << 10 };
 
-size_t count_line_endings(Text text) {
-    size_t count = 0;
-    for (size_t i = 0; i < text.length; i++)
-        count += text.bytes[i] == '\r' || (text.bytes[i] == '\n' && (i == 0 || text.bytes[i - 1] != '\r'));
-    return count;
-}
+typedef char Sixteen __attribute__((vector_size(16), aligned(1), may_alias));
+typedef uint64_t Halves __attribute__((vector_size(16)));
 
-static const char *find_cell_end(const char *at, const char *end, char separator) {
+static inline const char *find_cell_end(const char *at, const char *end, char separator) {
+    for (; end - at >= (ptrdiff_t)sizeof(Sixteen); at += sizeof(Sixteen)) {
+        const Sixteen bytes = *(const Sixteen *)at;
+        const Halves found = (Halves)((bytes == separator) | (bytes == '\n') | (bytes == '\r'));
+        if (found[0] != 0)
+            return at + __builtin_ctzll(le64toh(found[0])) / 8;
+        if (found[1] != 0)
+            return at + 8 + __builtin_ctzll(le64toh(found[1])) / 8;
+    }
     while (at < end && *at != separator && *at != '\n' && *at != '\r')
         at++;
     return at;
@@ -68,6 +72,28 @@ static Status end_with(CsvRecord *record, CsvShape shape) {
     return TRAJDB_OK;
 }
 
+// The usual row: no quote or padding round a cell, no more cells than one before it, and a line ending.
+static bool parse_plain(CsvRecord *record, Text bytes, char separator) {
+    const char *end = text_end(bytes);
+    const char *at = bytes.bytes;
+    Text *cells = record->cells.items;
+    for (size_t count = 0, room = MIN(record->cells.capacity, MAX_COLUMNS); count < room; at++) {
+        const char *stop = find_cell_end(at, end, separator);
+        if (end - stop < 2 || (stop > at && ((unsigned char)*at <= '"' || (unsigned char)stop[-1] <= ' ')))
+            return false;
+        cells[count++] = text_between(at, stop);
+        at = stop;
+        if (*stop != separator) {
+            record->shape = CSV_WHOLE;
+            record->cells.count = count;
+            record->line_count = 1;
+            record->raw = text_between(bytes.bytes, stop + (stop[0] == '\r' && stop[1] == '\n' ? 2 : 1));
+            return true;
+        }
+    }
+    return false;
+}
+
 Status csv_parse(CsvRecord *record, Text bytes, bool is_final, char separator, Error *error) {
     const char *at = bytes.bytes;
     const char *end = text_end(bytes);
@@ -75,7 +101,7 @@ Status csv_parse(CsvRecord *record, Text bytes, bool is_final, char separator, E
     record->shape = CSV_WHOLE;
     record->cells.count = record->line_count = 0;
     for (;; at++) {
-        if (record->cells.count == CSV_MAX_COLUMNS)
+        if (record->cells.count == MAX_COLUMNS)
             return end_with(record, CSV_TOO_MANY_COLUMNS);
         Text cell = {0};
         at = take_cell(record, at, end, separator, &cell, &has_escapes);
@@ -95,26 +121,26 @@ Status csv_parse(CsvRecord *record, Text bytes, bool is_final, char separator, E
     return has_escapes ? unescape_cells(record, error) : TRAJDB_OK;
 }
 
-static Status refuse(const Source *source, uint64_t line, const char *cause, Error *error) {
-    return FAIL(error, TRAJDB_BAD_INPUT, "%s:%" PRIu64 ": %s", source->name, line, cause);
-}
-
 Status csv_read(CsvRecord *record, Source *source, char separator, uint64_t line, Error *error) {
     for (;;) {
         const Text unread = source_unread(source);
-        TRY(csv_parse(record, unread, source->ended, separator, error));
+        if (parse_plain(record, unread, separator))
+            break;
+        TRY(csv_parse(record, unread, source_ended(source), separator, error));
         if (record->shape != CSV_CUT_SHORT)
             break;
-        if (unread.length > CSV_MAX_ROW_BYTES)
-            return refuse(source, line, "the row is past the limit of 256 MiB; is a quote left open?", error);
-        TRY(source_fill(source, MIN(2 * unread.length + READ_AHEAD_BYTES, CSV_MAX_ROW_BYTES + 1), error));
+        if (unread.length > MAX_ROW_BYTES)
+            return source_refuse(source, line, "the row is past the limit of 256 MiB; is a quote left open?",
+                                 error);
+        TRY(source_fill(source, MIN(2 * unread.length + READ_AHEAD_BYTES, MAX_ROW_BYTES + 1), error));
     }
     if (record->shape == CSV_UNCLOSED_QUOTE)
-        return refuse(source, line, "a quote opens here and is never closed", error);
+        return source_refuse(source, line, "a quote opens here and is never closed", error);
     if (record->shape == CSV_TEXT_AFTER_QUOTE && record->line_count > 1)
-        return refuse(source, line, "a quote opens here and runs into a later row; is it left open?", error);
+        return source_refuse(source, line, "a quote opens here and runs into a later row; is it left open?",
+                             error);
     if (record->shape == CSV_TOO_MANY_COLUMNS)
-        return refuse(source, line, "the row is past the limit of 10,000 columns", error);
+        return source_refuse(source, line, "the row is past the limit of 10,000 columns", error);
     source_consume_to(source, text_end(record->raw));
     return TRAJDB_OK;
 }

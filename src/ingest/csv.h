@@ -3,8 +3,6 @@
 
 #include "ingest/source.h"
 
-enum { CSV_MAX_COLUMNS = 10000, CSV_MAX_ROW_BYTES = 256 << 20 };
-
 typedef enum CsvShape {
     CSV_WHOLE,
     CSV_TEXT_AFTER_QUOTE, // whole, but something follows a cell's closing quote
@@ -28,8 +26,5 @@ Status csv_parse(CsvRecord *record, Text bytes, bool is_final, char separator, E
 // Consumes the next record, whose `raw` is empty at the end of the input. Its shape is CSV_WHOLE or
 // CSV_TEXT_AFTER_QUOTE. `line` is its number, for messages.
 Status csv_read(CsvRecord *record, Source *source, char separator, uint64_t line, Error *error);
-
-// Counts "\n", "\r\n" and "\r".
-size_t count_line_endings(Text text);
 
 void csv_free(CsvRecord *record);

@@ -5,14 +5,11 @@
 #include "ingest/csv.h"
 
 typedef struct TableLayout {
+    uint64_t first_line; // the number of the next line of the source
     char separator;
-    uint64_t first_line; // the number of the line after the header
-    Columns columns;
+    bool has_no_header; // after a failure
 } TableLayout;
 
-// Fills the zeroed `layout` and consumes the source up to its first row. `record` is scratch.
+// Consumes the source up to its first row, and fills the zeroed `columns`. `record` is scratch.
 Status header_read(Source *source, const trajdb_ingest_options *options, CsvRecord *record,
-                   TableLayout *layout, Error *error);
-
-// Fails unless `text`, which starts on `line`, is UTF-8 with no NUL.
-Status require_utf8(const Source *source, Text text, uint64_t line, Error *error);
+                   TableLayout *layout, Columns *columns, Error *error);

@@ -1,29 +1,13 @@
+#include "ingest/intake.h"
+
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "ingest/position.h"
-#include "ingest/reader.h"
 
-Status intake_point(Intake *intake, Point *point, Error *error) {
-    TRY(position_check(&point->lat, &point->lon, error));
-    const bool at_zero = point->lat == 0 && point->lon == 0;
-    if (at_zero && intake->options->skip_zero) {
-        intake->report->rows_at_zero++;
-        return TRAJDB_OK;
-    }
-    TRY(builder_add(&intake->builder, point, error));
-    intake->points_at_zero += at_zero;
-    return TRAJDB_OK;
-}
-
-Status intake_bad_row(Intake *intake, const Source *source, uint64_t line, Error *error) {
-    if (error->status != TRAJDB_BAD_INPUT)
-        return error->status;
-    error_prefix(error, "%s:%" PRIu64 ": ", source->name, line);
-    if (!intake->options->skip_bad)
-        return TRAJDB_BAD_INPUT;
-    if (intake->report->rows_bad++ == 0)
-        intake->first_bad_row = *error;
-    return TRAJDB_OK;
+static Status fatal_unless_ok(Intake *intake, Status status) {
+    intake->has_failed |= status != TRAJDB_OK;
+    return status;
 }
 
 static Status add_if_new(StringList *list, HashIndex *index, Text text, bool *is_new, Error *error) {
@@ -34,33 +18,195 @@ static Status add_if_new(StringList *list, HashIndex *index, Text text, bool *is
     return TRAJDB_OK;
 }
 
-Status intake_file_id(Intake *intake, const Source *source, Text *id, Error *error) {
-    const char *slash = strrchr(source->name, '/');
-    const char *name = slash ? slash + 1 : source->name;
-    const char *dot = strrchr(name, '.');
-    *id = dot && dot > name ? text_between(name, dot) : text_of(name);
-    if (text_valid_length(*id) < id->length)
-        return FAIL(error, TRAJDB_BAD_INPUT, "%s has no ids, and its name is not UTF-8; rename it",
-                    source->name);
-    bool is_new = false;
-    TRY(add_if_new(&intake->file_ids, &intake->file_id_index, *id, &is_new, error));
-    if (!is_new)
-        return FAIL(error, TRAJDB_BAD_INPUT,
-                    "%s has no ids, and an earlier file is already the trajectory '%s'; rename one of them",
-                    source->name, excerpt(*id).string);
+// ---- Checks ----
+
+static Status check_lengths(const Point *point, Error *error) {
+    if (point->id.length > MAX_ID_BYTES)
+        return FAIL(error, TRAJDB_BAD_INPUT, "the id '%s' is past the limit of 1 KiB",
+                    excerpt(point->id).string);
+    if (point->keywords.length + point->text.length > MAX_LABEL_BYTES)
+        return FAIL(error, TRAJDB_BAD_INPUT, "the point's keywords and text are past the limit of 64 KiB");
     return TRAJDB_OK;
 }
 
-Status intake_note(Intake *intake, const Source *source, const char *note, Error *error) {
+// Counts a point at 0,0.
+static bool is_dropped(Intake *intake, double lat, double lon) {
+    if (lat != 0 || lon != 0)
+        return false;
+    ++*(intake->options->skip_zero ? &intake->report->rows_at_zero : &intake->points_at_zero);
+    return intake->options->skip_zero;
+}
+
+// Takes a name that comes from the file's.
+static Status claim_name(Intake *intake, Text name, Error *error) {
+    const char *path = intake->file.source->name;
+    if (text_valid_length(name) < name.length || name.length > MAX_ID_BYTES)
+        return FAIL(error, TRAJDB_BAD_INPUT, "%s has no ids, and its name is %s; rename it", path,
+                    name.length > MAX_ID_BYTES ? "past an id's limit of 1 KiB" : "not UTF-8");
+    bool is_new = false;
+    TRY(add_if_new(&intake->file_ids, &intake->file_id_index, name, &is_new, error));
+    if (!is_new)
+        return FAIL(
+            error, TRAJDB_BAD_INPUT,
+            "%s has no ids, and an earlier file is already the trajectory '%s'; rename one of them, or "
+            "give a folder that holds both",
+            path, excerpt(name).string);
+    return TRAJDB_OK;
+}
+
+// ---- Points and lines ----
+
+Status intake_time(Intake *intake, Text text, uint64_t line, int64_t *time_us, Error *error) {
+    const char *option = intake->options->time;
+    *time_us = TRAJDB_NO_TIME;
+    if (is_missing(text) || (option && strcmp(option, "none") == 0) || time_parse_iso(text, time_us))
+        return TRAJDB_OK;
+    return time_column_read(&intake->file.times, text, line, time_us, error);
+}
+
+Status intake_point(Intake *intake, Point *point, uint64_t line, Error *error) {
+    FileIntake *file = &intake->file;
+    TRY(position_check(&point->lat, &point->lon, file->swap_remedy, error));
+    TRY(check_lengths(point, error));
+    if (is_dropped(intake, point->lat, point->lon))
+        return TRAJDB_OK;
+    if (point->id.length == 0) {
+        if (!file->names_points)
+            TRY(fatal_unless_ok(intake, claim_name(intake, file->name, error)));
+        file->names_points = true;
+        point->id = file->name;
+    }
+    return fatal_unless_ok(intake, relay_add(&intake->relay, point, line, error));
+}
+
+static Status add_vertices(Intake *intake, const Shape *shape, Point point, uint64_t line, Error *error) {
+    for (const Vertex *vertex = shape->vertices.items; vertex < shape->vertices.items + shape->vertices.count;
+         vertex++) {
+        point.time_us = vertex->time_us;
+        point.lat = vertex->lat;
+        point.lon = vertex->lon;
+        TRY(relay_add(&intake->relay, &point, line, error));
+    }
+    return TRAJDB_OK;
+}
+
+// With a `number` of 0, the name is the file's alone.
+static Status add_named_after_file(Intake *intake, const Shape *shape, Point point, uint64_t number,
+                                   uint64_t line, Error *error) {
+    char name[MAX_ID_BYTES + 32];
+    point.id = intake->file.name;
+    if (number > 0 && point.id.length <= MAX_ID_BYTES) {
+        (void)snprintf(name, sizeof name, "%.*s#%" PRIu64, (int)point.id.length, point.id.bytes, number);
+        point.id = text_of(name);
+    }
+    TRY(claim_name(intake, point.id, error));
+    return add_vertices(intake, shape, point, line, error);
+}
+
+static Status release_held(Intake *intake, bool is_one_of_several, Error *error) {
+    FileIntake *file = &intake->file;
+    if (file->held.vertices.count == 0)
+        return TRAJDB_OK;
+    const Point point = {.keywords = strings_at(&file->held_words, 0),
+                         .text = strings_at(&file->held_words, 1)};
+    TRY(add_named_after_file(intake, &file->held, point, is_one_of_several, file->held_line, error));
+    ARRAY_FREE(file->held.vertices);
+    return TRAJDB_OK;
+}
+
+static Status add_unnamed(Intake *intake, Shape *shape, const Point *like, uint64_t line, Error *error) {
+    FileIntake *file = &intake->file;
+    if (++file->unnamed_lines > 1) {
+        TRY(release_held(intake, true, error));
+        return add_named_after_file(intake, shape, *like, file->unnamed_lines, line, error);
+    }
+    file->held = *shape;
+    file->held_line = line;
+    *shape = (Shape){0};
+    TRY(strings_add(&file->held_words, like->keywords, error));
+    return strings_add(&file->held_words, like->text, error);
+}
+
+Status intake_line(Intake *intake, Shape *shape, const Point *like, uint64_t line, Error *error) {
+    Vertex *vertices = shape->vertices.items;
+    TRY(check_lengths(like, error));
+    for (size_t i = 0; i < shape->vertices.count; i++)
+        TRY(position_check(&vertices[i].lat, &vertices[i].lon, intake->file.swap_remedy, error));
+    size_t kept = 0;
+    for (size_t i = 0; i < shape->vertices.count; i++)
+        if (!is_dropped(intake, vertices[i].lat, vertices[i].lon))
+            vertices[kept++] = vertices[i];
+    shape->vertices.count = kept;
+    if (kept == 0)
+        return TRAJDB_OK;
+    return fatal_unless_ok(intake, like->id.length == 0 ? add_unnamed(intake, shape, like, line, error)
+                                                        : add_vertices(intake, shape, *like, line, error));
+}
+
+Status intake_bad_row(Intake *intake, uint64_t line, Error *error) {
+    if (error->status != TRAJDB_BAD_INPUT || intake->has_failed)
+        return error->status;
+    if (intake->report->rows_bad == 0) {
+        // The builder may yet find an earlier one.
+        error_prefix(error, "%s:%" PRIu64 ": ", intake->file.source->name, line);
+        intake->first_bad_row = *error;
+        TRY(fatal_unless_ok(intake, relay_flush(&intake->relay, error)));
+        if (intake->relay.rows_bad > 0)
+            intake->first_bad_row = intake->relay.first_bad_row;
+    }
+    intake->report->rows_bad++;
+    return intake->options->skip_bad ? TRAJDB_OK : fatal_unless_ok(intake, TRAJDB_BAD_INPUT);
+}
+
+Status intake_stop(Intake *intake, uint64_t line, Error *error) {
+    error_prefix(error, "%s:%" PRIu64 ": ", intake->file.source->name, line);
+    return fatal_unless_ok(intake, error->status);
+}
+
+// ---- Files ----
+
+static void free_file(FileIntake *file) {
+    time_column_free(&file->times);
+    ARRAY_FREE(file->held.vertices);
+    strings_free(&file->held_words);
+}
+
+void intake_begin_file(Intake *intake, const Source *source, Text name) {
+    free_file(&intake->file);
+    intake->file = (FileIntake){.source = source,
+                                .name = name,
+                                .first_point = builder_point_count(&intake->builder),
+                                .times.format = intake->options->time_format,
+                                .swap_remedy = ""};
+    intake->relay.file_name = source->name;
+}
+
+Status intake_end_file(Intake *intake, Error *error) {
+    FileIntake *file = &intake->file;
+    TRY(release_held(intake, file->names_points, error));
+    TRY(relay_flush(&intake->relay, error));
+    const size_t count = builder_point_count(&intake->builder) - file->first_point;
+    if (count == 0)
+        return TRAJDB_OK;
+    const Status status = time_column_settle(
+        &file->times, intake->builder.set.point_time.items + file->first_point, count, error);
+    if (status != TRAJDB_OK)
+        error_prefix(error, "%s", file->source->name);
+    return status;
+}
+
+Status intake_note(Intake *intake, const char *note, Error *error) {
     bool is_new = false;
     TRY(add_if_new(&intake->notes, &intake->note_index, text_of(note), &is_new, error));
     if (is_new)
-        monitor_note(intake->monitor, "%s: %s", source->name, note);
+        monitor_note(intake->monitor, "%s: %s", intake->file.source->name, note);
     return TRAJDB_OK;
 }
 
 void intake_free(Intake *intake) {
+    relay_free(&intake->relay);
     builder_free(&intake->builder);
+    free_file(&intake->file);
     strings_free(&intake->file_ids);
     hash_index_free(&intake->file_id_index);
     strings_free(&intake->notes);

@@ -1,8 +1,27 @@
-// What a format's reader works with. Every reader hands its points to intake_point.
+// The one validator, which every format's reader hands its points to.
 #pragma once
 
-#include "ingest/builder.h"
+#include "ingest/geometry.h"
+#include "ingest/relay.h"
 #include "ingest/source.h"
+#include "ingest/time_column.h"
+
+// What is known of the file being read.
+typedef struct FileIntake {
+    const Source *source;
+    Text name;          // of its trajectories that have no id
+    size_t first_point; // in the builder
+    TimeColumn times;
+    const char *swap_remedy; // for a latitude that would make a good longitude
+    bool is_foreign;         // set by a reader that fails because the file is not of its kind
+    bool names_points;       // points, not lines, have taken `name`
+
+    // A line with no id gets a number only if there are several, so the first is held back.
+    uint64_t unnamed_lines;
+    Shape held;
+    StringList held_words; // its keywords and its text
+    uint64_t held_line;
+} FileIntake;
 
 // The state of one command, across its files.
 typedef struct Intake {
@@ -10,30 +29,42 @@ typedef struct Intake {
     Monitor *monitor;
     trajdb_ingest_report *report;
     Builder builder;
+    Relay relay;
+    FileIntake file;
+
+    bool has_failed;         // in a way that is no bad row, and that names its own place
     uint64_t points_at_zero; // kept
-    StringList file_ids;
-    HashIndex file_id_index;
-    StringList notes;
-    HashIndex note_index;
+    StringList file_ids, notes;
+    HashIndex file_id_index, note_index;
     Bytes text_candidates; // columns that --text could take, NUL-terminated
     Error first_bad_row;
 } Intake;
 
-// Checks the position and adds the point, or counts why it is skipped. Pass a failure to intake_bad_row.
-Status intake_point(Intake *intake, Point *point, Error *error);
+// `name` must live until the next call of this.
+void intake_begin_file(Intake *intake, const Source *source, Text name);
+
+// After it, the builder has the file's points, with their times settled. It may be called twice.
+Status intake_end_file(Intake *intake, Error *error);
+
+// The next three are about the row on `line`. Pass a failure of theirs to intake_bad_row.
+
+// Reads a time that the format wants in ISO 8601, or at least does not leave to --time-format alone.
+Status intake_time(Intake *intake, Text text, uint64_t line, int64_t *time_us, Error *error);
+
+// Checks the point and adds it, or counts why it is skipped. With an empty id, it is named after the file.
+Status intake_point(Intake *intake, Point *point, uint64_t line, Error *error);
+
+// Adds all of a line's vertices or none, with the id and the words of `like`. It changes the shape.
+Status intake_line(Intake *intake, Shape *shape, const Point *like, uint64_t line, Error *error);
 
 // Puts the place into a row's error. Under skip_bad, counts the row instead and succeeds.
-Status intake_bad_row(Intake *intake, const Source *source, uint64_t line, Error *error);
+Status intake_bad_row(Intake *intake, uint64_t line, Error *error);
 
-// The id of a trajectory that has none: its file's name. Fails if another file already took it.
-// `*id` points into the source's name.
-Status intake_file_id(Intake *intake, const Source *source, Text *id, Error *error);
+// Puts the place into an error that no option can skip.
+Status intake_stop(Intake *intake, uint64_t line, Error *error);
 
-// A note about a file, unless an earlier file of the command had the same one.
-Status intake_note(Intake *intake, const Source *source, const char *note, Error *error);
+// A note about the file, unless an earlier file of the command had the same one.
+Status intake_note(Intake *intake, const char *note, Error *error);
 
 // Frees all but the things that the first three fields point to.
 void intake_free(Intake *intake);
-
-// The readers.
-Status table_read(Intake *intake, Source *source, Error *error);

@@ -4,11 +4,6 @@
 
 #include "base/number.h"
 
-bool is_missing(Text cell) {
-    return cell.length == 0 || (cell.length <= 4 && (text_is(cell, "na") || text_is(cell, "n/a") ||
-                                                     text_is(cell, "nan") || text_is(cell, "null")));
-}
-
 static bool read_decimal(Text text, double *value) {
     char copy[64];
     const char *comma = memchr(text.bytes, ',', text.length);
@@ -45,6 +40,47 @@ Status degrees_parse(Text cell, const char *hemispheres, double *degrees, Error 
     return FAIL(error, TRAJDB_BAD_INPUT, "'%s' is not a number of decimal degrees", excerpt(cell).string);
 }
 
+static bool is_degrees(Text text, const char *hemispheres) {
+    double degrees = 0;
+    return read_decorated(text, hemispheres, &degrees);
+}
+
+// A comma may be a decimal one, and a space may stand before a hemisphere. So every cut is tried, and only
+// one may fit.
+Status position_split(Text cell, Text *lat, Text *lon, Error *error) {
+    enum { LONGEST_POSITION = 128 };
+    Text inner = text_trim(cell);
+    if (text_take_prefix(&inner, "("))
+        text_take_suffix(&inner, ")");
+    else if (text_take_prefix(&inner, "["))
+        text_take_suffix(&inner, "]");
+    *lat = *lon = text_of("");
+    if (is_missing(inner))
+        return TRAJDB_OK;
+    size_t fits = 0;
+    for (const char *at = inner.bytes; at < text_end(inner) && inner.length <= LONGEST_POSITION; at++) {
+        const Text before = text_trim(text_between(inner.bytes, at));
+        const Text after = text_trim(text_between(at + 1, text_end(inner)));
+        // In "1, 2" the cut is at the comma, and in "1  2" at the first space.
+        const bool is_cut = *at == ',' || *at == ';' ||
+                            (*at == ' ' && text_end(before) == at && !strchr(",;", at[-(at > inner.bytes)]) &&
+                             !(after.length > 0 && after.bytes[0] == ','));
+        if (is_cut && ((is_missing(before) && is_missing(after)) ||
+                       (is_degrees(before, "ns") && is_degrees(after, "ew")))) {
+            *lat = before;
+            *lon = after;
+            fits++;
+        }
+    }
+    if (fits == 1)
+        return TRAJDB_OK;
+    return FAIL(error, TRAJDB_BAD_INPUT,
+                fits == 0
+                    ? "'%s' is not a latitude and then a longitude, as in 40.7,-73.9; for WKT use --geometry"
+                    : "'%s' can be cut into a latitude and a longitude in several ways; use decimal points",
+                excerpt(cell).string);
+}
+
 // Where it can, this subtracts in decimal, so that 200.1 gives the very double that -159.9 does.
 static double wrap(double lon) {
     const double turn = copysign(360, lon);
@@ -52,16 +88,18 @@ static double wrap(double lon) {
     return billionths / 1e9 == lon ? (billionths - turn * 1e9) / 1e9 : lon - turn;
 }
 
-Status position_check(double *lat, double *lon, Error *error) {
-    if (fabs(*lat) > 360 && fabs(*lon) > 360)
+Status position_check(double *lat, double *lon, const char *swap_remedy, Error *error) {
+    const bool is_far_out = fabs(*lat) > 1000 || fabs(*lon) > 1000;
+    if (is_far_out || (fabs(*lat) > 360 && fabs(*lon) > 360))
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "latitude %.10g and longitude %.10g are out of range; if they are projected metres, "
                     "convert them to WGS 84 degrees",
                     *lat, *lon);
+    if (fabs(*lat) > 90 && fabs(*lat) <= 360 && fabs(*lon) <= 90)
+        return FAIL(error, TRAJDB_BAD_INPUT, "latitude %.10g is out of range; are lat and lon swapped?%s",
+                    *lat, swap_remedy);
     if (fabs(*lat) > 90)
-        return FAIL(error, TRAJDB_BAD_INPUT, "latitude %.10g is out of range%s", *lat,
-                    fabs(*lat) <= 360 && fabs(*lon) <= 90 ? "; are lat and lon swapped? (--lat, --lon)"
-                                                          : " (-90 to 90)");
+        return FAIL(error, TRAJDB_BAD_INPUT, "latitude %.10g is out of range (-90 to 90)", *lat);
     if (fabs(*lon) > 360)
         return FAIL(error, TRAJDB_BAD_INPUT, "longitude %.10g is out of range (-360 to 360)", *lon);
     // Adding zero turns -0 into 0, so that equal positions have equal bits.

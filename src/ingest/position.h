@@ -5,14 +5,21 @@
 #include "base/text.h"
 
 // Whether a cell stands for no value: empty, NA, N/A, NaN or null.
-bool is_missing(Text cell);
+static inline bool is_missing(Text cell) {
+    return cell.length == 0 || (cell.length <= 4 && (text_is(cell, "na") || text_is(cell, "n/a") ||
+                                                     text_is(cell, "nan") || text_is(cell, "null")));
+}
 
 // Reads degrees: a decimal with a point or a comma, and perhaps a degree sign and one of the two
 // `hemispheres`, "ns" or "ew".
 Status degrees_parse(Text cell, const char *hemispheres, double *degrees, Error *error);
 
-// Checks the ranges, and brings the longitude into -180 to 180.
-Status position_check(double *lat, double *lon, Error *error);
+// Finds the latitude and the longitude in one cell. Both may be missing.
+Status position_split(Text cell, Text *lat, Text *lon, Error *error);
+
+// Checks the ranges, and brings the longitude into -180 to 180. `swap_remedy` ends the message if the two
+// seem to be swapped.
+Status position_check(double *lat, double *lon, const char *swap_remedy, Error *error);
 
 // AIS reports "no fix" as latitude 91, and longitude 181.
 static inline bool is_ais_no_fix(double lat) {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <time.h>
 
+#include "base/array.h"
 #include "base/calendar.h"
 #include "base/number.h"
 
@@ -74,45 +75,200 @@ static bool take_optional_part(Text *text, int *value, bool *found) {
 }
 
 static bool take_clock(Text *text, struct tm *parts, int64_t *fraction_us) {
-    const size_t fewest_hour_digits = text->length > 1 && text->bytes[1] == ':' ? 1 : 2;
+    const size_t fewest_hour_digits = text->length > 1 && !is_digit(text->bytes[1]) ? 1 : 2;
     bool has_seconds = false;
     bool has_minutes = false;
     if (!take_number(text, fewest_hour_digits, 2, &parts->tm_hour) ||
         !take_optional_part(text, &parts->tm_min, &has_minutes) ||
         !take_optional_part(text, &parts->tm_sec, &has_seconds))
         return false;
-    *fraction_us = take_fraction(text, SECOND_US) * (has_seconds ? 1 : has_minutes ? 60 : 3600);
+    // ISO 8601 lets hours have a fraction too, but people who write 9.24 mean minutes.
+    *fraction_us = has_minutes ? take_fraction(text, SECOND_US) * (has_seconds ? 1 : 60) : 0;
     return true;
 }
 
-static bool is_zone(Text text, struct tm *parts) {
-    if (text.length == 0 || text_is(text, "z") || text_is(text, "utc") || text_is(text, "gmt"))
+// ---- After the date ----
+
+// Phones and Java put a narrow no-break space before PM.
+static bool skip_gap(Text *text) {
+    const char *start = text->bytes;
+    while (take_char(text, ' ') || take_char(text, ',') ||
+           (text->length > 0 && !is_digit(text->bytes[0]) &&
+            (text_take_prefix(text, "\u00A0") || text_take_prefix(text, "\u202F")))) {
+    }
+    return text->bytes > start;
+}
+
+static bool starts_with_letter(Text text) {
+    return text.length > 0 && ascii_lower(text.bytes[0]) >= 'a' && ascii_lower(text.bytes[0]) <= 'z';
+}
+
+static bool take_half_of_day(Text *text, struct tm *parts) {
+    skip_gap(text);
+    if (!starts_with_letter(*text))
         return true;
-    const bool west = take_char(&text, '-') || text_take_prefix(&text, "\u2212");
+    const bool is_before_noon = text_take_word(text, "am") || text_take_word(text, "a.m.");
+    if (!is_before_noon && !text_take_word(text, "pm") && !text_take_word(text, "p.m."))
+        return true;
+    // "15:24 PM" says the same thing twice.
+    const int hour = parts->tm_hour;
+    parts->tm_hour = hour % 12 + (is_before_noon ? 0 : 12);
+    return is_before_noon ? hour <= 12 : hour >= 1 && hour <= 23;
+}
+
+static bool take_zone(Text *text, struct tm *parts) {
+    skip_gap(text);
+    if (text->length == 0 || take_char(text, 'z'))
+        return true;
+    const bool is_named = text_take_word(text, "utc") || text_take_word(text, "gmt");
+    const bool west = take_char(text, '-') || text_take_prefix(text, "\u2212");
+    if (!west && !take_char(text, '+'))
+        return true;
     int hours = 0;
     int minutes = 0;
     bool has_minutes = false;
-    const bool found = (west || take_char(&text, '+')) && take_number(&text, 2, 2, &hours) &&
-                       take_optional_part(&text, &minutes, &has_minutes);
+    const bool is_short = is_named || (text->length > 1 && text->bytes[1] == ':');
+    if (!take_number(text, is_short ? 1 : 2, 2, &hours) || !take_optional_part(text, &minutes, &has_minutes))
+        return false;
     parts->tm_gmtoff = (hours * 60L + minutes) * (west ? -60 : 60);
-    return found && text.length == 0 && hours < 24 && minutes < 60;
+    // Go and JavaScript name the zone as well.
+    Text name = *text;
+    if (skip_gap(&name) && name.length > 0 &&
+        (name.bytes[0] == '('
+             ? name.bytes[name.length - 1] == ')'
+             : name.length <= 5 && !text_has_digit(name) && !text_is(name, "am") && !text_is(name, "pm")))
+        *text = (Text){text_end(name), 0};
+    return hours < 24 && minutes < 60;
 }
 
-static bool read_iso(Text text, int64_t *time_us) {
-    struct tm parts = {0};
-    int64_t fraction_us = 0;
-    if (!take_date(&text, &parts))
-        return false;
-    if (take_char(&text, 't') || take_char(&text, ' ')) {
-        text = text_trim(text);
-        if (!take_clock(&text, &parts, &fraction_us))
-            return false;
-    }
-    if (!is_zone(text_trim(text), &parts) || !to_microseconds(&parts, time_us))
+// A time of day and a zone, if there are any. In "2013-01-13-09" it is not clear which the last part is.
+static bool take_rest_of_day(Text *text, struct tm *parts, int64_t *fraction_us) {
+    const bool is_marked = take_char(text, 't') || take_char(text, ':') || take_char(text, '_');
+    const bool has_gap = skip_gap(text);
+    if (has_gap && !starts_with_digit(*text) && (text_take_word(text, "at ") || text_take_word(text, "- ")))
+        skip_gap(text);
+    if (!is_marked && !(has_gap && starts_with_digit(*text)))
+        return (text->length != 3 || starts_with_letter(*text)) && take_zone(text, parts);
+    return take_clock(text, parts, fraction_us) && take_half_of_day(text, parts) && take_zone(text, parts);
+}
+
+static bool finish(const struct tm *parts, int64_t fraction_us, int64_t *time_us) {
+    if (!to_microseconds(parts, time_us))
         return false;
     *time_us += fraction_us;
     return true;
 }
+
+// ---- Dates ----
+
+static bool read_iso(Text text, int64_t *time_us) {
+    struct tm parts = {0};
+    int64_t fraction_us = 0;
+    return take_date(&text, &parts) && take_rest_of_day(&text, &parts, &fraction_us) && text.length == 0 &&
+           finish(&parts, fraction_us, time_us);
+}
+
+bool time_parse_iso(Text text, int64_t *time_us) {
+    return text.length > 4 && text.bytes[4] == '-' && read_iso(text, time_us) && time_in_range(*time_us);
+}
+
+// Takes one of the English names, or at least three letters of it, and returns its number from 1; or 0.
+static int take_name(Text *text, const char *names) {
+    Text rest = *text;
+    while (starts_with_letter(rest))
+        rest = (Text){rest.bytes + 1, rest.length - 1};
+    const Text word = text_between(text->bytes, rest.bytes);
+    Text list = text_of(word.length >= 3 ? names : "");
+    int number = 1;
+    for (Text name; text_take_field(&list, ' ', &name); number++) {
+        if (word.length >= 3 && word.length <= name.length &&
+            text_is(word, excerpt((Text){name.bytes, word.length}).string)) {
+            *text = rest;
+            take_char(text, '.');
+            return number;
+        }
+    }
+    return 0;
+}
+
+typedef struct DatePart {
+    int value;
+    size_t digits; // 0 for a month's name
+    char mark;     // that follows it, or a space
+} DatePart;
+
+static bool take_date_part(Text *text, DatePart *part, bool is_last) {
+    const char *start = text->bytes;
+    *part = (DatePart){.mark = ' '};
+    if (take_number(text, 1, 4, &part->value))
+        part->digits = (size_t)(text->bytes - start);
+    else
+        part->value = take_name(
+            text, "january february march april may june july august september october november december");
+    if (text->bytes == start || (part->digits > 0 && starts_with_digit(*text)))
+        return false;
+    if (part->digits > 0 && part->digits <= 2 && starts_with_letter(*text))
+        (void)(text_take_word(text, "st") || text_take_word(text, "nd") || text_take_word(text, "rd") ||
+               text_take_word(text, "th"));
+    if (text->length > 0 && strchr(is_last ? "." : "-/.:", text->bytes[0])) {
+        part->mark = text->bytes[0];
+        take_char(text, part->mark);
+    }
+    if (!is_last)
+        skip_gap(text);
+    return true;
+}
+
+static bool is_day(DatePart part) {
+    return part.digits == 1 || part.digits == 2;
+}
+
+static bool read_as(struct tm parts, DatePart year, DatePart month, DatePart day, int64_t fraction_us,
+                    int64_t *time_us) {
+    parts.tm_year = year.value - 1900;
+    parts.tm_mon = month.value - 1;
+    parts.tm_mday = day.value;
+    return year.digits == 4 && month.digits <= 2 && is_day(day) && finish(&parts, fraction_us, time_us);
+}
+
+// A year has four digits, since two could as well be a day.
+static bool read_written(Text text, SpelledTime *time) {
+    struct tm parts = {0};
+    int64_t fraction_us = 0;
+    DatePart a;
+    DatePart b;
+    DatePart c;
+    if (take_name(&text, "monday tuesday wednesday thursday friday saturday sunday") > 0)
+        skip_gap(&text);
+    if (!take_date_part(&text, &a, false) || !take_date_part(&text, &b, false))
+        return false;
+    // As in "Tue Apr 03 18:00:09 +0000 2012".
+    if (a.digits == 0 && memchr(text.bytes, ':', MIN(text.length, 3))) {
+        if (!take_clock(&text, &parts, &fraction_us) || !take_half_of_day(&text, &parts) ||
+            !take_zone(&text, &parts))
+            return false;
+        skip_gap(&text);
+        return take_date_part(&text, &c, true) && text.length == 0 &&
+               read_as(parts, c, a, b, fraction_us, &time->us);
+    }
+    if (!take_date_part(&text, &c, true) || !take_rest_of_day(&text, &parts, &fraction_us) || text.length > 0)
+        return false;
+    if (a.digits > 0 && b.digits > 0 && a.mark != b.mark)
+        return false;
+    if (a.digits == 4)
+        return read_as(parts, a, b, c, fraction_us, &time->us);
+    if (a.digits == 0)
+        return read_as(parts, c, a, b, fraction_us, &time->us);
+    if (b.digits == 0 || a.mark == '.' || a.value == b.value)
+        return read_as(parts, c, b, a, fraction_us, &time->us);
+    time->spelling = a.value > 12 ? TIME_DAY_FIRST : b.value > 12 ? TIME_MONTH_FIRST : TIME_EITHER_ORDER;
+    if (time->spelling == TIME_DAY_FIRST)
+        return read_as(parts, c, b, a, fraction_us, &time->us);
+    return read_as(parts, c, a, b, fraction_us, &time->us) &&
+           (time->spelling == TIME_MONTH_FIRST || read_as(parts, c, b, a, fraction_us, &time->day_first_us));
+}
+
+// ---- Numbers ----
 
 static bool is_like_a_date(Text digits) {
     struct tm parts = {0};
@@ -124,14 +280,27 @@ static bool is_like_a_date(Text digits) {
            to_microseconds(&parts, &ignored);
 }
 
+static TimeSpelling spelling_of_number(Text text, double whole) {
+    return is_like_a_date(text)         ? TIME_NUMBER_LIKE_DATE
+           : whole < SMALL_NUMBER_LIMIT ? TIME_SMALL_NUMBER
+                                        : TIME_CLEAR;
+}
+
 static bool read_unix(Text text, int64_t *time_us, TimeSpelling *spelling) {
+    const int64_t too_large = INT64_C(1000000000000000); // out of range, and safe to multiply
     const bool negative = take_char(&text, '-');
-    double whole = 0;
+    int64_t integer = 0;
     const char *digits_end = text.bytes;
     for (; digits_end < text_end(text) && is_digit(*digits_end); digits_end++)
-        whole = whole * 10 + (*digits_end - '0');
-    if (digits_end == text.bytes)
+        integer = integer < too_large / 10 ? integer * 10 + (*digits_end - '0') : too_large;
+    if (digits_end == text.bytes || (digits_end < text_end(text) && *digits_end == '-'))
         return false;
+    double whole = (double)integer;
+    if (digits_end == text_end(text)) {
+        *time_us = integer * (whole < MILLISECONDS_FROM ? SECOND_US : 1000) * (negative ? -1 : 1);
+        *spelling = spelling_of_number(text, whole);
+        return true;
+    }
     // The fraction is read digit by digit where it can be: a double has too few for it.
     Text rest = text_between(digits_end, text_end(text));
     int64_t fraction_us = take_fraction(&rest, whole < MILLISECONDS_FROM ? SECOND_US : 1000);
@@ -141,20 +310,42 @@ static bool read_unix(Text text, int64_t *time_us, TimeSpelling *spelling) {
             return false;
     }
     const int64_t unit_us = whole < MILLISECONDS_FROM ? SECOND_US : 1000;
-    whole = fmin(whole, 1e15); // out of range either way, and now safe to convert
+    whole = fmin(whole, (double)too_large);
     *time_us = (int64_t)whole * unit_us + llrint((whole - floor(whole)) * (double)unit_us) + fraction_us;
     *time_us = negative ? -*time_us : *time_us;
-    *spelling = is_like_a_date(text)         ? TIME_NUMBER_LIKE_DATE
-                : whole < SMALL_NUMBER_LIMIT ? TIME_SMALL_NUMBER
-                                             : TIME_CLEAR;
+    *spelling = spelling_of_number(text, whole);
+    return true;
+}
+
+// ---- Patterns ----
+
+// strptime has no %f, for the digits of a fraction of a second. So that is cut from the text and the pattern.
+static bool cut_fraction(char *text, char *format, int64_t *fraction_us) {
+    char *mark = strstr(format, "%f");
+    if (!mark)
+        return true;
+    struct tm ignored = {0};
+    *mark = '\0';
+    char *digits = strptime(text, format, &ignored);
+    memmove(mark, mark + 2, strlen(mark + 2) + 1);
+    if (!digits || !is_digit(*digits))
+        return false;
+    const char *end = digits;
+    for (int64_t unit_us = SECOND_US; is_digit(*end); end++)
+        *fraction_us += (*end - '0') * (unit_us /= 10);
+    memmove(digits, end, strlen(end) + 1);
     return true;
 }
 
 static bool read_formatted(Text text, const char *format, int64_t *time_us) {
-    const Excerpt copy = excerpt(text);
+    Excerpt copy = excerpt(text);
+    Excerpt pattern = excerpt(text_of(format));
     struct tm parts = {.tm_year = -1901, .tm_mday = 1}; // out of range, unless the pattern gives a year
-    const char *end = strptime(copy.string, format, &parts);
-    return end == copy.string + text.length && to_microseconds(&parts, time_us);
+    int64_t fraction_us = 0;
+    if (!text_equal(text_of(copy.string), text) || !cut_fraction(copy.string, pattern.string, &fraction_us))
+        return false;
+    const char *end = strptime(copy.string, pattern.string, &parts);
+    return end && *end == '\0' && parts.tm_year <= 9999 - 1900 && finish(&parts, fraction_us, time_us);
 }
 
 Status time_format_check(const char *format, Error *error) {
@@ -164,22 +355,24 @@ Status time_format_check(const char *format, Error *error) {
     return TRAJDB_OK;
 }
 
-Status time_parse(Text text, const char *format, int64_t *time_us, TimeSpelling *spelling, Error *error) {
-    *spelling = TIME_CLEAR;
+Status time_parse(Text text, const char *format, SpelledTime *time, Error *error) {
+    *time = (SpelledTime){.spelling = TIME_CLEAR};
     if (format) {
         const bool is_unix = strcmp(format, "unix") == 0;
         TimeSpelling ignored = TIME_CLEAR;
-        if (is_unix ? !read_unix(text, time_us, &ignored) : !read_formatted(text, format, time_us))
+        if (is_unix ? !read_unix(text, &time->us, &ignored) : !read_formatted(text, format, &time->us))
             return FAIL(error, TRAJDB_BAD_INPUT,
                         "time '%s' does not fit --time-format '%s' as a valid date with a year",
                         excerpt(text).string, format);
-    } else if (!read_unix(text, time_us, spelling) && !read_iso(text, time_us)) {
+    } else if (!read_unix(text, &time->us, &time->spelling) && !read_iso(text, &time->us) &&
+               !read_written(text, time)) {
         return FAIL(error, TRAJDB_BAD_INPUT,
-                    "'%s' is not a valid ISO 8601 or Unix time; give its pattern with --time-format, as in "
-                    "'%%d/%%m/%%Y %%H:%%M:%%S', or ignore it with --time none",
+                    "'%s' is not a valid time with a four-digit year, in UTC or with an offset; give its "
+                    "pattern with "
+                    "--time-format, as in '%%d/%%m/%%y %%H:%%M:%%S', or ignore it with --time none",
                     excerpt(text).string);
     }
-    if (!time_in_range(*time_us))
+    if (!time_in_range(time->us) || !time_in_range(time->day_first_us))
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "time '%s' is outside the years 0 to 9999; Unix times are seconds or milliseconds",
                     excerpt(text).string);
@@ -189,9 +382,16 @@ Status time_parse(Text text, const char *format, int64_t *time_us, TimeSpelling 
 bool is_time_of_day(Text text) {
     struct tm parts = {0};
     int64_t fraction_us = 0;
-    if (!memchr(text.bytes, ':', text.length < 3 ? text.length : 3) ||
-        !take_clock(&text, &parts, &fraction_us))
+    return memchr(text.bytes, ':', MIN(text.length, 3)) && take_clock(&text, &parts, &fraction_us) &&
+           take_half_of_day(&text, &parts) && take_zone(&text, &parts) && text.length == 0;
+}
+
+bool has_date_and_clock(Text text) {
+    SpelledTime time = {.spelling = TIME_CLEAR};
+    if (memchr(text.bytes, ':', MIN(text.length, 3)))
         return false;
-    text = text_trim(text);
-    return is_zone(text, &parts) || text_is(text, "am") || text_is(text, "pm");
+    // A number of nine digits is no time of day, so it is Unix time.
+    if (read_unix(text, &time.us, &time.spelling))
+        return time.spelling == TIME_CLEAR && time.us >= INT64_C(240000000) * SECOND_US;
+    return memchr(text.bytes, ':', text.length) && (read_iso(text, &time.us) || read_written(text, &time));
 }

@@ -4,18 +4,33 @@
 #include "base/error.h"
 #include "base/text.h"
 
-// How a time was written. A column of nothing but one of the last two may not be Unix time at all.
+// How a time was written. A column of nothing but small or date-like numbers may not be Unix time at all.
 typedef enum TimeSpelling {
     TIME_CLEAR = 1 << 0,
     TIME_SMALL_NUMBER = 1 << 1,     // below 1e8
     TIME_NUMBER_LIKE_DATE = 1 << 2, // such as 20210304 or 202103041230
+    TIME_DAY_FIRST = 1 << 3,        // 13/04/2021
+    TIME_MONTH_FIRST = 1 << 4,      // 04/13/2021
+    TIME_EITHER_ORDER = 1 << 5,     // 03/04/2021
 } TimeSpelling;
+
+typedef struct SpelledTime {
+    TimeSpelling spelling;
+    int64_t us;           // for TIME_EITHER_ORDER, with the month first
+    int64_t day_first_us; // only for that
+} SpelledTime;
 
 // Fails for a pattern that strptime would accept and then misread.
 Status time_format_check(const char *format, Error *error);
 
-// Reads ISO 8601 or Unix time; or, if `format` is not NULL, that strptime pattern or "unix" alone.
-Status time_parse(Text text, const char *format, int64_t *time_us, TimeSpelling *spelling, Error *error);
+// Reads any spelling of docs/input.md; or, if `format` is not NULL, that strptime pattern or "unix" alone.
+Status time_parse(Text text, const char *format, SpelledTime *time, Error *error);
+
+// Only a date that starts with its year and a dash, and any time of day.
+bool time_parse_iso(Text text, int64_t *time_us);
 
 // Whether it is a time like 9:24 or 9:24:00 PM, with no date.
 bool is_time_of_day(Text text);
+
+// Whether it is a whole time, with more than a date.
+bool has_date_and_clock(Text text);

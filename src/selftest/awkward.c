@@ -97,7 +97,7 @@ Status awkward_tracks(const AwkwardSpec *spec, TrackSet *set, Error *error) {
     for (size_t number = 0; status == TRAJDB_OK && number < spec->track_count; number++)
         status = add_track(&maker, number, error);
     if (status == TRAJDB_OK)
-        status = builder_finish(&maker.builder, set, error);
+        status = builder_take_set(&maker.builder, set, error);
     builder_free(&maker.builder);
     ARRAY_FREE(maker.keywords);
     return status;

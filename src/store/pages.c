@@ -12,43 +12,72 @@ static Status check_zstd(size_t result, Error *error) {
     return TRAJDB_OK;
 }
 
-static Status start_writing(Pages *pages, Error *error) {
-    pages->compressor = ZSTD_createCCtx();
-    if (!pages->compressor)
+static Status start_encoding(PageEncoder *encoder, Error *error) {
+    encoder->compressor = ZSTD_createCCtx();
+    if (!encoder->compressor)
         return FAIL(error, TRAJDB_NO_MEMORY, "out of memory for zstd");
-    TRY(check_zstd(ZSTD_CCtx_setParameter(pages->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL),
+    TRY(check_zstd(ZSTD_CCtx_setParameter(encoder->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL),
                    error));
-    TRY(check_zstd(ZSTD_CCtx_setParameter(pages->compressor, ZSTD_c_checksumFlag, 1), error));
-    return sql_prepare(pages->store, "INSERT INTO trajdb_page (id, data) VALUES (?, ?)", &pages->insert,
-                       error);
+    return check_zstd(ZSTD_CCtx_setParameter(encoder->compressor, ZSTD_c_checksumFlag, 1), error);
 }
 
-static Status write_page(Pages *pages, ValueType type, const void *values, size_t count, Error *error) {
-    Store *store = pages->store;
-    TRY(ARRAY_RESERVE(pages->encoded, page_encoded_bound(type, count), error));
-    const size_t length = page_encode(type, values, count, pages->encoded.items);
-    TRY(ARRAY_RESERVE(pages->compressed, ZSTD_compressBound(length), error));
-    uint8_t *frame = pages->compressed.items;
-    const size_t size =
-        ZSTD_compress2(pages->compressor, frame, pages->compressed.capacity, pages->encoded.items, length);
+static Status encode_page(PageEncoder *encoder, EncodedPart *part, ValueType type, const void *values,
+                          size_t count, Error *error) {
+    TRY(ARRAY_RESERVE(encoder->encoded, page_encoded_bound(type, count), error));
+    const size_t length = page_encode(type, values, count, encoder->encoded.items);
+    TRY(ARRAY_RESERVE(part->frames, part->frames.count + ZSTD_compressBound(length), error));
+    char *frame = part->frames.items + part->frames.count;
+    const size_t size = ZSTD_compress2(encoder->compressor, frame, ZSTD_compressBound(length),
+                                       encoder->encoded.items, length);
     TRY(check_zstd(size, error));
-    TRY(ARRAY_PUSH(pages->manifest->checksums, XXH3_64bits(frame, size), error));
-    TRY(sql_check(store, sqlite3_bind_int64(pages->insert, 1, (int64_t)pages->manifest->next_page++), error));
-    TRY(sql_check(store, sqlite3_bind_blob64(pages->insert, 2, frame, size, SQLITE_STATIC), error));
-    return sql_run(store, pages->insert, error);
+    part->frames.count += size;
+    TRY(ARRAY_PUSH(part->frame_ends, part->frames.count, error));
+    return ARRAY_PUSH(part->checksums, XXH3_64bits(frame, size), error);
 }
 
-Status pages_write(Pages *pages, ColumnName name, const void *values, size_t count, Error *error) {
-    if (!pages->compressor)
-        TRY(start_writing(pages, error));
-    Manifest *manifest = pages->manifest;
+Status pages_encode(PageEncoder *encoder, EncodedPart *part, ColumnName name, const void *values,
+                    size_t count, Error *error) {
+    if (!encoder->compressor)
+        TRY(start_encoding(encoder, error));
     const ValueType type = column_type(name);
-    manifest->parts.items[manifest->parts.count - 1].columns[name] =
-        (Column){count, manifest->next_page, manifest->checksums.count};
-    for (size_t done = 0; done < count; done += page_capacity(type)) {
-        TRY(monitor_poll(pages->store->monitor, error));
-        TRY(write_page(pages, type, (const char *)values + done * value_size(type),
-                       MIN(count - done, page_capacity(type)), error));
+    part->columns[name] = (Column){count, part->checksums.count, part->checksums.count};
+    for (size_t done = 0; done < count; done += page_capacity(type))
+        TRY(encode_page(encoder, part, type, (const char *)values + done * value_size(type),
+                        MIN(count - done, page_capacity(type)), error));
+    return TRAJDB_OK;
+}
+
+void page_encoder_free(PageEncoder *encoder) {
+    ZSTD_freeCCtx(encoder->compressor);
+    ARRAY_FREE(encoder->encoded);
+}
+
+void encoded_part_free(EncodedPart *part) {
+    ARRAY_FREE(part->frames);
+    ARRAY_FREE(part->frame_ends);
+    ARRAY_FREE(part->checksums);
+}
+
+Status pages_write(Pages *pages, const EncodedPart *part, Error *error) {
+    Store *store = pages->store;
+    Manifest *manifest = pages->manifest;
+    if (!pages->insert)
+        TRY(sql_prepare(store, "INSERT INTO trajdb_page (id, data) VALUES (?, ?)", &pages->insert, error));
+    Column *columns = manifest->parts.items[manifest->parts.count - 1].columns;
+    for (ColumnName name = 0; name < COLUMN_COUNT; name++) {
+        columns[name] = part->columns[name];
+        columns[name].first_page += manifest->next_page;
+        columns[name].first_checksum += manifest->checksums.count;
+    }
+    for (size_t page = 0, start = 0; page < part->checksums.count; start = part->frame_ends.items[page++]) {
+        TRY(monitor_poll(store->monitor, error));
+        TRY(ARRAY_PUSH(manifest->checksums, part->checksums.items[page], error));
+        TRY(sql_check(store, sqlite3_bind_int64(pages->insert, 1, (int64_t)manifest->next_page++), error));
+        TRY(sql_check(store,
+                      sqlite3_bind_blob64(pages->insert, 2, part->frames.items + start,
+                                          part->frame_ends.items[page] - start, SQLITE_STATIC),
+                      error));
+        TRY(sql_run(store, pages->insert, error));
     }
     return TRAJDB_OK;
 }
@@ -113,7 +142,6 @@ void pages_free(Pages *pages) {
     sqlite3_finalize(pages->select);
     sqlite3_finalize(pages->insert);
     ZSTD_freeDCtx(pages->decompressor);
-    ZSTD_freeCCtx(pages->compressor);
+
     ARRAY_FREE(pages->encoded);
-    ARRAY_FREE(pages->compressed);
 }

@@ -5,20 +5,36 @@
 
 #include "store/manifest.h"
 
+// A part's pages, made in memory by any thread. Zeroed, it has none.
+typedef struct EncodedPart {
+    Column columns[COLUMN_COUNT]; // which count their pages from 0
+    Bytes frames;
+    U64s frame_ends, checksums;
+} EncodedPart;
+
+// A thread's scratch. Zeroed, it is ready.
+typedef struct PageEncoder {
+    ZSTD_CCtx *compressor;
+    ARRAY(uint8_t) encoded;
+} PageEncoder;
+
+Status pages_encode(PageEncoder *encoder, EncodedPart *part, ColumnName name, const void *values,
+                    size_t count, Error *error);
+
+void page_encoder_free(PageEncoder *encoder);
+void encoded_part_free(EncodedPart *part);
+
 // Set `store` and `manifest`, and zero the rest.
 typedef struct Pages {
     Store *store;
     Manifest *manifest;
     sqlite3_stmt *select, *insert;
     ZSTD_DCtx *decompressor;
-    ZSTD_CCtx *compressor;
-    ARRAY(uint8_t) encoded, compressed;
+    ARRAY(uint8_t) encoded;
 } Pages;
 
-// Stores a column of the manifest's last part.
-Status pages_write(Pages *pages, ColumnName name, const void *values, size_t count, Error *error);
-
-#define PAGES_WRITE(pages, name, array, error) pages_write(pages, name, (array).items, (array).count, error)
+// Stores them as the columns of the manifest's last part.
+Status pages_write(Pages *pages, const EncodedPart *part, Error *error);
 
 Status pages_read(Pages *pages, const Part *part, ColumnName name, void *items_pointer, size_t *count,
                   size_t *capacity, Error *error);

@@ -54,7 +54,8 @@ static Status find_new_tracks(Pages *pages, const TrackSet *set, U32s *chosen, S
     return status;
 }
 
-static Status add_set(Pages *pages, const TrackSet *set, U32s *chosen, StoreAdded *added, Error *error) {
+static Status add_set(Pages *pages, const TrackSet *set, Pool *pool, U32s *chosen, StoreAdded *added,
+                      Error *error) {
     Store *store = pages->store;
     bool created = false;
     TRY(store_begin_write(store, &created, error));
@@ -63,21 +64,19 @@ static Status add_set(Pages *pages, const TrackSet *set, U32s *chosen, StoreAdde
     else
         TRY(manifest_read(store, pages->manifest, error));
     TRY(find_new_tracks(pages, set, chosen, added, error));
-    if (chosen->count > 0) {
-        TRY(segment_write(pages, set, chosen, error));
-        TRY(stat_info_write(store, set, chosen, error));
-    }
+    if (chosen->count > 0)
+        TRY(segment_write(pages, set, chosen, pool, error));
     if (chosen->count > 0 || created)
         TRY(manifest_write(store, pages->manifest, error));
     return monitor_poll(store->monitor, error);
 }
 
-Status store_add(Store *store, const TrackSet *set, StoreAdded *added, Error *error) {
+Status store_add(Store *store, const TrackSet *set, Pool *pool, StoreAdded *added, Error *error) {
     Manifest manifest = {0};
     Pages pages = {.store = store, .manifest = &manifest};
     U32s chosen = {0};
     *added = (StoreAdded){0};
-    const Status status = add_set(&pages, set, &chosen, added, error);
+    const Status status = add_set(&pages, set, pool, &chosen, added, error);
     ARRAY_FREE(chosen);
     pages_free(&pages);
     manifest_free(&manifest);

@@ -1,7 +1,7 @@
 // The database file. Every call is one transaction and holds no lock afterwards.
 #pragma once
 
-#include "base/monitor.h"
+#include "base/pool.h"
 #include "base/tracks.h"
 
 enum { STORE_FORMAT_VERSION = 1 };
@@ -39,4 +39,4 @@ typedef struct StoreAdded {
 
 // Adds the tracks of a sorted set. One that is already stored is left alone if it is the same, and fails the
 // whole call with TRAJDB_CONFLICT if it is not.
-Status store_add(Store *store, const TrackSet *set, StoreAdded *added, Error *error);
+Status store_add(Store *store, const TrackSet *set, Pool *pool, StoreAdded *added, Error *error);

@@ -1,0 +1,168 @@
+// The builder's last steps: from points in input order to a sorted set.
+#include <stdatomic.h>
+
+#include "base/geodesy.h"
+#include "ingest/builder.h"
+
+// About so many points make a task.
+enum { TASK_POINTS = 1 << 16 };
+
+static size_t track_grain(const TrackSet *set) {
+    return TASK_POINTS * set->tracks.count / MAX(set->point_place.count, 1) + 1;
+}
+
+// ---- Order ----
+
+typedef struct Visit {
+    int64_t time_us;
+    uint32_t arrival, place;
+} Visit;
+
+typedef struct Ordering {
+    TrackSet *set;
+    atomic_bool out_of_memory;
+} Ordering;
+
+static int compare_visits(const void *left, const void *right) {
+    const Visit *a = left;
+    const Visit *b = right;
+    if (a->time_us != b->time_us)
+        return a->time_us < b->time_us ? -1 : 1;
+    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
+static Status put_in_order(int64_t *times_us, uint32_t *places, uint32_t count, Error *error) {
+    bool is_ordered = true;
+    bool lacks_a_time = times_us[0] == TRAJDB_NO_TIME;
+    for (size_t i = 1; i < count; i++) {
+        is_ordered &= times_us[i - 1] <= times_us[i];
+        lacks_a_time |= times_us[i] == TRAJDB_NO_TIME;
+    }
+    if (is_ordered || lacks_a_time)
+        return TRAJDB_OK;
+    Visit *visits = NULL;
+    TRY(ALLOCATE(visits, count, error));
+    for (uint32_t i = 0; i < count; i++)
+        visits[i] = (Visit){times_us[i], i, places[i]};
+    qsort(visits, count, sizeof *visits, compare_visits);
+    for (size_t i = 0; i < count; i++) {
+        times_us[i] = visits[i].time_us;
+        places[i] = visits[i].place;
+    }
+    free(visits);
+    return TRAJDB_OK;
+}
+
+static void order_tracks(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    Ordering *ordering = context;
+    const TrackSet *set = ordering->set;
+    Error error;
+    for (const Track *track = set->tracks.items + first; track < set->tracks.items + end; track++)
+        if (put_in_order(set->point_time.items + track->first_point,
+                         set->point_place.items + track->first_point, track->point_count,
+                         &error) != TRAJDB_OK)
+            atomic_store(&ordering->out_of_memory, true);
+}
+
+static Status scatter_points(Builder *builder, TrackSet *grouped, Error *error) {
+    TrackSet *set = &builder->set;
+    const size_t count = set->point_place.count;
+    TRY(ARRAY_RESIZE(grouped->point_place, count, error));
+    TRY(ARRAY_RESIZE(grouped->point_time, count, error));
+    for (size_t number = 0; number < set->tracks.count; number++)
+        set->tracks.items[number].point_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        Track *track = &set->tracks.items[builder->point_track.items[i]];
+        const size_t point = track->first_point + track->point_count++;
+        grouped->point_place.items[point] = set->point_place.items[i];
+        grouped->point_time.items[point] = set->point_time.items[i];
+    }
+    const TrackSet before = {.point_place = set->point_place, .point_time = set->point_time};
+    set->point_place = grouped->point_place;
+    set->point_time = grouped->point_time;
+    *grouped = before;
+    return TRAJDB_OK;
+}
+
+static Status group_points(Builder *builder, Error *error) {
+    TrackSet *set = &builder->set;
+    TRY(ARRAY_RESIZE(set->tracks, builder->open_tracks.count, error));
+    for (size_t number = 0, first_point = 0; number < set->tracks.count; number++) {
+        set->tracks.items[number] = (Track){first_point, builder->open_tracks.items[number].point_count, 0};
+        first_point += set->tracks.items[number].point_count;
+    }
+    bool is_grouped = true;
+    for (size_t i = 1; i < builder->point_track.count; i++)
+        is_grouped &= builder->point_track.items[i - 1] <= builder->point_track.items[i];
+    TrackSet spare = {0};
+    const Status status = is_grouped ? TRAJDB_OK : scatter_points(builder, &spare, error);
+    tracks_free(&spare);
+    ARRAY_FREE(builder->point_track);
+    return status;
+}
+
+Status builder_order(Builder *builder, Pool *pool, Error *error) {
+    Ordering ordering = {.set = &builder->set};
+    builder_free_indexes(builder);
+    TRY(group_points(builder, error));
+    TRY(pool_run(pool, builder->set.tracks.count, track_grain(&builder->set), order_tracks, &ordering,
+                 error));
+    return atomic_load(&ordering.out_of_memory)
+               ? FAIL(error, TRAJDB_NO_MEMORY, "out of memory for sorting points")
+               : TRAJDB_OK;
+}
+
+// ---- Radii ----
+
+typedef struct Measuring {
+    TrackSet *set;
+    Vector3 *units; // of each place, where places repeat
+} Measuring;
+
+static void find_units(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Measuring *measuring = context;
+    const Places *places = &measuring->set->places;
+    for (size_t place = first; place < end; place++)
+        measuring->units[place] = unit_vector(places->lat.items[place], places->lon.items[place]);
+}
+
+static void find_radii(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Measuring *measuring = context;
+    for (Track *track = measuring->set->tracks.items + first; track < measuring->set->tracks.items + end;
+         track++)
+        track->radius_m = track_radius_m(measuring->set, track, measuring->units);
+}
+
+static Status measure(Measuring *measuring, Pool *pool, Error *error) {
+    const TrackSet *set = measuring->set;
+    if (set->places.lat.count <= set->point_place.count / 2) {
+        TRY(ALLOCATE(measuring->units, set->places.lat.count, error));
+        TRY(pool_run(pool, set->places.lat.count, TASK_POINTS, find_units, measuring, error));
+    }
+    return pool_run(pool, set->tracks.count, track_grain(set), find_radii, measuring, error);
+}
+
+Status builder_finish(Builder *builder, Pool *pool, TrackSet *set, Error *error) {
+    Measuring measuring = {.set = &builder->set};
+    const Status status = measure(&measuring, pool, error);
+    free(measuring.units);
+    TRY(status);
+    TRY(tracks_sort(&builder->set, error));
+    *set = builder->set;
+    builder->set = (TrackSet){0};
+    return TRAJDB_OK;
+}
+
+Status builder_take_set(Builder *builder, TrackSet *set, Error *error) {
+    const Monitor silent = {0};
+    Pool *pool = NULL;
+    TRY(pool_open(1, &silent, &pool, error));
+    Status status = builder_order(builder, pool, error);
+    if (status == TRAJDB_OK)
+        status = builder_finish(builder, pool, set, error);
+    pool_close(pool);
+    return status;
+}

@@ -1,0 +1,46 @@
+// A GeoJSON feature, gathered in whatever order its members come, and then taken as a row of a table whose
+// columns are all the properties so far.
+#pragma once
+
+#include "ingest/rows.h"
+
+// A feature may have a plain geometry, a moving one, or both.
+typedef struct Geometry {
+    bool is_present;
+    Excerpt type;
+    Shape shape;
+    bool is_malformed;
+    StringList times;
+} Geometry;
+
+// Set `rows.intake` and `rows.options`, and zero the rest.
+typedef struct Feature {
+    Rows rows;
+    uint64_t number, line;
+    bool is_feature; // it says so, or has a member that only a feature has
+    Bytes id;
+    Geometry plain, moving;
+
+    StringList keys; // of every feature so far
+    HashIndex key_index;
+    U32s key_column;    // NO_NUMBER for a key that plays no role
+    StringList columns; // their names
+    StringList values;  // of this feature
+    U32s value_column;
+    ARRAY(Text) cells;
+} Feature;
+
+void feature_begin(Feature *feature, uint64_t line);
+
+// Gives NO_NUMBER if the property's value is not wanted.
+Status feature_column(Feature *feature, Text key, uint32_t *column, Error *error);
+
+Status feature_set(Feature *feature, uint32_t column, Text value, Error *error);
+
+// Takes it in, or counts it.
+Status feature_end(Feature *feature, Error *error);
+
+// After the last.
+Status feature_finish(Feature *feature, Error *error);
+
+void feature_free(Feature *feature);

@@ -1,0 +1,29 @@
+// The readers, and which of them a file gets.
+#pragma once
+
+#include "ingest/intake.h"
+
+// Reads all of the source into the intake.
+typedef Status (*Reader)(Intake *intake, Source *source, Error *error);
+
+Status table_read(Intake *intake, Source *source, Error *error);
+Status plt_read(Intake *intake, Source *source, Error *error);
+Status gpx_read(Intake *intake, Source *source, Error *error);
+Status geojson_read(Intake *intake, Source *source, Error *error);
+
+// A table with these options for its columns, whose first line has the number `first_line`.
+Status table_read_as(Intake *intake, Source *source, const trajdb_ingest_options *options,
+                     uint64_t first_line, Error *error);
+
+// A path without its extension, or without two if the last is one of compression.
+typedef struct SplitName {
+    Text stem, extension;
+} SplitName;
+
+SplitName split_name(const char *path);
+
+// Whether a folder's file with this extension is worth opening.
+bool is_known_extension(Text extension);
+
+// By the extension or, where that does not say, by how the text starts.
+Reader reader_for(Text extension, const Source *source);

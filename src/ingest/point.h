@@ -1,0 +1,24 @@
+// What a reader makes of a row.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+// By the time it reaches the builder: an id that is not empty, a position in range, and text that is valid
+// UTF-8 with no NUL, within the limits.
+typedef struct Point {
+    Text id;
+    int64_t time_us;
+    double lat, lon;
+    Text keywords, text;
+} Point;
+
+// Whether these are the point's keywords, a NUL and its text.
+static inline bool point_has_label(const Point *point, Text label) {
+    const size_t length = point->keywords.length;
+    return label.length == length + 1 + point->text.length && label.bytes[length] == '\0' &&
+           (length == 0 || memcmp(label.bytes, point->keywords.bytes, length) == 0) &&
+           (point->text.length == 0 ||
+            memcmp(label.bytes + length + 1, point->text.bytes, point->text.length) == 0);
+}
