@@ -3,9 +3,10 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
+FUZZ_SECONDS ?= 180
 VENV = $(BUILD)/venv
 
-.PHONY: all demo test lint lint-cuda bench clean
+.PHONY: all demo test lint lint-cuda fuzz bench clean
 
 all:
 	@scripts/install-deps.sh build
@@ -36,8 +37,15 @@ lint-cuda:
 	    clang-tidy-22 --quiet FILE -- -x cuda --cuda-host-only --cuda-path=$$cuda -Wno-unknown-cuda-version \
 	    -std=c++17 -Iinclude -Isrc -isystem $$cuda/include/cccl
 
+fuzz:
+	@scripts/install-deps.sh build test fuzz
+	CC=clang CXX=clang++ cmake -S . -B $(BUILD)/fuzz -DTRAJDB_CUDA=OFF -DTRAJDB_TESTS=ON -DTRAJDB_SANITIZE=ON -DTRAJDB_FUZZ=ON
+	cmake --build $(BUILD)/fuzz --parallel $(JOBS) --target fuzz
+	scripts/fuzz.sh $(BUILD)/fuzz $(FUZZ_SECONDS)
+
 # PyTorch is large, and is timed only on a GPU.
 bench: all $(VENV)/installed
+	@scripts/install-deps.sh bench
 	@! command -v nvidia-smi >/dev/null || $(VENV)/bin/pip install --quiet --disable-pip-version-check torch
 	$(VENV)/bin/python bench/run.py --program $(BUILD)/trajdb --folder $(BUILD)/bench $(BENCH_FLAGS)
 

@@ -6,9 +6,11 @@ set -euo pipefail
 declare -A packages=(
     [build]="build-essential cmake libsqlite3-dev libzstd-dev libxxhash-dev libutf8proc-dev libpopt-dev
              libfast-float-dev zlib1g-dev libexpat1-dev libyajl-dev"
-    [test]="libcmocka-dev python3-pytest"
+    [test]="libcmocka-dev python3-pytest zstd"
     [lint]="clang-format clang-tidy git"
     [lint-cuda]="clang-tidy-22"
+    [fuzz]="clang libclang-rt-dev"
+    [bench]="sqlite3 zstd"
     [python]="python3-venv"
 )
 

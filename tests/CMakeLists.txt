@@ -33,3 +33,11 @@ foreach(path ${command_tests})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "TRAJDB_PROGRAM=$<TARGET_FILE:trajdb>;PYTHONDONTWRITEBYTECODE=1"
                                           SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
 endforeach()
+
+# Always compiled, so that it keeps up; linked only where libFuzzer is wanted.
+add_library(fuzz_targets OBJECT fuzz/fuzz.c)
+if(TRAJDB_FUZZ)
+  add_executable(fuzz $<TARGET_OBJECTS:fuzz_targets>)
+  target_link_libraries(fuzz PRIVATE trajdb_core)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()

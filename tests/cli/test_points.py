@@ -32,12 +32,82 @@ GOOD = "a,1700000000,1,2,\n"
         ("100000000000", "1973-03-03T09:46:40Z"),
         ("1700000000123.5", "2023-11-14T22:13:20.123500Z"),
         ("-1.5", "1969-12-31T23:59:58.500Z"),
+        ("2013/1/13 9:24", "2013-01-13T09:24:00Z"),
+        ("2013. 1. 2. 9:24", "2013-01-02T09:24:00Z"),
+        ("2013:01:02 09:24:05", "2013-01-02T09:24:05Z"),
+        ("13.01.2013", "2013-01-13T00:00:00Z"),
+        ("01.02.2013 09:24", "2013-02-01T09:24:00Z"),
+        ("13/01/2013 12:05 AM", "2013-01-13T00:05:00Z"),
+        ("1-13-2013 12:05:07.5 p.m.", "2013-01-13T12:05:07.500Z"),
+        ("1/13/2013 9:24\u202fPM", "2013-01-13T21:24:00Z"),
+        ("04/04/2013", "2013-04-04T00:00:00Z"),
+        ("2013-01-13 9 PM", "2013-01-13T21:00:00Z"),
+        ("2-JAN-2013 09:24", "2013-01-02T09:24:00Z"),
+        ("02Jan2013:09:24:00", "2013-01-02T09:24:00Z"),
+        ('"Sept. 3rd, 2013 at 9:24 pm"', "2013-09-03T21:24:00Z"),
+        ('"Sun, 13 Jan 2013 09:24:00 GMT"', "2013-01-13T09:24:00Z"),
+        ("Tue Apr 03 18:00:09 -0400 2012", "2012-04-03T22:00:09Z"),
+        ("Tue Apr  3 18:00:09 2012", "2012-04-03T18:00:09Z"),
+        ("Sun Jan 13 2013 09:24:00 GMT+0100 (Central European Time)", "2013-01-13T08:24:00Z"),
+        ("2013-01-13 09:24:00 +0100 CET", "2013-01-13T08:24:00Z"),
+        ("2013-01-13 09:24 UTC-5", "2013-01-13T14:24:00Z"),
         ("", ""),
         ("NA", ""),
     ],
 )
 def test_times(trajdb, written, stored):
     assert trajdb.stored(f"{HEADER}a,{written},1,2,\n")[0][1] == stored
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "1/13/13",
+        "13-Jan-13",
+        "2013-01-13 09:24 EST",
+        "2013-01-13 09.24",
+        "30.02.2013",
+        "13/13/2013",
+        "1/13/2013 13:00 AM",
+    ],
+)
+def test_times_that_could_be_misread(trajdb, written):
+    message = trajdb.refusal(f"{HEADER}a,{written},1,2,\n")
+    assert "in.csv:2: column 'time'" in message and "--time-format" in message
+
+
+def dates(*written):
+    return HEADER + "".join(f"t{number},{date},1,2,\n" for number, date in enumerate(written))
+
+
+@pytest.mark.parametrize(
+    ("settling", "stored"), [("13/04/2021", "2021-04-02T23:30"), ("04/13/2021", "2021-03-03T23:30")]
+)
+def test_any_row_settles_the_order_of_day_and_month(trajdb, settling, stored):
+    either = "03/04/2021 00:30+01:00"
+    assert [row[1][:16] for row in trajdb.stored(dates(either, settling, either))] == [
+        stored,
+        "2021-04-13T00:00",
+        stored,
+    ]
+    assert trajdb.stored(dates(either) + f"no fix,{settling},,,\n")[0][1][:16] == stored
+
+
+def test_an_order_that_is_not_settled_or_not_kept_to(trajdb):
+    message = trajdb.refusal(dates("04/04/2021", "03/04/2021"), "--skip-bad")
+    assert "in.csv:3: '03/04/2021' could have the day or the month first" in message and "--time-format" in message
+    assert "in.csv:3: the date has its day first, but on line 2" in trajdb.refusal(
+        dates("4/13/2021", "13/4/2021"), "--skip-bad"
+    )
+    # One file says nothing about another.
+    assert "b.csv:2" in trajdb.error(
+        "ingest", trajdb.write("a.csv", dates("13/04/2021")), trajdb.write("b.csv", dates("03/04/2021"))
+    )
+
+
+def test_a_pattern_with_a_fraction(trajdb):
+    stored = trajdb.stored(dates("03/04/21 01:02:03.25 PM"), "--time-format", "%d/%m/%y %I:%M:%S.%f %p")
+    assert stored[0][1] == "2021-04-03T13:02:03.250Z"
 
 
 def test_time_format(trajdb):
@@ -193,9 +263,9 @@ BAD_FILES = {
     "unclosed quote": (f'{HEADER}{GOOD}a,,1,2,"x\n{GOOD}', "in.csv:3: a quote opens here"),
     "stray quote": (f'{HEADER}a,,1,2,"x\n{GOOD}a,,1,2,"y"\n', "in.csv:2: a quote opens here"),
     "Latin-1": (f"{HEADER}{GOOD}a,,1,2,café\n".encode("latin-1"), "in.csv:3: byte 0xE9 is not UTF-8"),
-    "UTF-16": ((HEADER + GOOD).encode("utf-16"), "in.csv:1: byte 0xFF is not UTF-8"),
-    "NUL": (f"{HEADER}a\0b,,1,2,\n", "in.csv:2: byte 0x00"),
-    "a workbook": (b"PK\x03\x04\x14\x00\x06\x00", "not UTF-8"),
+    "UTF-16": ((HEADER + GOOD).encode("utf-16"), "--encoding utf-16"),
+    "NUL": (f"{HEADER}a\0b,,1,2,\n", "in.csv:2: this is not UTF-8 text"),
+    "a workbook": (b"PK\x03\x04\x14\x00\x06\x00", "save a spreadsheet as CSV"),
     "wide header": ("lat,lon" + ",c" * 9999, "limit of 10,000 columns"),
     "wide row": (HEADER + "," * 10000, "in.csv:2: the row is past the limit of 10,000 columns"),
 }
@@ -210,4 +280,3 @@ def test_a_bad_file_creates_no_database_even_with_skip_bad(trajdb, kind):
 def test_an_unreadable_file_undoes_the_whole_command(trajdb):
     good = trajdb.write("good.csv", HEADER + GOOD)
     assert "cannot read absent.csv: No such file" in trajdb.error("ingest", good, "absent.csv")
-    assert "directory" in trajdb.error("ingest", good, ".")

@@ -1,0 +1,165 @@
+// libFuzzer targets for the parsers. TRAJDB_FUZZ names the one to run; `make fuzz` runs them all.
+// Besides not crashing, whatever a parser accepts must be valid.
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/calendar.h"
+#include "base/number.h"
+#include "base/words.h"
+#include "ingest/geometry.h"
+#include "ingest/ingest.h"
+#include "ingest/position.h"
+#include "ingest/times.h"
+
+#define REQUIRE(condition) ((condition) ? (void)0 : (fprintf(stderr, "failed: %s\n", #condition), abort()))
+
+static char folder[] = "/tmp/trajdb-fuzz-XXXXXX";
+static char path[sizeof folder + 16];
+
+static bool is_text(Text text) {
+    return text_valid_length(text) == text.length;
+}
+
+static void check_set(const TrackSet *set) {
+    for (size_t i = 0; i < set->tracks.count; i++) {
+        const Text id = strings_at(&set->ids, i);
+        const Track *track = &set->tracks.items[i];
+        REQUIRE(id.length > 0 && id.length <= MAX_ID_BYTES && is_text(id));
+        REQUIRE(track->point_count > 0 && track->radius_m >= 0);
+        for (size_t point = track->first_point; point < track->first_point + track->point_count; point++) {
+            const uint32_t place = set->point_place.items[point];
+            const uint32_t label = set->places.label.items[place];
+            const int64_t time_us = set->point_time.items[point];
+            const Text keywords = text_of(label_keywords(set, label));
+            const Text text = text_of(label_text(set, label));
+            REQUIRE(fabs(set->places.lat.items[place]) <= 90 && fabs(set->places.lon.items[place]) <= 180);
+            REQUIRE(time_us == TRAJDB_NO_TIME || time_in_range(time_us));
+            REQUIRE(is_text(keywords) && is_text(text));
+            REQUIRE(keywords.length + 1 + text.length == strings_at(&set->labels, label).length);
+        }
+    }
+}
+
+// The first byte chooses the options, and the rest is the file.
+static void fuzz_file(Text input) {
+    if (input.length == 0)
+        return;
+    const unsigned choice = (unsigned char)input.bytes[0];
+    const trajdb_ingest_options options = {
+        .skip_bad = choice & 1,
+        .skip_zero = choice & 2,
+        .split_every = choice & 4 ? "month" : NULL,
+        .split_gap_us = choice & 4 ? 60 * SECOND_US : 0,
+        .min_points = choice & 8 ? 2 : 0,
+        .id = choice & 16 ? "id,text" : NULL,
+        .encoding = choice & 64 ? (choice & 2 ? "utf-16" : "windows-1258") : NULL,
+        .columns = choice & 128 ? (choice & 8 ? "id,geometry" : "id,time,lat,lon") : NULL,
+        .threads = 1};
+    FILE *file = fopen(path, "wbe");
+    REQUIRE(file && fwrite(input.bytes + 1, 1, input.length - 1, file) == input.length - 1 &&
+            fclose(file) == 0);
+    Monitor monitor = {0};
+    TrackSet set = {0};
+    trajdb_ingest_report report = {0};
+    Error error;
+    const Status status = ingest_files((const char *[]){path}, 1, &options, &monitor, &set, &report, &error);
+    REQUIRE(status == TRAJDB_OK || status == TRAJDB_BAD_INPUT);
+    if (status == TRAJDB_OK)
+        check_set(&set);
+    tracks_free(&set);
+}
+
+static void fuzz_geometry(Text cell) {
+    Shape shape = {0};
+    Error error;
+    if (geometry_parse(cell, &shape, &error) == TRAJDB_OK) {
+        REQUIRE(shape.is_line || shape.vertices.count <= 1);
+        for (size_t i = 0; i < shape.vertices.count; i++)
+            REQUIRE(isfinite(shape.vertices.items[i].lat) && isfinite(shape.vertices.items[i].lon));
+    }
+    ARRAY_FREE(shape.vertices);
+}
+
+static void fuzz_position(Text cell) {
+    Text lat = {0};
+    Text lon = {0};
+    double value = NAN;
+    Error error;
+    if (position_split(cell, &lat, &lon, &error) == TRAJDB_OK &&
+        degrees_parse(lat, "ns", &value, &error) == TRAJDB_OK)
+        REQUIRE(isfinite(value));
+    const Excerpt copy = excerpt(cell);
+    if (text_equal(text_of(copy.string), cell) &&
+        number_scan(cell.bytes, text_end(cell), &value) == text_end(cell))
+        REQUIRE(value == strtod(copy.string, NULL));
+}
+
+// What is read must print as something that reads back the same.
+static void fuzz_time(Text text) {
+    static const char *const FORMATS[] = {NULL, "unix", "%d/%m/%y %I:%M:%S.%f %p %z"};
+    Error error;
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
+        SpelledTime time;
+        if (time_parse(text, FORMATS[i], &time, &error) != TRAJDB_OK)
+            continue;
+        char printed[TRAJDB_VALUE_TEXT_SIZE];
+        int64_t again_us = 0;
+        time_format(time.us, printed);
+        REQUIRE(time_parse_iso(text_of(printed), &again_us) && again_us == time.us);
+    }
+    REQUIRE(!(is_time_of_day(text) && has_date_and_clock(text)));
+}
+
+static Status check_word(void *context, Text word, double weight, Error *error) {
+    (void)context, (void)error;
+    REQUIRE(word.length > 0 && is_text(word) && weight >= 0 && weight <= 1e9);
+    return TRAJDB_OK;
+}
+
+static void fuzz_words(Text cell) {
+    WordSplitter splitter = {.sink = check_word};
+    Error error;
+    const Status status = words_split(&splitter, cell, cell, &error);
+    REQUIRE(status == TRAJDB_OK || status == TRAJDB_BAD_INPUT);
+    words_free(&splitter);
+}
+
+typedef struct Target {
+    const char *name;
+    void (*run)(Text input);
+    const char *extension; // for a whole file; otherwise it gets a cell, which is text
+} Target;
+
+static const Target TARGETS[] = {
+    {"table", fuzz_file, "csv"},       {"plt", fuzz_file, "plt"},         {"gpx", fuzz_file, "gpx"},
+    {"geojson", fuzz_file, "geojson"}, {"geometry", fuzz_geometry, NULL}, {"position", fuzz_position, NULL},
+    {"time", fuzz_time, NULL},         {"words", fuzz_words, NULL},
+};
+
+static const Target *target;
+
+static void clean_up(void) {
+    (void)unlink(path);
+    (void)rmdir(folder);
+}
+
+static void start(void) {
+    const char *name = getenv("TRAJDB_FUZZ");
+    for (size_t i = 0; name && i < COUNT_OF(TARGETS); i++)
+        if (strcmp(name, TARGETS[i].name) == 0)
+            target = &TARGETS[i];
+    REQUIRE(target && mkdtemp(folder) && atexit(clean_up) == 0);
+    (void)snprintf(path, sizeof path, "%s/in.%s", folder, target->extension ? target->extension : "");
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (!target)
+        start();
+    const Text input = {(const char *)data, size};
+    if (target->extension || is_text(input))
+        target->run(input);
+    return 0;
+}
