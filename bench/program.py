@@ -16,8 +16,7 @@ WATCH_PROCESS = """
 import os, subprocess, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
-print(time.perf_counter() - start, usage.ru_maxrss * 1024)
-sys.exit(status != 0)
+print(time.perf_counter() - start, usage.ru_maxrss * 1024, os.waitstatus_to_exitcode(status))
 """
 
 
@@ -59,10 +58,13 @@ class Trajdb:
         stats = json.loads(next(line for line in done.stderr.splitlines() if line.startswith("{")))
         return Answer(done.stdout, *(stats[name] for name in list(Answer.__annotations__)[1:]))
 
-    def watch(self, *arguments: str) -> tuple[float, int]:
+    def watch(self, *arguments: str, status: int = 0) -> tuple[float, int]:
         """The seconds and the peak bytes of a whole process."""
         command = [sys.executable, "-S", "-c", WATCH_PROCESS, *self.command(arguments)]
-        seconds, peak = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        seconds, peak, returned = done.stdout.split()
+        if int(returned) != status:
+            sys.exit(f"status {returned} from {arguments}: {done.stderr}")
         return float(seconds), int(peak)
 
     def points(self) -> int:

@@ -4,8 +4,6 @@
 import argparse
 import importlib.util
 import statistics
-import subprocess
-import sys
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -17,53 +15,21 @@ import numba_scan
 import plot
 from dataset import Dataset, Matches
 from program import Answer, Trajdb, first_queries
+from report import figure, print_head, print_row, require
+from workload import SIZES, make_workload
 
 K = 10
 JOIN_THRESHOLD = 1.1
 YARDSTICK_QUERIES = 20  # for the GPU's other scans
 FLOAT32_TOLERANCE = 1e-4
-SIZES = {"checkins": 100_000, "gps": 20_000, "distinct": 20_000, "tied": 5_000}
 # On checkins these leave the coarse bound so loose that pruning is tried and given up.
 LOOSE_OPTIONS = ["--alpha=0", "--max-dist=500km", "-k200"]
-
-
-def print_row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def print_head(title: str, *names: str) -> None:
-    print(f"\n## {title}\n")
-    print_row(*names)
-    print_row(*["---"] * len(names))
-
-
-def figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-
-
-def require(holds: bool, otherwise: str) -> None:
-    if not holds:
-        sys.exit(otherwise)
-
-
-def make_workload(folder: Path, kind: str, size: int) -> Path:
-    path = folder / f"{kind}-{size}.csv"
-    if not path.exists():
-        unfinished = path.with_suffix(".part")
-        with unfinished.open("w") as file:
-            generator = Path(__file__).with_name("workload.py")
-            subprocess.run([sys.executable, generator, kind, str(size)], stdout=file, check=True)
-        unfinished.rename(path)
-    return path
 
 
 def ingest(program: Path, folder: Path, path: Path) -> Trajdb:
     trajdb = Trajdb(program, folder / f"{path.stem}.db")
     trajdb.database.unlink(missing_ok=True)
-    start = time.perf_counter()
     trajdb.run("ingest", str(path))
-    sizes = f"{path.stat().st_size / 1e6:.0f} MB of CSV to {trajdb.database.stat().st_size / 1e6:.0f} MB"
-    print(f"{path.stem}: {trajdb.points():,} points, ingested in {time.perf_counter() - start:.1f} s, {sizes}")
     return trajdb
 
 

@@ -21,6 +21,15 @@ void feature_begin(Feature *feature, uint64_t line) {
 
 // ---- Properties ----
 
+void feature_forget_keys(Feature *feature) {
+    strings_free(&feature->keys);
+    hash_index_free(&feature->key_index);
+    ARRAY_FREE(feature->key_column);
+    strings_free(&feature->columns);
+    ARRAY_FREE(feature->value_column);
+    ARRAY_FREE(feature->assigned);
+}
+
 Status feature_column(Feature *feature, Text key, uint32_t *column, Error *error) {
     uint32_t number = 0;
     TRY(strings_intern(&feature->keys, &feature->key_index, (Text){key.bytes, text_valid_length(key)},
@@ -29,8 +38,7 @@ Status feature_column(Feature *feature, Text key, uint32_t *column, Error *error
         return source_refuse(feature->rows.intake->file.source, feature->line,
                              "the properties are past the limit of 10,000 columns", error);
     if (number == feature->key_column.count) {
-        // The first feature's are all kept, to say what was ignored. Later ones each cost a new look at the
-        // roles.
+        // The first feature's are all kept, to say what was ignored.
         const bool is_kept = feature->number == 0 || may_have_a_role(key, feature->rows.options);
         TRY(ARRAY_PUSH(feature->key_column, is_kept ? (uint32_t)strings_count(&feature->columns) : NO_NUMBER,
                        error));
@@ -53,32 +61,44 @@ static bool same_columns(const RoleColumns *a, const RoleColumns *b) {
     return a->count == b->count && memcmp(a->columns, b->columns, a->count * sizeof *a->columns) == 0;
 }
 
-// Until the end, a property that an option names may be yet to come.
-static Status assign_roles(Feature *feature, bool is_final, Error *error) {
+// The roles among this feature's properties or, at the end, among all: only then must an option's be there.
+static Status assign_roles(Feature *feature, const trajdb_ingest_options *options, bool is_final,
+                           Error *error) {
     Rows *rows = &feature->rows;
-    const char *path = rows->intake->file.source->name;
-    const Columns before = rows->columns;
+    const U32s *own = &feature->value_column;
     TRY(ARRAY_RESIZE(feature->cells, strings_count(&feature->columns), error));
+    TRY(ARRAY_RESIZE(feature->assigned, own->count, error));
     for (size_t i = 0; i < feature->cells.count; i++)
-        feature->cells.items[i] = strings_at(&feature->columns, i);
+        feature->cells.items[i] = is_final ? strings_at(&feature->columns, i) : text_of("");
+    for (size_t i = 0; i < own->count; i++) {
+        feature->assigned.items[i] = own->items[i];
+        feature->cells.items[own->items[i]] = strings_at(&feature->columns, own->items[i]);
+    }
     columns_free(&rows->columns);
     rows->columns = (Columns){.are_properties = true, .may_grow = !is_final};
-    if (columns_assign(&rows->columns, feature->cells.items, feature->cells.count, rows->options, error) !=
-        TRAJDB_OK) {
-        error_prefix(error, "%s: ", path);
-        return error->status;
-    }
-    // Earlier points would have been read by other rules than later ones.
-    const RoleColumns *now = rows->columns.roles;
-    const bool id_moved = !same_columns(&before.roles[ROLE_ID], &now[ROLE_ID]);
-    const bool time_moved =
-        before.roles[ROLE_TIME].count > 0 && !same_columns(&before.roles[ROLE_TIME], &now[ROLE_TIME]);
-    if (rows->had_points && (id_moved || time_moved))
-        return FAIL(error, TRAJDB_BAD_INPUT,
-                    "%s:%" PRIu64 ": this point's properties give another %s than those before it; "
-                    "name the right one with --%s",
-                    path, feature->line, id_moved ? "id" : "time", id_moved ? "id" : "time");
-    return TRAJDB_OK;
+    const Status status =
+        columns_assign(&rows->columns, feature->cells.items, feature->cells.count, options, error);
+    if (status != TRAJDB_OK)
+        error_prefix(error, "%s: ", rows->intake->file.source->name);
+    return status;
+}
+
+static bool roles_are_current(const Feature *feature) {
+    const U32s *own = &feature->value_column;
+    return feature->assigned.items && feature->cells.count == strings_count(&feature->columns) &&
+           feature->assigned.count == own->count &&
+           (own->count == 0 ||
+            memcmp(feature->assigned.items, own->items, own->count * sizeof *own->items) == 0);
+}
+
+static Status check_point_id(Feature *feature, Error *error) {
+    const RoleColumns *own = &feature->rows.columns.roles[ROLE_ID];
+    if (!feature->rows.had_points)
+        feature->point_id = *own;
+    if (feature->rows.options->id || same_columns(own, &feature->point_id))
+        return TRAJDB_OK;
+    return FAIL(error, TRAJDB_BAD_INPUT,
+                "its id is not in the same property as the first point's; name one with --id");
 }
 
 static Status fill_cells(Feature *feature, Error *error) {
@@ -102,6 +122,7 @@ static Status give_times(Feature *feature, Geometry *geometry, Error *error) {
     const char *option = feature->rows.options->time;
     if (count == 0 || (option && strcmp(option, "none") == 0))
         return TRAJDB_OK;
+    feature->had_time_lists = true;
     if (count != geometry->shape.vertices.count)
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "it has %zu positions but %zu times; --time none ignores the times",
@@ -126,19 +147,22 @@ static Status take_feature(Feature *feature, Error *error) {
     if (geometry->is_malformed || (!shape->is_line && shape->vertices.count > 1))
         return FAIL(error, TRAJDB_BAD_INPUT, "its coordinates are not of the form [lon, lat]%s",
                     shape->is_line ? ", ..." : "");
-    const Text id = {feature->id.items, feature->id.count};
+    const Text id = feature->id.count > 0 ? (Text){feature->id.items, feature->id.count} : text_of("");
     if (text_valid_length(id) < id.length)
         return FAIL(error, TRAJDB_BAD_INPUT, "its id has an escape for a NUL or half a character");
     TRY(fill_cells(feature, error));
-    if (shape->is_line)
+    if (!shape->is_line && shape->vertices.count > 0)
+        TRY(check_point_id(feature, error));
+    if (shape->is_line || (shape->vertices.count == 1 && strings_count(&geometry->times) == 1))
         TRY(give_times(feature, geometry, error));
     return rows_take_shape(&feature->rows, feature->cells.items, shape, id, feature->line, error);
 }
 
 Status feature_end(Feature *feature, Error *error) {
     Intake *intake = feature->rows.intake;
-    if (feature->number++ == 0 || feature->cells.count < strings_count(&feature->columns))
-        TRY(assign_roles(feature, false, error));
+    feature->number++;
+    if (!roles_are_current(feature))
+        TRY(assign_roles(feature, feature->rows.options, false, error));
     if (take_feature(feature, error) == TRAJDB_OK)
         return TRAJDB_OK;
     if (error->status == TRAJDB_BAD_INPUT && !intake->has_failed)
@@ -147,8 +171,13 @@ Status feature_end(Feature *feature, Error *error) {
 }
 
 Status feature_finish(Feature *feature, Error *error) {
+    // What --time names may have been an array, which is no column.
+    trajdb_ingest_options options = *feature->rows.options;
+    if (feature->had_time_lists && options.time)
+        options.time = "none";
+    feature->value_column.count = 0;
     if (feature->rows.had_points || feature->rows.had_lines)
-        TRY(assign_roles(feature, true, error));
+        TRY(assign_roles(feature, &options, true, error));
     return rows_finish(&feature->rows, error);
 }
 
@@ -160,11 +189,7 @@ void feature_free(Feature *feature) {
     }
     rows_free(&feature->rows);
     ARRAY_FREE(feature->id);
-    strings_free(&feature->keys);
-    hash_index_free(&feature->key_index);
-    ARRAY_FREE(feature->key_column);
-    strings_free(&feature->columns);
+    feature_forget_keys(feature);
     strings_free(&feature->values);
-    ARRAY_FREE(feature->value_column);
     ARRAY_FREE(feature->cells);
 }

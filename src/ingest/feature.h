@@ -1,5 +1,5 @@
 // A GeoJSON feature, gathered in whatever order its members come, and then taken as a row of a table whose
-// columns are all the properties so far.
+// columns are its properties.
 #pragma once
 
 #include "ingest/rows.h"
@@ -17,7 +17,8 @@ typedef struct Geometry {
 typedef struct Feature {
     Rows rows;
     uint64_t number, line;
-    bool is_feature; // it says so, or has a member that only a feature has
+    bool is_feature;     // it says so, or has a member that only a feature has
+    bool had_time_lists; // any feature
     Bytes id;
     Geometry plain, moving;
 
@@ -27,10 +28,15 @@ typedef struct Feature {
     StringList columns; // their names
     StringList values;  // of this feature
     U32s value_column;
+    U32s assigned; // the value_column that the roles are for
     ARRAY(Text) cells;
+    RoleColumns point_id; // of the first point, which the others must share
 } Feature;
 
 void feature_begin(Feature *feature, uint64_t line);
+
+// Forgets the properties so far, which were a collection's.
+void feature_forget_keys(Feature *feature);
 
 // Gives NO_NUMBER if the property's value is not wanted.
 Status feature_column(Feature *feature, Text key, uint32_t *column, Error *error);

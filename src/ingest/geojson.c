@@ -40,12 +40,13 @@ static const struct {
     {PART_MOVING_GEOMETRY, "type", PART_TYPE},
     {PART_MOVING_GEOMETRY, "coordinates", PART_COORDINATES},
     {PART_MOVING_GEOMETRY, "datetimes", PART_TIMES},
-    {PART_PROPERTIES, "coordTimes", PART_TIMES},
-    {PART_PROPERTIES, "datetimes", PART_TIMES},
-    {PART_PROPERTIES, "times", PART_TIMES},
+
     {PART_PROPERTIES, "coordinateProperties", PART_VERTEX_PROPERTIES},
     {PART_VERTEX_PROPERTIES, "times", PART_TIMES},
 };
+
+// Properties that, as arrays, have a time for each position; and so has the one that --time names.
+static const char *const TIME_LISTS[] = {"coordtimes", "datetimes", "times", "timestamps", "time"};
 
 typedef enum Token { TOKEN_NULL, TOKEN_STRING, TOKEN_NUMBER, TOKEN_BOOLEAN } Token;
 
@@ -72,8 +73,9 @@ typedef struct GeoJson {
     Geometry *geometry; // that is being filled
     double numbers[2];  // of the open position
     size_t number_count;
-    uint32_t column; // of the open property
-    Bytes nested;    // its value, if that is an array or an object
+    bool times_restart; // a line may give its times under two names
+    Bytes key;          // of the open property
+    Bytes nested;       // its value, if that is an array or an object
 } GeoJson;
 
 static uint64_t line_at(GeoJson *json, size_t offset) {
@@ -101,6 +103,12 @@ static Status write_nested(GeoJson *json, const char *before, Text text, const c
     TRY(bytes_append(&json->nested, before, strlen(before), json->error));
     TRY(bytes_append(&json->nested, text.bytes, text.length, json->error));
     return bytes_append(&json->nested, after, strlen(after), json->error);
+}
+
+static Status set_property(GeoJson *json, Text value) {
+    uint32_t column = 0;
+    TRY(feature_column(&json->feature, (Text){json->key.items, json->key.count}, &column, json->error));
+    return column == NO_NUMBER ? TRAJDB_OK : feature_set(&json->feature, column, value, json->error);
 }
 
 static void take_coordinate(GeoJson *json, Token token, Text text) {
@@ -165,11 +173,14 @@ static Status take_value(GeoJson *json, Token token, Text text) {
         if (strings_count(&json->geometry->times) > MAX_TRACK_POINTS)
             return source_refuse(json->source, feature->line,
                                  "the times are past the limit of 50 million points", json->error);
+        if (is_inside && json->times_restart)
+            strings_clear(&json->geometry->times);
+        json->times_restart = false;
         return is_inside ? strings_add(&json->geometry->times, text, json->error) : TRAJDB_OK;
     case PART_PROPERTY:
         if (is_inside)
             return token == TOKEN_NULL ? TRAJDB_OK : write_nested(json, quote, text, quote);
-        return feature_set(feature, json->column, text, json->error);
+        return set_property(json, text);
     default:
         return TRAJDB_OK;
     }
@@ -190,9 +201,9 @@ static Status take_key(GeoJson *json, Text key) {
             level->next = MEMBERS[i].value;
     if (level->part != PART_PROPERTIES || level->next != PART_IGNORED)
         return TRAJDB_OK;
-    TRY(feature_column(&json->feature, key, &json->column, json->error));
-    level->next = json->column == NO_NUMBER ? PART_IGNORED : PART_PROPERTY;
-    return TRAJDB_OK;
+    level->next = PART_PROPERTY;
+    json->key.count = 0;
+    return bytes_append(&json->key, key.bytes, key.length, json->error);
 }
 
 // What an object or an array is, where a value of `part` was expected.
@@ -213,13 +224,24 @@ static Part part_as(Part part, bool is_object, size_t depth) {
     }
 }
 
+static bool key_names_times(const GeoJson *json) {
+    const Text key = {json->key.items, json->key.count};
+    const char *option = json->feature.rows.options->time;
+    bool names = option && text_equal(key, text_of(option));
+    for (size_t i = 0; i < COUNT_OF(TIME_LISTS); i++)
+        names |= text_is(key, TIME_LISTS[i]);
+    return names;
+}
+
 static Status open_level(GeoJson *json, bool is_object) {
     Feature *feature = &json->feature;
     const Level outer = json->levels[json->depth];
     if (json->depth == MAX_NESTING)
         return source_refuse(json->source, current_line(json),
                              "the JSON is past the limit of 100 levels of nesting", json->error);
-    const Part part = part_as(outer.next, is_object, json->depth);
+    const bool lists_times =
+        outer.part == PART_PROPERTIES && outer.next == PART_PROPERTY && !is_object && key_names_times(json);
+    const Part part = lists_times ? PART_TIMES : part_as(outer.next, is_object, json->depth);
     json->levels[++json->depth] = (Level){part, part == PART_FEATURES ? PART_FEATURE : part, is_object};
     if (outer.next == PART_COORDINATES) {
         json->geometry->is_present = true;
@@ -234,9 +256,9 @@ static Status open_level(GeoJson *json, bool is_object) {
         json->geometry = part == PART_GEOMETRY ? &feature->plain : &feature->moving;
         json->geometry->is_present = feature->is_feature = true;
     }
-    // A line may give its times under two names.
-    if (part == PART_TIMES && outer.part != PART_TIMES)
-        strings_clear(&json->geometry->times);
+    json->times_restart |= part == PART_TIMES && outer.part != PART_TIMES;
+    if (part == PART_FEATURES && feature->number == 0)
+        feature_forget_keys(feature);
     json->is_collection |= part == PART_FEATURES;
     if (part == PART_PROPERTY && outer.part != PART_PROPERTY)
         json->nested.count = 0;
@@ -264,8 +286,7 @@ static Status close_level(GeoJson *json) {
         TRY(write_nested(json, level.is_object ? "}" : "]", text_of(""), ""));
         if (json->levels[json->depth].part == PART_PROPERTY)
             return TRAJDB_OK;
-        return feature_set(feature, json->column, (Text){json->nested.items, json->nested.count},
-                           json->error);
+        return set_property(json, (Text){json->nested.items, json->nested.count});
     default:
         return TRAJDB_OK;
     }
@@ -314,7 +335,8 @@ static int on_end(void *json) {
 static Status parse_error(GeoJson *json, bool at_end) {
     if (json->status != TRAJDB_OK)
         return json->status;
-    json->feature.rows.intake->file.is_foreign = at_end && json->depth == 0 && !json->is_geojson;
+    json->feature.rows.intake->file.is_foreign = !json->is_geojson && !json->is_collection &&
+                                                 !json->feature.is_feature && !json->feature.plain.is_present;
     if (at_end)
         return source_refuse(json->source, json->line,
                              json->depth > 0 ? "the JSON is cut short; get the whole file"
@@ -376,5 +398,6 @@ Status geojson_read(Intake *intake, Source *source, Error *error) {
     yajl_free(json.parser);
     feature_free(&json.feature);
     ARRAY_FREE(json.nested);
+    ARRAY_FREE(json.key);
     return status;
 }

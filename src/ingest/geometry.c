@@ -108,6 +108,9 @@ static Status take_reference_system(Parser *parser) {
 
 static Status take_wkt(Parser *parser) {
     TRY(take_reference_system(parser));
+    if (take(parser, "geometrycollection empty") || take(parser, "multipoint empty") ||
+        take(parser, "polygon empty"))
+        return TRAJDB_OK;
     const bool has_parts = take(parser, "multilinestring");
     parser->shape->is_line = has_parts || take(parser, "linestring");
     TRY(parser->shape->is_line ? TRAJDB_OK : expect(parser, "point"));

@@ -65,6 +65,10 @@ static Status no_header(const Search *search, Text searched, Error *error) {
         source->name, cause.message, search->widest_number, (int)text_valid_length(shown), shown.bytes);
 }
 
+static bool has_both_or_neither(Text text, char one, char other) {
+    return !memchr(text.bytes, one, text.length) == !memchr(text.bytes, other, text.length);
+}
+
 // Leaves the separator 0 if the line is no header. A name with a unit may seem to be one under several, as in
 // "position (lat, lon);time": the one that cuts outside brackets is meant.
 static Status try_line(Search *search, Text from_here, Text line, uint64_t number, Error *error) {
@@ -78,9 +82,9 @@ static Status try_line(Search *search, Text from_here, Text line, uint64_t numbe
             search->most_cells = count;
         }
         size_t names = 0;
-        for (const Text *cell = search->record->cells.items; cell < search->record->cells.items + count;
-             cell++)
-            names += !memchr(cell->bytes, '(', cell->length) == !memchr(cell->bytes, ')', cell->length);
+        const Text *cells = search->record->cells.items;
+        for (size_t j = 0; j < count; j++)
+            names += has_both_or_neither(cells[j], '(', ')') && has_both_or_neither(cells[j], '[', ']');
         if (names + 1 > most_names && is_a_header(search)) {
             most_names = names + 1;
             search->layout->separator = SEPARATORS[i];

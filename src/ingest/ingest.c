@@ -118,6 +118,8 @@ static Status read_paths(Intake *intake, const char *const *paths, size_t path_c
     TRY(pool_open(options->threads, intake->monitor, &intake->relay.pool, error));
     for (size_t i = 0; i < path_count; i++)
         TRY(read_path(intake, paths[i], error));
+    if (times_are_small(intake->spellings))
+        TRY(intake_check_small_times(intake, 0, "across the files", error));
     if (intake->report->rows_bad == 0)
         intake->first_bad_row = intake->relay.first_bad_row;
     intake->report->rows_bad += intake->relay.rows_bad;

@@ -59,8 +59,12 @@ static Status claim_name(Intake *intake, Text name, Error *error) {
 Status intake_time(Intake *intake, Text text, uint64_t line, int64_t *time_us, Error *error) {
     const char *option = intake->options->time;
     *time_us = TRAJDB_NO_TIME;
-    if (is_missing(text) || (option && strcmp(option, "none") == 0) || time_parse_iso(text, time_us))
+    if (is_missing(text) || (option && strcmp(option, "none") == 0))
         return TRAJDB_OK;
+    if (time_parse_iso(text, time_us)) {
+        intake->spellings |= TIME_CLEAR;
+        return TRAJDB_OK;
+    }
     return time_column_read(&intake->file.times, text, line, time_us, error);
 }
 
@@ -76,7 +80,7 @@ Status intake_point(Intake *intake, Point *point, uint64_t line, Error *error) {
         file->names_points = true;
         point->id = file->name;
     }
-    return fatal_unless_ok(intake, relay_add(&intake->relay, point, line, error));
+    return fatal_unless_ok(intake, relay_add(&intake->relay, point, line, true, error));
 }
 
 static Status add_vertices(Intake *intake, const Shape *shape, Point point, uint64_t line, Error *error) {
@@ -85,7 +89,7 @@ static Status add_vertices(Intake *intake, const Shape *shape, Point point, uint
         point.time_us = vertex->time_us;
         point.lat = vertex->lat;
         point.lon = vertex->lon;
-        TRY(relay_add(&intake->relay, &point, line, error));
+        TRY(relay_add(&intake->relay, &point, line, vertex == shape->vertices.items, error));
     }
     return TRAJDB_OK;
 }
@@ -185,6 +189,7 @@ Status intake_end_file(Intake *intake, Error *error) {
     FileIntake *file = &intake->file;
     TRY(release_held(intake, file->names_points, error));
     TRY(relay_flush(&intake->relay, error));
+    intake->spellings |= file->times.spellings;
     const size_t count = builder_point_count(&intake->builder) - file->first_point;
     if (count == 0)
         return TRAJDB_OK;
@@ -193,6 +198,15 @@ Status intake_end_file(Intake *intake, Error *error) {
     if (status != TRAJDB_OK)
         error_prefix(error, "%s", file->source->name);
     return status;
+}
+
+Status intake_check_small_times(Intake *intake, size_t first_point, const char *where, Error *error) {
+    if (!builder_time_trend(&intake->builder, first_point).falls)
+        return TRAJDB_OK;
+    return FAIL(error, TRAJDB_BAD_INPUT,
+                "%s: the times are small numbers that would reorder a trajectory, and may be minutes of "
+                "the day; keep the file's order with --time none, or sort by them with --time-format unix",
+                where);
 }
 
 Status intake_note(Intake *intake, const char *note, Error *error) {

@@ -34,6 +34,7 @@ typedef struct Intake {
 
     bool has_failed;         // in a way that is no bad row, and that names its own place
     uint64_t points_at_zero; // kept
+    unsigned spellings;      // of the times of every file
     StringList file_ids, notes;
     HashIndex file_id_index, note_index;
     Bytes text_candidates; // columns that --text could take, NUL-terminated
@@ -62,6 +63,9 @@ Status intake_bad_row(Intake *intake, uint64_t line, Error *error);
 
 // Puts the place into an error that no option can skip.
 Status intake_stop(Intake *intake, uint64_t line, Error *error);
+
+// Refuses if the times from that point on, which are small numbers, would reorder a trajectory.
+Status intake_check_small_times(Intake *intake, size_t first_point, const char *where, Error *error);
 
 // A note about the file, unless an earlier file of the command had the same one.
 Status intake_note(Intake *intake, const char *note, Error *error);

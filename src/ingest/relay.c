@@ -8,6 +8,7 @@ struct PointBatch {
     size_t count, text_bytes;
     Point points[BATCH_POINTS];
     uint64_t lines[BATCH_POINTS];
+    bool starts_a_row[BATCH_POINTS];
     char text[BATCH_TEXT_BYTES + MAX_ID_BYTES + MAX_LABEL_BYTES];
 };
 
@@ -18,10 +19,7 @@ static bool refuse(Relay *relay, const PointBatch *batch, size_t index, Error *e
         relay->failure = *error;
         return false;
     }
-    // The points of a line are one row.
-    const bool same_row = index > 0 && batch->lines[index - 1] == batch->lines[index] &&
-                          text_equal(batch->points[index - 1].keywords, batch->points[index].keywords);
-    if (!same_row && relay->rows_bad++ == 0)
+    if (batch->starts_a_row[index] && relay->rows_bad++ == 0)
         relay->first_bad_row = *error;
     return true;
 }
@@ -71,13 +69,15 @@ static Text keep_text(PointBatch *batch, Text text) {
     return (Text){copy, text.length};
 }
 
-Status relay_add(Relay *relay, const Point *point, uint64_t line, Error *error) {
+Status relay_add(Relay *relay, const Point *point, uint64_t line, bool starts_a_row, Error *error) {
     if (!relay->filling) {
-        TRY(ALLOCATE(relay->building, 1, error));
-        TRY(ALLOCATE(relay->filling, 1, error));
+        TRY(memory_allocate_aligned((void *)&relay->building, sizeof(PointBatch), error));
+        TRY(memory_allocate_aligned((void *)&relay->filling, sizeof(PointBatch), error));
+        relay->filling->count = relay->filling->text_bytes = 0;
     }
     PointBatch *batch = relay->filling;
     batch->lines[batch->count] = line;
+    batch->starts_a_row[batch->count] = starts_a_row;
     Point *kept = &batch->points[batch->count++];
     *kept = *point;
     kept->id = keep_text(batch, point->id);

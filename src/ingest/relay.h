@@ -22,7 +22,7 @@ typedef struct Relay {
 } Relay;
 
 // Copies the point. An error may be about an earlier one, and names its place.
-Status relay_add(Relay *relay, const Point *point, uint64_t line, Error *error);
+Status relay_add(Relay *relay, const Point *point, uint64_t line, bool starts_a_row, Error *error);
 
 // Waits until the builder has every point.
 Status relay_flush(Relay *relay, Error *error);

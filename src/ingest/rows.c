@@ -65,23 +65,58 @@ static inline Status role_value(Rows *rows, Role role, Text *value, Error *error
 
 // ---- Times ----
 
+// Spreadsheets give a date a midnight, and a time of day one of the first days of their calendar.
+static void strip_fillers(Text *date, Text *clock) {
+    static const char *const MIDNIGHTS[] = {" 00:00:00", "T00:00:00", "T00:00:00Z",  " 00:00",
+                                            " 0:00",     " 0:00:00",  " 12:00:00 AM"};
+    static const char *const FIRST_DAYS[] = {"1899-12-30", "1899-12-31", "1900-01-01"};
+    for (size_t i = 0; i < COUNT_OF(MIDNIGHTS) && date->length > 10; i++)
+        text_take_suffix(date, MIDNIGHTS[i]);
+    for (size_t i = 0; i < COUNT_OF(FIRST_DAYS) && clock->length > 11; i++)
+        if (text_take_prefix(clock, FIRST_DAYS[i]))
+            *clock = (Text){clock->bytes + 1, clock->length - 1};
+}
+
 // A date and a time of day need both cells. Beside a date column, the time column may also be a whole time.
-static Status time_value(Rows *rows, Text *value, Error *error) {
-    TRY(role_value(rows, ROLE_TIME, value, error));
-    if (rows->columns.roles[ROLE_TIME].count == 2) {
-        const Text second = text_trim(cell_of(rows, ROLE_TIME, 1));
-        if (is_missing(second) || (!rows->intake->file.times.format && has_date_and_clock(second)))
-            *value = second;
+static Status join_date_and_time(Rows *rows, Text *value, Error *error) {
+    Text date = text_trim(cell_of(rows, ROLE_TIME, 0));
+    Text clock = text_trim(cell_of(rows, ROLE_TIME, 1));
+    *value = clock;
+    if (is_missing(clock)) {
+        time_column_notice(&rows->intake->file.times, date, rows->line);
+        return TRAJDB_OK;
     }
+    if (!rows->intake->file.times.format) {
+        strip_fillers(&date, &clock);
+        const bool is_whole = has_date_and_clock(clock);
+        if (is_whole ? dates_disagree(date, clock) : clock.length <= 2 && !rows->options->time)
+            return FAIL(error, TRAJDB_BAD_INPUT,
+                        "'%s' is not a time of day on '%s'; choose the columns with --time",
+                        excerpt(clock).string, excerpt(date).string);
+        if (is_whole)
+            return TRAJDB_OK;
+    }
+    Bytes *joined = &rows->joined[ROLE_TIME];
+    joined->count = 0;
+    TRY(bytes_append(joined, date.bytes, date.length, error));
+    TRY(ARRAY_PUSH(*joined, ' ', error));
+    TRY(bytes_append(joined, clock.bytes, clock.length, error));
+    *value = (Text){joined->items, joined->count};
+    return TRAJDB_OK;
+}
+
+static inline Status time_value(Rows *rows, Text *value, Error *error) {
+    TRY(rows->columns.roles[ROLE_TIME].count == 2 ? join_date_and_time(rows, value, error)
+                                                  : role_value(rows, ROLE_TIME, value, error));
     *value = text_trim(*value);
     return TRAJDB_OK;
 }
 
+// Leaves `*time_us` as it is if the row has no time.
 static Status read_time(Rows *rows, int64_t *time_us, Error *error) {
     TimeColumn *times = &rows->intake->file.times;
     Text value = {0};
     TRY(time_value(rows, &value, error));
-    *time_us = TRAJDB_NO_TIME;
     if (is_missing(value))
         return TRAJDB_OK;
     if (times->spellings == 0 && !times->format && rows->columns.roles[ROLE_TIME].count == 1 &&
@@ -119,6 +154,10 @@ static Status read_words(Rows *rows, Point *point, Error *error) {
 
 static Status read_id(Rows *rows, Role role, Text *id, Error *error) {
     TRY(role_value(rows, role, id, error));
+    const char *option = rows->options->id;
+    if (id->length == 0 && !has_role(rows, role) && option && strcmp(option, "none") != 0)
+        return FAIL(error, TRAJDB_BAD_INPUT, "it has no property '%s' for --id",
+                    excerpt(text_of(option)).string);
     if (id->length == 0 && has_role(rows, role))
         return in_column(rows, role, FAIL(error, TRAJDB_BAD_INPUT, "the id is empty"), error);
     return TRAJDB_OK;
@@ -135,8 +174,11 @@ static Status take_point(Rows *rows, Point *point, Error *error) {
 // Its date may still be the one that settles the order of day and month.
 static Status skip_without_fix(Rows *rows, Error *error) {
     Text time = {0};
-    TRY(time_value(rows, &time, error));
-    time_column_notice(&rows->intake->file.times, time, rows->line);
+    const Status status = time_value(rows, &time, error);
+    if (status == TRAJDB_OK)
+        time_column_notice(&rows->intake->file.times, time, rows->line);
+    else if (status != TRAJDB_BAD_INPUT)
+        return status;
     rows->intake->report->rows_without_fix++;
     return TRAJDB_OK;
 }
@@ -146,6 +188,7 @@ static Status take_shape(Rows *rows, Shape *shape, Text own_id, Error *error) {
     if (shape->vertices.count == 0)
         return skip_without_fix(rows, error);
     if (!shape->is_line) {
+        point.time_us = shape->vertices.items[0].time_us;
         point.lat = shape->vertices.items[0].lat;
         point.lon = shape->vertices.items[0].lon;
         return take_point(rows, &point, error);
@@ -155,10 +198,7 @@ static Status take_shape(Rows *rows, Shape *shape, Text own_id, Error *error) {
         TRY(read_id(rows, ROLE_LINE_ID, &point.id, error));
     else if (own_id.length == 0)
         TRY(role_value(rows, ROLE_LINE_ID, &point.id, error));
-    if (!rows->is_table && rows->options->id && point.id.length == 0 &&
-        strcmp(rows->options->id, "none") != 0)
-        return FAIL(error, TRAJDB_BAD_INPUT, "it has no property '%s' for --id",
-                    excerpt(text_of(rows->options->id)).string);
+
     TRY(read_words(rows, &point, error));
     rows->had_lines = true;
     rows->had_unnamed_lines |= point.id.length == 0;
@@ -193,6 +233,7 @@ static Status take_coordinates(Rows *rows, Text lat, Text lon, Error *error) {
     if (is_missing(lat) && is_missing(lon))
         return skip_without_fix(rows, error);
     Point point;
+    point.time_us = TRAJDB_NO_TIME;
     TRY(in_column(rows, is_one_cell ? ROLE_POSITION : ROLE_LAT, degrees_parse(lat, "ns", &point.lat, error),
                   error));
     if (is_ais_no_fix(point.lat))
@@ -202,10 +243,13 @@ static Status take_coordinates(Rows *rows, Text lat, Text lon, Error *error) {
     return take_point(rows, &point, error);
 }
 
-static bool is_units_row(const Rows *rows) {
+bool rows_are_units(Rows *rows, const Text *cells, size_t cell_count) {
+    rows->cells = cells;
     bool has_digit = false;
     bool has_text = false;
     for (Role role = ROLE_LAT; role <= ROLE_GEOMETRY; role++) {
+        if (has_role(rows, role) && rows->columns.roles[role].columns[0] >= cell_count)
+            return false;
         const Text cell = has_role(rows, role) ? cell_of(rows, role, 0) : text_of("");
         Text rest = cell;
         const bool is_geometry = text_take_word(&rest, "[") || text_take_word(&rest, "point") ||
@@ -220,9 +264,7 @@ static bool is_units_row(const Rows *rows) {
 Status rows_take(Rows *rows, const Text *cells, uint64_t line, Error *error) {
     if (!begin_row(rows, cells, line))
         return skip_without_fix(rows, error);
-    if (rows->count == 1 && is_units_row(rows))
-        return intake_note(rows->intake,
-                           "the first row has no digits in its position, and was taken for units", error);
+
     if (has_role(rows, ROLE_LAT))
         return take_coordinates(rows, cell_of(rows, ROLE_LAT, 0), cell_of(rows, ROLE_LON, 0), error);
     if (has_role(rows, ROLE_GEOMETRY))
@@ -243,19 +285,12 @@ static Status check_times(const Rows *rows, Error *error) {
     if (rows->time_of_day_line > 0 && spellings != 0)
         return source_refuse(file->source, rows->time_of_day_line,
                              "the time has no date, though later ones do; add it, or use --time none", error);
-    const bool are_small = (spellings & TIME_SMALL_NUMBER) &&
-                           !(spellings & ~(unsigned)(TIME_SMALL_NUMBER | TIME_NUMBER_LIKE_DATE));
-    const bool lacks_an_id = file->names_points && !rows->options->id;
-    if (!are_small && !lacks_an_id)
+    if (times_are_small(spellings))
+        TRY(intake_check_small_times(rows->intake, file->first_point, file->source->name, error));
+    if (!file->names_points || rows->options->id)
         return TRAJDB_OK;
     const TimeTrend trend = builder_time_trend(&rows->intake->builder, file->first_point);
-    if (trend.falls && are_small)
-        return FAIL(
-            error, TRAJDB_BAD_INPUT,
-            "%s: the times are small numbers that would reorder a trajectory, and may be minutes of "
-            "the day; keep the file's order with --time none, or sort by them with --time-format unix",
-            file->source->name);
-    if (trend.falls && trend.rises && lacks_an_id)
+    if (trend.falls && trend.rises)
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "%s: no id column was found, and the times both rise and fall; name it with --id COLUMN, "
                     "or make the file one trajectory with --id none",
@@ -282,6 +317,10 @@ static Status give_notes(Rows *rows, Error *error) {
                 rows->had_lines ? "with no id, the points are one trajectory, named after the file"
                                 : "with no id column, the file is one trajectory, named after it",
                 error));
+    TRY(note_if(rows, rows->had_own_ids, "lines have their features' own ids; --id takes a property instead",
+                error));
+    TRY(note_if(rows, times_are_small(intake->file.times.spellings),
+                "the times are small numbers, and were read as seconds since 1970", error));
     TRY(note_if(rows, rows->had_unnamed_lines, "lines with no id are named after the file", error));
     TRY(note_if(rows, columns->time_is_ambiguous && rows->had_points,
                 "several columns could be the time, so none was used; choose one with --time", error));

@@ -8,7 +8,7 @@
 typedef struct Rows {
     Intake *intake;
     const trajdb_ingest_options *options;
-    bool is_table; // it may have units, and a spreadsheet's guards against formulas
+    bool is_table; // it may have a spreadsheet's guards against formulas
     Columns columns;
 
     const Text *cells;
@@ -21,6 +21,9 @@ typedef struct Rows {
     bool had_points, had_lines, had_unnamed_lines, had_own_ids, category_has_words;
     uint64_t time_of_day_line; // the first with a time but no date, or 0
 } Rows;
+
+// Whether a first row, which may be short, gives units.
+bool rows_are_units(Rows *rows, const Text *cells, size_t cell_count);
 
 // Both take a cell for each column. Pass a failure to intake_bad_row.
 Status rows_take(Rows *rows, const Text *cells, uint64_t line, Error *error);

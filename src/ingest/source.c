@@ -106,6 +106,11 @@ Status source_open(Source *source, const char *path, const char *encoding, Monit
     for (size_t i = 0; i < COUNT_OF(PACKINGS) && !source->text->filter; i++)
         if (text_take_prefix(&start, PACKINGS[i].signature))
             TRY(add_filter(source, PACKINGS[i].filter, error));
+    TRY(source_fill(source, PIECE_BYTES, error));
+    start = source_unread(source);
+    if (encoding && text_take_prefix(&start, "\uFEFF") && !text_is(text_of(encoding), "utf-8") &&
+        !text_is(text_of(encoding), "utf8"))
+        return source_refuse(source, 1, "the file is marked as UTF-8; leave out --encoding", error);
     if (encoding)
         TRY(add_filter(source, &ENCODING_FILTER, error));
     TRY(source_fill(source, PIECE_BYTES, error));

@@ -59,14 +59,22 @@ static Status read_table(Table *table, Error *error) {
                         : rows->columns.roles[ROLE_POSITION].count > 0 ? " A position has the latitude first"
                         : rows->options->columns                       ? " (--columns)"
                                                                        : " (--lat, --lon)";
+    bool is_first = true;
     for (uint64_t line = table->layout.first_line;; line += record->line_count) {
         TRY(csv_read(record, table->source, table->layout.separator, line, error));
         if (record->raw.length == 0)
             return rows_finish(rows, error);
         TRY(require_text(table, line, error));
-        if (!is_blank(record) && (check_shape(table, error) != TRAJDB_OK ||
-                                  rows_take(rows, record->cells.items, line, error) != TRAJDB_OK))
+        if (is_blank(record))
+            continue;
+        if (is_first && record->shape == CSV_WHOLE &&
+            rows_are_units(rows, record->cells.items, record->cells.count))
+            TRY(intake_note(rows->intake,
+                            "the first row has no digits in its position, and was taken for units", error));
+        else if (check_shape(table, error) != TRAJDB_OK ||
+                 rows_take(rows, record->cells.items, line, error) != TRAJDB_OK)
             TRY(intake_bad_row(rows->intake, line, error));
+        is_first = false;
     }
 }
 

@@ -25,6 +25,7 @@ Status time_column_read(TimeColumn *column, Text text, uint64_t line, int64_t *t
     SpelledTime time;
     TRY(time_parse(text, column->format, &time, error));
     column->spellings |= time.spelling;
+    column->date_like_lead += time.spelling == TIME_NUMBER_LIKE_DATE ? 1 : -1;
     *time_us = time.us;
     note_order(column, time.spelling, line);
     if (time.spelling != TIME_EITHER_ORDER || column->month_first_line > 0)
@@ -52,7 +53,7 @@ Status time_column_settle(TimeColumn *column, int64_t *times_us, size_t count, E
                     " the month is first; make them "
                     "agree, or give the right pattern with --time-format",
                     column->day_first_line, column->month_first_line);
-    if (column->spellings == TIME_NUMBER_LIKE_DATE)
+    if (column->date_like_lead > 0)
         return FAIL(
             error, TRAJDB_BAD_INPUT,
             ": the times could be Unix times or dates without dashes; say which with --time-format unix, "

@@ -7,6 +7,7 @@
 // Set `format`, and zero the rest.
 typedef struct TimeColumn {
     const char *format;                                     // or NULL
+    int64_t date_like_lead;                                 // of numbers like dates over all other times
     unsigned spellings;                                     // every TimeSpelling seen
     uint64_t day_first_line, month_first_line, either_line; // the first of each, or 0
     Excerpt either_text;

@@ -275,6 +275,8 @@ static bool is_like_a_date(Text digits) {
     int64_t ignored = 0;
     const bool of_these_centuries =
         digits.length >= 8 && (memcmp(digits.bytes, "19", 2) == 0 || memcmp(digits.bytes, "20", 2) == 0);
+    if (of_these_centuries)
+        text_take_suffix(&digits, ".0");
     return of_these_centuries && take_date(&digits, &parts) &&
            (digits.length == 0 || take_clock(&digits, &parts, &ignored)) && digits.length == 0 &&
            to_microseconds(&parts, &ignored);
@@ -345,13 +347,21 @@ static bool read_formatted(Text text, const char *format, int64_t *time_us) {
     if (!text_equal(text_of(copy.string), text) || !cut_fraction(copy.string, pattern.string, &fraction_us))
         return false;
     const char *end = strptime(copy.string, pattern.string, &parts);
-    return end && *end == '\0' && parts.tm_year <= 9999 - 1900 && finish(&parts, fraction_us, time_us);
+    // strptime takes 24 for the year 24.
+    const bool year_is_short = parts.tm_year < 100 - 1900;
+    return end && *end == '\0' && !year_is_short && parts.tm_year <= 9999 - 1900 &&
+           finish(&parts, fraction_us, time_us);
 }
 
 Status time_format_check(const char *format, Error *error) {
     if (format && strstr(format, "%Z"))
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
                     "--time-format: %%Z would ignore the zone; use %%z for offsets, or write UTC as it is");
+    if (format &&
+        !(strstr(format, "%I") || strstr(format, "%l")) != !(strstr(format, "%p") || strstr(format, "%P")))
+        return FAIL(
+            error, TRAJDB_BAD_ARGUMENT,
+            "--time-format: %%I and %%p go together, or AM and PM would be lost; for 24 hours use %%H");
     return TRAJDB_OK;
 }
 
@@ -362,7 +372,8 @@ Status time_parse(Text text, const char *format, SpelledTime *time, Error *error
         TimeSpelling ignored = TIME_CLEAR;
         if (is_unix ? !read_unix(text, &time->us, &ignored) : !read_formatted(text, format, &time->us))
             return FAIL(error, TRAJDB_BAD_INPUT,
-                        "time '%s' does not fit --time-format '%s' as a valid date with a year",
+                        "time '%s' does not fit --time-format '%s' as a valid date with a year (%%Y has four "
+                        "digits, %%y two)",
                         excerpt(text).string, format);
     } else if (!read_unix(text, &time->us, &time->spelling) && !read_iso(text, &time->us) &&
                !read_written(text, time)) {
@@ -394,4 +405,22 @@ bool has_date_and_clock(Text text) {
     if (read_unix(text, &time.us, &time.spelling))
         return time.spelling == TIME_CLEAR && time.us >= INT64_C(240000000) * SECOND_US;
     return memchr(text.bytes, ':', text.length) && (read_iso(text, &time.us) || read_written(text, &time));
+}
+
+bool dates_disagree(Text a, Text b) {
+    const Text texts[] = {a, b};
+    int64_t readings_us[2][2];
+    for (size_t i = 0; i < 2; i++) {
+        SpelledTime time;
+        Error ignored;
+        if (time_parse(texts[i], NULL, &time, &ignored) != TRAJDB_OK ||
+            (time.spelling & (TIME_SMALL_NUMBER | TIME_NUMBER_LIKE_DATE)))
+            return false;
+        readings_us[i][0] = time.us;
+        readings_us[i][1] = time.spelling == TIME_EITHER_ORDER ? time.day_first_us : time.us;
+    }
+    for (size_t i = 0; i < 4; i++)
+        if (llabs(readings_us[0][i / 2] - readings_us[1][i % 2]) < SECOND_US * 2 * 86400)
+            return false;
+    return true;
 }

@@ -14,6 +14,11 @@ typedef enum TimeSpelling {
     TIME_EITHER_ORDER = 1 << 5,     // 03/04/2021
 } TimeSpelling;
 
+static inline bool times_are_small(unsigned spellings) {
+    return (spellings & TIME_SMALL_NUMBER) &&
+           !(spellings & ~(unsigned)(TIME_SMALL_NUMBER | TIME_NUMBER_LIKE_DATE));
+}
+
 typedef struct SpelledTime {
     TimeSpelling spelling;
     int64_t us;           // for TIME_EITHER_ORDER, with the month first
@@ -34,3 +39,6 @@ bool is_time_of_day(Text text);
 
 // Whether it is a whole time, with more than a date.
 bool has_date_and_clock(Text text);
+
+// Whether both can be read, and lie further apart than zones explain.
+bool dates_disagree(Text a, Text b);

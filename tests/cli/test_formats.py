@@ -136,6 +136,42 @@ def test_a_bad_feature(trajdb, bad, cause):
     assert stored(trajdb, "a.json", content, "--skip-bad") == [["good", "", "1", "2"]]
 
 
+def test_each_feature_has_its_own_roles(trajdb):
+    features = [
+        feature("LineString", [[2, 1]], id="line", timestamp=FIRST, category="road"),
+        feature("LineString", [[2, 1]], id="no", trip_id="trip"),
+        feature("Point", [4, 3], time=SECOND, text="hello"),
+        feature("Point", [6, 5], times=[FIRST], category="bar"),
+    ]
+    content = {"properties": {"timestamp": FIRST, "id": "x"}, **collection(*features)}
+    assert stored(trajdb, "a.json", content) == [
+        ["a", FIRST, "5", "6", "bar"],
+        ["a", SECOND, "3", "4", "hello"],
+        ["line", "", "1", "2", "road"],
+        ["trip", "", "1", "2"],
+    ]
+
+
+def test_points_that_disagree_on_their_id(trajdb):
+    points = collection(
+        feature("Point", [2, 1], user="u"), feature("Point", [2, 1], user="u", trip=1), feature("Point", [2, 1])
+    )
+    assert "feature 2: its id is not in the same property" in refusal(trajdb, "a.json", points)
+    assert "feature 3: it has no property 'user'" in refusal(trajdb, "a.json", points, "--id", "user")
+
+
+def test_a_list_of_times_by_any_name(trajdb):
+    line = feature("LineString", TWO, when=[FIRST, SECOND], times=[])
+    assert [row[1] for row in stored(trajdb, "a.json", line, "--time", "when")] == [FIRST, SECOND]
+
+
+def test_bad_features_on_one_line_are_each_counted(trajdb):
+    bad = feature("LineString", TWO, "bad", tags="x:-1")
+    assert "skipped 2 rows" in trajdb.ingest(
+        json.dumps(collection(bad, bad, feature("Point", [2, 1]))), "--skip-bad", name="a.json"
+    )
+
+
 PREAMBLE = "Geolife trajectory\r\nWGS 84\r\nAltitude is in Feet\r\nReserved 3\r\n0,2,255,A,0,0,2,1\r\n0\r\n"
 
 
@@ -157,7 +193,6 @@ BAD_FILES = {
     "records.json": ([{"lat": 1, "lon": 2}], "not GeoJSON"),
     "deep.json": ("[" * 101, "limit of 100 levels"),
     "wide.json": (feature("Point", [2, 1], **{f"p{n}": n for n in range(10001)}), "limit of 10,000 columns"),
-    "ids.json": (collection(feature("Point", [2, 1], user="u"), feature("Point", [2, 1], user="u", trip=1)), "--id"),
     "bare.plt": ("1,2,0,492,43831.0,2020-01-01,00:00:00\n" * 9, "not GeoLife"),
 }
 

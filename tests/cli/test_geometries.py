@@ -17,6 +17,7 @@ def test_a_position(trajdb, cell):
 
 def test_the_separator_beside_a_position_with_a_unit(trajdb):
     assert places(trajdb.stored("position (lat, lon);id\n1,2;a\n")) == [("a", 1, 2)]
+    assert places(trajdb.stored("position [lat, lon];id;note\ndeg\n1,2;a;\n")) == [("a", 1, 2)]
 
 
 @pytest.mark.parametrize(("cell", "cause"), [("40.7", "not a latitude and then"), ("40,7,73", "in several ways")])
@@ -53,7 +54,9 @@ def test_lines_without_ids_are_numbered(trajdb):
     assert places(trajdb.stored('geometry\n"[[2,1]]"\n[]\n"[[4,3]]"\n')) == [("in#1", 1, 2), ("in#2", 3, 4)]
 
 
-@pytest.mark.parametrize("cell", ["[]", "", "LINESTRING EMPTY", "POINT EMPTY", "POINT (nan nan)"])
+@pytest.mark.parametrize(
+    "cell", ["[]", "", "LINESTRING EMPTY", "POINT EMPTY", "GEOMETRYCOLLECTION EMPTY", "POINT (nan nan)"]
+)
 def test_an_empty_geometry_is_no_fix(trajdb, cell):
     assert "skipped 1 row with no fix" in trajdb.ingest(f'TRIP_ID,POLYLINE\na,{cell}\nb,"[[2,1]]"\n')
     assert places(trajdb.rows("export")) == [("b", 1, 2)]

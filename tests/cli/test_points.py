@@ -105,6 +105,45 @@ def test_an_order_that_is_not_settled_or_not_kept_to(trajdb):
     )
 
 
+@pytest.mark.parametrize(
+    ("date", "time"),
+    [
+        ("2024-05-02", "1899-12-31 09:00:00"),
+        ("2024-05-02 00:00:00", "9:00"),
+        ("2024-05-02", "0900"),
+        ("2024-05-01", "1714640400"),
+    ],
+)
+def test_a_date_beside_a_time(trajdb, date, time):
+    assert trajdb.stored(f"date,time,lat,lon\n{date},{time},1,2\n")[0][1] == "2024-05-02T09:00:00Z"
+
+
+@pytest.mark.parametrize("time", ["10", "1970-01-01 09:00"])
+def test_a_time_that_is_not_of_its_date(trajdb, time):
+    assert "not a time of day on '2024-05-02'" in trajdb.refusal(f"date,time,lat,lon\n2024-05-02,{time},1,2\n")
+
+
+def test_a_date_without_its_time_still_settles_the_order(trajdb):
+    assert trajdb.stored("date,time,lat,lon\n03/04/2021,9:00,1,2\n13/04/2021,,1,2\n")[0][1] == "2021-04-03T09:00:00Z"
+
+
+@pytest.mark.parametrize("written", [["20240501.0"], ["20240501090000", "0", "20240501090100"]])
+def test_dates_without_dashes_in_disguise(trajdb, written):
+    assert "dates without dashes" in trajdb.refusal(dates(*written))
+
+
+def test_small_numbers_across_files(trajdb):
+    assert "minutes of the day" in trajdb.error(
+        "ingest", trajdb.write("a.csv", dates(500)), trajdb.write("b.csv", dates(100))
+    )
+
+
+def test_patterns_that_would_give_another_time(trajdb):
+    assert "four digits" in trajdb.refusal(dates("01/05/24"), "--time-format", "%d/%m/%Y")
+    for pattern in ("%F %H:%M %p", "%F %I:%M"):
+        assert "go together" in trajdb.error("ingest", "in.csv", "--time-format", pattern, status=2)
+
+
 def test_a_pattern_with_a_fraction(trajdb):
     stored = trajdb.stored(dates("03/04/21 01:02:03.25 PM"), "--time-format", "%d/%m/%y %I:%M:%S.%f %p")
     assert stored[0][1] == "2021-04-03T13:02:03.250Z"

@@ -60,6 +60,7 @@ def test_bytes_that_do_not_fit_the_encoding(trajdb):
     assert "in.csv:2: byte 0xE9 is not UTF-8; name the file's encoding, as in --encoding" in trajdb.refusal(content)
     assert "in.csv:3: the text is not valid windows-1252" in trajdb.refusal(content, "--encoding", "windows-1252")
     assert "in.csv:2: " in trajdb.refusal("lat,lon\n1,23".encode("utf-16")[:-1], "--encoding", "utf-16")
+    assert "marked as UTF-8" in trajdb.refusal("\ufeffid,lat,lon\na,1,2\n", "--encoding", "latin1")
     assert "no encoding is named 'ansi'" in trajdb.error("ingest", "in.csv", "--encoding", "ansi", status=2)
 
 
@@ -76,6 +77,7 @@ def test_a_folder(trajdb, given):
         "data/ann/labels.txt": "Start Time\tMode\n2008\twalk\n",
         "data/ann/._ride.gpx": b"\0\5",
         "data/empty.gpx": "<gpx/>",
+        "data/settings.json": "// not even JSON",
         "data/none.csv": "",
         "data/package.json": '{"name": "x"}',
     }
@@ -90,7 +92,7 @@ def test_a_folder(trajdb, given):
     assert [row[0] for row in trajdb.rows("export")] == ["ann/ride", "bob/ride.v2", "t1"]
     skipped = [line for line in notes.splitlines() if line.startswith("skipped")]
     assert all(any(name.removeprefix("data") in line for line in skipped) for name in passed_over)
-    assert "skipped 7 files" in skipped
+    assert "skipped 8 files" in skipped
 
 
 def test_a_damaged_file_in_a_folder_is_not_passed_over(trajdb):
