@@ -9,7 +9,6 @@ import statistics
 import subprocess
 import time
 from collections.abc import Iterable
-from datetime import datetime, timezone
 from pathlib import Path
 
 from program import Trajdb
@@ -65,7 +64,7 @@ def shuffled(path: Path) -> Path:
 
 def gpx_track(rows: Iterable[list[str]]) -> str:
     points = (
-        f'<trkpt lat="{lat}" lon="{lon}"><time>{datetime.fromtimestamp(int(seconds), timezone.utc):%FT%TZ}</time></trkpt>\n'
+        f'<trkpt lat="{lat}" lon="{lon}"><time>{time.strftime("%FT%TZ", time.gmtime(int(seconds)))}</time></trkpt>\n'
         for _, seconds, lat, lon in rows
     )
     return f"<trk><trkseg>\n{''.join(points)}</trkseg></trk>\n"

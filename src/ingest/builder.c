@@ -161,17 +161,27 @@ bool builder_has_words(const Builder *builder) {
     return false;
 }
 
+static Status drop_text(Builder *builder, uint32_t *place, Bytes *keywords, Error *error) {
+    const TrackSet *set = &builder->set;
+    // A copy, since a new label may move the others.
+    const char *stored = label_keywords(set, set->places.label.items[*place]);
+    keywords->count = 0;
+    TRY(bytes_append(keywords, stored, strlen(stored), error));
+    const Point point = {.lat = set->places.lat.items[*place],
+                         .lon = set->places.lon.items[*place],
+                         .keywords = {keywords->items, keywords->count},
+                         .text = text_of("")};
+    return find_place(builder, &point, foresee(builder, &point), place, error);
+}
+
 Status builder_drop_text(Builder *builder, size_t first_point, Error *error) {
-    TrackSet *set = &builder->set;
-    for (size_t i = first_point; i < set->point_place.count; i++) {
-        uint32_t *place = &set->point_place.items[i];
-        const Point point = {.lat = set->places.lat.items[*place],
-                             .lon = set->places.lon.items[*place],
-                             .keywords = text_of(label_keywords(set, set->places.label.items[*place])),
-                             .text = text_of("")};
-        TRY(find_place(builder, &point, foresee(builder, &point), place, error));
-    }
-    return TRAJDB_OK;
+    U32s *places = &builder->set.point_place;
+    Bytes keywords = {0};
+    Status status = TRAJDB_OK;
+    for (size_t i = first_point; status == TRAJDB_OK && i < places->count; i++)
+        status = drop_text(builder, &places->items[i], &keywords, error);
+    ARRAY_FREE(keywords);
+    return status;
 }
 
 void builder_free_indexes(Builder *builder) {

@@ -41,7 +41,8 @@ def test_gpx(trajdb, name):
 
 
 def test_one_track_has_no_number(trajdb):
-    content = '\n <?xml version="1.0"?><g:gpx xmlns:g="urn:g"><g:trk><g:trkseg><g:trkpt lat="1" lon="2"/></g:trkseg></g:trk></g:gpx>'
+    track = '<g:trk><g:trkseg><g:trkpt lat="1" lon="2"/></g:trkseg></g:trk>'
+    content = f'\n <?xml version="1.0"?><g:gpx xmlns:g="urn:g">{track}</g:gpx>'
     assert stored(trajdb, "run.gpx", content) == [["run", "", "1", "2"]]
 
 

@@ -60,8 +60,8 @@ def test_bytes_that_do_not_fit_the_encoding(trajdb):
     assert "in.csv:2: byte 0xE9 is not UTF-8; name the file's encoding, as in --encoding" in trajdb.refusal(content)
     assert "in.csv:3: the text is not valid windows-1252" in trajdb.refusal(content, "--encoding", "windows-1252")
     assert "in.csv:2: " in trajdb.refusal("lat,lon\n1,23".encode("utf-16")[:-1], "--encoding", "utf-16")
-    assert "marked as UTF-8" in trajdb.refusal("\ufeffid,lat,lon\na,1,2\n", "--encoding", "latin1")
     assert "no encoding is named 'ansi'" in trajdb.error("ingest", "in.csv", "--encoding", "ansi", status=2)
+    assert "marked as UTF-8" in trajdb.refusal("\ufeffid,lat,lon\na,1,2\n", "--encoding", "latin1")
 
 
 def make_folder(trajdb, files):

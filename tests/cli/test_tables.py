@@ -98,6 +98,11 @@ def test_category_is_text_unless_it_is_all_numbers(trajdb):
     assert trajdb.stored("id,lat,lon,category\na,1,2,7\n", "--text", "category")[0][5] == "7"
 
 
+def test_keywords_outlive_a_category_of_numbers(trajdb):
+    stored = trajdb.stored("id,lat,lon,tags,category\n" + "".join(f"a,1,2,word{n},{n}\n" for n in range(300)))
+    assert [row[4:] for row in stored] == [[f"word{n}", ""] for n in range(300)]
+
+
 def test_options_name_and_combine_columns(trajdb):
     content = "who,day,n,e,name,kind,time\nann,3,1,2,Sacher,cafe,junk\nann,3,1,2,,park,junk\n"
     options = ["--id", "who,day", "--lat", "N", "--lon", "e", "--text", "name,kind", "--time", "none"]
