@@ -23,26 +23,25 @@ typedef enum Part {
 } Part;
 
 static const struct {
-    Part object;
     const char *key;
-    Part value;
+    Part object, value;
 } MEMBERS[] = {
-    {PART_FEATURE, "features", PART_FEATURES},
-    {PART_FEATURE, "id", PART_ID},
-    {PART_FEATURE, "geometry", PART_GEOMETRY},
-    {PART_FEATURE, "temporalGeometry", PART_MOVING_GEOMETRY},
-    {PART_FEATURE, "properties", PART_PROPERTIES},
-    {PART_FEATURE, "type", PART_TYPE},
-    {PART_FEATURE, "coordinates", PART_COORDINATES},
-    {PART_FEATURE, "datetimes", PART_TIMES},
-    {PART_GEOMETRY, "type", PART_TYPE},
-    {PART_GEOMETRY, "coordinates", PART_COORDINATES},
-    {PART_MOVING_GEOMETRY, "type", PART_TYPE},
-    {PART_MOVING_GEOMETRY, "coordinates", PART_COORDINATES},
-    {PART_MOVING_GEOMETRY, "datetimes", PART_TIMES},
+    {"features", PART_FEATURE, PART_FEATURES},
+    {"id", PART_FEATURE, PART_ID},
+    {"geometry", PART_FEATURE, PART_GEOMETRY},
+    {"temporalGeometry", PART_FEATURE, PART_MOVING_GEOMETRY},
+    {"properties", PART_FEATURE, PART_PROPERTIES},
+    {"type", PART_FEATURE, PART_TYPE},
+    {"coordinates", PART_FEATURE, PART_COORDINATES},
+    {"datetimes", PART_FEATURE, PART_TIMES},
+    {"type", PART_GEOMETRY, PART_TYPE},
+    {"coordinates", PART_GEOMETRY, PART_COORDINATES},
+    {"type", PART_MOVING_GEOMETRY, PART_TYPE},
+    {"coordinates", PART_MOVING_GEOMETRY, PART_COORDINATES},
+    {"datetimes", PART_MOVING_GEOMETRY, PART_TIMES},
 
-    {PART_PROPERTIES, "coordinateProperties", PART_VERTEX_PROPERTIES},
-    {PART_VERTEX_PROPERTIES, "times", PART_TIMES},
+    {"coordinateProperties", PART_PROPERTIES, PART_VERTEX_PROPERTIES},
+    {"times", PART_VERTEX_PROPERTIES, PART_TIMES},
 };
 
 // Properties that, as arrays, have a time for each position; and so has the one that --time names.
@@ -97,7 +96,7 @@ static uint64_t current_line(GeoJson *json) {
 static Status write_nested(GeoJson *json, const char *before, Text text, const char *after) {
     if (json->nested.count > MAX_LABEL_BYTES) // it is refused if it is used
         return TRAJDB_OK;
-    const char last = json->nested.count > 0 ? json->nested.items[json->nested.count - 1] : '[';
+    const int last = json->nested.count > 0 ? (unsigned char)json->nested.items[json->nested.count - 1] : '[';
     if (!strchr("[{ ", last) && !(before[0] && strchr("]}", before[0])))
         TRY(bytes_append(&json->nested, ", ", 2, json->error));
     TRY(bytes_append(&json->nested, before, strlen(before), json->error));

@@ -121,9 +121,9 @@ Status source_open(Source *source, const char *path, const char *encoding, Monit
 }
 
 Status source_fill_for_parser(Source *source, size_t stalled, uint64_t line, Error *error) {
-    if (stalled > MAX_ROW_BYTES)
-        return source_refuse(source, line, "a value is past the limit of 256 MiB", error);
-    return source_fill(source, MAX(MIN(stalled, MAX_ROW_BYTES + 1 - stalled), PIECE_BYTES), error);
+    if (stalled > MAX_VALUE_BYTES)
+        return source_refuse(source, line, "a value is past the limit of 32 MiB", error);
+    return source_fill(source, MAX(MIN(stalled, MAX_VALUE_BYTES + 1 - stalled), PIECE_BYTES), error);
 }
 
 Status source_require_text(const Source *source, Text text, uint64_t line, Error *error) {

@@ -5,8 +5,8 @@
 #include "base/monitor.h"
 #include "ingest/filter.h"
 
-// The most that a reader may need at once: a table's row, or one value of JSON or XML.
-enum { MAX_ROW_BYTES = 256 << 20 };
+// The most that a reader may need at once: a row, or one string, tag or comment of JSON or XML.
+enum { MAX_ROW_BYTES = 256 << 20, MAX_VALUE_BYTES = 32 << 20 };
 enum { MAX_COLUMNS = 10000, MAX_NESTING = 100 };
 
 // The file's bytes, or what a filter makes of the stream before it.

@@ -205,6 +205,11 @@ def test_a_bad_file_is_refused_even_with_skip_bad(trajdb, name):
     assert name in message and cause in message
 
 
+@pytest.mark.parametrize(("name", "start"), [("a.json", '{"type": "'), ("a.gpx", '<gpx creator="')])
+def test_a_value_past_the_limit(trajdb, name, start):
+    assert "limit of 32 MiB" in refusal(trajdb, name, start + "x" * (33 << 20))
+
+
 def test_files_longer_than_the_reading_window(trajdb):
     count = 9000
     line = feature("LineString", [[n / 100, 1] for n in range(count)], text="é€" * 9, pad="€" * 70000)
