@@ -2,7 +2,7 @@
 
 #include <endian.h>
 
-enum { READ_AHEAD_BYTES = 128 << 10 };
+enum { READ_AHEAD_BYTES = 128 << 10, LONG_ROW_BYTES = 1 << 20 };
 
 typedef char Sixteen __attribute__((vector_size(16), aligned(1), may_alias));
 typedef uint64_t Halves __attribute__((vector_size(16)));
@@ -105,6 +105,7 @@ Status csv_parse(CsvRecord *record, Text bytes, bool is_final, char separator, E
             return end_with(record, CSV_TOO_MANY_COLUMNS);
         Text cell = {0};
         at = take_cell(record, at, end, separator, &cell, &has_escapes);
+        record->is_cut_in_quote = !at;
         if (!at)
             return end_with(record, is_final ? CSV_UNCLOSED_QUOTE : CSV_CUT_SHORT);
         TRY(ARRAY_PUSH(record->cells, cell, error));
@@ -121,6 +122,17 @@ Status csv_parse(CsvRecord *record, Text bytes, bool is_final, char separator, E
     return has_escapes ? unescape_cells(record, error) : TRAJDB_OK;
 }
 
+// For a record that is cut short. Looking ahead for what could end it saves holding a row that is then
+// refused.
+static bool is_past_the_limit(const CsvRecord *record, const Source *source) {
+    const Text unread = source_unread(source);
+    if (unread.length > MAX_ROW_BYTES)
+        return true;
+    const bool may_be_ending = unread.length < LONG_ROW_BYTES || text_end(unread)[-1] == '\r';
+    return !may_be_ending && source_lacks_ahead(source, record->is_cut_in_quote ? "\"" : "\r\n",
+                                                MAX_ROW_BYTES + 1 - unread.length);
+}
+
 Status csv_read(CsvRecord *record, Source *source, char separator, uint64_t line, Error *error) {
     for (;;) {
         const Text unread = source_unread(source);
@@ -129,7 +141,7 @@ Status csv_read(CsvRecord *record, Source *source, char separator, uint64_t line
         TRY(csv_parse(record, unread, source_ended(source), separator, error));
         if (record->shape != CSV_CUT_SHORT)
             break;
-        if (unread.length > MAX_ROW_BYTES)
+        if (is_past_the_limit(record, source))
             return source_refuse(source, line, "the row is past the limit of 256 MiB; is a quote left open?",
                                  error);
         TRY(source_fill(source, MIN(2 * unread.length + READ_AHEAD_BYTES, MAX_ROW_BYTES + 1), error));

@@ -14,6 +14,7 @@ typedef enum CsvShape {
 // A zeroed record is empty and valid. Its cells live until it is parsed again or the bytes move.
 typedef struct CsvRecord {
     CsvShape shape;
+    bool is_cut_in_quote; // for CSV_CUT_SHORT
     ARRAY(Text) cells;
     Text raw;          // with the line ending
     size_t line_count; // line endings in `raw`

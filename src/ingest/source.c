@@ -126,6 +126,24 @@ Status source_fill_for_parser(Source *source, size_t stalled, uint64_t line, Err
     return source_fill(source, MAX(MIN(stalled, MAX_VALUE_BYTES + 1 - stalled), PIECE_BYTES), error);
 }
 
+bool source_lacks_ahead(const Source *source, const char *wanted, size_t length) {
+    char piece[PIECE_BYTES];
+    // Where this fails, reading on will say why.
+    const off_t start = source->text->filter ? -1 : lseek(source->descriptor, 0, SEEK_CUR);
+    for (size_t done = 0; done < length;) {
+        const ssize_t got = start < 0 ? 0
+                                      : pread(source->descriptor, piece, MIN(sizeof piece, length - done),
+                                              start + (off_t)done);
+        if (got <= 0)
+            return false;
+        for (const char *byte = wanted; *byte; byte++)
+            if (memchr(piece, *byte, (size_t)got))
+                return false;
+        done += (size_t)got;
+    }
+    return true;
+}
+
 Status source_require_text(const Source *source, Text text, uint64_t line, Error *error) {
     const size_t valid = text_valid_length(text);
     if (valid == text.length)

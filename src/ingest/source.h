@@ -41,6 +41,10 @@ Status source_fill(Source *source, size_t length, Error *error);
 // anything, so that a long value is not parsed over and over.
 Status source_fill_for_parser(Source *source, size_t stalled, uint64_t line, Error *error);
 
+// True only if at least `length` bytes follow the unread ones, and none of them is among `wanted`. It keeps
+// nothing, and so can tell only for a plain file.
+bool source_lacks_ahead(const Source *source, const char *wanted, size_t length);
+
 static inline Text stream_unread(const Stream *stream) {
     return (Text){stream->window.items + stream->consumed, stream->window.count - stream->consumed};
 }

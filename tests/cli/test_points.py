@@ -319,3 +319,12 @@ def test_a_bad_file_creates_no_database_even_with_skip_bad(trajdb, kind):
 def test_an_unreadable_file_undoes_the_whole_command(trajdb):
     good = trajdb.write("good.csv", HEADER + GOOD)
     assert "cannot read absent.csv: No such file" in trajdb.error("ingest", good, "absent.csv")
+
+
+@pytest.mark.parametrize("start", ["", '"'])
+def test_a_long_row_is_read_and_an_endless_one_refused(trajdb, start):
+    begun = f"lat,lon,note\n1,2,{start}{'x' * (9 << 20)}"
+    assert len(trajdb.stored(f"{begun}{start}\n3,4,\n")) == 2
+    with (trajdb.folder / trajdb.write("in.csv", begun)).open("r+b") as file:
+        file.truncate(257 << 20)
+    assert "in.csv:2: the row is past the limit of 256 MiB" in trajdb.error("ingest", "in.csv")
