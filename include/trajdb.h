@@ -63,7 +63,8 @@ typedef struct trajdb trajdb;
 #define TRAJDB_OPEN_CREATE 1u
 
 // On success the caller owns `*db`; on failure it is NULL. `observer` is copied and may be NULL.
-// Each later call sees the file as it is then, changes by other processes included.
+// Each later call sees the file that is at the path then, changes by other processes included. A damaged file
+// opens if it can be recognised, so that it can be checked and its sound trajectories exported.
 trajdb_status trajdb_open(const char *path, unsigned flags, const trajdb_observer *observer, trajdb **db,
                           trajdb_error *error);
 
@@ -87,7 +88,38 @@ typedef struct trajdb_summary {
 
 trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *error);
 
-// ---- Ingest and export ----
+// Something that is wrong with a database.
+typedef struct trajdb_problem {
+    const char *id; // of the trajectory that it affects, or NULL
+    bool is_lost;   // that trajectory cannot be read in full
+    const char *description;
+} trajdb_problem;
+
+typedef int (*trajdb_problem_callback)(void *context, const trajdb_problem *problem);
+
+typedef struct trajdb_check_report {
+    size_t size;
+    uint64_t problems;
+    uint64_t trajectories_lost; // as far as anything in the file still names them
+    uint64_t trajectories_sound;
+    uint64_t points_sound;
+} trajdb_check_report;
+
+// Verifies the whole file and calls back, unless `callback` is NULL, for each problem. If there is any, it
+// fails with TRAJDB_BAD_DATABASE, and still fills the report.
+trajdb_status trajdb_check(trajdb *db, trajdb_problem_callback callback, void *context,
+                           trajdb_check_report *report, trajdb_error *error);
+
+// ---- Changing ----
+//
+// Each change is one transaction. On failure the database is as it was, unless the message says otherwise.
+
+// What to do with a trajectory whose id is stored with other content.
+typedef enum trajdb_if_stored {
+    TRAJDB_IF_STORED_FAIL = 0,
+    TRAJDB_IF_STORED_REPLACE = 1,
+    TRAJDB_IF_STORED_APPEND = 2, // add the points that the stored one lacks, and sort again
+} trajdb_if_stored;
 
 // A column option left NULL is found by its usual header names. `id`, `time`, `keywords` and `text` also take
 // "none", or several names joined by commas.
@@ -107,9 +139,10 @@ typedef struct trajdb_ingest_options {
     const char *split_every; // cut into trips by the UTC "day", "week", "month" or "year"
     int64_t split_gap_us;    // cut into trips at longer pauses, unless it is 0
     uint64_t min_points;     // drop shorter trajectories, after cutting
-    uint32_t threads;        // a cap; 0 for every CPU the process may use
-    bool skip_bad;           // count bad rows instead of failing
-    bool skip_zero;          // drop points at exactly 0,0
+    trajdb_if_stored if_stored;
+    uint32_t threads; // a cap; 0 for every CPU the process may use
+    bool skip_bad;    // count bad rows instead of failing
+    bool skip_zero;   // drop points at exactly 0,0
 } trajdb_ingest_options;
 
 // clang-format off
@@ -119,8 +152,10 @@ typedef struct trajdb_ingest_options {
 typedef struct trajdb_ingest_report {
     size_t size;
     uint64_t trajectories_added;
-    uint64_t points_added;
-    uint64_t trajectories_unchanged; // already stored with the same content
+    uint64_t trajectories_replaced;
+    uint64_t trajectories_extended;  // by appending
+    uint64_t points_added;           // to all three
+    uint64_t trajectories_unchanged; // already stored with the same content, or with all the points to append
     uint64_t rows_without_fix;
     uint64_t rows_bad;               // skipped under skip_bad
     uint64_t rows_at_zero;           // skipped under skip_zero
@@ -128,11 +163,45 @@ typedef struct trajdb_ingest_report {
     uint64_t files_skipped;          // of unknown kinds, or with no points
 } trajdb_ingest_report;
 
-// Adds the files and folders ("-" is standard input) in one transaction: on failure the database is as it
-// was.
+// Adds the files and folders ("-" is standard input).
 trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_count,
                             const trajdb_ingest_options *options, trajdb_ingest_report *report,
                             trajdb_error *error);
+
+typedef struct trajdb_delete_report {
+    size_t size;
+    uint64_t trajectories;
+    uint64_t points;
+} trajdb_delete_report;
+
+// Removes the trajectories and gives their space back. If an id is unknown it removes none.
+trajdb_status trajdb_delete(trajdb *db, const char *const *ids, size_t id_count, trajdb_delete_report *report,
+                            trajdb_error *error);
+
+// ---- Reading ----
+
+// Which trajectories to read: the named ones, or all if `ids` is NULL. Each comes once, in id order. An
+// unknown id, or damage to one of them, fails before the first callback; damage elsewhere does not matter.
+typedef struct trajdb_selection {
+    size_t size;
+    const char *const *ids;
+    size_t id_count;
+    bool skip_damaged; // leave out, with a note, what cannot be read or found
+} trajdb_selection;
+
+typedef struct trajdb_profile {
+    const char *id;
+    uint64_t points;
+    uint64_t keywords; // the points' distinct words, counted point by point
+    double min_lat, max_lat, min_lon, max_lon;
+    int64_t first_time_us, last_time_us;
+    double radius_m; // of gyration
+} trajdb_profile;
+
+typedef int (*trajdb_profile_callback)(void *context, const trajdb_profile *profile);
+
+trajdb_status trajdb_list(trajdb *db, const trajdb_selection *selection, trajdb_profile_callback callback,
+                          void *context, trajdb_error *error);
 
 // One trajectory, as columns of `point_count` values. Absent keywords and text are "".
 typedef struct trajdb_trajectory {
@@ -147,9 +216,7 @@ typedef struct trajdb_trajectory {
 
 typedef int (*trajdb_trajectory_callback)(void *context, const trajdb_trajectory *trajectory);
 
-// Calls back once for each named trajectory, or for all if `ids` is NULL, in id order.
-// An unknown id fails before the first callback.
-trajdb_status trajdb_export(trajdb *db, const char *const *ids, size_t id_count,
+trajdb_status trajdb_export(trajdb *db, const trajdb_selection *selection,
                             trajdb_trajectory_callback callback, void *context, trajdb_error *error);
 
 // ---- Queries ----

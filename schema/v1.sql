@@ -1,8 +1,15 @@
 -- Format version 1. docs/format.md describes the blobs.
 
--- One row: which pages make up the database.
+-- One row, which vouches for the rows of trajdb_part.
 CREATE TABLE trajdb_manifest (
-    id       INTEGER PRIMARY KEY CHECK (id = 1),
+    id       INTEGER PRIMARY KEY,
+    checksum INTEGER NOT NULL,
+    data     BLOB NOT NULL
+);
+
+-- The header of a part, which vouches for its pages.
+CREATE TABLE trajdb_part (
+    id       INTEGER PRIMARY KEY,
     checksum INTEGER NOT NULL,
     data     BLOB NOT NULL
 );

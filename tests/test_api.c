@@ -198,7 +198,8 @@ static void no_ids_are_none_and_null_is_all(void **state) {
         const trajdb_queries queries = {.size = sizeof queries, .ids = lists[i]};
         int calls = 0;
         assert_ok(trajdb_topk(fixture->db, &queries, NULL, count_matches, &calls, NULL, &test_error));
-        assert_ok(trajdb_export(fixture->db, lists[i], 0, count_trajectories, &calls, &test_error));
+        const trajdb_selection selection = {.size = sizeof selection, .ids = lists[i]};
+        assert_ok(trajdb_export(fixture->db, &selection, count_trajectories, &calls, &test_error));
         assert_ok(trajdb_matrix(fixture->db, lists[i], 0, NULL, count_rows, &calls, NULL, &test_error));
         assert_int_equal(calls, lists[i] ? 0 : 9);
     }

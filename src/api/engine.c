@@ -18,7 +18,7 @@ static void close_device(Device *device) {
     *device = (Device){0};
 }
 
-Status engine_refresh(Engine *engine, Store *store, Error *error) {
+Status engine_refresh(Engine *engine, Store *store, Pool *pool, Error *error) {
     if (engine->has_set) {
         StoreState state = 0;
         TRY(store_state(store, &state, error));
@@ -28,7 +28,7 @@ Status engine_refresh(Engine *engine, Store *store, Error *error) {
     engine->has_set = false;
     drop_blocks(engine);
     tracks_free(&engine->set);
-    TRY(store_read(store, READ_POINTS | READ_TERMS, NULL, &engine->set, &engine->state, error));
+    TRY(store_load(store, READ_TRACKS | READ_POINTS | READ_TERMS, pool, &engine->set, &engine->state, error));
     TRY(tracks_count_words(&engine->set, &engine->word_points, error));
     engine->defaults = default_params(&engine->set, &engine->word_points);
     engine->has_set = true;
@@ -108,20 +108,28 @@ static bool gpu_looks_faster(const Engine *engine, const Workload *work, unsigne
            cpu_ns * work->partner_share > (engine->gpu.is_loaded ? GPU_CALL_NS : GPU_START_NS);
 }
 
+Status engine_give_up_gpu(Engine *engine, const trajdb_query_options *options, const Workload *work,
+                          const Monitor *monitor, Error *error) {
+    close_device(&engine->gpu);
+    if (options->device != TRAJDB_DEVICE_AUTO)
+        return gpu_unusable(error, work->method.kernel);
+    // A machine that simply has none needs no warning.
+    if (error->status == TRAJDB_GPU_ERROR)
+        monitor_note(monitor, "warning: using the CPU, since the GPU cannot be used: %s", error->message);
+    engine->gpu_is_unusable = true;
+    return TRAJDB_OK;
+}
+
 Status engine_start(Engine *engine, const trajdb_query_options *options, const Workload *work, Pool *pool,
                     Monitor *monitor, Backend **backend, Error *error) {
     TRY(pack(engine, !options->no_idf, pool, error));
-    const bool is_auto = options->device == TRAJDB_DEVICE_AUTO;
-    if (is_auto ? gpu_looks_faster(engine, work, pool_threads(pool)) : options->device == TRAJDB_DEVICE_GPU) {
+    if (options->device == TRAJDB_DEVICE_AUTO ? gpu_looks_faster(engine, work, pool_threads(pool))
+                                              : options->device == TRAJDB_DEVICE_GPU) {
         const Status status = start_gpu(engine, options->gpu_index, work, pool, monitor, error);
         *backend = engine->gpu.backend;
         if (status != TRAJDB_NO_GPU && status != TRAJDB_GPU_ERROR)
             return status;
-        if (!is_auto)
-            return gpu_unusable(error, work->method.kernel);
-        if (status == TRAJDB_GPU_ERROR)
-            monitor_note(monitor, "warning: using the CPU, since the GPU cannot be used: %s", error->message);
-        engine->gpu_is_unusable = true;
+        TRY(engine_give_up_gpu(engine, options, work, monitor, error));
     }
     if (!engine->cpu.backend)
         TRY(cpu_backend_open(NULL, &engine->cpu.backend, error));

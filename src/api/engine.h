@@ -26,7 +26,7 @@ typedef struct Engine {
 } Engine;
 
 // Reads the database, unless the engine has it as it now is.
-Status engine_refresh(Engine *engine, Store *store, Error *error);
+Status engine_refresh(Engine *engine, Store *store, Pool *pool, Error *error);
 
 // What the choice of a device goes by.
 typedef struct Workload {
@@ -41,6 +41,10 @@ typedef struct Workload {
 // The back end borrows `pool` and `monitor` until the next call of this.
 Status engine_start(Engine *engine, const trajdb_query_options *options, const Workload *work, Pool *pool,
                     Monitor *monitor, Backend **backend, Error *error);
+
+// After the GPU has failed with `error`: frees it, and fails too unless the options let the CPU take over.
+Status engine_give_up_gpu(Engine *engine, const trajdb_query_options *options, const Workload *work,
+                          const Monitor *monitor, Error *error);
 
 void engine_free(Engine *engine);
 

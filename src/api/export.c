@@ -1,29 +1,43 @@
+// trajdb_list and trajdb_export.
 #include "api/handle.h"
+#include "base/profile.h"
+
+// The caller frees the set, after a failure too.
+static Status read_selection(trajdb *db, const trajdb_selection *given, bool with_terms, TrackSet *set,
+                             Error *error) {
+    trajdb_selection selection = {0};
+    TRY(sized_read(&selection, sizeof selection, given, error));
+    StringList wanted = {0};
+    Status status = selection.ids ? sort_ids(selection.ids, selection.id_count, &wanted, error) : TRAJDB_OK;
+    if (status == TRAJDB_OK)
+        status = store_fetch(db->store, selection.ids ? &wanted : NULL, with_terms, selection.skip_damaged,
+                             set, error);
+    strings_free(&wanted);
+    return status == TRAJDB_NOT_FOUND ? explain_unknown_id(db, selection.ids, selection.id_count, error)
+                                      : status;
+}
+
+trajdb_status trajdb_list(trajdb *db, const trajdb_selection *selection, trajdb_profile_callback callback,
+                          void *context, trajdb_error *error) {
+    TrackSet set = {0};
+    Profiler profiler = {0};
+    Status status = read_selection(db, selection, true, &set, error);
+    if (status == TRAJDB_OK)
+        status = profiler_open(&profiler, &set, error);
+    for (size_t track = 0; status == TRAJDB_OK && track < set.tracks.count; track++) {
+        const trajdb_profile profile = profile_of(&profiler, track);
+        status = callback_status(callback(context, &profile), error);
+    }
+    profiler_free(&profiler);
+    tracks_free(&set);
+    return status;
+}
 
 typedef struct Export {
-    bool wants_all;
-    StringList wanted; // sorted
     TrackSet set;
-    U32s numbers;
     F64s lat, lon;
     ARRAY(const char *) keywords, text;
 } Export;
-
-static Status read_wanted(trajdb *db, Export *export, const char *const *ids, size_t id_count, Error *error) {
-    const unsigned parts = READ_POINTS | READ_TIMES | READ_LABELS;
-    for (size_t i = 0; ids && i < id_count; i++)
-        TRY(strings_add(&export->wanted, text_of(ids[i]), error));
-    TRY(strings_sort_unique(&export->wanted, &export->numbers, error));
-    TRY(store_read(db->store, parts, ids ? &export->wanted : NULL, &export->set, NULL, error));
-    const Status status = find_tracks(&export->set.ids, ids, id_count, &export->numbers, error);
-    if (status != TRAJDB_NOT_FOUND)
-        return status;
-    // Only some ids were read. The suggestions should come from all.
-    tracks_free(&export->set);
-    TRY(store_read(db->store, 0, NULL, &export->set, NULL, error));
-    TRY(find_tracks(&export->set.ids, ids, id_count, &export->numbers, error));
-    return status;
-}
 
 static Status gather_columns(Export *export, size_t number, trajdb_trajectory *trajectory, Error *error) {
     const TrackSet *set = &export->set;
@@ -53,9 +67,6 @@ static Status deliver(trajdb *db, Export *export, trajdb_trajectory_callback cal
                       Error *error) {
     const size_t count = export->set.tracks.count;
     for (size_t number = 0; number < count; number++) {
-        const char *id = strings_at(&export->set.ids, number).bytes;
-        if (!export->wants_all && strings_find(&export->wanted, id) == NO_NUMBER)
-            continue;
         trajdb_trajectory trajectory;
         TRY(monitor_progress(&db->monitor, "exporting", number, count, error));
         TRY(gather_columns(export, number, &trajectory, error));
@@ -64,15 +75,13 @@ static Status deliver(trajdb *db, Export *export, trajdb_trajectory_callback cal
     return TRAJDB_OK;
 }
 
-trajdb_status trajdb_export(trajdb *db, const char *const *ids, size_t id_count,
+trajdb_status trajdb_export(trajdb *db, const trajdb_selection *selection,
                             trajdb_trajectory_callback callback, void *context, trajdb_error *error) {
-    Export export = {.wants_all = !ids};
-    Status status = read_wanted(db, &export, ids, id_count, error);
+    Export export = {0};
+    Status status = read_selection(db, selection, false, &export.set, error);
     if (status == TRAJDB_OK)
         status = deliver(db, &export, callback, context, error);
-    strings_free(&export.wanted);
     tracks_free(&export.set);
-    ARRAY_FREE(export.numbers);
     ARRAY_FREE(export.lat);
     ARRAY_FREE(export.lon);
     ARRAY_FREE(export.keywords);

@@ -1,7 +1,6 @@
 #include "api/handle.h"
 
 #include "base/calendar.h"
-#include "ingest/ingest.h"
 #include "query/defaults.h"
 
 Status sized_read(void *defaults, size_t size, const void *given, Error *error) {
@@ -50,8 +49,16 @@ void trajdb_close(trajdb *db) {
     free(db);
 }
 
+Status load_on_one_thread(trajdb *db, unsigned columns, TrackSet *set, Error *error) {
+    Pool *pool = NULL;
+    TRY(pool_open(1, &db->monitor, &pool, error));
+    const Status status = store_load(db->store, columns, pool, set, NULL, error);
+    pool_close(pool);
+    return status;
+}
+
 static Status summarise(trajdb *db, TrackSet *set, U64s *word_points, trajdb_summary *summary, Error *error) {
-    TRY(store_read(db->store, READ_POINTS | READ_TIMES | READ_TERMS, NULL, set, NULL, error));
+    TRY(load_on_one_thread(db, READ_ALL & ~READ_LABELS, set, error));
     TRY(tracks_count_words(set, word_points, error));
     const StsParams defaults = default_params(set, word_points);
     const TimeSpan span = time_span(set->point_time.items, set->point_time.count);
@@ -76,30 +83,10 @@ trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *err
     return status;
 }
 
-trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_count,
-                            const trajdb_ingest_options *options, trajdb_ingest_report *report,
-                            trajdb_error *error) {
-    trajdb_ingest_options chosen = TRAJDB_INGEST_OPTIONS_INIT;
-    TRY(sized_read(&chosen, sizeof chosen, options, error));
-    if (path_count == 0)
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "ingest needs at least one file");
-
-    // Files are parsed before the database is locked, or even created.
-    TrackSet set = {0};
-    trajdb_ingest_report counts = {0};
-    StoreAdded added = {0};
-    Status status = ingest_files(paths, path_count, &chosen, &db->monitor, &set, &counts, error);
-    Pool *pool = NULL;
-    if (status == TRAJDB_OK)
-        status = pool_open(chosen.threads, &db->monitor, &pool, error);
-    if (status == TRAJDB_OK)
-        status = store_add(db->store, &set, pool, &added, error);
-    pool_close(pool);
-    tracks_free(&set);
-    TRY(status);
-    counts.trajectories_added = added.trajectories;
-    counts.points_added = added.points;
-    counts.trajectories_unchanged = added.unchanged;
+trajdb_status trajdb_check(trajdb *db, trajdb_problem_callback callback, void *context,
+                           trajdb_check_report *report, trajdb_error *error) {
+    trajdb_check_report counts = {0};
+    const Status status = store_check(db->store, callback, context, &counts, error);
     sized_write(report, &counts, sizeof counts);
-    return TRAJDB_OK;
+    return status;
 }

@@ -17,6 +17,15 @@ Status sized_read(void *defaults, size_t size, const void *given, Error *error);
 // Fills as much of the caller's struct, which may be NULL, as it says it has.
 void sized_write(void *given, const void *value, size_t size);
 
+// As store_load, for a call that has no cap on its threads.
+Status load_on_one_thread(trajdb *db, unsigned columns, TrackSet *set, Error *error);
+
+// Fills the empty `sorted` with the distinct ids.
+Status sort_ids(const char *const *ids, size_t count, StringList *sorted, Error *error);
+
+// For a call that has found one of the ids not to be stored: fails, saying which, and suggests near ones.
+Status explain_unknown_id(trajdb *db, const char *const *ids, size_t count, Error *error);
+
 // Sets the numbers of the tracks with these ids, or of all if `ids` is NULL. An unknown id fails, with near
 // ones suggested.
 Status find_tracks(const StringList *sorted_ids, const char *const *ids, size_t count, U32s *tracks,

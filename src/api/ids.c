@@ -72,3 +72,24 @@ Status find_tracks(const StringList *sorted_ids, const char *const *ids, size_t 
     }
     return TRAJDB_OK;
 }
+
+Status sort_ids(const char *const *ids, size_t count, StringList *sorted, Error *error) {
+    for (size_t i = 0; i < count; i++)
+        TRY(strings_add(sorted, text_of(ids[i]), error));
+    U32s order = {0};
+    const Status status = strings_sort_unique(sorted, &order, error);
+    ARRAY_FREE(order);
+    return status;
+}
+
+Status explain_unknown_id(trajdb *db, const char *const *ids, size_t count, Error *error) {
+    TrackSet stored = {0};
+    U32s tracks = {0};
+    Status status = load_on_one_thread(db, READ_TRACKS, &stored, error);
+    if (status == TRAJDB_OK)
+        status = find_tracks(&stored.ids, ids, count, &tracks, error);
+    tracks_free(&stored);
+    ARRAY_FREE(tracks);
+    TRY(status);
+    return FAIL(error, TRAJDB_NOT_FOUND, "one of the ids was not stored until a moment ago; try again");
+}

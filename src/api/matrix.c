@@ -12,6 +12,8 @@ typedef struct Matrix {
 
 static Status deliver(void *context, size_t row, const float *scores, Error *error) {
     Matrix *matrix = context;
+    if (query_repeats_result(&matrix->call))
+        return TRAJDB_OK;
     for (size_t column = 0; column < matrix->ids.count && !matrix->call.gave_a_zero; column++)
         matrix->call.gave_a_zero = scores[column] < 0.5e-6;
     const trajdb_matrix_row delivered = {row, matrix->ids.count, matrix->ids.items, scores};
@@ -19,6 +21,12 @@ static Status deliver(void *context, size_t row, const float *scores, Error *err
     const int returned = matrix->callback(matrix->context, &delivered);
     matrix->call.callback_ms += clock_ms() - start_ms;
     return callback_status(returned, error);
+}
+
+static Status run(void *context, Error *error) {
+    Matrix *matrix = context;
+    const MatrixRequest request = {&matrix->tracks, matrix->call.work.params, deliver, matrix};
+    return matrix_run(&matrix->call.db->engine.packed, matrix->call.backend, &request, error);
 }
 
 static Status score(Matrix *matrix, const char *const *ids, size_t id_count, trajdb_query_stats *stats,
@@ -45,9 +53,7 @@ static Status score(Matrix *matrix, const char *const *ids, size_t id_count, tra
     call->work.query_points = (double)points;
     call->work.partner_share = (double)points / (double)MAX(engine->set.point_place.count, 1);
     call->work.refines_all = true;
-    TRY(query_start_device(call, error));
-    const MatrixRequest request = {&matrix->tracks, call->work.params, deliver, matrix};
-    TRY(matrix_run(&engine->packed, call->backend, &request, error));
+    TRY(query_run(call, run, matrix, error));
     query_report(call, points * points, points * points, stats);
     return TRAJDB_OK;
 }

@@ -40,7 +40,8 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
     TRY(sized_read(&call->options, sizeof call->options, options, error));
     TRY(check_options(chosen, error));
     TRY(choose_method(call, is_topk, error));
-    TRY(engine_refresh(&db->engine, db->store, error));
+    TRY(pool_open(chosen->threads, &db->monitor, &call->pool, error));
+    TRY(engine_refresh(&db->engine, db->store, call->pool, error));
     call->work.params = db->engine.defaults;
     if (chosen->alpha != TRAJDB_AUTO)
         call->work.params.alpha = chosen->alpha;
@@ -50,13 +51,25 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
     return TRAJDB_OK;
 }
 
-Status query_start_device(QueryCall *call, Error *error) {
+static Status start_device(QueryCall *call, Error *error) {
     const double start_ms = clock_ms();
-    TRY(pool_open(call->options.threads, &call->db->monitor, &call->pool, error));
+
     TRY(engine_start(&call->db->engine, &call->options, &call->work, call->pool, &call->db->monitor,
                      &call->backend, error));
     call->load_ms += clock_ms() - start_ms;
     return TRAJDB_OK;
+}
+
+Status query_run(QueryCall *call, Status (*run)(void *context, Error *error), void *context, Error *error) {
+    TRY(start_device(call, error));
+    const Status status = run(context, error);
+    if (status != TRAJDB_GPU_ERROR)
+        return status;
+    TRY(engine_give_up_gpu(&call->db->engine, &call->options, &call->work, &call->db->monitor, error));
+    call->results_of_first_run = call->results;
+    call->results = 0;
+    TRY(start_device(call, error));
+    return run(context, error);
 }
 
 void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pairs_scored,

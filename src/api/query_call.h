@@ -11,6 +11,7 @@ typedef struct QueryCall {
     Backend *backend;
 
     bool gave_a_zero; // set by the caller
+    uint64_t results, results_of_first_run;
 
     double start_ms;
     double load_ms;
@@ -21,8 +22,14 @@ typedef struct QueryCall {
 Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, bool is_topk,
                    Error *error);
 
-// Sets `backend`, loaded.
-Status query_start_device(QueryCall *call, Error *error);
+// Sets `backend`, loaded, and calls `run`. If the GPU fails on the way and was not asked for, `run` starts
+// again on the CPU, which gives the same results in the same order.
+Status query_run(QueryCall *call, Status (*run)(void *context, Error *error), void *context, Error *error);
+
+// Counts a result, and tells whether the first run has already delivered it.
+static inline bool query_repeats_result(QueryCall *call) {
+    return call->results++ < call->results_of_first_run;
+}
 
 // Fills the stats, and gives the note on scores of 0.
 void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pairs_scored,

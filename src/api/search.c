@@ -7,6 +7,8 @@
 
 enum { DEFAULT_K = 10 };
 
+typedef Status (*Runner)(Packed *, Backend *, const TopkRequest *, uint64_t *pairs_scored, Error *);
+
 typedef struct Search {
     QueryCall call;
     trajdb_matches_callback callback;
@@ -17,14 +19,18 @@ typedef struct Search {
     TrackSet from_files;
     Packer outside_packer;
 
+    Runner runner;
+    TopkRequest request;
+    uint64_t pairs_scored;
+
     ARRAY(const char *) ids;
     F64s scores;
 } Search;
 
-typedef Status (*Runner)(Packed *, Backend *, const TopkRequest *, uint64_t *pairs_scored, Error *);
-
 static Status deliver(void *context, size_t query, RankKey *keys, size_t count, Error *error) {
     Search *search = context;
+    if (query_repeats_result(&search->call))
+        return TRAJDB_OK;
     TRY(ARRAY_RESIZE(search->ids, count, error));
     TRY(ARRAY_RESIZE(search->scores, count, error));
     for (size_t i = 0; i < count; i++) {
@@ -40,7 +46,13 @@ static Status deliver(void *context, size_t query, RankKey *keys, size_t count, 
     return callback_status(returned, error);
 }
 
-static Status run_search(Search *search, Partners partners, Runner run, trajdb_query_stats *stats,
+static Status run(void *context, Error *error) {
+    Search *search = context;
+    return search->runner(&search->call.db->engine.packed, search->call.backend, &search->request,
+                          &search->pairs_scored, error);
+}
+
+static Status run_search(Search *search, Partners partners, Runner runner, trajdb_query_stats *stats,
                          Error *error) {
     QueryCall *call = &search->call;
     Engine *engine = &call->db->engine;
@@ -51,30 +63,30 @@ static Status run_search(Search *search, Partners partners, Runner run, trajdb_q
     for (size_t i = 0; i < search->queries.count; i++)
         call->work.query_points += search->query_set->tracks.items[search->queries.items[i]].point_count;
     call->work.partner_share = partners == PARTNERS_LATER ? 0.5 : 1;
-    TRY(query_start_device(call, error));
+
     const bool is_outside = search->query_set != &engine->set;
     if (is_outside)
         TRY(packer_open(&search->outside_packer, search->query_set,
                         (Vocabulary){&engine->set, &engine->word_points, !options->no_idf}, error));
 
     const bool has_threshold = options->threshold != TRAJDB_AUTO;
-    const TopkRequest request = {.queries = {is_outside ? &search->outside_packer : &engine->packed.packer,
-                                             search->queries.items, search->queries.count},
-                                 .partners = partners,
-                                 .params = call->work.params,
-                                 // UINT64_MAX stands for no k at all.
-                                 .k = options->k > 0  ? MIN(options->k, UINT64_MAX - 1)
-                                      : has_threshold ? UINT64_MAX
-                                                      : DEFAULT_K,
-                                 .least_millionths =
-                                     has_threshold ? threshold_millionths(options->threshold) : 0,
-                                 .sink = deliver,
-                                 .context = search,
-                                 .method = call->work.method};
-    uint64_t pairs_scored = 0;
-    TRY(run(&engine->packed, call->backend, &request, &pairs_scored, error));
+    search->runner = runner;
+    search->request =
+        (TopkRequest){.queries = {is_outside ? &search->outside_packer : &engine->packed.packer,
+                                  search->queries.items, search->queries.count},
+                      .partners = partners,
+                      .params = call->work.params,
+                      // UINT64_MAX stands for no k at all.
+                      .k = options->k > 0  ? MIN(options->k, UINT64_MAX - 1)
+                           : has_threshold ? UINT64_MAX
+                                           : DEFAULT_K,
+                      .least_millionths = has_threshold ? threshold_millionths(options->threshold) : 0,
+                      .sink = deliver,
+                      .context = search,
+                      .method = call->work.method};
+    TRY(query_run(call, run, search, error));
     // A query that was shed has met some blocks twice.
-    query_report(call, point_pairs, MIN(pairs_scored, point_pairs), stats);
+    query_report(call, point_pairs, MIN(search->pairs_scored, point_pairs), stats);
     return TRAJDB_OK;
 }
 
@@ -131,7 +143,7 @@ static Status join(Search *search, trajdb *with, trajdb_query_stats *stats, Erro
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a join needs --threshold or -k");
     if (with && with != call->db) {
         const double start_ms = clock_ms();
-        TRY(engine_refresh(&with->engine, with->store, error));
+        TRY(engine_refresh(&with->engine, with->store, call->pool, error));
         call->load_ms += clock_ms() - start_ms;
     }
     search->query_set = &(with ? with : call->db)->engine.set;

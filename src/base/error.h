@@ -17,6 +17,13 @@ void error_set(Error *error, Status status, const char *format, ...) PRINTF_LIKE
 // Puts the place of an error in front of its message.
 void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 
+// Returns the status of `kept`, which is copied to `error` unless that is TRAJDB_OK.
+static inline Status error_pass_on(const Error *kept, Error *error) {
+    if (kept->status != TRAJDB_OK)
+        *error = *kept;
+    return kept->status;
+}
+
 // Fills `error` and evaluates to `status`.
 #define FAIL(error, status, ...) (error_set((error), (status), __VA_ARGS__), (status))
 

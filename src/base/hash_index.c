@@ -50,7 +50,8 @@ Status hash_index_add(HashIndex *index, HashProbe probe, uint32_t *number, Error
 }
 
 void hash_index_clear(HashIndex *index) {
-    memset(index->slots, 0, index->capacity * sizeof *index->slots);
+    if (index->count > 0)
+        memset(index->slots, 0, index->capacity * sizeof *index->slots);
     index->count = 0;
 }
 

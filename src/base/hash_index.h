@@ -28,6 +28,13 @@ HashProbe hash_probe(const void *bytes, size_t length);
 // For an item that has these bytes as well.
 HashProbe hash_probe_more(HashProbe probe, const void *bytes, size_t length);
 
+// For an item that is a number. No two have the same hash, so what the index finds needs no comparing.
+static inline HashProbe hash_probe_number(uint32_t number) {
+    const uint32_t product = number * UINT32_C(0x9E3779B1);
+    const uint32_t hash = product ^ product >> 16;
+    return (HashProbe){hash, hash};
+}
+
 static inline void hash_index_prefetch(const HashIndex *index, HashProbe probe) {
     if (index->capacity > 0)
         __builtin_prefetch(&index->slots[probe.position & (index->capacity - 1)]);

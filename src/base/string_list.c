@@ -2,6 +2,10 @@
 
 Status strings_add(StringList *list, Text text, Error *error) {
     TRY(bytes_append(&list->bytes, text.bytes, text.length, error));
+    return strings_end(list, error);
+}
+
+Status strings_end(StringList *list, Error *error) {
     TRY(ARRAY_PUSH(list->bytes, '\0', error));
     return ARRAY_PUSH(list->ends, list->bytes.count, error);
 }
@@ -15,12 +19,9 @@ Status strings_intern(StringList *list, HashIndex *index, Text text, uint32_t *n
     return hash_index_add(index, probe, number, error);
 }
 
-Status strings_scan_new_bytes(StringList *list, Error *error) {
-    const size_t scanned = list->ends.count == 0 ? 0 : list->ends.items[list->ends.count - 1];
-    for (size_t i = scanned; i < list->bytes.count; i++)
-        if (list->bytes.items[i] == '\0')
-            TRY(ARRAY_PUSH(list->ends, i + 1, error));
-    return TRAJDB_OK;
+Status strings_resize(StringList *list, size_t count, size_t bytes, Error *error) {
+    TRY(ARRAY_RESIZE(list->bytes, bytes, error));
+    return ARRAY_RESIZE(list->ends, count, error);
 }
 
 static int compare_numbered(const void *left, const void *right, void *list) {

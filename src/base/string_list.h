@@ -25,8 +25,11 @@ Status strings_add(StringList *list, Text text, Error *error);
 // The number of `text`, which is added if new. Every string of the list must have come through `index`.
 Status strings_intern(StringList *list, HashIndex *index, Text text, uint32_t *number, Error *error);
 
-// Takes in the strings that were appended to `bytes` directly. Bytes after the last NUL are left out.
-Status strings_scan_new_bytes(StringList *list, Error *error);
+// Makes a string of what was appended to `bytes` directly.
+Status strings_end(StringList *list, Error *error);
+
+// For a caller that then fills in the bytes, NULs included, and the ends.
+Status strings_resize(StringList *list, size_t count, size_t bytes, Error *error);
 
 // Sorts by bytes and drops repeats. String i of the old list is string `renumbered[i]` of the new.
 Status strings_sort_unique(StringList *list, U32s *renumbered, Error *error);

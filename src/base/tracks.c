@@ -54,19 +54,20 @@ static int compare_terms(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+static bool words_ascend(const Terms *terms, size_t start, size_t count) {
+    bool ascend = true;
+    for (size_t i = start + 1; i < start + count; i++)
+        ascend &= terms->word.items[i - 1] < terms->word.items[i];
+    return ascend;
+}
+
 static Status sort_terms(Terms *terms, size_t start, size_t count, Error *error) {
     uint32_t *word = terms->word.items + start;
     uint32_t *repeats = terms->repeats.items + start;
     double *weight = terms->weight.items + start;
-    size_t ordered = 1;
-    while (ordered < count && word[ordered - 1] < word[ordered])
-        ordered++;
-    if (ordered >= count)
-        return TRAJDB_OK;
-
     // Most labels are short enough to sort by insertion, where they are.
     if (count <= 32) {
-        for (; ordered < count; ordered++) {
+        for (size_t ordered = 1; ordered < count; ordered++) {
             const Term term = {word[ordered], repeats[ordered], weight[ordered]};
             size_t hole = ordered;
             for (; hole > 0 && word[hole - 1] > term.word; hole--) {
@@ -101,19 +102,60 @@ static Status sort_words(TrackSet *set, U32s *renumbered, Error *error) {
         terms->word.items[i] = renumbered->items[terms->word.items[i]];
     for (size_t label = 0; label < terms->label_ends.count; label++) {
         const size_t start = terms_start(terms, label);
-        if (terms_end(terms, label) > start)
-            TRY(sort_terms(terms, start, terms_end(terms, label) - start, error));
+        const size_t count = terms_count(terms, label);
+        if (words_ascend(terms, start, count))
+            continue;
+        TRY(sort_terms(terms, start, count, error));
+        if (!words_ascend(terms, start, count))
+            return FAIL(error, TRAJDB_BAD_DATABASE, "a label has one word as two terms");
     }
     return TRAJDB_OK;
 }
 
-Status tracks_sort(TrackSet *set, Error *error) {
+static Status sort_with(Status (*sort)(TrackSet *, U32s *, Error *), TrackSet *set, Error *error) {
     U32s renumbered = {0};
-    Status status = sort_by_id(set, &renumbered, error);
-    if (status == TRAJDB_OK)
-        status = sort_words(set, &renumbered, error);
+    const Status status = sort(set, &renumbered, error);
     ARRAY_FREE(renumbered);
     return status;
+}
+
+Status tracks_sort_ids(TrackSet *set, Error *error) {
+    return sort_with(sort_by_id, set, error);
+}
+
+Status tracks_sort(TrackSet *set, Error *error) {
+    TRY(tracks_sort_ids(set, error));
+    return sort_with(sort_words, set, error);
+}
+
+int compare_visits(const void *left, const void *right) {
+    const Visit *a = left;
+    const Visit *b = right;
+    if (a->time_us != b->time_us)
+        return a->time_us < b->time_us ? -1 : 1;
+    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
+Status points_put_in_order(int64_t *times_us, uint32_t *places, uint32_t count, Error *error) {
+    bool is_ordered = true;
+    bool lacks_a_time = times_us[0] == TRAJDB_NO_TIME;
+    for (size_t i = 1; i < count; i++) {
+        is_ordered &= times_us[i - 1] <= times_us[i];
+        lacks_a_time |= times_us[i] == TRAJDB_NO_TIME;
+    }
+    if (is_ordered || lacks_a_time)
+        return TRAJDB_OK;
+    Visit *visits = NULL;
+    TRY(ALLOCATE(visits, count, error));
+    for (uint32_t i = 0; i < count; i++)
+        visits[i] = (Visit){times_us[i], i, places[i]};
+    qsort(visits, count, sizeof *visits, compare_visits);
+    for (size_t i = 0; i < count; i++) {
+        times_us[i] = visits[i].time_us;
+        places[i] = visits[i].place;
+    }
+    free(visits);
+    return TRAJDB_OK;
 }
 
 static Vector3 unit_at(const TrackSet *set, const Vector3 *units, uint32_t place) {
@@ -172,6 +214,16 @@ Status tracks_count_words(const TrackSet *set, U64s *word_points, Error *error) 
             word_points->items[terms->word.items[term]] += label_points[label];
     free(place_points);
     return TRAJDB_OK;
+}
+
+void tracks_clear(TrackSet *set) {
+    strings_clear(&set->ids);
+    strings_clear(&set->labels);
+    strings_clear(&set->words);
+    set->tracks.count = set->point_place.count = set->point_time.count = 0;
+    set->places.lat.count = set->places.lon.count = set->places.label.count = 0;
+    set->terms.label_ends.count = set->terms.word.count = set->terms.repeats.count = set->terms.weight.count =
+        0;
 }
 
 void tracks_free(TrackSet *set) {

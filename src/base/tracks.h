@@ -52,6 +52,15 @@ static inline size_t terms_end(const Terms *terms, size_t label) {
     return terms->label_ends.items[label];
 }
 
+static inline size_t terms_count(const Terms *terms, size_t label) {
+    return terms_end(terms, label) - terms_start(terms, label);
+}
+
+// Whether it pays to work something out once for each place, and not for each point.
+static inline bool tracks_repeat_places(const TrackSet *set) {
+    return set->places.lat.count <= set->point_place.count / 2;
+}
+
 static inline const char *label_keywords(const TrackSet *set, size_t label) {
     return strings_at(&set->labels, label).bytes;
 }
@@ -69,8 +78,23 @@ void terms_free(Terms *terms);
 
 // Puts tracks, words and each label's terms in byte order of their text, as every reader of a set expects.
 // Numbers, and with them ties and the order of sums, then depend on the content alone.
-// Two tracks with one id fail with TRAJDB_BAD_DATABASE.
+// Two tracks with one id, or two terms of a label with one word, fail with TRAJDB_BAD_DATABASE.
 Status tracks_sort(TrackSet *set, Error *error);
+
+// The tracks alone.
+Status tracks_sort_ids(TrackSet *set, Error *error);
+
+// A point, and where it stood in its track.
+typedef struct Visit {
+    int64_t time_us;
+    uint32_t arrival, place;
+} Visit;
+
+// For qsort: by time, then by arrival.
+int compare_visits(const void *left, const void *right);
+
+// Sorts a track's points by time, keeping the order of equal ones, unless some point has no time.
+Status points_put_in_order(int64_t *times_us, uint32_t *places, uint32_t count, Error *error);
 
 // The root mean square straight-line distance of a track's points from their mean. `units` is NULL, or has
 // the unit_vector of each place.
@@ -81,5 +105,8 @@ bool tracks_equal(const TrackSet *set, size_t track, const TrackSet *other_set, 
 
 // For each word, the number of points that have it.
 Status tracks_count_words(const TrackSet *set, U64s *word_points, Error *error);
+
+// Empties it, and keeps the room.
+void tracks_clear(TrackSet *set);
 
 void tracks_free(TrackSet *set);

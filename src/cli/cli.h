@@ -18,6 +18,9 @@ typedef enum CommandBit {
     FOR_SELFTEST = 1 << 4,
     FOR_JOIN = 1 << 5,
     FOR_MATRIX = 1 << 6,
+    FOR_LIST = 1 << 7,
+    FOR_DELETE = 1 << 8,
+    FOR_CHECK = 1 << 9,
 } CommandBit;
 
 // It owns its strings.
@@ -38,8 +41,11 @@ typedef struct Request {
     const char *format;      // NULL to choose by the destination
     trajdb_ingest_options ingest;
     trajdb_query_options query; // its device and threads serve selftest too
-    WordList query_ids, query_paths;
+    WordList ids;               // from options, and from the operands of a command that takes ids
+    WordList query_paths;
     bool wants_all;
+    bool wants_replace, wants_append;
+    bool skips_damaged;
     const char *with_path;
     bool wants_stats;
     uint64_t selftest_size, selftest_seed;
@@ -57,7 +63,7 @@ struct Command {
     int (*run)(const Request *request); // returns the exit status
 };
 
-extern const Command INGEST, TOPK, JOIN, MATRIX, INFO, EXPORT, SELFTEST;
+extern const Command INGEST, TOPK, JOIN, MATRIX, INFO, LIST, EXPORT, DELETE, CHECK, SELFTEST;
 
 // Returns 0, or an exit status after printing the error. Free the request either way.
 int request_parse(Request *request, int argc, const char **argv);

@@ -16,8 +16,8 @@ static int write_points(void *output, const trajdb_trajectory *trajectory) {
 }
 
 static trajdb_status report(trajdb *db, const Request *request, Output *output, trajdb_error *error) {
-    return trajdb_export(db, (const char *const *)request->operands.items, request->operands.count,
-                         write_points, output, error);
+    const trajdb_selection selection = selection_of(request);
+    return trajdb_export(db, &selection, write_points, output, error);
 }
 
 static int run(const Request *request) {
@@ -30,6 +30,7 @@ const Command EXPORT = {
     "[ID...]",
     "Write all trajectories, or the named ones, as ingest reads them",
     "  trajdb export -o backup.csv\n"
-    "  trajdb export trip-17 trip-42\n",
+    "  trajdb export trip-17 trip-42\n"
+    "  trajdb export --skip-damaged -o saved.csv\n",
     run,
 };

@@ -1,46 +1,49 @@
-#include <inttypes.h>
-
 #include "cli/cli.h"
 #include "cli/console.h"
 
-static const char *by_count(uint64_t count, const char *one, const char *many) {
-    return count == 1 ? one : many;
-}
-
 static void say_skipped(uint64_t rows, const char *why) {
     if (rows > 0)
-        say("skipped %" PRIu64 " %s %s", rows, by_count(rows, "row", "rows"), why);
+        say("skipped %s %s", counted(rows, "row", "rows").text, why);
 }
 
 static void say_report(const trajdb_ingest_report *report, const char *db_path) {
-    const uint64_t unchanged = report->trajectories_unchanged;
     say_skipped(report->rows_without_fix, "with no fix");
     say_skipped(report->rows_at_zero, "at 0,0");
     say_skipped(report->rows_bad, "with bad values");
     if (report->files_skipped > 0)
-        say("skipped %" PRIu64 " %s", report->files_skipped,
-            by_count(report->files_skipped, "file", "files"));
+        say("skipped %s", counted(report->files_skipped, "file", "files").text);
     if (report->trajectories_too_short > 0)
-        say("dropped %" PRIu64 " %s with too few points", report->trajectories_too_short,
-            by_count(report->trajectories_too_short, "trajectory", "trajectories"));
-    if (unchanged > 0)
-        say("%" PRIu64 " %s already stored, unchanged", unchanged,
-            by_count(unchanged, "trajectory was", "trajectories were"));
-    say("added %" PRIu64 " %s with %" PRIu64 " %s to %s", report->trajectories_added,
-        by_count(report->trajectories_added, "trajectory", "trajectories"), report->points_added,
-        by_count(report->points_added, "point", "points"), db_path);
+        say("dropped %s with too few points", TRAJECTORIES(report->trajectories_too_short));
+    if (report->trajectories_unchanged > 0)
+        say("%s already stored, unchanged",
+            counted(report->trajectories_unchanged, "trajectory was", "trajectories were").text);
+    const uint64_t changed = report->trajectories_replaced + report->trajectories_extended;
+    if (changed == 0)
+        say("added %s with %s to %s", TRAJECTORIES(report->trajectories_added), POINTS(report->points_added),
+            db_path);
+    else
+        say("%s %s and added %s in %s, with %s in all",
+            report->trajectories_replaced > 0 ? "replaced" : "extended", TRAJECTORIES(changed),
+            TRAJECTORIES(report->trajectories_added), db_path,
+            counted(report->points_added, "new point", "new points").text);
 }
 
 static int run(const Request *request) {
     if (request->operands.count == 0)
         return COMPLAIN(EXIT_USAGE, "ingest needs a file, a folder, or '-' for standard input");
+    if (request->wants_replace && request->wants_append)
+        return COMPLAIN(EXIT_USAGE, "give --replace or --append, not both");
+    trajdb_ingest_options options = request->ingest;
+    options.if_stored = request->wants_replace  ? TRAJDB_IF_STORED_REPLACE
+                        : request->wants_append ? TRAJDB_IF_STORED_APPEND
+                                                : TRAJDB_IF_STORED_FAIL;
     trajdb *db = NULL;
     trajdb_error error;
     trajdb_ingest_report report = {.size = sizeof report};
     trajdb_status status = trajdb_open(request->db_path, TRAJDB_OPEN_CREATE, console_observer(), &db, &error);
     if (status == TRAJDB_OK)
         status = trajdb_ingest(db, (const char *const *)request->operands.items, request->operands.count,
-                               &request->ingest, &report, &error);
+                               &options, &report, &error);
     trajdb_close(db);
     if (status == TRAJDB_OK)
         say_report(&report, request->db_path);
@@ -55,6 +58,7 @@ const Command INGEST = {
     "  trajdb ingest trips.csv\n"
     "  trajdb ingest checkins.csv --id user,day --text venue,category\n"
     "  trajdb ingest rides/ --split-gap 30min --min-points 10\n"
+    "  trajdb ingest today.csv --append\n"
     "  trajdb ingest taxi.txt --columns id,time,lon,lat --db taxis.db\n",
     run,
 };

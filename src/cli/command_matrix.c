@@ -18,11 +18,11 @@ static int write_csv_row(void *context, const trajdb_matrix_row *row) {
         fputs("id", output->file);
         for (size_t i = 0; i < row->count && !output_should_stop(output); i++) {
             fputc(',', output->file);
-            write_csv_text(output->file, row->ids[i]);
+            write_csv_text(output, row->ids[i]);
         }
         fputc('\n', output->file);
     }
-    write_csv_text(output->file, row->ids[row->row]);
+    write_csv_text(output, row->ids[row->row]);
     for (size_t i = 0; i < row->count && !output_should_stop(output); i++)
         fprintf(output->file, ",%.6f", row->scores[i]);
     fputc('\n', output->file);
@@ -62,9 +62,9 @@ static int write_matrix(const Request *request, Files *files) {
     trajdb_query_stats stats = {.size = sizeof stats};
     trajdb_status status = trajdb_open(request->db_path, 0, console_observer(), &db, &error);
     if (status == TRAJDB_OK)
-        status = trajdb_matrix(db, (const char *const *)request->query_ids.items, request->query_ids.count,
-                               &request->query, files->ids.file ? write_npy_row : write_csv_row, files,
-                               &stats, &error);
+        status =
+            trajdb_matrix(db, (const char *const *)request->ids.items, request->ids.count, &request->query,
+                          files->ids.file ? write_npy_row : write_csv_row, files, &stats, &error);
     finish_query(request, status, &stats);
     trajdb_close(db);
     return exit_status_for(status, &error);

@@ -14,8 +14,8 @@ static int write_matches(void *output, const trajdb_matches *matches) {
 
 static trajdb_status report(trajdb *db, const Request *request, Output *output, trajdb_error *error) {
     const trajdb_queries queries = {.size = sizeof queries,
-                                    .ids = (const char *const *)request->query_ids.items,
-                                    .id_count = request->query_ids.count,
+                                    .ids = (const char *const *)request->ids.items,
+                                    .id_count = request->ids.count,
                                     .paths = (const char *const *)request->query_paths.items,
                                     .path_count = request->query_paths.count,
                                     .path_options = &request->ingest};
@@ -25,7 +25,7 @@ static trajdb_status report(trajdb *db, const Request *request, Output *output, 
 }
 
 static int run(const Request *request) {
-    if ((request->query_ids.count > 0) + (request->query_paths.count > 0) + request->wants_all != 1)
+    if ((request->ids.count > 0) + (request->query_paths.count > 0) + request->wants_all != 1)
         return COMPLAIN(EXIT_USAGE,
                         "topk needs --query ID or --queries FILE; or else --all; or else --query-file FILE");
     return run_report(request, FIELDS, COUNT_OF(FIELDS), report);

@@ -99,6 +99,13 @@ void say(const char *format, ...) {
     fputc('\n', stderr);
 }
 
+Counted counted(uint64_t count, const char *one, const char *many) {
+    Counted phrase;
+    (void)snprintf(phrase.text, sizeof phrase.text, "%llu %s", (unsigned long long)count,
+                   count == 1 ? one : many);
+    return phrase;
+}
+
 int exit_status_for(trajdb_status status, const trajdb_error *error) {
     console_clear();
     if (status == TRAJDB_OK)
@@ -109,15 +116,18 @@ int exit_status_for(trajdb_status status, const trajdb_error *error) {
     return COMPLAIN(status == TRAJDB_BAD_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE, "%s", error->message);
 }
 
-// Controls, line breaks, and the marks that turn the direction of what follows.
-static bool acts_on_terminals(int32_t c) {
+bool acts_on_terminals(int32_t c) {
     return c < 0x20 || (c >= 0x7F && c < 0xA0) || (c >= 0x2028 && c <= 0x202E) ||
            (c >= 0x2066 && c <= 0x2069);
 }
 
 size_t write_escaped(FILE *file, const char *text) {
+    return write_escaped_bytes(file, text, strlen(text));
+}
+
+size_t write_escaped_bytes(FILE *file, const char *text, size_t length) {
     size_t width = 0;
-    for (const char *end = text + strlen(text); text < end;) {
+    for (const char *end = text + length; text < end;) {
         utf8proc_int32_t c = 0;
         const utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)text, end - text, &c);
         char shown[16] = "";

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "cli/console.h"
 #include "cli/output.h"
 
 static bool is_plain_number(const char *text) {
@@ -22,7 +23,8 @@ static bool needs_formula_guard(const char *text) {
     return first != '\0' && strchr("=+-@\t\r", first) && !is_plain_number(text);
 }
 
-void write_csv_text(FILE *file, const char *text) {
+void write_csv_text(const Output *output, const char *text) {
+    FILE *file = output->file;
     const size_t length = strlen(text);
     // Quotes keep padding, and keep a spreadsheet that splits at ';' or tabs from starting a cell in the
     // text.
@@ -32,10 +34,14 @@ void write_csv_text(FILE *file, const char *text) {
         putc_unlocked('"', file);
     if (needs_formula_guard(text))
         putc_unlocked('\'', file);
-    for (; *text; text++) {
-        if (*text == '"')
-            putc_unlocked('"', file);
-        putc_unlocked(*text, file);
+    while (*text) {
+        const size_t run = strcspn(text, "\"");
+        if (output->is_terminal)
+            write_escaped_bytes(file, text, run);
+        else
+            fwrite_unlocked(text, 1, run, file);
+        for (text += run; *text == '"'; text++)
+            fputs_unlocked("\"\"", file);
     }
     if (quoted)
         putc_unlocked('"', file);
@@ -52,7 +58,7 @@ static void write_row(Output *output, const char *const *cells) {
         if (output->fields[i].kind == FIELD_LITERAL)
             fputs_unlocked(cells[i], output->file);
         else
-            write_csv_text(output->file, cells[i]);
+            write_csv_text(output, cells[i]);
         putc_unlocked(i + 1 < output->field_count ? ',' : '\n', output->file);
     }
 }

@@ -1,15 +1,20 @@
+#include <utf8proc.h>
+
+#include "cli/console.h"
 #include "cli/output.h"
 
 void write_json_string(FILE *file, const char *text) {
     putc_unlocked('"', file);
-    for (; *text; text++) {
-        const unsigned char c = (unsigned char)*text;
+    for (utf8proc_ssize_t size = 1; *text; text += size > 0 ? size : 1) {
+        utf8proc_int32_t c = (unsigned char)*text;
+        size = c < 0x80 ? 1 : utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &c);
         if (c == '"' || c == '\\')
             putc_unlocked('\\', file);
-        if (c < 0x20 || c == 0x7F)
-            fprintf(file, "\\u%04x", c);
+        if (size < 0 || acts_on_terminals(c))
+            fprintf(file, "\\u%04x", size < 0 ? 0xFFFD : (unsigned)c);
         else
-            putc_unlocked(c, file);
+            for (utf8proc_ssize_t i = 0; i < size; i++)
+                putc_unlocked(text[i], file);
     }
     putc_unlocked('"', file);
 }

@@ -152,20 +152,24 @@ static int add_ids_from(const Option *option, const char *path, void *field) {
 #define FIELD(name) offsetof(Request, name)
 #define FOR_SEARCHES (FOR_TOPK | FOR_JOIN)
 #define FOR_SCORING (FOR_SEARCHES | FOR_MATRIX)
-#define FOR_RESULTS (FOR_SCORING | FOR_INFO | FOR_EXPORT | FOR_SELFTEST)
-#define FOR_ALL (FOR_INGEST | FOR_RESULTS)
+#define FOR_SELECTIONS (FOR_LIST | FOR_EXPORT)
+#define FOR_RESULTS (FOR_SCORING | FOR_SELECTIONS | FOR_INFO | FOR_CHECK | FOR_SELFTEST)
+#define FOR_ALL (FOR_INGEST | FOR_DELETE | FOR_RESULTS)
 
 const Option OPTIONS[] = {
     {"query", 0, FOR_TOPK, "ID", "a stored trajectory to find matches for; may be repeated", add_word,
-     FIELD(query_ids)},
+     FIELD(ids)},
     {"queries", 0, FOR_TOPK, "FILE", "a file of ids, one a line; '-' is standard input", add_ids_from,
-     FIELD(query_ids)},
+     FIELD(ids)},
     {"all", 0, FOR_TOPK, NULL, "find matches for every stored trajectory", set_flag, FIELD(wants_all)},
     {"query-file", 0, FOR_TOPK, "PATH", "find matches for its trajectories, read as ingest would", add_word,
      FIELD(query_paths)},
     {"with", 0, FOR_JOIN, "PATH", "pair that database's trajectories with this one's", set_text,
      FIELD(with_path)},
-    {"ids", 0, FOR_MATRIX, "FILE", "only these trajectories, one id a line", add_ids_from, FIELD(query_ids)},
+    {"ids", 0, FOR_MATRIX | FOR_SELECTIONS | FOR_DELETE, "FILE",
+     "these trajectories, one id a line; '-' is standard input", add_ids_from, FIELD(ids)},
+    {"skip-damaged", 0, FOR_SELECTIONS, NULL, "in a damaged database, leave out what cannot be read",
+     set_flag, FIELD(skips_damaged)},
     {NULL, 'k', FOR_SEARCHES, "N", "only the best N (for topk without --threshold, 10)", set_count,
      FIELD(query.k)},
     {"threshold", 0, FOR_SEARCHES, "SCORE", "only scores of at least this, from 0 to 2", set_score,
@@ -183,6 +187,10 @@ const Option OPTIONS[] = {
     {"stats", 0, FOR_SCORING, NULL, "print the device and times as JSON on standard error", set_flag,
      FIELD(wants_stats)},
 
+    {"replace", 0, FOR_INGEST, NULL, "replace the trajectories whose ids are stored", set_flag,
+     FIELD(wants_replace)},
+    {"append", 0, FOR_INGEST, NULL, "give stored trajectories the points that they lack", set_flag,
+     FIELD(wants_append)},
     {"id", 0, FOR_READING, "COLUMN[,...]", "the trajectory's id; 'none' makes each file one trajectory",
      set_text, FIELD(ingest.id)},
     {"lat", 0, FOR_READING, "COLUMN", "latitude, in WGS 84 degrees", set_text, FIELD(ingest.lat)},

@@ -25,7 +25,7 @@ static int choose_format(Output *output, const Request *request, const Format *u
     const char *path = request->output_path;
     const char *name = path ? basename(path) : "";
     const char *extension = strrchr(name, '.');
-    output->format = usual ? usual : !path && isatty(STDOUT_FILENO) ? &FORMAT_TABLE : &FORMAT_CSV;
+    output->format = usual ? usual : !path && output->is_terminal ? &FORMAT_TABLE : &FORMAT_CSV;
     if (request->format)
         output->format = format_named(request->format);
     if (request->format || !extension)
@@ -99,7 +99,9 @@ static int open_file(Output *output, const Request *request, const char *path) {
 
 int output_open_plain(Output *output, const Request *request, const char *path) {
     *output = (Output){.name = path ? path : "the output", .file = path ? NULL : stdout};
-    return path ? open_file(output, request, path) : 0;
+    const int status = path ? open_file(output, request, path) : 0;
+    output->is_terminal = status == 0 && isatty(fileno(output->file));
+    return status;
 }
 
 int output_open(Output *output, const Request *request, const Format *usual) {
@@ -161,10 +163,14 @@ NumberCell number_cell(double value) {
     return cell;
 }
 
-NumberCell score_cell(double score) {
+NumberCell fixed_cell(double value, int decimals) {
     NumberCell cell;
-    (void)snprintf(cell.text, sizeof cell.text, "%.6f", score);
+    (void)snprintf(cell.text, sizeof cell.text, "%.*f", decimals, value);
     return cell;
+}
+
+NumberCell score_cell(double score) {
+    return fixed_cell(score, 6);
 }
 
 NumberCell rounded_cell(double value, int digits) {

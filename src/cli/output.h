@@ -35,6 +35,7 @@ struct Output {
     bool is_one_record; // a JSON object, and a table with a line for each field
 
     FILE *file;
+    bool is_terminal;
     const char *name;
     char *temporary_path, *final_path;
     uint64_t row_count;
@@ -63,7 +64,7 @@ const Format *format_named(const char *name);
 int output_should_stop(Output *output);
 int output_row(Output *output, const char *const *cells);
 
-void write_csv_text(FILE *file, const char *text);
+void write_csv_text(const Output *output, const char *text);
 void write_json_string(FILE *file, const char *text);
 
 // A number as a cell. `number_cell(...).text` lives to the end of the statement.
@@ -73,6 +74,7 @@ typedef struct NumberCell {
 
 NumberCell count_cell(uint64_t count);
 NumberCell number_cell(double value);
+NumberCell fixed_cell(double value, int decimals);
 NumberCell score_cell(double score);
 // With `digits` significant ones; empty if it is not finite.
 NumberCell rounded_cell(double value, int digits);

@@ -21,6 +21,13 @@ int run_report(const Request *request, const Field *fields, size_t field_count, 
     return output_close(&output, status);
 }
 
+trajdb_selection selection_of(const Request *request) {
+    return (trajdb_selection){.size = sizeof(trajdb_selection),
+                              .ids = (const char *const *)request->ids.items,
+                              .id_count = request->ids.count,
+                              .skip_damaged = request->skips_damaged};
+}
+
 trajdb_status finish_query(const Request *request, trajdb_status status, const trajdb_query_stats *stats) {
     if (status != TRAJDB_OK || !request->wants_stats)
         return status;

@@ -6,7 +6,8 @@
 #include "cli/console.h"
 #include "cli/options.h"
 
-static const Command *const COMMANDS[] = {&INGEST, &TOPK, &JOIN, &MATRIX, &INFO, &EXPORT, &SELFTEST};
+static const Command *const COMMANDS[] = {&INGEST, &TOPK,   &JOIN,   &MATRIX, &INFO,
+                                          &LIST,   &EXPORT, &DELETE, &CHECK,  &SELFTEST};
 
 static int take_options(Request *request, poptContext parser, bool *given) {
     int code = 0;
@@ -39,9 +40,10 @@ static int take_command(Request *request, poptContext parser) {
             request->command = COMMANDS[i];
     if (name && !request->command)
         return COMPLAIN(EXIT_USAGE, "unknown command '%s'; see 'trajdb --help'", name);
+    const bool takes_ids = request->command && strstr(request->command->operands, "ID...");
     int status = 0;
     for (const char *operand; status == 0 && (operand = poptGetArg(parser)) != NULL;)
-        status = word_list_add(&request->operands, strdup(operand));
+        status = word_list_add(takes_ids ? &request->ids : &request->operands, strdup(operand));
     return status;
 }
 
@@ -98,7 +100,7 @@ int request_parse(Request *request, int argc, const char **argv) {
 
 void request_free(Request *request) {
     word_list_free(&request->operands);
-    word_list_free(&request->query_ids);
+    word_list_free(&request->ids);
     word_list_free(&request->query_paths);
     word_list_free(&request->input_paths);
     word_list_free(&request->values);

@@ -1,6 +1,5 @@
 // The builder's last steps: from points in input order to a sorted set.
-#include <stdatomic.h>
-
+#include "base/chores.h"
 #include "base/geodesy.h"
 #include "ingest/builder.h"
 
@@ -13,56 +12,21 @@ static size_t track_grain(const TrackSet *set) {
 
 // ---- Order ----
 
-typedef struct Visit {
-    int64_t time_us;
-    uint32_t arrival, place;
-} Visit;
-
 typedef struct Ordering {
     TrackSet *set;
-    atomic_bool out_of_memory;
+    size_t grain;
 } Ordering;
 
-static int compare_visits(const void *left, const void *right) {
-    const Visit *a = left;
-    const Visit *b = right;
-    if (a->time_us != b->time_us)
-        return a->time_us < b->time_us ? -1 : 1;
-    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
-}
-
-static Status put_in_order(int64_t *times_us, uint32_t *places, uint32_t count, Error *error) {
-    bool is_ordered = true;
-    bool lacks_a_time = times_us[0] == TRAJDB_NO_TIME;
-    for (size_t i = 1; i < count; i++) {
-        is_ordered &= times_us[i - 1] <= times_us[i];
-        lacks_a_time |= times_us[i] == TRAJDB_NO_TIME;
-    }
-    if (is_ordered || lacks_a_time)
-        return TRAJDB_OK;
-    Visit *visits = NULL;
-    TRY(ALLOCATE(visits, count, error));
-    for (uint32_t i = 0; i < count; i++)
-        visits[i] = (Visit){times_us[i], i, places[i]};
-    qsort(visits, count, sizeof *visits, compare_visits);
-    for (size_t i = 0; i < count; i++) {
-        times_us[i] = visits[i].time_us;
-        places[i] = visits[i].place;
-    }
-    free(visits);
-    return TRAJDB_OK;
-}
-
-static void order_tracks(void *context, size_t first, size_t end, unsigned worker) {
+static Status order_tracks(void *context, size_t piece, unsigned worker, Error *error) {
     (void)worker;
-    Ordering *ordering = context;
+    const Ordering *ordering = context;
     const TrackSet *set = ordering->set;
-    Error error;
-    for (const Track *track = set->tracks.items + first; track < set->tracks.items + end; track++)
-        if (put_in_order(set->point_time.items + track->first_point,
-                         set->point_place.items + track->first_point, track->point_count,
-                         &error) != TRAJDB_OK)
-            atomic_store(&ordering->out_of_memory, true);
+    for (size_t i = piece * ordering->grain; i < MIN((piece + 1) * ordering->grain, set->tracks.count); i++) {
+        const Track *track = &set->tracks.items[i];
+        TRY(points_put_in_order(set->point_time.items + track->first_point,
+                                set->point_place.items + track->first_point, track->point_count, error));
+    }
+    return TRAJDB_OK;
 }
 
 static Status scatter_points(Builder *builder, TrackSet *grouped, Error *error) {
@@ -103,14 +67,13 @@ static Status group_points(Builder *builder, Error *error) {
 }
 
 Status builder_order(Builder *builder, Pool *pool, Error *error) {
-    Ordering ordering = {.set = &builder->set};
     builder_free_indexes(builder);
     TRY(group_points(builder, error));
-    TRY(pool_run(pool, builder->set.tracks.count, track_grain(&builder->set), order_tracks, &ordering,
-                 error));
-    return atomic_load(&ordering.out_of_memory)
-               ? FAIL(error, TRAJDB_NO_MEMORY, "out of memory for sorting points")
-               : TRAJDB_OK;
+    Ordering ordering = {&builder->set, track_grain(&builder->set)};
+    Chores chores;
+    chores_start(&chores, pool, divide_up(builder->set.tracks.count, ordering.grain), order_tracks,
+                 &ordering);
+    return chores_finish(&chores, TRAJDB_OK, error);
 }
 
 // ---- Radii ----
@@ -138,7 +101,7 @@ static void find_radii(void *context, size_t first, size_t end, unsigned worker)
 
 static Status measure(Measuring *measuring, Pool *pool, Error *error) {
     const TrackSet *set = measuring->set;
-    if (set->places.lat.count <= set->point_place.count / 2) {
+    if (tracks_repeat_places(set)) {
         TRY(ALLOCATE(measuring->units, set->places.lat.count, error));
         TRY(pool_run(pool, set->places.lat.count, TASK_POINTS, find_units, measuring, error));
     }

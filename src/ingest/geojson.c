@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "ingest/feature.h"
 #include "ingest/formats.h"
+#include "ingest/yajl_heap.h"
 
 // What a value is to the reader.
 typedef enum Part {
@@ -92,7 +93,7 @@ static uint64_t current_line(GeoJson *json) {
 
 // ---- Values ----
 
-// An array or object in a property becomes a cell, written as keywords may be: ["a" "b"] or {"a": 0.8}.
+// An array or object in a property becomes a cell, written as keywords may be: ["a", "b"] or {"a": 0.8}.
 static Status write_nested(GeoJson *json, const char *before, Text text, const char *after) {
     if (json->nested.count > MAX_LABEL_BYTES) // it is refused if it is used
         return TRAJDB_OK;
@@ -351,8 +352,12 @@ static Status parse_error(GeoJson *json, bool at_end) {
     return status;
 }
 
-static Status parse(GeoJson *json) {
+static Status parse(void *context, yajl_alloc_funcs *heap) {
+    static const yajl_callbacks CALLBACKS = {on_null,   on_boolean, NULL,   NULL,     on_number, on_string,
+                                             on_object, on_key,     on_end, on_array, on_end};
+    GeoJson *json = context;
     Source *source = json->source;
+    json->parser = yajl_alloc(&CALLBACKS, heap, json);
     // yajl's own check of UTF-8 lets too much through.
     if (!yajl_config(json->parser, yajl_allow_multiple_values, 1) ||
         !yajl_config(json->parser, yajl_dont_validate_strings, 1))
@@ -384,17 +389,12 @@ static Status parse(GeoJson *json) {
 }
 
 Status geojson_read(Intake *intake, Source *source, Error *error) {
-    static const yajl_callbacks CALLBACKS = {on_null,   on_boolean, NULL,   NULL,     on_number, on_string,
-                                             on_object, on_key,     on_end, on_array, on_end};
+
     GeoJson json = {.source = source, .error = error, .line = 1, .levels[0].next = PART_FEATURE};
     json.feature.rows = (Rows){.intake = intake, .options = intake->options};
     json.geometry = &json.feature.plain;
     intake->file.swap_remedy = " GeoJSON has the longitude first";
-    json.parser = yajl_alloc(&CALLBACKS, NULL, &json);
-    if (!json.parser)
-        return FAIL(error, TRAJDB_NO_MEMORY, "out of memory for %s", source->name);
-    const Status status = parse(&json);
-    yajl_free(json.parser);
+    const Status status = with_yajl_heap(parse, &json, error);
     feature_free(&json.feature);
     ARRAY_FREE(json.nested);
     ARRAY_FREE(json.key);

@@ -5,6 +5,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "query/backend.h"
 
@@ -29,8 +30,11 @@ Status gpu_backend_open(uint32_t index, size_t scratch_bytes, Backend **backend,
     TRY(find_module(path, error));
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL); // for good: CUDA cannot be unloaded safely
     const GpuModule *module = library ? dlsym(library, GPU_MODULE_SYMBOL) : NULL;
-    if (!module)
-        return FAIL(error, TRAJDB_NO_GPU, "cannot load the GPU module: %s", dlerror());
+    // With NVIDIA's driver running, there is a GPU that the user would expect to be used.
+    if (!module) {
+        const Status status = access("/dev/nvidiactl", F_OK) == 0 ? TRAJDB_GPU_ERROR : TRAJDB_NO_GPU;
+        return FAIL(error, status, "cannot load the GPU module: %s", dlerror());
+    }
     if (strcmp(module->version, TRAJDB_VERSION) != 0)
         return FAIL(error, TRAJDB_GPU_ERROR, "%s is from trajdb %s, not %s; reinstall trajdb", path,
                     module->version, TRAJDB_VERSION);

@@ -104,7 +104,7 @@ bool page_decode(ValueType type, const uint8_t *encoded, size_t length, void *va
     if (length == 0)
         return false;
     const unsigned scale = encoded[0];
-    ByteReader reader = {encoded + 1, encoded + length, false};
+    ByteReader reader = byte_reader(encoded + 1, length - 1);
     uint64_t previous = 0;
     uint64_t all_bits = 0;
     if (type == VALUE_U32 && scale == 0) {

@@ -28,11 +28,20 @@ static inline uint8_t *varint_put(uint8_t *at, uint64_t value) {
     return at;
 }
 
+static inline Status varint_append(Bytes *bytes, uint64_t value, Error *error) {
+    uint8_t encoded[MAX_VARINT_BYTES];
+    return bytes_append(bytes, encoded, (size_t)(varint_put(encoded, value) - encoded), error);
+}
+
 // Reading past the end gives zeros and sets `overrun`, so that callers check once.
 typedef struct ByteReader {
     const uint8_t *at, *end;
     bool overrun;
 } ByteReader;
+
+static inline ByteReader byte_reader(const void *bytes, size_t length) {
+    return (ByteReader){bytes, (const uint8_t *)bytes + length, false};
+}
 
 static inline uint64_t varint_get(ByteReader *reader) {
     uint64_t value = 0;
@@ -44,4 +53,11 @@ static inline uint64_t varint_get(ByteReader *reader) {
     }
     reader->overrun = true;
     return 0;
+}
+
+// A larger value counts as an overrun.
+static inline uint64_t varint_get_at_most(ByteReader *reader, uint64_t most) {
+    const uint64_t value = varint_get(reader);
+    reader->overrun |= value > most;
+    return reader->overrun ? 0 : value;
 }

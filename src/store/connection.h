@@ -1,4 +1,4 @@
-// The SQLite connection: transactions, the file's identity, and SQLite's errors in trajdb's words.
+// Opening the file for one transaction, and telling whether it is ours.
 #pragma once
 
 #include <sqlite3.h>
@@ -6,28 +6,41 @@
 #include "store/store.h"
 
 struct Store {
-    char *path;
-    sqlite3 *sql; // NULL until there is a file
+
+    char *full_path; // which a change of folder does not affect
+    char *path;      // its end, as the user wrote it
     Monitor *monitor;
+
+    // Of the transaction.
+    sqlite3 *sql;
+    ARRAY(struct Prepared {
+        const char *text;
+        sqlite3_stmt *statement;
+    }) prepared;
+    unsigned waited_ms;
     bool wait_interrupted;
+    bool is_refused; // as not ours or too new, and not as damaged
+    bool is_new;     // this transaction has made the tables
 };
 
-// TRAJDB_OK for SQLITE_OK, SQLITE_ROW and SQLITE_DONE.
-Status sql_check(Store *store, int code, Error *error);
+// Fails with what is wrong. store_end adds the file's name and the remedy.
+#define DAMAGED(error, ...) FAIL(error, TRAJDB_BAD_DATABASE, __VA_ARGS__)
 
-// The caller finalizes `*statement`.
-Status sql_prepare(Store *store, const char *text, sqlite3_stmt **statement, Error *error);
+typedef enum Access {
+    ACCESS_READ,
+    ACCESS_SALVAGE, // reads on in a file that is cut short
+    ACCESS_WRITE,
+    ACCESS_CREATE, // writes, and first makes the file and the tables if need be
+} Access;
 
-// Runs a statement that gives no rows and resets it.
-Status sql_run(Store *store, sqlite3_stmt *statement, Error *error);
+// Follow it with store_end, after a failure too.
+Status store_begin(Store *store, Access access, Error *error);
 
-#define DAMAGED(store, what, error)                                                                          \
-    FAIL(error, TRAJDB_BAD_DATABASE, "%s is damaged: %s; restore it from a backup", (store)->path, (what))
-
-// Follow either with store_end, after a failure too.
-Status store_begin_read(Store *store, Error *error);
-// Creates the file and the tables if need be, and says so in `*created`.
-Status store_begin_write(Store *store, bool *created, Error *error);
+// Commits and closes the file ahead of store_end, for a caller with work left that does not need it.
+Status store_commit(Store *store, Error *error);
 
 // Commits if `status` is TRAJDB_OK and otherwise rolls back. Returns the outcome.
 Status store_end(Store *store, Status status, Error *error);
+
+// The bytes that the file should have. Fails if it has fewer.
+Status store_measure(Store *store, int64_t *bytes, Error *error);

@@ -2,166 +2,241 @@
 
 #include <xxhash.h>
 
-// Far beyond any real file, and small enough that no sum of page ids or counts overflows.
+#include "store/pages.h"
+#include "store/sql.h"
+
+// Far beyond any real file, and small enough that no sum overflows.
 #define MAX_NUMBER (UINT64_C(1) << 48)
 
-ValueType column_type(ColumnName name) {
-    switch (name) {
-    case COLUMN_WORDS:
-    case COLUMN_LABELS:
-    case COLUMN_IDS:
-        return VALUE_BYTE;
-    case COLUMN_TERM_WEIGHTS:
-    case COLUMN_LATS:
-    case COLUMN_LONS:
-    case COLUMN_RADII:
-        return VALUE_REAL;
-    case COLUMN_TIMES:
-        return VALUE_TIME;
-    default:
-        return VALUE_U32;
+// What the manifest's row says of the parts.
+typedef struct Roll {
+    uint64_t count, checksum_sum;
+} Roll;
+
+static Roll roll_of(const Manifest *manifest) {
+    Roll roll = {0, 0};
+    for (PartKind kind = 0; kind < PART_KINDS; kind++) {
+        roll.count += manifest->parts[kind].count;
+        for (size_t i = 0; i < manifest->parts[kind].count; i++)
+            roll.checksum_sum += manifest->parts[kind].items[i].checksum;
     }
+    return roll;
 }
 
-static bool part_has(const Part *part, ColumnName name) {
-    return part->is_chunk ? name >= COLUMN_LATS : name <= COLUMN_PLACE_LABELS;
+// The id is the seed, so that a row cannot stand in for another.
+static uint64_t row_checksum(uint64_t id, Text data) {
+    return XXH3_64bits_withSeed(data.bytes, data.length, id);
 }
 
-static size_t page_count(const Part *part, ColumnName name) {
-    return divide_up(part->columns[name].value_count, page_capacity(column_type(name)));
-}
-
-Status manifest_add_part(Manifest *manifest, bool is_chunk, Text first_id, Text last_id, Error *error) {
-    TRY(strings_add(&manifest->id_ranges, first_id, error));
-    TRY(strings_add(&manifest->id_ranges, last_id, error));
-    return ARRAY_PUSH(manifest->parts, (Part){.is_chunk = is_chunk}, error);
+Tallies manifest_count(const Manifest *manifest, PartKind first, PartKind last) {
+    Tallies sum = {{0}};
+    for (PartKind kind = first; kind <= last; kind++)
+        for (size_t i = 0; i < manifest->parts[kind].count; i++)
+            tallies_add(&sum, &manifest->parts[kind].items[i].count);
+    return sum;
 }
 
 // ---- Reading ----
 
-static uint64_t get_bounded(ByteReader *reader, uint64_t most) {
-    const uint64_t value = varint_get(reader);
-    reader->overrun |= value > most;
-    return reader->overrun ? 0 : value;
-}
+typedef struct Reading {
+    Store *store;
+    Manifest *manifest;
+    bool has_row;
+    Roll roll;
+} Reading;
 
-static Text get_text(ByteReader *reader) {
-    const size_t length = get_bounded(reader, MAX_ID_BYTES);
-    reader->overrun |= length > (size_t)(reader->end - reader->at);
-    const Text text = {(const char *)reader->at, reader->overrun ? 0 : length};
-    reader->at += text.length;
-    return text;
-}
-
-static Status decode_part(ByteReader *reader, Manifest *manifest, Error *error) {
-    // The first part must be a dictionary.
-    const bool is_chunk = get_bounded(reader, manifest->parts.count > 0);
-    const Text first_id = get_text(reader);
-    const Text last_id = get_text(reader);
-    TRY(manifest_add_part(manifest, is_chunk, first_id, last_id, error));
-    Part *part = &manifest->parts.items[manifest->parts.count - 1];
-    for (ColumnName name = 0; name < COLUMN_COUNT; name++) {
-        if (!part_has(part, name))
-            continue;
-        Column *column = &part->columns[name];
-        column->value_count = get_bounded(reader, MAX_NUMBER);
-        column->first_page = get_bounded(reader, manifest->next_page);
-        column->first_checksum = manifest->checksums.count;
-        for (size_t page = 0; page < page_count(part, name) && !reader->overrun; page++)
-            TRY(ARRAY_PUSH(manifest->checksums, varint_get(reader), error));
-    }
+// Of a row of either table. `*data` is empty if it fails its checksum.
+static Status read_row(Store *store, sqlite3_stmt *row, Text *data, uint64_t *checksum, Error *error) {
+    TRY(sql_bytes(store, row, 2, data, error));
+    *checksum = (uint64_t)sqlite3_column_int64(row, 1);
+    if (*checksum != row_checksum((uint64_t)sqlite3_column_int64(row, 0), *data))
+        data->length = 0;
     return TRAJDB_OK;
 }
 
-static Status decode_row(Store *store, sqlite3_stmt *select, Manifest *manifest, Error *error) {
-    const int stepped = sqlite3_step(select);
-    TRY(sql_check(store, stepped, error));
-    const uint8_t *data = stepped == SQLITE_ROW ? sqlite3_column_blob(select, 1) : NULL;
-    if (!data) {
-        TRY(sql_check(store, sqlite3_errcode(store->sql), error));
-        return DAMAGED(store, "its manifest is missing", error);
-    }
-    const size_t length = (size_t)sqlite3_column_bytes(select, 1);
-    manifest->state = XXH3_64bits(data, length);
-    if (manifest->state != (uint64_t)sqlite3_column_int64(select, 0))
-        return DAMAGED(store, "its manifest fails its checksum", error);
+static Status take_manifest_row(void *context, sqlite3_stmt *row, Error *error) {
+    Reading *reading = context;
+    Manifest *manifest = reading->manifest;
+    Text data;
+    TRY(read_row(reading->store, row, &data, &manifest->state, error));
+    if (data.length == 0)
+        return DAMAGED(error, "its manifest fails its checksum");
+    ByteReader reader = byte_reader(data.bytes, data.length);
+    manifest->next_id = varint_get_at_most(&reader, MAX_NUMBER);
+    manifest->dictionary_id = varint_get(&reader);
+    reading->roll.count = varint_get(&reader);
+    reading->roll.checksum_sum = varint_get(&reader);
+    manifest->needed_weight = varint_get_at_most(&reader, MAX_NUMBER);
+    reading->has_row = !reader.overrun && (size_t)(reader.end - reader.at) == sizeof manifest->census;
+    if (!reading->has_row)
+        return DAMAGED(error, "its manifest is malformed");
+    memcpy(&manifest->census, reader.at, sizeof manifest->census);
+    return TRAJDB_OK;
+}
 
-    ByteReader reader = {data, data + length, false};
-    manifest->database_id = varint_get(&reader);
-    manifest->generation = varint_get(&reader);
-    manifest->next_page = get_bounded(&reader, MAX_NUMBER);
-    while (reader.at < reader.end && !reader.overrun)
-        TRY(decode_part(&reader, manifest, error));
-    return reader.overrun ? DAMAGED(store, "its manifest is malformed", error) : TRAJDB_OK;
+static Status read_manifest_row(Reading *reading, Error *error) {
+    TRY(sql_each_row(reading->store, "SELECT id, checksum, data FROM trajdb_manifest WHERE id = 1",
+                     take_manifest_row, reading, error));
+    return reading->has_row ? TRAJDB_OK : DAMAGED(error, "its manifest is missing");
+}
+
+Status manifest_read_state(Store *store, StoreState *state, Error *error) {
+    Manifest manifest = {0};
+    TRY(read_manifest_row(&(Reading){.store = store, .manifest = &manifest}, error));
+    *state = manifest.state;
+    return TRAJDB_OK;
+}
+
+// Damage is kept for later, and any other failure passed on.
+static Status bear(Manifest *manifest, Status status, const Error *error) {
+    if (status == TRAJDB_BAD_DATABASE && manifest->damage.status == TRAJDB_OK)
+        manifest->damage = *error;
+    return status == TRAJDB_BAD_DATABASE ? TRAJDB_OK : status;
+}
+
+// Unless it is there already.
+static Status take_in_order(Parts *parts, Part *part, Error *error) {
+    size_t index = parts->count;
+    while (index > 0 && parts->items[index - 1].id > part->id)
+        index--;
+    if (index > 0 && parts->items[index - 1].id == part->id)
+        return TRAJDB_OK;
+    TRY(ARRAY_RESERVE(*parts, parts->count + 1, error));
+    memmove(parts->items + index + 1, parts->items + index, (parts->count++ - index) * sizeof *part);
+    parts->items[index] = *part;
+    part->header = (Bytes){0};
+    return TRAJDB_OK;
+}
+
+static Status read_part(Reading *reading, sqlite3_stmt *row, Part *part, Error *error) {
+    Text data;
+    TRY(read_row(reading->store, row, &data, &part->checksum, error));
+    if (data.length == 0 || part->id > MAX_NUMBER)
+        return DAMAGED(error, "the header of part %llu fails its checksum", (unsigned long long)part->id);
+    TRY(bytes_append(&part->header, data.bytes, data.length, error));
+    TRY(part_read_header(part, error));
+    return take_in_order(&reading->manifest->parts[part->kind], part, error);
+}
+
+static Status take_part_row(void *context, sqlite3_stmt *row, Error *error) {
+    Part part = {.id = (uint64_t)sqlite3_column_int64(row, 0)};
+    const Status status = read_part(context, row, &part, error);
+    ARRAY_FREE(part.header);
+    return bear(((Reading *)context)->manifest, status, error);
+}
+
+// The dictionary's numbers have no gaps, and nothing refers past their ends.
+static bool parts_agree(const Manifest *manifest) {
+    Tallies total = {{0}};
+    bool agree = true;
+    for (PartKind kind = 0; kind < PART_KINDS; kind++) {
+        for (size_t i = 0; i < manifest->parts[kind].count; i++) {
+            const Part *part = &manifest->parts[kind].items[i];
+            agree &= part->dictionary_id == manifest->dictionary_id &&
+                     part->id + part_pages(part) <= manifest->next_id;
+            for (size_t entry = 0; entry < ENTRY_KINDS; entry++)
+                agree &= entry == kind ? part->base[entry] == total.of[entry]
+                                       : part->base[entry] <= total.of[entry];
+            if (kind < PART_CHUNK)
+                tallies_add(&total, &part->count);
+        }
+    }
+    return agree;
+}
+
+static Status call_the_roll(const Reading *reading, Error *error) {
+    Manifest *manifest = reading->manifest;
+    const Roll found = roll_of(manifest);
+    if (found.count < reading->roll.count)
+        return DAMAGED(error, "%llu of its %llu parts cannot be found",
+                       (unsigned long long)(reading->roll.count - found.count),
+                       (unsigned long long)reading->roll.count);
+    manifest->has_strangers = found.count > reading->roll.count ||
+                              found.checksum_sum != reading->roll.checksum_sum || !parts_agree(manifest);
+    return manifest->has_strangers ? DAMAGED(error, "its parts do not agree with its manifest") : TRAJDB_OK;
+}
+
+#define SELECT_PARTS "SELECT id, checksum, data FROM trajdb_part ORDER BY id"
+
+Status manifest_salvage(Store *store, Manifest *manifest, Error *error) {
+    Reading reading = {.store = store, .manifest = manifest};
+    TRY(bear(manifest, read_manifest_row(&reading, error), error));
+    TRY(bear(manifest,
+             sql_salvage_rows(store, SELECT_PARTS, SELECT_PARTS " DESC", take_part_row, &reading, error),
+             error));
+    return reading.has_row ? bear(manifest, call_the_roll(&reading, error), error) : TRAJDB_OK;
 }
 
 Status manifest_read(Store *store, Manifest *manifest, Error *error) {
-    sqlite3_stmt *select = NULL;
-    TRY(sql_prepare(store, "SELECT checksum, data FROM trajdb_manifest WHERE id = 1", &select, error));
-    const Status status = decode_row(store, select, manifest, error);
-    sqlite3_finalize(select);
-    return status;
+    TRY(manifest_salvage(store, manifest, error));
+    return error_pass_on(&manifest->damage, error);
 }
 
 // ---- Writing ----
 
-void manifest_create(Manifest *manifest) {
-    *manifest = (Manifest){.next_page = 1};
-    sqlite3_randomness(sizeof manifest->database_id, &manifest->database_id);
+void manifest_start(Manifest *manifest) {
+    manifest->next_id = MAX(manifest->next_id, 1);
+    manifest->needed_weight = 0;
+    manifest->census = (Census){{0}};
+    sqlite3_randomness(sizeof manifest->dictionary_id, &manifest->dictionary_id);
 }
 
-static Status put_number(Bytes *data, uint64_t value, Error *error) {
-    uint8_t encoded[MAX_VARINT_BYTES];
-    return bytes_append(data, encoded, (size_t)(varint_put(encoded, value) - encoded), error);
-}
-
-static Status encode_part(const Manifest *manifest, size_t number, Bytes *data, Error *error) {
-    const Part *part = &manifest->parts.items[number];
-    TRY(put_number(data, part->is_chunk, error));
-    for (size_t end = 0; end < 2; end++) {
-        const Text id = strings_at(&manifest->id_ranges, 2 * number + end);
-        TRY(put_number(data, id.length, error));
-        TRY(bytes_append(data, id.bytes, id.length, error));
-    }
-    for (ColumnName name = 0; name < COLUMN_COUNT; name++) {
-        if (!part_has(part, name))
-            continue;
-        const Column *column = &part->columns[name];
-        TRY(put_number(data, column->value_count, error));
-        TRY(put_number(data, column->first_page, error));
-        for (size_t page = 0; page < page_count(part, name); page++)
-            TRY(put_number(data, manifest->checksums.items[column->first_checksum + page], error));
-    }
-    return TRAJDB_OK;
-}
-
-static Status encode_row(Store *store, const Manifest *manifest, sqlite3_stmt *insert, Bytes *data,
-                         Error *error) {
-    TRY(put_number(data, manifest->database_id, error));
-    TRY(put_number(data, manifest->generation, error));
-    TRY(put_number(data, manifest->next_page, error));
-    for (size_t number = 0; number < manifest->parts.count; number++)
-        TRY(encode_part(manifest, number, data, error));
-    TRY(sql_check(store, sqlite3_bind_int64(insert, 1, (int64_t)XXH3_64bits(data->items, data->count)),
-                  error));
-    TRY(sql_check(store, sqlite3_bind_blob64(insert, 2, data->items, data->count, SQLITE_STATIC), error));
+static Status write_row(Store *store, const char *text, uint64_t id, const Bytes *data, uint64_t *checksum,
+                        Error *error) {
+    sqlite3_stmt *insert = NULL;
+    *checksum = row_checksum(id, (Text){data->items, data->count});
+    TRY(sql_statement(store, text, &insert, error));
+    SQL_TRY(sqlite3_bind_int64(insert, 1, (int64_t)id));
+    SQL_TRY(sqlite3_bind_int64(insert, 2, (int64_t)*checksum));
+    SQL_TRY(sqlite3_bind_blob64(insert, 3, data->items, data->count, SQLITE_STATIC));
     return sql_run(store, insert, error);
 }
 
-Status manifest_write(Store *store, Manifest *manifest, Error *error) {
-    manifest->generation++;
-    sqlite3_stmt *insert = NULL;
-    TRY(sql_prepare(store, "REPLACE INTO trajdb_manifest (id, checksum, data) VALUES (1, ?, ?)", &insert,
-                    error));
+Status manifest_add(Store *store, Manifest *manifest, Part *part, const Frames *frames, Error *error) {
+    part->id = manifest->next_id;
+    manifest->next_id += part_pages(part);
+    TRY(write_row(store, "INSERT INTO trajdb_part (id, checksum, data) VALUES (?, ?, ?)", part->id,
+                  &part->header, &part->checksum, error));
+    TRY(pages_insert(store, part, frames, error));
+    return take_in_order(&manifest->parts[part->kind], part, error);
+}
+
+Status manifest_drop(Store *store, Manifest *manifest, PartKind kind, size_t index, Error *error) {
+    Parts *parts = &manifest->parts[kind];
+    Part *part = &parts->items[index];
+    sqlite3_stmt *removal = NULL;
+    TRY(pages_delete(store, part, error));
+    TRY(sql_statement(store, "DELETE FROM trajdb_part WHERE id = ?", &removal, error));
+    SQL_TRY(sqlite3_bind_int64(removal, 1, (int64_t)part->id));
+    TRY(sql_run(store, removal, error));
+    ARRAY_FREE(part->header);
+    memmove(part, part + 1, (--parts->count - index) * sizeof *part);
+    return TRAJDB_OK;
+}
+
+static Status write_manifest_row(Store *store, const Manifest *manifest, Bytes *data, Error *error) {
+    const Roll roll = roll_of(manifest);
+    const uint64_t numbers[] = {manifest->next_id, manifest->dictionary_id, roll.count, roll.checksum_sum,
+                                manifest->needed_weight};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        TRY(varint_append(data, numbers[i], error));
+    TRY(bytes_append(data, &manifest->census, sizeof manifest->census, error));
+    uint64_t checksum = 0;
+    return write_row(store, "REPLACE INTO trajdb_manifest (id, checksum, data) VALUES (?, ?, ?)", 1, data,
+                     &checksum, error);
+}
+
+Status manifest_write(Store *store, const Manifest *manifest, Error *error) {
     Bytes data = {0};
-    const Status status = encode_row(store, manifest, insert, &data, error);
-    sqlite3_finalize(insert);
+    const Status status = write_manifest_row(store, manifest, &data, error);
     ARRAY_FREE(data);
     return status;
 }
 
 void manifest_free(Manifest *manifest) {
-    ARRAY_FREE(manifest->parts);
-    strings_free(&manifest->id_ranges);
-    ARRAY_FREE(manifest->checksums);
+    for (PartKind kind = 0; kind < PART_KINDS; kind++) {
+        for (size_t i = 0; i < manifest->parts[kind].count; i++)
+            ARRAY_FREE(manifest->parts[kind].items[i].header);
+        ARRAY_FREE(manifest->parts[kind]);
+    }
 }

@@ -1,66 +1,44 @@
-// The manifest: the segments of a database, their chunks, and the pages and checksum of every column.
-//
-// One ingest writes one segment: a dictionary of the words, labels and places that its chunks share, then its
-// tracks in id order, cut into chunks. So an ingest never reads or rewrites an earlier one's dictionary.
+// Which parts make up the database: their headers, and the one row that vouches for them all.
 #pragma once
 
-#include "store/codec.h"
-#include "store/connection.h"
+#include "store/census.h"
+#include "store/part.h"
 
-typedef enum ColumnName {
-    // Of a dictionary.
-    COLUMN_WORDS,
-    COLUMN_LABELS,
-    COLUMN_TERM_COUNTS,
-    COLUMN_TERM_WORDS,
-    COLUMN_TERM_REPEATS,
-    COLUMN_TERM_WEIGHTS,
-    // Of both.
-    COLUMN_LATS,
-    COLUMN_LONS,
-    COLUMN_PLACE_LABELS,
-    // Of a chunk.
-    COLUMN_IDS,
-    COLUMN_LENGTHS,
-    COLUMN_RADII,
-    COLUMN_POINT_PLACES,
-    COLUMN_TIMES,
-    COLUMN_COUNT,
-} ColumnName;
-
-ValueType column_type(ColumnName name);
-
-// Its pages have consecutive ids, and consecutive entries in the manifest's `checksums`.
-typedef struct Column {
-    uint64_t value_count;
-    uint64_t first_page;
-    size_t first_checksum;
-} Column;
-
-// A dictionary, or a chunk of the dictionary that last came before it.
-typedef struct Part {
-    bool is_chunk;
-    Column columns[COLUMN_COUNT];
-} Part;
+typedef ARRAY(Part) Parts;
 
 typedef struct Manifest {
-    uint64_t database_id; // random
-    uint64_t generation;  // counts the changes
-    uint64_t next_page;
-    ARRAY(Part) parts;
-    StringList id_ranges; // each part's first and last id; "" for a dictionary
-    U64s checksums;
-    StoreState state; // the checksum of all this as it was read
+    StoreState state; // as it was read
+    uint64_t next_id;
+    uint64_t dictionary_id;  // random, and new whenever the entries are numbered anew
+    Parts parts[PART_KINDS]; // each in order of id
+
+    // To tell when a rebuild would pay. No answer depends on them.
+    uint64_t needed_weight; // the entry_weight that a rebuild would leave, roughly, loose chunks aside
+    Census census;          // of the entries that have come since the last
+
+    Error damage;       // the first, after manifest_salvage; its status is TRAJDB_OK if there is none
+    bool has_strangers; // a part is sound in itself but may be from another state
 } Manifest;
 
-// Adds a part whose columns are still empty.
-Status manifest_add_part(Manifest *manifest, bool is_chunk, Text first_id, Text last_id, Error *error);
+Status manifest_read_state(Store *store, StoreState *state, Error *error);
 
-// Fills a zeroed manifest, which the caller frees, after a failure too.
+// These fill a zeroed manifest, which the caller frees, after a failure too.
 Status manifest_read(Store *store, Manifest *manifest, Error *error);
-void manifest_create(Manifest *manifest);
+// Takes the parts that are sound in themselves, whatever else is damaged.
+Status manifest_salvage(Store *store, Manifest *manifest, Error *error);
 
-// Stores it as the next generation.
-Status manifest_write(Store *store, Manifest *manifest, Error *error);
+// Starts a manifest that has no parts, be it zeroed or emptied, on a new dictionary.
+void manifest_start(Manifest *manifest);
+
+// The sum over the kinds from `first` to `last`.
+Tallies manifest_count(const Manifest *manifest, PartKind first, PartKind last);
+
+// Stores a part that has its header, with all its frames, and takes the header from it.
+Status manifest_add(Store *store, Manifest *manifest, Part *part, const Frames *frames, Error *error);
+
+// Deletes a part and its pages. The later ones of its kind move down.
+Status manifest_drop(Store *store, Manifest *manifest, PartKind kind, size_t index, Error *error);
+
+Status manifest_write(Store *store, const Manifest *manifest, Error *error);
 
 void manifest_free(Manifest *manifest);

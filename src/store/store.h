@@ -1,4 +1,4 @@
-// The database file. Every call is one transaction and holds no lock afterwards.
+// The database file. A call sees one state of it, and holds neither a lock nor the file afterwards.
 #pragma once
 
 #include "base/pool.h"
@@ -8,35 +8,52 @@ enum { STORE_FORMAT_VERSION = 1 };
 
 typedef struct Store Store;
 
-// With `may_create`, a missing file is accepted and left to the first store_add. `monitor` must outlive the
-// store.
+// With `may_create`, a missing file is accepted and left to the first store_add. A damaged one is accepted
+// if it is recognisable. `monitor` must outlive the store.
 Status store_open(const char *path, bool may_create, Monitor *monitor, Store **store, Error *error);
 
 // Accepts NULL.
 void store_close(Store *store);
 
-// What to read besides the ids and the tracks' lengths and radii.
-typedef enum StoreParts {
-    READ_POINTS = 1 << 0, // point_place and places; needed by all below
-    READ_TIMES = 1 << 1,
-    READ_LABELS = 1 << 2,
-    READ_TERMS = 1 << 3, // with the words
-} StoreParts;
+// ---- Reading ----
+
+// Groups of columns. What is not read stays empty in the set.
+typedef enum StoreColumns {
+    READ_TRACKS = 1 << 0, // with their ids
+    READ_POINTS = 1 << 1, // point_place and places
+    READ_TIMES = 1 << 2,
+    READ_LABELS = 1 << 3,
+    READ_TERMS = 1 << 4, // with the words
+    READ_ALL = (1 << 5) - 1,
+} StoreColumns;
 
 // Tells one state of one database from every other.
 typedef uint64_t StoreState;
 
-// Fills the empty `set`, sorted. With `only_ids` (sorted), the set has those of them that are stored, and
-// perhaps others. The caller frees the set, after a failure too. `state` may be NULL.
-Status store_read(Store *store, unsigned parts, const StringList *only_ids, TrackSet *set, StoreState *state,
-                  Error *error);
-
 Status store_state(Store *store, StoreState *state, Error *error);
 
-typedef struct StoreAdded {
-    uint64_t trajectories, points, unchanged;
-} StoreAdded;
+// Fills the empty `set` with the whole database, sorted. The caller frees the set, after a failure too.
+// `state` may be NULL.
+Status store_load(Store *store, unsigned columns, Pool *pool, TrackSet *set, StoreState *state, Error *error);
 
-// Adds the tracks of a sorted set. One that is already stored is left alone if it is the same, and fails the
-// whole call with TRAJDB_CONFLICT if it is not.
-Status store_add(Store *store, const TrackSet *set, Pool *pool, StoreAdded *added, Error *error);
+// Fills the empty `set`, in id order, with the tracks of the sorted `ids`, or with all if it is NULL.
+// An id that is not stored fails with TRAJDB_NOT_FOUND.
+// It reads only what they need, so damage elsewhere does not matter. With `skips_damage`, what cannot be read
+// is noted and left out. The caller frees the set, after a failure too.
+Status store_fetch(Store *store, const StringList *ids, bool with_terms, bool skips_damage, TrackSet *set,
+                   Error *error);
+
+// Verifies the whole file, lets go of it, and calls back for each problem. Any problem fails the call.
+Status store_check(Store *store, trajdb_problem_callback callback, void *context, trajdb_check_report *report,
+                   Error *error);
+
+// ---- Changing, each in one transaction ----
+
+// Adds the tracks of a sorted set, and counts them in `report`. One that is already stored is left alone if
+// it is the same, and is otherwise treated as `if_stored` says.
+Status store_add(Store *store, const TrackSet *set, trajdb_if_stored if_stored, Pool *pool,
+                 trajdb_ingest_report *report, Error *error);
+
+// `ids` is sorted. If one is not stored, it fails with TRAJDB_NOT_FOUND and removes none.
+Status store_delete(Store *store, const StringList *ids, Pool *pool, trajdb_delete_report *report,
+                    Error *error);

@@ -1,0 +1,48 @@
+// trajdb_ingest and trajdb_delete.
+#include "api/handle.h"
+#include "ingest/ingest.h"
+
+trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_count,
+                            const trajdb_ingest_options *options, trajdb_ingest_report *report,
+                            trajdb_error *error) {
+    trajdb_ingest_options chosen = TRAJDB_INGEST_OPTIONS_INIT;
+    TRY(sized_read(&chosen, sizeof chosen, options, error));
+    if (path_count == 0)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "ingest needs at least one file");
+    if ((unsigned)chosen.if_stored > TRAJDB_IF_STORED_APPEND)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "unknown if_stored %d", (int)chosen.if_stored);
+
+    // Files are parsed before the database is locked, or even created.
+    TrackSet set = {0};
+    trajdb_ingest_report counts = {0};
+    Status status = ingest_files(paths, path_count, &chosen, &db->monitor, &set, &counts, error);
+    Pool *pool = NULL;
+    if (status == TRAJDB_OK)
+        status = pool_open(chosen.threads, &db->monitor, &pool, error);
+    if (status == TRAJDB_OK)
+        status = store_add(db->store, &set, chosen.if_stored, pool, &counts, error);
+    pool_close(pool);
+    tracks_free(&set);
+    TRY(status);
+    sized_write(report, &counts, sizeof counts);
+    return TRAJDB_OK;
+}
+
+trajdb_status trajdb_delete(trajdb *db, const char *const *ids, size_t id_count, trajdb_delete_report *report,
+                            trajdb_error *error) {
+    StringList sorted = {0};
+    trajdb_delete_report counts = {0};
+    Pool *pool = NULL;
+    Status status = sort_ids(ids, id_count, &sorted, error);
+    if (status == TRAJDB_OK)
+        status = pool_open(1, &db->monitor, &pool, error);
+    if (status == TRAJDB_OK)
+        status = store_delete(db->store, &sorted, pool, &counts, error);
+    pool_close(pool);
+    strings_free(&sorted);
+    if (status == TRAJDB_NOT_FOUND)
+        return explain_unknown_id(db, ids, id_count, error);
+    TRY(status);
+    sized_write(report, &counts, sizeof counts);
+    return TRAJDB_OK;
+}

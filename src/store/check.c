@@ -1,0 +1,149 @@
+// Verifies the whole file, and works out which trajectories its damage costs.
+#include "store/gather.h"
+#include "store/sql.h"
+#include "store/stat_info.h"
+
+typedef struct Check {
+    Store *store;
+    Manifest manifest;
+    Gatherer sound;
+    Losses lost;  // trajectories, or chunks of unknown ones
+    Losses flaws; // that cost no trajectory by themselves
+    U32s verdicts, order;
+    StringList other_rows, named;
+} Check;
+
+static Status note_if_damaged(Check *check, Status status, Error *error) {
+    return status == TRAJDB_BAD_DATABASE ? losses_add(&check->flaws, text_of(""), error->message, error)
+                                         : status;
+}
+
+static Status count_pages(Check *check, Error *error) {
+    int64_t found = 0;
+    TRY(sql_integer(check->store, "SELECT count(*) FROM trajdb_page", &found, error));
+    for (PartKind kind = 0; kind < PART_KINDS; kind++)
+        for (size_t i = 0; i < check->manifest.parts[kind].count; i++)
+            found -= (int64_t)part_pages(&check->manifest.parts[kind].items[i]);
+    return found > 0 ? DAMAGED(error, "%lld of its pages belong to no part", (long long)found) : TRAJDB_OK;
+}
+
+static Status check_structure(Check *check, Error *error) {
+    int64_t bytes = 0;
+    TRY(store_measure(check->store, &bytes, error));
+    return sql_check_structure(check->store, error);
+}
+
+static Status check_parts(Check *check, Error *error) {
+    Manifest *manifest = &check->manifest;
+    TRY(manifest_salvage(check->store, manifest, error));
+    TRY(note_if_damaged(check,
+                        manifest->damage.status == TRAJDB_OK ? count_pages(check, error)
+                                                             : error_pass_on(&manifest->damage, error),
+                        error));
+    for (Tally kind = 0; kind < (Tally)ENTRY_KINDS; kind++)
+        for (size_t i = 0; i < manifest->parts[kind].count; i++)
+            TRY(note_if_damaged(check, gather_read_dictionary(&check->sound, kind, i, error), error));
+    TRY(gather_stored(&check->sound, NULL, error));
+    gather_finish(&check->sound);
+    return tracks_sort(&check->sound.set, error);
+}
+
+// A row of stat_info is the only trace of a trajectory whose chunk has lost its ids.
+static Status account_for_other_rows(Check *check, Error *error) {
+    const char *unnamed_loss =
+        check->manifest.damage.status == TRAJDB_OK ? NULL : check->manifest.damage.message;
+
+    for (size_t i = 0; i < strings_count(&check->lost.ids); i++) {
+        TRY(strings_add(&check->named, strings_at(&check->lost.ids, i), error));
+        if (strings_at(&check->lost.ids, i).length == 0)
+            unnamed_loss = "the ids of its chunk cannot be read";
+    }
+
+    TRY(strings_sort_unique(&check->named, &check->order, error));
+    TRY(strings_sort_unique(&check->other_rows, &check->order, error));
+    for (size_t i = 0; i < strings_count(&check->other_rows); i++) {
+        const Text id = strings_at(&check->other_rows, i);
+        if (strings_find(&check->named, id.bytes) == NO_NUMBER)
+            TRY(losses_add(unnamed_loss ? &check->lost : &check->flaws, id,
+                           unnamed_loss ? unnamed_loss : "stat_info has a row for it, but it is not stored",
+                           error));
+    }
+    return TRAJDB_OK;
+}
+
+static Status check_stat_info(Check *check, Error *error) {
+    const TrackSet *set = &check->sound.set;
+    const Status scan = stat_info_compare(check->store, set, &check->verdicts, &check->other_rows, error);
+    if (scan == TRAJDB_BAD_DATABASE)
+        error_prefix(error, "stat_info cannot be read in full: ");
+    TRY(note_if_damaged(check, scan, error));
+    for (size_t track = 0; track < set->tracks.count; track++) {
+        const RowVerdict verdict = check->verdicts.items[track];
+        if (verdict == ROW_WRONG || (verdict == ROW_MISSING && scan == TRAJDB_OK))
+            TRY(losses_add(&check->flaws, strings_at(&set->ids, track),
+                           verdict == ROW_WRONG ? "its row of stat_info is wrong"
+                                                : "it has no row in stat_info",
+                           error));
+    }
+    return account_for_other_rows(check, error);
+}
+
+// Only an ordinary reader is told that the file lacks whole pages, so it begins as one.
+static Status examine(Check *check, Error *error) {
+    Store *store = check->store;
+    Status status = store_begin(store, ACCESS_READ, error);
+    if (status == TRAJDB_BAD_DATABASE && !store->is_refused) {
+        TRY(note_if_damaged(check, status, error));
+        (void)store_end(store, status, error);
+        status = store_begin(store, ACCESS_SALVAGE, error);
+    }
+    TRY(status);
+    TRY(monitor_progress(store->monitor, "checking", 0, 0, error));
+    TRY(note_if_damaged(check, check_structure(check, error), error));
+    TRY(check_parts(check, error));
+    return check_stat_info(check, error);
+}
+
+static Status report_each(const Losses *losses, bool are_lost, trajdb_problem_callback callback,
+                          void *context, trajdb_check_report *report, Error *error) {
+    for (size_t i = 0; i < strings_count(&losses->ids); i++) {
+        const Text id = strings_at(&losses->ids, i);
+        const trajdb_problem problem = {id.length > 0 ? id.bytes : NULL, are_lost && id.length > 0,
+                                        strings_at(&losses->reasons, i).bytes};
+        report->problems++;
+        report->trajectories_lost += problem.is_lost;
+        if (callback)
+            TRY(callback_status(callback(context, &problem), error));
+    }
+    return TRAJDB_OK;
+}
+
+Status store_check(Store *store, trajdb_problem_callback callback, void *context, trajdb_check_report *report,
+                   Error *error) {
+    Check check = {.store = store};
+    check.sound =
+        (Gatherer){.store = store, .manifest = &check.manifest, .with_terms = true, .losses = &check.lost};
+    Status status = store_end(store, examine(&check, error), error);
+    report->trajectories_sound = check.sound.set.tracks.count;
+    report->points_sound = check.sound.set.point_place.count;
+    if (status == TRAJDB_OK)
+        status = report_each(&check.flaws, false, callback, context, report, error);
+    if (status == TRAJDB_OK)
+        status = report_each(&check.lost, true, callback, context, report, error);
+    gather_free(&check.sound);
+    manifest_free(&check.manifest);
+    losses_free(&check.lost);
+    losses_free(&check.flaws);
+    ARRAY_FREE(check.verdicts);
+    ARRAY_FREE(check.order);
+    strings_free(&check.other_rows);
+    strings_free(&check.named);
+    if (status != TRAJDB_OK || report->problems == 0)
+        return status;
+    return FAIL(
+        error, TRAJDB_BAD_DATABASE,
+        "%s is damaged (trajectories known to be lost: %llu; sound: %llu); restore a backup, or save the "
+        "sound ones with 'trajdb export --skip-damaged' and ingest them into a new database",
+        store->path, (unsigned long long)report->trajectories_lost,
+        (unsigned long long)report->trajectories_sound);
+}

@@ -1,0 +1,34 @@
+// Between a part's frames and a track set. Nothing here touches the file, so any thread may do it.
+#pragma once
+
+#include <zstd.h>
+
+#include "store/part.h"
+
+// A thread's scratch. Zeroed, it is ready.
+typedef struct PartCodec {
+    ZSTD_CCtx *compressor;
+    ZSTD_DCtx *decompressor;
+    ARRAY(uint8_t) encoded;
+    U32s counts;
+    F64s radii;
+} PartCodec;
+
+// Makes the frames and the header of a part whose kind, dictionary and bases are set. `content` has its own
+// entries and its tracks, one after another, and the numbers that the file is to have.
+Status part_encode(PartCodec *codec, const TrackSet *content, Part *part, Frames *frames, Error *error);
+
+// Sizes the arrays of these columns for so much.
+Status part_make_room(TrackSet *set, const Tallies *total, unsigned columns, Error *error);
+
+// Decodes frames from pages_fetch into that room, after `before` of each thing. Numbers of the dictionary
+// stay as they are, and the part's own become those of the set. Every count and number is checked, so the
+// set is safe to use whatever the file held.
+Status part_decode(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns, TrackSet *set,
+                   const Tallies *before, Error *error);
+
+// Both, for a set of this part alone, which keeps the numbers of the file.
+Status part_decode_alone(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns,
+                         TrackSet *set, Error *error);
+
+void part_codec_free(PartCodec *codec);

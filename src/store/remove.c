@@ -1,0 +1,78 @@
+#include "store/remove.h"
+
+#include "store/gather.h"
+#include "store/layout.h"
+#include "store/stat_info.h"
+#include "store/tidy.h"
+
+static Status rewrite_without(Transaction *transaction, PartKind kind, size_t index, const StringList *ids,
+                              Gatherer *rest, Error *error) {
+    TRY(gather_chunk(rest, &transaction->manifest.parts[kind].items[index], ids, true, error));
+    TRY(manifest_drop(transaction->store, &transaction->manifest, kind, index, error));
+    return layout_write(
+        transaction,
+        &(Shipment){.set = &rest->set, .kind = kind, .dictionary_numbers = rest->dictionary_numbers}, error);
+}
+
+// From the last, since what is left of a chunk goes to the end.
+static Status remove_from(Transaction *transaction, PartKind kind, const StringList *ids, Gatherer *finder,
+                          Error *error) {
+    for (size_t index = transaction->manifest.parts[kind].count; index-- > 0;) {
+        size_t count = 0;
+        TRY(gather_count_among(finder, &transaction->manifest.parts[kind].items[index], ids, &count, error));
+        if (count == 0)
+            continue;
+        Gatherer rest = {.store = transaction->store,
+                         .manifest = &transaction->manifest,
+                         .with_terms = true,
+                         .leaves_dictionary = true};
+        const Status status = rewrite_without(transaction, kind, index, ids, &rest, error);
+        gather_free(&rest);
+        TRY(status);
+    }
+    return TRAJDB_OK;
+}
+
+static void need_less(Manifest *manifest, uint64_t weight) {
+    manifest->needed_weight -= MIN(weight, manifest->needed_weight);
+}
+
+Status remove_tracks(Transaction *transaction, const StringList *ids, Tallies *removed, Error *error) {
+    Manifest *manifest = &transaction->manifest;
+    const Tallies before = manifest_count(manifest, PART_CHUNK, PART_LOOSE);
+    Gatherer finder = {.store = transaction->store, .manifest = manifest};
+    Status status = TRAJDB_OK;
+    for (PartKind kind = PART_CHUNK; status == TRAJDB_OK && kind <= PART_LOOSE; kind++)
+        status = remove_from(transaction, kind, ids, &finder, error);
+    gather_free(&finder);
+    TRY(status);
+    const Tallies after = manifest_count(manifest, PART_CHUNK, PART_LOOSE);
+    *removed = (Tallies){
+        {[TRACKS] = before.of[TRACKS] - after.of[TRACKS], [POINTS] = before.of[POINTS] - after.of[POINTS]}};
+    // Nothing says which of the dictionary's entries are still used, so they are taken to go as the points
+    // do.
+    const double share = (double)removed->of[POINTS] / (double)MAX(before.of[POINTS], 1);
+    need_less(manifest, (uint64_t)ceil(share * (double)dictionary_weight(manifest)));
+    return TRAJDB_OK;
+}
+
+static Status delete_all(Transaction *transaction, const StringList *ids, Tallies *removed, Error *error) {
+    Manifest *manifest = &transaction->manifest;
+    TRY(transaction_begin(transaction, ACCESS_WRITE, error));
+    const uint64_t weight = settled_weight(manifest);
+    TRY(remove_tracks(transaction, ids, removed, error));
+    if (removed->of[TRACKS] < strings_count(ids))
+        return FAIL(error, TRAJDB_NOT_FOUND, "some of the ids are not stored, so nothing was deleted");
+    need_less(manifest, weight - MIN(settled_weight(manifest), weight));
+    return stat_info_delete(transaction->store, ids, error);
+}
+
+Status store_delete(Store *store, const StringList *ids, Pool *pool, trajdb_delete_report *report,
+                    Error *error) {
+    Transaction transaction = {.store = store, .pool = pool};
+    Tallies removed = {{0}};
+    TRY(transaction_end_and_tidy(&transaction, delete_all(&transaction, ids, &removed, error), error));
+    report->trajectories = removed.of[TRACKS];
+    report->points = removed.of[POINTS];
+    return TRAJDB_OK;
+}

@@ -1,0 +1,34 @@
+// Running SQL in a store's transaction, with SQLite's errors in trajdb's words.
+#pragma once
+
+#include "store/connection.h"
+
+// TRAJDB_OK for SQLITE_OK, SQLITE_ROW and SQLITE_DONE.
+Status sql_check(Store *store, int code, Error *error);
+
+// This needs a `Store *store` and an `Error *error` in scope.
+#define SQL_TRY(call) TRY(sql_check(store, (call), error))
+
+// A statement, reset, that lives to the end of the transaction. `text` must be a constant.
+Status sql_statement(Store *store, const char *text, sqlite3_stmt **statement, Error *error);
+
+// Runs a statement that gives no rows and resets it.
+Status sql_run(Store *store, sqlite3_stmt *statement, Error *error);
+
+Status sql_execute(Store *store, const char *text, Error *error);
+Status sql_integer(Store *store, const char *text, int64_t *value, Error *error);
+
+// A column of the current row as bytes, which live until the statement moves on. NULL is no bytes.
+Status sql_bytes(Store *store, sqlite3_stmt *row, int column, Text *bytes, Error *error);
+
+typedef Status (*RowVisitor)(void *context, sqlite3_stmt *row, Error *error);
+
+Status sql_each_row(Store *store, const char *text, RowVisitor visit, void *context, Error *error);
+
+// The same, given a table's scan in both directions. If damage ends the first, the second gets the rows
+// beyond it, and perhaps some again; the call then fails with that damage.
+Status sql_salvage_rows(Store *store, const char *ascending, const char *descending, RowVisitor visit,
+                        void *context, Error *error);
+
+// SQLite's own check of the file's structure.
+Status sql_check_structure(Store *store, Error *error);

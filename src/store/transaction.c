@@ -1,0 +1,58 @@
+#include "store/transaction.h"
+
+#include "store/pages.h"
+#include "store/sql.h"
+
+// Up to this size, verifying the whole file takes about as long as a commit.
+enum { SMALL_FILE_BYTES = 4 << 20 };
+
+static Status verify_pages(Transaction *transaction, Frames *frames, Error *error) {
+    for (PartKind kind = 0; kind < PART_KINDS; kind++) {
+        const Parts *parts = &transaction->manifest.parts[kind];
+        for (size_t i = 0; i < parts->count; i++)
+            TRY(pages_fetch(transaction->store, &parts->items[i], READ_ALL, frames, error));
+    }
+    return TRAJDB_OK;
+}
+
+// A write into a damaged b-tree can lose rows that were still readable, so it looks where it can afford to.
+static Status verify_if_small(Transaction *transaction, Error *error) {
+    int64_t bytes = 0;
+    TRY(store_measure(transaction->store, &bytes, error));
+    if (bytes > SMALL_FILE_BYTES)
+        return TRAJDB_OK;
+    Frames frames = {0};
+    const Status status = verify_pages(transaction, &frames, error);
+    strings_free(&frames);
+    return status == TRAJDB_OK ? sql_check_structure(transaction->store, error) : status;
+}
+
+Status transaction_begin(Transaction *transaction, Access access, Error *error) {
+    TRY(store_begin(transaction->store, access, error));
+    if (transaction->store->is_new) {
+        manifest_start(&transaction->manifest);
+        transaction->has_changes = true;
+        return TRAJDB_OK;
+    }
+    TRY(manifest_read(transaction->store, &transaction->manifest, error));
+    return verify_if_small(transaction, error);
+}
+
+static Status finish(Transaction *transaction, Error *error) {
+    Store *store = transaction->store;
+    Manifest *manifest = &transaction->manifest;
+    manifest->needed_weight = MIN(manifest->needed_weight, settled_weight(manifest));
+    TRY(manifest_write(store, manifest, error));
+    TRY(sql_execute(store, "PRAGMA incremental_vacuum", error));
+    // Every header must still read back, since each stands for many trajectories.
+    Manifest written = {0};
+    const Status status = manifest_read(store, &written, error);
+    manifest_free(&written);
+    return status == TRAJDB_OK ? monitor_poll(store->monitor, error) : status;
+}
+
+Status transaction_end(Transaction *transaction, Status status, Error *error) {
+    if (status == TRAJDB_OK && transaction->has_changes)
+        status = finish(transaction, error);
+    return store_end(transaction->store, status, error);
+}
