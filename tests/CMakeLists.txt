@@ -7,10 +7,10 @@ endif()
 require(library_cmocka)
 require(program_pytest)
 
-add_library(test_support STATIC support.c properties.c steps.c)
+add_library(test_support STATIC support.c properties.c steps.c scene.c faulty_vfs.c)
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
-foreach(name api backends codec rank reference selftest words)
+foreach(name api backends codec costs crashes damage gpu_failures memory rank reference selftest strings words)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   # Beside the GPU module.
@@ -19,6 +19,11 @@ foreach(name api backends codec rank reference selftest words)
     add_test(NAME ${name} COMMAND test_${name})
   endif()
 endforeach()
+
+target_sources(test_memory PRIVATE faulty_heap.c)
+# For the command line's tests to preload.
+add_library(faulty_heap MODULE faulty_heap.c)
+set_target_properties(faulty_heap PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 foreach(backend baseline avx2 avx512 gpu)
   add_test(NAME backend_${backend} COMMAND test_backends ${backend})

@@ -87,9 +87,24 @@ static void a_handle_sees_another_writers_changes(void **state) {
     trajdb *other = NULL;
     assert_ok(trajdb_open(fixture->db_path, 0, NULL, &other, &test_error));
     assert_ok(ingest(fixture, other, HEADER "twin,10,10,y x\n"));
-    trajdb_close(other);
     assert_string_equal(best_match(fixture->db, NULL).id, "twin");
     assert_near(best_match(fixture->db, NULL).score, 2, 0);
+    assert_ok(trajdb_delete(other, (const char *[]){"twin"}, 1, NULL, &test_error));
+    trajdb_close(other);
+    assert_string_equal(best_match(fixture->db, NULL).id, "b");
+}
+
+static void a_handle_sees_a_file_put_in_its_place(void **state) {
+    Fixture *fixture = *state;
+    assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
+    assert_string_equal(best_match(fixture->db, NULL).id, "b");
+    assert_int_equal(unlink(fixture->db_path), 0);
+    assert_int_equal(ask(fixture->db, NULL, &(Best){"", 0}), TRAJDB_NOT_FOUND);
+    trajdb *other = NULL;
+    assert_ok(trajdb_open(fixture->db_path, TRAJDB_OPEN_CREATE, NULL, &other, &test_error));
+    assert_ok(ingest(fixture, other, HEADER "a,10,10,x y\nd,10,10.001,x\ne,10,10.005,z\n"));
+    trajdb_close(other);
+    assert_string_equal(best_match(fixture->db, NULL).id, "d");
 }
 
 static void options_may_change_between_queries(void **state) {
@@ -224,6 +239,7 @@ static void a_forked_child_can_query(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(a_handle_sees_another_writers_changes),
+        WITH_FIXTURE(a_handle_sees_a_file_put_in_its_place),
         WITH_FIXTURE(options_may_change_between_queries),
         WITH_FIXTURE(an_ingest_stopped_at_any_report_changes_nothing),
         WITH_FIXTURE(a_query_stopped_at_any_report_leaves_the_handle_sound),

@@ -31,7 +31,8 @@ Status strings_end(StringList *list, Error *error);
 // For a caller that then fills in the bytes, NULs included, and the ends.
 Status strings_resize(StringList *list, size_t count, size_t bytes, Error *error);
 
-// Sorts by bytes and drops repeats. String i of the old list is string `renumbered[i]` of the new.
+// Sorts strings that hold no NUL by their bytes, and drops repeats. String i of the old list is string
+// `renumbered[i]` of the new.
 Status strings_sort_unique(StringList *list, U32s *renumbered, Error *error);
 
 // In a sorted list, the number of strings that sort before `string`.

@@ -8,10 +8,10 @@
 typedef struct Files {
     Output scores;
     Output ids; // beside a .npy
+    bool has_rows;
 } Files;
 
-static int write_csv_row(void *context, const trajdb_matrix_row *row) {
-    Output *output = &((Files *)context)->scores;
+static int write_csv_row(Output *output, const trajdb_matrix_row *row) {
     if (output->file == stdout)
         console_clear();
     if (row->row == 0) {
@@ -40,8 +40,7 @@ static void write_npy_header(FILE *file, size_t count) {
     fprintf(file, "%*s", DICT_BYTES - length, "\n");
 }
 
-static int write_npy_row(void *context, const trajdb_matrix_row *row) {
-    Files *files = context;
+static int write_npy_row(Files *files, const trajdb_matrix_row *row) {
     if (row->row == 0) {
         for (size_t i = 0; i < row->count; i++) {
             if (strpbrk(row->ids[i], "\r\n"))
@@ -56,15 +55,25 @@ static int write_npy_row(void *context, const trajdb_matrix_row *row) {
     return output_should_stop(&files->scores) || output_should_stop(&files->ids);
 }
 
+static int write_row(void *context, const trajdb_matrix_row *row) {
+    Files *files = context;
+    files->has_rows = true;
+    return files->ids.file ? write_npy_row(files, row) : write_csv_row(&files->scores, row);
+}
+
 static int write_matrix(const Request *request, Files *files) {
     trajdb *db = NULL;
     trajdb_error error;
     trajdb_query_stats stats = {.size = sizeof stats};
     trajdb_status status = trajdb_open(request->db_path, 0, console_observer(), &db, &error);
     if (status == TRAJDB_OK)
-        status =
-            trajdb_matrix(db, (const char *const *)request->ids.items, request->ids.count, &request->query,
-                          files->ids.file ? write_npy_row : write_csv_row, files, &stats, &error);
+        status = trajdb_matrix(db, (const char *const *)request->ids.items, request->ids.count,
+                               &request->query, write_row, files, &stats, &error);
+    // No row has come to start the output of an empty database.
+    if (status == TRAJDB_OK && !files->has_rows && files->ids.file)
+        write_npy_header(files->scores.file, 0);
+    else if (status == TRAJDB_OK && !files->has_rows)
+        fputs("id\n", files->scores.file);
     finish_query(request, status, &stats);
     trajdb_close(db);
     return exit_status_for(status, &error);

@@ -9,42 +9,48 @@
 static const Command *const COMMANDS[] = {&INGEST, &TOPK,   &JOIN,   &MATRIX, &INFO,
                                           &LIST,   &EXPORT, &DELETE, &CHECK,  &SELFTEST};
 
-static int take_options(Request *request, poptContext parser, bool *given) {
+static int take_option(Request *request, poptContext parser, const Option *option) {
+    char *value = option->value_name ? poptGetOptArg(parser) : NULL;
+    int status = option->value_name ? word_list_add(&request->values, value) : 0;
+    if (status == 0)
+        status = option->set(option, value, (char *)request + option->field_offset);
+    if (status == 0 && value && option_names_an_input(option))
+        status = word_list_add(&request->input_paths, strdup(value));
+    return status;
+}
+
+// The command, perhaps after "help", and then its operands.
+static int take_word(Request *request, poptContext parser) {
+    char *word = poptGetOptArg(parser);
+    if (request->command)
+        return word_list_add(strstr(request->command->operands, "ID...") ? &request->ids : &request->operands,
+                             word);
+    const int status = word_list_add(&request->values, word);
+    if (status != 0)
+        return status;
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (strcmp(word, COMMANDS[i]->name) == 0)
+            request->command = COMMANDS[i];
+    if (!request->command && strcmp(word, "help") != 0)
+        return COMPLAIN(EXIT_USAGE, "unknown command '%s'; see 'trajdb --help'", word);
+    request->wants_help |= !request->command;
+    return 0;
+}
+
+static int take_arguments(Request *request, poptContext parser, bool *given) {
     int code = 0;
-    while ((code = poptGetNextOpt(parser)) > 0) {
-        const Option *option = &OPTIONS[code - 1];
-        char *value = option->value_name ? poptGetOptArg(parser) : NULL;
-        int status = option->value_name ? word_list_add(&request->values, value) : 0;
-        if (status == 0)
-            status = option->set(option, value, (char *)request + option->field_offset);
-        if (status == 0 && value && option_names_an_input(option))
-            status = word_list_add(&request->input_paths, strdup(value));
+    while ((code = poptGetNextOpt(parser)) >= 0) {
+        const int status =
+            code == 0 ? take_word(request, parser) : take_option(request, parser, &OPTIONS[code - 1]);
         if (status != 0)
             return status;
-        given[code - 1] = true;
+        if (code > 0)
+            given[code - 1] = true;
     }
     if (code < -1)
         return COMPLAIN(EXIT_USAGE, "%s: %s; see 'trajdb --help'", poptBadOption(parser, 0),
                         poptStrerror(code));
     return 0;
-}
-
-static int take_command(Request *request, poptContext parser) {
-    const char *name = poptGetArg(parser);
-    if (name && strcmp(name, "help") == 0) {
-        request->wants_help = true;
-        name = poptGetArg(parser);
-    }
-    for (size_t i = 0; name && i < COUNT_OF(COMMANDS); i++)
-        if (strcmp(name, COMMANDS[i]->name) == 0)
-            request->command = COMMANDS[i];
-    if (name && !request->command)
-        return COMPLAIN(EXIT_USAGE, "unknown command '%s'; see 'trajdb --help'", name);
-    const bool takes_ids = request->command && strstr(request->command->operands, "ID...");
-    int status = 0;
-    for (const char *operand; status == 0 && (operand = poptGetArg(parser)) != NULL;)
-        status = word_list_add(takes_ids ? &request->ids : &request->operands, strdup(operand));
-    return status;
 }
 
 static int check_fit(const Request *request, const bool *given) {
@@ -71,12 +77,12 @@ static int parse_with(Request *request, int argc, const char **argv, struct popt
                                        .shortName = OPTIONS[i].letter,
                                        .argInfo = OPTIONS[i].value_name ? POPT_ARG_STRING : POPT_ARG_NONE,
                                        .val = (int)i + 1};
-    poptContext parser = poptGetContext("trajdb", argc, argv, table, POPT_CONTEXT_NO_EXEC);
+    // With ARG_OPTS it keeps no list of the operands, which it would drop if memory were short.
+    poptContext parser =
+        poptGetContext("trajdb", argc, argv, table, POPT_CONTEXT_NO_EXEC | POPT_CONTEXT_ARG_OPTS);
     if (!parser)
         return COMPLAIN(EXIT_FAILURE, "out of memory");
-    int status = take_options(request, parser, given);
-    if (status == 0)
-        status = take_command(request, parser);
+    const int status = take_arguments(request, parser, given);
     poptFreeContext(parser);
     request->ingest.threads = request->query.threads;
     return status == 0 ? check_fit(request, given) : status;

@@ -1,13 +1,17 @@
 #include "ingest/ingest.h"
 
-#include <errno.h>
-#include <fts.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 
 #include "ingest/columns.h"
 #include "ingest/formats.h"
 #include "ingest/trips.h"
+#include "ingest/walk.h"
+
+static void pass_over(Intake *intake, const char *path, const char *why) {
+    monitor_note(intake->monitor, "skipped %s: %s", path, why);
+    intake->report->files_skipped++;
+}
 
 // `name` is the end of the path, which names the trajectories that have no id. In a folder, a file that is
 // not of its kind is passed over.
@@ -21,8 +25,7 @@ static Status read_file(Intake *intake, const char *path, const char *name, bool
     if (status == TRAJDB_OK)
         status = intake_end_file(intake, error);
     if (status == TRAJDB_OK && builder_point_count(&intake->builder) == intake->file.first_point) {
-        monitor_note(intake->monitor, "skipped %s: it has no points", source.name);
-        intake->report->files_skipped++;
+        pass_over(intake, source.name, "it has no points");
     } else if (status == TRAJDB_BAD_INPUT && in_folder && intake->file.is_foreign) {
         monitor_note(intake->monitor, "skipped %s", error->message);
         intake->report->files_skipped++;
@@ -36,53 +39,20 @@ static Status read_file(Intake *intake, const char *path, const char *name, bool
     return status;
 }
 
-static Status pass_over(Intake *intake, const FTSENT *entry, const char *why) {
-    monitor_note(intake->monitor, "skipped %s: %s", entry->fts_path, why);
-    intake->report->files_skipped++;
+typedef struct Folder {
+    Intake *intake;
+    size_t path_length;
+} Folder;
+
+static Status read_entry(void *context, const char *path, const char *why_not, Error *error) {
+    const Folder *folder = context;
+    const char *name = path + folder->path_length + strspn(path + folder->path_length, "/");
+    if (!why_not && !is_known_extension(split_name(name).extension))
+        why_not = "its kind is not known";
+    if (!why_not)
+        return read_file(folder->intake, path, name, true, error);
+    pass_over(folder->intake, path, why_not);
     return TRAJDB_OK;
-}
-
-static Status cannot_list(const char *path, int code, Error *error) {
-    return FAIL(error, TRAJDB_IO_ERROR, "cannot read %s: %s", path, strerror(code));
-}
-
-static Status read_entry(Intake *intake, FTS *walk, FTSENT *entry, size_t folder_length, Error *error) {
-    if (entry->fts_info == FTS_DP)
-        return TRAJDB_OK;
-    if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.')
-        return fts_set(walk, entry, FTS_SKIP) == 0 ? pass_over(intake, entry, "it is hidden")
-                                                   : cannot_list(entry->fts_path, errno, error);
-    if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
-        return cannot_list(entry->fts_path, entry->fts_errno, error);
-    if (entry->fts_info == FTS_D)
-        return TRAJDB_OK;
-    if (entry->fts_info != FTS_F)
-        return pass_over(intake, entry, "it is not a plain file or folder");
-    if (!is_known_extension(split_name(entry->fts_name).extension))
-        return pass_over(intake, entry, "its kind is not known");
-    const char *below = entry->fts_path + folder_length;
-    return read_file(intake, entry->fts_path, below + strspn(below, "/"), true, error);
-}
-
-static int compare_names(const FTSENT **a, const FTSENT **b) {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
-}
-
-static Status read_folder(Intake *intake, const char *path, Error *error) {
-    char *const paths[] = {(char *)path, NULL}; // fts does not write there
-    FTS *walk = fts_open(paths, FTS_LOGICAL | FTS_NOCHDIR, compare_names);
-    if (!walk)
-        return cannot_list(path, errno, error);
-    size_t length = strlen(path);
-    while (length > 0 && path[length - 1] == '/')
-        length--;
-    Status status = TRAJDB_OK;
-    for (FTSENT *entry; status == TRAJDB_OK && (errno = 0, entry = fts_read(walk)) != NULL;)
-        status = read_entry(intake, walk, entry, length, error);
-    if (status == TRAJDB_OK && errno != 0)
-        status = cannot_list(path, errno, error);
-    (void)fts_close(walk); // it fails only to change the folder back
-    return status;
 }
 
 static Status read_path(Intake *intake, const char *path, Error *error) {
@@ -90,7 +60,7 @@ static Status read_path(Intake *intake, const char *path, Error *error) {
     if (strcmp(path, "-") == 0)
         return read_file(intake, path, "stdin", false, error);
     if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
-        return read_folder(intake, path, error);
+        return walk_folder(path, read_entry, &(Folder){intake, strlen(path)}, error);
     const char *slash = strrchr(path, '/');
     return read_file(intake, path, slash ? slash + 1 : path, false, error);
 }

@@ -27,10 +27,12 @@ static Status count_pages(Check *check, Error *error) {
     return found > 0 ? DAMAGED(error, "%lld of its pages belong to no part", (long long)found) : TRAJDB_OK;
 }
 
-static Status check_structure(Check *check, Error *error) {
+// As an ordinary reader, since one that salvages is not told of missing pages or a damaged schema.
+static Status check_structure(Store *store, Error *error) {
     int64_t bytes = 0;
-    TRY(store_measure(check->store, &bytes, error));
-    return sql_check_structure(check->store, error);
+    TRY(store_begin(store, ACCESS_READ, error));
+    TRY(store_measure(store, &bytes, error));
+    return sql_check_structure(store, error);
 }
 
 static Status check_parts(Check *check, Error *error) {
@@ -88,18 +90,12 @@ static Status check_stat_info(Check *check, Error *error) {
     return account_for_other_rows(check, error);
 }
 
-// Only an ordinary reader is told that the file lacks whole pages, so it begins as one.
 static Status examine(Check *check, Error *error) {
     Store *store = check->store;
-    Status status = store_begin(store, ACCESS_READ, error);
-    if (status == TRAJDB_BAD_DATABASE && !store->is_refused) {
-        TRY(note_if_damaged(check, status, error));
-        (void)store_end(store, status, error);
-        status = store_begin(store, ACCESS_SALVAGE, error);
-    }
-    TRY(status);
     TRY(monitor_progress(store->monitor, "checking", 0, 0, error));
-    TRY(note_if_damaged(check, check_structure(check, error), error));
+    TRY(note_if_damaged(check, check_structure(store, error), error));
+    TRY(store_commit(store, error));
+    TRY(store_begin(store, ACCESS_SALVAGE, error));
     TRY(check_parts(check, error));
     return check_stat_info(check, error);
 }

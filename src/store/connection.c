@@ -42,6 +42,9 @@ static Status configure(Store *store, Access access, Error *error) {
     SQL_TRY(sqlite3_db_config(store->sql, SQLITE_DBCONFIG_WRITABLE_SCHEMA, access == ACCESS_SALVAGE, NULL));
     sqlite3_limit(store->sql, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
     SQL_TRY(sqlite3_busy_handler(store->sql, wait_while_busy, store));
+    // A reader has checksums, and should not lose a whole page of SQLite's for one bad row.
+    if (access < ACCESS_WRITE)
+        return TRAJDB_OK;
     // EXTRA also syncs the folder, without which a power cut can undo a commit.
     return sql_execute(
         store, "PRAGMA cell_size_check = ON; PRAGMA synchronous = EXTRA; PRAGMA secure_delete = FAST", error);
@@ -130,8 +133,9 @@ static void disconnect(Store *store) {
 
 Status store_commit(Store *store, Error *error) {
     finalize_statements(store);
-    const Status status =
-        store->sql && !sqlite3_get_autocommit(store->sql) ? sql_execute(store, "COMMIT", error) : TRAJDB_OK;
+    // A reader just closes, since COMMIT would repeat any damage that it has passed over.
+    const bool writes = store->sql && sqlite3_txn_state(store->sql, NULL) == SQLITE_TXN_WRITE;
+    const Status status = writes ? sql_execute(store, "COMMIT", error) : TRAJDB_OK;
     if (status == TRAJDB_IO_ERROR && sqlite3_extended_errcode(store->sql) == SQLITE_IOERR_DIR_FSYNC)
         error_prefix(error, "the change was made, but might not survive a power cut: ");
     disconnect(store);

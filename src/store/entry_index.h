@@ -21,16 +21,11 @@ static inline uint32_t find_text(const StringList *list, const HashIndex *index,
     return number;
 }
 
-static inline bool is_same_real(double a, double b) {
-    return a == b && !signbit(a) == !signbit(b);
-}
-
 static inline uint32_t find_place(const Places *places, const HashIndex *index, HashProbe probe, double lat,
                                   double lon, uint32_t label) {
     uint32_t number = hash_index_next(index, &probe);
-    while (number != NO_NUMBER &&
-           !(is_same_real(places->lat.items[number], lat) && is_same_real(places->lon.items[number], lon) &&
-             places->label.items[number] == label))
+    while (number != NO_NUMBER && !(places->lat.items[number] == lat && places->lon.items[number] == lon &&
+                                    places->label.items[number] == label))
         number = hash_index_next(index, &probe);
     return number;
 }

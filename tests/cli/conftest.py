@@ -5,7 +5,9 @@ import io
 import json
 import os
 import random
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -25,7 +27,7 @@ class Trajdb:
 
     def start(self, *arguments, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.PIPE, **options}
-        return subprocess.Popen([PROGRAM, *map(str, arguments)], cwd=self.folder, env=self.environment, **options)
+        return subprocess.Popen([self.program, *map(str, arguments)], cwd=self.folder, env=self.environment, **options)
 
     def run(self, *arguments, stdin="", status=0, **options):
         """Returns standard output and standard error, with their line endings as written."""
@@ -59,6 +61,10 @@ class Trajdb:
 
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--format", "json")[0])
+
+    def sql(self, statement):
+        with closing(sqlite3.connect(self.database, isolation_level=None)) as connection:
+            return connection.execute(statement).fetchall()
 
     def stored(self, content, *options):
         """The export of a new database made from `content`."""

@@ -1,18 +1,8 @@
-"""What is stored, what a repeated ingest does, and files that are not sound databases."""
-
-import resource
-import signal
-import sqlite3
-from contextlib import closing
+"""What is stored and where, and what a repeated ingest does."""
 
 import pytest
 
 TWO = "id,time,lat,lon,keywords\na,1700000000,0,0.25,x y\na,1700000060,0,0.75,x\nb,,5,6,\n"
-
-
-def sql(trajdb, script):
-    with closing(sqlite3.connect(trajdb.database, isolation_level=None)) as connection:
-        return connection.execute(script).fetchall()
 
 
 def test_info(trajdb):
@@ -32,8 +22,8 @@ def test_info(trajdb):
 def test_the_file_is_marked_and_readable_with_plain_sql(trajdb):
     trajdb.ingest(TWO)
     pragmas = ["application_id", "user_version", "auto_vacuum", "journal_mode", "integrity_check"]
-    assert [sql(trajdb, f"PRAGMA {name}")[0][0] for name in pragmas] == [0x74726A64, 1, 2, "delete", "ok"]
-    assert sql(trajdb, "SELECT * FROM stat_info") == [
+    assert [trajdb.sql(f"PRAGMA {name}")[0][0] for name in pragmas] == [0x74726A64, 1, 2, "delete", "ok"]
+    assert trajdb.sql("SELECT * FROM stat_info") == [
         ("a", 2, 3, 0, 0, 0.25, 0.75, 1700000000000000, 1700000060000000, pytest.approx(27798.68, abs=0.01)),
         ("b", 1, 0, 5, 5, 6, 6, None, None, 0),
     ]
@@ -54,7 +44,7 @@ def test_the_same_content_again_changes_nothing(trajdb):
 )
 def test_other_content_under_a_stored_id_is_refused(trajdb, old, new):
     trajdb.ingest(TWO)
-    sql(trajdb, "DELETE FROM stat_info")  # which nothing may rely on
+    trajdb.sql("DELETE FROM stat_info")  # which nothing may rely on
     assert "'a' is already stored" in trajdb.refusal(TWO.replace(old, new) + "new,,1,2,\n")
 
 
@@ -80,7 +70,7 @@ def test_many_chunks_and_a_trajectory_of_many_pages(trajdb, checkins):
     assert "did you mean 't8999'" in trajdb.error("export", "t1", "T8999")
 
 
-@pytest.mark.parametrize("command", [["info"], ["export"], ["topk", "--query", "a"]])
+@pytest.mark.parametrize("command", [["info"], ["export"], ["topk", "--query", "a"], ["delete", "a"], ["check"]])
 def test_only_ingest_creates_a_database(trajdb, command):
     assert "no database at trajdb.db" in trajdb.error(*command)
 
@@ -98,78 +88,3 @@ def test_where_the_database_is(trajdb):
         "file:x?mode=memory",
     }
     assert "No such file or directory" in trajdb.refusal(TWO, "--db", "absent/x.db")
-
-
-def expect_refused_by_all(trajdb, cause):
-    for command in [["info"], ["export"], ["topk", "--query", "a"], ["ingest", trajdb.write("in.csv", TWO)]]:
-        assert cause in trajdb.error(*command)
-
-
-def test_other_files_are_refused_untouched(trajdb):
-    for text in [TWO, "x"]:
-        trajdb.write("trajdb.db", text)
-        expect_refused_by_all(trajdb, "not a trajdb database")
-    trajdb.database.unlink()
-    sql(trajdb, "CREATE TABLE mine (x)")
-    expect_refused_by_all(trajdb, "not a trajdb database")
-
-
-@pytest.mark.parametrize(
-    ("edit", "cause"),
-    [
-        ("PRAGMA user_version = 2", "upgrade trajdb"),
-        ("DELETE FROM trajdb_manifest", "damaged"),
-        ("UPDATE trajdb_manifest SET data = substr(data, 1, 20)", "damaged"),
-        ("DROP TABLE trajdb_page", "damaged"),
-        ("DELETE FROM trajdb_page WHERE id = 7", "page 7 is missing"),
-        ("UPDATE trajdb_page SET data = (SELECT data FROM trajdb_page WHERE id = 8) WHERE id = 7", "checksum"),
-    ],
-)
-def test_an_edited_file_is_refused_untouched(trajdb, edit, cause):
-    trajdb.ingest(TWO)
-    sql(trajdb, edit)
-    expect_refused_by_all(trajdb, cause)
-
-
-def test_ingest_does_not_write_into_a_damaged_tree(trajdb):
-    trajdb.ingest(TWO)
-    [(root,)] = sql(trajdb, "SELECT rootpage FROM sqlite_master WHERE name = 'trajdb_page'")
-    [(page_size,)] = sql(trajdb, "PRAGMA page_size")
-    content = bytearray(trajdb.database.read_bytes())
-    content[(root - 1) * page_size + 7] ^= 8  # the count of fragmented bytes, which only writers use
-    trajdb.database.write_bytes(content)
-    assert "damaged" in trajdb.refusal("id,lat,lon\nz,1,2\n")
-    assert len(trajdb.rows("export")) == 3
-
-
-def test_a_full_disk_leaves_the_old_content(trajdb, checkins):
-    def limit_files_to(size):
-        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-
-    large = trajdb.write("large.csv", checkins(3000))
-    trajdb.run("ingest", large, status=1, preexec_fn=lambda: limit_files_to(40000))
-    assert "no database" in trajdb.error("info")
-    trajdb.ingest(TWO)
-    before = trajdb.rows("export")
-    trajdb.run("ingest", large, status=1, preexec_fn=lambda: limit_files_to(60000))
-    assert trajdb.rows("export") == before
-
-
-def test_writers_that_start_together_lose_nothing(trajdb, checkins):
-    files = [trajdb.write(f"{name}.csv", checkins(300, prefix=name)) for name in "abcd"]
-    writers = [trajdb.start("ingest", name) for name in files]
-    errors = [writer.communicate()[1] for writer in writers]
-    assert [writer.returncode for writer in writers] == [0] * 4, errors
-    assert trajdb.json("info")["trajectories"] == 1200
-
-
-def test_ctrl_c_ends_a_wait_for_the_database(trajdb):
-    trajdb.ingest(TWO)
-    with closing(sqlite3.connect(trajdb.database, isolation_level=None)) as holder:
-        holder.execute("BEGIN IMMEDIATE")
-        waiting = trajdb.start("ingest", trajdb.write("in.csv", TWO + "c,,1,2,\n"))
-        waiting.stderr.readline()  # it has parsed the file
-        waiting.send_signal(signal.SIGINT)
-        assert b"interrupted" in waiting.communicate()[1]
-    assert waiting.returncode == 130
-    assert trajdb.json("info")["trajectories"] == 2

@@ -1,6 +1,8 @@
 """The program on a GPU. Skipped without one."""
 
+import ctypes
 import json
+from contextlib import contextmanager
 
 import pytest
 
@@ -61,3 +63,28 @@ def test_a_very_long_query(trajdb, long_query, alpha):
 
 def test_a_gpu_number_past_the_last(trajdb):
     assert "there is no gpu:99" in trajdb.error("selftest", "--device", "gpu:99")
+
+
+@contextmanager
+def gpu_memory_left(mebibytes):
+    """Takes the rest of it, through the driver."""
+    cuda, context, taken = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), ctypes.c_uint64()
+    free, total = ctypes.c_size_t(), ctypes.c_size_t()
+    assert cuda.cuInit(0) == cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0) == 0
+    assert cuda.cuCtxSetCurrent(context) == cuda.cuMemGetInfo_v2(ctypes.byref(free), ctypes.byref(total)) == 0
+    assert cuda.cuMemAlloc_v2(ctypes.byref(taken), ctypes.c_size_t(free.value - (mebibytes << 20))) == 0
+    try:
+        yield
+    finally:
+        assert cuda.cuMemFree_v2(taken) == 0
+
+
+def test_a_gpu_that_is_out_of_memory(trajdb, checkins):
+    trajdb.ingest(checkins(5000))
+    query = ["topk", "--all", "-k1", "--no-prune", "--threads=1"]
+    expected, notes = trajdb.run(*query, "--stats")
+    assert '"device": "gpu"' in notes
+    with gpu_memory_left(100):
+        assert "out of memory; use --device cpu" in trajdb.error(*query, "--device=gpu")
+        out, notes = trajdb.run(*query)
+    assert out == expected and notes.count("warning: using the CPU") == 1

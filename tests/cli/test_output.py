@@ -2,10 +2,13 @@
 
 import csv
 import io
+import json
 import os
 import pty
 import re
 import signal
+from contextlib import suppress
+from itertools import product
 
 import pytest
 
@@ -50,6 +53,42 @@ def test_tables_and_messages_escape_control_characters(hostile):
     assert len(table.splitlines()) == len(HOSTILE) + 1
     assert not re.search("[\x00-\x09\x0b-\x1f\x9b\u202e]", table + message)
     assert r"two\nlines" in table and r"\x1b[31mred" in message
+
+
+@pytest.mark.parametrize(
+    ("command", "form"),
+    [
+        *product(["export", "list", "topk --all -k1", "join -k999", "check"], ["table", "csv", "json"]),
+        ("matrix", "csv"),
+    ],
+)
+def test_nothing_acts_on_a_terminal_or_in_a_spreadsheet(hostile, command, form):
+    hostile.sql("DELETE FROM stat_info")  # so that check has every id to list
+    arguments, status = [*command.split(), "--format", form], int(command == "check")
+    ours, theirs = pty.openpty()
+    process = hostile.start(*arguments, stdout=theirs)
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError):  # which is how a terminal ends
+        while piece := os.read(ours, 4096):
+            shown += piece
+    os.close(ours)
+    assert process.communicate() and process.returncode == status
+    assert b"31mred" in shown and not re.search("[\x00-\x1f\x9b\u202e]", shown.decode().replace("\r\n", ""))
+    if form == "csv":
+        cells = {
+            cell
+            for row in csv.reader(io.StringIO(hostile.run(*arguments, status=status)[0], newline=""))
+            for cell in row
+        }
+        assert {cell for cell in cells if cell.startswith(tuple("=+-@\t\r"))} == {"-5", "+1.5"}
+
+
+def test_hostile_ids_can_be_named(hostile):
+    for text in HOSTILE:
+        assert [row["id"] for row in json.loads(hostile.run("list", "--format=json", "--", text)[0])] == [text]
+    hostile.run("delete", "--", *HOSTILE[1:])
+    assert hostile.sql("SELECT id FROM stat_info") == [(HOSTILE[0],)]
 
 
 def test_a_terminal_gets_a_table(hostile):
@@ -113,5 +152,3 @@ def test_output_that_cannot_be_written(hostile):
     assert "leads nowhere" in hostile.error("export", "-o", "link.csv")
     assert "no format goes by '.xlsx'" in hostile.error("export", "-o", "x.xlsx", status=2)
     assert "cannot write absent/x.csv" in hostile.error("export", "-o", "absent/x.csv")
-    with open("/dev/full", "w") as full:
-        assert "No space left" in hostile.error("export", stdout=full)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-COMMANDS = ["ingest", "topk", "join", "matrix", "info", "export", "selftest"]
+COMMANDS = ["ingest", "topk", "join", "matrix", "info", "list", "export", "delete", "check", "selftest"]
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,9 @@ COMMANDS = ["ingest", "topk", "join", "matrix", "info", "export", "selftest"]
         ("info --alpha 1", "--alpha is not an option of info"),
         ("ingest", "needs a file"),
         ("ingest - --columns a,b", "--columns must name lat and lon"),
+        ("ingest - --replace --append", "not both"),
+        ("delete", "needs an id"),
+        ("topk --all --append", "not an option of topk"),
         ("topk", "needs --query"),
         ("topk a", "takes only options"),
         ("topk --all --query a", "or else --all"),

@@ -1,8 +1,9 @@
-// libFuzzer targets for the parsers. TRAJDB_FUZZ names the one to run; `make fuzz` runs them all.
-// Besides not crashing, whatever a parser accepts must be valid.
+// libFuzzer targets for the parsers and the decoder of stored parts. TRAJDB_FUZZ names the one to run; `make
+// fuzz` runs them all. Besides not crashing, whatever a parser accepts must be valid.
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "base/calendar.h"
 #include "base/number.h"
@@ -11,6 +12,7 @@
 #include "ingest/ingest.h"
 #include "ingest/position.h"
 #include "ingest/times.h"
+#include "store/part_codec.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : (fprintf(stderr, "failed: %s\n", #condition), abort()))
 
@@ -125,16 +127,63 @@ static void fuzz_words(Text cell) {
     words_free(&splitter);
 }
 
+// A part's header and its pages before compression, each after its length as a varint. The checksums and zstd
+// would stop nearly every input, so they are added here.
+static void make_part(Text input, Part *part, Frames *frames) {
+    Error error;
+    ByteReader reader = byte_reader(input.bytes, input.length);
+    for (bool is_header = true; is_header || reader.at < reader.end; is_header = false) {
+        const uint64_t claimed = varint_get(&reader);
+        const size_t length = MIN(claimed, (size_t)(reader.end - reader.at));
+        char frame[ZSTD_COMPRESSBOUND(8192)];
+        const size_t size = ZSTD_compress(frame, sizeof frame, reader.at, MIN(length, 8192), 1);
+        REQUIRE(!ZSTD_isError(size));
+        REQUIRE((is_header ? bytes_append(&part->header, reader.at, length, &error)
+                           : strings_add(frames, (Text){frame, size}, &error)) == TRAJDB_OK);
+        reader.at += length;
+    }
+    for (size_t page = 0; page < strings_count(frames); page++) {
+        XXH64_canonical_t checksum;
+        XXH64_canonicalFromHash(&checksum,
+                                XXH3_64bits(strings_at(frames, page).bytes, strings_at(frames, page).length));
+        REQUIRE(bytes_append(&part->header, &checksum, sizeof checksum, &error) == TRAJDB_OK);
+    }
+}
+
+static void fuzz_part(Text input) {
+    Part part = {0};
+    Frames frames = {0};
+    PartCodec codec = {0};
+    TrackSet set = {0};
+    Error error;
+    make_part(input, &part, &frames);
+    Status status = part_read_header(&part, &error);
+    if (status == TRAJDB_OK)
+        status = part_decode_alone(&codec, &part, &frames, READ_ALL, &set, &error);
+    REQUIRE(status == TRAJDB_OK || status == TRAJDB_BAD_DATABASE);
+    if (status == TRAJDB_OK && (part.base[WORDS] | part.base[LABELS] | part.base[PLACES]) == 0 &&
+        tracks_sort(&set, &error) == TRAJDB_OK) {
+        U64s word_points = {0};
+        check_set(&set);
+        REQUIRE(tracks_count_words(&set, &word_points, &error) == TRAJDB_OK);
+        ARRAY_FREE(word_points);
+    }
+    ARRAY_FREE(part.header);
+    strings_free(&frames);
+    part_codec_free(&codec);
+    tracks_free(&set);
+}
+
 typedef struct Target {
     const char *name;
     void (*run)(Text input);
-    const char *extension; // for a whole file; otherwise it gets a cell, which is text
+    const char *extension; // for a whole file or a blob; otherwise it gets a cell, which is text
 } Target;
 
 static const Target TARGETS[] = {
     {"table", fuzz_file, "csv"},       {"plt", fuzz_file, "plt"},         {"gpx", fuzz_file, "gpx"},
     {"geojson", fuzz_file, "geojson"}, {"geometry", fuzz_geometry, NULL}, {"position", fuzz_position, NULL},
-    {"time", fuzz_time, NULL},         {"words", fuzz_words, NULL},
+    {"time", fuzz_time, NULL},         {"words", fuzz_words, NULL},       {"part", fuzz_part, ""},
 };
 
 static const Target *target;

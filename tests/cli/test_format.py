@@ -1,0 +1,60 @@
+"""The file's format: version 1 stays readable, and docs/format.md is enough to read it."""
+
+import shutil
+from datetime import datetime, timedelta
+
+import pytest
+from second_reader import NO_TIME, Database
+
+# Each answer is in a file of that name in tests/format/v1.
+QUESTIONS = {
+    "info.csv": "info",
+    "list.csv": "list",
+    "export.csv": "export --ids short.ids",
+    "topk.csv": "topk --queries short.ids -k 3",
+}
+
+
+@pytest.fixture
+def kept(trajdb):
+    """The folder of version 1. Its database is now the one in use."""
+    folder = trajdb.root / "tests/format/v1"
+    shutil.copy(folder / "trajdb.db", trajdb.folder)
+    shutil.copy(folder / "short.ids", trajdb.folder)
+    return folder
+
+
+def expect_answers(trajdb, kept):
+    assert trajdb.rows("check") == []
+    for name, question in QUESTIONS.items():
+        expected = (kept / name).read_bytes().decode().splitlines()
+        found = trajdb.run(*question.split())[0].splitlines()
+        # Later releases may add columns at the end.
+        assert [line[: len(known)] for line, known in zip(found, expected, strict=True)] == expected
+
+
+def test_version_1_gives_its_answers_and_takes_changes(trajdb, kept):
+    file = Database(kept / "trajdb.db")
+    assert len({part.kind for part in file.parts}) == 5 and max(part.counts["points"] for part in file.parts) > 2**17
+    expect_answers(trajdb, kept)
+    some = trajdb.run("export", "t1", "t20", "odd")[0]
+    trajdb.run("delete", "t1", "t20", "odd")
+    trajdb.ingest(some)
+    expect_answers(trajdb, kept)
+
+
+def as_exported(name, time_us, lat, lon, keywords, text, _):
+    time = None if time_us == NO_TIME else datetime(1970, 1, 1) + timedelta(microseconds=time_us)
+    return name, time, lat, lon, keywords, text
+
+
+def test_a_second_reader_finds_what_export_does(trajdb, kept):
+    trajdb.run("delete", "moored")
+    trajdb.ingest("id,lat,lon,keywords\nt1,1,2,b a:0.5 b a\n", "--append")
+    stored = Database(trajdb.database).trajectories()
+    exported = [
+        (name, time and datetime.strptime(time, "%Y-%m-%dT%H:%M:%S" + (".%fZ" if "." in time else "Z")), *rest)
+        for name, time, *rest in (row.values() for row in trajdb.json("export"))
+    ]
+    assert [as_exported(name, *point) for name in sorted(stored) for point in stored[name]] == exported
+    assert list(stored["t1"][-1][-1].items()) == [("a", (1, 0.5)), ("b", (2, 0))]

@@ -1,0 +1,213 @@
+// Each call of the API, with each of its allocations failing in turn.
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "faulty_heap.h"
+#include "faulty_vfs.h"
+#include "scene.h"
+
+// Prints its results to `text`, which has room for them.
+typedef Status (*Call)(trajdb *db, Bytes *text);
+
+// A sanitizer's own functions, such as strdup, allocate behind the count. It finds leaks by itself.
+#ifdef __SANITIZE_ADDRESS__
+enum { COUNTS_BLOCKS = false, STRIDE = 3 };
+#else
+enum { COUNTS_BLOCKS = true, STRIDE = 1 };
+#endif
+
+typedef struct Trial {
+    Call call;
+    Bytes file;
+    Bytes results, content;
+} Trial;
+
+// Sets `*reached` to whether the call made so many allocations.
+static Status try_with_fault(Trial *trial, long allocation, bool *reached) {
+    write_file(DB_PATH, text_in(trial->file));
+    trial->results.count = trial->content.count = 0;
+    const long blocks = atomic_load(&faulty_heap.blocks);
+    atomic_store(&faulty_heap.calls_left, allocation);
+    trajdb *db = NULL;
+    Status status = trajdb_open(DB_PATH, TRAJDB_OPEN_CREATE, NULL, &db, &test_error);
+    if (status == TRAJDB_OK)
+        status = trial->call(db, &trial->results);
+    *reached = atomic_exchange(&faulty_heap.calls_left, 0) <= 0;
+    const Error said = test_error;
+    const Status exported = print_export(NULL, &trial->content);
+    assert_true(exported == TRAJDB_OK || (exported == TRAJDB_NOT_FOUND && trial->file.count == 0));
+
+    // The handle must still serve.
+    if (db && status != TRAJDB_OK) {
+        trial->results.count = 0;
+        assert_ok(trial->call(db, &trial->results));
+    }
+    trajdb_close(db);
+    if (COUNTS_BLOCKS && allocation > 0 && atomic_load(&faulty_heap.blocks) != blocks)
+        fail_msg("failing allocation %ld leaks", allocation);
+    if (status != TRAJDB_OK && status != TRAJDB_NO_MEMORY && !strstr(said.message, "allocate memory"))
+        fail_msg("failing allocation %ld gives: %s", allocation, said.message);
+    *reached &= allocation > 0;
+    trial->results.count = db ? trial->results.count : SIZE_MAX;
+    return status;
+}
+
+static Trial start_trial(Call call) {
+    Trial trial = {.call = call, .file = read_file(DB_PATH)};
+    assert_ok(ARRAY_RESERVE(trial.results, 1 << 18, &test_error));
+    assert_ok(ARRAY_RESERVE(trial.content, 1 << 18, &test_error));
+    return trial;
+}
+
+static void trial_free(Trial *trial) {
+    ARRAY_FREE(trial->file);
+    ARRAY_FREE(trial->results);
+    ARRAY_FREE(trial->content);
+}
+
+static void fail_every_allocation(Call call) {
+    Trial trial = start_trial(call);
+    Trial clean = start_trial(call);
+    Bytes before = {0};
+    (void)print_export(NULL, &before); // there may be no database yet
+    bool reached = false;
+    assert_ok(try_with_fault(&clean, 0, &reached));
+    size_t failures = 0;
+    for (long allocation = 1; allocation == 1 || reached; allocation += STRIDE) {
+        const Status status = try_with_fault(&trial, allocation, &reached);
+        failures += status != TRAJDB_OK;
+        assert_true(
+            text_equal(text_in(trial.content), text_in(status == TRAJDB_OK ? clean.content : before)));
+        assert_true(trial.results.count == SIZE_MAX ||
+                    text_equal(text_in(trial.results), text_in(clean.results)));
+    }
+    assert_true(failures > 20);
+    write_file(DB_PATH, text_in(trial.file));
+    trial_free(&trial);
+    trial_free(&clean);
+    ARRAY_FREE(before);
+}
+
+// ---- Changes ----
+
+static const Visits STORED = {0, 24, 40, 1};
+
+static const char *input_path;
+static trajdb_ingest_options ingest_options;
+
+static Status ingest(trajdb *db, Bytes *text) {
+    (void)text;
+    ingest_options.size = sizeof ingest_options;
+    ingest_options.threads = 1;
+    return trajdb_ingest(db, &input_path, 1, &ingest_options, NULL, &test_error);
+}
+
+static void write_inputs(void) {
+    static const char csv[] =
+        "id;date;time;lat;lon;tags;text\na;03/04/2021;10:00;1,5;2;x:2 y;Caf\u00e9 \u6771\u4eac\n"
+        "a;13/04/2021;09:00;1;2;x;\nb;14/04/2021;09:00;1;3;;z\n";
+    char packed[256];
+    write_file("in/a.csv.zst", (Text){packed, ZSTD_compress(packed, sizeof packed, csv, strlen(csv), 1)});
+    gzFile gzipped = gzopen("in/b.csv.gz", "wb");
+    assert_true(gzputs(gzipped, "id,wkt\nc,\"LINESTRING(1 2,3 4)\"\n") > 0 && gzclose(gzipped) == Z_OK);
+    write_file("in/c.gpx",
+               text_of("<gpx><trk><trkseg><trkpt lat='1' lon='2'><time>2024-01-01T00:00:00Z</time>"
+                       "</trkpt></trkseg></trk></gpx>"));
+    write_file(
+        "in/d.geojson",
+        text_of("{\"type\": \"Feature\", \"properties\": {\"id\": \"\\u0064\", \"tags\": [\"p\", \"q\"]}, "
+                "\"geometry\": {\"type\": \"LineString\", \"coordinates\": [[1, 2], [3, 4]]}}"));
+}
+
+static void a_first_ingest_of_every_format(void **state) {
+    (void)state;
+    assert_int_equal(mkdir("in", 0700), 0);
+    write_inputs();
+    input_path = "in";
+    ingest_options = (trajdb_ingest_options){0};
+    fail_every_allocation(ingest);
+    assert_int_equal(unlink("in/a.csv.zst") | unlink("in/b.csv.gz") | unlink("in/c.gpx") |
+                         unlink("in/d.geojson") | rmdir("in"),
+                     0);
+}
+
+static Status delete_most(trajdb *db, Bytes *text) {
+    (void)text;
+    const char *ids[] = {"t1", "t2", "t3", "t4", "t5", "t6", "t7", "t8", "t9", "t10", "t11", "t12", "t13"};
+    return trajdb_delete(db, ids, COUNT_OF(ids), NULL, &test_error);
+}
+
+static void later_changes(void **state) {
+    (void)state;
+    ingest_visits(STORED);
+    write_visits((Visits){STORED.count - 1, 2, 50, 2});
+    input_path = CSV_PATH;
+    ingest_options = (trajdb_ingest_options){.if_stored = TRAJDB_IF_STORED_APPEND, .encoding = "latin1"};
+    fail_every_allocation(ingest);
+    ingest_options = (trajdb_ingest_options){.if_stored = TRAJDB_IF_STORED_REPLACE, .min_points = 2};
+    fail_every_allocation(ingest);
+    fail_every_allocation(delete_most);
+}
+
+// ---- Reading ----
+
+static trajdb_query_options on_the_cpu(uint64_t k, double alpha) {
+    trajdb_query_options options = TRAJDB_QUERY_OPTIONS_INIT;
+    options.k = k;
+    options.alpha = alpha;
+    options.device = TRAJDB_DEVICE_CPU;
+    return options;
+}
+
+static Status topk(trajdb *db, Bytes *text) {
+    const trajdb_queries from_file = {
+        .size = sizeof from_file, .paths = (const char *[]){CSV_PATH}, .path_count = 1};
+    const trajdb_query_options options = on_the_cpu(3, 0.5);
+    return trajdb_topk(db, &from_file, &options, print_matches, text, NULL, &test_error);
+}
+
+static Status join(trajdb *db, Bytes *text) {
+    const trajdb_query_options options = on_the_cpu(5, 1);
+    return trajdb_join(db, NULL, &options, print_matches, text, NULL, &test_error);
+}
+
+static Status matrix(trajdb *db, Bytes *text) {
+    const trajdb_query_options options = on_the_cpu(0, 0.5);
+    return trajdb_matrix(db, NULL, 0, &options, print_matrix_row, text, NULL, &test_error);
+}
+
+static int print_profile(void *text, const trajdb_profile *profile) {
+    print_to(text, "%s %zu\n", profile->id, (size_t)profile->keywords);
+    return 0;
+}
+
+static Status inspect(trajdb *db, Bytes *text) {
+    const trajdb_selection some = {sizeof some, (const char *[]){"t3", "t20"}, 2, true};
+    trajdb_summary summary = {.size = sizeof summary};
+    TRY(trajdb_check(db, NULL, NULL, NULL, &test_error));
+    TRY(trajdb_info(db, &summary, &test_error));
+    print_to(text, "%zu\n", (size_t)summary.words);
+    TRY(trajdb_list(db, NULL, print_profile, text, &test_error));
+    return trajdb_export(db, &some, print_trajectory, text, &test_error);
+}
+
+static void queries_and_inspections(void **state) {
+    (void)state;
+    ingest_visits(STORED);
+    write_visits((Visits){0, 2, 50, 2});
+    const Call calls[] = {topk, join, matrix, inspect};
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        fail_every_allocation(calls[i]);
+}
+
+int main(void) {
+    faulty_vfs_install();
+    const struct CMUnitTest tests[] = {
+        IN_SCENE(a_first_ingest_of_every_format),
+        IN_SCENE(later_changes),
+        IN_SCENE(queries_and_inspections),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
