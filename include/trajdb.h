@@ -91,7 +91,7 @@ trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *err
 // Something that is wrong with a database.
 typedef struct trajdb_problem {
     const char *id; // of the trajectory that it affects, or NULL
-    bool is_lost;   // that trajectory cannot be read in full
+    bool is_lost;   // that trajectory cannot be exported
     const char *description;
 } trajdb_problem;
 

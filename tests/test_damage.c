@@ -88,7 +88,7 @@ static Status account_for_all(Sound *sound, trajdb *db, bool may_lose_names) {
         assert_ok(checked);
     const trajdb_selection all = {.size = sizeof all, .skip_damaged = true};
     const Status saved = trajdb_export(db, &all, note_saved, &findings, &test_error);
-    if (saved != TRAJDB_BAD_DATABASE || !may_lose_names)
+    if (saved != TRAJDB_BAD_DATABASE || report.trajectories_sound > 0)
         assert_ok(saved);
     if (saved)
         puts(test_error.message);
@@ -97,7 +97,8 @@ static Status account_for_all(Sound *sound, trajdb *db, bool may_lose_names) {
     for (size_t track = 0; track < TRACKS; track++) {
         if (!findings.is_lost[track] && !findings.is_saved[track] && !may_lose_names)
             fail_msg("t%zu is neither exported nor named as lost", track);
-        if (findings.is_saved[track] && !findings.is_lost[track])
+        assert_false(findings.is_saved[track] && findings.is_lost[track]);
+        if (findings.is_saved[track])
             not_lost[count++] = sound->ids[track];
     }
     assert_int_equal(count, report.trajectories_sound);

@@ -26,21 +26,17 @@ void terms_free(Terms *terms) {
 }
 
 static Status sort_by_id(TrackSet *set, U32s *renumbered, Error *error) {
+    const size_t count = set->tracks.count;
+    Track *sorted = NULL;
     TRY(strings_sort_unique(&set->ids, renumbered, error));
-    if (strings_count(&set->ids) != set->tracks.count)
-        return FAIL(error, TRAJDB_BAD_DATABASE, "two trajectories have the same id");
-    uint32_t *destination = renumbered->items;
-    for (size_t i = 0; i < set->tracks.count; i++) {
-        while (destination[i] != i) {
-            const uint32_t other = destination[i];
-            const Track displaced = set->tracks.items[other];
-            set->tracks.items[other] = set->tracks.items[i];
-            set->tracks.items[i] = displaced;
-            destination[i] = destination[other];
-            destination[other] = other;
-        }
-    }
-    return TRAJDB_OK;
+    TRY(ALLOCATE(sorted, count, error));
+    for (size_t i = 0; i < count; i++)
+        sorted[renumbered->items[i]] = set->tracks.items[i];
+    free(set->tracks.items);
+    set->tracks.items = sorted;
+    set->tracks.count = set->tracks.capacity = strings_count(&set->ids);
+    return set->tracks.count == count ? TRAJDB_OK
+                                      : FAIL(error, TRAJDB_BAD_DATABASE, "two trajectories have the same id");
 }
 
 typedef struct Term {

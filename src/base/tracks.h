@@ -81,7 +81,7 @@ void terms_free(Terms *terms);
 // Two tracks with one id, or two terms of a label with one word, fail with TRAJDB_BAD_DATABASE.
 Status tracks_sort(TrackSet *set, Error *error);
 
-// The tracks alone.
+// The tracks alone. After TRAJDB_BAD_DATABASE they are sorted all the same, and each id has its last.
 Status tracks_sort_ids(TrackSet *set, Error *error);
 
 // A point, and where it stood in its track.

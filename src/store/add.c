@@ -84,7 +84,7 @@ static Status add_all(Adding *adding, Error *error) {
     }
     (adding->extended.count > 0 ? gather_finish : gather_free)(namesakes);
     Tallies removed;
-    TRY(remove_tracks(transaction, &adding->outdated, &removed, error));
+    TRY(remove_tracks(transaction, &adding->outdated, adding->extended.count > 0, &removed, error));
     TRY(write_tracks(transaction, adding->set, &adding->as_given, error));
     return write_tracks(transaction, &namesakes->set, &adding->extended, error);
 }

@@ -6,9 +6,9 @@
 typedef struct Check {
     Store *store;
     Manifest manifest;
-    Gatherer sound;
-    Losses lost;  // trajectories, or chunks of unknown ones
-    Losses flaws; // that cost no trajectory by themselves
+    Gatherer whole, exportable; // the second has no terms, and is read only if the first misses some
+    Losses unqueryable, lost;   // what each of them misses
+    Losses flaws;               // that cost no trajectory by themselves
     U32s verdicts, order;
     StringList other_rows, named;
 } Check;
@@ -44,10 +44,28 @@ static Status check_parts(Check *check, Error *error) {
                         error));
     for (Tally kind = 0; kind < (Tally)ENTRY_KINDS; kind++)
         for (size_t i = 0; i < manifest->parts[kind].count; i++)
-            TRY(note_if_damaged(check, gather_read_dictionary(&check->sound, kind, i, error), error));
-    TRY(gather_stored(&check->sound, NULL, error));
-    gather_finish(&check->sound);
-    return tracks_sort(&check->sound.set, error);
+            TRY(note_if_damaged(check, gather_read_dictionary(&check->whole, kind, i, error), error));
+    TRY(gather_stored(&check->whole, NULL, error));
+    gather_finish(&check->whole);
+    return note_if_damaged(check, tracks_sort(&check->whole.set, error), error);
+}
+
+// Terms are made from labels, so a trajectory that has lost only those can be exported and ingested again.
+static Status find_what_is_lost(Check *check, Error *error) {
+    const Losses *missed = &check->unqueryable;
+    if (strings_count(&missed->ids) == 0)
+        return TRAJDB_OK;
+    TRY(gather_stored(&check->exportable, NULL, error));
+    const Status sorted = tracks_sort_ids(&check->exportable.set, error);
+    if (sorted != TRAJDB_BAD_DATABASE) // which has been noted
+        TRY(sorted);
+    for (size_t i = 0; i < strings_count(&missed->ids); i++) {
+        const Text id = strings_at(&missed->ids, i);
+        TRY(strings_add(&check->named, id, error));
+        if (strings_find(&check->exportable.set.ids, id.bytes) != NO_NUMBER)
+            TRY(losses_add(&check->flaws, id, strings_at(&missed->reasons, i).bytes, error));
+    }
+    return strings_sort_unique(&check->named, &check->order, error);
 }
 
 // A row of stat_info is the only trace of a trajectory whose chunk has lost its ids.
@@ -55,13 +73,8 @@ static Status account_for_other_rows(Check *check, Error *error) {
     const char *unnamed_loss =
         check->manifest.damage.status == TRAJDB_OK ? NULL : check->manifest.damage.message;
 
-    for (size_t i = 0; i < strings_count(&check->lost.ids); i++) {
-        TRY(strings_add(&check->named, strings_at(&check->lost.ids, i), error));
-        if (strings_at(&check->lost.ids, i).length == 0)
-            unnamed_loss = "the ids of its chunk cannot be read";
-    }
-
-    TRY(strings_sort_unique(&check->named, &check->order, error));
+    if (strings_find(&check->named, "") != NO_NUMBER)
+        unnamed_loss = "the ids of its chunk cannot be read";
     TRY(strings_sort_unique(&check->other_rows, &check->order, error));
     for (size_t i = 0; i < strings_count(&check->other_rows); i++) {
         const Text id = strings_at(&check->other_rows, i);
@@ -74,7 +87,7 @@ static Status account_for_other_rows(Check *check, Error *error) {
 }
 
 static Status check_stat_info(Check *check, Error *error) {
-    const TrackSet *set = &check->sound.set;
+    const TrackSet *set = &check->whole.set;
     const Status scan = stat_info_compare(check->store, set, &check->verdicts, &check->other_rows, error);
     if (scan == TRAJDB_BAD_DATABASE)
         error_prefix(error, "stat_info cannot be read in full: ");
@@ -97,6 +110,7 @@ static Status examine(Check *check, Error *error) {
     TRY(store_commit(store, error));
     TRY(store_begin(store, ACCESS_SALVAGE, error));
     TRY(check_parts(check, error));
+    TRY(find_what_is_lost(check, error));
     return check_stat_info(check, error);
 }
 
@@ -117,16 +131,19 @@ static Status report_each(const Losses *losses, bool are_lost, trajdb_problem_ca
 Status store_check(Store *store, trajdb_problem_callback callback, void *context, trajdb_check_report *report,
                    Error *error) {
     Check check = {.store = store};
-    check.sound =
-        (Gatherer){.store = store, .manifest = &check.manifest, .with_terms = true, .losses = &check.lost};
+    check.whole = (Gatherer){
+        .store = store, .manifest = &check.manifest, .with_terms = true, .losses = &check.unqueryable};
+    check.exportable = (Gatherer){.store = store, .manifest = &check.manifest, .losses = &check.lost};
     Status status = store_end(store, examine(&check, error), error);
-    report->trajectories_sound = check.sound.set.tracks.count;
-    report->points_sound = check.sound.set.point_place.count;
+    report->trajectories_sound = MAX(check.whole.set.tracks.count, check.exportable.set.tracks.count);
+    report->points_sound = MAX(check.whole.set.point_place.count, check.exportable.set.point_place.count);
     if (status == TRAJDB_OK)
         status = report_each(&check.flaws, false, callback, context, report, error);
     if (status == TRAJDB_OK)
         status = report_each(&check.lost, true, callback, context, report, error);
-    gather_free(&check.sound);
+    gather_free(&check.whole);
+    gather_free(&check.exportable);
+    losses_free(&check.unqueryable);
     manifest_free(&check.manifest);
     losses_free(&check.lost);
     losses_free(&check.flaws);
@@ -136,6 +153,10 @@ Status store_check(Store *store, trajdb_problem_callback callback, void *context
     strings_free(&check.named);
     if (status != TRAJDB_OK || report->problems == 0)
         return status;
+    if (report->trajectories_sound == 0) {
+        error_set(error, TRAJDB_BAD_DATABASE, "see the problems listed");
+        return store_beyond_saving(store, error);
+    }
     return FAIL(
         error, TRAJDB_BAD_DATABASE,
         "%s is damaged (trajectories known to be lost: %llu; sound: %llu); restore a backup, or save the "

@@ -67,7 +67,7 @@ static Status connect_to_file(Store *store, Access access, Error *error) {
 }
 
 // Succeeds for a trajdb file of this format, and for a blank one, such as a failed first ingest leaves.
-static Status identify(Store *store, bool *is_blank, Error *error) {
+static Status identify(Store *store, Access access, bool *is_blank, Error *error) {
     int64_t application = 0;
     int64_t version = 0;
     int64_t tables = 0;
@@ -85,7 +85,7 @@ static Status identify(Store *store, bool *is_blank, Error *error) {
         return FAIL(error, TRAJDB_BAD_DATABASE,
                     "%s has format version %lld, and this trajdb reads up to %d; upgrade trajdb", store->path,
                     (long long)version, STORE_FORMAT_VERSION);
-    return version < 1 ? DAMAGED(error, "it has no format version") : TRAJDB_OK;
+    return version < 1 && access != ACCESS_SALVAGE ? DAMAGED(error, "it has no format version") : TRAJDB_OK;
 }
 
 static Status create_tables(Store *store, Error *error) {
@@ -102,7 +102,7 @@ Status store_begin(Store *store, Access access, Error *error) {
     TRY(connect_to_file(store, access, error));
     bool is_blank = false;
     TRY(sql_execute(store, "BEGIN", error));
-    TRY(identify(store, &is_blank, error));
+    TRY(identify(store, access, &is_blank, error));
     if (is_blank && access != ACCESS_CREATE)
         return not_there(store, error);
     if (access < ACCESS_WRITE)
@@ -114,7 +114,7 @@ Status store_begin(Store *store, Access access, Error *error) {
     if (is_blank)
         TRY(sql_execute(store, "PRAGMA auto_vacuum = INCREMENTAL", error));
     TRY(sql_execute(store, "BEGIN IMMEDIATE", error));
-    TRY(identify(store, &store->is_new, error)); // again, now that no other writer can get in between
+    TRY(identify(store, access, &store->is_new, error)); // again, now that no other writer can get in between
     return store->is_new ? create_tables(store, error) : TRAJDB_OK;
 }
 
@@ -153,6 +153,14 @@ Status store_end(Store *store, Status status, Error *error) {
                 "%s is damaged: %s; restore a backup, or see what is lost with 'trajdb check' and save the "
                 "rest with 'trajdb export --skip-damaged'",
                 store->path, cause.message);
+}
+
+Status store_beyond_saving(Store *store, Error *error) {
+    const Error cause = *error;
+    store->is_refused = true;
+    return FAIL(error, TRAJDB_BAD_DATABASE,
+                "%s is damaged, and no trajectory could be read: %s; restore a backup", store->path,
+                cause.message);
 }
 
 Status store_measure(Store *store, int64_t *bytes, Error *error) {

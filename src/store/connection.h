@@ -19,12 +19,15 @@ struct Store {
     }) prepared;
     unsigned waited_ms;
     bool wait_interrupted;
-    bool is_refused; // as not ours or too new, and not as damaged
+    bool is_refused; // with a message that is complete, unlike that of DAMAGED
     bool is_new;     // this transaction has made the tables
 };
 
 // Fails with what is wrong. store_end adds the file's name and the remedy.
 #define DAMAGED(error, ...) FAIL(error, TRAJDB_BAD_DATABASE, __VA_ARGS__)
+
+// Turns such a failure into one that says that no trajectory can be read.
+Status store_beyond_saving(Store *store, Error *error);
 
 typedef enum Access {
     ACCESS_READ,

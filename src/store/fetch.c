@@ -20,6 +20,9 @@ static Status fetch(Gatherer *gatherer, Manifest *manifest, const StringList *id
     if (manifest->has_strangers && !skips_damage)
         return error_pass_on(&manifest->damage, error);
     TRY(gather_stored(gatherer, ids, error));
+    const Status sorted = tracks_sort_ids(&gatherer->set, error);
+    if (sorted != TRAJDB_BAD_DATABASE || !manifest->has_strangers)
+        TRY(sorted);
     const bool lacks_some = ids && gatherer->set.tracks.count < strings_count(ids);
     const bool is_damaged = manifest->damage.status != TRAJDB_OK || strings_count(&gatherer->losses->ids) > 0;
     if (lacks_some && !is_damaged)
@@ -28,12 +31,14 @@ static Status fetch(Gatherer *gatherer, Manifest *manifest, const StringList *id
         const Status loss = explain_loss(gatherer, error);
         if (!skips_damage)
             return loss;
+        if (gatherer->set.tracks.count == 0)
+            return store_beyond_saving(store, error);
         monitor_note(store->monitor,
                      "warning: %s is damaged, and only what is sound was read: %s; 'trajdb check' lists what "
                      "is lost",
                      store->path, error->message);
     }
-    return tracks_sort_ids(&gatherer->set, error);
+    return TRAJDB_OK;
 }
 
 Status store_fetch(Store *store, const StringList *ids, bool with_terms, bool skips_damage, TrackSet *set,

@@ -235,14 +235,14 @@ Status gather_chunk(Gatherer *gatherer, const Part *chunk, const StringList *ids
 }
 
 Status gather_stored(Gatherer *gatherer, const StringList *ids, Error *error) {
-    const Parts *parts = gatherer->manifest->parts;
-    const size_t count = parts[PART_CHUNK].count + parts[PART_LOOSE].count;
-    size_t done = 0;
-    for (PartKind kind = PART_CHUNK; kind <= PART_LOOSE; kind++) {
-        for (size_t i = 0; i < parts[kind].count; i++) {
-            TRY(monitor_progress(gatherer->store->monitor, "loading", done++, count, error));
-            TRY(gather_chunk(gatherer, &parts[kind].items[i], ids, false, error));
-        }
+    const Parts *settled = &gatherer->manifest->parts[PART_CHUNK];
+    const Parts *loose = &gatherer->manifest->parts[PART_LOOSE];
+    for (size_t i = 0, j = 0; i < settled->count || j < loose->count;) {
+        TRY(monitor_progress(gatherer->store->monitor, "loading", i + j, settled->count + loose->count,
+                             error));
+        const bool is_loose =
+            i == settled->count || (j < loose->count && loose->items[j].id < settled->items[i].id);
+        TRY(gather_chunk(gatherer, is_loose ? &loose->items[j++] : &settled->items[i++], ids, false, error));
     }
     return TRAJDB_OK;
 }

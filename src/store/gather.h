@@ -49,7 +49,7 @@ Status gather_count_among(Gatherer *gatherer, const Part *chunk, const StringLis
 // all.
 Status gather_chunk(Gatherer *gatherer, const Part *chunk, const StringList *ids, bool but, Error *error);
 
-// The same, from every chunk.
+// The same, from every chunk, the oldest first.
 Status gather_stored(Gatherer *gatherer, const StringList *ids, Error *error);
 
 // Appends a track's points to the set's, with no track of their own. Every call must name the same `from`.

@@ -70,8 +70,6 @@ static void use_places(const Layout *layout, const Track *track, uint32_t chunk,
     const uint32_t *places = set->point_place.items + track->first_point;
     uint32_t *uses = layout->uses[PLACES].items;
     count->of[POINTS] += track->point_count;
-    for (size_t i = 0; i < MIN(track->point_count, 64); i++)
-        __builtin_prefetch(&uses[places[i]]);
     for (size_t i = 0; i < track->point_count; i++) {
         if (uses[places[i]] == UNUSED) {
             const uint32_t label = set->places.label.items[places[i]];
@@ -96,6 +94,24 @@ static void use_labels_and_words(const Layout *layout) {
                 add_use(layout, &uses[WORDS].items[set->terms.word.items[term]], uses[LABELS].items[label]);
 }
 
+static bool fills_a_chunk(const Layout *layout, const Track *track, uint64_t full) {
+    const TrackSet *set = layout->set;
+    Tallies count = {{[POINTS] = track->point_count, [LABEL_BYTES] = set->labels.bytes.count}};
+    if (chunk_weight(&count) < full)
+        return false;
+    count.of[LABEL_BYTES] = 0;
+    uint32_t label = NO_NUMBER;
+    for (size_t point = track->first_point; point < track->first_point + track->point_count; point++) {
+        const uint32_t place = set->point_place.items[point];
+        if (layout->uses[PLACES].items[place] != UNUSED || set->places.label.items[place] == label)
+            continue;
+        label = set->places.label.items[place];
+        if (layout->uses[LABELS].items[label] == UNUSED)
+            count.of[LABEL_BYTES] += strings_at(&set->labels, label).length;
+    }
+    return chunk_weight(&count) >= full;
+}
+
 // A track that fills a chunk has it alone, so that changing a neighbour does not rewrite it.
 static Status cut_chunks(Layout *layout, Error *error) {
     const Track *tracks = layout->set->tracks.items;
@@ -111,7 +127,7 @@ static Status cut_chunks(Layout *layout, Error *error) {
             use_places(layout, &tracks[order->items[end++]], BY_FIRST_CHUNK + (uint32_t)layout->drafts.count,
                        &count);
         } while (end < order->count && chunk_weight(&count) < full &&
-                 tracks[order->items[end]].point_count < full);
+                 !fills_a_chunk(layout, &tracks[order->items[end]], full));
         draft.end = end;
         TRY(ARRAY_PUSH(layout->drafts, draft, error));
     }

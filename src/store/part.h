@@ -18,6 +18,7 @@ typedef enum Tally {
     ID_BYTES,
     TERMS,
     POINTS,
+    DICTIONARY_USES, // references to it, where a run of the same one counts once
     TALLY_COUNT,
 } Tally;
 

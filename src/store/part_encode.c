@@ -45,11 +45,21 @@ static Status list_counts_and_radii(PartCodec *codec, const TrackSet *content, E
     return TRAJDB_OK;
 }
 
+static uint64_t count_uses(const U32s *references, uint32_t base) {
+    uint64_t uses = 0;
+    for (size_t i = 0; base > 0 && i < references->count; i++)
+        uses += references->items[i] < base && (i == 0 || references->items[i] != references->items[i - 1]);
+    return uses;
+}
+
 Status part_encode(PartCodec *codec, const TrackSet *content, Part *part, Frames *frames, Error *error) {
     if (!codec->compressor)
         TRY(start_compressor(codec, error));
     TRY(list_counts_and_radii(codec, content, error));
     part->count = tallies_of(content);
+    part->count.of[DICTIONARY_USES] = count_uses(&content->terms.word, part->base[WORDS]) +
+                                      count_uses(&content->places.label, part->base[LABELS]) +
+                                      count_uses(&content->point_place, part->base[PLACES]);
     const void *const values[COLUMN_COUNT] = {
         [COLUMN_WORDS] = content->words.bytes.items,
         [COLUMN_LABELS] = content->labels.bytes.items,

@@ -37,7 +37,8 @@ static void need_less(Manifest *manifest, uint64_t weight) {
     manifest->needed_weight -= MIN(weight, manifest->needed_weight);
 }
 
-Status remove_tracks(Transaction *transaction, const StringList *ids, Tallies *removed, Error *error) {
+Status remove_tracks(Transaction *transaction, const StringList *ids, bool will_return, Tallies *removed,
+                     Error *error) {
     Manifest *manifest = &transaction->manifest;
     const Tallies before = manifest_count(manifest, PART_CHUNK, PART_LOOSE);
     Gatherer finder = {.store = transaction->store, .manifest = manifest};
@@ -49,10 +50,11 @@ Status remove_tracks(Transaction *transaction, const StringList *ids, Tallies *r
     const Tallies after = manifest_count(manifest, PART_CHUNK, PART_LOOSE);
     *removed = (Tallies){
         {[TRACKS] = before.of[TRACKS] - after.of[TRACKS], [POINTS] = before.of[POINTS] - after.of[POINTS]}};
-    // Nothing says which of the dictionary's entries are still used, so they are taken to go as the points
-    // do.
-    const double share = (double)removed->of[POINTS] / (double)MAX(before.of[POINTS], 1);
-    need_less(manifest, (uint64_t)ceil(share * (double)dictionary_weight(manifest)));
+    // Nothing says which of the dictionary's entries are still used, so they are taken to go as its uses do.
+    const double uses = (double)before.of[DICTIONARY_USES];
+    if (!will_return && (double)after.of[DICTIONARY_USES] < uses)
+        need_less(manifest, (uint64_t)ceil((1 - (double)after.of[DICTIONARY_USES] / uses) *
+                                           (double)dictionary_weight(manifest)));
     return TRAJDB_OK;
 }
 
@@ -60,7 +62,7 @@ static Status delete_all(Transaction *transaction, const StringList *ids, Tallie
     Manifest *manifest = &transaction->manifest;
     TRY(transaction_begin(transaction, ACCESS_WRITE, error));
     const uint64_t weight = settled_weight(manifest);
-    TRY(remove_tracks(transaction, ids, removed, error));
+    TRY(remove_tracks(transaction, ids, false, removed, error));
     if (removed->of[TRACKS] < strings_count(ids))
         return FAIL(error, TRAJDB_NOT_FOUND, "some of the ids are not stored, so nothing was deleted");
     need_less(manifest, weight - MIN(settled_weight(manifest), weight));

@@ -4,5 +4,6 @@
 #include "store/transaction.h"
 
 // Removes those of the sorted `ids` that are stored, but not their rows of stat_info. `removed` gets their
-// TRACKS and POINTS.
-Status remove_tracks(Transaction *transaction, const StringList *ids, Tallies *removed, Error *error);
+// TRACKS and POINTS. `will_return` says that all their points are to be written again.
+Status remove_tracks(Transaction *transaction, const StringList *ids, bool will_return, Tallies *removed,
+                     Error *error);

@@ -29,7 +29,7 @@ Status sql_check(Store *store, int code, Error *error) {
     case SQLITE_MISMATCH:
     case SQLITE_TOOBIG:
     case SQLITE_ERROR: // the SQL is fixed, so the tables are not what they should be
-        return DAMAGED(error, "%s", sqlite3_errmsg(store->sql));
+        return DAMAGED(error, "%s", excerpt(text_of(sqlite3_errmsg(store->sql))).string);
     default: {
         const int cause = sqlite3_system_errno(store->sql);
         return FAIL(error, TRAJDB_IO_ERROR, "%s: %s%s%s", store->path, sqlite3_errstr(code),

@@ -11,7 +11,18 @@ XXHASH.XXH3_64bits_withSeed.restype = ctypes.c_uint64
 ZSTD.ZSTD_decompress.restype = ZSTD.ZSTD_compress.restype = ctypes.c_ssize_t
 
 KINDS = ["words", "labels", "places", "chunk", "loose"]
-COUNTS = ["words", "labels", "places", "trajectories", "word bytes", "label bytes", "id bytes", "terms", "points"]
+COUNTS = [
+    "words",
+    "labels",
+    "places",
+    "trajectories",
+    "word bytes",
+    "label bytes",
+    "id bytes",
+    "terms",
+    "points",
+    "uses",
+]
 COLUMNS = {
     "words": ("bytes", "word bytes"),
     "labels": ("bytes", "label bytes"),
@@ -127,7 +138,7 @@ class Database:
 
     @staticmethod
     def read_header(row, data):
-        (kind, dictionary_id, *numbers), rest = take_varints(data, 14)
+        (kind, dictionary_id, *numbers), rest = take_varints(data, 15)
         *id_range, rest = rest.split(b"\0", 2)
         checksums = [number for (number,) in struct.iter_unpack(">Q", rest)]
         counts = dict(zip(COUNTS, numbers[3:], strict=True))

@@ -66,6 +66,28 @@ def text_columns(trajdb):
     return [bytes(file.columns(part)[name]) for part in file.parts for name in ("words", "labels")]
 
 
+def wordless_track(name, count):
+    return "".join(f"{name},{1600000000 + n},{n / 1e4},{name[1:]},\n" for n in range(count))
+
+
+def test_tidying_goes_by_what_uses_the_dictionary(trajdb):
+    texts = [" ".join(f"w{venue}x{n}" for n in range(40)) for venue in range(300)]
+    visits = "".join(f"t{n // 10},,{n % 300 / 100},1,{texts[n % 300]}\n" for n in range(900))
+    trajdb.ingest(HEADER + visits + "".join(wordless_track(f"g{n}", 1500) for n in range(6)))
+    dictionary = Database(trajdb.database).manifest[1]
+    for turn in range(4):
+        trajdb.ingest(HEADER + f"g0,{1700000000 + turn},1,1,\n", "--append")
+        trajdb.ingest(HEADER + wordless_track("g1", 1400 + turn), "--replace")
+    assert Database(trajdb.database).manifest[1] == dictionary
+    trajdb.run("delete", *(f"t{n}" for n in range(90)))
+    assert not any(b"w1x1" in column for column in text_columns(trajdb))
+
+
+def test_a_trajectory_with_much_text_has_a_chunk_to_itself(trajdb):
+    trajdb.ingest(HEADER + "a,,1,1,\n" + "".join(f"b,,2,2,{n}{'x' * 4000}\n" for n in range(9)) + "c,,3,3,\n")
+    assert [part.counts["points"] for part in Database(trajdb.database).of_kind("chunk")] == [1, 9, 1]
+
+
 def test_replace(trajdb):
     trajdb.ingest(TWO)
     changed = HEADER + "a,,7,7,\nb,,5,6,\nc,,8,8,\n"

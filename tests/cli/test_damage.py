@@ -106,24 +106,38 @@ def test_damage_to_the_dictionary_spares_what_does_not_use_it(trajdb, checkins):
 
 @pytest.mark.parametrize(
     "edit",
-    ["DELETE FROM trajdb_manifest", "UPDATE trajdb_manifest SET checksum = 1", "DROP TABLE trajdb_manifest"],
+    [
+        "DELETE FROM trajdb_manifest",
+        "UPDATE trajdb_manifest SET checksum = 1",
+        "DROP TABLE trajdb_manifest",
+        "PRAGMA user_version = 0",
+    ],
 )
-def test_without_its_manifest_everything_can_be_saved(trajdb, sound, edit):
+def test_without_its_manifest_or_version_everything_can_be_saved(trajdb, sound, edit):
     trajdb.sql(edit)
     for command in COMMANDS:
-        assert "is damaged" in trajdb.error(*command)
-    expect_loss(trajdb, sound, set())
+        assert command == ["export"] or "is damaged" in trajdb.error(*command)
+    assert {is_lost for _, is_lost, _ in problems(trajdb)} == {"false"}
+    assert trajdb.rows("export", "--skip-damaged") == sound
+
+
+def test_a_total_loss_is_said_to_be_one(trajdb, sound):
+    trajdb.sql("DROP TABLE trajdb_page")
+    for command in [["check"], ["export", "--skip-damaged"]]:
+        assert "no trajectory could be read" in trajdb.run(*command, status=1)[1]
 
 
 def test_a_part_from_an_earlier_state_is_not_believed(trajdb, sound):
     trajdb.sql("CREATE TABLE old_parts AS SELECT * FROM trajdb_part")
     trajdb.sql("CREATE TABLE old_pages AS SELECT * FROM trajdb_page")
-    trajdb.run("delete", "t1")
-    trajdb.sql("DELETE FROM trajdb_part")
-    trajdb.sql("INSERT INTO trajdb_part SELECT * FROM old_parts")
+    trajdb.ingest("id,lat,lon\nt1,5,6\n", "--replace", name="new.csv")
+    replaced = trajdb.rows("export")
+    trajdb.sql("REPLACE INTO trajdb_part SELECT * FROM old_parts")
     trajdb.sql("REPLACE INTO trajdb_page SELECT * FROM old_pages")
     for command in [*COMMANDS, ["export", "t1"]]:
         assert "do not agree" in trajdb.error(*command)
+    assert ["", "false", "two trajectories have the same id"] in problems(trajdb)
+    assert trajdb.rows("export", "--skip-damaged") == replaced
 
 
 @pytest.mark.parametrize(
@@ -202,6 +216,7 @@ def test_forged_terms_stop_queries_but_not_the_export(trajdb, sound, column, val
     file.save()
     for command in [["topk", "--query", "t1"], ["check"]]:
         assert "is damaged" in trajdb.run(*command, status=1)[1]
+    assert {is_lost for _, is_lost, _ in problems(trajdb)} == {"false"}
     assert trajdb.rows("export") == sound
 
 
