@@ -11,11 +11,12 @@
 // Prints its results to `text`, which has room for them.
 typedef Status (*Call)(trajdb *db, Bytes *text);
 
-// A sanitizer's own functions, such as strdup, allocate behind the count. It finds leaks by itself.
+// A sanitizer's own functions, such as strdup, allocate behind the count. It finds leaks by itself. And it
+// gives up if an allocation fails while it starts a thread.
 #ifdef __SANITIZE_ADDRESS__
-enum { COUNTS_BLOCKS = false, STRIDE = 3 };
+enum { COUNTS_BLOCKS = false, STRIDE = 3, QUERY_THREADS = 1 };
 #else
-enum { COUNTS_BLOCKS = true, STRIDE = 1 };
+enum { COUNTS_BLOCKS = true, STRIDE = 1, QUERY_THREADS = 2 };
 #endif
 
 typedef struct Trial {
@@ -158,6 +159,7 @@ static trajdb_query_options on_the_cpu(uint64_t k, double alpha) {
     options.k = k;
     options.alpha = alpha;
     options.device = TRAJDB_DEVICE_CPU;
+    options.threads = QUERY_THREADS;
     return options;
 }
 
