@@ -63,8 +63,8 @@ string(REPLACE "\n" "\\n" schema "${schema}")
 file(CONFIGURE OUTPUT generated/schema_v1.h CONTENT "#define SCHEMA_V1 \"@schema@\"\n" @ONLY)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
-     src/api/*.c src/base/*.c src/base/*.cpp src/cpu/*.c src/ingest/*.c src/pack/*.c src/query/*.c
-     src/selftest/*.c src/store/*.c)
+     src/api/*.c src/base/*.c src/base/*.cpp src/cpu/*.c src/explain/*.c src/ingest/*.c src/pack/*.c
+     src/query/*.c src/selftest/*.c src/store/*.c)
 # The GPU module carries its own copy of these.
 file(GLOB support_sources src/base/array.c src/base/error.c src/base/monitor.c src/pack/block.c)
 add_library(support OBJECT ${support_sources})

@@ -180,6 +180,16 @@ trajdb_status trajdb_delete(trajdb *db, const char *const *ids, size_t id_count,
 
 // ---- Reading ----
 
+// Keeps the trajectories that meet every condition that is set, each at any of their points.
+typedef struct trajdb_filter {
+    size_t size;
+    bool has_box, has_since, has_until;
+    double west, south, east, north; // edges included; a west above the east crosses 180 degrees
+    int64_t since_us, until_us;      // ends included; the time from first point to last must overlap them
+    const char *const *keywords;     // folded and split as stored words are
+    size_t keyword_count;
+} trajdb_filter;
+
 // Which trajectories to read: the named ones, or all if `ids` is NULL. Each comes once, in id order. An
 // unknown id, or damage to one of them, fails before the first callback; damage elsewhere does not matter.
 typedef struct trajdb_selection {
@@ -187,6 +197,7 @@ typedef struct trajdb_selection {
     const char *const *ids;
     size_t id_count;
     bool skip_damaged; // leave out, with a note, what cannot be read or found
+    const trajdb_filter *filter;
 } trajdb_selection;
 
 typedef struct trajdb_profile {
@@ -227,29 +238,36 @@ typedef enum trajdb_device {
     TRAJDB_DEVICE_GPU = 2,
 } trajdb_device;
 
-// For `alpha` and `max_dist_m`: take the database's default. For `threshold`: none.
+// For `alpha`, `max_dist_m` and `eps_m`: take the default. For `threshold`: none.
 #define TRAJDB_AUTO (-1.0)
 
 typedef struct trajdb_query_options {
     size_t size;
+    // NULL or "sts", a similarity from 0 to 2. Or a distance: "hausdorff", "frechet" or "dtw" in metres,
+    // "lcss" or "edr" from 0 to 1.
+    const char *measure;
     uint64_t k;        // the most results; 0 for all that reach the threshold, or 10 if there is none
     double threshold;  // the worst score to keep, as rounded to six decimals
-    double alpha;      // the weight of place against words, 0 to 1
-    double max_dist_m; // where spatial similarity reaches 0; at least 0.001
-    bool no_idf;       // words without a written weight count 1
-    bool no_prune;     // score every pair
+    double alpha;      // for sts: the weight of place against words, 0 to 1
+    double max_dist_m; // for sts: where spatial similarity reaches 0; at least 0.001
+    double eps_m;      // for lcss and edr: how far apart points may be and match; at least 0.001
+    // Of the stored trajectories. It changes no score, and spares queries that are named or read from files.
+    const trajdb_filter *filter;
+    bool no_idf;   // for sts: words without a written weight count 1
+    bool no_prune; // score every pair
     trajdb_device device;
     uint32_t gpu_index;
     uint32_t threads; // a cap; 0 for every CPU the process may use
 
     // For cross-checks and benchmarks, like `no_prune`. Neither changes a result.
-    const char *kernel; // NULL or "fused"; for topk on a GPU, unpruned, also "pairwise", "staged" or "sparse"
+    const char
+        *kernel; // NULL or "fused"; for unpruned sts topk on a GPU, also "pairwise", "staged" or "sparse"
 } trajdb_query_options;
 
 // clang-format off
 #define TRAJDB_QUERY_OPTIONS_INIT \
     {.size = sizeof(trajdb_query_options), .threshold = TRAJDB_AUTO, .alpha = TRAJDB_AUTO, \
-     .max_dist_m = TRAJDB_AUTO}
+     .max_dist_m = TRAJDB_AUTO, .eps_m = TRAJDB_AUTO}
 // clang-format on
 
 // Its strings live until the next call on the handle.
@@ -263,8 +281,10 @@ typedef struct trajdb_query_stats {
     double query_ms; // all work that depends on the queries, less the time in the result callback
     uint64_t point_pairs;
     uint64_t point_pairs_scored;
-    double alpha; // the parameters in force
+    const char *measure; // and its parameters
+    double alpha;
     double max_dist_m;
+    double eps_m;
 } trajdb_query_stats;
 
 // In all three queries below, an unknown id fails before the first callback, and results stream in bounded
@@ -307,7 +327,7 @@ trajdb_status trajdb_join(trajdb *db, trajdb *with, const trajdb_query_options *
                           trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
                           trajdb_error *error);
 
-// Row `row` of a square matrix, whose rows and columns are both `ids`. Scores are within 1e-5.
+// Row `row` of a square matrix, whose rows and columns are both `ids`. Scores are rounded to float32.
 typedef struct trajdb_matrix_row {
     size_t row;
     size_t count;
@@ -322,6 +342,38 @@ typedef int (*trajdb_matrix_callback)(void *context, const trajdb_matrix_row *ro
 trajdb_status trajdb_matrix(trajdb *db, const char *const *ids, size_t id_count,
                             const trajdb_query_options *options, trajdb_matrix_callback callback,
                             void *context, trajdb_query_stats *stats, trajdb_error *error);
+
+// A score, and the links between points that explain it, as columns of `link_count` values.
+//
+//     measure          kinds of link
+//     sts, hausdorff   "a_to_b" from each point of a to its best match, and then "b_to_a"
+//     frechet, dtw     "pair", along the warping path
+//     lcss, edr        "match", "mismatch", "a_only" and "b_only", along the alignment
+//
+// An index counts a trajectory's points from 0. A missing index is -1, and any other missing number NaN.
+typedef struct trajdb_comparison {
+    const char *a, *b;
+    size_t a_points, b_points;
+    const char *measure;
+    double score;
+    double spatial, textual; // for sts, the two shares of the score
+    double alpha, max_dist_m, eps_m;
+    int64_t deciding_link; // for hausdorff and frechet, the first whose distance is the score
+
+    size_t link_count;
+    const char *const *kind;
+    const int64_t *a_index, *b_index;
+    const double *a_lat, *a_lon, *b_lat, *b_lon;
+    const double *distance_m;
+    const double *similarity;        // for sts
+    const char *const *shared_words; // for sts, separated by spaces; else ""
+} trajdb_comparison;
+
+typedef int (*trajdb_comparison_callback)(void *context, const trajdb_comparison *comparison);
+
+// Calls back once, for two stored trajectories. It runs on the CPU, and takes no k, threshold or filter.
+trajdb_status trajdb_compare(trajdb *db, const char *a, const char *b, const trajdb_query_options *options,
+                             trajdb_comparison_callback callback, void *context, trajdb_error *error);
 
 // ---- Self-tests ----
 
@@ -363,6 +415,14 @@ trajdb_status trajdb_selftest(const char *const *names, size_t name_count,
 
 // Reads metres, or a number with the unit mm, m, km, mi or nmi. Less than 1 mm is an error.
 trajdb_status trajdb_parse_length(const char *text, double *metres, trajdb_error *error);
+
+// Reads a score on the scale of a measure, which may be NULL for sts. Metres may be a length with a unit, or
+// 0.
+trajdb_status trajdb_parse_threshold(const char *text, const char *measure, double *threshold,
+                                     trajdb_error *error);
+
+// Reads a time in any spelling that a file may have, unless it is ambiguous.
+trajdb_status trajdb_parse_time(const char *text, int64_t *time_us, trajdb_error *error);
 
 // Reads a number with the unit s, min, h or d. Less than a microsecond is an error.
 trajdb_status trajdb_parse_duration(const char *text, int64_t *duration_us, trajdb_error *error);

@@ -18,6 +18,6 @@ for tool in memcheck racecheck; do
 done
 sanitize memcheck "$build/test_backends" gpu
 # Between them these run every kernel. All the cases would take racecheck many minutes.
-for case in no_words some_words_at_repeated_places; do
+for case in no_words some_words_at_repeated_places hausdorff_700_points dtw_700_points; do
     sanitize racecheck "$build/test_backends" gpu "$case"
 done

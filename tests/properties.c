@@ -6,31 +6,34 @@
 #include "selftest/awkward.h"
 #include "support.h"
 
-// A result as one integer, whose order is that of a join with a k: best score, then a, then b.
-static uint64_t result_code(size_t query, RankKey match) {
-    return (uint64_t)(MAX_MILLIONTHS - key_millionths(match)) << 40 | (uint64_t)query << 20 |
-           key_trajectory(match);
+typedef struct Result {
+    size_t query;
+    Match match;
+} Result;
+
+typedef ARRAY(Result) Results;
+
+static int compare_by_ids(const Result *a, const Result *b) {
+    if (a->query != b->query)
+        return a->query < b->query ? -1 : 1;
+    return (a->match.track > b->match.track) - (a->match.track < b->match.track);
 }
 
-static uint32_t code_millionths(uint64_t code) {
-    return MAX_MILLIONTHS - (uint32_t)(code >> 40);
+// The order of a join with a k.
+static int compare_best_first(const void *left, const void *right) {
+    const Result *a = left;
+    const Result *b = right;
+    return a->match.merit == b->match.merit ? compare_by_ids(a, b) : a->match.merit > b->match.merit ? -1 : 1;
 }
 
-static uint64_t code_pair(uint64_t code) {
-    return code & ((UINT64_C(1) << 40) - 1);
+static void sort_best_first(Results *results) {
+    if (results->count > 0)
+        qsort(results->items, results->count, sizeof *results->items, compare_best_first);
 }
 
-static size_t code_query(uint64_t code) {
-    return code_pair(code) >> 20;
-}
-
-static bool code_ascends(uint64_t code) {
-    return code_query(code) < (code & ((1 << 20) - 1));
-}
-
-static Status record(void *codes, size_t query, RankKey *matches, size_t count, Error *error) {
+static Status record(void *results, size_t query, Match *matches, size_t count, Error *error) {
     for (size_t i = 0; i < count; i++)
-        TRY(ARRAY_PUSH(*(U64s *)codes, result_code(query, matches[i]), error));
+        TRY(ARRAY_PUSH(*(Results *)results, ((Result){query, matches[i]}), error));
     return TRAJDB_OK;
 }
 
@@ -44,54 +47,53 @@ typedef struct Searcher {
 typedef struct Question {
     Partners partners;
     uint64_t k;
-    uint32_t least_millionths;
+    double least_merit;
 } Question;
 
-static U64s search(Searcher *searcher, Question question) {
+static Results search(Searcher *searcher, Question question) {
     Trial *trial = searcher->trial;
-    U64s codes = {0};
+    Results results = {0};
     const TopkRequest request = {{&trial->packed.packer, trial->queries.items, trial->queries.count},
                                  question.partners,
                                  trial->params,
                                  question.k,
-                                 question.least_millionths,
+                                 question.least_merit,
                                  record,
-                                 &codes,
+                                 &results,
                                  searcher->method};
     assert_ok((question.partners == PARTNERS_LATER ? join_run : topk_run)(
         &trial->packed, searcher->backend, &request, &searcher->pairs_scored, &test_error));
-    return codes;
+    return results;
 }
 
-// `all` is every result: for a join in the order of their codes, and otherwise as a search gives them.
-static void check_search(Searcher *searcher, const U64s *all, Question question) {
+// `all` is every result: for a join best first, and otherwise as a search gives them.
+static void check_search(Searcher *searcher, const Results *all, Question question) {
     const bool is_join = question.partners == PARTNERS_LATER;
-    U64s found = search(searcher, question);
+    Results found = search(searcher, question);
     if (is_join && question.k == UINT64_MAX) {
         for (size_t i = 1; i < found.count; i++)
-            assert_true(code_pair(found.items[i - 1]) < code_pair(found.items[i]));
-        sort_u64(found.items, found.count);
+            assert_true(compare_by_ids(&found.items[i - 1], &found.items[i]) < 0);
+        sort_best_first(&found);
     }
     size_t count = 0;
     for (size_t i = 0, rank = 0; i < all->count; i++) {
-        const uint64_t code = all->items[i];
-        if (!is_join && i > 0 && code_query(code) != code_query(all->items[i - 1]))
+        const Result result = all->items[i];
+        if (!is_join && i > 0 && result.query != all->items[i - 1].query)
             rank = 0;
-        if (code_millionths(code) < question.least_millionths || (is_join && !code_ascends(code)) ||
+        if (result.match.merit < question.least_merit || (is_join && result.query > result.match.track) ||
             rank++ >= question.k)
             continue;
-        assert_true(count < found.count && found.items[count] == code);
+        assert_true(count < found.count && compare_best_first(&found.items[count], &result) == 0);
         count++;
     }
     assert_int_equal(found.count, count);
     ARRAY_FREE(found);
 }
 
-static void check_searches(Searcher *searcher, U64s *all, U64s *sorted, Random *random) {
+static void check_searches(Searcher *searcher, Results *all, Results *sorted, Random *random) {
     // A threshold exactly on one of the better scores, one just above it, and one that everything reaches.
-    const uint32_t on_a_score =
-        code_millionths(sorted->items[random_below(random, (uint32_t)sorted->count / 4)]);
-    const uint32_t thresholds[] = {on_a_score, on_a_score + 1, 0};
+    const double on_a_score = sorted->items[random_below(random, (uint32_t)sorted->count / 4)].match.merit;
+    const double thresholds[] = {on_a_score, on_a_score + 1e-7, worst_merit(searcher->trial->params.measure)};
     for (size_t i = 0; i < COUNT_OF(thresholds); i++) {
         check_search(searcher, all, (Question){PARTNERS_OTHERS, 1 + random_below(random, 6), thresholds[i]});
         check_search(searcher, sorted,
@@ -115,25 +117,25 @@ static Status check_row(void *context, size_t row, const float *scores, Error *e
         check->trial->scores.items + check->tracks.items[row] * check->trial->set.tracks.count;
     assert_int_equal(row, check->rows++);
     for (size_t column = 0; column < check->tracks.count; column++)
-        if (column != row)
-            assert_near(scores[column], expected[check->tracks.items[column]], 1e-5);
+        if (column != row || is_distance(check->trial->params.measure))
+            assert_near(scores[column], expected[check->tracks.items[column]], 1e-5 + 1e-7 * scores[column]);
     return TRAJDB_OK;
 }
 
 void check_matrix(Trial *trial, Backend *backend) {
-
     MatrixCheck check = {.trial = trial};
     for (uint32_t track = 1; track < trial->set.tracks.count;
          track += track == 5 ? 13 : 1) // a gap of whole blocks
         assert_ok(ARRAY_PUSH(check.tracks, track, &test_error));
     const MatrixRequest request = {&check.tracks, trial->params, check_row, &check};
-    assert_ok(matrix_run(&trial->packed, backend, &request, &test_error));
+    uint64_t pairs_scored = 0;
+    assert_ok(matrix_run(&trial->packed, backend, &request, &pairs_scored, &test_error));
     assert_int_equal(check.rows, check.tracks.count);
     ARRAY_FREE(check.tracks);
 }
 
 // Copies, few places, a short range and words alone each tie many scores.
-static void make_trial(Trial *trial, uint64_t seed, Random *random, Pool *pool) {
+static void make_trial(Trial *trial, Measure measure, uint64_t seed, Random *random, Pool *pool) {
     const size_t place_counts[] = {0, 0, 6, 100};
     const double alphas[] = {0, 0.2, 0.5, 0.9, 1};
     const double ranges_m[] = {0.5, 300, 2000, 2e5};
@@ -148,7 +150,8 @@ static void make_trial(Trial *trial, uint64_t seed, Random *random, Pool *pool) 
                               .words = (AwkwardWords)(seed % WORDS_MANY)};
     *trial = (Trial){.use_idf = random_below(random, 2)};
     trial->params.alpha = alphas[random_below(random, COUNT_OF(alphas))];
-    trial->params.max_dist_m = ranges_m[random_below(random, COUNT_OF(ranges_m))];
+    trial->params.measure = measure;
+    trial->params.eps_m = trial->params.max_dist_m = ranges_m[random_below(random, COUNT_OF(ranges_m))];
     assert_ok(awkward_tracks(&spec, &trial->set, &test_error));
     BlockLimits limits = packed_default_limits(&trial->set);
     if (seed % 2 == 1)
@@ -156,34 +159,34 @@ static void make_trial(Trial *trial, uint64_t seed, Random *random, Pool *pool) 
     assert_ok(trial_prepare(trial, limits, pool, &test_error));
 }
 
-void check_properties(Backend *backend, uint64_t seeds) {
+static void check_measure(Backend *backend, Measure measure, uint64_t first_seed, uint64_t seeds) {
+    const double worst = worst_merit(measure);
     uint64_t all_pairs = 0;
     uint64_t unpruned_pairs = 0;
-    for (uint64_t seed = 0; seed < seeds; seed++) {
+    for (uint64_t seed = first_seed; seed < first_seed + seeds; seed++) {
         Random random = {seed};
         Trial trial;
-        make_trial(&trial, seed, &random, backend->pool);
+        make_trial(&trial, measure, seed, &random, backend->pool);
+        const QueryList queries = {&trial.packed.packer, trial.queries.items, trial.queries.count};
         Searcher searcher = {&trial, backend, {PRUNE_NEVER, KERNEL_FUSED}, 0};
         double deviation = NAN;
         assert_ok(trial_run(&trial, backend, searcher.method, UINT64_MAX, &deviation, &test_error));
         assert_near(deviation, 0, trial_tolerance(trial.params));
         check_matrix(&trial, backend);
 
-        U64s all = search(&searcher, (Question){PARTNERS_OTHERS, UINT64_MAX, 0});
-        assert_int_equal(searcher.pairs_scored,
-                         topk_point_pairs(&trial.set, &trial.set, &trial.queries, PARTNERS_OTHERS));
+        Results all = search(&searcher, (Question){PARTNERS_OTHERS, UINT64_MAX, worst});
+        assert_int_equal(searcher.pairs_scored, topk_point_pairs(&trial.packed, &queries, PARTNERS_OTHERS));
         all_pairs += searcher.pairs_scored;
-        U64s sorted = search(&searcher, (Question){PARTNERS_LATER, UINT64_MAX, 0});
-        assert_int_equal(searcher.pairs_scored,
-                         topk_point_pairs(&trial.set, &trial.set, &trial.queries, PARTNERS_LATER));
+        Results sorted = search(&searcher, (Question){PARTNERS_LATER, UINT64_MAX, worst});
+        assert_int_equal(searcher.pairs_scored, topk_point_pairs(&trial.packed, &queries, PARTNERS_LATER));
         assert_ok(ARRAY_RESIZE(sorted, all.count, &test_error));
         memcpy(sorted.items, all.items, all.count * sizeof *all.items);
-        sort_u64(sorted.items, sorted.count);
+        sort_best_first(&sorted);
         check_searches(&searcher, &all, &sorted, &random);
 
         searcher.method.pruning = PRUNE_ALWAYS;
         check_searches(&searcher, &all, &sorted, &random);
-        check_search(&searcher, &all, (Question){PARTNERS_OTHERS, 1, 0});
+        check_search(&searcher, &all, (Question){PARTNERS_OTHERS, 1, worst});
         unpruned_pairs += searcher.pairs_scored;
 
         // Pruning often gives up for a scan, and batches shed queries.
@@ -195,4 +198,9 @@ void check_properties(Backend *backend, uint64_t seeds) {
         trial_free(&trial);
     }
     assert_true(unpruned_pairs < all_pairs);
+}
+
+void check_properties(Backend *backend, uint64_t seeds) {
+    for (Measure measure = MEASURE_STS; measure < MEASURE_COUNT; measure++)
+        check_measure(backend, measure, measure * seeds, is_distance(measure) ? divide_up(seeds, 4) : seeds);
 }

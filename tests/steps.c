@@ -55,6 +55,25 @@ static void check_a_window(const Steps *steps, const RankKey *all, uint32_t coun
     ARRAY_FREE(some);
 }
 
+// A bound must not be worse than its score, nor better by more than `looseness`; for metres, that is a share.
+static void check_bound(const Steps *steps, uint32_t query, RankKey key, double looseness) {
+    const Measure measure = steps->job.measure;
+    const uint32_t track = key_trajectory(key);
+    const double expected = expected_score(steps, query, track);
+    if (measure_facts(measure).scale != SCALE_METRES) {
+        const double excess =
+            key_grade(key) / 1e6 - (measure == MEASURE_STS ? expected : 1 - as_printed(expected));
+        assert_near(excess, looseness / 2, looseness / 2 + 1e-7);
+        return;
+    }
+    const double points =
+        steps->queries.stat.point_count[query] + steps->trial->set.tracks.items[track].point_count;
+    const double rounding_m =
+        4 * EARTH_RADIUS_M * steps->job.distance.chord_error * (measure == MEASURE_DTW ? points : 1);
+    assert_in_range(key_grade(key), grade_of_metres((float)expected),
+                    grade_of_metres((float)(expected * (1 - looseness) - rounding_m)));
+}
+
 // Returns what lies above 0.
 static Survivors check_bounds_and_selection(const Steps *steps, double looseness) {
     const uint32_t count = steps->block->stat.count;
@@ -67,15 +86,13 @@ static Survivors check_bounds_and_selection(const Steps *steps, double looseness
         for (size_t i = 0; i < count; i++) {
             const RankKey key = all.items[(size_t)query * (count + 1) + i];
             const uint32_t track = key_trajectory(key);
-            if (key_millionths(key) > 0) {
+            if (key_grade(key) > 0) {
                 above_zero.pairs++;
                 above_zero.point_pairs += (uint64_t)steps->queries.stat.point_count[query] *
                                           steps->trial->set.tracks.items[track].point_count;
             }
-            if (track == steps->queries.stat.trajectory[query])
-                continue;
-            const double excess = key_millionths(key) / 1e6 - expected_score(steps, query, track);
-            assert_near(excess, looseness / 2, looseness / 2 + 1e-7);
+            if (track != steps->queries.stat.trajectory[query])
+                check_bound(steps, query, key, looseness);
         }
     }
     if (count >= 8)
@@ -115,10 +132,14 @@ static void check_refining(const Steps *steps) {
         steps->baseline->ops->refine(steps->baseline, &steps->job, pairs, count, baseline_sums, &test_error));
     assert_memory_equal(sums, baseline_sums, count * sizeof *sums);
     for (size_t i = 0; i < count; i++) {
+        const uint32_t track = members->trajectory[pairs[i].member];
         // Positions are good to a few nanometres, which counts against a tiny max_dist.
-        assert_near(exact_score(sums[i], &steps->queries, steps->block, pairs[i]),
-                    expected_score(steps, pairs[i].query, members->trajectory[pairs[i].member]),
-                    1e-10 + 1e-8 / steps->trial->params.max_dist_m);
+        const double slack =
+            is_distance(steps->job.measure)
+                ? trial_slack(steps->trial, steps->queries.stat.trajectory[pairs[i].query], track)
+                : 1e-8 / steps->trial->params.max_dist_m;
+        assert_near(exact_score(&steps->job, sums[i], &steps->queries, steps->block, pairs[i]),
+                    expected_score(steps, pairs[i].query, track), 1e-10 + slack);
     }
 }
 
@@ -131,7 +152,8 @@ void check_steps(Trial *trial, Backend *tested, Backend *baseline, double loosen
     assert_ok(packer_take(&packed->packer, trial->queries.items, trial->queries.count, limits, &test_error));
     assert_ok(packer_pack(&packed->packer, trial->queries.items, tested->pool, &steps.queries, &test_error));
     assert_ok(sketch_runs(&steps.queries, tested->pool, &test_error));
-    assert_ok(sketch_groups(&steps.queries, tested->pool, &test_error));
+    if (trial->params.measure == MEASURE_STS)
+        assert_ok(sketch_groups(&steps.queries, tested->pool, &test_error));
     Backend *both[] = {tested, baseline};
     for (size_t i = 0; i < COUNT_OF(both); i++) {
         assert_ok(both[i]->ops->load(both[i], packed->blocks.items, packed->blocks.count, &test_error));
@@ -139,9 +161,9 @@ void check_steps(Trial *trial, Backend *tested, Backend *baseline, double loosen
     }
     for (size_t number = 0; number < packed->blocks.count; number++) {
         steps.block = &packed->blocks.items[number];
-        steps.job = (Job){.block = number, .model = sts_model(trial->params, &steps.queries, steps.block)};
+        steps.job = job_for(trial->params, &steps.queries, steps.block, number);
         check_pruning(&steps, looseness);
-        for (; steps.job.kernel < backend_kernels(tested); steps.job.kernel++) {
+        for (; steps.job.kernel < backend_kernels(tested, steps.job.measure); steps.job.kernel++) {
             assert_ok(tested->ops->scan(tested, &steps.job, &test_error));
             check_bounds_and_selection(&steps, looseness);
         }

@@ -12,7 +12,7 @@ enum { EXIT_SKIPPED = 77 };
 typedef struct Case {
     const char *name;
     AwkwardSpec spec;
-    StsParams params;
+    Params params;
     double looseness; // the most by which a bound may exceed its score
     bool no_idf;
     bool small_blocks;
@@ -85,87 +85,134 @@ static void very_long(Trial *trial) {
 #define CITY .lat = 48.2, .lon = 16.4, .spread_m = 3000, .cluster_m = 600
 #define WORLD .spread_m = 1e8, .cluster_m = 80
 #define TIGHT 2e-4
+#define STS(alpha, max_dist_m)                                                                               \
+    { MEASURE_STS, (alpha), (max_dist_m), 0 }
+#define EPS(metres)                                                                                          \
+    { .eps_m = (metres) }
 
 static const Case CASES[] = {
-    {"no_words", {TRACKS_OF(1, 24), CITY}, {1, 2000}, .looseness = TIGHT, .little_scratch = true},
+    {"no_words", {TRACKS_OF(1, 24), CITY}, STS(1, 2000), .looseness = TIGHT, .little_scratch = true},
     {"no_words_at_repeated_places",
      {TRACKS_OF(2, 24), CITY, .place_count = 60},
-     {1, 2000},
+     STS(1, 2000),
      .looseness = TIGHT},
-    {"no_words_with_alpha_below_1", {TRACKS_OF(3, 12), CITY}, {0.5, 2000}, .looseness = TIGHT},
-    {"some_words", {TRACKS_OF(4, 24), CITY, .words = WORDS_SOME}, {0.5, 2000}, .looseness = TIGHT},
+    {"no_words_with_alpha_below_1", {TRACKS_OF(3, 12), CITY}, STS(0.5, 2000), .looseness = TIGHT},
+    {"some_words", {TRACKS_OF(4, 24), CITY, .words = WORDS_SOME}, STS(0.5, 2000), .looseness = TIGHT},
     {"some_words_at_repeated_places",
      {TRACKS_OF(5, 40), CITY, .place_count = 200, .words = WORDS_SOME},
-     {0.5, 1000},
+     STS(0.5, 1000),
      .looseness = TIGHT},
     {"no_idf",
      {TRACKS_OF(6, 12), CITY, .words = WORDS_SOME},
-     {0.7, 2000},
+     STS(0.7, 2000),
      .looseness = TIGHT,
      .no_idf = true},
-    {"words_alone", {TRACKS_OF(7, 12), CITY, .words = WORDS_SOME}, {0, 2000}, .looseness = TIGHT},
-    {"words_ignored", {TRACKS_OF(8, 12), CITY, .words = WORDS_SOME}, {1, 2000}, .looseness = TIGHT},
+    {"words_alone", {TRACKS_OF(7, 12), CITY, .words = WORDS_SOME}, STS(0, 2000), .looseness = TIGHT},
+    {"words_ignored", {TRACKS_OF(8, 12), CITY, .words = WORDS_SOME}, STS(1, 2000), .looseness = TIGHT},
     {"1500_words_on_a_point",
      {TRACKS_OF(9, 12), CITY, .place_count = 120, .words = WORDS_MANY},
-     {0.5, 2000},
+     STS(0.5, 2000),
      .looseness = 1e-3},
     {"written_weights",
      {TRACKS_OF(10, 24), CITY, .words = WORDS_WEIGHTED},
-     {0.3, 2000},
+     STS(0.3, 2000),
      .looseness = TIGHT,
      .little_scratch = true},
-    {"5000_points", {TRACKS_OF(11, 12), .long_length = 5000, CITY}, {1, 300}, .looseness = TIGHT},
+    {"5000_points", {TRACKS_OF(11, 12), .long_length = 5000, CITY}, STS(1, 300), .looseness = TIGHT},
     {"5000_points_with_words",
      {TRACKS_OF(12, 12), .long_length = 5000, CITY, .words = WORDS_SOME},
-     {0.5, 300},
+     STS(0.5, 300),
      .looseness = TIGHT},
     {"coincident_points",
      {TRACKS_OF(13, 20), .lat = 5, .lon = 5, .words = WORDS_SOME},
-     {0.5, 0.001},
+     STS(0.5, 0.001),
      .looseness = TIGHT},
-    {"all_identical", {0}, {0.5, 1000}, .looseness = TIGHT, .add_rows = all_identical},
-    {"nearly_tied", {0}, {0.5, 1000}, .looseness = TIGHT, .add_rows = nearly_tied},
+    {"all_identical", {0}, STS(0.5, 1000), .looseness = TIGHT, .add_rows = all_identical},
+    {"nearly_tied", {0}, STS(0.5, 1000), .looseness = TIGHT, .add_rows = nearly_tied},
     {"180th_meridian",
      {TRACKS_OF(14, 24), .lat = -16.8, .lon = 180, .spread_m = 500, .cluster_m = 900, .words = WORDS_SOME},
-     {0.5, 1000},
+     STS(0.5, 1000),
      .looseness = TIGHT},
     {"north_pole",
      {TRACKS_OF(15, 24), .lat = 90, .spread_m = 500, .cluster_m = 900},
-     {1, 1000},
+     STS(1, 1000),
      .looseness = TIGHT},
     {"south_pole_with_words",
      {TRACKS_OF(16, 12), .lat = -90, .cluster_m = 900, .words = WORDS_SOME},
-     {0.5, 1000},
+     STS(0.5, 1000),
      .looseness = TIGHT},
-    {"world_at_50_m", {TRACKS_OF(17, 40), WORLD}, {1, 50}, .looseness = 0.15},
+    {"world_at_50_m", {TRACKS_OF(17, 40), WORLD}, STS(1, 50), .looseness = 0.15},
     {"world_at_50_m_with_words",
      {TRACKS_OF(18, 24), WORLD, .place_count = 300, .words = WORDS_SOME},
-     {0.5, 50},
+     STS(0.5, 50),
      .looseness = 0.15},
-    {"world_at_1_cm", {TRACKS_OF(19, 24), .spread_m = 1e8, .cluster_m = 0.02}, {1, 0.01}, .looseness = 2},
+    {"world_at_1_cm", {TRACKS_OF(19, 24), .spread_m = 1e8, .cluster_m = 0.02}, STS(1, 0.01), .looseness = 2},
     {"ocean_at_700_km",
      {TRACKS_OF(20, 12), .lat = 25, .lon = -60, .spread_m = 1e6, .cluster_m = 1e6},
-     {1, 7e5},
+     STS(1, 7e5),
      .looseness = TIGHT},
     {"world_at_5000_km",
      {TRACKS_OF(21, 12), .spread_m = 1e8, .cluster_m = 4e6, .words = WORDS_SOME},
-     {0.5, 5e6},
+     STS(0.5, 5e6),
      .looseness = 1e-3},
-    {"extremes_past_the_antipode", {0}, {0.5, 3e7}, .looseness = 0.2, .add_rows = extremes},
-    {"extremes_by_place", {0}, {1, 3e7}, .looseness = 0.4, .add_rows = extremes},
+    {"extremes_past_the_antipode", {0}, STS(0.5, 3e7), .looseness = 0.2, .add_rows = extremes},
+    {"extremes_by_place", {0}, STS(1, 3e7), .looseness = 0.4, .add_rows = extremes},
     {"more_queries_than_a_row_holds",
      {TRACKS_OF(24, 300), .most_points = 9, CITY, .place_count = 90, .words = WORDS_SOME},
-     {0.5, 2000},
+     STS(0.5, 2000),
      .looseness = TIGHT},
-    {"one_trajectory", {0}, {0.5, 1000}, .looseness = TIGHT, .add_rows = alone},
-    {"small_blocks", {TRACKS_OF(22, 40), CITY}, {1, 2000}, .looseness = TIGHT, .small_blocks = true},
+    {"one_trajectory", {0}, STS(0.5, 1000), .looseness = TIGHT, .add_rows = alone},
+    {"small_blocks", {TRACKS_OF(22, 40), CITY}, STS(1, 2000), .looseness = TIGHT, .small_blocks = true},
     {"small_blocks_with_words",
      {TRACKS_OF(23, 40), WORLD, .words = WORDS_SOME},
-     {0.5, 100},
+     STS(0.5, 100),
      .looseness = 0.15,
      .small_blocks = true},
-    {"140000_points", {0}, {1, 500}, .looseness = TIGHT, .add_rows = very_long},
-    {"140000_points_with_words", {0}, {0.5, 500}, .looseness = TIGHT, .add_rows = very_long},
+    {"140000_points", {0}, STS(1, 500), .looseness = TIGHT, .add_rows = very_long},
+    {"140000_points_with_words", {0}, STS(0.5, 500), .looseness = TIGHT, .add_rows = very_long},
+};
+
+// Each runs with every distance. Where float32 is coarser than eps, or chords are far from arcs, bounds are
+// loose.
+static const Case DISTANCE_CASES[] = {
+    {"city", {TRACKS_OF(31, 20), CITY}, EPS(400), .looseness = TIGHT, .little_scratch = true},
+    {"repeated_places",
+     {TRACKS_OF(32, 24), .most_points = 70, CITY, .place_count = 30, .words = WORDS_SOME},
+     EPS(100),
+     .looseness = TIGHT},
+    {"700_points", {TRACKS_OF(33, 7), .long_length = 700, CITY}, EPS(400), .looseness = 4e-4},
+    {"coincident_points",
+     {TRACKS_OF(34, 12), .most_points = 40, .lat = 5, .lon = 5},
+     EPS(0.001),
+     .looseness = TIGHT},
+    {"nearly_tied", {0}, EPS(0.01), .looseness = 1, .add_rows = nearly_tied},
+    {"180th_meridian",
+     {TRACKS_OF(35, 12), .most_points = 130, .lat = -16.8, .lon = 180, .spread_m = 500, .cluster_m = 900},
+     EPS(500),
+     .looseness = TIGHT},
+    {"north_pole",
+     {TRACKS_OF(36, 12), .most_points = 190, .lat = 90, .spread_m = 500, .cluster_m = 900},
+     EPS(500),
+     .looseness = TIGHT},
+    {"world_at_1_cm",
+     {TRACKS_OF(37, 24), .most_points = 40, .spread_m = 1e8, .cluster_m = 0.02},
+     EPS(0.02),
+     .looseness = 1},
+    {"ocean",
+     {TRACKS_OF(38, 12), .most_points = 70, .lat = 25, .lon = -60, .spread_m = 5e5, .cluster_m = 3e5},
+     EPS(2e5),
+     .looseness = TIGHT},
+    {"world_at_12000_km",
+     {TRACKS_OF(39, 12), .most_points = 40, .spread_m = 1e8, .cluster_m = 4e6},
+     EPS(1.2e7),
+     .looseness = 1},
+    {"extremes", {0}, EPS(20015114), .looseness = 1, .add_rows = extremes},
+    {"small_blocks",
+     {TRACKS_OF(40, 40), .most_points = 20, CITY},
+     EPS(400),
+     .looseness = TIGHT,
+     .small_blocks = true},
+    {"140000_points", {0}, EPS(5), .looseness = 0.02, .add_rows = very_long},
 };
 
 // ---- Checks ----
@@ -200,7 +247,7 @@ static void run_case(void **state) {
     check_rankings(&trial, tested, pruned, 1);
     check_rankings(&trial, tested, pruned, 4);
     check_rankings(&trial, tested, unpruned, trial.set.tracks.count + 5);
-    for (Kernel kernel = KERNEL_FUSED; kernel < backend_kernels(tested); kernel++) {
+    for (Kernel kernel = KERNEL_FUSED; kernel < backend_kernels(tested, trial.params.measure); kernel++) {
         check_rankings(&trial, tested, (Method){PRUNE_NEVER, kernel}, 4);
         if (cramped && test->little_scratch)
             check_rankings(&trial, cramped,
@@ -250,11 +297,23 @@ int main(int argc, char **argv) {
     if (opened != TRAJDB_OK && !is_absent)
         return EXIT_FAILURE;
 
-    struct CMUnitTest tests[COUNT_OF(CASES) + 1];
-    tests[COUNT_OF(CASES)] = (struct CMUnitTest)cmocka_unit_test(seeded_properties);
-    for (size_t i = 0; i < COUNT_OF(CASES); i++)
-        tests[i] = (struct CMUnitTest){
-            .name = CASES[i].name, .test_func = run_case, .initial_state = (void *)&CASES[i]};
+    enum { DISTANCE_RUNS = COUNT_OF(DISTANCE_CASES) * (MEASURE_COUNT - 1) };
+    static Case cases[COUNT_OF(CASES) + DISTANCE_RUNS];
+    static char names[DISTANCE_RUNS][48];
+    memcpy(cases, CASES, sizeof CASES);
+    for (size_t i = 0; i < DISTANCE_RUNS; i++) {
+        Case *test = &cases[COUNT_OF(CASES) + i];
+        *test = DISTANCE_CASES[i % COUNT_OF(DISTANCE_CASES)];
+        test->params.measure = (Measure)(1 + i / COUNT_OF(DISTANCE_CASES));
+        (void)snprintf(names[i], sizeof names[i], "%s_%s", measure_facts(test->params.measure).name,
+                       test->name);
+        test->name = names[i];
+    }
+    struct CMUnitTest tests[COUNT_OF(cases) + 1];
+    tests[COUNT_OF(cases)] = (struct CMUnitTest)cmocka_unit_test(seeded_properties);
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        tests[i] =
+            (struct CMUnitTest){.name = cases[i].name, .test_func = run_case, .initial_state = &cases[i]};
     if (argc == 3)
         cmocka_set_test_filter(argv[2]);
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

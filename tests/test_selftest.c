@@ -42,6 +42,16 @@ static Status faulty_bound(Backend *backend, const Job *job, Error *error) {
     return sound->bound(backend, &shortsighted, error);
 }
 
+static Measure faulty_measure;
+
+static Status faulty_outcome(Backend *backend, const Job *job, const Pair *pairs, size_t count,
+                             PairSums *sums, Error *error) {
+    TRY(sound->refine(backend, job, pairs, count, sums, error));
+    if (job->measure == faulty_measure)
+        sums[0].outcome = counts_matches(job->measure) ? sums[0].outcome + 1 : sums[0].outcome * (1 + 1e-8);
+    return TRAJDB_OK;
+}
+
 static bool passes(const char *name, uint64_t size, BackendOps faults) {
     static Monitor monitor;
     SelftestRun run = {.size = size, .seed = 3};
@@ -100,17 +110,20 @@ static void similarity_sees_wrong_scores_and_missed_matches(void **state) {
     assert_false(passes("similarity", 16, (BackendOps){.refine = faulty_refine}));
     assert_false(passes("similarity", 16, (BackendOps){.scan = faulty_scan}));
     assert_false(passes("similarity", 16, (BackendOps){.bound = faulty_bound}));
+    for (faulty_measure = MEASURE_HAUSDORFF; faulty_measure < MEASURE_COUNT; faulty_measure++)
+        assert_false(passes("similarity", 6, (BackendOps){.refine = faulty_outcome}));
 }
 
 static void a_trial_sees_wrong_ties_order_and_counts(void **state) {
     (void)state;
     double first_row[] = {0, 1.5, 1, 1};
-    const Trial trial = {.set.tracks.count = 4, .params = {1, 1000}, .scores.items = first_row};
-    const RankKey best = rank_key(1500000, 1);
-    assert_near(trial_deviation(&trial, 0, 2, (RankKey[]){best, rank_key(1000000, 2)}, 2), 0, 0);
-    assert_true(isinf(trial_deviation(&trial, 0, 2, (RankKey[]){best, rank_key(1000000, 3)}, 2)));
-    assert_true(isinf(trial_deviation(&trial, 0, 2, (RankKey[]){rank_key(1000000, 2), best}, 2)));
-    assert_true(isinf(trial_deviation(&trial, 0, 2, (RankKey[]){best, rank_key(0, 0)}, 2)));
+    const Trial trial = {
+        .set.tracks.count = 4, .params = {MEASURE_STS, 1, 1000, 0}, .scores.items = first_row};
+    const Match best = {1.5, 1};
+    assert_near(trial_deviation(&trial, 0, 2, (Match[]){best, {1, 2}}, 2), 0, 0);
+    assert_true(isinf(trial_deviation(&trial, 0, 2, (Match[]){best, {1, 3}}, 2)));
+    assert_true(isinf(trial_deviation(&trial, 0, 2, (Match[]){{1, 2}, best}, 2)));
+    assert_true(isinf(trial_deviation(&trial, 0, 2, (Match[]){best, {0, 0}}, 2)));
     assert_true(isinf(trial_deviation(&trial, 0, 2, &best, 1)));
 }
 

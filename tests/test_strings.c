@@ -7,7 +7,7 @@ static StringList random_strings(Random *random, size_t count) {
     StringList list = {0};
     for (size_t i = 0; i < count; i++) {
         char text[40];
-        const size_t common = random_below(random, 3) * 7;
+        const size_t common = (size_t)random_below(random, 3) * 7;
         const size_t length = common + random_below(random, 12);
         for (size_t at = 0; at < length; at++)
             text[at] = LETTERS[at < common ? 0 : random_below(random, 4)];

@@ -18,8 +18,8 @@ static void close_device(Device *device) {
     *device = (Device){0};
 }
 
-Status engine_refresh(Engine *engine, Store *store, Pool *pool, Error *error) {
-    if (engine->has_set) {
+Status engine_refresh(Engine *engine, Store *store, bool with_times, Pool *pool, Error *error) {
+    if (engine->has_set && (engine->has_times || !with_times)) {
         StoreState state = 0;
         TRY(store_state(store, &state, error));
         if (state == engine->state)
@@ -28,25 +28,39 @@ Status engine_refresh(Engine *engine, Store *store, Pool *pool, Error *error) {
     engine->has_set = false;
     drop_blocks(engine);
     tracks_free(&engine->set);
-    TRY(store_load(store, READ_TRACKS | READ_POINTS | READ_TERMS, pool, &engine->set, &engine->state, error));
+    engine->has_times = with_times;
+    TRY(store_load(store, READ_TRACKS | READ_POINTS | READ_TERMS | (with_times ? READ_TIMES : 0U), pool,
+                   &engine->set, &engine->state, error));
     TRY(tracks_count_words(&engine->set, &engine->word_points, error));
     engine->defaults = default_params(&engine->set, &engine->word_points);
     engine->has_set = true;
     return TRAJDB_OK;
 }
 
-static Status pack(Engine *engine, bool use_idf, Pool *pool, Error *error) {
-    if (engine->is_packed && engine->packed_with_idf == use_idf)
-        return TRAJDB_OK;
-    drop_blocks(engine);
-    TRY(packed_build(&engine->packed, (Vocabulary){&engine->set, &engine->word_points, use_idf},
-                     packed_default_limits(&engine->set), pool, error));
-    engine->is_packed = true;
-    engine->packed_with_idf = use_idf;
-    return TRAJDB_OK;
+static bool is_packed_for(const Engine *engine, const Workload *work, bool use_idf) {
+    bool suits = engine->is_packed &&
+                 (engine->packed_with_idf == use_idf || is_distance(work->params.measure)) &&
+                 (work->refines_all || engine->packed.track_count == work->tracks.count);
+    for (size_t i = 0; suits && i < work->tracks.count; i++)
+        suits = packed_holds(&engine->packed, work->tracks.items[i]);
+    return suits;
 }
 
-static Status discard_matches(void *context, size_t query, RankKey *matches, size_t count, Error *error) {
+static Status pack(Engine *engine, const Workload *work, bool use_idf, Pool *pool, Error *error) {
+    if (!is_packed_for(engine, work, use_idf)) {
+        drop_blocks(engine);
+        TRY(packed_build(&engine->packed, engine_vocabulary(engine, use_idf), &work->tracks,
+                         packed_default_limits(&engine->set), pool, error));
+        engine->is_packed = true;
+        engine->packed_with_idf = use_idf;
+    }
+    if (!is_distance(work->params.measure) || packed_has_all_runs(&engine->packed))
+        return TRAJDB_OK;
+    engine->gpu.is_loaded = false;
+    return packed_add_runs(&engine->packed, pool, error);
+}
+
+static Status discard_matches(void *context, size_t query, Match *matches, size_t count, Error *error) {
     (void)context, (void)query, (void)matches, (void)count, (void)error;
     return TRAJDB_OK;
 }
@@ -60,9 +74,12 @@ static Status try_out(Engine *engine, Backend *backend, const Workload *work, Er
     TopkRequest request = {.queries = {&engine->packed.packer, &members->trajectory[members->count - 1], 1},
                            .params = work->params,
                            .k = 1,
+                           .least_merit = worst_merit(work->params.measure),
                            .sink = discard_matches,
                            .method = {PRUNE_NEVER, work->method.kernel}};
-    TRY(topk_run(&engine->packed, backend, &request, NULL, error));
+    // A distance's scan has no kernel that its pruned search lacks.
+    if (work->method.pruning == PRUNE_NEVER || !is_distance(work->params.measure))
+        TRY(topk_run(&engine->packed, backend, &request, NULL, error));
     request.method.pruning = PRUNE_ALWAYS;
     return work->method.pruning == PRUNE_NEVER ? TRAJDB_OK
                                                : topk_run(&engine->packed, backend, &request, NULL, error);
@@ -97,6 +114,10 @@ static Status start_gpu(Engine *engine, uint32_t index, const Workload *work, Po
 
 static bool gpu_looks_faster(const Engine *engine, const Workload *work, unsigned threads) {
     double cpu_ns = 0;
+    double points = 0;
+    for (size_t i = 0; i < work->tracks.count; i++)
+        points += engine->set.tracks.items[work->tracks.items[i]].point_count;
+    const double share = work->partner_share * points / (double)MAX(engine->packed.point_count, 1);
     for (size_t i = 0; i < engine->packed.blocks.count; i++) {
         const Estimate estimate =
             estimate_for(&CPU_COSTS, threads, work->params, &engine->packed.blocks.items[i], work->queries,
@@ -104,8 +125,7 @@ static bool gpu_looks_faster(const Engine *engine, const Workload *work, unsigne
         const double pruned_ns = work->method.pruning == PRUNE_NEVER ? INFINITY : pruning_ns(&estimate, 0);
         cpu_ns += work->refines_all ? score_share_ns(&estimate, 1) : fmin(scan_ns(&estimate), pruned_ns);
     }
-    return !engine->gpu_is_unusable &&
-           cpu_ns * work->partner_share > (engine->gpu.is_loaded ? GPU_CALL_NS : GPU_START_NS);
+    return !engine->gpu_is_unusable && cpu_ns * share > (engine->gpu.is_loaded ? GPU_CALL_NS : GPU_START_NS);
 }
 
 Status engine_give_up_gpu(Engine *engine, const trajdb_query_options *options, const Workload *work,
@@ -122,7 +142,7 @@ Status engine_give_up_gpu(Engine *engine, const trajdb_query_options *options, c
 
 Status engine_start(Engine *engine, const trajdb_query_options *options, const Workload *work, Pool *pool,
                     Monitor *monitor, Backend **backend, Error *error) {
-    TRY(pack(engine, !options->no_idf, pool, error));
+    TRY(pack(engine, work, !options->no_idf, pool, error));
     if (options->device == TRAJDB_DEVICE_AUTO ? gpu_looks_faster(engine, work, pool_threads(pool))
                                               : options->device == TRAJDB_DEVICE_GPU) {
         const Status status = start_gpu(engine, options->gpu_index, work, pool, monitor, error);

@@ -11,11 +11,11 @@ typedef struct Device {
 
 // A zeroed engine is empty and valid.
 typedef struct Engine {
-    bool has_set;
+    bool has_set, has_times;
     StoreState state;
     TrackSet set;
     U64s word_points;
-    StsParams defaults;
+    Params defaults;
 
     bool is_packed, packed_with_idf;
     Packed packed;
@@ -26,18 +26,23 @@ typedef struct Engine {
 } Engine;
 
 // Reads the database, unless the engine has it as it now is.
-Status engine_refresh(Engine *engine, Store *store, Pool *pool, Error *error);
+Status engine_refresh(Engine *engine, Store *store, bool with_times, Pool *pool, Error *error);
 
-// What the choice of a device goes by.
+static inline Vocabulary engine_vocabulary(const Engine *engine, bool use_idf) {
+    return (Vocabulary){&engine->set, &engine->word_points, use_idf};
+}
+
+// What packing and the choice of a device go by.
 typedef struct Workload {
-    StsParams params;
+    U32s tracks; // that the queries meet, ascending
+    Params params;
     Method method;
     double queries, query_points;
-    double partner_share; // of the stored points, that a query meets on average
-    bool refines_all;
+    double partner_share; // of their points, that a query meets on average
+    bool refines_all;     // and then other tracks may be packed too
 } Workload;
 
-// Packs the set and loads it on the device that the options ask for, or that suits the work.
+// Packs the tracks and loads them on the device that the options ask for, or that suits the work.
 // The back end borrows `pool` and `monitor` until the next call of this.
 Status engine_start(Engine *engine, const trajdb_query_options *options, const Workload *work, Pool *pool,
                     Monitor *monitor, Backend **backend, Error *error);

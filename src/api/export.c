@@ -2,39 +2,47 @@
 #include "api/handle.h"
 #include "base/profile.h"
 
-// The caller frees the set, after a failure too.
+// Gives the numbers of the chosen tracks in a set that may have more. The caller frees both, after a failure
+// too.
 static Status read_selection(trajdb *db, const trajdb_selection *given, bool with_terms, TrackSet *set,
-                             Error *error) {
+                             U32s *tracks, Error *error) {
     trajdb_selection selection = {0};
     TRY(sized_read(&selection, sizeof selection, given, error));
+    trajdb_filter filter;
+    TRY(read_filter(selection.filter, &filter, error));
     StringList wanted = {0};
     Status status = selection.ids ? sort_ids(selection.ids, selection.id_count, &wanted, error) : TRAJDB_OK;
     if (status == TRAJDB_OK)
-        status = store_fetch(db->store, selection.ids ? &wanted : NULL, with_terms, selection.skip_damaged,
-                             set, error);
+        status = store_fetch(db->store, selection.ids ? &wanted : NULL,
+                             with_terms || filter.keyword_count > 0, selection.skip_damaged, set, error);
     strings_free(&wanted);
-    return status == TRAJDB_NOT_FOUND ? explain_unknown_id(db, selection.ids, selection.id_count, error)
-                                      : status;
+    TRY(status == TRAJDB_NOT_FOUND ? explain_unknown_id(db, selection.ids, selection.id_count, error)
+                                   : status);
+    TRY(find_tracks(&set->ids, NULL, 0, tracks, error));
+    return apply_filter(db, &filter, set, tracks, error);
 }
 
 trajdb_status trajdb_list(trajdb *db, const trajdb_selection *selection, trajdb_profile_callback callback,
                           void *context, trajdb_error *error) {
     TrackSet set = {0};
+    U32s tracks = {0};
     Profiler profiler = {0};
-    Status status = read_selection(db, selection, true, &set, error);
+    Status status = read_selection(db, selection, true, &set, &tracks, error);
     if (status == TRAJDB_OK)
         status = profiler_open(&profiler, &set, error);
-    for (size_t track = 0; status == TRAJDB_OK && track < set.tracks.count; track++) {
-        const trajdb_profile profile = profile_of(&profiler, track);
+    for (size_t i = 0; status == TRAJDB_OK && i < tracks.count; i++) {
+        const trajdb_profile profile = profile_of(&profiler, tracks.items[i]);
         status = callback_status(callback(context, &profile), error);
     }
     profiler_free(&profiler);
     tracks_free(&set);
+    ARRAY_FREE(tracks);
     return status;
 }
 
 typedef struct Export {
     TrackSet set;
+    U32s tracks;
     F64s lat, lon;
     ARRAY(const char *) keywords, text;
 } Export;
@@ -65,11 +73,11 @@ static Status gather_columns(Export *export, size_t number, trajdb_trajectory *t
 
 static Status deliver(trajdb *db, Export *export, trajdb_trajectory_callback callback, void *context,
                       Error *error) {
-    const size_t count = export->set.tracks.count;
+    const size_t count = export->tracks.count;
     for (size_t number = 0; number < count; number++) {
         trajdb_trajectory trajectory;
         TRY(monitor_progress(&db->monitor, "exporting", number, count, error));
-        TRY(gather_columns(export, number, &trajectory, error));
+        TRY(gather_columns(export, export->tracks.items[number], &trajectory, error));
         TRY(callback_status(callback(context, &trajectory), error));
     }
     return TRAJDB_OK;
@@ -78,10 +86,11 @@ static Status deliver(trajdb *db, Export *export, trajdb_trajectory_callback cal
 trajdb_status trajdb_export(trajdb *db, const trajdb_selection *selection,
                             trajdb_trajectory_callback callback, void *context, trajdb_error *error) {
     Export export = {0};
-    Status status = read_selection(db, selection, false, &export.set, error);
+    Status status = read_selection(db, selection, false, &export.set, &export.tracks, error);
     if (status == TRAJDB_OK)
         status = deliver(db, &export, callback, context, error);
     tracks_free(&export.set);
+    ARRAY_FREE(export.tracks);
     ARRAY_FREE(export.lat);
     ARRAY_FREE(export.lon);
     ARRAY_FREE(export.keywords);

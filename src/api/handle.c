@@ -60,7 +60,7 @@ Status load_on_one_thread(trajdb *db, unsigned columns, TrackSet *set, Error *er
 static Status summarise(trajdb *db, TrackSet *set, U64s *word_points, trajdb_summary *summary, Error *error) {
     TRY(load_on_one_thread(db, READ_ALL & ~READ_LABELS, set, error));
     TRY(tracks_count_words(set, word_points, error));
-    const StsParams defaults = default_params(set, word_points);
+    const Params defaults = default_params(set, word_points);
     const TimeSpan span = time_span(set->point_time.items, set->point_time.count);
     const trajdb_summary found = {.trajectories = set->tracks.count,
                                   .points = set->point_place.count,

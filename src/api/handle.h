@@ -30,3 +30,10 @@ Status explain_unknown_id(trajdb *db, const char *const *ids, size_t count, Erro
 // ones suggested.
 Status find_tracks(const StringList *sorted_ids, const char *const *ids, size_t count, U32s *tracks,
                    Error *error);
+
+// Fills and checks `filter` from the caller's, which may be NULL.
+Status read_filter(const trajdb_filter *given, trajdb_filter *filter, Error *error);
+
+// As filter_tracks, with a note if that leaves none.
+Status apply_filter(const trajdb *db, const trajdb_filter *filter, const TrackSet *set, U32s *tracks,
+                    Error *error);

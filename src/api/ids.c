@@ -41,19 +41,19 @@ static uint32_t nearness(Text id, Text asked) {
 }
 
 static Status unknown_id(const StringList *ids, Text asked, Error *error) {
-    RankKey keys[SUGGESTIONS];
-    BestKeys best = {keys, 0, SUGGESTIONS};
+    Match nearest[SUGGESTIONS];
+    Best best = {nearest, 0, SUGGESTIONS};
     for (uint32_t i = 0; i < strings_count(ids); i++)
-        best_offer(&best, rank_key(nearness(strings_at(ids, i), asked), i));
+        best_offer(&best, (Match){nearness(strings_at(ids, i), asked), i});
     best_sort(&best);
 
     // With nothing near, the first few ids show what the ids look like.
-    const bool any_near = best.count > 0 && key_millionths(keys[0]) > 0;
+    const bool any_near = best.count > 0 && nearest[0].merit > 0;
     char list[SUGGESTIONS * (sizeof(Excerpt) + 4)] = "";
-    for (size_t i = 0; i < best.count && (!any_near || key_millionths(keys[i]) > 0); i++) {
+    for (size_t i = 0; i < best.count && (!any_near || nearest[i].merit > 0); i++) {
         const size_t length = strlen(list);
         (void)snprintf(list + length, sizeof list - length, "%s'%s'", i == 0 ? "" : ", ",
-                       excerpt(strings_at(ids, key_trajectory(keys[i]))).string);
+                       excerpt(strings_at(ids, nearest[i].track)).string);
     }
     return FAIL(error, TRAJDB_NOT_FOUND, "no trajectory has the id '%s'; %s%s%s", excerpt(asked).string,
                 any_near         ? "did you mean "

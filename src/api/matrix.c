@@ -6,7 +6,8 @@ typedef struct Matrix {
     QueryCall call;
     trajdb_matrix_callback callback;
     void *context;
-    U32s named, tracks;
+    U32s named;
+    uint64_t pairs_scored;
     ARRAY(const char *) ids;
 } Matrix;
 
@@ -14,8 +15,8 @@ static Status deliver(void *context, size_t row, const float *scores, Error *err
     Matrix *matrix = context;
     if (query_repeats_result(&matrix->call))
         return TRAJDB_OK;
-    for (size_t column = 0; column < matrix->ids.count && !matrix->call.gave_a_zero; column++)
-        matrix->call.gave_a_zero = scores[column] < 0.5e-6;
+    for (size_t column = 0; column < matrix->ids.count && !matrix->call.gave_the_worst_score; column++)
+        query_saw_score(&matrix->call, scores[column] < 0.5e-6 ? 0 : scores[column]);
     const trajdb_matrix_row delivered = {row, matrix->ids.count, matrix->ids.items, scores};
     const double start_ms = clock_ms();
     const int returned = matrix->callback(matrix->context, &delivered);
@@ -25,8 +26,9 @@ static Status deliver(void *context, size_t row, const float *scores, Error *err
 
 static Status run(void *context, Error *error) {
     Matrix *matrix = context;
-    const MatrixRequest request = {&matrix->tracks, matrix->call.work.params, deliver, matrix};
-    return matrix_run(&matrix->call.db->engine.packed, matrix->call.backend, &request, error);
+    const MatrixRequest request = {&matrix->call.work.tracks, matrix->call.work.params, deliver, matrix};
+    return matrix_run(&matrix->call.db->engine.packed, matrix->call.backend, &request, &matrix->pairs_scored,
+                      error);
 }
 
 static Status score(Matrix *matrix, const char *const *ids, size_t id_count, trajdb_query_stats *stats,
@@ -35,26 +37,28 @@ static Status score(Matrix *matrix, const char *const *ids, size_t id_count, tra
     Engine *engine = &call->db->engine;
     if (call->options.k != 0 || call->options.threshold != TRAJDB_AUTO)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a matrix takes no k and no threshold");
-    TRY(find_tracks(&engine->set.ids, ids, id_count, &matrix->tracks, error));
+    U32s *tracks = &call->work.tracks;
+    TRY(find_tracks(&engine->set.ids, ids, id_count, tracks, error));
+    TRY(apply_filter(call->db, &call->filter, &engine->set, tracks, error));
     TRY(u32s_fill(&matrix->named, engine->set.tracks.count, false, error));
-    for (size_t i = 0; i < matrix->tracks.count; i++)
-        matrix->named.items[matrix->tracks.items[i]] = true;
+    for (size_t i = 0; i < tracks->count; i++)
+        matrix->named.items[tracks->items[i]] = true;
     uint64_t points = 0;
-    matrix->tracks.count = 0;
+    tracks->count = 0;
     for (uint32_t track = 0; track < matrix->named.count; track++) {
         if (!matrix->named.items[track])
             continue;
-        TRY(ARRAY_PUSH(matrix->tracks, track, error));
+        TRY(ARRAY_PUSH(*tracks, track, error));
         TRY(ARRAY_PUSH(matrix->ids, strings_at(&engine->set.ids, track).bytes, error));
         points += engine->set.tracks.items[track].point_count;
     }
 
-    call->work.queries = (double)matrix->tracks.count;
+    call->work.queries = (double)tracks->count;
     call->work.query_points = (double)points;
-    call->work.partner_share = (double)points / (double)MAX(engine->set.point_place.count, 1);
+    call->work.partner_share = tracks->count <= MOST_MIRRORED_ROWS ? 0.5 : 1;
     call->work.refines_all = true;
     TRY(query_run(call, run, matrix, error));
-    query_report(call, points * points, points * points, stats);
+    query_report(call, points * points, matrix->pairs_scored, stats);
     return TRAJDB_OK;
 }
 
@@ -67,7 +71,7 @@ trajdb_status trajdb_matrix(trajdb *db, const char *const *ids, size_t id_count,
         status = score(&matrix, ids, id_count, stats, error);
     query_end(&matrix.call);
     ARRAY_FREE(matrix.named);
-    ARRAY_FREE(matrix.tracks);
+
     ARRAY_FREE(matrix.ids);
     return status;
 }

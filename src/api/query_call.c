@@ -1,19 +1,39 @@
 #include "api/query_call.h"
 
-static Status check_options(const trajdb_query_options *options, Error *error) {
-    if (options->threshold != TRAJDB_AUTO && !(options->threshold >= 0 && options->threshold <= 2))
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "the threshold must be from 0 to 2, as scores are, not %g",
-                    options->threshold);
+#include "query/filter.h"
+
+static Status check_length(double metres, const char *name, Error *error) {
+    if (metres != TRAJDB_AUTO && !(metres >= MIN_LENGTH_M && isfinite(metres)))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "%s must be finite and at least 0.001, not %g", name, metres);
+    return TRAJDB_OK;
+}
+
+static Status check_options(const trajdb_query_options *options, Measure measure, Error *error) {
+    if (options->threshold != TRAJDB_AUTO)
+        TRY(check_threshold(measure, options->threshold, error));
     if (options->alpha != TRAJDB_AUTO && !(options->alpha >= 0 && options->alpha <= 1))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "alpha must be from 0 to 1, not %g", options->alpha);
-    if (options->max_dist_m != TRAJDB_AUTO &&
-        !(options->max_dist_m >= MIN_LENGTH_M && isfinite(options->max_dist_m)))
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "max_dist_m must be finite and at least 0.001, not %g",
-                    options->max_dist_m);
+    TRY(check_length(options->max_dist_m, "max_dist_m", error));
+    TRY(check_length(options->eps_m, "eps_m", error));
     return check_device(options->device, error);
 }
 
-static Status choose_method(QueryCall *call, bool is_topk, Error *error) {
+static Params choose_params(const QueryCall *call, Measure measure) {
+    const trajdb_query_options *options = &call->options;
+    const Params defaults = call->db->engine.defaults;
+    const char *name = measure_facts(measure).name;
+    if (is_distance(measure) &&
+        (options->alpha != TRAJDB_AUTO || options->max_dist_m != TRAJDB_AUTO || options->no_idf))
+        monitor_note(&call->db->monitor, "--alpha, --max-dist and --no-idf are for sts; %s ignores them",
+                     name);
+    if (!counts_matches(measure) && options->eps_m != TRAJDB_AUTO)
+        monitor_note(&call->db->monitor, "--eps is for lcss and edr; %s ignores it", name);
+    return (Params){measure, options->alpha == TRAJDB_AUTO ? defaults.alpha : options->alpha,
+                    options->max_dist_m == TRAJDB_AUTO ? defaults.max_dist_m : options->max_dist_m,
+                    options->eps_m == TRAJDB_AUTO ? defaults.eps_m : options->eps_m};
+}
+
+static Status choose_method(QueryCall *call, bool is_sts_topk, Error *error) {
     const char *name = call->options.kernel ? call->options.kernel : kernel_name(KERNEL_FUSED);
     Kernel kernel = KERNEL_FUSED;
     while (kernel < KERNEL_COUNT && strcmp(name, kernel_name(kernel)) != 0)
@@ -23,9 +43,9 @@ static Status choose_method(QueryCall *call, bool is_topk, Error *error) {
                     "no kernel is named '%s'; there are fused, pairwise, staged and sparse",
                     excerpt(text_of(name)).string);
     if (kernel != KERNEL_FUSED) {
-        if (!is_topk || call->options.device == TRAJDB_DEVICE_CPU)
+        if (!is_sts_topk || call->options.device == TRAJDB_DEVICE_CPU)
             return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                        "the %s kernel serves only topk on a GPU; use --kernel fused", name);
+                        "the %s kernel serves only topk by sts on a GPU; use --kernel fused", name);
         call->options.device = TRAJDB_DEVICE_GPU;
         call->options.no_prune = true;
     }
@@ -38,15 +58,14 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
     *call = (QueryCall){.db = db, .options = TRAJDB_QUERY_OPTIONS_INIT, .start_ms = clock_ms()};
     const trajdb_query_options *chosen = &call->options;
     TRY(sized_read(&call->options, sizeof call->options, options, error));
-    TRY(check_options(chosen, error));
-    TRY(choose_method(call, is_topk, error));
+    Measure measure = MEASURE_STS;
+    TRY(measure_named(chosen->measure, &measure, error));
+    TRY(check_options(chosen, measure, error));
+    TRY(read_filter(chosen->filter, &call->filter, error));
+    TRY(choose_method(call, is_topk && measure == MEASURE_STS, error));
     TRY(pool_open(chosen->threads, &db->monitor, &call->pool, error));
-    TRY(engine_refresh(&db->engine, db->store, call->pool, error));
-    call->work.params = db->engine.defaults;
-    if (chosen->alpha != TRAJDB_AUTO)
-        call->work.params.alpha = chosen->alpha;
-    if (chosen->max_dist_m != TRAJDB_AUTO)
-        call->work.params.max_dist_m = chosen->max_dist_m;
+    TRY(engine_refresh(&db->engine, db->store, filter_needs_times(&call->filter), call->pool, error));
+    call->work.params = choose_params(call, measure);
     call->load_ms = clock_ms() - call->start_ms;
     return TRAJDB_OK;
 }
@@ -72,6 +91,17 @@ Status query_run(QueryCall *call, Status (*run)(void *context, Error *error), vo
     return run(context, error);
 }
 
+void query_advise(const QueryCall *call) {
+    const Params params = call->work.params;
+    if (call->gave_the_worst_score && counts_matches(params.measure))
+        monitor_note(&call->db->monitor,
+                     "some scores are 1; an --eps larger than %.10g m may tell them apart", params.eps_m);
+    else if (call->gave_the_worst_score)
+        monitor_note(&call->db->monitor,
+                     "some scores are 0; a --max-dist larger than %.10g m%s may tell them apart",
+                     params.max_dist_m, params.alpha == 0 ? ", with an --alpha above 0," : "");
+}
+
 void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pairs_scored,
                   trajdb_query_stats *stats) {
     const trajdb_query_stats measured = {.device = call->backend->is_gpu ? "gpu" : "cpu",
@@ -83,15 +113,15 @@ void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pa
                                              clock_ms() - call->start_ms - call->load_ms - call->callback_ms,
                                          .point_pairs = point_pairs,
                                          .point_pairs_scored = point_pairs_scored,
+                                         .measure = measure_facts(call->work.params.measure).name,
                                          .alpha = call->work.params.alpha,
-                                         .max_dist_m = call->work.params.max_dist_m};
+                                         .max_dist_m = call->work.params.max_dist_m,
+                                         .eps_m = call->work.params.eps_m};
     sized_write(stats, &measured, sizeof measured);
-    if (call->gave_a_zero)
-        monitor_note(
-            &call->db->monitor, "some scores are 0; a --max-dist larger than %.10g m%s may tell them apart",
-            call->work.params.max_dist_m, call->work.params.alpha == 0 ? ", with an --alpha above 0," : "");
+    query_advise(call);
 }
 
 void query_end(QueryCall *call) {
     pool_close(call->pool);
+    ARRAY_FREE(call->work.tracks);
 }

@@ -6,11 +6,12 @@
 typedef struct QueryCall {
     trajdb *db;
     trajdb_query_options options;
-    Workload work; // the caller fills in the amounts
+    trajdb_filter filter;
+    Workload work; // the caller fills in the tracks and the amounts
     Pool *pool;
     Backend *backend;
 
-    bool gave_a_zero; // set by the caller
+    bool gave_the_worst_score;
     uint64_t results, results_of_first_run;
 
     double start_ms;
@@ -31,7 +32,16 @@ static inline bool query_repeats_result(QueryCall *call) {
     return call->results++ < call->results_of_first_run;
 }
 
-// Fills the stats, and gives the note on scores of 0.
+// For each score that is delivered, as printed.
+static inline void query_saw_score(QueryCall *call, double score) {
+    const Measure measure = call->work.params.measure;
+    call->gave_the_worst_score |= merit_of(measure, score) == worst_merit(measure);
+}
+
+// Gives a note if some of those scores were the worst that there is.
+void query_advise(const QueryCall *call);
+
+// Fills the stats, and advises.
 void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pairs_scored,
                   trajdb_query_stats *stats);
 

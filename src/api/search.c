@@ -3,6 +3,7 @@
 
 #include "api/query_call.h"
 #include "ingest/ingest.h"
+#include "query/filter.h"
 #include "query/join.h"
 
 enum { DEFAULT_K = 10 };
@@ -27,16 +28,16 @@ typedef struct Search {
     F64s scores;
 } Search;
 
-static Status deliver(void *context, size_t query, RankKey *keys, size_t count, Error *error) {
+static Status deliver(void *context, size_t query, Match *found, size_t count, Error *error) {
     Search *search = context;
     if (query_repeats_result(&search->call))
         return TRAJDB_OK;
     TRY(ARRAY_RESIZE(search->ids, count, error));
     TRY(ARRAY_RESIZE(search->scores, count, error));
     for (size_t i = 0; i < count; i++) {
-        search->ids.items[i] = strings_at(&search->call.db->engine.set.ids, key_trajectory(keys[i])).bytes;
-        search->scores.items[i] = key_millionths(keys[i]) / 1e6;
-        search->call.gave_a_zero |= key_millionths(keys[i]) == 0;
+        search->ids.items[i] = strings_at(&search->call.db->engine.set.ids, found[i].track).bytes;
+        search->scores.items[i] = merit_of(search->request.params.measure, found[i].merit);
+        query_saw_score(&search->call, search->scores.items[i]);
     }
     const trajdb_matches matches = {strings_at(&search->query_set->ids, search->queries.items[query]).bytes,
                                     count, search->ids.items, search->scores.items};
@@ -57,8 +58,7 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
     QueryCall *call = &search->call;
     Engine *engine = &call->db->engine;
     const trajdb_query_options *options = &call->options;
-    const uint64_t point_pairs =
-        topk_point_pairs(&engine->set, search->query_set, &search->queries, partners);
+    const Measure measure = call->work.params.measure;
     call->work.queries = (double)search->queries.count;
     for (size_t i = 0; i < search->queries.count; i++)
         call->work.query_points += search->query_set->tracks.items[search->queries.items[i]].point_count;
@@ -67,26 +67,39 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
     const bool is_outside = search->query_set != &engine->set;
     if (is_outside)
         TRY(packer_open(&search->outside_packer, search->query_set,
-                        (Vocabulary){&engine->set, &engine->word_points, !options->no_idf}, error));
+                        engine_vocabulary(engine, !options->no_idf), error));
 
     const bool has_threshold = options->threshold != TRAJDB_AUTO;
     search->runner = runner;
-    search->request =
-        (TopkRequest){.queries = {is_outside ? &search->outside_packer : &engine->packed.packer,
-                                  search->queries.items, search->queries.count},
-                      .partners = partners,
-                      .params = call->work.params,
-                      // UINT64_MAX stands for no k at all.
-                      .k = options->k > 0  ? MIN(options->k, UINT64_MAX - 1)
-                           : has_threshold ? UINT64_MAX
-                                           : DEFAULT_K,
-                      .least_millionths = has_threshold ? threshold_millionths(options->threshold) : 0,
-                      .sink = deliver,
-                      .context = search,
-                      .method = call->work.method};
+    search->request = (TopkRequest){.queries = {is_outside ? &search->outside_packer : &engine->packed.packer,
+                                                search->queries.items, search->queries.count},
+                                    .partners = partners,
+                                    .params = call->work.params,
+                                    // UINT64_MAX stands for no k at all.
+                                    .k = options->k > 0  ? MIN(options->k, UINT64_MAX - 1)
+                                         : has_threshold ? UINT64_MAX
+                                                         : DEFAULT_K,
+                                    .least_merit = has_threshold ? merit_of(measure, options->threshold)
+                                                                 : worst_merit(measure),
+                                    .sink = deliver,
+                                    .context = search,
+                                    .method = call->work.method};
     TRY(query_run(call, run, search, error));
+    const uint64_t point_pairs = topk_point_pairs(&engine->packed, &search->request.queries, partners);
     // A query that was shed has met some blocks twice.
     query_report(call, point_pairs, MIN(search->pairs_scored, point_pairs), stats);
+    return TRAJDB_OK;
+}
+
+static Status find_passing(const QueryCall *call, const TrackSet *set, U32s *tracks, Error *error) {
+    TRY(find_tracks(&set->ids, NULL, 0, tracks, error));
+    return apply_filter(call->db, &call->filter, set, tracks, error);
+}
+
+static Status ask_for_each_partner(Search *search, Error *error) {
+    const U32s *tracks = &search->call.work.tracks;
+    TRY(ARRAY_RESIZE(search->queries, tracks->count, error));
+    memcpy(search->queries.items, tracks->items, tracks->count * sizeof *tracks->items);
     return TRAJDB_OK;
 }
 
@@ -121,8 +134,12 @@ static Status topk(Search *search, const trajdb_queries *given, trajdb_query_sta
     if (from_files)
         TRY(read_query_files(search, &queries, error));
     search->query_set = from_files ? &search->from_files : &search->call.db->engine.set;
-    TRY(find_tracks(&search->query_set->ids, from_files ? NULL : queries.ids, queries.id_count,
-                    &search->queries, error));
+    TRY(find_passing(&search->call, &search->call.db->engine.set, &search->call.work.tracks, error));
+    if (from_files || queries.ids)
+        TRY(find_tracks(&search->query_set->ids, from_files ? NULL : queries.ids, queries.id_count,
+                        &search->queries, error));
+    else
+        TRY(ask_for_each_partner(search, error));
     return run_search(search, from_files ? PARTNERS_ALL : PARTNERS_OTHERS, topk_run, stats, error);
 }
 
@@ -143,11 +160,13 @@ static Status join(Search *search, trajdb *with, trajdb_query_stats *stats, Erro
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a join needs --threshold or -k");
     if (with && with != call->db) {
         const double start_ms = clock_ms();
-        TRY(engine_refresh(&with->engine, with->store, call->pool, error));
+        TRY(engine_refresh(&with->engine, with->store, filter_needs_times(&call->filter), call->pool, error));
         call->load_ms += clock_ms() - start_ms;
     }
     search->query_set = &(with ? with : call->db)->engine.set;
-    TRY(find_tracks(&search->query_set->ids, NULL, 0, &search->queries, error));
+    TRY(find_passing(call, &call->db->engine.set, &call->work.tracks, error));
+    TRY(with && with != call->db ? find_passing(call, &with->engine.set, &search->queries, error)
+                                 : ask_for_each_partner(search, error));
     return run_search(search, with ? PARTNERS_ALL : PARTNERS_LATER, join_run, stats, error);
 }
 

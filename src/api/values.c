@@ -4,6 +4,8 @@
 #include "base/geodesy.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "ingest/times.h"
+#include "query/rank.h"
 
 typedef struct Unit {
     const char *name;
@@ -21,17 +23,52 @@ static bool read_quantity(Text text, const Unit *units, size_t unit_count, doubl
     return false;
 }
 
-trajdb_status trajdb_parse_length(const char *text, double *metres, trajdb_error *error) {
+static Status read_length(Text length, double *metres, Error *error) {
     static const Unit METRES[] = {{"", 1},      {"mm", 0.001},    {"m", 1},
                                   {"km", 1000}, {"mi", 1609.344}, {"nmi", 1852}};
-    const Text length = text_trim(text_of(text));
     if (!read_quantity(length, METRES, COUNT_OF(METRES), metres))
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
                     "'%s' is not a length; write metres, or 500m, 2.5km, 3mi or 1nmi",
                     excerpt(length).string);
+    return TRAJDB_OK;
+}
+
+trajdb_status trajdb_parse_length(const char *text, double *metres, trajdb_error *error) {
+    const Text length = text_trim(text_of(text));
+    TRY(read_length(length, metres, error));
     if (!(*metres >= MIN_LENGTH_M && isfinite(*metres)))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "the length '%s' must be finite and at least 1 mm",
                     excerpt(length).string);
+    return TRAJDB_OK;
+}
+
+trajdb_status trajdb_parse_threshold(const char *text, const char *measure, double *threshold,
+                                     trajdb_error *error) {
+    const Text written = text_trim(text_of(text));
+    Measure named = MEASURE_STS;
+    TRY(measure_named(measure, &named, error));
+    if (!read_quantity(written, &(Unit){"", 1}, 1, threshold)) {
+        if (measure_facts(named).scale != SCALE_METRES)
+            return FAIL(error, TRAJDB_BAD_ARGUMENT, "the threshold of %s is a plain number, not '%s'%s",
+                        measure_facts(named).name, excerpt(written).string,
+                        measure ? "" : "; for a length, choose a --measure");
+        TRY(read_length(written, threshold, error));
+        *threshold = *threshold > 0 ? as_printed(*threshold)
+                                    : *threshold; // so that 1.001km is not just short of 1001 m
+    }
+    return check_threshold(named, *threshold, error);
+}
+
+trajdb_status trajdb_parse_time(const char *text, int64_t *time_us, trajdb_error *error) {
+    const Text written = text_trim(text_of(text));
+    SpelledTime time;
+    const unsigned doubtful = TIME_SMALL_NUMBER | TIME_NUMBER_LIKE_DATE;
+    if (time_parse(written, NULL, &time, error) != TRAJDB_OK || (time.spelling & doubtful) ||
+        (time.spelling == TIME_EITHER_ORDER && time.us != time.day_first_us))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "'%s' is not clearly a time; write 2021-03-04 or 2021-03-04T12:30:00Z",
+                    excerpt(written).string);
+    *time_us = time.us;
     return TRAJDB_OK;
 }
 

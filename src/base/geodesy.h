@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "base/shared.h"
+
 #define EARTH_RADIUS_M 6371008.8
 // The shortest length that a parameter may have.
 #define MIN_LENGTH_M 0.001
@@ -23,11 +25,17 @@ static inline Vector3 vector_sum(Vector3 a, Vector3 b) {
     return sum;
 }
 
-static inline Vector3 vector_difference(Vector3 a, Vector3 b) {
+SHARED_INLINE Vector3 vector_difference(Vector3 a, Vector3 b) {
     const Vector3 difference = {a.x - b.x, a.y - b.y, a.z - b.z};
     return difference;
 }
 
-static inline double vector_square(Vector3 v) {
+SHARED_INLINE double vector_square(Vector3 v) {
     return v.x * v.x + v.y * v.y + v.z * v.z;
+}
+
+// Along the sphere, between unit vectors.
+static inline double metres_between(Vector3 a, Vector3 b) {
+    return 2 * EARTH_RADIUS_M *
+           atan2(sqrt(vector_square(vector_difference(a, b))), sqrt(vector_square(vector_sum(a, b))));
 }

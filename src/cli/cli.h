@@ -21,6 +21,7 @@ typedef enum CommandBit {
     FOR_LIST = 1 << 7,
     FOR_DELETE = 1 << 8,
     FOR_CHECK = 1 << 9,
+    FOR_COMPARE = 1 << 10,
 } CommandBit;
 
 // It owns its strings.
@@ -41,7 +42,10 @@ typedef struct Request {
     const char *format;      // NULL to choose by the destination
     trajdb_ingest_options ingest;
     trajdb_query_options query; // its device and threads serve selftest too
-    WordList ids;               // from options, and from the operands of a command that takes ids
+    const char *threshold;      // as written
+    trajdb_filter filter;       // which `query` points to
+    WordList keywords;
+    WordList ids; // from options, and from the operands of a command that takes ids
     WordList query_paths;
     bool wants_all;
     bool wants_replace, wants_append;
@@ -63,7 +67,7 @@ struct Command {
     int (*run)(const Request *request); // returns the exit status
 };
 
-extern const Command INGEST, TOPK, JOIN, MATRIX, INFO, LIST, EXPORT, DELETE, CHECK, SELFTEST;
+extern const Command INGEST, TOPK, JOIN, MATRIX, COMPARE, INFO, LIST, EXPORT, DELETE, CHECK, SELFTEST;
 
 // Returns 0, or an exit status after printing the error. Free the request either way.
 int request_parse(Request *request, int argc, const char **argv);

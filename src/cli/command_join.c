@@ -32,8 +32,9 @@ const Command JOIN = {
     "join",
     FOR_JOIN,
     "",
-    "Find every pair that scores at least a threshold, or the k best pairs",
+    "Find every pair that is at least as good as a threshold, or the k best pairs",
     "  trajdb join --threshold 1.5\n"
+    "  trajdb join --measure hausdorff --threshold 250m\n"
     "  trajdb join -k 20 --with last-year.db\n",
     run,
 };

@@ -37,6 +37,7 @@ const Command LIST = {
     "[ID...]",
     "Show a row for each trajectory: its counts, time span, box and radius",
     "  trajdb list\n"
+    "  trajdb list --bbox 16.3,48.1,16.4,48.3 --keyword opera\n"
     "  trajdb list trip-17 --format json\n",
     run,
 };

@@ -35,9 +35,10 @@ const Command TOPK = {
     "topk",
     FOR_TOPK,
     "",
-    "Find the trajectories most similar to each query, scored from 0 to 2",
+    "Find the trajectories most similar to each query",
     "  trajdb topk --query trip-17\n"
     "  trajdb topk --query trip-17 -k 3 --alpha 1 --max-dist 500m\n"
+    "  trajdb topk --query trip-17 --measure frechet --since 2024-01-01\n"
     "  trajdb topk --all --threshold 1.5 -o matches.json\n"
     "  trajdb topk --query-file today.csv\n",
     run,

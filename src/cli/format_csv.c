@@ -48,19 +48,26 @@ void write_csv_text(const Output *output, const char *text) {
 }
 
 static void write_header(Output *output) {
+    for (size_t i = 0; output->row_count == 0 && i < output->heading.count; i++)
+        fprintf(output->file, "%s,", output->heading.fields[i].name);
     for (size_t i = 0; output->row_count == 0 && i < output->field_count; i++)
         fprintf(output->file, "%s%c", output->fields[i].name, i + 1 < output->field_count ? ',' : '\n');
 }
 
+static void write_cell(const Output *output, Field field, const char *cell, char ending) {
+    if (field.kind == FIELD_LITERAL)
+        fputs_unlocked(cell, output->file);
+    else
+        write_csv_text(output, cell);
+    putc_unlocked(ending, output->file);
+}
+
 static void write_row(Output *output, const char *const *cells) {
     write_header(output);
-    for (size_t i = 0; i < output->field_count; i++) {
-        if (output->fields[i].kind == FIELD_LITERAL)
-            fputs_unlocked(cells[i], output->file);
-        else
-            write_csv_text(output, cells[i]);
-        putc_unlocked(i + 1 < output->field_count ? ',' : '\n', output->file);
-    }
+    for (size_t i = 0; i < output->heading.count; i++)
+        write_cell(output, output->heading.fields[i], output->heading.cells[i], ',');
+    for (size_t i = 0; i < output->field_count; i++)
+        write_cell(output, output->fields[i], cells[i], i + 1 < output->field_count ? ',' : '\n');
 }
 
 const Format FORMAT_CSV = {"csv", ".csv", write_row, write_header};

@@ -19,24 +19,33 @@ void write_json_string(FILE *file, const char *text) {
     putc_unlocked('"', file);
 }
 
-static void write_row(Output *output, const char *const *cells) {
-    FILE *file = output->file;
-    fputs(output->is_one_record ? "{" : output->row_count == 0 ? "[\n  {" : ",\n  {", file);
-    for (size_t i = 0; i < output->field_count; i++) {
-        const FieldKind kind = output->fields[i].kind;
-        fprintf(file, "%s\"%s\": ", i == 0 ? "" : ", ", output->fields[i].name);
-        if (kind != FIELD_TEXT && cells[i][0] == '\0')
+static void write_members(FILE *file, const Field *fields, const char *const *cells, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        fprintf(file, "%s\"%s\": ", i == 0 ? "{" : ", ", fields[i].name);
+        if (fields[i].kind != FIELD_TEXT && cells[i][0] == '\0')
             fputs("null", file);
-        else if (kind == FIELD_LITERAL)
+        else if (fields[i].kind == FIELD_LITERAL)
             fputs(cells[i], file);
         else
             write_json_string(file, cells[i]);
     }
+}
+
+static void write_row(Output *output, const char *const *cells) {
+    FILE *file = output->file;
+    const Heading *heading = &output->heading;
+    if (output->row_count == 0 && heading->count > 0) {
+        write_members(file, heading->fields, heading->cells, heading->count);
+        fprintf(file, ", \"%s\": ", heading->rows_name);
+    }
+    fputs(output->is_one_record ? "" : output->row_count == 0 ? "[\n  " : ",\n  ", file);
+    write_members(file, output->fields, cells, output->field_count);
     fputc('}', file);
 }
 
 static void finish(Output *output) {
-    fputs(output->is_one_record ? "\n" : output->row_count == 0 ? "[]\n" : "\n]\n", output->file);
+    fputs(output->is_one_record ? "" : output->row_count == 0 ? "[]" : "\n]", output->file);
+    fputs(output->heading.count > 0 ? "}\n" : "\n", output->file);
 }
 
 const Format FORMAT_JSON = {"json", ".json", write_row, finish};

@@ -42,19 +42,24 @@ static void print_held_rows(Output *output) {
         print_row(output, (const char *const *)held->items + first);
 }
 
-static void print_record(Output *output, const char *const *cells) {
-    for (size_t i = 0; i < output->field_count; i++)
-        widen(output, 0, output->fields[i].name);
-    for (size_t i = 0; i < output->field_count; i++) {
-        fprintf(output->file, "%-*s", (int)output->widths[0] + GAP, output->fields[i].name);
-        write_escaped(output->file, cells[i][0] != '\0' ? cells[i] : "-");
-        fputc('\n', output->file);
+static void print_record(FILE *file, const Field *fields, const char *const *cells, size_t count) {
+    size_t width = 0;
+    for (size_t i = 0; i < count; i++)
+        width = strlen(fields[i].name) > width ? strlen(fields[i].name) : width;
+    for (size_t i = 0; i < count; i++) {
+        fprintf(file, "%-*s", (int)width + GAP, fields[i].name);
+        write_escaped(file, cells[i][0] != '\0' ? cells[i] : "-");
+        fputc('\n', file);
     }
 }
 
 static void write_row(Output *output, const char *const *cells) {
+    if (output->row_count == 0 && output->heading.count > 0) {
+        print_record(output->file, output->heading.fields, output->heading.cells, output->heading.count);
+        fputc('\n', output->file);
+    }
     if (output->is_one_record) {
-        print_record(output, cells);
+        print_record(output->file, output->fields, cells, output->field_count);
     } else if (output->row_count < HELD_ROWS) {
         for (size_t i = 0; i < output->field_count && output->failure == 0; i++) {
             widen(output, i, cells[i]);

@@ -68,31 +68,56 @@ static int set_threads(const Option *option, const char *value, void *field) {
     return status;
 }
 
-static bool read_up_to(const char *text, double most, double *number) {
-    char *end = NULL;
-    *number = strtod(text, &end);
-    return end != text && *end == '\0' && *number >= 0 && *number <= most;
-}
-
 static int set_fraction(const Option *option, const char *value, void *field) {
-    return read_up_to(value, 1, field) ? 0 : refuse(option, value, "a number from 0 to 1");
+    char *end = NULL;
+    const double number = *(double *)field = strtod(value, &end);
+    return end != value && *end == '\0' && number >= 0 && number <= 1
+               ? 0
+               : refuse(option, value, "a number from 0 to 1");
 }
 
-static int set_score(const Option *option, const char *value, void *field) {
-    return read_up_to(value, 2, field) ? 0 : refuse(option, value, "a score from 0 to 2");
+static int check_parsed(const Option *option, trajdb_status status, const trajdb_error *error) {
+    return status == TRAJDB_OK ? 0
+                               : COMPLAIN(EXIT_USAGE, "%s: %s", option_label(option).text, error->message);
 }
 
 static int set_duration(const Option *option, const char *value, void *field) {
     trajdb_error error;
-    return trajdb_parse_duration(value, field, &error) == TRAJDB_OK
-               ? 0
-               : COMPLAIN(EXIT_USAGE, "%s: %s", option_label(option).text, error.message);
+    return check_parsed(option, trajdb_parse_duration(value, field, &error), &error);
 }
 
 static int set_length(const Option *option, const char *value, void *field) {
     trajdb_error error;
-    if (trajdb_parse_length(value, field, &error) != TRAJDB_OK)
-        return COMPLAIN(EXIT_USAGE, "%s: %s", option_label(option).text, error.message);
+    return check_parsed(option, trajdb_parse_length(value, field, &error), &error);
+}
+
+static int set_since(const Option *option, const char *value, void *field) {
+    trajdb_filter *filter = field;
+    trajdb_error error;
+    filter->has_since = true;
+    return check_parsed(option, trajdb_parse_time(value, &filter->since_us, &error), &error);
+}
+
+static int set_until(const Option *option, const char *value, void *field) {
+    trajdb_filter *filter = field;
+    trajdb_error error;
+    filter->has_until = true;
+    return check_parsed(option, trajdb_parse_time(value, &filter->until_us, &error), &error);
+}
+
+static int set_box(const Option *option, const char *value, void *field) {
+    trajdb_filter *filter = field;
+    double *const edges[] = {&filter->west, &filter->south, &filter->east, &filter->north};
+    const char *rest = value;
+    for (size_t i = 0; i < COUNT_OF(edges); i++) {
+        char *end = NULL;
+        *edges[i] = strtod(rest, &end);
+        const char *next = end + strspn(end, " ");
+        if (end == rest || *next != (i + 1 < COUNT_OF(edges) ? ',' : '\0'))
+            return refuse(option, value, "four numbers: west,south,east,north");
+        rest = next + 1;
+    }
+    filter->has_box = true;
     return 0;
 }
 
@@ -151,8 +176,10 @@ static int add_ids_from(const Option *option, const char *path, void *field) {
 
 #define FIELD(name) offsetof(Request, name)
 #define FOR_SEARCHES (FOR_TOPK | FOR_JOIN)
-#define FOR_SCORING (FOR_SEARCHES | FOR_MATRIX)
+#define FOR_QUERIES (FOR_SEARCHES | FOR_MATRIX)
+#define FOR_SCORING (FOR_QUERIES | FOR_COMPARE)
 #define FOR_SELECTIONS (FOR_LIST | FOR_EXPORT)
+#define FOR_FILTERS (FOR_QUERIES | FOR_SELECTIONS)
 #define FOR_RESULTS (FOR_SCORING | FOR_SELECTIONS | FOR_INFO | FOR_CHECK | FOR_SELFTEST)
 #define FOR_ALL (FOR_INGEST | FOR_DELETE | FOR_RESULTS)
 
@@ -172,19 +199,31 @@ const Option OPTIONS[] = {
      set_flag, FIELD(skips_damaged)},
     {NULL, 'k', FOR_SEARCHES, "N", "only the best N (for topk without --threshold, 10)", set_count,
      FIELD(query.k)},
-    {"threshold", 0, FOR_SEARCHES, "SCORE", "only scores of at least this, from 0 to 2", set_score,
-     FIELD(query.threshold)},
-    {"alpha", 0, FOR_SCORING, "0..1", "the weight of place against words (default: see info)", set_fraction,
-     FIELD(query.alpha)},
-    {"max-dist", 0, FOR_SCORING, "LENGTH", "where nearness ends: 500m, 2km, 3mi, 1nmi (default: see info)",
-     set_length, FIELD(query.max_dist_m)},
-    {"no-idf", 0, FOR_SCORING, NULL, "count common words as much as rare ones", set_flag,
+    {"threshold", 0, FOR_SEARCHES, "SCORE",
+     "only scores at least this good: 1.5 for sts, 500m for frechet...", set_text, FIELD(threshold)},
+    {"measure", 0, FOR_SCORING, "NAME", "sts (default), or a distance: hausdorff, frechet, dtw, lcss, edr",
+     set_text, FIELD(query.measure)},
+    {"alpha", 0, FOR_SCORING, "0..1", "sts: the weight of place against words (default: see info)",
+     set_fraction, FIELD(query.alpha)},
+    {"max-dist", 0, FOR_SCORING, "LENGTH",
+     "sts: where nearness ends: 500m, 2km, 3mi, 1nmi (default: see info)", set_length,
+     FIELD(query.max_dist_m)},
+    {"no-idf", 0, FOR_SCORING, NULL, "sts: count common words as much as rare ones", set_flag,
      FIELD(query.no_idf)},
-    {"no-prune", 0, FOR_SCORING, NULL, "score every pair, as a cross-check; the results are the same",
+    {"eps", 0, FOR_SCORING, "LENGTH", "lcss and edr: points this near match (default: 100m)", set_length,
+     FIELD(query.eps_m)},
+    {"bbox", 0, FOR_FILTERS, "W,S,E,N", "only trajectories with a point in this box", set_box, FIELD(filter)},
+    {"since", 0, FOR_FILTERS, "TIME", "only those that end at or after this: 2021-03-04T12:30Z", set_since,
+     FIELD(filter)},
+    {"until", 0, FOR_FILTERS, "TIME", "only those that start at or before this; a date is its midnight",
+     set_until, FIELD(filter)},
+    {"keyword", 0, FOR_FILTERS, "WORD", "only those with this word; repeat it to ask for several", add_word,
+     FIELD(keywords)},
+    {"no-prune", 0, FOR_QUERIES, NULL, "score every pair, as a cross-check; the results are the same",
      set_flag, FIELD(query.no_prune)},
-    {"kernel", 0, FOR_SCORING, "NAME", "fused (default); for topk on a GPU also pairwise, staged or sparse",
-     set_text, FIELD(query.kernel)},
-    {"stats", 0, FOR_SCORING, NULL, "print the device and times as JSON on standard error", set_flag,
+    {"kernel", 0, FOR_QUERIES, "NAME",
+     "fused (default); for sts topk on a GPU also pairwise, staged or sparse", set_text, FIELD(query.kernel)},
+    {"stats", 0, FOR_QUERIES, NULL, "print the device and times as JSON on standard error", set_flag,
      FIELD(wants_stats)},
 
     {"replace", 0, FOR_INGEST, NULL, "replace the trajectories whose ids are stored", set_flag,

@@ -158,14 +158,16 @@ NumberCell count_cell(uint64_t count) {
 }
 
 NumberCell number_cell(double value) {
-    NumberCell cell;
-    trajdb_format_number(value, cell.text);
+    NumberCell cell = {""};
+    if (!isnan(value))
+        trajdb_format_number(value, cell.text);
     return cell;
 }
 
 NumberCell fixed_cell(double value, int decimals) {
-    NumberCell cell;
-    (void)snprintf(cell.text, sizeof cell.text, "%.*f", decimals, value);
+    NumberCell cell = {""};
+    if (!isnan(value))
+        (void)snprintf(cell.text, sizeof cell.text, "%.*f", decimals, value);
     return cell;
 }
 

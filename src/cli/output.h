@@ -16,6 +16,15 @@ typedef struct Field {
     FieldKind kind;
 } Field;
 
+// A record that the rows belong to: a table has it above them, JSON round them, and CSV at the start of each.
+// Its fields and cells are read only while a row is written.
+typedef struct Heading {
+    const Field *fields;
+    const char *const *cells;
+    size_t count;          // 0 for none
+    const char *rows_name; // in JSON
+} Heading;
+
 typedef struct Output Output;
 
 // Formats write without checking; the stream's error flag is read after each row.
@@ -33,6 +42,7 @@ struct Output {
     const Field *fields;
     size_t field_count;
     bool is_one_record; // a JSON object, and a table with a line for each field
+    Heading heading;
 
     FILE *file;
     bool is_terminal;
@@ -67,7 +77,7 @@ int output_row(Output *output, const char *const *cells);
 void write_csv_text(const Output *output, const char *text);
 void write_json_string(FILE *file, const char *text);
 
-// A number as a cell. `number_cell(...).text` lives to the end of the statement.
+// A number as a cell, which is empty for NaN. `number_cell(...).text` lives to the end of the statement.
 typedef struct NumberCell {
     char text[TRAJDB_VALUE_TEXT_SIZE];
 } NumberCell;

@@ -4,9 +4,10 @@
 
 #include "cli/console.h"
 
-int run_report(const Request *request, const Field *fields, size_t field_count, Report report) {
+int run_report_as(const Request *request, const Format *usual, const Field *fields, size_t field_count,
+                  Report report) {
     Output output;
-    int status = output_open(&output, request, NULL);
+    int status = output_open(&output, request, usual);
     output.fields = fields;
     output.field_count = field_count;
     if (status == 0) {
@@ -21,11 +22,16 @@ int run_report(const Request *request, const Field *fields, size_t field_count, 
     return output_close(&output, status);
 }
 
+int run_report(const Request *request, const Field *fields, size_t field_count, Report report) {
+    return run_report_as(request, NULL, fields, field_count, report);
+}
+
 trajdb_selection selection_of(const Request *request) {
     return (trajdb_selection){.size = sizeof(trajdb_selection),
                               .ids = (const char *const *)request->ids.items,
                               .id_count = request->ids.count,
-                              .skip_damaged = request->skips_damaged};
+                              .skip_damaged = request->skips_damaged,
+                              .filter = &request->filter};
 }
 
 trajdb_status finish_query(const Request *request, trajdb_status status, const trajdb_query_stats *stats) {
@@ -37,8 +43,9 @@ trajdb_status finish_query(const Request *request, trajdb_status status, const t
     fprintf(stderr,
             ", \"kernel\": \"%s\", \"threads\": %" PRIu64 ", \"load_ms\": %.3f, \"query_ms\": %.3f, "
             "\"point_pairs\": %" PRIu64 ", \"point_pairs_scored\": %" PRIu64
-            ", \"alpha\": %s, \"max_dist_m\": %s}\n",
+            ", \"measure\": \"%s\", \"alpha\": %s, \"max_dist_m\": %s, \"eps_m\": %s}\n",
             stats->kernel, stats->threads, stats->load_ms, stats->query_ms, stats->point_pairs,
-            stats->point_pairs_scored, number_cell(stats->alpha).text, number_cell(stats->max_dist_m).text);
+            stats->point_pairs_scored, stats->measure, number_cell(stats->alpha).text,
+            number_cell(stats->max_dist_m).text, number_cell(stats->eps_m).text);
     return status;
 }

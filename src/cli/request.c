@@ -6,7 +6,7 @@
 #include "cli/console.h"
 #include "cli/options.h"
 
-static const Command *const COMMANDS[] = {&INGEST, &TOPK,   &JOIN,   &MATRIX, &INFO,
+static const Command *const COMMANDS[] = {&INGEST, &TOPK,   &JOIN,   &MATRIX, &COMPARE, &INFO,
                                           &LIST,   &EXPORT, &DELETE, &CHECK,  &SELFTEST};
 
 static int take_option(Request *request, poptContext parser, const Option *option) {
@@ -71,6 +71,19 @@ static int check_fit(const Request *request, const bool *given) {
     return 0;
 }
 
+// What depends on several options.
+static int complete(Request *request) {
+    request->ingest.threads = request->query.threads;
+    request->filter.keywords = (const char *const *)request->keywords.items;
+    request->filter.keyword_count = request->keywords.count;
+    request->query.filter = &request->filter;
+    trajdb_error error;
+    if (request->threshold && trajdb_parse_threshold(request->threshold, request->query.measure,
+                                                     &request->query.threshold, &error) != TRAJDB_OK)
+        return COMPLAIN(EXIT_USAGE, "%s", error.message);
+    return 0;
+}
+
 static int parse_with(Request *request, int argc, const char **argv, struct poptOption *table, bool *given) {
     for (size_t i = 0; i < OPTION_COUNT; i++)
         table[i] = (struct poptOption){.longName = OPTIONS[i].name,
@@ -82,10 +95,11 @@ static int parse_with(Request *request, int argc, const char **argv, struct popt
         poptGetContext("trajdb", argc, argv, table, POPT_CONTEXT_NO_EXEC | POPT_CONTEXT_ARG_OPTS);
     if (!parser)
         return COMPLAIN(EXIT_FAILURE, "out of memory");
-    const int status = take_arguments(request, parser, given);
+    int status = take_arguments(request, parser, given);
     poptFreeContext(parser);
-    request->ingest.threads = request->query.threads;
-    return status == 0 ? check_fit(request, given) : status;
+    if (status == 0)
+        status = check_fit(request, given);
+    return status == 0 ? complete(request) : status;
 }
 
 int request_parse(Request *request, int argc, const char **argv) {
@@ -94,6 +108,7 @@ int request_parse(Request *request, int argc, const char **argv) {
     *request = (Request){.db_path = db_path && db_path[0] ? db_path : "trajdb.db",
                          .ingest = TRAJDB_INGEST_OPTIONS_INIT,
                          .query = TRAJDB_QUERY_OPTIONS_INIT,
+                         .filter.size = sizeof request->filter,
                          .selftest_seed = selftest.seed};
     struct poptOption *table = calloc(OPTION_COUNT + 1, sizeof *table);
     bool *given = calloc(OPTION_COUNT, sizeof *given);
@@ -107,6 +122,7 @@ int request_parse(Request *request, int argc, const char **argv) {
 void request_free(Request *request) {
     word_list_free(&request->operands);
     word_list_free(&request->ids);
+    word_list_free(&request->keywords);
     word_list_free(&request->query_paths);
     word_list_free(&request->input_paths);
     word_list_free(&request->values);

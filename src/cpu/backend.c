@@ -49,6 +49,8 @@ static Scan scan_of(const Cpu *cpu, const Job *job, bool is_coarse) {
 static Status fill_bounds(Cpu *cpu, const Job *job, bool is_coarse, Error *error) {
     const size_t count = (size_t)cpu->queries->stat.count * cpu->blocks[job->block].stat.count;
     TRY(u32s_fill(&cpu->bounds, count, 0, error));
+    if (is_distance(job->measure) && !is_coarse)
+        return scan_distances(cpu, job, error);
     return (job->model.through_tables ? scan_through_tables
                                       : scan_by_place)(cpu, scan_of(cpu, job, is_coarse), error);
 }
@@ -64,6 +66,8 @@ static Status cpu_bound(Backend *backend, const Job *job, Error *error) {
 static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
                          Error *error) {
     Cpu *cpu = (Cpu *)backend;
+    if (is_distance(job->measure))
+        return refine_distances(cpu, job, pairs, count, sums, error);
     const Block *block = &cpu->blocks[job->block];
     const size_t workers = pool_threads(backend->pool);
     Refining refining = {.pool = backend->pool,
@@ -87,6 +91,8 @@ static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, si
 static Status cpu_score(Backend *backend, const Job *job, size_t count, Error *error) {
     (void)count;
     Cpu *cpu = (Cpu *)backend;
+    if (is_distance(job->measure))
+        return score_distances(cpu, job, error);
     return (job->model.with_words ? score_with_words : score_by_place)(cpu, scan_of(cpu, job, false), error);
 }
 
@@ -98,9 +104,11 @@ static void cpu_close(Backend *backend) {
     free(cpu->offsets.memory);
     free(cpu->member_best.memory);
     free(cpu->postings.memory);
+    free(cpu->columns.memory);
+    free(cpu->heaps.memory);
     ARRAY_FREE(cpu->bounds);
     ARRAY_FREE(cpu->survivors);
-
+    ARRAY_FREE(cpu->least_bounds);
     ARRAY_FREE(cpu->word_numbers);
     free(cpu);
 }

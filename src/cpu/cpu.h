@@ -16,8 +16,9 @@ typedef struct Cpu {
     const Block *blocks, *queries;
     U32s bounds; // [query][member]
     ARRAY(Pair) survivors;
+    U32s least_bounds; // of each query, in the windows that they came from
 
-    Scratch levels, nearest, word_weights, offsets, member_best, postings;
+    Scratch levels, nearest, word_weights, offsets, member_best, postings, columns, heaps;
     U32s word_numbers; // all 0 between uses
 } Cpu;
 
@@ -25,13 +26,18 @@ Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error);
 
 Status reserve_word_numbers(Cpu *cpu, size_t count, Error *error);
 
-// Both add to the zeroed bounds.
+// All three add to the zeroed bounds. For a distance, scan_by_place serves only as the coarse one.
 Status scan_through_tables(Cpu *cpu, Scan scan, Error *error);
 Status scan_by_place(Cpu *cpu, Scan scan, Error *error);
+Status scan_distances(Cpu *cpu, const Job *job, Error *error);
 
-// Both lower the bounds of the survivors.
+// All three lower the bounds of the survivors.
 Status score_with_words(Cpu *cpu, Scan scan, Error *error);
 Status score_by_place(Cpu *cpu, Scan scan, Error *error);
+Status score_distances(Cpu *cpu, const Job *job, Error *error);
+
+Status refine_distances(Cpu *cpu, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
+                        Error *error);
 
 Status cpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                    Survivors *survivors, Error *error);

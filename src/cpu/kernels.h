@@ -67,6 +67,7 @@ typedef struct Offsets {
 // A scan by place alone, with no tables. In a coarse one, the blocks are views of runs.
 typedef struct SpaceScan {
     Scan scan;
+    const Block *member_points, *query_points; // the blocks themselves
     Pool *pool;
     Offsets queries;
     float *scratch; // for each worker, three columns of `column_length`
@@ -113,6 +114,19 @@ typedef struct Refining {
     uint32_t *last_posting; // for each word; all 0 between tasks
 } Refining;
 
+// The tables of a distance: for the listed pairs or, in a scan, for every query and member.
+typedef struct Tables {
+    const Job *job;
+    const Block *block, *queries;
+    Pool *pool;
+    const Pair *pairs;
+    PairSums *sums;
+    uint32_t *bounds;
+    const uint32_t *least_bounds; // of each query: a pair with less is out of its window
+    double *scratch;
+    size_t scratch_doubles; // for each worker
+} Tables;
+
 typedef struct Matmul {
     const float *a, *b;
     float *product;
@@ -120,15 +134,19 @@ typedef struct Matmul {
 } Matmul;
 
 typedef struct CpuKernels {
-    PoolTask fill_levels;   // TableScan, over places
-    PoolTask gather_levels; // TableScan, over members: adds the panel's part of the queries' half
-    PoolTask sum_nearest;   // TableScan, over members: adds the members' half, after the last panel
-    PoolTask scan_space;    // SpaceScan, over members
-    PoolTask score_space;   // SpaceScan, over pairs: lowers their bounds
-    PoolTask score_words;   // WordScoring, over pairs: the same
-    PoolTask refine;        // Refining, over pairs
-    PoolTask matmul;        // Matmul, over rows of tiles
-    PoolTask order_pairs;   // an array of int32_t, over its pairs
+    PoolTask fill_levels;      // TableScan, over places
+    PoolTask gather_levels;    // TableScan, over members: adds the panel's part of the queries' half
+    PoolTask sum_nearest;      // TableScan, over members: adds the members' half, after the last panel
+    PoolTask scan_space;       // SpaceScan, over members
+    PoolTask score_space;      // SpaceScan, over pairs: lowers their bounds
+    PoolTask score_words;      // WordScoring, over pairs: the same
+    PoolTask refine;           // Refining, over pairs
+    PoolTask bound_distances;  // SpaceScan, over members
+    PoolTask scan_distances;   // Tables, over members and queries
+    PoolTask score_distances;  // Tables, over pairs: lowers their bounds
+    PoolTask refine_distances; // Tables, over pairs
+    PoolTask matmul;           // Matmul, over rows of tiles
+    PoolTask order_pairs;      // an array of int32_t, over its pairs
 } CpuKernels;
 
 extern const CpuKernels kernels_baseline, kernels_avx2, kernels_avx512;

@@ -25,14 +25,16 @@ static size_t grain_for(const Block *block, size_t query_slots) {
 Status scan_by_place(Cpu *cpu, Scan scan, Error *error) {
     const Block member_runs = block_of_runs(scan.block);
     const Block query_runs = block_of_runs(scan.queries);
+    SpaceScan space = {.scan = scan, .member_points = scan.block, .query_points = scan.queries};
     if (scan.is_coarse) {
-        scan.block = &member_runs;
-        scan.queries = &query_runs;
+        space.scan.block = &member_runs;
+        space.scan.queries = &query_runs;
     }
-    SpaceScan space = {.scan = scan};
     TRY(prepare(cpu, &space, error));
-    return pool_run(space.pool, scan.block->stat.count, grain_for(scan.block, scan.queries->slot_count),
-                    cpu->kernels->scan_space, &space, error);
+    return pool_run(space.pool, scan.block->stat.count,
+                    grain_for(space.scan.block, space.scan.queries->slot_count),
+                    is_distance(scan.job->measure) ? cpu->kernels->bound_distances : cpu->kernels->scan_space,
+                    &space, error);
 }
 
 Status score_by_place(Cpu *cpu, Scan scan, Error *error) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -26,6 +27,7 @@ enum { FLOATS = VECTOR_BYTES / 4, DOUBLES = VECTOR_BYTES / 8 };
 typedef float Floats VECTOR_OF(VECTOR_BYTES);
 typedef int32_t Ints VECTOR_OF(VECTOR_BYTES);
 typedef double Doubles VECTOR_OF(VECTOR_BYTES);
+typedef int64_t Longs VECTOR_OF(VECTOR_BYTES);
 typedef uint16_t Shorts VECTOR_OF(VECTOR_BYTES);
 typedef uint8_t Octets VECTOR_OF(VECTOR_BYTES);
 
@@ -46,6 +48,7 @@ typedef uint8_t Octets VECTOR_OF(VECTOR_BYTES);
 
 LANEWISE(Floats, floats_min, Floats, min_ps, a[i] < b[i] ? a[i] : b[i])
 LANEWISE(Floats, floats_max, Floats, max_ps, a[i] > b[i] ? a[i] : b[i])
+LANEWISE(Doubles, doubles_min, Doubles, min_pd, a[i] < b[i] ? a[i] : b[i])
 LANEWISE(Doubles, doubles_max, Doubles, max_pd, a[i] > b[i] ? a[i] : b[i])
 LANEWISE(Ints, ints_max, NativeIntegers, max_epi32, a[i] > b[i] ? a[i] : b[i])
 LANEWISE(Shorts, shorts_max, NativeIntegers, max_epu16, a[i] > b[i] ? a[i] : b[i])
@@ -81,6 +84,52 @@ static inline Doubles doubles_sqrt(Doubles values) {
     for (size_t i = 0; i < DOUBLES; i++)
         values[i] = sqrt(values[i]);
     return values;
+#endif
+}
+
+// Both give 1 or 0 in each lane.
+static inline Floats floats_exceed(Floats values, Floats limits) {
+    return (Floats)((values > limits) & (Ints)floats_of(1));
+}
+
+static inline Doubles doubles_exceed(Doubles values, Doubles limits) {
+    return (Doubles)((Longs)(values > limits) & (Longs)(1.0 - (Doubles){0}));
+}
+
+static inline Doubles doubles_choose(Doubles choices, Doubles if_1, Doubles if_0) {
+    const Longs chosen = (Longs)(choices > 0);
+    return (Doubles)((chosen & (Longs)if_1) | (~chosen & (Longs)if_0));
+}
+
+static inline bool any_double_exceeds(Doubles values, double limit) {
+#if VECTOR_BYTES == 64
+    return _mm512_cmp_pd_mask(values, _mm512_set1_pd(limit), _CMP_GT_OQ) != 0;
+#elif VECTOR_BYTES == 32
+    return _mm256_movemask_pd((__m256d)(values > limit)) != 0;
+#else
+    return values[0] > limit || values[1] > limit;
+#endif
+}
+
+// In both, each lane takes the next one's value, and the last takes `last`.
+static inline Floats floats_shift_in(Floats values, float last) {
+#if VECTOR_BYTES == 64
+    return (Floats)_mm512_alignr_epi32((__m512i)floats_of(last), (__m512i)values, 1);
+#elif VECTOR_BYTES == 32
+    return _mm256_blend_ps(_mm256_permutevar8x32_ps(values, _mm256_setr_epi32(1, 2, 3, 4, 5, 6, 7, 7)),
+                           floats_of(last), 0x80);
+#else
+    return (Floats){values[1], values[2], values[3], last};
+#endif
+}
+
+static inline Doubles doubles_shift_in(Doubles values, double last) {
+#if VECTOR_BYTES == 64
+    return (Doubles)_mm512_alignr_epi64((__m512i)_mm512_set1_pd(last), (__m512i)values, 1);
+#elif VECTOR_BYTES == 32
+    return _mm256_blend_pd(_mm256_permute4x64_pd(values, 0xF9), _mm256_set1_pd(last), 0x8);
+#else
+    return (Doubles){values[1], last};
 #endif
 }
 

@@ -49,7 +49,7 @@ Status gpu_load(Backend *backend, const Block *blocks, size_t count, Error *erro
         TRY(monitor_poll(backend->monitor, error));
         TRY(gpu->blocks[i].upload(blocks[i], error));
         TRY(gpu->blocks[i].compute_offsets(blocks[i].centre, error));
-        if (!block_repeats_places(&blocks[i]))
+        if (blocks[i].runs.is_filled)
             TRY(gpu->blocks[i].compute_run_offsets(error));
         most_members = MAX(most_members, size_t{blocks[i].stat.count});
     }
@@ -68,6 +68,8 @@ Status gpu_set_queries(Backend *backend, const Block *queries, Error *error) {
 }
 
 Status scan_fused(Gpu &gpu, const Job &job, Error *error) {
+    if (is_distance(job.measure))
+        return scan_distances(gpu, job, error);
     return (job.model.through_tables ? scan_through_tables : scan_by_place)(gpu, job, false, error);
 }
 
@@ -90,6 +92,8 @@ Status gpu_scan(Backend *backend, const Job *job, Error *error) {
 Status gpu_bound(Backend *backend, const Job *job, Error *error) {
     Gpu *gpu = nullptr;
     TRY(start_bounds(backend, *job, &gpu, error));
+    if (is_distance(job->measure))
+        return bound_distances(*gpu, *job, error);
     return (job->model.through_tables ? scan_through_tables : scan_by_place)(*gpu, *job, true, error);
 }
 
@@ -136,6 +140,7 @@ Status gpu_open(uint32_t index, size_t scratch_bytes, Backend **backend, Error *
     gpu->is_gpu = true;
     gpu->costs = GPU_COSTS;
     gpu->device = device;
+    gpu->multiprocessors = static_cast<unsigned>(properties.multiProcessorCount);
     gpu->scratch_cap = scratch_bytes;
     (void)snprintf(gpu->name, sizeof gpu->name, "%.100s", properties.name);
     *backend = gpu;

@@ -5,8 +5,15 @@
 #include "gpu/table/word_rows.cuh"
 #include "query/backend.h"
 
+// Of a kernel whose warps take one task after another.
+struct Progress {
+    unsigned long long next_task;
+    int is_stopping;
+};
+
 struct Gpu : Backend {
     int device = 0;
+    unsigned multiprocessors = 0;
     size_t scratch_cap = 0; // as asked for; 0 for none
     size_t table_bytes = 0; // what the tables of one pass may take
 
@@ -21,6 +28,8 @@ struct Gpu : Backend {
     DeviceArray<RankKey> keys;
     DeviceArray<uint32_t> key_counts;
     DeviceArray<Survivors> survivors;
+    DeviceArray<uint32_t> least_bounds; // of each query, in the windows that the survivors came from
+    DeviceArray<Progress> progress;
 
     Postings postings;
     DeviceArray<Pair> pairs;
@@ -41,12 +50,21 @@ inline Status wait_and_poll(const Gpu &gpu, Error *error) {
     return monitor_poll(gpu.monitor, error);
 }
 
+// For a launch that may itself run long. If the caller asks to stop, it says so in `progress`.
+Status wait_or_stop(Gpu &gpu, Error *error);
+
 // All of these fill the zeroed `bounds`.
 Status scan_through_tables(Gpu &gpu, const Job &job, bool is_coarse, Error *error);
 Status scan_by_place(Gpu &gpu, const Job &job, bool is_coarse, Error *error);
 Status scan_pairwise(Gpu &gpu, const Job &job, Error *error);
 Status scan_staged(Gpu &gpu, const Job &job, Error *error);
 Status scan_sparse(Gpu &gpu, const Job &job, Error *error);
+Status scan_distances(Gpu &gpu, const Job &job, Error *error);
+Status bound_distances(Gpu &gpu, const Job &job, Error *error);
+
+// Of the first `count` of `pairs`: the one lowers their bounds, and the other fills `sums`.
+Status score_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
+Status refine_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 
 // Allocates what scan_through_tables will usually need.
 Status reserve_tables(Gpu &gpu, const Block &block, Error *error);

@@ -6,11 +6,9 @@
 
 #include "gpu/level.cuh"
 #include "gpu/postings.cuh"
+#include "query/job.h"
+#include "query/scalar_real.h"
 
-using Real = double;
-#define REAL_FUNCTION __device__ inline
-#define real_sqrt sqrt
-#define real_max fmax
 #include "query/sts_exact.h"
 
 // Taken pair by pair, a member and a query of up to so many strips can be one task, which makes both sums.
@@ -46,7 +44,7 @@ struct Exact {
     StsExact model;
 
     __device__ static Point point(const Side &side, uint32_t place) {
-        return {side.block.x[place], side.block.y[place], side.block.z[place]};
+        return place_at(&side.block, place);
     }
     __device__ static Number apart(Point a, Point b) {
         return exact_chord_squared({a.x, a.y, a.z}, b);

@@ -82,6 +82,8 @@ __global__ void lower_bounds(StatInfoTable queries, StatInfoTable members, const
 Status gpu_score(Backend *backend, const Job *job, size_t count, Error *error) {
     Gpu *gpu = nullptr;
     TRY(gpu_enter(backend, &gpu, error));
+    if (is_distance(job->measure))
+        return score_distances(*gpu, *job, count, error);
     TRY(sum_pairs(*gpu, *job, count, Bounding{job->model.fine}, job->model.with_words, error));
     lower_bounds<<<blocks_for(count), THREADS>>>(gpu->queries.view.stat, gpu->blocks[job->block].view.stat,
                                                  gpu->pairs.items(), gpu->sums.items(), count,
@@ -97,6 +99,8 @@ Status gpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t co
     if (count == 0)
         return TRAJDB_OK;
     TRY(gpu->pairs.upload(pairs, count, error));
-    TRY(sum_pairs(*gpu, *job, count, Exact{job->model.exact}, job->model.exact.pair_by_pair, error));
+    TRY(is_distance(job->measure)
+            ? refine_distances(*gpu, *job, count, error)
+            : sum_pairs(*gpu, *job, count, Exact{job->model.exact}, job->model.exact.pair_by_pair, error));
     return gpu->sums.download(sums, count, error);
 }

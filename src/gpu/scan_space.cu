@@ -1,150 +1,35 @@
-// The scan by place alone, of points or, for a coarse bound, of the balls round runs of them. Each half of a
-// score is a launch of its own, with the roles swapped, so that no minimum ever leaves its register.
-#include "gpu/gpu.cuh"
-#include "gpu/level.cuh"
+// The scan of sts by place alone, of points or, for a coarse bound, of the balls round runs of them.
+#include "gpu/nearest.cuh"
 
 namespace {
 
-constexpr unsigned WARP_SLOTS = WARP * LANE_SLOTS;
-constexpr unsigned WARPS = 4;
-constexpr unsigned OTHERS_PER_WARP = 8;
+template <bool OF_RUNS> struct Levels {
+    using Value = uint32_t;
+    StsBound bound;
+    uint32_t *bounds;
 
-// About 50 ms on an H100. Between launches the search can be interrupted.
-constexpr size_t PAIRS_PER_LAUNCH = size_t{1} << 37;
-constexpr size_t WARPS_PER_LAUNCH = size_t{1} << 30;
+    __device__ uint32_t of(float least, float radius, uint32_t points) const {
+        const float gap = fmaxf(least - radius, 0);
+        return level_of(bound, OF_RUNS ? gap * gap : least, 0) * points;
+    }
 
-// Queries or members. For runs, `side` has the view of them and an offset for each slot.
-template <bool OF_RUNS> struct Party {
-    static constexpr uint32_t SLOT_POINTS = OF_RUNS ? RUN_POINTS : 1;
-    Side side;
-    size_t stride; // a trajectory's index times this is its part of an index into the bounds
+    __device__ static uint32_t add(uint32_t a, uint32_t b) {
+        return a + b;
+    }
 
-    __device__ float4 at(size_t slot) const {
-        return OF_RUNS ? __ldg(side.offsets + slot) : side.offset_at(slot);
+    __device__ float weight_for(uint32_t point_count) const {
+        return bound_per_level(bound.one, point_count);
+    }
+
+    __device__ void commit(size_t index, uint32_t levels, float per_level) const {
+        atomicAdd(bounds + index, bound_share(static_cast<float>(levels), per_level));
     }
 };
 
-// A thread holds one lane of slots. Neighbouring threads with the same owner combine their sums.
-template <bool OF_RUNS> struct Lane {
-    float4 slots[LANE_SLOTS];
-    uint32_t owner = 0;
-    uint32_t points_left = 0; // of the owner, from this lane on
-    float per_level = 0;
-    uint32_t followers = 0; // the threads after this one with the same owner
-    bool leads = false;     // it is the first with its owner
-
-    // A lane past the last takes the block's first slots, and counts for nothing.
-    __device__ Lane(const Party<OF_RUNS> &party, size_t first_slot, float one) {
-        const Block &block = party.side.block;
-#pragma unroll
-        for (unsigned i = 0; i < LANE_SLOTS; i++)
-            slots[i] = party.at((first_slot < block.slot_count ? first_slot : 0) + i);
-        if (first_slot >= block.slot_count)
-            return;
-        owner = block.lane_owner[first_slot / LANE_SLOTS];
-        const uint32_t before = static_cast<uint32_t>(first_slot) - block.stat.first_slot[owner];
-        const uint32_t slots_left = block.stat.first_slot[owner + 1] - static_cast<uint32_t>(first_slot);
-        points_left = block.stat.point_count[owner] - before * party.SLOT_POINTS;
-        per_level = bound_per_level(one, block.stat.point_count[owner]);
-        followers = min(slots_left / LANE_SLOTS - 1, WARP - 1 - threadIdx.x % WARP);
-        leads = threadIdx.x % WARP == 0 || before == 0;
-    }
-
-    // `least` has squared chords or, for runs, chords less the other's radius. The whole warp must call it.
-    __device__ void add_to_bound(const StsBound &bound, const float (&least)[LANE_SLOTS],
-                                 uint32_t *total) const {
-        constexpr uint32_t SLOT_POINTS = Party<OF_RUNS>::SLOT_POINTS;
-        uint32_t sum = 0;
-#pragma unroll
-        for (unsigned i = 0; i < LANE_SLOTS; i++) {
-            const float gap = fmaxf(least[i] - slots[i].w, 0);
-            const uint32_t points = min(points_left - min(points_left, i * SLOT_POINTS), SLOT_POINTS);
-            sum += level_of(bound, OF_RUNS ? gap * gap : least[i], 0) * points;
-        }
-#pragma unroll
-        for (unsigned distance = 1; distance < WARP; distance *= 2) {
-            const uint32_t later = __shfl_down_sync(ALL_LANES, sum, distance);
-            sum += distance <= followers ? later : 0;
-        }
-        if (leads && sum > 0)
-            atomicAdd(total, bound_share(static_cast<float>(sum), per_level));
-    }
-};
-
-// A warp holds a tile of the own side's slots, and streams a few of the other side's trajectories past them.
 template <bool OF_RUNS>
-__global__ void __launch_bounds__(WARPS *WARP)
-    bound_half(Party<OF_RUNS> own, size_t first_tile, size_t tiles, Party<OF_RUNS> others, StsBound bound,
-               uint32_t *bounds) {
-    constexpr unsigned STEP = OF_RUNS ? 2 : LANE_SLOTS; // there are too few runs to take their padding along
-    __shared__ float4 staged_by_warp[WARPS][WARP];
-    float4 *staged = staged_by_warp[threadIdx.x / WARP];
-    const unsigned thread = threadIdx.x % WARP;
-    const size_t warp = thread_number() / WARP;
-    const size_t first_other = warp / tiles * OTHERS_PER_WARP;
-    const Lane<OF_RUNS> lane(own, (first_tile + warp % tiles) * WARP_SLOTS + size_t{thread} * LANE_SLOTS,
-                             bound.one);
-
-    const StatInfoTable &stat = others.side.block.stat;
-    for (size_t other = first_other; other < min(first_other + OTHERS_PER_WARP, size_t{stat.count});
-         other++) {
-        float least[LANE_SLOTS];
-#pragma unroll
-        for (float &apart : least)
-            apart = INFINITY;
-        const uint32_t end_slot =
-            stat.first_slot[other] + (OF_RUNS ? runs_for(stat.point_count[other]) : stat.point_count[other]);
-        for (uint32_t start = stat.first_slot[other]; start < end_slot; start += WARP) {
-            const float4 fetched = others.at(start + thread); // perhaps a spare slot
-            __syncwarp();
-            staged[thread] = fetched;
-            __syncwarp();
-            for (uint32_t j = 0; j < min(end_slot - start, WARP); j += STEP) {
-#pragma unroll
-                for (unsigned k = 0; k < STEP; k++) {
-                    const float4 point = staged[j + k];
-#pragma unroll
-                    for (unsigned i = 0; i < LANE_SLOTS; i++) {
-                        const float square = chord_squared(lane.slots[i], point);
-                        least[i] = fminf(least[i], OF_RUNS ? chord_of(square) - point.w : square);
-                    }
-                }
-            }
-        }
-        lane.add_to_bound(bound, least, bounds + lane.owner * own.stride + other * others.stride);
-    }
-}
-
-static_assert(SPARE_SLOTS >= WARP, "a warp stages a whole run of slots");
-
-template <bool OF_RUNS>
-Status add_half(Gpu &gpu, const Party<OF_RUNS> &own, const Party<OF_RUNS> &others, const StsBound &bound,
-                Error *error) {
-    const size_t tiles = divide_up(own.side.block.slot_count, WARP_SLOTS);
-    const size_t warps_per_tile = divide_up(others.side.block.stat.count, OTHERS_PER_WARP);
-    const size_t step = MIN(divide_up(PAIRS_PER_LAUNCH / WARP_SLOTS, others.side.block.slot_count),
-                            divide_up(WARPS_PER_LAUNCH, warps_per_tile));
-    for (size_t first = 0; first < tiles; first += step) {
-        const size_t count = MIN(tiles - first, step);
-        if (first > 0)
-            TRY(wait_and_poll(gpu, error));
-        bound_half<<<blocks_for(count * warps_per_tile, WARPS), WARPS * WARP>>>(own, first, count, others,
-                                                                                bound, gpu.bounds.items());
-        CHECK_LAUNCH();
-    }
-    return TRAJDB_OK;
-}
-
-template <bool OF_RUNS>
-Status add_halves(Gpu &gpu, Side queries, Side members, const StsBound &bound, Error *error) {
-    const Party<OF_RUNS> asking = {queries, members.block.stat.count};
-    const Party<OF_RUNS> stored = {members, 1};
-    TRY(add_half(gpu, asking, stored, bound, error));
-    return add_half(gpu, stored, asking, bound, error);
-}
-
-Side runs_of(const DeviceBlock &block) {
-    return {block_of_runs(&block.view), block.run_offsets.items()};
+Status add_halves(Gpu &gpu, const Job &job, Side queries, Side members, Error *error) {
+    const Levels<OF_RUNS> levels = {job.model.fine, gpu.bounds.items()};
+    return sum_up_both_sides<OF_RUNS>(gpu, queries, members, levels, levels, error);
 }
 
 } // namespace
@@ -152,7 +37,7 @@ Side runs_of(const DeviceBlock &block) {
 Status scan_by_place(Gpu &gpu, const Job &job, bool is_coarse, Error *error) {
     const DeviceBlock &block = gpu.blocks[job.block];
     if (!is_coarse)
-        return add_halves<false>(gpu, gpu.queries.side(), block.side(), job.model.fine, error);
+        return add_halves<false>(gpu, job, gpu.queries.side(), block.side(), error);
     TRY(gpu.queries.compute_run_offsets(error));
-    return add_halves<true>(gpu, runs_of(gpu.queries), runs_of(block), job.model.fine, error);
+    return add_halves<true>(gpu, job, runs_of(gpu.queries), runs_of(block), error);
 }

@@ -11,7 +11,7 @@ constexpr int DIGIT_BITS = 11;
 constexpr unsigned DIGITS = 1 << DIGIT_BITS;
 constexpr unsigned DIGITS_PER_THREAD = DIGITS / SELECT_THREADS;
 constexpr int TOP_SHIFT = 4 * DIGIT_BITS;
-static_assert(MAX_MILLIONTHS < 1 << (TOP_SHIFT + DIGIT_BITS - 32), "five digits hold a key");
+static_assert(TOP_GRADE < 1 << (TOP_SHIFT + DIGIT_BITS - 32), "five digits hold a key");
 
 struct Row {
     const uint32_t *bounds, *trajectory;

@@ -31,6 +31,7 @@ typedef struct StatInfoTable {
 
 // A ball round each run of a trajectory's points, laid out in slots and lanes as the points are.
 typedef struct Runs {
+    bool is_filled;
     uint32_t slot_count;
     uint32_t *first_slot, *lane_owner;
     uint32_t *centre; // a place
@@ -73,6 +74,30 @@ SHARED_INLINE TermRange terms_at(const Block *block, uint32_t place) {
     const uint32_t vector = block->place_vector[place];
     const TermRange terms = {block->first_term[vector], block->first_term[vector + 1]};
     return terms;
+}
+
+SHARED_INLINE Vector3 place_at(const Block *block, uint32_t place) {
+    const Vector3 unit = {block->x[place], block->y[place], block->z[place]};
+    return unit;
+}
+
+typedef struct Ends {
+    Vector3 first, last;
+} Ends;
+
+SHARED_INLINE Ends ends_of(const Block *block, uint32_t index) {
+    const uint32_t *places = block->slot_place + block->stat.first_slot[index];
+    const Ends ends = {place_at(block, places[0]),
+                       place_at(block, places[block->stat.point_count[index] - 1])};
+    return ends;
+}
+
+// The most by which a chord between a query and a member grows when their offsets from the block's centre are
+// rounded to float32.
+static inline double offset_error(const Block *queries, const Block *block) {
+    const double query_reach =
+        sqrt(vector_square(vector_difference(queries->centre, block->centre))) + queries->radius;
+    return 0x1p-24 * (block->radius + query_reach);
 }
 
 static inline bool block_repeats_places(const Block *block) {

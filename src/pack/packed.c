@@ -18,47 +18,65 @@ static size_t length_group(const TrackSet *set, uint32_t track) {
     return LONGEST_GROUP - MIN(divide_up(set->tracks.items[track].point_count, LANE_SLOTS), LONGEST_GROUP);
 }
 
-// Writes tracks [first, first + count) to `order`, longest first, so that neighbouring threads finish
-// together.
-static void group_by_length(const TrackSet *set, uint32_t first, size_t count, uint32_t *order) {
+// Copies the tracks to `order`, longest first, so that neighbouring threads finish together.
+static void group_by_length(const TrackSet *set, const uint32_t *tracks, size_t count, uint32_t *order) {
     size_t next[LONGEST_GROUP + 1] = {0};
-    for (uint32_t track = first; track < first + count; track++)
-        next[length_group(set, track) + 1]++;
+    for (size_t i = 0; i < count; i++)
+        next[length_group(set, tracks[i]) + 1]++;
     for (size_t group = 1; group <= LONGEST_GROUP; group++)
         next[group] += next[group - 1];
-    for (uint32_t track = first; track < first + count; track++)
-        order[next[length_group(set, track)]++] = track;
+    for (size_t i = 0; i < count; i++)
+        order[next[length_group(set, tracks[i])]++] = tracks[i];
 }
 
-static Status pack_blocks(Packed *packed, BlockLimits limits, uint32_t *order, Pool *pool, Error *error) {
+static Status pack_blocks(Packed *packed, const U32s *tracks, BlockLimits limits, uint32_t *order, Pool *pool,
+                          Error *error) {
     const TrackSet *set = packed->packer.set;
-    for (uint32_t track = 0; track < set->tracks.count; track++)
-        order[track] = track;
-    for (size_t first = 0, count = 0; first < set->tracks.count; first += count) {
-        if (first > 0 || !packer_take_all(&packed->packer, limits))
-            TRY(packer_take(&packed->packer, order + first, set->tracks.count - first, limits, error));
-        count = packed->packer.taken;
-        group_by_length(set, (uint32_t)first, count, order + first);
+    while (packed->track_count < tracks->count) {
+        const uint32_t *rest = tracks->items + packed->track_count;
+        const size_t left = tracks->count - packed->track_count;
+        if (left < set->tracks.count || !packer_take_all(&packed->packer, limits))
+            TRY(packer_take(&packed->packer, rest, left, limits, error));
+        const size_t count = packed->packer.taken;
+        group_by_length(set, rest, count, order);
         for (uint32_t i = 0; i < count; i++)
-            packed->index_in_block.items[order[first + i]] = i;
+            packed->index_in_block.items[order[i]] = i;
+        TRY(ARRAY_PUSH(packed->block_ends, rest[count - 1] + 1, error));
         TRY(ARRAY_PUSH(packed->blocks, (Block){0}, error));
         Block *block = &packed->blocks.items[packed->blocks.count - 1];
-        TRY(packer_pack(&packed->packer, order + first, pool, block, error));
+        TRY(packer_pack(&packed->packer, order, pool, block, error));
         if (!block_repeats_places(block))
             TRY(sketch_runs(block, pool, error));
+        packed->track_count += count;
+        packed->point_count += block->point_count;
     }
     return TRAJDB_OK;
 }
 
-Status packed_build(Packed *packed, Vocabulary vocabulary, BlockLimits limits, Pool *pool, Error *error) {
+Status packed_build(Packed *packed, Vocabulary vocabulary, const U32s *tracks, BlockLimits limits, Pool *pool,
+                    Error *error) {
     const TrackSet *set = vocabulary.set;
     TRY(packer_open(&packed->packer, set, vocabulary, error));
-    TRY(ARRAY_RESIZE(packed->index_in_block, set->tracks.count, error));
+    TRY(u32s_fill(&packed->index_in_block, set->tracks.count, NO_NUMBER, error));
     uint32_t *order = NULL;
-    TRY(ALLOCATE(order, set->tracks.count, error));
-    const Status status = pack_blocks(packed, limits, order, pool, error);
+    TRY(ALLOCATE(order, tracks->count, error));
+    const Status status = pack_blocks(packed, tracks, limits, order, pool, error);
     free(order);
     return status;
+}
+
+bool packed_has_all_runs(const Packed *packed) {
+    bool has_all = true;
+    for (size_t i = 0; i < packed->blocks.count; i++)
+        has_all &= packed->blocks.items[i].runs.is_filled;
+    return has_all;
+}
+
+Status packed_add_runs(Packed *packed, Pool *pool, Error *error) {
+    for (size_t i = 0; i < packed->blocks.count; i++)
+        if (!packed->blocks.items[i].runs.is_filled)
+            TRY(sketch_runs(&packed->blocks.items[i], pool, error));
+    return TRAJDB_OK;
 }
 
 void packed_free(Packed *packed) {
@@ -66,6 +84,7 @@ void packed_free(Packed *packed) {
     for (size_t i = 0; i < packed->blocks.count; i++)
         free(packed->blocks.items[i].memory);
     ARRAY_FREE(packed->blocks);
+    ARRAY_FREE(packed->block_ends);
     ARRAY_FREE(packed->index_in_block);
     *packed = (Packed){0};
 }

@@ -1,4 +1,5 @@
-// A whole track set as blocks. Each block is a run of ids, and within it the longest tracks come first.
+// Some or all tracks of a set as blocks. Each block has those in a range of ids, and within it the longest
+// tracks come first.
 #pragma once
 
 #include "pack/packer.h"
@@ -6,14 +7,26 @@
 typedef struct Packed {
     Packer packer; // also packs stored queries
     ARRAY(Block) blocks;
-    U32s index_in_block; // of each track
+    U32s block_ends;     // one more than each block's last track
+    U32s index_in_block; // of each track of the set, or NO_NUMBER
+    size_t track_count, point_count;
 } Packed;
 
 // The limits that suit the back ends.
 BlockLimits packed_default_limits(const TrackSet *set);
 
-// Packs the vocabulary's set, which must outlive it. The zeroed `packed` must be freed, after a failure too.
-Status packed_build(Packed *packed, Vocabulary vocabulary, BlockLimits limits, Pool *pool, Error *error);
+// Packs the ascending `tracks` of the vocabulary's set, which must outlive it. The zeroed `packed` must be
+// freed, after a failure too.
+Status packed_build(Packed *packed, Vocabulary vocabulary, const U32s *tracks, BlockLimits limits, Pool *pool,
+                    Error *error);
+
+// Blocks that repeat places have no runs at first, since only distances need them there.
+bool packed_has_all_runs(const Packed *packed);
+Status packed_add_runs(Packed *packed, Pool *pool, Error *error);
+
+static inline bool packed_holds(const Packed *packed, uint32_t track) {
+    return packed->index_in_block.items[track] != NO_NUMBER;
+}
 
 // Leaves it zeroed.
 void packed_free(Packed *packed);

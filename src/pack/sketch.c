@@ -7,10 +7,6 @@
 // The slots that one task takes, roughly.
 enum { TASK_SLOTS = 4096 };
 
-static Vector3 position(const Block *block, uint32_t place) {
-    return (Vector3){block->x[place], block->y[place], block->z[place]};
-}
-
 static Status for_each_trajectory(Block *block, PoolTask task, Pool *pool, Error *error) {
     const size_t grain = (size_t)TASK_SLOTS * block->stat.count / block->slot_count + 1;
     return pool_run(pool, block->stat.count, grain, task, block, error);
@@ -22,7 +18,7 @@ static void fill_run(Block *block, size_t slot, const uint32_t *places, size_t c
     const uint32_t centre = places[count / 2];
     double farthest = 0;
     for (size_t i = 0; i < count; i++) {
-        const Vector3 offset = vector_difference(position(block, places[i]), position(block, centre));
+        const Vector3 offset = vector_difference(place_at(block, places[i]), place_at(block, centre));
         farthest = MAX(farthest, vector_square(offset));
     }
     block->runs.centre[slot] = centre;
@@ -56,7 +52,9 @@ Status sketch_runs(Block *block, Pool *pool, Error *error) {
         runs->first_slot[i + 1] = runs->first_slot[i] + run_slots_for(block->stat.point_count[i]);
     memset(runs->centre + runs->slot_count, 0, SPARE_SLOTS * sizeof *runs->centre);
     memset(runs->radius + runs->slot_count, 0, SPARE_SLOTS * sizeof *runs->radius);
-    return for_each_trajectory(block, fill_runs, pool, error);
+    TRY(for_each_trajectory(block, fill_runs, pool, error));
+    runs->is_filled = true;
+    return TRAJDB_OK;
 }
 
 // ---- Groups ----
@@ -127,9 +125,9 @@ static void group_spots(Spot *spots, size_t count) {
 
 static void group_stretch(const Block *block, uint32_t *places, size_t count) {
     Spot spots[STRETCH_POINTS];
-    const Vector3 origin = position(block, places[0]);
+    const Vector3 origin = place_at(block, places[0]);
     for (size_t i = 0; i < count; i++) {
-        const Vector3 offset = vector_difference(position(block, places[i]), origin);
+        const Vector3 offset = vector_difference(place_at(block, places[i]), origin);
         spots[i] = (Spot){{(float)offset.x, (float)offset.y, (float)offset.z}, places[i]};
     }
     group_spots(spots, count);

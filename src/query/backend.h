@@ -1,29 +1,13 @@
 // What a device does for queries and self-tests. A back end sees packed blocks and nothing of the database.
 //
-// A batch of queries meets one block at a time. The device holds a float32 upper bound on each of their
+// A batch of queries meets one block at a time. The device holds a bound (query/bound.h) on each of their
 // scores: `scan` makes them all tight, or `bound` makes them all coarsely and `score` then tightens those
 // that `collect` lists. `select` hands over the best bounds, and `refine` gives chosen pairs their float64
 // scores.
 #pragma once
 
 #include "base/pool.h"
-#include "query/sts.h"
-
-// How a scan is done. All but the first are the published designs, which only the GPU has.
-typedef enum Kernel { KERNEL_FUSED, KERNEL_PAIRWISE, KERNEL_STAGED, KERNEL_SPARSE, KERNEL_COUNT } Kernel;
-
-static inline const char *kernel_name(Kernel kernel) {
-    static const char *const NAMES[KERNEL_COUNT] = {"fused", "pairwise", "staged", "sparse"};
-    return NAMES[kernel];
-}
-
-// The queries of set_queries against a loaded block.
-typedef struct Job {
-    size_t block;
-    StsModel model;
-    uint32_t first_track; // members with lower numbers may be given any bound
-    Kernel kernel;
-} Job;
+#include "query/job.h"
 
 // The keys of one query that lie strictly between two others.
 typedef struct KeyWindow {
@@ -74,7 +58,8 @@ typedef struct BackendOps {
     Status (*collect)(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                       Survivors *survivors, Error *error);
 
-    // Lowers the bounds of the pairs just listed, of which there are `count`, to those of a scan or less.
+    // Lowers the bounds of the pairs just listed, of which there are `count`, to those of a scan or less; or
+    // only so far that they leave their windows.
     Status (*score)(Backend *backend, const Job *job, size_t count, Error *error);
 
     // For window w, writes the best `limit` bound_keys that lie in it, or all if there are fewer, in any
@@ -131,9 +116,9 @@ typedef struct GpuModule {
 
 #define GPU_MODULE_SYMBOL "trajdb_gpu_module"
 
-// It has the kernels below this.
-static inline Kernel backend_kernels(const Backend *backend) {
-    return backend->is_gpu ? KERNEL_COUNT : KERNEL_PAIRWISE;
+// For the measure, it has the kernels below this.
+static inline Kernel backend_kernels(const Backend *backend, Measure measure) {
+    return backend->is_gpu && measure == MEASURE_STS ? KERNEL_COUNT : KERNEL_PAIRWISE;
 }
 
 static inline void backend_close(Backend *backend) {

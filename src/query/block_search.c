@@ -7,10 +7,16 @@ static const Block *block_of(const BlockSearch *search) {
     return &search->packed->blocks.items[search->job.block];
 }
 
-// What a key must exceed to become one of the query's matches.
-static RankKey floor_of(const BlockSearch *search, size_t query) {
-    return MAX(best_floor(&search->matches->queries.items[query].best),
-               rank_key(search->request->least_millionths, NO_NUMBER));
+// What a match must beat to become one of the query's.
+static Match floor_of(const BlockSearch *search, size_t query) {
+    const Match last = best_floor(&search->matches->queries.items[query].best);
+    const Match threshold = floor_at(search->request->least_merit);
+    return match_beats(last, threshold) ? last : threshold;
+}
+
+static Status offer(BlockSearch *search, size_t query, Match match, Error *error) {
+    return match_beats(match, floor_of(search, query)) ? matches_offer(search->matches, query, match, error)
+                                                       : TRAJDB_OK;
 }
 
 static Status open_windows(BlockSearch *search, Error *error) {
@@ -18,11 +24,12 @@ static Status open_windows(BlockSearch *search, Error *error) {
     TRY(ARRAY_RESIZE(search->windows, search->matches->queries.count, error));
     for (uint32_t query = 0; query < search->windows.count; query++) {
         const uint32_t own = search->batch->block.stat.trajectory[query];
-        search->windows.items[query] = (KeyWindow){.query = query,
-                                                   .first_track = partners == PARTNERS_LATER ? own : 0,
-                                                   .own_track = partners == PARTNERS_ALL ? NO_NUMBER : own,
-                                                   .floor = floor_of(search, query),
-                                                   .ceiling = UINT64_MAX};
+        search->windows.items[query] =
+            (KeyWindow){.query = query,
+                        .first_track = partners == PARTNERS_LATER ? own : 0,
+                        .own_track = partners == PARTNERS_ALL ? NO_NUMBER : own,
+                        .floor = floor_key(search->job.measure, floor_of(search, query)),
+                        .ceiling = UINT64_MAX};
     }
     search->job.first_track = search->windows.items[0].first_track;
     return TRAJDB_OK;
@@ -38,9 +45,9 @@ static Status list_pairs(BlockSearch *search, uint32_t limit, Error *error) {
             const RankKey key = search->candidates.items[w * limit + i];
             const Pair pair = {window->query, search->packed->index_in_block.items[key_trajectory(key)]};
             window->ceiling = MIN(window->ceiling, key);
-            // No score is below 0, so a bound of 0 is exact.
-            if (key_millionths(key) == 0)
-                TRY(matches_offer(search->matches, window->query, key, error));
+            if (key_grade(key) == 0)
+                TRY(offer(search, window->query,
+                          (Match){worst_merit(search->job.measure), key_trajectory(key)}, error));
             else
                 TRY(ARRAY_PUSH(search->pairs, pair, error));
         }
@@ -58,10 +65,11 @@ static Status refine_pairs(BlockSearch *search, Error *error) {
                                      search->sums.items, error));
     for (size_t i = 0; i < count; i++) {
         const Pair pair = search->pairs.items[i];
-        const double score = exact_score(search->sums.items[i], &search->batch->block, block, pair);
-        const RankKey key = rank_key(score_millionths(score), block->stat.trajectory[pair.member]);
-        if (key > floor_of(search, pair.query))
-            TRY(matches_offer(search->matches, pair.query, key, error));
+        const double score =
+            exact_score(&search->job, search->sums.items[i], &search->batch->block, block, pair);
+        const Match match = {merit_of(search->job.measure, as_printed(score)),
+                             block->stat.trajectory[pair.member]};
+        TRY(offer(search, pair.query, match, error));
     }
     return TRAJDB_OK;
 }
@@ -73,7 +81,7 @@ static void close_windows(BlockSearch *search, uint32_t limit) {
         KeyWindow window = search->windows.items[w];
         if (window.query >= search->matches->queries.count)
             break;
-        window.floor = floor_of(search, window.query);
+        window.floor = floor_key(search->job.measure, floor_of(search, window.query));
         if (search->candidate_counts.items[w] == limit && window.ceiling > window.floor)
             search->windows.items[open++] = window;
     }
@@ -106,7 +114,7 @@ static size_t k_of(const BlockSearch *search) {
 // rounds, each larger than the last.
 static Status empty_windows(BlockSearch *search, Error *error) {
     size_t wanted = k_of(search) + 1;
-    if (search->request->least_millionths > 0)
+    if (topk_has_threshold(search->request))
         wanted = MIN(wanted, FIRST_ROUND_WITH_THRESHOLD);
     for (; search->windows.count > 0; wanted *= 2)
         TRY(run_round(search, &wanted, error));
@@ -118,7 +126,7 @@ static Status empty_windows(BlockSearch *search, Error *error) {
 static bool has_k_matches(const BlockSearch *search) {
     bool all_have = true;
     for (size_t query = 0; query < search->matches->queries.count; query++)
-        all_have &= best_floor(&search->matches->queries.items[query].best) > 0;
+        all_have &= search->matches->queries.items[query].best.count == k_of(search);
     return all_have;
 }
 
@@ -156,8 +164,10 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
         return TRAJDB_OK;
     }
     *point_pairs_left = point_pairs_refined(search) + survivors.point_pairs;
-    return survivors.pairs == 0 ? TRAJDB_OK
-                                : backend->ops->score(backend, &search->job, survivors.pairs, error);
+    // With no floor, every pair will be refined whatever its bound.
+    if (survivors.pairs == 0 || !(seeds > 0 || has_k_matches(search) || topk_has_threshold(search->request)))
+        return TRAJDB_OK;
+    return backend->ops->score(backend, &search->job, survivors.pairs, error);
 }
 
 Status block_search_run(BlockSearch *search, size_t number, uint32_t first_track, uint64_t *point_pairs_left,
@@ -165,8 +175,9 @@ Status block_search_run(BlockSearch *search, size_t number, uint32_t first_track
     const TopkRequest *request = search->request;
     const Block *queries = &search->batch->block;
     search->first_track = first_track;
-    search->job = (Job){.block = number, .kernel = request->method.kernel};
-    search->job.model = sts_model(request->params, queries, block_of(search));
+    search->job = job_for(request->params, queries, block_of(search), number);
+    search->job.partners = request->partners;
+    search->job.kernel = request->method.kernel;
     Estimate estimate = estimate_on(search->backend, request->params, block_of(search), queries->stat.count,
                                     queries->point_count);
     estimate.with_words = search->job.model.with_words;

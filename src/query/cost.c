@@ -3,6 +3,9 @@
 // What a bound through tables costs, against a scan; and a pair of runs, against a pair of points.
 #define TABLE_BOUND_SHARE 0.22
 #define RUN_PAIR_COST 1.5
+// What a cell of a distance's table costs against a pair of points by place: in a scan, and in float64.
+#define SCANNED_CELL_COST 1.5
+#define SCORED_CELL_COST 3.0
 // The pairs that pruning usually leaves.
 #define SURVIVING_SHARE 0.01
 
@@ -11,14 +14,15 @@ static double padded(double count, double slots) {
     return fmax(slots + count * (LANE_SLOTS - 1) / 2, count * LANE_SLOTS);
 }
 
-Estimate estimate_for(const Costs *costs, unsigned threads, StsParams params, const Block *block,
-                      double queries, double query_points) {
-    const bool with_words = params.alpha < 1 && block->term_count > 0;
-    return (Estimate){costs,   threads,     block, with_words, with_words || block_repeats_places(block),
-                      queries, query_points};
+Estimate estimate_for(const Costs *costs, unsigned threads, Params params, const Block *block, double queries,
+                      double query_points) {
+    const bool fills_cells = is_distance(params.measure);
+    const bool with_words = !fills_cells && params.alpha < 1 && block->term_count > 0;
+    const bool through_tables = with_words || (!fills_cells && block_repeats_places(block));
+    return (Estimate){costs, threads, block, fills_cells, with_words, through_tables, queries, query_points};
 }
 
-Estimate estimate_on(const Backend *backend, StsParams params, const Block *block, double queries,
+Estimate estimate_on(const Backend *backend, Params params, const Block *block, double queries,
                      double query_points) {
     const unsigned threads = backend->is_gpu ? 1 : pool_threads(backend->pool);
     return estimate_for(&backend->costs, threads, params, block, queries, query_points);
@@ -30,7 +34,7 @@ static double slot_ns(const Estimate *estimate) {
     const Block *block = estimate->block;
     return (estimate->through_tables
                 ? block->place_count * costs->table_cell + block->slot_count * costs->table_pair
-                : block->slot_count * costs->place_pair) /
+                : block->slot_count * costs->place_pair * (estimate->fills_cells ? SCANNED_CELL_COST : 1)) /
            estimate->threads;
 }
 
@@ -50,7 +54,8 @@ double scan_ns(const Estimate *estimate) {
 
 double score_ns(const Estimate *estimate, double pairs, double point_pairs) {
     const Costs *costs = estimate->costs;
-    const double point_pair = estimate->with_words ? costs->scored_with_words : costs->scored_by_place;
+    const double by_place = costs->scored_by_place * (estimate->fills_cells ? SCORED_CELL_COST : 1);
+    const double point_pair = estimate->with_words ? costs->scored_with_words : by_place;
     return (pairs * costs->scored_pair + point_pairs * point_pair) / estimate->threads;
 }
 

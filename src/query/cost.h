@@ -8,14 +8,15 @@ typedef struct Estimate {
     const Costs *costs;
     double threads; // that share the work; 1 for a GPU
     const Block *block;
+    bool fills_cells; // of a distance
     bool with_words, through_tables;
     double queries, query_points;
 } Estimate;
 
 // Both take the queries to have words.
-Estimate estimate_for(const Costs *costs, unsigned threads, StsParams params, const Block *block,
-                      double queries, double query_points);
-Estimate estimate_on(const Backend *backend, StsParams params, const Block *block, double queries,
+Estimate estimate_for(const Costs *costs, unsigned threads, Params params, const Block *block, double queries,
+                      double query_points);
+Estimate estimate_on(const Backend *backend, Params params, const Block *block, double queries,
                      double query_points);
 
 // What a batch costs however few its queries.

@@ -2,6 +2,7 @@
 
 // Tracks tighter than this, such as a moored ship's, say nothing about how far apart is far.
 #define MIN_RADIUS_M 100.0
+#define DEFAULT_EPS_M 100.0
 #define FALLBACK_MAX_DIST_M 1000.0
 
 static const double ROUND_LENGTHS_M[] = {1e2, 2e2, 5e2, 1e3, 2e3, 5e3, 1e4, 2e4,
@@ -36,7 +37,8 @@ static double default_max_dist_m(const TrackSet *set) {
     return FALLBACK_MAX_DIST_M;
 }
 
-StsParams default_params(const TrackSet *set, const U64s *word_points) {
-    return (StsParams){.alpha = words_in_use(word_points) > 0 ? 0.5 : 1,
-                       .max_dist_m = default_max_dist_m(set)};
+Params default_params(const TrackSet *set, const U64s *word_points) {
+    return (Params){.alpha = words_in_use(word_points) > 0 ? 0.5 : 1,
+                    .max_dist_m = default_max_dist_m(set),
+                    .eps_m = DEFAULT_EPS_M};
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/tracks.h"
-#include "query/sts.h"
+#include "query/measure.h"
 
 // The number of distinct words that some point has. `word_points` is from tracks_count_words.
 size_t words_in_use(const U64s *word_points);
 
-StsParams default_params(const TrackSet *set, const U64s *word_points);
+Params default_params(const TrackSet *set, const U64s *word_points);

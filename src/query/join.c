@@ -1,7 +1,7 @@
 #include "query/join.h"
 
 typedef struct FoundPair {
-    RankKey match;
+    Match match;
     size_t query;
 } FoundPair;
 
@@ -12,12 +12,12 @@ typedef struct Join {
 } Join;
 
 static int compare_by_id(const void *left, const void *right) {
-    const uint32_t a = key_trajectory(*(const RankKey *)left);
-    const uint32_t b = key_trajectory(*(const RankKey *)right);
+    const uint32_t a = ((const Match *)left)->track;
+    const uint32_t b = ((const Match *)right)->track;
     return (a > b) - (a < b);
 }
 
-static Status pass_on_in_id_order(void *context, size_t query, RankKey *matches, size_t count, Error *error) {
+static Status pass_on_in_id_order(void *context, size_t query, Match *matches, size_t count, Error *error) {
     const TopkRequest *request = ((Join *)context)->request;
     if (count == 0)
         return TRAJDB_OK;
@@ -28,8 +28,8 @@ static Status pass_on_in_id_order(void *context, size_t query, RankKey *matches,
 static int compare_best_first(const void *left, const void *right) {
     const FoundPair *a = left;
     const FoundPair *b = right;
-    if (key_millionths(a->match) != key_millionths(b->match))
-        return key_millionths(a->match) > key_millionths(b->match) ? -1 : 1;
+    if (a->match.merit != b->match.merit)
+        return a->match.merit > b->match.merit ? -1 : 1;
     if (a->query != b->query)
         return a->query < b->query ? -1 : 1;
     return compare_by_id(&a->match, &b->match);
@@ -42,12 +42,12 @@ static void keep_the_best(Join *join) {
         return;
     join->pairs.count = join->request->k;
     // Later queries lose ties, so they must do better than the last pair.
-    join->search.least_millionths = key_millionths(join->pairs.items[join->pairs.count - 1].match) + 1;
+    join->search.least_merit = nextafter(join->pairs.items[join->pairs.count - 1].match.merit, INFINITY);
 }
 
-static Status collect(void *context, size_t query, RankKey *matches, size_t count, Error *error) {
+static Status collect(void *context, size_t query, Match *matches, size_t count, Error *error) {
     Join *join = context;
-    for (size_t i = 0; i < count && key_millionths(matches[i]) >= join->search.least_millionths; i++)
+    for (size_t i = 0; i < count && matches[i].merit >= join->search.least_merit; i++)
         TRY(ARRAY_PUSH(join->pairs, ((FoundPair){matches[i], query}), error));
     if (join->pairs.count / 2 >= join->request->k)
         keep_the_best(join);

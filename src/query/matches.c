@@ -1,9 +1,9 @@
 #include "query/matches.h"
 
 static void drop_last(Matches *matches) {
-    const BestKeys *best = &matches->queries.items[--matches->queries.count].best;
+    const Best *best = &matches->queries.items[--matches->queries.count].best;
     matches->total -= best->count;
-    free(best->keys);
+    free(best->matches);
 }
 
 Status matches_start(Matches *matches, size_t count, size_t k, Error *error) {
@@ -14,15 +14,16 @@ Status matches_start(Matches *matches, size_t count, size_t k, Error *error) {
     return TRAJDB_OK;
 }
 
-Status matches_offer(Matches *matches, size_t query, RankKey key, Error *error) {
+Status matches_offer(Matches *matches, size_t query, Match match, Error *error) {
     QueryMatches *found = &matches->queries.items[query];
-    BestKeys *best = &found->best;
+    Best *best = &found->best;
     if (best->count < best->capacity) {
         if (best->count == found->room)
-            TRY(memory_grow((void *)&best->keys, &found->room, best->count + 1, sizeof *best->keys, error));
+            TRY(memory_grow((void *)&best->matches, &found->room, best->count + 1, sizeof *best->matches,
+                            error));
         matches->total++;
     }
-    best_offer(best, key);
+    best_offer(best, match);
     return TRAJDB_OK;
 }
 
@@ -33,12 +34,12 @@ void matches_shed(Matches *matches, size_t most) {
 
 void matches_forget(Matches *matches, uint32_t first_track) {
     for (size_t query = 0; query < matches->queries.count; query++) {
-        BestKeys *best = &matches->queries.items[query].best;
+        Best *best = &matches->queries.items[query].best;
         const size_t count = best->count;
         best->count = 0;
         for (size_t i = 0; i < count; i++)
-            if (key_trajectory(best->keys[i]) < first_track)
-                best_offer(best, best->keys[i]);
+            if (best->matches[i].track < first_track)
+                best_offer(best, best->matches[i]);
         matches->total -= count - best->count;
     }
 }

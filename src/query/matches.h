@@ -5,8 +5,8 @@
 #include "query/rank.h"
 
 typedef struct QueryMatches {
-    BestKeys best;
-    size_t room; // for keys
+    Best best;
+    size_t room; // for matches
 } QueryMatches;
 
 // Zeroed, it has no queries.
@@ -18,7 +18,7 @@ typedef struct Matches {
 // Starts again, to keep up to k matches for each of `count` queries.
 Status matches_start(Matches *matches, size_t count, size_t k, Error *error);
 
-Status matches_offer(Matches *matches, size_t query, RankKey key, Error *error);
+Status matches_offer(Matches *matches, size_t query, Match match, Error *error);
 
 // Drops the last queries, but never the first, until there are at most `most` matches.
 void matches_shed(Matches *matches, size_t most);

@@ -1,36 +1,59 @@
-// Every pair is refined: a scan's 16-bit bounds are too coarse to serve as scores.
+// Every pair is refined: a scan's bounds are too coarse to serve as scores.
 #include "query/matrix.h"
 
 typedef struct Matrix {
     Packed *packed;
     const MatrixRequest *request;
     Batch batch;
-    ARRAY(float) scores; // [row of the batch][column]
+    ARRAY(float) scores;   // [row of the batch][column]
+    float *above_diagonal; // a column at a time; NULL for a larger matrix
     ARRAY(Pair) pairs;
+    U32s columns; // of the pairs
     ARRAY(PairSums) sums;
+    uint64_t point_pairs;
 } Matrix;
 
-// The tracks of columns [first, first + width) are in the block.
-static Status score_columns(Matrix *matrix, size_t number, size_t first, size_t width, Error *error) {
-    const U32s *tracks = matrix->request->tracks;
+// The tracks of columns [first, end) are in the block.
+static Status list_pairs(Matrix *matrix, size_t first, size_t end, Error *error) {
+    const MatrixRequest *request = matrix->request;
+    matrix->pairs.count = matrix->columns.count = 0;
+    for (uint32_t query = 0; query < matrix->batch.block.stat.count; query++) {
+        const size_t row = matrix->batch.first + query;
+        for (size_t column = matrix->above_diagonal ? MAX(first, row) : first; column < end; column++) {
+            const Pair pair = {query, matrix->packed->index_in_block.items[request->tracks->items[column]]};
+            if (column == row && is_distance(request->params.measure)) {
+                matrix->scores.items[query * request->tracks->count + column] = 0;
+                continue;
+            }
+            TRY(ARRAY_PUSH(matrix->pairs, pair, error));
+            TRY(ARRAY_PUSH(matrix->columns, (uint32_t)column, error));
+        }
+    }
+    return ARRAY_RESIZE(matrix->sums, matrix->pairs.count, error);
+}
+
+static Status score_pairs(Matrix *matrix, size_t number, Error *error) {
     const Block *rows = &matrix->batch.block;
     const Block *block = &matrix->packed->blocks.items[number];
-    const size_t count = rows->stat.count * width;
-    TRY(ARRAY_RESIZE(matrix->pairs, count, error));
-    TRY(ARRAY_RESIZE(matrix->sums, count, error));
-    for (size_t i = 0; i < count; i++)
-        matrix->pairs.items[i] = (Pair){
-            (uint32_t)(i / width), matrix->packed->index_in_block.items[tracks->items[first + i % width]]};
-
     Backend *backend = matrix->batch.backend;
-    const Job job = {.block = number, .model = sts_model(matrix->request->params, rows, block)};
-    TRY(backend->ops->refine(backend, &job, matrix->pairs.items, count, matrix->sums.items, error));
-    for (size_t i = 0; i < count; i++) {
+    const Job job = job_for(matrix->request->params, rows, block, number);
+    TRY(backend->ops->refine(backend, &job, matrix->pairs.items, matrix->pairs.count, matrix->sums.items,
+                             error));
+    for (size_t i = 0; i < matrix->pairs.count; i++) {
         const Pair pair = matrix->pairs.items[i];
-        matrix->scores.items[pair.query * tracks->count + first + i % width] =
-            (float)exact_score(matrix->sums.items[i], rows, block, pair);
+        matrix->scores.items[pair.query * matrix->request->tracks->count + matrix->columns.items[i]] =
+            (float)exact_score(&job, matrix->sums.items[i], rows, block, pair);
+        matrix->point_pairs +=
+            (uint64_t)rows->stat.point_count[pair.query] * block->stat.point_count[pair.member];
     }
     return TRAJDB_OK;
+}
+
+// Keeps the right part of a row, and completes its left part from the rows before.
+static void mirror(float *above_diagonal, size_t row, float *scores, size_t count) {
+    memcpy(scores, above_diagonal + row * (row + 1) / 2, row * sizeof *scores);
+    for (size_t column = row + 1; column < count; column++)
+        above_diagonal[column * (column + 1) / 2 + row] = scores[column];
 }
 
 static Status score_next_rows(Matrix *matrix, Error *error) {
@@ -40,30 +63,39 @@ static Status score_next_rows(Matrix *matrix, Error *error) {
     TRY(batch_send(&matrix->batch, false, error));
     const size_t rows = matrix->batch.block.stat.count;
     TRY(ARRAY_RESIZE(matrix->scores, rows * tracks->count, error));
-    for (size_t number = 0, tracks_so_far = 0, end = 0; number < matrix->packed->blocks.count; number++) {
+    for (size_t number = 0, end = 0; number < matrix->packed->blocks.count; number++) {
         const size_t first = end;
-        tracks_so_far += matrix->packed->blocks.items[number].stat.count;
-        while (end < tracks->count && tracks->items[end] < tracks_so_far)
+        while (end < tracks->count && tracks->items[end] < matrix->packed->block_ends.items[number])
             end++;
-        if (end > first)
-            TRY(score_columns(matrix, number, first, end - first, error));
+        TRY(list_pairs(matrix, first, end, error));
+        if (matrix->pairs.count > 0)
+            TRY(score_pairs(matrix, number, error));
     }
-    for (size_t row = 0; row < rows; row++)
-        TRY(request->sink(request->context, matrix->batch.first + row,
-                          matrix->scores.items + row * tracks->count, error));
+    for (size_t row = matrix->batch.first; row < matrix->batch.first + rows; row++) {
+        float *scores = matrix->scores.items + (row - matrix->batch.first) * tracks->count;
+        if (matrix->above_diagonal)
+            mirror(matrix->above_diagonal, row, scores, tracks->count);
+        TRY(request->sink(request->context, row, scores, error));
+    }
     return TRAJDB_OK;
 }
 
-Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request, Error *error) {
+Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request, uint64_t *pairs_scored,
+                  Error *error) {
     const QueryList rows = {&packed->packer, request->tracks->items, request->tracks->count};
     Matrix matrix = {.packed = packed, .request = request, .batch = {.list = rows, .backend = backend}};
     matrix.batch.most_queries = backend->batch_results / MAX(rows.count, 1);
-    Status status = TRAJDB_OK;
+    Status status = rows.count <= MOST_MIRRORED_ROWS
+                        ? ALLOCATE(matrix.above_diagonal, rows.count * (rows.count + 1) / 2, error)
+                        : TRAJDB_OK;
     while (status == TRAJDB_OK && batch_has_next(&matrix.batch))
         status = score_next_rows(&matrix, error);
+    *pairs_scored = matrix.point_pairs;
     batch_free(&matrix.batch);
+    free(matrix.above_diagonal);
     ARRAY_FREE(matrix.scores);
     ARRAY_FREE(matrix.pairs);
+    ARRAY_FREE(matrix.columns);
     ARRAY_FREE(matrix.sums);
     return status;
 }

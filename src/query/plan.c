@@ -11,6 +11,12 @@ enum {
     LONGEST_REST = 64,
 };
 
+// A distance's coarse bound costs about a hundredth of its scan, and scoring a list no more than scanning.
+static Pruning pruning_of(const TopkRequest *request) {
+    const Pruning asked = request->method.pruning;
+    return asked == PRUNE_IF_FASTER && is_distance(request->params.measure) ? PRUNE_ALWAYS : asked;
+}
+
 static size_t seeds_for(const TopkRequest *request, const Estimate *estimate) {
     if (request->k >= estimate->block->stat.count)
         return 0;
@@ -32,7 +38,7 @@ Plan plan_search(const Packed *packed, const Backend *backend, const TopkRequest
     const double points = (double)query_list_points(list);
     Plan plan = {.request = request};
     *first_batch = SIZE_MAX;
-    if (request->method.pruning != PRUNE_IF_FASTER || packed->blocks.count == 0 || list->count == 0)
+    if (pruning_of(request) != PRUNE_IF_FASTER || packed->blocks.count == 0 || list->count == 0)
         return plan;
     for (size_t i = 0; i < packed->blocks.count; i++) {
         const Estimate whole = estimate_on(backend, request->params, &packed->blocks.items[i], count, points);
@@ -58,8 +64,8 @@ Plan plan_search(const Packed *packed, const Backend *backend, const TopkRequest
 bool plan_prunes(Plan *plan, const Estimate *estimate, bool has_k_matches, size_t *seeds) {
     const TopkRequest *request = plan->request;
     *seeds = has_k_matches ? 0 : seeds_for(request, estimate);
-    if (request->method.pruning != PRUNE_IF_FASTER)
-        return request->method.pruning == PRUNE_ALWAYS;
+    if (pruning_of(request) != PRUNE_IF_FASTER)
+        return pruning_of(request) == PRUNE_ALWAYS;
     if (plan->rest_left > 0) {
         plan->rest_left--;
         return false;
@@ -67,13 +73,13 @@ bool plan_prunes(Plan *plan, const Estimate *estimate, bool has_k_matches, size_
     if (*seeds > 0 && is_worth_trying(plan, estimate, *seeds))
         return true;
     *seeds = 0;
-    return (has_k_matches || request->least_millionths > 0) && is_worth_trying(plan, estimate, 0);
+    return (has_k_matches || topk_has_threshold(request)) && is_worth_trying(plan, estimate, 0);
 }
 
 bool plan_scores(Plan *plan, const Estimate *estimate, size_t seeds, Survivors survivors, bool all_listed) {
     const double saved_ns =
         scan_ns(estimate) - score_ns(estimate, (double)survivors.pairs, (double)survivors.point_pairs);
-    const bool scores = all_listed && (saved_ns > 0 || plan->request->method.pruning == PRUNE_ALWAYS);
+    const bool scores = all_listed && (saved_ns > 0 || pruning_of(plan->request) == PRUNE_ALWAYS);
     const double gained_ns = (scores ? saved_ns : 0) - trying_ns(estimate, seeds);
     plan->allowance_ns += gained_ns;
     plan->rest_length = gained_ns > 0 ? 0 : MIN(MAX(2 * plan->rest_length, FIRST_REST), LONGEST_REST);

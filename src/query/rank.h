@@ -1,43 +1,46 @@
-// Rank keys, which order matches as they are printed: by score in millionths, then by id. Larger is better.
+// The order of matches, which is that of their printed scores and then of their ids.
 #pragma once
 
+#include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
-#include "base/shared.h"
-
-typedef uint64_t RankKey; // never 0
-
-SHARED_INLINE RankKey rank_key(uint32_t millionths, uint32_t trajectory) {
-    return (RankKey)millionths << 32 | ~trajectory;
-}
-
-SHARED_INLINE uint32_t key_millionths(RankKey key) {
-    return (uint32_t)(key >> 32);
-}
-
-SHARED_INLINE uint32_t key_trajectory(RankKey key) {
-    return ~(uint32_t)key;
-}
+#include "query/bound.h"
+#include "query/measure.h"
 
 // Rounds a score as printf's "%.6f" does.
-uint32_t score_millionths(double score);
+double as_printed(double score);
 
-// The fewest millionths that, as a printed score, are at least `threshold`, which is from 0 to 2.
-uint32_t threshold_millionths(double threshold);
+typedef struct Match {
+    double merit; // of the score as printed
+    uint32_t track;
+} Match;
 
-// Keeps the best `capacity` keys, at least one, of those it is offered: a heap with the worst on top.
-typedef struct BestKeys {
-    RankKey *keys;
-    size_t count, capacity;
-} BestKeys;
-
-// What a key must exceed to be kept.
-static inline RankKey best_floor(const BestKeys *best) {
-    return best->count < best->capacity ? 0 : best->keys[0];
+static inline bool match_beats(Match a, Match b) {
+    return a.merit > b.merit || (a.merit == b.merit && a.track < b.track);
 }
 
-void best_offer(BestKeys *best, RankKey key);
+// What just those matches beat that have at least this merit.
+static inline Match floor_at(double merit) {
+    const Match floor = {merit, UINT32_MAX};
+    return floor;
+}
 
-// Orders the keys best first. No offer may follow.
-void best_sort(BestKeys *best);
+// A pair whose bound has no key above this cannot beat `floor`.
+RankKey floor_key(Measure measure, Match floor);
+
+// Keeps the best `capacity` matches, at least one, of those it is offered: a heap with the worst on top.
+typedef struct Best {
+    Match *matches;
+    size_t count, capacity;
+} Best;
+
+// What a match must beat to be kept.
+static inline Match best_floor(const Best *best) {
+    return best->count < best->capacity ? floor_at(-INFINITY) : best->matches[0];
+}
+
+void best_offer(Best *best, Match match);
+
+// Orders the matches best first. No offer may follow.
+void best_sort(Best *best);

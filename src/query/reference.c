@@ -40,11 +40,17 @@ Status reference_open(Reference *reference, const TrackSet *set, bool use_idf, E
     return TRAJDB_OK;
 }
 
+// The short way, so that nothing is rounded at the size of a full turn.
+static double degrees_east(double from, double to) {
+    return fabs(to - from) <= 180 ? to - from : (to - copysign(180, to)) - (from - copysign(180, from));
+}
+
 // Vincenty's formula for a sphere, which is accurate at every distance.
 static double distance_m(const Reference *reference, uint32_t p, uint32_t q) {
     const double *sin_lat = reference->sin_lat.items;
     const double *cos_lat = reference->cos_lat.items;
-    const double east = radians(reference->set->places.lon.items[q] - reference->set->places.lon.items[p]);
+    const double east =
+        radians(degrees_east(reference->set->places.lon.items[p], reference->set->places.lon.items[q]));
     const double across = cos_lat[q] * sin(east);
     const double along = cos_lat[p] * sin_lat[q] - sin_lat[p] * cos_lat[q] * cos(east);
     return EARTH_RADIUS_M * atan2(sqrt(across * across + along * along),
@@ -73,11 +79,9 @@ static double mean(const double *values, size_t count) {
     return sum / (double)count;
 }
 
-Status reference_sts(const Reference *reference, StsParams params, size_t a, size_t b, double *score,
-                     Error *error) {
+static Status reference_sts(const Reference *reference, Params params, Track rows, Track columns,
+                            double *score, Error *error) {
     const TrackSet *set = reference->set;
-    const Track rows = set->tracks.items[a];
-    const Track columns = set->tracks.items[b];
     double *row_best = NULL;
     TRY(ALLOCATE(row_best, (size_t)rows.point_count + columns.point_count, error));
     double *column_best = row_best + rows.point_count;
@@ -94,6 +98,76 @@ Status reference_sts(const Reference *reference, StsParams params, size_t a, siz
     }
     *score = mean(row_best, rows.point_count) + mean(column_best, columns.point_count);
     free(row_best);
+    return TRAJDB_OK;
+}
+
+// The textbook recurrences, with a row for each point of `rows`. LCSS counts matches here.
+static double next_cell(Params params, double metres, double diagonal, double above, double left) {
+    const bool matches = metres <= params.eps_m;
+    switch (params.measure) {
+    case MEASURE_FRECHET:
+        return fmax(metres, fmin(diagonal, fmin(above, left)));
+    case MEASURE_DTW:
+        return metres + fmin(diagonal, fmin(above, left));
+    case MEASURE_LCSS:
+        return matches ? diagonal + 1 : fmax(above, left);
+    default:
+        return fmin(diagonal + !matches, fmin(above, left) + 1);
+    }
+}
+
+static double border(Measure measure, size_t points) {
+    return measure == MEASURE_EDR ? (double)points : measure == MEASURE_LCSS || points == 0 ? 0 : INFINITY;
+}
+
+static Status reference_alignment(const Reference *reference, Params params, Track rows, Track columns,
+                                  double *score, Error *error) {
+    const uint32_t *places = reference->set->point_place.items;
+    double *row = NULL;
+    TRY(ALLOCATE(row, (size_t)columns.point_count + 1, error));
+    for (size_t j = 0; j <= columns.point_count; j++)
+        row[j] = border(params.measure, j);
+    for (size_t i = 0; i < rows.point_count; i++) {
+        double diagonal = row[0];
+        row[0] = border(params.measure, i + 1);
+        for (size_t j = 0; j < columns.point_count; j++) {
+            const double above = row[j + 1];
+            const double metres =
+                distance_m(reference, places[rows.first_point + i], places[columns.first_point + j]);
+            row[j + 1] = next_cell(params, metres, diagonal, above, row[j]);
+            diagonal = above;
+        }
+    }
+    *score = row[columns.point_count];
+    if (params.measure == MEASURE_LCSS)
+        *score = 1 - *score / MIN(rows.point_count, columns.point_count);
+    if (params.measure == MEASURE_EDR)
+        *score /= MAX(rows.point_count, columns.point_count);
+    free(row);
+    return TRAJDB_OK;
+}
+
+static double directed_hausdorff(const Reference *reference, Track from, Track to) {
+    const uint32_t *places = reference->set->point_place.items;
+    double farthest = 0;
+    for (size_t i = 0; i < from.point_count; i++) {
+        double nearest = INFINITY;
+        for (size_t j = 0; j < to.point_count && nearest > farthest; j++)
+            nearest = fmin(nearest,
+                           distance_m(reference, places[from.first_point + i], places[to.first_point + j]));
+        farthest = fmax(farthest, nearest);
+    }
+    return farthest;
+}
+
+Status reference_score(const Reference *reference, Params params, size_t a, size_t b, double *score,
+                       Error *error) {
+    const Track rows = reference->set->tracks.items[a];
+    const Track columns = reference->set->tracks.items[b];
+    if (params.measure != MEASURE_HAUSDORFF)
+        return (params.measure == MEASURE_STS ? reference_sts : reference_alignment)(reference, params, rows,
+                                                                                     columns, score, error);
+    *score = fmax(directed_hausdorff(reference, rows, columns), directed_hausdorff(reference, columns, rows));
     return TRAJDB_OK;
 }
 

@@ -3,20 +3,16 @@
 #include "base/array.h"
 
 // float32 rounds by at most 2^-24 of a value. Each margin below covers several times the roundings it is for.
-static StsBound bound_model(StsParams params, const Block *queries, const Block *block, float one,
+static StsBound bound_model(Params params, const Block *queries, const Block *block, float one,
                             double group_slots) {
     const double loss_per_radian = EARTH_RADIUS_M / params.max_dist_m;
-
-    // Rounding the two offsets can lengthen a chord by this, and the series rises less than twice as fast.
-    const double query_reach =
-        sqrt(vector_square(vector_difference(queries->centre, block->centre))) + queries->radius;
-    const double chord_error = 0x1p-24 * (block->radius + query_reach);
 
     // Every term of the series for an arc is positive, so its first three are a lower bound.
     const double arc = loss_per_radian * (1 - 0x1p-17);
     const double products = MIN(group_slots * queries->longest_vector, block->longest_vector);
     return (StsBound){
-        .top = (float)((1 + 2 * chord_error * loss_per_radian) * (1 + 0x1p-20)),
+        // The series rises less than twice as fast as the chord.
+        .top = (float)((1 + 2 * offset_error(queries, block) * loss_per_radian) * (1 + 0x1p-20)),
         .arc1 = (float)arc,
         .arc3 = (float)(arc / 24),
         .arc5 = (float)(arc * 3 / 640),
@@ -26,7 +22,7 @@ static StsBound bound_model(StsParams params, const Block *queries, const Block 
     };
 }
 
-static StsExact exact_model(StsParams params, bool with_words) {
+static StsExact exact_model(Params params, bool with_words) {
     StsExact exact = {params.alpha, 1 - params.alpha, EARTH_RADIUS_M / params.max_dist_m, 0,
                       with_words || params.max_dist_m > 3 * EARTH_RADIUS_M};
     const double widest_half_angle = MIN(params.max_dist_m / EARTH_RADIUS_M, M_PI) / 2;
@@ -35,7 +31,7 @@ static StsExact exact_model(StsParams params, bool with_words) {
     return exact;
 }
 
-StsModel sts_model(StsParams params, const Block *queries, const Block *block) {
+StsModel sts_model(Params params, const Block *queries, const Block *block) {
     const bool with_words = params.alpha < 1 && queries->term_count > 0 && block->term_count > 0;
     return (StsModel){.with_words = with_words,
                       .through_tables = with_words || block_repeats_places(block),

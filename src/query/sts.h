@@ -4,12 +4,8 @@
 #include <stdbool.h>
 
 #include "pack/block.h"
-#include "query/rank.h"
-
-typedef struct StsParams {
-    double alpha;
-    double max_dist_m;
-} StsParams;
+#include "query/bound.h"
+#include "query/measure.h"
 
 // ---- The upper bound ----
 //
@@ -32,9 +28,7 @@ typedef struct StsBound {
     float space, text, one;
 } StsBound;
 
-// A score's bound is a sum of shares, each a fixed-point number with this many bits of fraction.
-enum { BOUND_FRACTION_BITS = 30, MAX_MILLIONTHS = 2000000 };
-
+// A score's bound is a sum of shares, each a fixed-point number with BOUND_FRACTION_BITS.
 // What one level of one point adds to the bound, for a trajectory of `point_count` points.
 SHARED_INLINE float bound_per_level(float one, uint32_t point_count) {
     return (float)(1 << BOUND_FRACTION_BITS) * (1 + 0x1p-20F) / (one * (float)point_count);
@@ -49,20 +43,6 @@ SHARED_INLINE uint32_t bound_share(float levels, float per_level) {
 // What the summed levels of some of a trajectory's points add to the bound.
 SHARED_INLINE uint32_t half_bound(const StsBound *bound, uint64_t levels, uint32_t point_count) {
     return bound_share((float)levels, bound_per_level(bound->one, point_count));
-}
-
-// A key that the trajectory's true key does not exceed.
-SHARED_INLINE RankKey bound_key(uint32_t bound, uint32_t trajectory) {
-    const uint64_t millionths =
-        ((uint64_t)bound * 1000000 + (1 << BOUND_FRACTION_BITS) - 1) >> BOUND_FRACTION_BITS;
-    return rank_key(millionths < MAX_MILLIONTHS ? (uint32_t)millionths : (uint32_t)MAX_MILLIONTHS,
-                    trajectory);
-}
-
-// A quick test for most keys: no lower bound than this has a key above `floor`.
-SHARED_INLINE uint32_t least_bound_above(RankKey floor) {
-    const uint64_t millionths = key_millionths(floor);
-    return millionths == 0 ? 0 : (uint32_t)(((millionths - 1) << BOUND_FRACTION_BITS) / 1000000);
 }
 
 // ---- The exact score ----
@@ -88,20 +68,9 @@ SHARED_INLINE uint64_t exact_fixed(double similarity, double unit) {
     return (uint64_t)llrint(similarity * unit);
 }
 
-// Indexes into the StatInfoTables of the queries and of the block.
-typedef struct Pair {
-    uint32_t query, member;
-} Pair;
-
-typedef struct PairSums {
-    uint64_t query, member; // over each side's points
-} PairSums;
-
-static inline double exact_score(PairSums sums, const Block *queries, const Block *block, Pair pair) {
-    const uint32_t query_points = queries->stat.point_count[pair.query];
-    const uint32_t member_points = block->stat.point_count[pair.member];
-    return (double)sums.query / exact_unit(query_points) / query_points +
-           (double)sums.member / exact_unit(member_points) / member_points;
+// One side's half of a score.
+static inline double sts_half(uint64_t sum, uint32_t point_count) {
+    return (double)sum / exact_unit(point_count) / point_count;
 }
 
 // ---- Both, for one batch of queries and one block ----
@@ -113,4 +82,4 @@ typedef struct StsModel {
     StsExact exact;
 } StsModel;
 
-StsModel sts_model(StsParams params, const Block *queries, const Block *block);
+StsModel sts_model(Params params, const Block *queries, const Block *block);

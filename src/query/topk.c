@@ -15,10 +15,11 @@ typedef struct Search {
     uint64_t pairs_scored;
 } Search;
 
-// The pairs of a point of the batch and a point of a partner in a block, which follows so many tracks and
-// points.
-static uint64_t pairs_with_block(const Search *search, const Block *block, uint32_t first_track,
+// The pairs of a point of the batch and a point of a partner in a block, which follows so many points.
+static uint64_t pairs_with_block(const Search *search, size_t number, uint32_t first_track,
                                  uint64_t points_before) {
+    const Packed *packed = search->packed;
+    const Block *block = &packed->blocks.items[number];
     const StatInfoTable *queries = &search->batch.block.stat;
     const Partners partners = search->request->partners;
     uint64_t pairs = 0;
@@ -30,7 +31,8 @@ static uint64_t pairs_with_block(const Search *search, const Block *block, uint3
         points_through_query += points;
         if (partners == PARTNERS_LATER && points_through_query > points_before)
             left_out = MIN(points_through_query - points_before, block->point_count);
-        else if (partners == PARTNERS_OTHERS && own >= first_track && own - first_track < block->stat.count)
+        else if (partners == PARTNERS_OTHERS && own >= first_track &&
+                 own < packed->block_ends.items[number] && packed_holds(packed, own))
             left_out = points;
         pairs += points * (block->point_count - left_out);
     }
@@ -44,10 +46,10 @@ static Status search_blocks(Search *search, Error *error) {
     for (size_t number = 0; number < search->packed->blocks.count; number++) {
         const Block *block = &search->packed->blocks.items[number];
         uint64_t pairs_left = 0;
-        if (!only_later || first_track + block->stat.count > search->batch.block.stat.trajectory[0])
+        if (!only_later || search->packed->block_ends.items[number] > search->batch.block.stat.trajectory[0])
             TRY(block_search_run(&search->in_block, number, first_track, &pairs_left, error));
-        search->pairs_scored += MIN(pairs_left, pairs_with_block(search, block, first_track, points_before));
-        first_track += block->stat.count;
+        search->pairs_scored += MIN(pairs_left, pairs_with_block(search, number, first_track, points_before));
+        first_track = search->packed->block_ends.items[number];
         points_before += block->point_count;
     }
     return TRAJDB_OK;
@@ -63,9 +65,9 @@ static Status search_next_batch(Search *search, Error *error) {
     batch->most_queries = search->fitting_queries =
         batch->backend->batch_results / MIN(2 * search->matches.total / batch->count + 1, search->k);
     for (size_t query = 0; query < batch->count; query++) {
-        BestKeys *best = &search->matches.queries.items[query].best;
+        Best *best = &search->matches.queries.items[query].best;
         best_sort(best);
-        TRY(search->request->sink(search->request->context, batch->first + query, best->keys, best->count,
+        TRY(search->request->sink(search->request->context, batch->first + query, best->matches, best->count,
                                   error));
         search->points_before_batch += batch->block.stat.point_count[query];
     }
@@ -74,11 +76,11 @@ static Status search_next_batch(Search *search, Error *error) {
 
 Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scored,
                 Error *error) {
-    const size_t k = MAX(MIN(request->k, packed->index_in_block.count), 1);
+    const size_t k = MAX(MIN(request->k, packed->track_count), 1);
     Search search = {.packed = packed,
                      .request = request,
                      .k = k,
-                     .fitting_queries = backend->batch_results / (request->least_millionths > 0 ? 1 : k),
+                     .fitting_queries = backend->batch_results / (topk_has_threshold(request) ? 1 : k),
                      .batch = {.list = request->queries, .backend = backend}};
     size_t first_batch = 0;
     search.in_block = (BlockSearch){.packed = packed,
@@ -99,12 +101,12 @@ Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, ui
     return status;
 }
 
-uint64_t topk_point_pairs(const TrackSet *searched, const TrackSet *query_set, const U32s *queries,
-                          Partners partners) {
+uint64_t topk_point_pairs(const Packed *packed, const QueryList *queries, Partners partners) {
     uint64_t pairs = 0;
     for (size_t i = 0; i < queries->count; i++) {
-        const uint64_t points = query_set->tracks.items[queries->items[i]].point_count;
-        pairs += points * (searched->point_place.count - (partners == PARTNERS_ALL ? 0 : points));
+        const uint64_t points = queries->packer->set->tracks.items[queries->tracks[i]].point_count;
+        const bool is_left_out = partners != PARTNERS_ALL && packed_holds(packed, queries->tracks[i]);
+        pairs += points * (packed->point_count - (is_left_out ? points : 0));
     }
     return partners == PARTNERS_LATER ? pairs / 2 : pairs;
 }

@@ -2,16 +2,10 @@
 #pragma once
 
 #include "query/batch.h"
-
-// Which stored tracks a query may match.
-typedef enum Partners {
-    PARTNERS_OTHERS, // all but the query, which is stored
-    PARTNERS_LATER,  // those after it in id order; the queries ascend
-    PARTNERS_ALL,
-} Partners;
+#include "query/rank.h"
 
 // Takes the matches of query number `query` of the request, best first. It may reorder them.
-typedef Status (*TopkSink)(void *context, size_t query, RankKey *matches, size_t count, Error *error);
+typedef Status (*TopkSink)(void *context, size_t query, Match *matches, size_t count, Error *error);
 
 typedef enum Pruning {
     PRUNE_IF_FASTER,
@@ -28,19 +22,23 @@ typedef struct Method {
 typedef struct TopkRequest {
     QueryList queries;
     Partners partners;
-    StsParams params;
+    Params params;
     uint64_t k;
-    uint32_t least_millionths; // the sink may raise it, for later batches
+    double least_merit; // worst_merit for no threshold; the sink may raise it, for later batches
     TopkSink sink;
     void *context;
     Method method;
 } TopkRequest;
+
+static inline bool topk_has_threshold(const TopkRequest *request) {
+    return request->least_merit > worst_merit(request->params.measure);
+}
 
 // Answers the queries in order. `backend` must have loaded the blocks of `packed`. `pairs_scored` may be
 // NULL; it gets the pairs of points of the queries and those partners that were not pruned.
 Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scored,
                 Error *error);
 
-// The pairs of a query's point and a partner's point. For PARTNERS_LATER the queries must be every track.
-uint64_t topk_point_pairs(const TrackSet *searched, const TrackSet *query_set, const U32s *queries,
-                          Partners partners);
+// The pairs of a query's point and a partner's point. For PARTNERS_LATER the queries must be the packed
+// tracks.
+uint64_t topk_point_pairs(const Packed *packed, const QueryList *queries, Partners partners);

@@ -120,16 +120,23 @@ static Status test_pi(const SelftestRun *run, trajdb_selftest_result *result, Er
 
 // ---- similarity ----
 
-// Between them they take every scan and both ways of refining.
+// Between them they take every measure, every scan of sts and both ways of refining.
 static const struct {
     AwkwardSpec spec;
-    StsParams params;
+    Params params;
 } SCENES[] = {
     {{.lat = 48.2, .lon = 16.4, .spread_m = 3e3, .cluster_m = 500, .place_count = 300, .words = WORDS_SOME},
-     {0.5, 2e3}},
-    {{.lat = -16.8, .lon = 180, .spread_m = 2e3, .cluster_m = 900, .words = WORDS_WEIGHTED}, {0.3, 1e3}},
-    {{.lat = 90, .spread_m = 4e5, .cluster_m = 9e5, .words = WORDS_NONE}, {1, 2e6}},
-    {{.spread_m = 1e8, .cluster_m = 100, .place_count = 200, .words = WORDS_NONE}, {1, 50}},
+     {MEASURE_STS, 0.5, 2e3, 0}},
+    {{.lat = -16.8, .lon = 180, .spread_m = 2e3, .cluster_m = 900, .words = WORDS_WEIGHTED},
+     {MEASURE_STS, 0.3, 1e3, 0}},
+    {{.lat = 90, .spread_m = 4e5, .cluster_m = 9e5, .words = WORDS_NONE}, {MEASURE_STS, 1, 2e6, 0}},
+    {{.spread_m = 1e8, .cluster_m = 100, .place_count = 200, .words = WORDS_NONE}, {MEASURE_STS, 1, 50, 0}},
+    {{.spread_m = 1e8, .cluster_m = 3e6}, {.measure = MEASURE_HAUSDORFF}},
+    {{.lat = -16.8, .lon = 180, .spread_m = 2e3, .cluster_m = 900}, {.measure = MEASURE_FRECHET}},
+    {{.lat = 90, .spread_m = 4e5, .cluster_m = 2e5}, {.measure = MEASURE_DTW}},
+    {{.lat = 48.2, .lon = 16.4, .spread_m = 3e3, .cluster_m = 500, .place_count = 300},
+     {.measure = MEASURE_LCSS, .eps_m = 300}},
+    {{.spread_m = 1e8, .cluster_m = 100}, {.measure = MEASURE_EDR, .eps_m = 100}},
 };
 
 // Runs each kernel that the back end has, and then a pruned search, twice: the second, when its kernels are
@@ -137,7 +144,7 @@ static const struct {
 static Status time_trial(Trial *trial, Backend *backend, double *worst, double *total_ms, Error *error) {
     enum { K = 5 };
     double deviation = 0;
-    for (Kernel kernel = KERNEL_FUSED; kernel < backend_kernels(backend); kernel++) {
+    for (Kernel kernel = KERNEL_FUSED; kernel < backend_kernels(backend, trial->params.measure); kernel++) {
         const uint64_t k = kernel == KERNEL_FUSED ? UINT64_MAX : K;
         TRY(trial_run(trial, backend, (Method){PRUNE_NEVER, kernel}, k, &deviation, error));
         *worst = fmax(*worst, deviation);

@@ -19,8 +19,8 @@ static void score_rows(void *context, size_t first, size_t end, unsigned worker)
         scores[a * count + a] = 0;
         for (size_t b = 0; b < a; b++) {
             Error error;
-            if (reference_sts(&scoring->reference, scoring->trial->params, a, b, &scores[a * count + b],
-                              &error) != TRAJDB_OK)
+            if (reference_score(&scoring->reference, scoring->trial->params, a, b, &scores[a * count + b],
+                                &error) != TRAJDB_OK)
                 atomic_store(&scoring->out_of_memory, true);
             scores[b * count + a] = scores[a * count + b];
         }
@@ -38,8 +38,9 @@ static Status prepare(Scoring *scoring, U64s *word_points, BlockLimits limits, P
     if (atomic_load(&scoring->out_of_memory))
         return FAIL(error, TRAJDB_NO_MEMORY, "out of memory for the reference scores");
     TRY(tracks_count_words(&trial->set, word_points, error));
-    return packed_build(&trial->packed, (Vocabulary){&trial->set, word_points, trial->use_idf}, limits, pool,
-                        error);
+    TRY(packed_build(&trial->packed, (Vocabulary){&trial->set, word_points, trial->use_idf}, &trial->queries,
+                     limits, pool, error));
+    return is_distance(trial->params.measure) ? packed_add_runs(&trial->packed, pool, error) : TRAJDB_OK;
 }
 
 Status trial_prepare(Trial *trial, BlockLimits limits, Pool *pool, Error *error) {
@@ -51,32 +52,44 @@ Status trial_prepare(Trial *trial, BlockLimits limits, Pool *pool, Error *error)
     return status;
 }
 
-static bool is_listed(const RankKey *matches, size_t count, uint32_t track) {
+static bool is_listed(const Match *matches, size_t count, uint32_t track) {
     for (size_t i = 0; i < count; i++)
-        if (key_trajectory(matches[i]) == track)
+        if (matches[i].track == track)
             return true;
     return false;
 }
 
-double trial_deviation(const Trial *trial, size_t query, uint64_t k, const RankKey *matches, size_t count) {
+double trial_slack(const Trial *trial, size_t a, size_t b) {
+    const Measure measure = trial->params.measure;
+    if (measure_facts(measure).scale != SCALE_METRES)
+        return 0;
+    const Track *tracks = trial->set.tracks.items;
+    const double distances = measure == MEASURE_DTW ? tracks[a].point_count + tracks[b].point_count : 1;
+    return 4e-9 * distances + 1e-12 * trial->scores.items[a * trial->set.tracks.count + b];
+}
+
+double trial_deviation(const Trial *trial, size_t query, uint64_t k, const Match *matches, size_t count) {
     const size_t tracks = trial->set.tracks.count;
     const double *expected = trial->scores.items + query * tracks;
+    const Measure measure = trial->params.measure;
     if (count != MIN(k, tracks - 1))
         return INFINITY;
     double deviation = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t track = key_trajectory(matches[i]);
+        const uint32_t track = matches[i].track;
         if (track >= tracks || track == query || is_listed(matches, i, track) || isnan(expected[track]) ||
-            (i > 0 && matches[i] >= matches[i - 1]))
+            (i > 0 && !match_beats(matches[i - 1], matches[i])))
             return INFINITY;
-        deviation = fmax(deviation, fabs(key_millionths(matches[i]) / 1e6 - expected[track]));
+        deviation = fmax(deviation, fabs(matches[i].merit - merit_of(measure, expected[track])) -
+                                        trial_slack(trial, query, track));
     }
     for (uint32_t track = 0; count > 0 && track < tracks; track++) {
         if (track == query || is_listed(matches, count, track))
             continue;
-        const double lead = expected[track] - key_millionths(matches[count - 1]) / 1e6;
+        const double lead =
+            merit_of(measure, expected[track]) - matches[count - 1].merit - trial_slack(trial, query, track);
         const bool surely_ties_or_leads = lead > trial_tolerance(trial->params) - 1e-6;
-        if (surely_ties_or_leads && track < key_trajectory(matches[count - 1]))
+        if (surely_ties_or_leads && track < matches[count - 1].track)
             return INFINITY;
         deviation = fmax(deviation, lead);
     }
@@ -90,7 +103,7 @@ typedef struct Checking {
     double deviation;
 } Checking;
 
-static Status check_matches(void *context, size_t query, RankKey *matches, size_t count, Error *error) {
+static Status check_matches(void *context, size_t query, Match *matches, size_t count, Error *error) {
     (void)error;
     Checking *checking = context;
     const bool in_turn = query == checking->answered++;
@@ -106,6 +119,7 @@ Status trial_run(Trial *trial, Backend *backend, Method method, uint64_t k, doub
         .queries = {&trial->packed.packer, trial->queries.items, trial->queries.count},
         .params = trial->params,
         .k = k,
+        .least_merit = worst_merit(trial->params.measure),
         .sink = check_matches,
         .context = &checking,
         .method = method};

@@ -45,9 +45,9 @@ def test_most_pairs_are_pruned(trajdb, content, command):
     ("command", "cause"),
     [
         ("topk --all --kernel fast", "no kernel is named 'fast'"),
-        ("topk --all --kernel staged --device cpu", "only topk on a GPU"),
-        ("join -k 1 --kernel pairwise", "only topk on a GPU"),
-        ("matrix --kernel sparse", "only topk on a GPU"),
+        ("topk --all --kernel staged --device cpu", "only topk by sts on a GPU"),
+        ("join -k 1 --kernel pairwise", "only topk by sts on a GPU"),
+        ("matrix --kernel sparse", "only topk by sts on a GPU"),
     ],
 )
 def test_a_kernel_that_does_not_serve(trajdb, command, cause):

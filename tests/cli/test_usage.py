@@ -23,7 +23,7 @@ COMMANDS = ["ingest", "topk", "join", "matrix", "info", "list", "export", "delet
         ("topk a", "takes only options"),
         ("topk --all --query a", "or else --all"),
         ("topk --all --id x", "--id says how to read a --query-file"),
-        ("topk --all --threshold 2.1", "--threshold takes"),
+        ("topk --all --threshold 2.1", "threshold must be from 0 to 2"),
         ("join", "needs --threshold"),
         ("matrix -o x.json", "ends in .npy"),
         ("matrix --format json", "ends in .npy"),

@@ -1,36 +1,11 @@
 // The kernels that bound scores by place alone, from points or from the balls round runs of them.
-#include "base/array.h"
-#include "cpu/kernels/level.h"
-#include "cpu/kernels/tasks.h"
-
-enum { LONG_TRAJECTORY = 2048 }; // a pair with one such can take long enough to want interrupting
-
-// One trajectory's points or runs.
-typedef struct Side {
-    Offsets at;
-    size_t count;
-    uint32_t points;
-} Side;
+#include "cpu/kernels/nearest.h"
 
 // The summed levels of the points in up to `vectors` vectors of the own side, each against its nearest.
 SPECIALISED uint32_t nearest_levels(const StsBound *bound, const Side *own, size_t start, const Side *others,
                                     size_t vectors, bool of_runs) {
-    const Floats *x = (const Floats *)(own->at.x + start);
-    const Floats *y = (const Floats *)(own->at.y + start);
-    const Floats *z = (const Floats *)(own->at.z + start);
-    const Offsets at = others->at;
     Floats least[4];
-    for (size_t v = 0; v < vectors; v++)
-        least[v] = floats_of(INFINITY);
-    for (size_t j = 0; j < others->count; j++) {
-        for (size_t v = 0; v < vectors; v++) {
-            Floats apart = chord_squared(x[v] - at.x[j], y[v] - at.y[j], z[v] - at.z[j]);
-            if (of_runs)
-                apart = floats_sqrt(apart) - at.radius[j];
-            least[v] = floats_min(least[v], apart);
-        }
-    }
-
+    find_nearest(own, start, others, vectors, of_runs, least);
     int32_t levels[4 * FLOATS];
     for (size_t v = 0; v < vectors; v++) {
         if (of_runs) {
@@ -42,8 +17,7 @@ SPECIALISED uint32_t nearest_levels(const StsBound *bound, const Side *own, size
     }
     uint32_t sum = 0;
     for (size_t i = 0; i < MIN(vectors * FLOATS, own->count - start); i++)
-        sum += (uint32_t)levels[i] *
-               (of_runs ? MIN(own->points - (uint32_t)(start + i) * RUN_POINTS, RUN_POINTS) : 1);
+        sum += (uint32_t)levels[i] * (of_runs ? points_in_run(own, start + i) : 1);
     return sum;
 }
 
@@ -64,29 +38,11 @@ SPECIALISED uint32_t directed_bound(const SpaceScan *space, unsigned worker, con
     return half_bound(bound, sum, own->points);
 }
 
-static Side member_side(const SpaceScan *space, size_t member, unsigned worker) {
-    const Block *block = space->scan.block;
-    const size_t slot = block->stat.first_slot[member];
-    const uint32_t points = block->stat.point_count[member];
-    float *scratch = space->scratch + 3 * space->column_length * worker;
-    const Side side = {{scratch, scratch + space->column_length, scratch + 2 * space->column_length,
-                        space->scan.is_coarse ? block->runs.radius + slot : NULL},
-                       space->scan.is_coarse ? runs_for(points) : points,
-                       points};
-    offsets_fill(side.at, block, slot, round_up(side.count, FLOATS), block->centre);
-    return side;
-}
-
 static uint32_t pair_bound(const SpaceScan *space, unsigned worker, size_t query, const Side *member) {
-    const size_t slot = space->scan.queries->stat.first_slot[query];
-    const uint32_t points = space->scan.queries->stat.point_count[query];
-    const Offsets all = space->queries;
-    Side asked = {{all.x + slot, all.y + slot, all.z + slot, NULL}, points, points};
+    const Side asked = query_side(space, query);
     if (!space->scan.is_coarse)
         return directed_bound(space, worker, &asked, member, false) +
                directed_bound(space, worker, member, &asked, false);
-    asked.at.radius = all.radius + slot;
-    asked.count = runs_for(points);
     // If no run of the one is in range of the other, the same holds the other way round.
     const uint32_t half = directed_bound(space, worker, &asked, member, true);
     return half == 0 ? 0 : half + directed_bound(space, worker, member, &asked, true);

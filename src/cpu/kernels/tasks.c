@@ -8,6 +8,10 @@ const CpuKernels VARIANT(kernels) = {
     .score_space = VARIANT(score_space),
     .score_words = VARIANT(score_words),
     .refine = VARIANT(refine),
+    .bound_distances = VARIANT(bound_distances),
+    .scan_distances = VARIANT(scan_distances),
+    .score_distances = VARIANT(score_distances),
+    .refine_distances = VARIANT(refine_distances),
     .matmul = VARIANT(matmul),
     .order_pairs = VARIANT(order_pairs),
 };

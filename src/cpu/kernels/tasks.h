@@ -15,5 +15,9 @@ void VARIANT(scan_space)(void *context, size_t first, size_t end, unsigned worke
 void VARIANT(score_space)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(score_words)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(refine)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(bound_distances)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(scan_distances)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(score_distances)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(refine_distances)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(matmul)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(order_pairs)(void *context, size_t first, size_t end, unsigned worker);

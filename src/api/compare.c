@@ -1,0 +1,184 @@
+#include "api/query_call.h"
+#include "explain/explanation.h"
+#include "query/filter.h"
+
+static const char *const KIND_NAMES[] = {"a_to_b", "b_to_a", "pair", "match", "mismatch", "a_only", "b_only"};
+
+// One of the two trajectories, and its columns of the result.
+typedef struct Party {
+    uint32_t track;
+    Block block;
+    I64s index;
+    F64s lat, lon;
+} Party;
+
+typedef struct Compare {
+    QueryCall call;
+    Packer packer;
+    Party a, b;
+    Explanation explanation;
+
+    ARRAY(const char *) kind, shared_words;
+    F64s distance_m, similarity;
+    StringList words;
+} Compare;
+
+static Status pack_party(Compare *compare, const char *id, Party *party, Error *error) {
+    U32s found = {0};
+    const Status status = find_tracks(&compare->packer.set->ids, &id, 1, &found, error);
+    party->track = status == TRAJDB_OK ? found.items[0] : 0;
+    ARRAY_FREE(found);
+    TRY(status);
+    TRY(packer_take(&compare->packer, &party->track, 1, (BlockLimits){0}, error));
+    return packer_pack(&compare->packer, &party->track, compare->call.pool, &party->block, error);
+}
+
+static Status add_point(Party *party, const TrackSet *set, uint32_t point, Error *error) {
+    const bool is_missing = point == NO_POINT;
+    const uint32_t place =
+        is_missing ? 0 : set->point_place.items[set->tracks.items[party->track].first_point + point];
+    TRY(ARRAY_PUSH(party->index, is_missing ? -1 : (int64_t)point, error));
+    TRY(ARRAY_PUSH(party->lat, is_missing ? NAN : set->places.lat.items[place], error));
+    return ARRAY_PUSH(party->lon, is_missing ? NAN : set->places.lon.items[place], error);
+}
+
+static Status add_shared_words(Compare *compare, Link link, Error *error) {
+    const Block *a = &compare->a.block;
+    const Block *b = &compare->b.block;
+    const bool may_share =
+        compare->explanation.params.measure == MEASURE_STS && a->term_count > 0 && b->term_count > 0;
+    TermRange of_a = may_share ? terms_at(a, a->slot_place[link.a]) : (TermRange){0};
+    TermRange of_b = may_share ? terms_at(b, b->slot_place[link.b]) : (TermRange){0};
+    for (size_t shared = 0; of_a.first < of_a.end && of_b.first < of_b.end;) {
+        const uint32_t a_word = a->term_word[of_a.first];
+        const uint32_t b_word = b->term_word[of_b.first];
+        of_a.first += a_word <= b_word;
+        of_b.first += b_word <= a_word;
+        if (a_word != b_word)
+            continue;
+        const Text word = strings_at(&compare->packer.set->words, a_word);
+        TRY(bytes_append(&compare->words.bytes, " ", shared++ > 0, error));
+        TRY(bytes_append(&compare->words.bytes, word.bytes, word.length, error));
+    }
+    return strings_end(&compare->words, error);
+}
+
+static Status add_link(Compare *compare, Link link, Error *error) {
+    const bool has_both = link.a != NO_POINT && link.b != NO_POINT;
+    const double metres =
+        has_both ? metres_between(point_of(&compare->a.block, link.a), point_of(&compare->b.block, link.b))
+                 : NAN;
+    const bool is_sts = compare->explanation.params.measure == MEASURE_STS;
+    TRY(ARRAY_PUSH(compare->kind, KIND_NAMES[link.kind], error));
+    TRY(add_point(&compare->a, compare->packer.set, link.a, error));
+    TRY(add_point(&compare->b, compare->packer.set, link.b, error));
+    TRY(ARRAY_PUSH(compare->distance_m, metres, error));
+    TRY(ARRAY_PUSH(compare->similarity, is_sts ? link.spatial + link.textual : NAN, error));
+    return add_shared_words(compare, link, error);
+}
+
+static double textual_share(const Explanation *explanation) {
+    double share = 0;
+    for (size_t i = 0; i < explanation->links.count; i++) {
+        const Link link = explanation->links.items[i];
+        share += link.textual / (link.kind == LINK_A_TO_B ? explanation->a : explanation->b)->point_count;
+    }
+    return share;
+}
+
+static int64_t longest_link(const F64s *distance_m) {
+    size_t longest = 0;
+    for (size_t i = 1; i < distance_m->count; i++)
+        longest = distance_m->items[i] > distance_m->items[longest] ? i : longest;
+    return (int64_t)longest;
+}
+
+static trajdb_comparison comparison_of(const Compare *compare) {
+    const Explanation *explanation = &compare->explanation;
+    const Params params = explanation->params;
+    const bool is_sts = params.measure == MEASURE_STS;
+    const double score = as_printed(explanation->score);
+    const double textual = is_sts ? fmin(as_printed(textual_share(explanation)), score) : NAN;
+    return (trajdb_comparison){.a = strings_at(&compare->packer.set->ids, compare->a.track).bytes,
+                               .b = strings_at(&compare->packer.set->ids, compare->b.track).bytes,
+                               .a_points = compare->a.block.point_count,
+                               .b_points = compare->b.block.point_count,
+                               .measure = measure_facts(params.measure).name,
+                               .score = score,
+                               .spatial = is_sts ? as_printed(score - textual) : NAN,
+                               .textual = textual,
+                               .alpha = is_sts ? params.alpha : NAN,
+                               .max_dist_m = is_sts ? params.max_dist_m : NAN,
+                               .eps_m = counts_matches(params.measure) ? params.eps_m : NAN,
+                               .deciding_link =
+                                   takes_the_worst(params.measure) ? longest_link(&compare->distance_m) : -1,
+                               .link_count = explanation->links.count,
+                               .kind = compare->kind.items,
+                               .a_index = compare->a.index.items,
+                               .b_index = compare->b.index.items,
+                               .a_lat = compare->a.lat.items,
+                               .a_lon = compare->a.lon.items,
+                               .b_lat = compare->b.lat.items,
+                               .b_lon = compare->b.lon.items,
+                               .distance_m = compare->distance_m.items,
+                               .similarity = compare->similarity.items,
+                               .shared_words = compare->shared_words.items};
+}
+
+static Status explain(Compare *compare, const char *a, const char *b, Error *error) {
+    QueryCall *call = &compare->call;
+    const Engine *engine = &call->db->engine;
+    if (call->options.k != 0 || call->options.threshold != TRAJDB_AUTO || filter_is_set(&call->filter))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "a comparison takes no k, no threshold and no filter");
+    TRY(packer_open(&compare->packer, &engine->set, engine_vocabulary(engine, !call->options.no_idf), error));
+    TRY(pack_party(compare, a, &compare->a, error));
+    TRY(pack_party(compare, b, &compare->b, error));
+
+    Explanation *explanation = &compare->explanation;
+    const Measure measure = call->work.params.measure;
+    *explanation = (Explanation){.params = call->work.params,
+                                 .a = &compare->a.block,
+                                 .b = &compare->b.block,
+                                 .monitor = &call->db->monitor};
+    TRY(measure == MEASURE_STS || measure == MEASURE_HAUSDORFF
+            ? explain_by_best_matches(explanation, error)
+            : explain_by_alignment(explanation, USUAL_CHECKPOINTING, error));
+    for (size_t i = 0; i < explanation->links.count; i++)
+        TRY(add_link(compare, explanation->links.items[i], error));
+    for (size_t i = 0; i < explanation->links.count; i++)
+        TRY(ARRAY_PUSH(compare->shared_words, strings_at(&compare->words, i).bytes, error));
+    return TRAJDB_OK;
+}
+
+static void party_free(Party *party) {
+    free(party->block.memory);
+    ARRAY_FREE(party->index);
+    ARRAY_FREE(party->lat);
+    ARRAY_FREE(party->lon);
+}
+
+trajdb_status trajdb_compare(trajdb *db, const char *a, const char *b, const trajdb_query_options *options,
+                             trajdb_comparison_callback callback, void *context, trajdb_error *error) {
+    Compare compare = {0};
+    Status status = query_begin(&compare.call, db, options, false, error);
+    if (status == TRAJDB_OK)
+        status = explain(&compare, a, b, error);
+    if (status == TRAJDB_OK) {
+        const trajdb_comparison comparison = comparison_of(&compare);
+        query_saw_score(&compare.call, comparison.score);
+        status = callback_status(callback(context, &comparison), error);
+    }
+    if (status == TRAJDB_OK)
+        query_advise(&compare.call);
+    query_end(&compare.call);
+    packer_free(&compare.packer);
+    party_free(&compare.a);
+    party_free(&compare.b);
+    ARRAY_FREE(compare.explanation.links);
+    ARRAY_FREE(compare.kind);
+    ARRAY_FREE(compare.shared_words);
+    ARRAY_FREE(compare.distance_m);
+    ARRAY_FREE(compare.similarity);
+    strings_free(&compare.words);
+    return status;
+}

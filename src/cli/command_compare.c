@@ -1,0 +1,103 @@
+#include <math.h>
+#include <string.h>
+
+#include "cli/console.h"
+#include "cli/report.h"
+
+// Only sts has the last two.
+static const Field FIELDS[] = {
+    {"kind", FIELD_TEXT},         {"a_index", FIELD_LITERAL},    {"a_lat", FIELD_LITERAL},
+    {"a_lon", FIELD_LITERAL},     {"b_index", FIELD_LITERAL},    {"b_lat", FIELD_LITERAL},
+    {"b_lon", FIELD_LITERAL},     {"distance_m", FIELD_LITERAL}, {"similarity", FIELD_LITERAL},
+    {"shared_words", FIELD_TEXT},
+};
+
+typedef struct Summary {
+    size_t count;
+    Field fields[MAX_FIELDS];
+    const char *cells[MAX_FIELDS];
+    NumberCell numbers[MAX_FIELDS];
+} Summary;
+
+static void add_text(Summary *summary, const char *name, const char *text) {
+    summary->fields[summary->count] = (Field){name, FIELD_TEXT};
+    summary->cells[summary->count++] = text;
+}
+
+// Unless the measure has no such number.
+static void add_number(Summary *summary, const char *name, NumberCell number) {
+    if (number.text[0] == '\0')
+        return;
+    summary->fields[summary->count] = (Field){name, FIELD_LITERAL};
+    summary->numbers[summary->count] = number;
+    summary->cells[summary->count] = summary->numbers[summary->count].text;
+    summary->count++;
+}
+
+static NumberCell index_cell(int64_t index) {
+    return index < 0 ? (NumberCell){""} : count_cell((uint64_t)index);
+}
+
+static void summarise(const trajdb_comparison *found, Summary *summary) {
+    add_text(summary, "a", found->a);
+    add_text(summary, "b", found->b);
+    add_number(summary, "a_points", count_cell(found->a_points));
+    add_number(summary, "b_points", count_cell(found->b_points));
+    add_text(summary, "measure", found->measure);
+    add_number(summary, "alpha", number_cell(found->alpha));
+    add_number(summary, "max_dist_m", number_cell(found->max_dist_m));
+    add_number(summary, "eps_m", number_cell(found->eps_m));
+    add_number(summary, "score", score_cell(found->score));
+    add_number(summary, "spatial", score_cell(found->spatial));
+    add_number(summary, "textual", score_cell(found->textual));
+    if (found->deciding_link >= 0) {
+        add_number(summary, "deciding_a_index", index_cell(found->a_index[found->deciding_link]));
+        add_number(summary, "deciding_b_index", index_cell(found->b_index[found->deciding_link]));
+    }
+    if (isnan(found->eps_m))
+        return;
+    uint64_t matches = 0;
+    for (size_t i = 0; i < found->link_count; i++)
+        matches += strcmp(found->kind[i], "match") == 0;
+    add_number(summary, "matches", count_cell(matches));
+}
+
+static int write_comparison(void *context, const trajdb_comparison *found) {
+    Output *output = context;
+    Summary summary = {0};
+    summarise(found, &summary);
+    output->heading = (Heading){summary.fields, summary.cells, summary.count, "links"};
+    output->field_count -= isnan(found->alpha) ? 2 : 0;
+    int stop = 0;
+    for (size_t i = 0; i < found->link_count && !stop; i++)
+        stop = output_row(
+            output, (const char *[]){found->kind[i], index_cell(found->a_index[i]).text,
+                                     number_cell(found->a_lat[i]).text, number_cell(found->a_lon[i]).text,
+                                     index_cell(found->b_index[i]).text, number_cell(found->b_lat[i]).text,
+                                     number_cell(found->b_lon[i]).text, score_cell(found->distance_m[i]).text,
+                                     score_cell(found->similarity[i]).text, found->shared_words[i]});
+    output->heading.fields = NULL;
+    output->heading.cells = NULL;
+    return stop;
+}
+
+static trajdb_status report(trajdb *db, const Request *request, Output *output, trajdb_error *error) {
+    return trajdb_compare(db, request->operands.items[0], request->operands.items[1], &request->query,
+                          write_comparison, output, error);
+}
+
+static int run(const Request *request) {
+    if (request->operands.count != 2)
+        return COMPLAIN(EXIT_USAGE, "compare needs the ids of two trajectories");
+    return run_report_as(request, &FORMAT_TABLE, FIELDS, COUNT_OF(FIELDS), report);
+}
+
+const Command COMPARE = {
+    "compare",
+    FOR_COMPARE,
+    "A B",
+    "Score two trajectories, and show which of their points were matched",
+    "  trajdb compare trip-17 trip-42\n"
+    "  trajdb compare trip-17 trip-42 --measure dtw --format json\n",
+    run,
+};

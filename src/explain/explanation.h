@@ -1,0 +1,67 @@
+// A score with the links between points that make it, worked out on one thread in the back ends' arithmetic.
+#pragma once
+
+#include "base/array.h"
+#include "base/monitor.h"
+#include "pack/block.h"
+#include "query/measure.h"
+
+typedef enum LinkKind {
+    LINK_A_TO_B,
+    LINK_B_TO_A,
+    LINK_PAIR,
+    LINK_MATCH,
+    LINK_MISMATCH,
+    LINK_A_ONLY,
+    LINK_B_ONLY
+} LinkKind;
+
+// A point of each trajectory, or NO_POINT.
+typedef struct Link {
+    LinkKind kind;
+    uint32_t a, b;
+    double spatial, textual; // shares of their similarity, for sts
+} Link;
+
+#define NO_POINT UINT32_MAX
+
+// The caller sets the first four, zeroes the rest, and frees the links.
+typedef struct Explanation {
+    Params params;
+    const Block *a, *b; // of one trajectory each
+    Monitor *monitor;
+
+    double score;
+    ARRAY(Link) links;
+    uint64_t unreported_cells;
+} Explanation;
+
+// For sts and hausdorff: each point's best match. Of equally similar ones it is the nearest, then the first.
+Status explain_by_best_matches(Explanation *explanation, Error *error);
+
+// A path is traced through a band of rows at a time. Each band is filled again from a checkpointed row, and
+// the checkpoints of each level from one of the level above, which has a fraction of them.
+typedef struct Checkpointing {
+    uint32_t band_rows, rows_per_level;
+} Checkpointing;
+
+// 1.5 kB for each point of the shorter trajectory, up to 65,536 in the longer.
+#define USUAL_CHECKPOINTING ((Checkpointing){1024, 64})
+
+// For the other measures. From the end backwards, a tie goes to the diagonal, and then to a step in the
+// longer.
+Status explain_by_alignment(Explanation *explanation, Checkpointing checkpointing, Error *error);
+
+static inline Vector3 point_of(const Block *block, uint32_t point) {
+    return place_at(block, block->slot_place[point]);
+}
+
+// After a row of so many cells.
+static inline Status report_row(Explanation *explanation, size_t cells, uint64_t done, uint64_t total,
+                                Error *error) {
+    explanation->unreported_cells += cells;
+    if (explanation->unreported_cells < 1 << 20)
+        return TRAJDB_OK;
+    explanation->unreported_cells = 0;
+    return monitor_progress(explanation->monitor, "comparing", done, total, error);
+}

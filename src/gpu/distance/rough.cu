@@ -1,0 +1,59 @@
+// Tight bounds on distances, from their tables in float32.
+#include "gpu/device_block.cuh"
+#include "gpu/level.cuh"
+
+using Real = float;
+#define REAL_FUNCTION static __device__ inline
+#define real_of static_cast<float>
+#define real_min fminf
+#define real_max fmaxf
+#define real_sqrt chord_of
+#define real_multiply_add fmaf
+
+REAL_FUNCTION float real_exceeds(float value, float limit) {
+    return value > limit ? 1 : 0;
+}
+
+#include "query/distance_rough.h"
+
+constexpr unsigned FEWEST_ROWS = 2;
+constexpr unsigned MOST_ROWS = 8;
+
+REAL_FUNCTION RealPoint point_at(const Side &side, uint32_t slot) {
+    const float4 offset = side.offset_at(slot);
+    return {offset.x, offset.y, offset.z};
+}
+
+#include "gpu/distance/traverse.cuh"
+
+namespace {
+
+struct BoundKeeper {
+    uint32_t *bounds;
+    const uint32_t *least_bounds; // of each query; null in a scan
+
+    __device__ uint32_t least_bound(Pair pair) const {
+        return least_bounds ? least_bounds[pair.query] : 0;
+    }
+
+    __device__ void keep(const Tables &tables, uint64_t /*task*/, Pair pair, float outcome) const {
+        const StatInfoTable &members = tables.members.block.stat;
+        const uint32_t bound =
+            distance_bound(&tables.model, outcome, tables.queries.block.stat.point_count[pair.query],
+                           members.point_count[pair.member]);
+        uint32_t &kept = bounds[size_t{pair.query} * members.count + pair.member];
+        kept = least_bounds ? min(kept, bound) : bound;
+    }
+};
+
+} // namespace
+
+Status scan_distances(Gpu &gpu, const Job &job, Error *error) {
+    const uint64_t count = uint64_t{gpu.queries.view.stat.count} * gpu.blocks[job.block].view.stat.count;
+    return traverse(gpu, job, nullptr, count, BoundKeeper{gpu.bounds.items(), nullptr}, error);
+}
+
+Status score_distances(Gpu &gpu, const Job &job, size_t count, Error *error) {
+    return traverse(gpu, job, gpu.pairs.items(), count,
+                    BoundKeeper{gpu.bounds.items(), gpu.least_bounds.items()}, error);
+}

@@ -1,0 +1,62 @@
+// Coarse bounds on distances, from the balls round runs of points.
+#include "gpu/nearest.cuh"
+
+namespace {
+
+// What each run of a side contributes to that side's limit.
+struct Contributions {
+    using Value = float;
+    DistanceModel model;
+    float *totals;
+
+    __device__ float of(float apart, float radius, uint32_t points) const {
+        return run_contribution(&model, apart, radius, points);
+    }
+
+    __device__ float add(float a, float b) const {
+        return add_contribution(model.measure, a, b);
+    }
+
+    __device__ static float weight_for(uint32_t /*point_count*/) {
+        return 1;
+    }
+
+    // Floats that are not negative are in the order of their bits.
+    __device__ void commit(size_t index, float value, float /*weight*/) const {
+        if (takes_the_worst(model.measure))
+            atomicMax(reinterpret_cast<unsigned *>(totals + index), __float_as_uint(value));
+        else
+            atomicAdd(totals + index, value);
+    }
+};
+
+// `bounds` comes in with the queries' limits, as floats.
+__global__ void combine_limits(Block queries, Block members, DistanceModel model, const float *member_limits,
+                               uint32_t *bounds) {
+    const size_t member = thread_number();
+    if (member >= members.stat.count)
+        return;
+    const size_t index = size_t{blockIdx.y} * members.stat.count + member;
+    bounds[index] = coarse_distance_bound(
+        &model, {__uint_as_float(bounds[index]), queries.stat.point_count[blockIdx.y]},
+        {member_limits[index], members.stat.point_count[member]}, ends_of(&queries, blockIdx.y),
+        ends_of(&members, static_cast<uint32_t>(member)));
+}
+
+} // namespace
+
+Status bound_distances(Gpu &gpu, const Job &job, Error *error) {
+    const DeviceBlock &block = gpu.blocks[job.block];
+    const StatInfoTable &members = block.view.stat;
+    const uint32_t queries = gpu.queries.view.stat.count;
+    TRY(gpu.queries.compute_run_offsets(error));
+    TRY(gpu.nearest.fill_with_zeros(size_t{queries} * members.count * sizeof(float), error));
+    float *member_limits = reinterpret_cast<float *>(gpu.nearest.items());
+    TRY(sum_up_both_sides<true>(gpu, runs_of(gpu.queries), runs_of(block),
+                                Contributions{job.distance, reinterpret_cast<float *>(gpu.bounds.items())},
+                                Contributions{job.distance, member_limits}, error));
+    combine_limits<<<dim3(blocks_for(members.count), queries), THREADS>>>(
+        gpu.queries.view, block.view, job.distance, member_limits, gpu.bounds.items());
+    CHECK_LAUNCH();
+    return TRAJDB_OK;
+}

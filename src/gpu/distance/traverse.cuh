@@ -1,0 +1,228 @@
+// Fills the tables of distances in linear memory, for either precision: a warp to a table, a strip of rows at
+// a time. Each thread holds a few rows, and is one column behind the thread with the rows above it.
+//
+// The including file first defines `Real`, point_cost and what it needs; point_at(side, slot); and
+// FEWEST_ROWS and MOST_ROWS, of a thread.
+#pragma once
+
+#include "gpu/gpu.cuh"
+
+namespace {
+
+constexpr unsigned WARPS = 4;
+constexpr unsigned RESIDENT_BLOCKS = 6; // on a multiprocessor
+
+// The pairs of a list, or without one every query against every member.
+struct Tables {
+    Side queries, members;
+    const Pair *pairs;
+    DistanceModel model;
+    Partners partners;
+    Real *scratch; // for each warp, the cells above its strip
+    size_t scratch_length;
+    Progress *progress;
+    uint64_t end;
+
+    // Members come longest first, so the longest tables start first.
+    __device__ Pair pair_at(uint64_t task) const {
+        const uint32_t count = queries.block.stat.count;
+        return pairs ? pairs[task]
+                     : Pair{static_cast<uint32_t>(task % count), static_cast<uint32_t>(task / count)};
+    }
+};
+
+struct Line {
+    const Side *side;
+    uint32_t first_slot, count;
+
+    __device__ RealPoint at(uint32_t point) const {
+        return point_at(*side, first_slot + min(point, count - 1));
+    }
+};
+
+__device__ Line line_of(const Side &side, uint32_t index) {
+    return {&side, side.block.stat.first_slot[index], side.block.stat.point_count[index]};
+}
+
+struct alignas(16) Column {
+    RealPoint point;
+    Real above;
+};
+
+struct StripResult {
+    Real of_rows;   // the last real row's last cell; for Hausdorff, the largest of the rows' least costs
+    Real of_bottom; // the least cell of the last thread's last row; for Hausdorff, the largest
+};
+
+// `ring` has the columns of this run of WARP steps, after those of the run before.
+template <Measure MEASURE, unsigned ROWS>
+__device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, uint32_t first,
+                                  const Line &columns, Real *cells, Column *ring) {
+    const unsigned thread = threadIdx.x % WARP;
+    const uint32_t top = first + thread * ROWS;
+    const uint32_t last = min(rows.count - first, WARP * ROWS) - 1;
+    const bool passes_on = thread == WARP - 1 && first + WARP * ROWS < rows.count;
+    RealPoint points[ROWS];
+    Real left[ROWS];
+#pragma unroll
+    for (unsigned r = 0; r < ROWS; r++) {
+        points[r] = rows.at(top + r);
+        left[r] = static_cast<Real>(left_border(MEASURE, top + r + 1));
+    }
+    Real earlier_above = static_cast<Real>(left_border(MEASURE, top));
+    Real bottom = 0;
+    Real extreme = MEASURE == MEASURE_HAUSDORFF ? 0 : static_cast<Real>(HUGE_VAL);
+
+    const uint32_t steps = columns.count + last / ROWS;
+    Column fetched = {};
+    for (uint32_t start = 0; start < steps; start += WARP) {
+        const uint32_t j = start + thread;
+        const Column earlier = fetched;
+        fetched.point = columns.at(j);
+        fetched.above =
+            first > 0 && j < columns.count ? cells[j] : static_cast<Real>(top_border(MEASURE, j + 1));
+        __syncwarp();
+        ring[thread] = earlier;
+        ring[WARP + thread] = fetched;
+        __syncwarp();
+        const Column *next = ring + WARP - thread;
+        const uint32_t count = min(steps - start, WARP);
+        uint32_t column_number = start - thread; // which wraps while the thread waits for its first
+#pragma unroll 2
+        for (uint32_t step = 0; step < count; step++, column_number++) {
+            const Column column = next[step];
+            const Real passed = __shfl_up_sync(ALL_LANES, bottom, 1);
+            if (column_number >= columns.count)
+                continue;
+            Real diagonal = earlier_above;
+            earlier_above = bottom = thread == 0 ? column.above : passed;
+#pragma unroll
+            for (unsigned r = 0; r < ROWS; r++)
+                fill_cell(MEASURE, point_cost(&model, MEASURE, points[r], column.point), &diagonal, &bottom,
+                          &left[r]);
+            extreme = MEASURE == MEASURE_HAUSDORFF ? real_max(extreme, bottom) : real_min(extreme, bottom);
+            if (passes_on)
+                cells[column_number] = bottom;
+        }
+    }
+    __syncwarp();
+
+    Real own = left[0];
+#pragma unroll
+    for (unsigned r = 1; r < ROWS; r++)
+        own = MEASURE == MEASURE_HAUSDORFF ? real_max(own, left[r]) : r == last % ROWS ? left[r] : own;
+    if (MEASURE == MEASURE_HAUSDORFF) {
+        own = thread <= last / ROWS ? own : 0; // the others have not met every column
+        for (unsigned distance = 1; distance < WARP; distance *= 2)
+            own = real_max(own, __shfl_xor_sync(ALL_LANES, own, static_cast<int>(distance)));
+    }
+    const int last_thread = static_cast<int>(last / ROWS);
+    return {__shfl_sync(ALL_LANES, own, last_thread), __shfl_sync(ALL_LANES, extreme, last_thread)};
+}
+
+// The last strip has no more rows a thread than it needs.
+template <Measure MEASURE, unsigned ROWS = FEWEST_ROWS>
+__device__ StripResult fill_fitting_strip(const DistanceModel &model, const Line &rows, uint32_t first,
+                                          const Line &columns, Real *cells, Column *ring) {
+    if constexpr (ROWS < MOST_ROWS)
+        if (rows.count - first > WARP * ROWS)
+            return fill_fitting_strip<MEASURE, ROWS + FEWEST_ROWS>(model, rows, first, columns, cells, ring);
+    return fill_strip<MEASURE, ROWS>(model, rows, first, columns, cells, ring);
+}
+
+// Gives up, with a lower limit on the outcome, once that has a bound below `least_bound`.
+template <Measure MEASURE>
+__device__ Real fill_table(const Tables &tables, const Line &rows, const Line &columns, uint32_t least_bound,
+                           Real *cells, Column *ring) {
+    Real outcome = 0;
+    for (uint32_t first = 0;;) {
+        const StripResult strip =
+            fill_fitting_strip<MEASURE>(tables.model, rows, first, columns, cells, ring);
+        outcome = MEASURE == MEASURE_HAUSDORFF ? real_max(outcome, strip.of_rows) : strip.of_rows;
+        first += WARP * MOST_ROWS;
+        if (first >= rows.count)
+            return MEASURE == MEASURE_HAUSDORFF ? real_max(outcome, strip.of_bottom) : outcome;
+        // Every path crosses the last row filled, and cells never fall along a path.
+        const Real limit = MEASURE == MEASURE_HAUSDORFF ? outcome : strip.of_bottom;
+        if (least_bound > 0 &&
+            distance_bound(&tables.model, static_cast<float>(limit), rows.count, columns.count) < least_bound)
+            return limit;
+        if (first % 4096 == 0 && __any_sync(ALL_LANES, __ldcv(&tables.progress->is_stopping)))
+            return 0;
+    }
+}
+
+// `Keeper` has least_bound(pair), and keep(tables, task, pair, outcome), which one thread calls.
+template <Measure MEASURE, typename Keeper>
+__global__ void __launch_bounds__(WARPS *WARP, RESIDENT_BLOCKS)
+    fill_tables(const __grid_constant__ Tables tables, Keeper keeper) {
+    __shared__ Column rings[WARPS][2 * WARP];
+    Real *cells = tables.scratch + thread_number() / WARP * tables.scratch_length;
+    const bool leads = threadIdx.x % WARP == 0;
+    for (;;) {
+        const uint64_t task =
+            __shfl_sync(ALL_LANES, leads ? atomicAdd(&tables.progress->next_task, 1) : 0, 0);
+        if (task >= tables.end)
+            return;
+        const Pair pair = tables.pair_at(task);
+        if (!tables.pairs && !are_partners(tables.partners, tables.queries.block.stat.trajectory[pair.query],
+                                           tables.members.block.stat.trajectory[pair.member]))
+            continue;
+        const Line query = line_of(tables.queries, pair.query);
+        const Line member = line_of(tables.members, pair.member);
+        const bool query_is_longer = query.count > member.count;
+        const Real outcome =
+            fill_table<MEASURE>(tables, query_is_longer ? query : member, query_is_longer ? member : query,
+                                keeper.least_bound(pair), cells, rings[threadIdx.x / WARP]);
+        if (leads)
+            keeper.keep(tables, task, pair, outcome);
+    }
+}
+
+// A display's driver ends a kernel that runs for seconds.
+constexpr uint64_t CELLS_PER_LAUNCH = uint64_t{1} << 38;
+
+// With `pairs` on the device, or null.
+template <typename Keeper>
+Status traverse(Gpu &gpu, const Job &job, const Pair *pairs, uint64_t count, Keeper keeper, Error *error) {
+    Tables tables = {gpu.queries.side(),
+                     gpu.blocks[job.block].side(),
+                     pairs,
+                     job.distance,
+                     job.partners,
+                     nullptr,
+                     0,
+                     nullptr,
+                     0};
+    const Block &queries = tables.queries.block;
+    const Block &members = tables.members.block;
+    tables.scratch_length = round_up(MIN(queries.longest, members.longest), WARP);
+    const size_t block_bytes = WARPS * tables.scratch_length * sizeof(Real);
+    const size_t blocks = MIN(MIN(divide_up(count, WARPS), size_t{gpu.multiprocessors} * RESIDENT_BLOCKS),
+                              MAX(gpu.table_bytes / block_bytes, size_t{1}));
+    TRY(gpu.levels.reserve(blocks * block_bytes, error));
+    tables.scratch = reinterpret_cast<Real *>(gpu.levels.items());
+    const uint64_t usual_cells = uint64_t{queries.slot_count / queries.stat.count + WARP} *
+                                 (members.slot_count / members.stat.count + WARP);
+    const uint64_t step = MAX(CELLS_PER_LAUNCH / usual_cells, blocks * WARPS);
+    for (uint64_t first = 0; first < count; first += step) {
+        const Progress start = {first, 0};
+        TRY(gpu.progress.upload(&start, 1, error));
+        tables.progress = gpu.progress.items();
+        tables.end = MIN(first + step, count);
+#define LAUNCH(measure)                                                                                      \
+    case measure:                                                                                            \
+        fill_tables<measure><<<static_cast<unsigned>(blocks), WARPS * WARP>>>(tables, keeper);               \
+        break;
+        switch (job.measure) {
+            EACH_DISTANCE(LAUNCH)
+        default:
+            break;
+        }
+        CHECK_LAUNCH();
+        TRY(wait_or_stop(gpu, error));
+    }
+    return TRAJDB_OK;
+}
+
+} // namespace
