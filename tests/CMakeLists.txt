@@ -10,7 +10,8 @@ require(program_pytest)
 add_library(test_support STATIC support.c properties.c steps.c scene.c faulty_vfs.c)
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
-foreach(name api backends codec costs crashes damage gpu_failures memory rank reference selftest strings words)
+foreach(name api backends codec costs crashes damage explain gpu_failures memory rank reference selftest strings
+        words)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   # Beside the GPU module.

@@ -180,6 +180,23 @@ static Status matrix(trajdb *db, Bytes *text) {
     return trajdb_matrix(db, NULL, 0, &options, print_matrix_row, text, NULL, &test_error);
 }
 
+static int print_comparison(void *text, const trajdb_comparison *comparison) {
+    print_to(text, "%f %zu %s\n", comparison->score, comparison->link_count, comparison->shared_words[0]);
+    return 0;
+}
+
+static Status filter_and_compare(trajdb *db, Bytes *text) {
+    const trajdb_filter filter = {
+        .size = sizeof filter, .has_since = true, .keywords = (const char *[]){"w1"}, .keyword_count = 1};
+    trajdb_query_options options = on_the_cpu(0, TRAJDB_AUTO);
+    TRY(trajdb_compare(db, "t0", "t1", &options, print_comparison, text, &test_error));
+    options.measure = "dtw";
+    TRY(trajdb_compare(db, "t0", "t1", &options, print_comparison, text, &test_error));
+    options.filter = &filter;
+    options.k = 2;
+    return trajdb_topk(db, NULL, &options, print_matches, text, NULL, &test_error);
+}
+
 static int print_profile(void *text, const trajdb_profile *profile) {
     print_to(text, "%s %zu\n", profile->id, (size_t)profile->keywords);
     return 0;
@@ -199,7 +216,7 @@ static void queries_and_inspections(void **state) {
     (void)state;
     ingest_visits(STORED);
     write_visits((Visits){0, 2, 50, 2});
-    const Call calls[] = {topk, join, matrix, inspect};
+    const Call calls[] = {topk, join, matrix, filter_and_compare, inspect};
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         fail_every_allocation(calls[i]);
 }

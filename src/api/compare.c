@@ -1,5 +1,6 @@
 #include "api/query_call.h"
 #include "explain/explanation.h"
+#include "pack/sketch.h"
 #include "query/filter.h"
 
 static const char *const KIND_NAMES[] = {"a_to_b", "b_to_a", "pair", "match", "mismatch", "a_only", "b_only"};
@@ -30,7 +31,8 @@ static Status pack_party(Compare *compare, const char *id, Party *party, Error *
     ARRAY_FREE(found);
     TRY(status);
     TRY(packer_take(&compare->packer, &party->track, 1, (BlockLimits){0}, error));
-    return packer_pack(&compare->packer, &party->track, compare->call.pool, &party->block, error);
+    TRY(packer_pack(&compare->packer, &party->track, compare->call.pool, &party->block, error));
+    return sketch_runs(&party->block, compare->call.pool, error);
 }
 
 static Status add_point(Party *party, const TrackSet *set, uint32_t point, Error *error) {
@@ -73,7 +75,7 @@ static Status add_link(Compare *compare, Link link, Error *error) {
     TRY(add_point(&compare->a, compare->packer.set, link.a, error));
     TRY(add_point(&compare->b, compare->packer.set, link.b, error));
     TRY(ARRAY_PUSH(compare->distance_m, metres, error));
-    TRY(ARRAY_PUSH(compare->similarity, is_sts ? link.spatial + link.textual : NAN, error));
+    TRY(ARRAY_PUSH(compare->similarity, is_sts ? link.similarity : NAN, error));
     return add_shared_words(compare, link, error);
 }
 
@@ -139,6 +141,7 @@ static Status explain(Compare *compare, const char *a, const char *b, Error *err
     *explanation = (Explanation){.params = call->work.params,
                                  .a = &compare->a.block,
                                  .b = &compare->b.block,
+                                 .pool = call->pool,
                                  .monitor = &call->db->monitor};
     TRY(measure == MEASURE_STS || measure == MEASURE_HAUSDORFF
             ? explain_by_best_matches(explanation, error)

@@ -4,7 +4,7 @@
 
 #include "query/distance_exact.h"
 
-enum { MOST_LEVELS = 32 };
+enum { MOST_LEVELS = 32, CELLS_PER_REPORT = 1 << 20 };
 
 // The step by which a cell is best reached.
 typedef enum Step { FROM_DIAGONAL, FROM_ABOVE, FROM_LEFT } Step;
@@ -27,6 +27,7 @@ typedef struct Tracing {
     uint8_t *steps; // of a band
     size_t level_count;
     Level levels[MOST_LEVELS]; // the finest first
+    uint64_t unreported_cells;
 } Tracing;
 
 static RealPoint real_point(const Block *block, uint32_t point) {
@@ -56,7 +57,11 @@ static inline __attribute__((always_inline)) void fill_row(const Tracing *tracin
         const double above = cells[j + 1];
         if (steps)
             steps[j] = (uint8_t)best_step(measure, cost, diagonal, above, left);
-        left = cells[j + 1] = next_cell(measure, cost, diagonal, above, left);
+        // Where the two play the same part, `left` takes the place that is used last.
+        left = cells[j + 1] =
+            measure == MEASURE_LCSS
+                ? next_cell(measure, cost, diagonal, above, left)
+                : next_cell(measure, cost, diagonal, left, above); // NOLINT(*-suspicious-call-argument)
         diagonal = above;
     }
 }
@@ -71,10 +76,13 @@ static Status advance(Tracing *tracing, uint32_t done, uint8_t *steps, Error *er
     default:
         break;
     }
+    if ((tracing->unreported_cells += tracing->column) < CELLS_PER_REPORT)
+        return TRAJDB_OK;
+    tracing->unreported_cells = 0;
     // The way down counts as one half, and the way back as the other.
     const uint64_t rows = tracing->rows->point_count;
-    return report_row(tracing->explanation, tracing->column,
-                      tracing->row == rows ? done : 2 * rows - tracing->row, 2 * rows, error);
+    return monitor_progress(tracing->explanation->monitor, "comparing",
+                            tracing->row == rows ? done : 2 * rows - tracing->row, 2 * rows, error);
 }
 
 static double *checkpoint(const Tracing *tracing, const Level *level, uint64_t row) {

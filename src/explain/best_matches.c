@@ -4,107 +4,132 @@
 #include "query/distance_exact.h"
 #include "query/sts_exact.h"
 
+// The pairs of points in one task, roughly.
+enum { TASK_PAIRS = 1 << 20 };
+
 typedef struct BestMatch {
-    double merit, remoteness;
-    double least_remoteness; // of any point met so far
+    uint32_t point;
+    double remoteness, similarity, textual;
 } BestMatch;
 
+// From each point of one trajectory to the other.
 typedef struct Matching {
-    Explanation *explanation;
+    const Block *own, *other;
     StsModel model;  // for hausdorff, zeroed
-    BestMatch *best; // of each link
-    double *weights; // of each word, at the point of a in hand
+    BestMatch *best; // of each own point
+    double *weights; // for each worker, of each word at its point in hand
 } Matching;
 
-// With `on` false, undoes it.
-static void spread_weights(Matching *matching, uint32_t point, bool on) {
-    const Block *a = matching->explanation->a;
-    const TermRange terms = matching->model.with_words ? terms_at(a, a->slot_place[point]) : (TermRange){0};
-    for (size_t term = terms.first; term < terms.end; term++)
-        matching->weights[a->term_word[term]] = on ? a->term_weight[term] : 0;
+static BestMatch match_by_place(const Matching *matching, RealPoint here, uint32_t point) {
+    const Vector3 there = point_of(matching->other, point);
+    return (BestMatch){
+        point, point_cost(NULL, MEASURE_HAUSDORFF, here, (RealPoint){there.x, there.y, there.z}), 0, 0};
 }
 
-static double dot_with(const Matching *matching, uint32_t point) {
-    const Block *b = matching->explanation->b;
-    const TermRange terms = matching->model.with_words ? terms_at(b, b->slot_place[point]) : (TermRange){0};
-    double dot = 0;
-    for (size_t term = terms.first; term < terms.end; term++)
-        dot += matching->weights[b->term_word[term]] * b->term_weight[term];
-    return dot;
+static bool is_better(BestMatch a, BestMatch b) {
+    if (a.similarity != b.similarity)
+        return a.similarity > b.similarity;
+    return a.remoteness < b.remoteness || (a.remoteness == b.remoteness && a.point < b.point);
 }
 
-static void offer(BestMatch *best, Link *kept, Link link, double merit, double remoteness) {
-    best->least_remoteness = MIN(best->least_remoteness, remoteness);
-    if (merit < best->merit || (merit == best->merit && remoteness >= best->remoteness))
-        return;
-    best->merit = merit;
-    best->remoteness = remoteness;
-    *kept = link;
-}
-
-static void meet_all(Matching *matching, uint32_t i) {
-    const Explanation *explanation = matching->explanation;
-    const StsExact *model = &matching->model.exact;
-    const Vector3 unit = point_of(explanation->a, i);
-    const RealPoint here = {unit.x, unit.y, unit.z};
-    for (uint32_t j = 0; j < explanation->b->point_count; j++) {
-        const size_t other = (size_t)explanation->a->point_count + j;
-        const Vector3 there = point_of(explanation->b, j);
-        const double remoteness =
-            point_cost(NULL, MEASURE_HAUSDORFF, here, (RealPoint){there.x, there.y, there.z});
-        const double dot = dot_with(matching, j);
-        // With no word in common, only a nearer point can do better.
-        if (dot == 0 && remoteness >= matching->best[i].least_remoteness &&
-            remoteness >= matching->best[other].least_remoteness)
+// A good `guess` lets it pass over most runs.
+static BestMatch find_nearest(const Matching *matching, RealPoint here, uint32_t guess) {
+    const Block *other = matching->other;
+    BestMatch nearest = match_by_place(matching, here, guess);
+    double chord = sqrt(nearest.remoteness) + 1e-12; // at least
+    for (uint32_t run = 0; run < runs_for(other->point_count); run++) {
+        const double reach = chord + other->runs.radius[run];
+        if (exact_chord_squared(here, place_at(other, other->runs.centre[run])) > reach * reach)
             continue;
-        const double merit =
-            explanation->params.measure == MEASURE_STS ? exact_similarity(model, here, there, dot) : 0;
-        const double textual = model->text_weight * dot;
-        offer(&matching->best[i], &explanation->links.items[i],
-              (Link){LINK_A_TO_B, i, j, merit - textual, textual}, merit, remoteness);
-        offer(&matching->best[other], &explanation->links.items[other],
-              (Link){LINK_B_TO_A, i, j, merit - textual, textual}, merit, remoteness);
+        for (uint32_t j = run * RUN_POINTS; j < MIN((run + 1) * RUN_POINTS, other->point_count); j++) {
+            const BestMatch match = match_by_place(matching, here, j);
+            nearest = is_better(match, nearest) ? match : nearest;
+        }
+        chord = sqrt(nearest.remoteness) + 1e-12;
+    }
+    return nearest;
+}
+
+// Only shared words can beat the nearest point.
+static BestMatch find_most_similar(const Matching *matching, RealPoint here, const double *weights,
+                                   BestMatch nearest) {
+    const Block *other = matching->other;
+    BestMatch best = nearest;
+    for (uint32_t j = 0; j < other->point_count; j++) {
+        const TermRange terms = terms_at(other, other->slot_place[j]);
+        double dot = 0;
+        for (size_t term = terms.first; term < terms.end; term++)
+            dot += weights[other->term_word[term]] * other->term_weight[term];
+        const double textual = matching->model.exact.text_weight * dot;
+        if (dot == 0 || nearest.similarity + textual + 1e-12 < best.similarity)
+            continue;
+        BestMatch match = match_by_place(matching, here, j);
+        match.similarity = exact_similarity(&matching->model.exact, here, point_of(other, j), dot);
+        match.textual = textual;
+        best = is_better(match, best) ? match : best;
+    }
+    return best;
+}
+
+static void match_points(void *context, size_t first, size_t end, unsigned worker) {
+    const Matching *matching = context;
+    const Block *own = matching->own;
+    double *weights = matching->weights + (size_t)own->word_count * worker;
+    BestMatch nearest = {0};
+    for (size_t i = first; i < end; i++) {
+        const Vector3 unit = point_of(own, (uint32_t)i);
+        const RealPoint here = {unit.x, unit.y, unit.z};
+        nearest = find_nearest(matching, here, nearest.point);
+        nearest.similarity =
+            exact_similarity(&matching->model.exact, here, point_of(matching->other, nearest.point), 0);
+        const TermRange terms =
+            matching->model.with_words ? terms_at(own, own->slot_place[i]) : (TermRange){0};
+        for (size_t term = terms.first; term < terms.end; term++)
+            weights[own->term_word[term]] = own->term_weight[term];
+        matching->best[i] =
+            terms.first < terms.end ? find_most_similar(matching, here, weights, nearest) : nearest;
+        for (size_t term = terms.first; term < terms.end; term++)
+            weights[own->term_word[term]] = 0;
     }
 }
 
-static double half_score(const BestMatch *best, uint32_t points) {
+static Status add_side(Explanation *explanation, Matching *matching, LinkKind kind, Error *error) {
+    const bool from_a = kind == LINK_A_TO_B;
+    matching->own = from_a ? explanation->a : explanation->b;
+    matching->other = from_a ? explanation->b : explanation->a;
+    const uint32_t points = matching->own->point_count;
+    TRY(monitor_progress(explanation->monitor, "comparing", !from_a, 2, error));
+    TRY(pool_run(explanation->pool, points, TASK_PAIRS / matching->other->point_count + 1, match_points,
+                 matching, error));
     uint64_t sum = 0;
-    for (size_t i = 0; i < points; i++)
-        sum += exact_fixed(best[i].merit, exact_unit(points));
-    return sts_half(sum, points);
-}
-
-static Status match_points(Matching *matching, Error *error) {
-    Explanation *explanation = matching->explanation;
-    const uint32_t a_points = explanation->a->point_count;
-    const uint32_t b_points = explanation->b->point_count;
-    const size_t count = (size_t)a_points + b_points;
-    TRY(ARRAY_RESIZE(explanation->links, count, error));
-    TRY(ALLOCATE(matching->best, count, error));
-    TRY(ALLOCATE(matching->weights, explanation->a->word_count, error));
-    for (size_t i = 0; i < count; i++)
-        matching->best[i] = (BestMatch){-1, INFINITY, INFINITY};
-    for (uint32_t i = 0; i < a_points; i++) {
-        spread_weights(matching, i, true);
-        meet_all(matching, i);
-        spread_weights(matching, i, false);
-        TRY(report_row(explanation, b_points, i, a_points, error));
-    }
     double farthest = 0;
-    for (size_t i = 0; i < count; i++)
-        farthest = MAX(farthest, matching->best[i].remoteness);
-    explanation->score =
-        explanation->params.measure == MEASURE_STS
-            ? half_score(matching->best, a_points) + half_score(matching->best + a_points, b_points)
-            : distance_score(MEASURE_HAUSDORFF, farthest, a_points, b_points);
+    for (uint32_t i = 0; i < points; i++) {
+        const BestMatch best = matching->best[i];
+        const Link link = {kind, from_a ? i : best.point, from_a ? best.point : i, best.similarity,
+                           best.textual};
+        TRY(ARRAY_PUSH(explanation->links, link, error));
+        sum += exact_fixed(best.similarity, exact_unit(points));
+        farthest = MAX(farthest, best.remoteness);
+    }
+    explanation->score = explanation->params.measure == MEASURE_STS
+                             ? explanation->score + sts_half(sum, points)
+                             : fmax(explanation->score, distance_score(MEASURE_HAUSDORFF, farthest, 1, 1));
     return TRAJDB_OK;
 }
 
+static Status add_both_sides(Explanation *explanation, Matching *matching, Error *error) {
+    TRY(ALLOCATE(matching->best, MAX(explanation->a->point_count, explanation->b->point_count), error));
+    TRY(ALLOCATE(matching->weights, (size_t)explanation->a->word_count * pool_threads(explanation->pool),
+                 error));
+    TRY(add_side(explanation, matching, LINK_A_TO_B, error));
+    return add_side(explanation, matching, LINK_B_TO_A, error);
+}
+
 Status explain_by_best_matches(Explanation *explanation, Error *error) {
-    Matching matching = {.explanation = explanation};
+    Matching matching = {0};
     if (explanation->params.measure == MEASURE_STS)
         matching.model = sts_model(explanation->params, explanation->a, explanation->b);
-    const Status status = match_points(&matching, error);
+    const Status status = add_both_sides(explanation, &matching, error);
     free(matching.best);
     free(matching.weights);
     return status;

@@ -1,8 +1,8 @@
-// A score with the links between points that make it, worked out on one thread in the back ends' arithmetic.
+// A score with the links between points that make it, worked out in the back ends' arithmetic.
 #pragma once
 
 #include "base/array.h"
-#include "base/monitor.h"
+#include "base/pool.h"
 #include "pack/block.h"
 #include "query/measure.h"
 
@@ -20,20 +20,21 @@ typedef enum LinkKind {
 typedef struct Link {
     LinkKind kind;
     uint32_t a, b;
-    double spatial, textual; // shares of their similarity, for sts
+    double similarity, textual; // for sts; the latter is the share that words give
 } Link;
 
 #define NO_POINT UINT32_MAX
 
-// The caller sets the first four, zeroes the rest, and frees the links.
+// The caller sets the first five, zeroes the rest, and frees the links.
 typedef struct Explanation {
     Params params;
-    const Block *a, *b; // of one trajectory each
+    const Block *a, *b; // of one trajectory each, with their runs
+    Pool *pool;
     Monitor *monitor;
 
     double score;
     ARRAY(Link) links;
-    uint64_t unreported_cells;
+
 } Explanation;
 
 // For sts and hausdorff: each point's best match. Of equally similar ones it is the nearest, then the first.
@@ -54,14 +55,4 @@ Status explain_by_alignment(Explanation *explanation, Checkpointing checkpointin
 
 static inline Vector3 point_of(const Block *block, uint32_t point) {
     return place_at(block, block->slot_place[point]);
-}
-
-// After a row of so many cells.
-static inline Status report_row(Explanation *explanation, size_t cells, uint64_t done, uint64_t total,
-                                Error *error) {
-    explanation->unreported_cells += cells;
-    if (explanation->unreported_cells < 1 << 20)
-        return TRAJDB_OK;
-    explanation->unreported_cells = 0;
-    return monitor_progress(explanation->monitor, "comparing", done, total, error);
 }

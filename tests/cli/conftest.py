@@ -104,3 +104,10 @@ def checkins():
         return "id,time,lat,lon,keywords\n" + "".join(rows)
 
     return make
+
+
+@pytest.fixture
+def many_points():
+    """A CSV of 47,000 one-point trajectories, whose square is past 2^31. The last two are the closest."""
+    rows = "".join(f"t{n:05},{1 + n // 250 / 100},{n % 250 / 100}\n" for n in range(46998))
+    return f"id,lat,lon\n{rows}t46998,-5,0\nt46999,-5.0001,0\n"

@@ -2,6 +2,8 @@
 
 import ctypes
 import json
+import signal
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -32,6 +34,29 @@ def test_other_queries_agree_too(trajdb, checkins, command):
     trajdb.write("outside.csv", checkins(40, seed=2).replace("w1", "unknown"))
     on_gpu = trajdb.rows(*command.split(), "--device", "gpu")
     assert len(on_gpu) >= 50 and on_gpu == trajdb.rows(*command.split(), "--device", "cpu")
+
+
+@pytest.mark.parametrize("measure", ["hausdorff", "frechet", "dtw", "lcss", "edr"])
+def test_the_distances_agree_too(trajdb, checkins, measure):
+    trajdb.ingest(checkins(1200))
+    for command in ["topk --all --eps 2km", "topk --query t1 --no-prune", "join -k 50", "matrix --keyword w7"]:
+        arguments = [*command.split(), "--measure", measure]
+        assert trajdb.rows(*arguments, "--device", "gpu") == trajdb.rows(*arguments, "--device", "cpu")
+
+
+def test_more_pairs_than_32_bits_hold(trajdb, many_points):
+    trajdb.ingest(many_points)
+    out, notes = trajdb.run("topk", "--all", "-k1", "--measure=frechet", "--device=gpu", "--stats")
+    assert out.splitlines()[-1] == "t46999,1,t46998,11.119508"
+    assert json.loads(notes.splitlines()[-1])["point_pairs"] == 47000 * 46999
+
+
+def test_ctrl_c_stops_one_long_table(trajdb):
+    trajdb.ingest("id,lat,lon\n" + "a,1,1\nb,2,2\n" * 400000 + "c,3,3\n")
+    process = trajdb.start("topk", "--query=a", "--measure=dtw", "--device=gpu")
+    time.sleep(3)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(timeout=20) == 130
 
 
 @pytest.mark.parametrize("kernel", ["pairwise", "staged", "sparse"])

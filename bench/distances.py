@@ -1,0 +1,139 @@
+#!/usr/bin/env python3
+"""Check the distances against other libraries on the gps workload, and time them."""
+
+import argparse
+import importlib.util
+import os
+import statistics
+import time
+from collections.abc import Callable
+from itertools import combinations
+from pathlib import Path
+
+import dataset
+import numpy as np
+from dataset import EARTH_RADIUS_M, Dataset, Floats
+from program import Answer, Trajdb, first_queries
+from report import figure, print_head, print_row, require
+from workload import SIZES, make_workload
+
+MEASURES = ["hausdorff", "frechet", "dtw", "lcss", "edr"]
+EPS_M = 100.0
+QUERIES = 100
+UNPRUNED_CPU_QUERIES = 4
+CHECKED_TRACKS = 5
+
+
+def track_of(data: Dataset, number: int) -> tuple[Floats, Floats]:
+    points = slice(data.first_point[number], data.first_point[number + 1])
+    return data.lat[points], data.lon[points]
+
+
+def unit_vectors(lat: Floats, lon: Floats) -> Floats:
+    return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+
+
+def arc_m(chord: float) -> float:
+    return float(2 * EARTH_RADIUS_M * np.arcsin(chord / 2))
+
+
+def check_agreement(trajdb: Trajdb, data: Dataset) -> None:
+    """The libraries get unit vectors, whose chords have the order of the arcs."""
+    import similaritymeasures
+    from scipy.spatial.distance import directed_hausdorff
+
+    def hausdorff(a: Floats, b: Floats) -> float:
+        return arc_m(max(directed_hausdorff(a, b)[0], directed_hausdorff(b, a)[0]))
+
+    def dtw(a: Floats, b: Floats) -> float:
+        return float(similaritymeasures.dtw(a, b, metric=lambda p, q: arc_m(float(np.linalg.norm(p - q))))[0])
+
+    peers: list[tuple[str, str, Callable[[Floats, Floats], float]]] = [
+        ("hausdorff", "SciPy", hausdorff),
+        ("frechet", "similaritymeasures", lambda a, b: arc_m(similaritymeasures.frechet_dist(a, b))),
+        ("dtw", "similaritymeasures", dtw),
+    ]
+    tracks = {data.ids[number]: unit_vectors(*track_of(data, number)) for number in range(CHECKED_TRACKS)}
+    print_head("Agreement", "Measure", "With", "Pairs", "Largest difference, m")
+    for measure, name, peer in peers:
+        ranked = trajdb.ask(*first_queries(CHECKED_TRACKS), f"--measure={measure}", f"-k{len(data.ids)}").matches()
+        pairs = [(dict(ranked[a])[b], peer(tracks[a], tracks[b])) for a, b in combinations(tracks, 2)]
+        require(all(abs(own - theirs) <= 1e-6 + 1e-12 * theirs for own, theirs in pairs), f"{name} disagrees: {pairs}")
+        print_row(measure, name, len(pairs), f"{max(abs(own - theirs) for own, theirs in pairs):.1g}")
+
+
+def race_matrix(trajdb: Trajdb, data: Dataset, args: argparse.Namespace) -> None:
+    os.environ["RAYON_NUM_THREADS"] = str(args.threads)
+    import traj_dist_rs
+
+    chosen = sorted(range(args.matrix_tracks), key=lambda number: data.ids[number])
+    tracks = [np.degrees(np.column_stack(track_of(data, number)[::-1])) for number in chosen]
+    ids, scores = args.folder / "matrix.txt", args.folder / "matrix.npy"
+    ids.write_text("".join(f"{data.ids[number]}\n" for number in chosen))
+    metric = traj_dist_rs.Metric
+    peers = [
+        metric.hausdorff(type_d="spherical"),
+        metric.discret_frechet(type_d="spherical"),
+        metric.dtw(type_d="spherical"),
+        metric.lcss(eps=EPS_M, type_d="spherical"),
+        metric.edr(eps=EPS_M, type_d="spherical"),
+    ]
+    title = f"matrix of {len(tracks)} tracks, {args.threads} threads"
+    print_head(title, "Measure", "trajdb, whole process, s", "traj-dist-rs, s", "Times as fast", "Median difference")
+    for measure, peer in zip(MEASURES, peers, strict=True):
+        command = ["matrix", f"--measure={measure}", f"--ids={ids}", f"-o{scores}", "--device=cpu"]
+        own = statistics.median(trajdb.watch(*command, f"--threads={args.threads}")[0] for _ in range(args.repeats))
+        start = time.perf_counter()
+        theirs = traj_dist_rs.pdist(tracks, metric=peer, parallel=args.threads > 1)
+        seconds = time.perf_counter() - start
+        difference = np.median(np.abs(theirs / np.load(scores)[np.triu_indices(len(tracks), 1)] - 1))
+        print_row(measure, figure(own), figure(seconds), figure(seconds / own), f"{difference:.2%}")
+
+
+def time_searches(trajdb: Trajdb, args: argparse.Namespace) -> None:
+    devices = {f"{args.threads} threads": ["--device=cpu", f"--threads={args.threads}"]}
+    if not trajdb.why_no_gpu():
+        devices["GPU"] = ["--device=gpu"]
+
+    def ask(*command: str) -> Answer:
+        return sorted((trajdb.ask(*command) for _ in range(args.repeats)), key=lambda a: a.query_ms)[args.repeats // 2]
+
+    head = ["Measure", "Device", "query_ms", "Scored", "With --no-prune, 10⁹ point pairs/s"]
+    print_head(f"Top 10 of {QUERIES} queries", *head)
+    for measure in MEASURES:
+        outputs = set()
+        for device, options in devices.items():
+            pruned = ask(*first_queries(QUERIES), f"--measure={measure}", *options)
+            queries = first_queries(QUERIES if device == "GPU" else UNPRUNED_CPU_QUERIES)
+            unpruned = ask(*queries, f"--measure={measure}", "--no-prune", *options)
+            outputs.add(pruned.output)
+            require(len(outputs) == 1 and pruned.output.startswith(unpruned.output), f"answers by {measure} differ")
+            scored = f"{pruned.point_pairs_scored / pruned.point_pairs:.2%}"
+            rate = unpruned.point_pairs / unpruned.query_ms / 1e6
+            print_row(measure, device, figure(pruned.query_ms), scored, figure(rate))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, default=Path("build/trajdb"))
+    parser.add_argument("--folder", type=Path, default=Path("build/bench"), help="keeps the workload")
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--matrix-tracks", type=int, default=500, help="500 keep two cores busy for over an hour")
+    args = parser.parse_args()
+
+    args.folder.mkdir(parents=True, exist_ok=True)
+    path = make_workload(args.folder, "gps", SIZES["gps"])
+    trajdb = Trajdb(args.program, args.folder / f"{path.stem}.db")
+    trajdb.run("ingest", str(path))
+    time_searches(trajdb, args)
+    if all(importlib.util.find_spec(name) for name in ("scipy", "similaritymeasures", "traj_dist_rs")):
+        data = dataset.load(path)
+        check_agreement(trajdb, data)
+        race_matrix(trajdb, data, args)
+    else:
+        print("\nThe other libraries are not installed.")
+
+
+if __name__ == "__main__":
+    main()
