@@ -62,6 +62,10 @@ def check_agreement(trajdb: Trajdb, data: Dataset) -> None:
         print_row(measure, name, len(pairs), f"{max(abs(own - theirs) for own, theirs in pairs):.1g}")
 
 
+def point_pairs(tracks: list[Floats]) -> int:
+    return sum(len(a) * len(b) for a, b in combinations(tracks, 2))
+
+
 def race_matrix(trajdb: Trajdb, data: Dataset, args: argparse.Namespace) -> None:
     os.environ["RAYON_NUM_THREADS"] = str(args.threads)
     import traj_dist_rs
@@ -83,11 +87,14 @@ def race_matrix(trajdb: Trajdb, data: Dataset, args: argparse.Namespace) -> None
     for measure, peer in zip(MEASURES, peers, strict=True):
         command = ["matrix", f"--measure={measure}", f"--ids={ids}", f"-o{scores}", "--device=cpu"]
         own = statistics.median(trajdb.watch(*command, f"--threads={args.threads}")[0] for _ in range(args.repeats))
+        # Its Hausdorff measures to segments, and would take over ten times as long as the others.
+        timed = tracks[: len(tracks) // 5] if measure == "hausdorff" else tracks
         start = time.perf_counter()
-        theirs = traj_dist_rs.pdist(tracks, metric=peer, parallel=args.threads > 1)
-        seconds = time.perf_counter() - start
-        difference = np.median(np.abs(theirs / np.load(scores)[np.triu_indices(len(tracks), 1)] - 1))
-        print_row(measure, figure(own), figure(seconds), figure(seconds / own), f"{difference:.2%}")
+        theirs = traj_dist_rs.pdist(timed, metric=peer, parallel=args.threads > 1)
+        seconds = (time.perf_counter() - start) * point_pairs(tracks) / point_pairs(timed)
+        difference = np.median(np.abs(theirs / np.load(scores)[np.triu_indices(len(timed), 1)] - 1))
+        peer_cell = figure(seconds) + ("" if timed is tracks else f", scaled from {len(timed)} tracks")
+        print_row(measure, figure(own), peer_cell, figure(seconds / own), f"{difference:.2%}")
 
 
 def time_searches(trajdb: Trajdb, args: argparse.Namespace) -> None:
@@ -119,7 +126,12 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=Path("build/bench"), help="keeps the workload")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--matrix-tracks", type=int, default=500, help="500 keep two cores busy for over an hour")
+    parser.add_argument(
+        "--matrix-tracks",
+        type=int,
+        default=500,
+        help="500 keep the other library busy for about 20 minutes on two cores",
+    )
     args = parser.parse_args()
 
     args.folder.mkdir(parents=True, exist_ok=True)

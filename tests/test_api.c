@@ -118,6 +118,28 @@ static void options_may_change_between_queries(void **state) {
     assert_near(best_match(fixture->db, NULL).score, usual.score, 0);
 }
 
+static void the_measure_and_the_filter_may_change_between_queries(void **state) {
+    Fixture *fixture = *state;
+    assert_ok(ingest(fixture, fixture->db,
+                     "id,lat,lon,time,keywords\n"
+                     "a,0,0,2020-01-01,x\nnear,0,0.001,2020-01-01,y\nalike,0,0.002,2020-01-01,x\n"
+                     "late,0,0.003,2022-01-01,z\n"));
+    trajdb_filter filter = {.size = sizeof filter};
+    trajdb_query_options options = TRAJDB_QUERY_OPTIONS_INIT;
+    options.filter = &filter;
+    assert_ok(trajdb_parse_time("2021-01-01", &filter.since_us, &test_error));
+    for (int round = 0; round < 2; round++) {
+        assert_string_equal(best_match(fixture->db, NULL).id, "alike");
+        options.measure = "frechet";
+        assert_string_equal(best_match(fixture->db, &options).id, "near");
+        filter.has_since = true;
+        assert_near(best_match(fixture->db, &options).score, 333.585241, 0); // 0.003 degrees of arc
+        options.measure = "sts";
+        assert_string_equal(best_match(fixture->db, &options).id, "late");
+        filter.has_since = false;
+    }
+}
+
 static void an_ingest_stopped_at_any_report_changes_nothing(void **state) {
     Fixture *fixture = *state;
     const char *batches[] = {THREE_TRACKS, HEADER "d,1,2,w\n"};
@@ -241,6 +263,7 @@ int main(void) {
         WITH_FIXTURE(a_handle_sees_another_writers_changes),
         WITH_FIXTURE(a_handle_sees_a_file_put_in_its_place),
         WITH_FIXTURE(options_may_change_between_queries),
+        WITH_FIXTURE(the_measure_and_the_filter_may_change_between_queries),
         WITH_FIXTURE(an_ingest_stopped_at_any_report_changes_nothing),
         WITH_FIXTURE(a_query_stopped_at_any_report_leaves_the_handle_sound),
         WITH_FIXTURE(structs_are_used_up_to_their_size),

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-COMMANDS = ["ingest", "topk", "join", "matrix", "info", "list", "export", "delete", "check", "selftest"]
+COMMANDS = ["ingest", "topk", "join", "matrix", "compare", "info", "list", "export", "delete", "check", "selftest"]
 
 
 @pytest.mark.parametrize(
