@@ -1,8 +1,14 @@
 cmake_minimum_required(VERSION 3.18)
-project(trajdb LANGUAGES C CXX)
+file(STRINGS include/trajdb.h version REGEX "^#define TRAJDB_VERSION ")
+string(REGEX MATCH "[0-9.]+" version ${version})
+project(trajdb VERSION ${version} DESCRIPTION "Exact trajectory similarity search, by place and by keywords"
+        LANGUAGES C CXX)
+
+include(GNUInstallDirs)
 
 set(TRAJDB_CUDA AUTO CACHE STRING "Build the GPU module: ON, OFF, or AUTO for wherever nvcc is found")
 set(TRAJDB_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO for wherever cmocka and pytest are found")
+option(TRAJDB_PYTHON "Compile the Python module too, for the linters; pip is what installs it" OFF)
 option(TRAJDB_WERROR "Treat warnings as errors" OFF)
 option(TRAJDB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TRAJDB_FUZZ "Build the fuzzer, which needs Clang" OFF)
@@ -14,9 +20,11 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 # Fusing a multiply and an add would break the bit-for-bit agreement of the back ends.
-set(host_flags -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat-security)
+set(host_flags -ffp-contract=off -fno-math-errno -fno-semantic-interposition
+               -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat-security)
 if(TRAJDB_WERROR)
   list(APPEND host_flags -Werror)
 endif()
@@ -62,18 +70,24 @@ file(READ schema/v1.sql schema)
 string(REPLACE "\n" "\\n" schema "${schema}")
 file(CONFIGURE OUTPUT generated/schema_v1.h CONTENT "#define SCHEMA_V1 \"@schema@\"\n" @ONLY)
 
-file(GLOB library_sources CONFIGURE_DEPENDS
+include_directories(${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+file(GLOB engine_sources CONFIGURE_DEPENDS
      src/api/*.c src/base/*.c src/base/*.cpp src/cpu/*.c src/explain/*.c src/ingest/*.c src/pack/*.c
-     src/query/*.c src/selftest/*.c src/store/*.c)
+     src/query/*.c src/selftest/*.c)
 # The GPU module carries its own copy of these.
 file(GLOB support_sources src/base/array.c src/base/error.c src/base/monitor.c src/pack/block.c)
 add_library(support OBJECT ${support_sources})
 set_target_properties(support PROPERTIES C_VISIBILITY_PRESET hidden)
-list(REMOVE_ITEM library_sources ${support_sources})
-add_library(trajdb_core STATIC ${library_sources} $<TARGET_OBJECTS:support>)
-target_include_directories(trajdb_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(trajdb_core PUBLIC ${library_sqlite3} ${library_zstd} ${library_xxhash} ${library_utf8proc}
-                                         ${library_z} ${library_expat} ${library_yajl} Threads::Threads ${CMAKE_DL_LIBS} m)
+list(REMOVE_ITEM engine_sources ${support_sources})
+add_library(engine_objects OBJECT ${engine_sources})
+
+# All of the library but the store, which the SQL extension compiles in its own way.
+add_library(engine INTERFACE)
+target_sources(engine INTERFACE $<TARGET_OBJECTS:engine_objects> $<TARGET_OBJECTS:support>)
+set(engine_libraries ${library_zstd} ${library_xxhash} ${library_utf8proc} ${library_z} ${library_expat} ${library_yajl}
+                     Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(engine INTERFACE ${engine_libraries})
 
 # The vector kernels, once for each instruction set. The best one is picked at run time.
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/cpu/kernels/*.c)
@@ -81,7 +95,7 @@ function(add_kernels instructions)
   add_library(kernels_${instructions} OBJECT ${kernel_sources})
   target_compile_definitions(kernels_${instructions} PRIVATE INSTRUCTIONS=${instructions})
   target_compile_options(kernels_${instructions} PRIVATE ${ARGN})
-  target_sources(trajdb_core PRIVATE $<TARGET_OBJECTS:kernels_${instructions}>)
+  target_sources(engine INTERFACE $<TARGET_OBJECTS:kernels_${instructions}>)
 endfunction()
 add_kernels(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -89,11 +103,59 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_kernels(avx512 -mavx512f -mavx512bw -mavx512vl -mfma)
 endif()
 
+function(export_only target pattern)
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/generated/${target}.map)
+  file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${pattern}; local: *; };\n")
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+endfunction()
+
+file(GLOB store_sources CONFIGURE_DEPENDS src/store/*.c)
+add_library(store OBJECT ${store_sources})
+
+add_library(library SHARED)
+target_link_libraries(library PRIVATE engine store ${library_sqlite3})
+export_only(library "trajdb_*")
+set_target_properties(library PROPERTIES OUTPUT_NAME trajdb EXPORT_NAME trajdb)
+# The interface only grows, so the name that programs link by stays. A wheel cannot hold the links to it.
+if(NOT SKBUILD)
+  set_target_properties(library PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+endif()
+
 # ---- The program ----
 
+add_subdirectory(src/map)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(trajdb ${cli_sources})
-target_link_libraries(trajdb PRIVATE trajdb_core ${library_popt})
+list(FILTER cli_sources EXCLUDE REGEX "/main.c$")
+add_library(cli STATIC ${cli_sources} $<TARGET_OBJECTS:map_page>)
+target_link_libraries(cli PUBLIC library ${library_popt} ${library_utf8proc} m)
+add_executable(trajdb src/cli/main.c)
+target_link_libraries(trajdb PRIVATE cli)
+
+add_executable(write_manual src/cli/manual/write_manual.c)
+target_link_libraries(write_manual PRIVATE cli)
+add_custom_command(OUTPUT trajdb.1 COMMAND write_manual > trajdb.1 DEPENDS write_manual)
+add_custom_target(manual ALL DEPENDS trajdb.1)
+
+# ---- SQL and Python ----
+
+add_library(collect OBJECT src/collect/collection.c)
+
+file(GLOB sql_sources CONFIGURE_DEPENDS src/sql/*.c)
+add_library(trajdb_sqlite MODULE ${sql_sources} ${store_sources})
+target_compile_definitions(trajdb_sqlite PRIVATE TRAJDB_SQL_EXTENSION)
+target_link_libraries(trajdb_sqlite PRIVATE engine collect)
+export_only(trajdb_sqlite sqlite3_trajdbsqlite_init)
+set_target_properties(trajdb_sqlite PROPERTIES PREFIX "")
+
+if(SKBUILD OR TRAJDB_PYTHON)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+  file(GLOB python_sources CONFIGURE_DEPENDS src/python/*.c)
+  add_library(python_module MODULE ${python_sources})
+  target_compile_definitions(python_module PRIVATE Py_LIMITED_API=0x030A0000 PY_SSIZE_T_CLEAN)
+  target_link_libraries(python_module PRIVATE library collect Python::Module)
+  export_only(python_module PyInit__native)
+  set_target_properties(python_module PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so)
+endif()
 
 # ---- The GPU module ----
 
@@ -109,6 +171,8 @@ if(with_cuda)
 else()
   message(STATUS "trajdb: building without CUDA, so for the CPU only")
 endif()
+
+include(cmake/install.cmake)
 
 if(TRAJDB_TESTS)
   enable_testing()

@@ -6,12 +6,12 @@ BENCH_FLAGS ?=
 FUZZ_SECONDS ?= 180
 VENV = $(BUILD)/venv
 
-.PHONY: all demo test lint lint-cuda fuzz bench clean
+.PHONY: all demo test test-installed lint lint-cuda fuzz bench clean
 
 all:
 	@scripts/install-deps.sh build
 	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
-	cmake --build $(BUILD) --parallel $(JOBS) --target trajdb
+	cmake --build $(BUILD) --parallel $(JOBS) --target trajdb trajdb_sqlite manual
 
 demo: all
 	@rm -f $(BUILD)/demo.db
@@ -25,9 +25,17 @@ test:
 	cmake --build $(BUILD) --parallel $(JOBS)
 	cd $(BUILD) && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 
+# The wheel is built from the sdist, and without CUDA, which `all` has compiled already.
+test-installed: all $(VENV)/installed
+	@scripts/install-deps.sh build test installed
+	rm -rf $(BUILD)/dist
+	CMAKE_ARGS=-DTRAJDB_CUDA=OFF $(VENV)/bin/python -m build --quiet --outdir $(BUILD)/dist
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps $(BUILD)/dist/*.whl
+	TRAJDB_BUILD=$(abspath $(BUILD)) $(VENV)/bin/pytest -q -p no:cacheprovider tests/installed
+
 lint: $(VENV)/installed
 	@scripts/install-deps.sh build test lint
-	cmake -S . -B $(BUILD) -DTRAJDB_TESTS=ON $(CMAKE_FLAGS)
+	cmake -S . -B $(BUILD) -DTRAJDB_TESTS=ON -DTRAJDB_PYTHON=ON $(CMAKE_FLAGS)
 	PATH="$(abspath $(VENV))/bin:$$PATH" scripts/lint.sh $(BUILD)
 
 # Older versions of clang-tidy cannot read CUDA 13's headers.

@@ -8,7 +8,8 @@
 //   start options from their TRAJDB_*_INIT. NULL stands for default options, or for a report not wanted.
 // - A callback returns 0 to go on. Anything else ends the call with TRAJDB_INTERRUPTED. Callbacks run on the
 //   calling thread and must not use the handle that called them.
-// - One thread at a time may use a handle. No thread and no file lock outlives a call.
+// - One thread at a time may use a handle. No thread and no file lock outlives a call, so a process
+//   may fork between calls. If it has used a GPU, the child has only the CPU.
 #ifndef TRAJDB_H
 #define TRAJDB_H
 
@@ -67,6 +68,14 @@ typedef struct trajdb trajdb;
 // opens if it can be recognised, so that it can be checked and its sound trajectories exported.
 trajdb_status trajdb_open(const char *path, unsigned flags, const trajdb_observer *observer, trajdb **db,
                           trajdb_error *error);
+
+struct sqlite3;
+
+// As trajdb_open, for the main database of a connection of the same SQLite library that trajdb links. The
+// handle borrows the connection, sees what it sees, and leaves its settings alone. It cannot change or check
+// the database.
+trajdb_status trajdb_open_connection(struct sqlite3 *connection, const trajdb_observer *observer, trajdb **db,
+                                     trajdb_error *error);
 
 // Accepts NULL.
 void trajdb_close(trajdb *db);
@@ -168,6 +177,31 @@ trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_co
                             const trajdb_ingest_options *options, trajdb_ingest_report *report,
                             trajdb_error *error);
 
+typedef enum trajdb_column_type {
+    TRAJDB_COLUMN_TEXT = 0,    // const char *; NULL is an empty cell
+    TRAJDB_COLUMN_INTEGER = 1, // int64_t
+    TRAJDB_COLUMN_REAL = 2,    // double; NaN is an empty cell
+    TRAJDB_COLUMN_TIME = 3,    // int64_t microseconds; TRAJDB_NO_TIME is an empty cell
+} trajdb_column_type;
+
+typedef struct trajdb_column {
+    const char *name;
+    trajdb_column_type type;
+    const void *values; // one for each row
+} trajdb_column;
+
+// A table in memory. It is read as a CSV file with these cells would be, but that text is taken verbatim.
+typedef struct trajdb_table {
+    size_t size;
+    const char *name; // stands for the file's, in messages and as a missing id; rows count from 1
+    const trajdb_column *columns;
+    size_t column_count;
+    size_t row_count;
+} trajdb_table;
+
+trajdb_status trajdb_ingest_table(trajdb *db, const trajdb_table *table, const trajdb_ingest_options *options,
+                                  trajdb_ingest_report *report, trajdb_error *error);
+
 typedef struct trajdb_delete_report {
     size_t size;
     uint64_t trajectories;
@@ -239,7 +273,7 @@ typedef enum trajdb_device {
 } trajdb_device;
 
 // For `alpha`, `max_dist_m` and `eps_m`: take the default. For `threshold`: none.
-#define TRAJDB_AUTO (-1.0)
+#define TRAJDB_AUTO (-1e300)
 
 typedef struct trajdb_query_options {
     size_t size;
@@ -253,15 +287,16 @@ typedef struct trajdb_query_options {
     double eps_m;      // for lcss and edr: how far apart points may be and match; at least 0.001
     // Of the stored trajectories. It changes no score, and spares queries that are named or read from files.
     const trajdb_filter *filter;
-    bool no_idf;   // for sts: words without a written weight count 1
-    bool no_prune; // score every pair
+    bool no_idf;      // for sts: words without a written weight count 1
+    bool no_prune;    // score every pair
+    bool with_points; // matches and comparisons come with their trajectories
     trajdb_device device;
     uint32_t gpu_index;
     uint32_t threads; // a cap; 0 for every CPU the process may use
 
-    // For cross-checks and benchmarks, like `no_prune`. Neither changes a result.
-    const char
-        *kernel; // NULL or "fused"; for unpruned sts topk on a GPU, also "pairwise", "staged" or "sparse"
+    // For cross-checks and benchmarks, like `no_prune`; neither changes a result.
+    // NULL or "fused"; for unpruned sts topk on a GPU, also "pairwise", "staged" or "sparse".
+    const char *kernel;
 } trajdb_query_options;
 
 // clang-format off
@@ -291,15 +326,16 @@ typedef struct trajdb_query_stats {
 // memory, except as noted. The data stays loaded, on the GPU too, for the next call. Trajectories from
 // outside the database are scored with its idf and its defaults.
 
-// What to find matches for: files if there are any, else the ids unless they are NULL, else every stored
-// trajectory in id order.
+// What to find matches for: a table or files if there are any, else the ids unless they are NULL, else every
+// stored trajectory in id order.
 typedef struct trajdb_queries {
     size_t size;
     const char *const *ids;
     size_t id_count;
     const char *const *paths; // read as trajdb_ingest would, answered in id order, and not stored
     size_t path_count;
-    const trajdb_ingest_options *path_options;
+    const trajdb_table *table;                 // likewise
+    const trajdb_ingest_options *read_options; // for either
 } trajdb_queries;
 
 // A query's matches, best first, ties in id order. Scores are rounded to six decimals, as they are ranked,
@@ -309,6 +345,7 @@ typedef struct trajdb_matches {
     size_t count;
     const char *const *ids;
     const double *scores;
+    const trajdb_trajectory *trajectories; // under with_points, the query and then each match; else NULL
 } trajdb_matches;
 
 typedef int (*trajdb_matches_callback)(void *context, const trajdb_matches *matches);
@@ -365,8 +402,9 @@ typedef struct trajdb_comparison {
     const int64_t *a_index, *b_index;
     const double *a_lat, *a_lon, *b_lat, *b_lon;
     const double *distance_m;
-    const double *similarity;        // for sts
-    const char *const *shared_words; // for sts, separated by spaces; else ""
+    const double *similarity;              // for sts
+    const char *const *shared_words;       // for sts, separated by spaces; else ""
+    const trajdb_trajectory *trajectories; // under with_points, a and b; else NULL
 } trajdb_comparison;
 
 typedef int (*trajdb_comparison_callback)(void *context, const trajdb_comparison *comparison);
@@ -374,6 +412,10 @@ typedef int (*trajdb_comparison_callback)(void *context, const trajdb_comparison
 // Calls back once, for two stored trajectories. It runs on the CPU, and takes no k, threshold or filter.
 trajdb_status trajdb_compare(trajdb *db, const char *a, const char *b, const trajdb_query_options *options,
                              trajdb_comparison_callback callback, void *context, trajdb_error *error);
+
+// The same score, sooner, without the links.
+trajdb_status trajdb_score(trajdb *db, const char *a, const char *b, const trajdb_query_options *options,
+                           double *score, trajdb_error *error);
 
 // ---- Self-tests ----
 
@@ -420,6 +462,10 @@ trajdb_status trajdb_parse_length(const char *text, double *metres, trajdb_error
 // 0.
 trajdb_status trajdb_parse_threshold(const char *text, const char *measure, double *threshold,
                                      trajdb_error *error);
+
+// Reads "auto", "cpu", "gpu" or "gpu:N".
+trajdb_status trajdb_parse_device(const char *text, trajdb_device *device, uint32_t *gpu_index,
+                                  trajdb_error *error);
 
 // Reads a time in any spelling that a file may have, unless it is ambiguous.
 trajdb_status trajdb_parse_time(const char *text, int64_t *time_us, trajdb_error *error);

@@ -7,6 +7,10 @@ endif()
 require(library_cmocka)
 require(program_pytest)
 
+# The library with its insides visible.
+add_library(trajdb_core STATIC)
+target_link_libraries(trajdb_core PRIVATE engine store ${library_sqlite3})
+
 add_library(test_support STATIC support.c properties.c steps.c scene.c faulty_vfs.c)
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 

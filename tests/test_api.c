@@ -1,4 +1,5 @@
 // What only a program that keeps a handle can see. The command-line tests cover the rest.
+#include <sqlite3.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -256,6 +257,40 @@ static void a_forked_child_can_query(void **state) {
     assert_int_equal(status, 0);
 }
 
+static void a_table_in_memory_is_read_as_a_file_is(void **state) {
+    Fixture *fixture = *state;
+    trajdb_column columns[] = {{"id", TRAJDB_COLUMN_TEXT, (const char *[]){"a", "b", "c", "d"}},
+                               {"lat", TRAJDB_COLUMN_INTEGER, (int64_t[]){10, 10, 10, 10}},
+                               {"lon", TRAJDB_COLUMN_REAL, (double[]){10, 10.001, 10.005, 361}},
+                               {"keywords", TRAJDB_COLUMN_TEXT, (const char *[]){"x y", "x", "x y z", NULL}}};
+    trajdb_table table = {sizeof table, "mine", columns, COUNT_OF(columns), 4};
+    assert_int_equal(trajdb_ingest_table(fixture->db, &table, NULL, NULL, &test_error), TRAJDB_BAD_INPUT);
+    assert_non_null(strstr(test_error.message, "mine:4: longitude 361"));
+    assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
+    table.row_count = 3;
+    trajdb_ingest_report report = {.size = sizeof report};
+    assert_ok(trajdb_ingest_table(fixture->db, &table, NULL, &report, &test_error));
+    assert_int_equal(report.trajectories_unchanged, 3);
+    columns[2].values = NULL;
+    assert_int_equal(trajdb_ingest_table(fixture->db, &table, NULL, NULL, &test_error), TRAJDB_BAD_ARGUMENT);
+}
+
+static void a_borrowed_connection_only_reads(void **state) {
+    Fixture *fixture = *state;
+    assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
+    sqlite3 *connection = NULL;
+    trajdb *db = NULL;
+    assert_int_equal(sqlite3_open(fixture->db_path, &connection), SQLITE_OK);
+    assert_ok(trajdb_open_connection(connection, NULL, &db, &test_error));
+    assert_string_equal(best_match(db, NULL).id, "b");
+    assert_int_equal(ingest(fixture, db, HEADER "d,1,2,w\n"), TRAJDB_BAD_ARGUMENT);
+    assert_int_equal(trajdb_delete(db, (const char *[]){"a"}, 1, NULL, &test_error), TRAJDB_BAD_ARGUMENT);
+    assert_int_equal(trajdb_check(db, NULL, NULL, NULL, &test_error), TRAJDB_BAD_ARGUMENT);
+    assert_int_equal(sqlite3_txn_state(connection, NULL), SQLITE_TXN_NONE);
+    trajdb_close(db);
+    assert_int_equal(sqlite3_close(connection), SQLITE_OK);
+}
+
 #define WITH_FIXTURE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void) {
@@ -270,6 +305,8 @@ int main(void) {
         WITH_FIXTURE(bad_options_are_refused),
         WITH_FIXTURE(no_ids_are_none_and_null_is_all),
         WITH_FIXTURE(a_forked_child_can_query),
+        WITH_FIXTURE(a_table_in_memory_is_read_as_a_file_is),
+        WITH_FIXTURE(a_borrowed_connection_only_reads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

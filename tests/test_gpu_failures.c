@@ -38,6 +38,10 @@ static Status on_refine(Backend *backend, const Job *job, const Pair *pairs, siz
     return gpu.real->refine(backend, job, pairs, count, sums, error);
 }
 
+bool gpu_is_inherited(void) {
+    return false;
+}
+
 Status gpu_backend_open(uint32_t index, size_t scratch_bytes, Backend **backend, Error *error) {
     (void)index, (void)scratch_bytes;
     TRY(step(error));

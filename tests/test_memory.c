@@ -197,6 +197,19 @@ static Status filter_and_compare(trajdb *db, Bytes *text) {
     return trajdb_topk(db, NULL, &options, print_matches, text, NULL, &test_error);
 }
 
+static Status score_and_query_a_table(trajdb *db, Bytes *text) {
+    const trajdb_column columns[] = {{"lat", TRAJDB_COLUMN_REAL, (double[]){1}},
+                                     {"lon", TRAJDB_COLUMN_REAL, (double[]){2}}};
+    const trajdb_table table = {sizeof table, "table", columns, COUNT_OF(columns), 1};
+    trajdb_query_options options = on_the_cpu(0, 1);
+    options.with_points = true;
+    double score = 0;
+    TRY(trajdb_score(db, "t0", "t1", &options, &score, &test_error));
+    print_to(text, "%f\n", score);
+    const trajdb_queries queries = {.size = sizeof queries, .table = &table};
+    return trajdb_topk(db, &queries, &options, print_matches, text, NULL, &test_error);
+}
+
 static int print_profile(void *text, const trajdb_profile *profile) {
     print_to(text, "%s %zu\n", profile->id, (size_t)profile->keywords);
     return 0;
@@ -216,7 +229,7 @@ static void queries_and_inspections(void **state) {
     (void)state;
     ingest_visits(STORED);
     write_visits((Visits){0, 2, 50, 2});
-    const Call calls[] = {topk, join, matrix, filter_and_compare, inspect};
+    const Call calls[] = {topk, join, matrix, filter_and_compare, score_and_query_a_table, inspect};
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         fail_every_allocation(calls[i]);
 }

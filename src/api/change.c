@@ -1,21 +1,19 @@
-// trajdb_ingest and trajdb_delete.
+// The functions that change a database.
 #include "api/handle.h"
 #include "ingest/ingest.h"
 
-trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_count,
-                            const trajdb_ingest_options *options, trajdb_ingest_report *report,
-                            trajdb_error *error) {
+static Status ingest(trajdb *db, const Input *input, const trajdb_ingest_options *options,
+                     trajdb_ingest_report *report, Error *error) {
     trajdb_ingest_options chosen = TRAJDB_INGEST_OPTIONS_INIT;
     TRY(sized_read(&chosen, sizeof chosen, options, error));
-    if (path_count == 0)
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "ingest needs at least one file");
+
     if ((unsigned)chosen.if_stored > TRAJDB_IF_STORED_APPEND)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "unknown if_stored %d", (int)chosen.if_stored);
 
     // Files are parsed before the database is locked, or even created.
     TrackSet set = {0};
     trajdb_ingest_report counts = {0};
-    Status status = ingest_files(paths, path_count, &chosen, &db->monitor, &set, &counts, error);
+    Status status = ingest_read(input, &chosen, &db->monitor, &set, &counts, error);
     Pool *pool = NULL;
     if (status == TRAJDB_OK)
         status = pool_open(chosen.threads, &db->monitor, &pool, error);
@@ -26,6 +24,23 @@ trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_co
     TRY(status);
     sized_write(report, &counts, sizeof counts);
     return TRAJDB_OK;
+}
+
+trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_count,
+                            const trajdb_ingest_options *options, trajdb_ingest_report *report,
+                            trajdb_error *error) {
+    if (path_count == 0)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "ingest needs at least one file");
+    return ingest(db, &(Input){.paths = paths, .path_count = path_count}, options, report, error);
+}
+
+trajdb_status trajdb_ingest_table(trajdb *db, const trajdb_table *table, const trajdb_ingest_options *options,
+                                  trajdb_ingest_report *report, trajdb_error *error) {
+    if (!table)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "ingest needs a table");
+    Input input = {0};
+    TRY(sized_read(&input.table, sizeof input.table, table, error));
+    return ingest(db, &input, options, report, error);
 }
 
 trajdb_status trajdb_delete(trajdb *db, const char *const *ids, size_t id_count, trajdb_delete_report *report,

@@ -1,22 +1,20 @@
-#include "api/query_call.h"
+#include "api/pair.h"
+#include "api/views.h"
 #include "explain/explanation.h"
-#include "pack/sketch.h"
-#include "query/filter.h"
 
 static const char *const KIND_NAMES[] = {"a_to_b", "b_to_a", "pair", "match", "mismatch", "a_only", "b_only"};
 
-// One of the two trajectories, and its columns of the result.
+// The columns of the result for one of the two trajectories.
 typedef struct Party {
-    uint32_t track;
-    Block block;
     I64s index;
     F64s lat, lon;
 } Party;
 
 typedef struct Compare {
-    QueryCall call;
-    Packer packer;
+    PairCall pair;
+    const TrackSet *set;
     Party a, b;
+    Views views;
     Explanation explanation;
 
     ARRAY(const char *) kind, shared_words;
@@ -24,29 +22,18 @@ typedef struct Compare {
     StringList words;
 } Compare;
 
-static Status pack_party(Compare *compare, const char *id, Party *party, Error *error) {
-    U32s found = {0};
-    const Status status = find_tracks(&compare->packer.set->ids, &id, 1, &found, error);
-    party->track = status == TRAJDB_OK ? found.items[0] : 0;
-    ARRAY_FREE(found);
-    TRY(status);
-    TRY(packer_take(&compare->packer, &party->track, 1, (BlockLimits){0}, error));
-    TRY(packer_pack(&compare->packer, &party->track, compare->call.pool, &party->block, error));
-    return sketch_runs(&party->block, compare->call.pool, error);
-}
-
-static Status add_point(Party *party, const TrackSet *set, uint32_t point, Error *error) {
+static Status add_point(Party *party, const TrackSet *set, uint32_t track, uint32_t point, Error *error) {
     const bool is_missing = point == NO_POINT;
     const uint32_t place =
-        is_missing ? 0 : set->point_place.items[set->tracks.items[party->track].first_point + point];
+        is_missing ? 0 : set->point_place.items[set->tracks.items[track].first_point + point];
     TRY(ARRAY_PUSH(party->index, is_missing ? -1 : (int64_t)point, error));
     TRY(ARRAY_PUSH(party->lat, is_missing ? NAN : set->places.lat.items[place], error));
     return ARRAY_PUSH(party->lon, is_missing ? NAN : set->places.lon.items[place], error);
 }
 
 static Status add_shared_words(Compare *compare, Link link, Error *error) {
-    const Block *a = &compare->a.block;
-    const Block *b = &compare->b.block;
+    const Block *a = &compare->pair.blocks[0];
+    const Block *b = &compare->pair.blocks[1];
     const bool may_share =
         compare->explanation.params.measure == MEASURE_STS && a->term_count > 0 && b->term_count > 0;
     TermRange of_a = may_share ? terms_at(a, a->slot_place[link.a]) : (TermRange){0};
@@ -58,7 +45,7 @@ static Status add_shared_words(Compare *compare, Link link, Error *error) {
         of_b.first += b_word <= a_word;
         if (a_word != b_word)
             continue;
-        const Text word = strings_at(&compare->packer.set->words, a_word);
+        const Text word = strings_at(&compare->set->words, a_word);
         TRY(bytes_append(&compare->words.bytes, " ", shared++ > 0, error));
         TRY(bytes_append(&compare->words.bytes, word.bytes, word.length, error));
     }
@@ -67,13 +54,13 @@ static Status add_shared_words(Compare *compare, Link link, Error *error) {
 
 static Status add_link(Compare *compare, Link link, Error *error) {
     const bool has_both = link.a != NO_POINT && link.b != NO_POINT;
-    const double metres =
-        has_both ? metres_between(point_of(&compare->a.block, link.a), point_of(&compare->b.block, link.b))
-                 : NAN;
+    const double metres = has_both ? metres_between(point_of(&compare->pair.blocks[0], link.a),
+                                                    point_of(&compare->pair.blocks[1], link.b))
+                                   : NAN;
     const bool is_sts = compare->explanation.params.measure == MEASURE_STS;
     TRY(ARRAY_PUSH(compare->kind, KIND_NAMES[link.kind], error));
-    TRY(add_point(&compare->a, compare->packer.set, link.a, error));
-    TRY(add_point(&compare->b, compare->packer.set, link.b, error));
+    TRY(add_point(&compare->a, compare->set, compare->pair.tracks[0], link.a, error));
+    TRY(add_point(&compare->b, compare->set, compare->pair.tracks[1], link.b, error));
     TRY(ARRAY_PUSH(compare->distance_m, metres, error));
     TRY(ARRAY_PUSH(compare->similarity, is_sts ? link.similarity : NAN, error));
     return add_shared_words(compare, link, error);
@@ -95,16 +82,16 @@ static int64_t longest_link(const F64s *distance_m) {
     return (int64_t)longest;
 }
 
-static trajdb_comparison comparison_of(const Compare *compare) {
+static trajdb_comparison comparison_of(Compare *compare) {
     const Explanation *explanation = &compare->explanation;
     const Params params = explanation->params;
     const bool is_sts = params.measure == MEASURE_STS;
     const double score = as_printed(explanation->score);
     const double textual = is_sts ? fmin(as_printed(textual_share(explanation)), score) : NAN;
-    return (trajdb_comparison){.a = strings_at(&compare->packer.set->ids, compare->a.track).bytes,
-                               .b = strings_at(&compare->packer.set->ids, compare->b.track).bytes,
-                               .a_points = compare->a.block.point_count,
-                               .b_points = compare->b.block.point_count,
+    return (trajdb_comparison){.a = strings_at(&compare->set->ids, compare->pair.tracks[0]).bytes,
+                               .b = strings_at(&compare->set->ids, compare->pair.tracks[1]).bytes,
+                               .a_points = compare->pair.blocks[0].point_count,
+                               .b_points = compare->pair.blocks[1].point_count,
                                .measure = measure_facts(params.measure).name,
                                .score = score,
                                .spatial = is_sts ? as_printed(score - textual) : NAN,
@@ -124,23 +111,19 @@ static trajdb_comparison comparison_of(const Compare *compare) {
                                .b_lon = compare->b.lon.items,
                                .distance_m = compare->distance_m.items,
                                .similarity = compare->similarity.items,
-                               .shared_words = compare->shared_words.items};
+                               .shared_words = compare->shared_words.items,
+                               .trajectories = views_finish(&compare->views)};
 }
 
-static Status explain(Compare *compare, const char *a, const char *b, Error *error) {
-    QueryCall *call = &compare->call;
-    const Engine *engine = &call->db->engine;
-    if (call->options.k != 0 || call->options.threshold != TRAJDB_AUTO || filter_is_set(&call->filter))
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "a comparison takes no k, no threshold and no filter");
-    TRY(packer_open(&compare->packer, &engine->set, engine_vocabulary(engine, !call->options.no_idf), error));
-    TRY(pack_party(compare, a, &compare->a, error));
-    TRY(pack_party(compare, b, &compare->b, error));
-
+static Status explain(Compare *compare, Error *error) {
+    QueryCall *call = &compare->pair.call;
+    for (size_t side = 0; call->options.with_points && side < 2; side++)
+        TRY(views_add(&compare->views, compare->set, compare->pair.tracks[side], error));
     Explanation *explanation = &compare->explanation;
     const Measure measure = call->work.params.measure;
     *explanation = (Explanation){.params = call->work.params,
-                                 .a = &compare->a.block,
-                                 .b = &compare->b.block,
+                                 .a = &compare->pair.blocks[0],
+                                 .b = &compare->pair.blocks[1],
                                  .pool = call->pool,
                                  .monitor = &call->db->monitor};
     TRY(measure == MEASURE_STS || measure == MEASURE_HAUSDORFF
@@ -154,7 +137,6 @@ static Status explain(Compare *compare, const char *a, const char *b, Error *err
 }
 
 static void party_free(Party *party) {
-    free(party->block.memory);
     ARRAY_FREE(party->index);
     ARRAY_FREE(party->lat);
     ARRAY_FREE(party->lon);
@@ -162,19 +144,19 @@ static void party_free(Party *party) {
 
 trajdb_status trajdb_compare(trajdb *db, const char *a, const char *b, const trajdb_query_options *options,
                              trajdb_comparison_callback callback, void *context, trajdb_error *error) {
-    Compare compare = {0};
-    Status status = query_begin(&compare.call, db, options, false, error);
+    Compare compare = {.set = &db->engine.set};
+    Status status = pair_begin(&compare.pair, db, a, b, options, error);
     if (status == TRAJDB_OK)
-        status = explain(&compare, a, b, error);
+        status = explain(&compare, error);
     if (status == TRAJDB_OK) {
         const trajdb_comparison comparison = comparison_of(&compare);
-        query_saw_score(&compare.call, comparison.score);
+        query_saw_score(&compare.pair.call, comparison.score);
         status = callback_status(callback(context, &comparison), error);
     }
     if (status == TRAJDB_OK)
-        query_advise(&compare.call);
-    query_end(&compare.call);
-    packer_free(&compare.packer);
+        query_advise(&compare.pair.call);
+    pair_end(&compare.pair);
+    views_free(&compare.views);
     party_free(&compare.a);
     party_free(&compare.b);
     ARRAY_FREE(compare.explanation.links);

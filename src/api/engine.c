@@ -13,27 +13,45 @@ static void drop_blocks(Engine *engine) {
     packed_free(&engine->packed);
 }
 
+static void drop_pair_packer(Engine *engine) {
+    packer_free(&engine->pair_packer);
+    engine->pair_packer = (Packer){0};
+    engine->has_pair_packer = false;
+}
+
+// A forked child must not call into its parent's CUDA, even to free.
 static void close_device(Device *device) {
-    backend_close(device->backend);
+    if (device->backend && !(device->backend->is_gpu && gpu_is_inherited()))
+        backend_close(device->backend);
     *device = (Device){0};
 }
 
-Status engine_refresh(Engine *engine, Store *store, bool with_times, Pool *pool, Error *error) {
-    if (engine->has_set && (engine->has_times || !with_times)) {
+Status engine_refresh(Engine *engine, Store *store, unsigned extra_columns, Pool *pool, Error *error) {
+    const unsigned columns = READ_TRACKS | READ_POINTS | READ_TERMS | extra_columns;
+    if ((engine->columns & columns) == columns) {
         StoreState state = 0;
         TRY(store_state(store, &state, error));
         if (state == engine->state)
             return TRAJDB_OK;
     }
-    engine->has_set = false;
+    engine->columns = 0;
     drop_blocks(engine);
+    drop_pair_packer(engine);
     tracks_free(&engine->set);
-    engine->has_times = with_times;
-    TRY(store_load(store, READ_TRACKS | READ_POINTS | READ_TERMS | (with_times ? READ_TIMES : 0U), pool,
-                   &engine->set, &engine->state, error));
+    TRY(store_load(store, columns, pool, &engine->set, &engine->state, error));
     TRY(tracks_count_words(&engine->set, &engine->word_points, error));
     engine->defaults = default_params(&engine->set, &engine->word_points);
-    engine->has_set = true;
+    engine->columns = columns;
+    return TRAJDB_OK;
+}
+
+Status engine_open_pair_packer(Engine *engine, bool use_idf, Error *error) {
+    if (engine->has_pair_packer && engine->pair_packer_has_idf == use_idf)
+        return TRAJDB_OK;
+    drop_pair_packer(engine);
+    TRY(packer_open(&engine->pair_packer, &engine->set, engine_vocabulary(engine, use_idf), error));
+    engine->has_pair_packer = true;
+    engine->pair_packer_has_idf = use_idf;
     return TRAJDB_OK;
 }
 
@@ -101,7 +119,7 @@ static Status load(Engine *engine, Device *device, const Workload *work, Pool *p
 
 static Status start_gpu(Engine *engine, uint32_t index, const Workload *work, Pool *pool, Monitor *monitor,
                         Error *error) {
-    if (index != engine->gpu_index)
+    if (index != engine->gpu_index || gpu_is_inherited())
         close_device(&engine->gpu);
     engine->gpu_index = index;
     if (!engine->gpu.backend)
@@ -161,6 +179,7 @@ void engine_free(Engine *engine) {
     close_device(&engine->cpu);
     close_device(&engine->gpu);
     drop_blocks(engine);
+    drop_pair_packer(engine);
     tracks_free(&engine->set);
     ARRAY_FREE(engine->word_points);
 }

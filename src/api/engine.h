@@ -11,7 +11,7 @@ typedef struct Device {
 
 // A zeroed engine is empty and valid.
 typedef struct Engine {
-    bool has_set, has_times;
+    unsigned columns; // of the set; 0 if there is none
     StoreState state;
     TrackSet set;
     U64s word_points;
@@ -20,13 +20,19 @@ typedef struct Engine {
     bool is_packed, packed_with_idf;
     Packed packed;
 
+    bool has_pair_packer, pair_packer_has_idf;
+    Packer pair_packer; // for single pairs, which need no blocks of the database
+
     Device cpu, gpu;
     uint32_t gpu_index;
     bool gpu_is_unusable; // so the automatic choice does not try it again
 } Engine;
 
-// Reads the database, unless the engine has it as it now is.
-Status engine_refresh(Engine *engine, Store *store, bool with_times, Pool *pool, Error *error);
+// Reads what scoring needs and these StoreColumns, unless the engine has them as they now are.
+Status engine_refresh(Engine *engine, Store *store, unsigned extra_columns, Pool *pool, Error *error);
+
+// Sees that `pair_packer` is open.
+Status engine_open_pair_packer(Engine *engine, bool use_idf, Error *error);
 
 static inline Vocabulary engine_vocabulary(const Engine *engine, bool use_idf) {
     return (Vocabulary){&engine->set, &engine->word_points, use_idf};

@@ -16,10 +16,12 @@ Status apply_filter(const trajdb *db, const trajdb_filter *filter, const TrackSe
     TRY(filter_tracks(filter, set, tracks, error));
     if (tracks->count > 0)
         return TRAJDB_OK;
-    const char *hint = filter->has_box ? "; a box is west,south,east,north, so longitude comes first" : "";
+    const char *hint = filter->has_box ? "; is the box west,south,east,north, with longitude first?" : "";
+    if (filter->has_until && filter->until_us % (86400 * SECOND_US) == 0)
+        hint = "; a date alone is the start of that day";
     if (filter_needs_times(filter) &&
         time_span(set->point_time.items, set->point_time.count).first_us == TRAJDB_NO_TIME)
         hint = "; none has a time";
-    monitor_note(&db->monitor, "no trajectory passes the filter%s", hint);
+    monitor_note(&db->monitor, "no trajectory passes the filter in %s%s", store_path(db->store), hint);
     return TRAJDB_OK;
 }

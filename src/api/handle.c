@@ -22,6 +22,22 @@ void sized_write(void *given, const void *value, size_t size) {
         memcpy((char *)given + skipped, (const char *)value + skipped, MIN(*(size_t *)given, size) - skipped);
 }
 
+// Opens the connection's database if there is one, and otherwise the path's.
+static Status open_handle(const char *path, bool may_create, struct sqlite3 *connection,
+                          const trajdb_observer *observer, trajdb **db, Error *error) {
+    trajdb *opened = NULL;
+    TRY(ALLOCATE(opened, 1, error));
+    Status status = sized_read(&opened->monitor.observer, sizeof *observer, observer, error);
+    if (status == TRAJDB_OK)
+        status = connection ? store_borrow(connection, &opened->monitor, &opened->store, error)
+                            : store_open(path, may_create, &opened->monitor, &opened->store, error);
+    if (status == TRAJDB_OK)
+        *db = opened;
+    else
+        trajdb_close(opened);
+    return status;
+}
+
 trajdb_status trajdb_open(const char *path, unsigned flags, const trajdb_observer *observer, trajdb **db,
                           trajdb_error *error) {
     *db = NULL;
@@ -29,16 +45,15 @@ trajdb_status trajdb_open(const char *path, unsigned flags, const trajdb_observe
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "the database's path is empty");
     if (flags & ~TRAJDB_OPEN_CREATE)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "unknown flags 0x%x for trajdb_open", flags);
-    trajdb *opened = NULL;
-    TRY(ALLOCATE(opened, 1, error));
-    Status status = sized_read(&opened->monitor.observer, sizeof *observer, observer, error);
-    if (status == TRAJDB_OK)
-        status = store_open(path, flags & TRAJDB_OPEN_CREATE, &opened->monitor, &opened->store, error);
-    if (status == TRAJDB_OK)
-        *db = opened;
-    else
-        trajdb_close(opened);
-    return status;
+    return open_handle(path, flags & TRAJDB_OPEN_CREATE, NULL, observer, db, error);
+}
+
+trajdb_status trajdb_open_connection(struct sqlite3 *connection, const trajdb_observer *observer, trajdb **db,
+                                     trajdb_error *error) {
+    *db = NULL;
+    if (!connection)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "the connection is NULL");
+    return open_handle(NULL, false, connection, observer, db, error);
 }
 
 void trajdb_close(trajdb *db) {

@@ -53,6 +53,12 @@ static Status choose_method(QueryCall *call, bool is_sts_topk, Error *error) {
     return TRAJDB_OK;
 }
 
+unsigned query_extra_columns(const QueryCall *call) {
+    if (call->options.with_points)
+        return READ_TIMES | READ_LABELS;
+    return filter_needs_times(&call->filter) ? READ_TIMES : 0;
+}
+
 Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, bool is_topk,
                    Error *error) {
     *call = (QueryCall){.db = db, .options = TRAJDB_QUERY_OPTIONS_INIT, .start_ms = clock_ms()};
@@ -64,7 +70,7 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
     TRY(read_filter(chosen->filter, &call->filter, error));
     TRY(choose_method(call, is_topk && measure == MEASURE_STS, error));
     TRY(pool_open(chosen->threads, &db->monitor, &call->pool, error));
-    TRY(engine_refresh(&db->engine, db->store, filter_needs_times(&call->filter), call->pool, error));
+    TRY(engine_refresh(&db->engine, db->store, query_extra_columns(call), call->pool, error));
     call->work.params = choose_params(call, measure);
     call->load_ms = clock_ms() - call->start_ms;
     return TRAJDB_OK;

@@ -23,6 +23,9 @@ typedef struct QueryCall {
 Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, bool is_topk,
                    Error *error);
 
+// What the call needs loaded besides what scoring does.
+unsigned query_extra_columns(const QueryCall *call);
+
 // Sets `backend`, loaded, and calls `run`. If the GPU fails on the way and was not asked for, `run` starts
 // again on the CPU, which gives the same results in the same order.
 Status query_run(QueryCall *call, Status (*run)(void *context, Error *error), void *context, Error *error);

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "api/query_call.h"
+#include "api/views.h"
 #include "ingest/ingest.h"
-#include "query/filter.h"
 #include "query/join.h"
 
 enum { DEFAULT_K = 10 };
@@ -17,7 +17,7 @@ typedef struct Search {
 
     const TrackSet *query_set;
     U32s queries;
-    TrackSet from_files;
+    TrackSet outside;
     Packer outside_packer;
 
     Runner runner;
@@ -26,7 +26,16 @@ typedef struct Search {
 
     ARRAY(const char *) ids;
     F64s scores;
+    Views views;
 } Search;
+
+static Status view_points(Search *search, uint32_t query, const Match *found, size_t count, Error *error) {
+    views_clear(&search->views);
+    TRY(views_add(&search->views, search->query_set, query, error));
+    for (size_t i = 0; i < count; i++)
+        TRY(views_add(&search->views, &search->call.db->engine.set, found[i].track, error));
+    return TRAJDB_OK;
+}
 
 static Status deliver(void *context, size_t query, Match *found, size_t count, Error *error) {
     Search *search = context;
@@ -39,8 +48,11 @@ static Status deliver(void *context, size_t query, Match *found, size_t count, E
         search->scores.items[i] = merit_of(search->request.params.measure, found[i].merit);
         query_saw_score(&search->call, search->scores.items[i]);
     }
-    const trajdb_matches matches = {strings_at(&search->query_set->ids, search->queries.items[query]).bytes,
-                                    count, search->ids.items, search->scores.items};
+    const uint32_t track = search->queries.items[query];
+    if (search->call.options.with_points)
+        TRY(view_points(search, track, found, count, error));
+    const trajdb_matches matches = {strings_at(&search->query_set->ids, track).bytes, count,
+                                    search->ids.items, search->scores.items, views_finish(&search->views)};
     const double start_ms = clock_ms();
     const int returned = search->callback(search->context, &matches);
     search->call.callback_ms += clock_ms() - start_ms;
@@ -91,9 +103,10 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
     return TRAJDB_OK;
 }
 
-static Status find_passing(const QueryCall *call, const TrackSet *set, U32s *tracks, Error *error) {
+static Status find_passing(const QueryCall *call, const trajdb *db, U32s *tracks, Error *error) {
+    const TrackSet *set = &db->engine.set;
     TRY(find_tracks(&set->ids, NULL, 0, tracks, error));
-    return apply_filter(call->db, &call->filter, set, tracks, error);
+    return apply_filter(db, &call->filter, set, tracks, error);
 }
 
 static Status ask_for_each_partner(Search *search, Error *error) {
@@ -107,19 +120,21 @@ static void search_free(Search *search) {
     query_end(&search->call);
     ARRAY_FREE(search->queries);
     packer_free(&search->outside_packer);
-    tracks_free(&search->from_files);
+    tracks_free(&search->outside);
     ARRAY_FREE(search->ids);
     ARRAY_FREE(search->scores);
+    views_free(&search->views);
 }
 
-static Status read_query_files(Search *search, const trajdb_queries *queries, Error *error) {
+static Status read_outside_queries(Search *search, const trajdb_queries *queries, Error *error) {
     Monitor *monitor = &search->call.db->monitor;
     trajdb_ingest_options options = TRAJDB_INGEST_OPTIONS_INIT;
     trajdb_ingest_report report = {0};
     const double start_ms = clock_ms();
-    TRY(sized_read(&options, sizeof options, queries->path_options, error));
-    TRY(ingest_files(queries->paths, queries->path_count, &options, monitor, &search->from_files, &report,
-                     error));
+    TRY(sized_read(&options, sizeof options, queries->read_options, error));
+    Input input = {.paths = queries->paths, .path_count = queries->path_count};
+    TRY(sized_read(&input.table, sizeof input.table, queries->table, error));
+    TRY(ingest_read(&input, &options, monitor, &search->outside, &report, error));
     search->call.load_ms += clock_ms() - start_ms;
     const uint64_t skipped = report.rows_without_fix + report.rows_bad + report.rows_at_zero;
     if (skipped > 0)
@@ -130,17 +145,17 @@ static Status read_query_files(Search *search, const trajdb_queries *queries, Er
 static Status topk(Search *search, const trajdb_queries *given, trajdb_query_stats *stats, Error *error) {
     trajdb_queries queries = {0};
     TRY(sized_read(&queries, sizeof queries, given, error));
-    const bool from_files = queries.path_count > 0;
-    if (from_files)
-        TRY(read_query_files(search, &queries, error));
-    search->query_set = from_files ? &search->from_files : &search->call.db->engine.set;
-    TRY(find_passing(&search->call, &search->call.db->engine.set, &search->call.work.tracks, error));
-    if (from_files || queries.ids)
-        TRY(find_tracks(&search->query_set->ids, from_files ? NULL : queries.ids, queries.id_count,
+    const bool from_outside = queries.table || queries.path_count > 0;
+    if (from_outside)
+        TRY(read_outside_queries(search, &queries, error));
+    search->query_set = from_outside ? &search->outside : &search->call.db->engine.set;
+    TRY(find_passing(&search->call, search->call.db, &search->call.work.tracks, error));
+    if (from_outside || queries.ids)
+        TRY(find_tracks(&search->query_set->ids, from_outside ? NULL : queries.ids, queries.id_count,
                         &search->queries, error));
     else
         TRY(ask_for_each_partner(search, error));
-    return run_search(search, from_files ? PARTNERS_ALL : PARTNERS_OTHERS, topk_run, stats, error);
+    return run_search(search, from_outside ? PARTNERS_ALL : PARTNERS_OTHERS, topk_run, stats, error);
 }
 
 trajdb_status trajdb_topk(trajdb *db, const trajdb_queries *queries, const trajdb_query_options *options,
@@ -160,12 +175,12 @@ static Status join(Search *search, trajdb *with, trajdb_query_stats *stats, Erro
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a join needs --threshold or -k");
     if (with && with != call->db) {
         const double start_ms = clock_ms();
-        TRY(engine_refresh(&with->engine, with->store, filter_needs_times(&call->filter), call->pool, error));
+        TRY(engine_refresh(&with->engine, with->store, query_extra_columns(call), call->pool, error));
         call->load_ms += clock_ms() - start_ms;
     }
     search->query_set = &(with ? with : call->db)->engine.set;
-    TRY(find_passing(call, &call->db->engine.set, &call->work.tracks, error));
-    TRY(with && with != call->db ? find_passing(call, &with->engine.set, &search->queries, error)
+    TRY(find_passing(call, call->db, &call->work.tracks, error));
+    TRY(with && with != call->db ? find_passing(call, with, &search->queries, error)
                                  : ask_for_each_partner(search, error));
     return run_search(search, with ? PARTNERS_ALL : PARTNERS_LATER, join_run, stats, error);
 }

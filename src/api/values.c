@@ -59,6 +59,21 @@ trajdb_status trajdb_parse_threshold(const char *text, const char *measure, doub
     return check_threshold(named, *threshold, error);
 }
 
+trajdb_status trajdb_parse_device(const char *text, trajdb_device *device, uint32_t *gpu_index,
+                                  trajdb_error *error) {
+    static const char *const NAMES[] = {
+        [TRAJDB_DEVICE_AUTO] = "auto", [TRAJDB_DEVICE_CPU] = "cpu", [TRAJDB_DEVICE_GPU] = "gpu"};
+    const bool has_index = strncmp(text, "gpu:", 4) == 0 && is_digit(text[4]);
+    char *end = NULL;
+    const unsigned long long index = has_index ? strtoull(text + 4, &end, 10) : 0;
+    *gpu_index = (uint32_t)MIN(index, UINT32_MAX);
+    for (*device = TRAJDB_DEVICE_AUTO; *device < COUNT_OF(NAMES); ++*device)
+        if (strcmp(has_index && *end == '\0' ? "gpu" : text, NAMES[*device]) == 0)
+            return TRAJDB_OK;
+    return FAIL(error, TRAJDB_BAD_ARGUMENT, "'%s' is not a device; write auto, cpu, gpu or gpu:N",
+                excerpt(text_of(text)).string);
+}
+
 trajdb_status trajdb_parse_time(const char *text, int64_t *time_us, trajdb_error *error) {
     const Text written = text_trim(text_of(text));
     SpelledTime time;

@@ -9,6 +9,16 @@
 // The shortest length that a parameter may have.
 #define MIN_LENGTH_M 0.001
 
+// From within 360 degrees of 0 to within 180. Where it can, this subtracts in decimal, so that 200.1 gives
+// the very double that -159.9 does.
+static inline double wrap_longitude(double lon) {
+    if (fabs(lon) <= 180)
+        return lon;
+    const double turn = copysign(360, lon);
+    const double billionths = rint(lon * 1e9);
+    return billionths / 1e9 == lon ? (billionths - turn * 1e9) / 1e9 : lon - turn;
+}
+
 typedef struct Vector3 {
     double x, y, z;
 } Vector3;

@@ -68,6 +68,8 @@ struct Command {
 };
 
 extern const Command INGEST, TOPK, JOIN, MATRIX, COMPARE, INFO, LIST, EXPORT, DELETE, CHECK, SELFTEST;
+extern const Command *const COMMANDS[];
+extern const size_t COMMAND_COUNT;
 
 // Returns 0, or an exit status after printing the error. Free the request either way.
 int request_parse(Request *request, int argc, const char **argv);

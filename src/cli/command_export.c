@@ -15,9 +15,16 @@ static int write_points(void *output, const trajdb_trajectory *trajectory) {
     return stop;
 }
 
+static int draw_track(void *output, const trajdb_trajectory *trajectory) {
+    static const Field PROPERTIES[] = {{"role", FIELD_TEXT}, {"id", FIELD_TEXT}};
+    return output_feature(
+        output, (Record){PROPERTIES, (const char *[]){"track", trajectory->id}, COUNT_OF(PROPERTIES)},
+        trajectory);
+}
+
 static trajdb_status report(trajdb *db, const Request *request, Output *output, trajdb_error *error) {
     const trajdb_selection selection = selection_of(request);
-    return trajdb_export(db, &selection, write_points, output, error);
+    return trajdb_export(db, &selection, output_is_map(output) ? draw_track : write_points, output, error);
 }
 
 static int run(const Request *request) {
@@ -30,7 +37,7 @@ const Command EXPORT = {
     "[ID...]",
     "Write all trajectories, or the named ones, as ingest reads them",
     "  trajdb export -o backup.csv\n"
-    "  trajdb export trip-17 trip-42\n"
+    "  trajdb export trip-17 trip-42 -o trips.geojson\n"
     "  trajdb export --skip-damaged -o saved.csv\n",
     run,
 };

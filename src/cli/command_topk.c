@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "cli/console.h"
 #include "cli/report.h"
 
@@ -12,16 +14,36 @@ static int write_matches(void *output, const trajdb_matches *matches) {
     return stop;
 }
 
+static int draw_matches(void *output, const trajdb_matches *matches) {
+    static const Field PROPERTIES[] = {{"role", FIELD_TEXT},
+                                       {"query", FIELD_TEXT},
+                                       {"rank", FIELD_LITERAL},
+                                       {"id", FIELD_TEXT},
+                                       {"score", FIELD_LITERAL}};
+    int stop = 0;
+    for (size_t rank = 0; rank <= matches->count && !stop; rank++) {
+        const trajdb_trajectory *shape = &matches->trajectories[rank];
+        const NumberCell rank_cell = count_cell(rank);
+        const NumberCell score = score_cell(rank == 0 ? NAN : matches->scores[rank - 1]);
+        const char *cells[] = {rank == 0 ? "query" : "match", matches->query, rank_cell.text, shape->id,
+                               score.text};
+        stop = output_feature(output, (Record){PROPERTIES, cells, COUNT_OF(cells)}, shape);
+    }
+    return stop;
+}
+
 static trajdb_status report(trajdb *db, const Request *request, Output *output, trajdb_error *error) {
     const trajdb_queries queries = {.size = sizeof queries,
                                     .ids = (const char *const *)request->ids.items,
                                     .id_count = request->ids.count,
                                     .paths = (const char *const *)request->query_paths.items,
                                     .path_count = request->query_paths.count,
-                                    .path_options = &request->ingest};
+                                    .read_options = &request->ingest};
     trajdb_query_stats stats = {.size = sizeof stats};
-    return finish_query(
-        request, trajdb_topk(db, &queries, &request->query, write_matches, output, &stats, error), &stats);
+    trajdb_query_options options = request->query;
+    options.with_points = output_is_map(output);
+    const trajdb_matches_callback write = options.with_points ? draw_matches : write_matches;
+    return finish_query(request, trajdb_topk(db, &queries, &options, write, output, &stats, error), &stats);
 }
 
 static int run(const Request *request) {
@@ -40,6 +62,7 @@ const Command TOPK = {
     "  trajdb topk --query trip-17 -k 3 --alpha 1 --max-dist 500m\n"
     "  trajdb topk --query trip-17 --measure frechet --since 2024-01-01\n"
     "  trajdb topk --all --threshold 1.5 -o matches.json\n"
+    "  trajdb topk --query trip-17 -o map.html\n"
     "  trajdb topk --query-file today.csv\n",
     run,
 };

@@ -70,4 +70,4 @@ static void write_row(Output *output, const char *const *cells) {
         write_cell(output, output->fields[i], cells[i], i + 1 < output->field_count ? ',' : '\n');
 }
 
-const Format FORMAT_CSV = {"csv", ".csv", write_row, write_header};
+const Format FORMAT_CSV = {"csv", ".csv", write_row, NULL, write_header};

@@ -78,4 +78,4 @@ static void finish(Output *output) {
         print_held_rows(output);
 }
 
-const Format FORMAT_TABLE = {"table", ".txt", write_row, finish};
+const Format FORMAT_TABLE = {"table", ".txt", write_row, NULL, finish};

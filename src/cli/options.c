@@ -37,7 +37,8 @@ static int set_text(const Option *option, const char *value, void *field) {
 }
 
 static int set_format(const Option *option, const char *value, void *field) {
-    return format_named(value) ? set_text(option, value, field) : refuse(option, value, "table, csv or json");
+    return format_named(value) ? set_text(option, value, field)
+                               : refuse(option, value, "table, csv, json, geojson or html");
 }
 
 // A number too large to hold reads as the largest, which is as good for a count.
@@ -123,17 +124,9 @@ static int set_box(const Option *option, const char *value, void *field) {
 
 static int set_device(const Option *option, const char *value, void *field) {
     trajdb_query_options *query = field;
-    uint64_t index = 0;
-    if (strcmp(value, "auto") == 0)
-        query->device = TRAJDB_DEVICE_AUTO;
-    else if (strcmp(value, "cpu") == 0)
-        query->device = TRAJDB_DEVICE_CPU;
-    else if (strcmp(value, "gpu") == 0 || (strncmp(value, "gpu:", 4) == 0 && read_whole(value + 4, &index)))
-        query->device = TRAJDB_DEVICE_GPU;
-    else
-        return refuse(option, value, "auto, cpu, gpu or gpu:N");
-    query->gpu_index = at_most_32_bits(index);
-    return 0;
+    trajdb_error error;
+    return check_parsed(option, trajdb_parse_device(value, &query->device, &query->gpu_index, &error),
+                        &error);
 }
 
 static int add_word(const Option *option, const char *value, void *field) {
@@ -215,7 +208,7 @@ const Option OPTIONS[] = {
     {"bbox", 0, FOR_FILTERS, "W,S,E,N", "only trajectories with a point in this box", set_box, FIELD(filter)},
     {"since", 0, FOR_FILTERS, "TIME", "only those that end at or after this: 2021-03-04T12:30Z", set_since,
      FIELD(filter)},
-    {"until", 0, FOR_FILTERS, "TIME", "only those that start at or before this; a date is its midnight",
+    {"until", 0, FOR_FILTERS, "TIME", "only those that start at or before this; a date is its 00:00",
      set_until, FIELD(filter)},
     {"keyword", 0, FOR_FILTERS, "WORD", "only those with this word; repeat it to ask for several", add_word,
      FIELD(keywords)},
@@ -268,8 +261,8 @@ const Option OPTIONS[] = {
      set_device, FIELD(query)},
     {"threads", 0, FOR_ALL, "N", "the most CPU threads to use (default: all)", set_threads,
      FIELD(query.threads)},
-    {"format", 0, FOR_RESULTS, "FORMAT", "table, csv or json (default: table on a terminal, else csv)",
-     set_format, FIELD(format)},
+    {"format", 0, FOR_RESULTS, "FORMAT",
+     "table (default on a terminal), csv or json; for maps, geojson or html", set_format, FIELD(format)},
     {"output", 'o', FOR_RESULTS, "FILE", "write there, by its extension, and only on success", set_text,
      FIELD(output_path)},
     {"db", 0, FOR_ALL, "PATH", "the database (default: $TRAJDB_DB, else trajdb.db)", set_text,

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <search.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,8 @@
 
 #include "cli/console.h"
 
-static const Format *const FORMATS[] = {&FORMAT_TABLE, &FORMAT_CSV, &FORMAT_JSON};
+static const Format *const FORMATS[] = {&FORMAT_TABLE, &FORMAT_CSV, &FORMAT_JSON, &FORMAT_GEOJSON,
+                                        &FORMAT_HTML};
 
 const Format *format_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
@@ -35,8 +37,10 @@ static int choose_format(Output *output, const Request *request, const Format *u
         if (strcasecmp(extension, FORMATS[i]->extension) == 0)
             return 0;
     }
-    return COMPLAIN(EXIT_USAGE, "-o %s: no format goes by '%s'; use .csv, .json or .txt, or give --format",
-                    path, extension);
+    return COMPLAIN(
+        EXIT_USAGE,
+        "-o %s: no format goes by '%s'; use .csv, .json, .txt, .geojson or .html, or give --format", path,
+        extension);
 }
 
 static int cannot_write(const Output *output, int cause) {
@@ -105,8 +109,14 @@ int output_open_plain(Output *output, const Request *request, const char *path) 
 }
 
 int output_open(Output *output, const Request *request, const Format *usual) {
-    const int status = output_open_plain(output, request, request->output_path);
-    return status == 0 ? choose_format(output, request, usual) : status;
+    int status = output_open_plain(output, request, request->output_path);
+    if (status == 0)
+        status = choose_format(output, request, usual);
+    if (status == 0 && output_is_map(output) &&
+        !(request->command->bit & (FOR_TOPK | FOR_COMPARE | FOR_EXPORT)))
+        return COMPLAIN(EXIT_USAGE, "%s cannot write %s; only topk, compare and export draw maps",
+                        request->command->name, output->format->name);
+    return status;
 }
 
 static void note_failure(Output *output, bool failed) {
@@ -123,6 +133,14 @@ int output_row(Output *output, const char *const *cells) {
     if (output->file == stdout)
         console_clear();
     output->format->row(output, cells);
+    output->row_count++;
+    return output_should_stop(output);
+}
+
+int output_feature(Output *output, Record properties, const trajdb_trajectory *shape) {
+    if (output->file == stdout)
+        console_clear();
+    output->format->feature(output, properties, shape);
     output->row_count++;
     return output_should_stop(output);
 }
@@ -148,6 +166,7 @@ int output_close(Output *output, int status) {
     free(output->temporary_path);
     free(output->final_path);
     word_list_free(&output->held_cells);
+    tdestroy(output->drawn_ids, free);
     return status;
 }
 

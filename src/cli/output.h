@@ -3,7 +3,7 @@
 
 #include "cli/cli.h"
 
-enum { MAX_FIELDS = 12 };
+enum { MAX_FIELDS = 14 };
 
 typedef enum FieldKind {
     FIELD_TEXT,     // the users' own, which must stay text
@@ -16,33 +16,36 @@ typedef struct Field {
     FieldKind kind;
 } Field;
 
-// A record that the rows belong to: a table has it above them, JSON round them, and CSV at the start of each.
-// Its fields and cells are read only while a row is written.
-typedef struct Heading {
+typedef struct Record {
     const Field *fields;
     const char *const *cells;
-    size_t count;          // 0 for none
-    const char *rows_name; // in JSON
-} Heading;
+    size_t count;
+} Record;
 
 typedef struct Output Output;
 
 // Formats write without checking; the stream's error flag is read after each row.
 typedef struct Format {
     const char *name;
-    const char *extension;                                 // that chooses it for -o
-    void (*row)(Output *output, const char *const *cells); // the first row also writes what comes before it
+    const char *extension; // that chooses it for -o
+    // A format has rows, or is a map and has features. The first also writes what comes before it.
+    void (*row)(Output *output, const char *const *cells);
+    void (*feature)(Output *output, Record properties, const trajdb_trajectory *shape);
     void (*finish)(Output *output);
 } Format;
 
-extern const Format FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON;
+extern const Format FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_GEOJSON, FORMAT_HTML;
 
 struct Output {
     const Format *format;
     const Field *fields;
     size_t field_count;
     bool is_one_record; // a JSON object, and a table with a line for each field
-    Heading heading;
+
+    // What the rows belong to, if its count is not 0: a table has it above them, JSON round them, and CSV at
+    // the start of each. Its fields and cells are read only while a row is written.
+    Record heading;
+    const char *rows_name; // in JSON
 
     FILE *file;
     bool is_terminal;
@@ -53,6 +56,7 @@ struct Output {
 
     WordList held_cells; // of a table whose widths are not settled
     size_t widths[MAX_FIELDS];
+    void *drawn_ids; // a tsearch tree of the matches whose points a page already has
 };
 
 // These three return 0, or an exit status after printing the error.
@@ -70,12 +74,17 @@ int output_close(Output *output, int status);
 // NULL for an unknown name.
 const Format *format_named(const char *name);
 
-// Both return what a library callback should: not 0 once the output has failed, or after Ctrl-C.
+// These return what a library callback should: not 0 once the output has failed, or after Ctrl-C.
 int output_should_stop(Output *output);
 int output_row(Output *output, const char *const *cells);
+// The first property is its role: "track", "query", "match", "a", "b", or "link" for a shape with no id.
+int output_feature(Output *output, Record properties, const trajdb_trajectory *shape);
+
+static inline bool output_is_map(const Output *output) {
+    return output->format->feature != NULL;
+}
 
 void write_csv_text(const Output *output, const char *text);
-void write_json_string(FILE *file, const char *text);
 
 // A number as a cell, which is empty for NaN. `number_cell(...).text` lives to the end of the statement.
 typedef struct NumberCell {

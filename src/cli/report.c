@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/console.h"
+#include "cli/json.h"
 
 int run_report_as(const Request *request, const Format *usual, const Field *fields, size_t field_count,
                   Report report) {

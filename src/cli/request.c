@@ -6,8 +6,10 @@
 #include "cli/console.h"
 #include "cli/options.h"
 
-static const Command *const COMMANDS[] = {&INGEST, &TOPK,   &JOIN,   &MATRIX, &COMPARE, &INFO,
-                                          &LIST,   &EXPORT, &DELETE, &CHECK,  &SELFTEST};
+const Command *const COMMANDS[] = {&INGEST, &TOPK,   &JOIN,   &MATRIX, &COMPARE, &INFO,
+                                   &LIST,   &EXPORT, &DELETE, &CHECK,  &SELFTEST};
+
+const size_t COMMAND_COUNT = COUNT_OF(COMMANDS);
 
 static int take_option(Request *request, poptContext parser, const Option *option) {
     char *value = option->value_name ? poptGetOptArg(parser) : NULL;

@@ -9,7 +9,7 @@ find_package(CUDAToolkit 11.8 REQUIRED)
 file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS *.cu)
 add_library(trajdb_gpu MODULE ${gpu_sources} $<TARGET_OBJECTS:support>)
 set_target_properties(trajdb_gpu PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-                                            CUDA_VISIBILITY_PRESET hidden)
+                                            CUDA_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
 set(cuda_flags --fmad=false -lineinfo -Xcompiler=-Wall,-Wextra,-Wshadow)
 if(TRAJDB_WERROR)
   list(APPEND cuda_flags --Werror=all-warnings)
@@ -19,5 +19,6 @@ target_compile_options(trajdb_gpu PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_fla
 target_link_libraries(trajdb_gpu PRIVATE CUDA::cusparse)
 target_link_options(trajdb_gpu PRIVATE LINKER:--no-undefined)
 
-target_compile_definitions(trajdb_core PRIVATE TRAJDB_GPU_MODULE="libtrajdb_gpu.so")
+target_compile_definitions(engine_objects PRIVATE TRAJDB_GPU_MODULE="libtrajdb_gpu.so")
 add_dependencies(trajdb trajdb_gpu)
+install(TARGETS trajdb_gpu DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT runtime)

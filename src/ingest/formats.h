@@ -11,6 +11,9 @@ Status plt_read(Intake *intake, Source *source, Error *error);
 Status gpx_read(Intake *intake, Source *source, Error *error);
 Status geojson_read(Intake *intake, Source *source, Error *error);
 
+// A table in memory, which is a file of its own to the intake.
+Status arrays_read(Intake *intake, const trajdb_table *table, Error *error);
+
 // A table with these options for its columns, whose first line has the number `first_line`.
 Status table_read_as(Intake *intake, Source *source, const trajdb_ingest_options *options,
                      uint64_t first_line, Error *error);

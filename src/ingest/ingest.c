@@ -79,15 +79,22 @@ static void give_closing_notes(const Intake *intake) {
                      has_candidates ? "; --text could take: " : "", has_candidates ? candidates->items : "");
 }
 
-static Status read_paths(Intake *intake, const char *const *paths, size_t path_count, TrackSet *set,
-                         Error *error) {
+static const char *input_name(const Input *input) {
+    if (input->table.size > 0)
+        return input->table.name;
+    return input->path_count == 1 && strcmp(input->paths[0], "-") != 0 ? input->paths[0] : "the input";
+}
+
+static Status read_input(Intake *intake, const Input *input, TrackSet *set, Error *error) {
     const trajdb_ingest_options *options = intake->options;
     TRY(time_format_check(options->time_format, error));
     TRY(columns_check_options(options, error));
     TRY(trips_check_options(options, error));
     TRY(pool_open(options->threads, intake->monitor, &intake->relay.pool, error));
-    for (size_t i = 0; i < path_count; i++)
-        TRY(read_path(intake, paths[i], error));
+    if (input->table.size > 0)
+        TRY(arrays_read(intake, &input->table, error));
+    for (size_t i = 0; input->table.size == 0 && i < input->path_count; i++)
+        TRY(read_path(intake, input->paths[i], error));
     if (times_are_small(intake->spellings))
         TRY(intake_check_small_times(intake, 0, "across the files", error));
     if (intake->report->rows_bad == 0)
@@ -95,8 +102,7 @@ static Status read_paths(Intake *intake, const char *const *paths, size_t path_c
     intake->report->rows_bad += intake->relay.rows_bad;
     if (builder_point_count(&intake->builder) == 0) {
         const bool had_bad_rows = intake->report->rows_bad > 0;
-        return FAIL(error, TRAJDB_BAD_INPUT, "%s has no points%s%s",
-                    path_count == 1 && strcmp(paths[0], "-") != 0 ? paths[0] : "the input",
+        return FAIL(error, TRAJDB_BAD_INPUT, "%s has no points%s%s", input_name(input),
                     had_bad_rows ? "; the first bad row was " : ": no row has a position",
                     had_bad_rows ? intake->first_bad_row.message : "");
     }
@@ -106,11 +112,11 @@ static Status read_paths(Intake *intake, const char *const *paths, size_t path_c
     return builder_finish(&intake->builder, intake->relay.pool, set, error);
 }
 
-Status ingest_files(const char *const *paths, size_t path_count, const trajdb_ingest_options *options,
-                    Monitor *monitor, TrackSet *set, trajdb_ingest_report *report, Error *error) {
+Status ingest_read(const Input *input, const trajdb_ingest_options *options, Monitor *monitor, TrackSet *set,
+                   trajdb_ingest_report *report, Error *error) {
     Intake intake = {.options = options, .monitor = monitor, .report = report};
     intake.relay = (Relay){.builder = &intake.builder, .skips_bad = options->skip_bad};
-    const Status status = read_paths(&intake, paths, path_count, set, error);
+    const Status status = read_input(&intake, input, set, error);
     intake_free(&intake);
     pool_close(intake.relay.pool);
     return status;

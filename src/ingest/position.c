@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/geodesy.h"
 #include "base/number.h"
 
 static bool read_decimal(Text text, double *value) {
@@ -81,13 +82,6 @@ Status position_split(Text cell, Text *lat, Text *lon, Error *error) {
                 excerpt(cell).string);
 }
 
-// Where it can, this subtracts in decimal, so that 200.1 gives the very double that -159.9 does.
-static double wrap(double lon) {
-    const double turn = copysign(360, lon);
-    const double billionths = rint(lon * 1e9);
-    return billionths / 1e9 == lon ? (billionths - turn * 1e9) / 1e9 : lon - turn;
-}
-
 Status position_check(double *lat, double *lon, const char *swap_remedy, Error *error) {
     const bool is_far_out = fabs(*lat) > 1000 || fabs(*lon) > 1000;
     if (is_far_out || (fabs(*lat) > 360 && fabs(*lon) > 360))
@@ -103,7 +97,7 @@ Status position_check(double *lat, double *lon, const char *swap_remedy, Error *
     if (fabs(*lon) > 360)
         return FAIL(error, TRAJDB_BAD_INPUT, "longitude %.10g is out of range (-360 to 360)", *lon);
     // Adding zero turns -0 into 0, so that equal positions have equal bits.
-    *lon = (fabs(*lon) > 180 ? wrap(*lon) : *lon) + 0.0;
+    *lon = wrap_longitude(*lon) + 0.0;
     *lat += 0.0;
     return TRAJDB_OK;
 }

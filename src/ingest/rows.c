@@ -5,9 +5,6 @@
 #include "base/number.h"
 #include "ingest/position.h"
 
-// Rows looked at to tell which ignored columns hold text.
-enum { ROWS_SAMPLED = 100 };
-
 // ---- Cells ----
 
 static bool has_role(const Rows *rows, Role role) {
@@ -33,7 +30,7 @@ static Text unguarded_cell(const Rows *rows, Role role, size_t index) {
     while (quotes < cell.length && cell.bytes[quotes] == '\'')
         quotes++;
     const bool guarded =
-        rows->is_table && quotes > 0 && quotes < cell.length && strchr("=+-@\t\r", cell.bytes[quotes]);
+        rows->has_guards && quotes > 0 && quotes < cell.length && strchr("=+-@\t\r", cell.bytes[quotes]);
     return guarded ? (Text){cell.bytes + 1, cell.length - 1} : cell;
 }
 
@@ -241,6 +238,13 @@ static Status take_coordinates(Rows *rows, Text lat, Text lon, Error *error) {
     TRY(in_column(rows, is_one_cell ? ROLE_POSITION : ROLE_LON, degrees_parse(lon, "ew", &point.lon, error),
                   error));
     return take_point(rows, &point, error);
+}
+
+void rows_suggest_swap(const Rows *rows) {
+    rows->intake->file.swap_remedy = has_role(rows, ROLE_GEOMETRY)   ? " A geometry has the longitude first"
+                                     : has_role(rows, ROLE_POSITION) ? " A position has the latitude first"
+                                     : rows->options->columns        ? " (--columns)"
+                                                                     : " (--lat, --lon)";
 }
 
 bool rows_are_units(Rows *rows, const Text *cells, size_t cell_count) {

@@ -4,11 +4,15 @@
 #include "ingest/columns.h"
 #include "ingest/intake.h"
 
-// Set the first three, fill `columns`, and zero the rest.
+// After so many rows, which tell whether an ignored column holds text, its cells are not looked at.
+enum { ROWS_SAMPLED = 100 };
+
+// Set the first four, fill `columns`, and zero the rest.
 typedef struct Rows {
     Intake *intake;
     const trajdb_ingest_options *options;
-    bool is_table; // it may have a spreadsheet's guards against formulas
+    bool is_table;
+    bool has_guards; // a spreadsheet's, against formulas
     Columns columns;
 
     const Text *cells;
@@ -21,6 +25,9 @@ typedef struct Rows {
     bool had_points, had_lines, had_unnamed_lines, had_own_ids, category_has_words;
     uint64_t time_of_day_line; // the first with a time but no date, or 0
 } Rows;
+
+// Gives the intake the remedy for swapped coordinates that suits the columns.
+void rows_suggest_swap(const Rows *rows);
 
 // Whether a first row, which may be short, gives units.
 bool rows_are_units(Rows *rows, const Text *cells, size_t cell_count);

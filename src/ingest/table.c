@@ -55,10 +55,7 @@ static Status read_table(Table *table, Error *error) {
         header_read(table->source, rows->options, record, &table->layout, &rows->columns, error);
     file->is_foreign = table->layout.has_no_header;
     TRY(found);
-    file->swap_remedy = rows->columns.roles[ROLE_GEOMETRY].count > 0   ? " A geometry has the longitude first"
-                        : rows->columns.roles[ROLE_POSITION].count > 0 ? " A position has the latitude first"
-                        : rows->options->columns                       ? " (--columns)"
-                                                                       : " (--lat, --lon)";
+    rows_suggest_swap(rows);
     bool is_first = true;
     for (uint64_t line = table->layout.first_line;; line += record->line_count) {
         TRY(csv_read(record, table->source, table->layout.separator, line, error));
@@ -82,7 +79,7 @@ Status table_read_as(Intake *intake, Source *source, const trajdb_ingest_options
                      uint64_t first_line, Error *error) {
     Table table = {.source = source,
                    .layout.first_line = first_line,
-                   .rows = {.intake = intake, .options = options, .is_table = true}};
+                   .rows = {.intake = intake, .options = options, .is_table = true, .has_guards = true}};
     const Status status = read_table(&table, error);
     csv_free(&table.record);
     rows_free(&table.rows);

@@ -108,6 +108,9 @@ Status cpu_backend_open(const char *instructions, Backend **backend, Error *erro
 // free memory. Fails with TRAJDB_NO_GPU or TRAJDB_GPU_ERROR, and the bare reason as the message.
 Status gpu_backend_open(uint32_t index, size_t scratch_bytes, Backend **backend, Error *error);
 
+// Whether this process was forked from one that had started the GPU, which it then cannot use.
+bool gpu_is_inherited(void);
+
 // The one symbol that the module exports, under the name GPU_MODULE_SYMBOL.
 typedef struct GpuModule {
     const char *version; // TRAJDB_VERSION: the structs above hold only within a version

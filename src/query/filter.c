@@ -1,17 +1,14 @@
 #include "query/filter.h"
 
 #include "base/calendar.h"
+#include "base/geodesy.h"
 #include "base/words.h"
 
 // ---- Place and time ----
 
-static double wrapped(double lon) {
-    return lon > 180 ? lon - 360 : lon < -180 ? lon + 360 : lon;
-}
-
 static bool spans(const trajdb_filter *box, double lon) {
-    const double west = wrapped(box->west);
-    const double east = wrapped(box->east);
+    const double west = wrap_longitude(box->west);
+    const double east = wrap_longitude(box->east);
     return box->east - box->west >= 360 ||
            (west <= east ? west <= lon && lon <= east : lon >= west || lon <= east);
 }
@@ -73,8 +70,8 @@ static Status read_keyword(Text given, Keyword *keyword, Error *error) {
     if (status == TRAJDB_BAD_INPUT ||
         (status == TRAJDB_OK && strings_count(&keyword->words[AS_KEYWORDS]) == 0))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "the keyword '%s' is not a word", excerpt(given).string);
-    // One word of text is the keyword itself, or else what is left of one such as "c++".
-    if (strings_count(&keyword->words[AS_TEXT]) == 1)
+    // "#sunset" and "St." are their words with punctuation, but "c++" and "c#" are not "c".
+    if (status == TRAJDB_OK && strchr("+#", text_end(given)[-1]))
         strings_clear(&keyword->words[AS_TEXT]);
     return status;
 }

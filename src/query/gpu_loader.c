@@ -9,6 +9,13 @@
 
 #include "query/backend.h"
 
+// The process that started CUDA, or 0.
+static _Atomic pid_t starting_process;
+
+bool gpu_is_inherited(void) {
+    return starting_process != 0 && starting_process != getpid();
+}
+
 #ifdef TRAJDB_GPU_MODULE
 
 static const char MODULE_NAME[] = TRAJDB_GPU_MODULE;
@@ -26,6 +33,8 @@ static Status find_module(char path[PATH_MAX + sizeof MODULE_NAME], Error *error
 }
 
 Status gpu_backend_open(uint32_t index, size_t scratch_bytes, Backend **backend, Error *error) {
+    if (gpu_is_inherited())
+        return FAIL(error, TRAJDB_NO_GPU, "this process was forked after its parent had started CUDA");
     char path[PATH_MAX + sizeof MODULE_NAME];
     TRY(find_module(path, error));
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL); // for good: CUDA cannot be unloaded safely
@@ -38,7 +47,10 @@ Status gpu_backend_open(uint32_t index, size_t scratch_bytes, Backend **backend,
     if (strcmp(module->version, TRAJDB_VERSION) != 0)
         return FAIL(error, TRAJDB_GPU_ERROR, "%s is from trajdb %s, not %s; reinstall trajdb", path,
                     module->version, TRAJDB_VERSION);
-    return module->open(index, scratch_bytes, backend, error);
+    const Status status = module->open(index, scratch_bytes, backend, error);
+    if (status != TRAJDB_NO_GPU)
+        starting_process = getpid();
+    return status;
 }
 
 #else

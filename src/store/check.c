@@ -105,6 +105,7 @@ static Status check_stat_info(Check *check, Error *error) {
 
 static Status examine(Check *check, Error *error) {
     Store *store = check->store;
+    TRY(store_require_own_file(store, error));
     TRY(monitor_progress(store->monitor, "checking", 0, 0, error));
     TRY(note_if_damaged(check, check_structure(store, error), error));
     TRY(store_commit(store, error));

@@ -63,7 +63,8 @@ static Status connect_to_file(Store *store, Access access, Error *error) {
     const int flags =
         SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (access == ACCESS_CREATE ? SQLITE_OPEN_CREATE : 0);
     SQL_TRY(sqlite3_open_v2(store->full_path, &store->sql, flags, NULL));
-    return configure(store, access, error);
+    TRY(configure(store, access, error));
+    return sql_execute(store, "BEGIN", error);
 }
 
 // Succeeds for a trajdb file of this format, and for a blank one, such as a failed first ingest leaves.
@@ -96,12 +97,29 @@ static Status create_tables(Store *store, Error *error) {
     return sql_execute(store, SCHEMA_V1, error);
 }
 
+Status store_require_own_file(const Store *store, Error *error) {
+    if (store->borrowed)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "a handle on a borrowed connection only reads; open the file by its path");
+    return TRAJDB_OK;
+}
+
+// The owner may be in a transaction or a statement already, so BEGIN will not do. A statement that is left
+// unfinished holds the read lock as well.
+static Status begin_on_borrowed(Store *store, Error *error) {
+    store->sql = store->borrowed;
+    sqlite3_stmt *holder = NULL;
+    TRY(sql_statement(store, "SELECT count(*) FROM main.sqlite_master", &holder, error));
+    return sql_check(store, sqlite3_step(holder), error);
+}
+
 Status store_begin(Store *store, Access access, Error *error) {
     store->waited_ms = 0;
     store->wait_interrupted = store->is_refused = store->is_new = false;
-    TRY(connect_to_file(store, access, error));
+    if (access >= ACCESS_WRITE)
+        TRY(store_require_own_file(store, error));
+    TRY(store->borrowed ? begin_on_borrowed(store, error) : connect_to_file(store, access, error));
     bool is_blank = false;
-    TRY(sql_execute(store, "BEGIN", error));
     TRY(identify(store, access, &is_blank, error));
     if (is_blank && access != ACCESS_CREATE)
         return not_there(store, error);
@@ -127,14 +145,16 @@ static void finalize_statements(Store *store) {
 // Closing rolls back. If that fails too, the journal stays and the next reader rolls it back.
 static void disconnect(Store *store) {
     finalize_statements(store);
-    sqlite3_close(store->sql);
+    if (!store->borrowed)
+        sqlite3_close(store->sql);
     store->sql = NULL;
 }
 
 Status store_commit(Store *store, Error *error) {
     finalize_statements(store);
     // A reader just closes, since COMMIT would repeat any damage that it has passed over.
-    const bool writes = store->sql && sqlite3_txn_state(store->sql, NULL) == SQLITE_TXN_WRITE;
+    const bool writes =
+        store->sql && !store->borrowed && sqlite3_txn_state(store->sql, NULL) == SQLITE_TXN_WRITE;
     const Status status = writes ? sql_execute(store, "COMMIT", error) : TRAJDB_OK;
     if (status == TRAJDB_IO_ERROR && sqlite3_extended_errcode(store->sql) == SQLITE_IOERR_DIR_FSYNC)
         error_prefix(error, "the change was made, but might not survive a power cut: ");
@@ -188,10 +208,10 @@ static Status set_paths(Store *store, const char *path, Error *error) {
     return TRAJDB_OK;
 }
 
-Status store_open(const char *path, bool may_create, Monitor *monitor, Store **store, Error *error) {
+static Status open_store(Store like, const char *path, bool may_create, Store **store, Error *error) {
     Store *opened = NULL;
     TRY(ALLOCATE(opened, 1, error));
-    opened->monitor = monitor;
+    *opened = like;
     Status status = set_paths(opened, path, error);
     if (status == TRAJDB_OK)
         status = store_end(opened, store_begin(opened, ACCESS_SALVAGE, error), error);
@@ -203,8 +223,22 @@ Status store_open(const char *path, bool may_create, Monitor *monitor, Store **s
     return status;
 }
 
+Status store_open(const char *path, bool may_create, Monitor *monitor, Store **store, Error *error) {
+    return open_store((Store){.monitor = monitor}, path, may_create, store, error);
+}
+
+Status store_borrow(sqlite3 *connection, Monitor *monitor, Store **store, Error *error) {
+    const char *path = sqlite3_db_filename(connection, "main");
+    return open_store((Store){.monitor = monitor, .borrowed = connection},
+                      path && path[0] ? path : ":memory:", false, store, error);
+}
+
 void store_close(Store *store) {
     if (store)
         free(store->full_path);
     free(store);
+}
+
+const char *store_path(const Store *store) {
+    return store->path;
 }

@@ -1,15 +1,21 @@
 // Opening the file for one transaction, and telling whether it is ours.
 #pragma once
 
+// The SQL extension calls the SQLite of its host, which may not be the system's.
+#ifdef TRAJDB_SQL_EXTENSION
+#include <sqlite3ext.h>
+SQLITE_EXTENSION_INIT3
+#else
 #include <sqlite3.h>
+#endif
 
 #include "store/store.h"
 
 struct Store {
-
     char *full_path; // which a change of folder does not affect
     char *path;      // its end, as the user wrote it
     Monitor *monitor;
+    sqlite3 *borrowed; // or NULL
 
     // Of the transaction.
     sqlite3 *sql;
@@ -35,6 +41,9 @@ typedef enum Access {
     ACCESS_WRITE,
     ACCESS_CREATE, // writes, and first makes the file and the tables if need be
 } Access;
+
+// Fails for a borrowed connection.
+Status store_require_own_file(const Store *store, Error *error);
 
 // Follow it with store_end, after a failure too.
 Status store_begin(Store *store, Access access, Error *error);

@@ -8,10 +8,13 @@ Status sql_check(Store *store, int code, Error *error) {
         return TRAJDB_OK;
     case SQLITE_NOMEM:
         return FAIL(error, TRAJDB_NO_MEMORY, "%s: out of memory", store->path);
+    case SQLITE_INTERRUPT:
+        return callback_status(1, error);
     case SQLITE_BUSY:
         TRY(callback_status(store->wait_interrupted, error));
-        return FAIL(error, TRAJDB_BUSY, "%s has been in use by another process for a minute; try again later",
-                    store->path);
+        return FAIL(error, TRAJDB_BUSY, "%s %s; try again later", store->path,
+                    store->borrowed ? "is in use by another connection"
+                                    : "has been in use by another process for a minute");
     case SQLITE_NOTADB:
         store->is_refused = true;
         return FAIL(error, TRAJDB_BAD_DATABASE, "%s is not a trajdb database; name another file",
@@ -112,5 +115,14 @@ static Status require_ok(void *store, sqlite3_stmt *row, Error *error) {
 Status sql_check_structure(Store *store, Error *error) {
     // Constraints are SQL from the file, and those of the user's own tables are not trajdb's to judge.
     TRY(sql_execute(store, "PRAGMA ignore_check_constraints = ON", error));
-    return sql_each_row(store, "PRAGMA quick_check(1)", require_ok, store, error);
+    const Status status = sql_each_row(store, "PRAGMA quick_check(1)", require_ok, store, error);
+    if (status != TRAJDB_BAD_DATABASE || sqlite3_errcode(store->sql) != SQLITE_ERROR)
+        return status;
+    // One of those tables needs a collation or a function that only the user's program has.
+    static const char *const OWN_TABLES[] = {
+        "PRAGMA quick_check(trajdb_manifest)", "PRAGMA quick_check(trajdb_part)",
+        "PRAGMA quick_check(trajdb_page)", "PRAGMA quick_check(stat_info)"};
+    for (size_t i = 0; i < COUNT_OF(OWN_TABLES); i++)
+        TRY(sql_each_row(store, OWN_TABLES[i], require_ok, store, error));
+    return TRAJDB_OK;
 }

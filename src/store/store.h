@@ -12,8 +12,14 @@ typedef struct Store Store;
 // if it is recognisable. `monitor` must outlive the store.
 Status store_open(const char *path, bool may_create, Monitor *monitor, Store **store, Error *error);
 
+// A store that only reads, through a connection that must outlive it.
+Status store_borrow(struct sqlite3 *connection, Monitor *monitor, Store **store, Error *error);
+
 // Accepts NULL.
 void store_close(Store *store);
+
+// As the user wrote it.
+const char *store_path(const Store *store);
 
 // ---- Reading ----
 

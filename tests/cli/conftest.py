@@ -5,6 +5,7 @@ import io
 import json
 import os
 import random
+import re
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -65,6 +66,11 @@ class Trajdb:
     def sql(self, statement):
         with closing(sqlite3.connect(self.database, isolation_level=None)) as connection:
             return connection.execute(statement).fetchall()
+
+    def sanitizer(self):
+        """The path of its runtime, or None in an ordinary build."""
+        linked = re.search(r"=> (\S*libasan\S*)", subprocess.check_output(["ldd", self.program], text=True))
+        return linked and linked[1]
 
     def stored(self, content, *options):
         """The export of a new database made from `content`."""

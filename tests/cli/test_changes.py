@@ -127,14 +127,3 @@ def test_a_point_with_other_words_is_another_point(trajdb):
     trajdb.ingest(TWO)
     assert "extended 1 trajectory" in trajdb.ingest(HEADER + "b,,5,6,new\n", "--append")
     assert [row[4] for row in trajdb.rows("export", "b")] == ["", "new"]
-
-
-def test_the_users_own_tables_survive(trajdb, checkins):
-    trajdb.ingest(checkins(300))
-    trajdb.sql("CREATE TABLE mine (id REFERENCES stat_info ON DELETE CASCADE, photo CHECK (length(photo) > 0))")
-    trajdb.sql("INSERT INTO mine VALUES ('t1', zeroblob(20000000))")
-    trajdb.sql("CREATE TRIGGER spoil AFTER DELETE ON stat_info BEGIN DELETE FROM mine; END")
-    trajdb.ingest(checkins(200, seed=2), "--replace")
-    trajdb.run("delete", *(f"t{n}" for n in range(250)))
-    trajdb.run("check")
-    assert trajdb.sql("SELECT id, photo = zeroblob(20000000) FROM mine") == [("t1", 1)]

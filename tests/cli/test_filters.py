@@ -33,6 +33,7 @@ over,1960-01-02,15,20,,
         (["--keyword", "CAFE\u0301"], "west"),
         (["--keyword", "cafe"], ""),
         (["--keyword", "c++"], "east"),
+        (["--keyword", "#Ring!"], "west"),
         (["--keyword", "wi-fi"], "east over"),
         (["--keyword", "東京タワー"], "edge"),
         (["--keyword", "ring", "--keyword", "am"], "west"),
@@ -89,3 +90,16 @@ def test_without_times_a_note_says_so(trajdb):
 def test_wrong_usage(trajdb, options, cause):
     trajdb.ingest(TRACKS)
     assert cause in trajdb.error("list", *options, status=2)
+
+
+def test_a_box_and_a_point_wrap_alike(trajdb):
+    trajdb.ingest("id,lat,lon\na,30,350.1\nb,30,200.1\n")
+    assert [row[0] for row in trajdb.rows("list", "--bbox=350.1,30,350.1,30")] == ["a"]
+    assert [row[0] for row in trajdb.rows("list", "--bbox=200.1,30,200.1,30")] == ["b"]
+
+
+def test_the_note_names_the_side_that_is_empty(trajdb):
+    trajdb.ingest(TRACKS)
+    trajdb.ingest("id,lat,lon\na,1,1\n", "--db=other.db")
+    notes = trajdb.run("join", "-k1", "--with=other.db", "--since=2000-01-01")[1]
+    assert notes == "no trajectory passes the filter in other.db; none has a time\n"

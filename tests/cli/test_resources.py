@@ -35,9 +35,11 @@ def test_a_full_output_disk(trajdb, command):
     assert (trajdb.folder / name).read_text() == "precious"
 
 
-@pytest.mark.parametrize("command", ["list --ids ids --format table -o out.txt", "topk --query a --device cpu"])
+@pytest.mark.parametrize(
+    "command", ["list --ids ids --format table -o out.txt", "topk --query a --device cpu --format html"]
+)
 def test_each_allocation_of_the_program_may_fail(trajdb, command):
-    if b"libasan" in trajdb.program.read_bytes():
+    if trajdb.sanitizer():
         pytest.skip("the sanitizer must be the first to see allocations")
     trajdb.ingest(ONE)
     trajdb.write("ids", "a\nb\n")

@@ -35,7 +35,7 @@ COMMANDS = ["ingest", "topk", "join", "matrix", "compare", "info", "list", "expo
             (f"topk --query a --max-dist {value}", "--max-dist")
             for value in ["0", "-1", "0.9mm", "5ft", "inf", "1e999"]
         ],
-        *[(f"topk --query a --device {value}", "--device takes") for value in ["tpu", "gpu:", "gpu:-1"]],
+        *[(f"topk --query a --device {value}", "is not a device") for value in ["tpu", "gpu:", "gpu:-1"]],
         ("topk --query a --threads 0", "--threads takes"),
         ("info --format xml", "--format takes"),
         ("selftest frob", "no self-test is named 'frob'"),

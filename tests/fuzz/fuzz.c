@@ -65,7 +65,8 @@ static void fuzz_file(Text input) {
     TrackSet set = {0};
     trajdb_ingest_report report = {0};
     Error error;
-    const Status status = ingest_files((const char *[]){path}, 1, &options, &monitor, &set, &report, &error);
+    const Status status = ingest_read(&(Input){.paths = (const char *[]){path}, .path_count = 1}, &options,
+                                      &monitor, &set, &report, &error);
     REQUIRE(status == TRAJDB_OK || status == TRAJDB_BAD_INPUT);
     if (status == TRAJDB_OK)
         check_set(&set);

@@ -1,0 +1,38 @@
+# What `cmake --install`, CPack and pip put where. Every path is relative, so the prefix may be moved.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(trajdb PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+target_include_directories(library INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+install(TARGETS trajdb trajdb_sqlite RUNTIME COMPONENT runtime LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT runtime)
+install(TARGETS library EXPORT trajdb LIBRARY COMPONENT runtime)
+if(SKBUILD)
+  set_target_properties(python_module PROPERTIES INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
+  install(TARGETS python_module DESTINATION . COMPONENT runtime)
+  install(FILES python/_trajdb_command.py DESTINATION .. COMPONENT runtime)
+  return()
+endif()
+
+install(FILES include/trajdb.h TYPE INCLUDE)
+install(FILES ${PROJECT_BINARY_DIR}/trajdb.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES README.md ARCHITECTURE.md LICENSE TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(trajdbConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT trajdb FILE trajdbConfig.cmake NAMESPACE trajdb:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/trajdb)
+install(FILES ${PROJECT_BINARY_DIR}/trajdbConfigVersion.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/trajdb)
+
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/trajdb.pc.in trajdb.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/trajdb.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The trajdb project" CACHE STRING "The maintainer of the package")
+set(CPACK_PACKAGE_DESCRIPTION "A program, a C library and an SQLite extension, for a GPU or a CPU.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+include(CPack)

@@ -1,0 +1,57 @@
+"""Exact trajectory similarity search, by place and by keywords, over one SQLite file.
+
+with trajdb.open("trips.db") as db:
+    db.ingest("trips.csv")
+    print(db.topk("t17", k=10))
+"""
+
+from pathlib import Path as _Path
+
+from . import _native
+from ._database import Database
+from ._errors import (
+    ArgumentError,
+    BusyError,
+    ConflictError,
+    DatabaseError,
+    Error,
+    FileError,
+    GpuError,
+    InputError,
+    NotFoundError,
+    OutOfMemoryError,
+)
+from ._options import FilePath as _FilePath
+from ._results import Comparison, DeleteReport, Info, IngestReport
+
+__all__ = [
+    "ArgumentError",
+    "BusyError",
+    "Comparison",
+    "ConflictError",
+    "Database",
+    "DatabaseError",
+    "DeleteReport",
+    "Error",
+    "FileError",
+    "GpuError",
+    "Info",
+    "IngestReport",
+    "InputError",
+    "NotFoundError",
+    "OutOfMemoryError",
+    "open",
+    "sqlite_extension",
+]
+
+__version__ = _native.version()
+
+
+def open(path: _FilePath) -> Database:
+    """The database at the path. If there is none yet, the first ingest creates it."""
+    return Database(path)
+
+
+def sqlite_extension() -> str:
+    """The path of the SQL extension, for `sqlite3.Connection.load_extension`."""
+    return str(_Path(__file__).parent / "lib" / "trajdb_sqlite.so")

@@ -1,0 +1,175 @@
+"""The commands, as methods."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ._errors import ArgumentError
+from ._frames import columns_of, frame_of, time_of
+from ._options import (
+    FilePath,
+    Filters,
+    Id,
+    Ids,
+    Length,
+    Querying,
+    QueryingAndReading,
+    Reading,
+    Scoring,
+    convert,
+    ids_of,
+)
+from ._results import Comparison, DeleteReport, Info, IngestReport
+from ._session import Session
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+Source = pd.DataFrame | FilePath | Iterable[FilePath]
+
+
+def _source(source: Source, options: dict[str, object]) -> tuple[object, object, dict[str, object]]:
+    if isinstance(source, pd.DataFrame):
+        return None, columns_of(source, options), options
+    paths = tuple(map(os.fsencode, [source] if isinstance(source, str | bytes | os.PathLike) else source))
+    if not paths:
+        raise ArgumentError("the list of files is empty")
+    return paths, None, options
+
+
+def _with_stats(frame: pd.DataFrame, stats: dict[str, Any]) -> pd.DataFrame:
+    frame.attrs["stats"] = stats
+    return frame
+
+
+class Database:
+    """One database file. Its data stays loaded between queries, on the GPU too, until it changes or this is closed.
+
+    Options are those of the command line, with underscores: `max_dist="500m"`, `device="gpu"`, `no_idf=True`.
+    Threads may share a Database, and take turns.
+    """
+
+    def __init__(self, path: FilePath) -> None:
+        self.path = os.fspath(path)
+        self._session = Session(self.path)
+
+    def __repr__(self) -> str:
+        return f"trajdb.open({self.path!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Free the loaded data. Changes are already on the disk."""
+        self._session.close()
+
+    def ingest(
+        self, source: Source, *, replace: bool = False, append: bool = False, **options: Unpack[Reading]
+    ) -> IngestReport:
+        """Add a DataFrame or a GeoDataFrame, or files and folders, all or nothing."""
+        if replace and append:
+            raise ArgumentError("give replace or append, not both")
+        reading = {**convert(options, Reading), "replace": replace, "append": append}
+        notes: list[str] = []
+        counts = self._session.call("ingest", {}, more=_source(source, reading), notes=notes)
+        return IngestReport(*(*counts, tuple(notes)))
+
+    def delete(self, ids: Ids) -> DeleteReport:
+        """Remove one trajectory or several. If an id is unknown, none is removed."""
+        return DeleteReport(*self._session.call("delete", {}, ids_of(ids)))
+
+    def topk(
+        self,
+        query: Ids | pd.DataFrame | None = None,
+        k: int | None = None,
+        *,
+        all: bool = False,
+        query_file: Source | None = None,
+        threshold: Length | None = None,
+        **options: Unpack[QueryingAndReading],
+    ) -> pd.DataFrame:
+        """The best matches, as query, rank, id and score: `k` of them, or 10, or all that reach `threshold`.
+
+        The queries are stored ids; or `all`; or a DataFrame or a `query_file`, which is read as by ingest.
+        """
+        if (query is not None) + (query_file is not None) + bool(all) != 1:
+            raise ArgumentError("topk needs a query; or else all=True; or else query_file")
+        if isinstance(query, pd.DataFrame):
+            query, query_file = None, query
+        given = convert(options, Querying if query_file is None else QueryingAndReading, k=k, threshold=threshold)
+        reading = {name: value for name, value in given.items() if name in Reading.__annotations__}
+        querying = {name: value for name, value in given.items() if name == "threads" or name not in reading}
+        source = None if query_file is None else _source(query_file, reading)
+        columns, stats = self._session.call("topk", querying, None if query is None else ids_of(query), source)
+        return _with_stats(frame_of(columns), stats)
+
+    def join(
+        self,
+        threshold: Length | None = None,
+        *,
+        k: int | None = None,
+        with_: Database | FilePath | None = None,
+        **options: Unpack[Querying],
+    ) -> pd.DataFrame:
+        """Every pair that reaches `threshold`, or the `k` best, as a, b and score. Each a may come from `with_`."""
+        if with_ is not None and not isinstance(with_, Database):
+            with Database(with_) as other:
+                return self.join(threshold, k=k, with_=other, **options)
+        querying = convert(options, Querying, k=k, threshold=threshold)
+        columns, stats = self._session.call("join", querying, more=None if with_ is None else with_._session)
+        return _with_stats(frame_of(columns), stats)
+
+    def matrix(self, ids: Ids | None = None, **options: Unpack[Querying]) -> pd.DataFrame:
+        """All scores as float32, with the ids in order as both index and columns.
+
+        By a distance it suits scikit-learn's metric="precomputed". sts is a similarity: subtract it from 2.
+        """
+        (names, data), stats = self._session.call(
+            "matrix", convert(options, Querying), None if ids is None else ids_of(ids)
+        )
+        scores = np.frombuffer(data, np.float32).reshape(len(names), len(names))
+        return _with_stats(pd.DataFrame(scores, pd.Index(names, name="id"), names, copy=False), stats)
+
+    def score(self, a: Id, b: Id, **options: Unpack[Scoring]) -> float:
+        """The score of two stored trajectories."""
+        return float(self._session.call("score", convert(options, Scoring), ids_of([a, b])))
+
+    def compare(self, a: Id, b: Id, **options: Unpack[Scoring]) -> Comparison:
+        """The score of two stored trajectories, and which of their points were matched."""
+        columns, deciding_link, numbers = self._session.call("compare", convert(options, Scoring), ids_of([a, b]))
+        links = frame_of(columns)
+        for name in ("a_index", "b_index"):
+            links[name] = links[name].astype("Int64").mask(links[name] < 0)
+        summary: list[Any] = [None if math.isnan(number) else number for number in numbers]
+        return Comparison(*(*summary, None if deciding_link < 0 else deciding_link, links))
+
+    def info(self) -> Info:
+        """The totals, and the default parameters."""
+        totals = list(self._session.call("info", {}))
+        totals[3:5] = map(time_of, totals[3:5])
+        return Info(*totals)
+
+    def check(self) -> pd.DataFrame:
+        """Verify the whole file. The result has id, lost and problem for whatever is damaged, and else no rows."""
+        return frame_of(self._session.call("check", {})).astype({"lost": bool})
+
+    def _select(self, name: str, ids: Ids | None, skip_damaged: bool, filters: Filters) -> pd.DataFrame:
+        named = None if ids is None else ids_of(ids)
+        return frame_of(self._session.call(name, convert(filters, Filters), named, bool(skip_damaged)))
+
+    def export(self, ids: Ids | None = None, *, skip_damaged: bool = False, **filters: Unpack[Filters]) -> pd.DataFrame:
+        """A row for each point, which ingests again to the same database."""
+        return self._select("export", ids, skip_damaged, filters)
+
+    def list(self, ids: Ids | None = None, *, skip_damaged: bool = False, **filters: Unpack[Filters]) -> pd.DataFrame:
+        """A row for each trajectory: its counts, time span, box and radius."""
+        return self._select("list", ids, skip_damaged, filters)

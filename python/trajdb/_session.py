@@ -1,0 +1,78 @@
+"""A handle of the library, made safe for threads and forks."""
+
+import logging
+import os
+import threading
+import weakref
+from contextlib import ExitStack
+from typing import Any
+
+from . import _native
+from ._errors import ArgumentError, text_of
+
+_log = logging.getLogger("trajdb")
+
+
+class Session:
+    def __init__(self, path: str) -> None:
+        self._path = os.fsencode(os.path.join(os.getcwd(), path) if path else "")
+        self._lock = threading.Lock()
+        self._notes: list[bytes] = []
+        self._is_closed = False
+        self._handle: _native.Handle | None = _native.open(os.fsencode(path), self._notes)
+        _sessions.add(self)
+
+    def _ready_handle(self) -> "_native.Handle":
+        if self._is_closed:
+            raise ArgumentError("the database is closed")
+        if self._handle is None:
+            self._handle = _native.open(self._path, self._notes)
+        return self._handle
+
+    def call(
+        self,
+        name: str,
+        options: dict[str, object],
+        ids: tuple[str, ...] | None = None,
+        more: object = None,
+        notes: list[str] | None = None,
+    ) -> Any:
+        """`more` may be another session. The library's notes are logged, and added to `notes`."""
+        sessions = sorted({self, more} if isinstance(more, Session) else {self}, key=id)
+        notes = [] if notes is None else notes
+        try:
+            with ExitStack() as stack:
+                for session in sessions:
+                    stack.enter_context(session._lock)
+                    stack.callback(session._take_notes, notes)
+                more = more._ready_handle() if isinstance(more, Session) else more
+                return _native.call(name, self._ready_handle(), options, ids, more)
+        finally:
+            for note in notes:
+                _log.log(logging.WARNING if note.startswith("warning") else logging.INFO, "%s", note)
+
+    def _take_notes(self, notes: list[str]) -> None:
+        notes += map(text_of, self._notes)
+        self._notes.clear()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._handle is not None:
+                _native.close(self._handle)
+            self._handle, self._is_closed = None, True
+
+    def recover_from_fork(self) -> None:
+        """If another thread was in a call, the child has its lock and its half-changed handle."""
+        if self._lock.locked():
+            if self._handle is not None:
+                _native.forget(self._handle)
+            self._lock, self._handle, self._notes = threading.Lock(), None, []
+
+
+def _recover_from_fork() -> None:
+    for session in _sessions:
+        session.recover_from_fork()
+
+
+_sessions: "weakref.WeakSet[Session]" = weakref.WeakSet()
+os.register_at_fork(after_in_child=_recover_from_fork)

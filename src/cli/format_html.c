@@ -1,0 +1,72 @@
+// The page of src/map/, with the features as JSON in the middle.
+#include <errno.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/json.h"
+#include "cli/point_columns.h"
+
+extern const unsigned char MAP_PAGE_START[], MAP_PAGE_END[];
+
+static int compare_ids(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+// A trajectory may match many queries, and the page needs its points once.
+static bool is_drawn_already(Output *output, const char *id) {
+    if (tfind(id, &output->drawn_ids, compare_ids))
+        return true;
+    char *kept = strdup(id);
+    if (!kept || !tsearch(kept, &output->drawn_ids, compare_ids)) {
+        free(kept);
+        output->failure = ENOMEM;
+    }
+    return false;
+}
+
+static void write_degrees(FILE *file, const char *name, const double *degrees, size_t count) {
+    fprintf(file, ", \"%s\": ", name);
+    for (size_t i = 0; i < count; i++) {
+        putc_unlocked(i == 0 ? '[' : ',', file);
+        fputs_unlocked(number_cell(degrees[i]).text, file);
+    }
+    fputc(']', file);
+}
+
+static void write_points(const Output *output, const trajdb_trajectory *shape) {
+    write_degrees(output->file, "lat", shape->lat, shape->point_count);
+    write_degrees(output->file, "lon", shape->lon, shape->point_count);
+    for (PointColumn column = 0; column < POINT_COLUMNS; column++) {
+        if (!point_column_is_used(column, shape))
+            continue;
+        write_point_column_name(output, column);
+        for (size_t i = 0; i < shape->point_count; i++) {
+            putc_unlocked(i == 0 ? '[' : ',', output->file);
+            write_point_cell(output, column, shape, i);
+        }
+        fputc(']', output->file);
+    }
+}
+
+static void write_start(const Output *output) {
+    if (output->row_count == 0)
+        fputs((const char *)MAP_PAGE_START, output->file);
+}
+
+static void write_feature(Output *output, Record properties, const trajdb_trajectory *shape) {
+    write_start(output);
+    fputs(output->row_count > 0 ? ",\n" : "", output->file);
+    write_json_members(output, properties);
+    // The page finds a link's ends by their indexes.
+    if (shape->id && !(strcmp(properties.cells[0], "match") == 0 && is_drawn_already(output, shape->id)))
+        write_points(output, shape);
+    fputc('}', output->file);
+}
+
+static void finish(Output *output) {
+    write_start(output);
+    fputs((const char *)MAP_PAGE_END, output->file);
+}
+
+const Format FORMAT_HTML = {"html", ".html", NULL, write_feature, finish};

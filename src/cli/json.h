@@ -1,0 +1,12 @@
+// JSON values, for the formats that are made of them.
+#pragma once
+
+#include "cli/output.h"
+
+void write_json_string(FILE *file, const char *text);
+
+// In a page, these also escape what could end its script.
+void write_json_cell(const Output *output, FieldKind kind, const char *cell);
+
+// An object, but for its closing brace.
+void write_json_members(const Output *output, Record record);

@@ -1,0 +1,149 @@
+// The reader for a table in memory. Numbers and times are spelled out, exactly, so that they mean what they
+// would in a file.
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/calendar.h"
+#include "base/number.h"
+#include "ingest/formats.h"
+#include "ingest/rows.h"
+
+enum { ROWS_PER_REPORT = 1 << 14 };
+
+typedef struct Spelling {
+    char text[TRAJDB_VALUE_TEXT_SIZE];
+    uint64_t bits; // of the value that it spells, if it is not empty
+} Spelling;
+
+typedef struct Arrays {
+    const trajdb_table *table;
+    Source source;
+    Rows rows;
+    Text *cells;
+    Spelling *spellings;
+    U32s used; // columns
+} Arrays;
+
+static bool spell(const trajdb_column *column, size_t row, Spelling *spelling) {
+    int64_t whole = 0;
+    double real = 0;
+    memcpy(&whole, (const char *)column->values + row * sizeof whole, sizeof whole);
+    memcpy(&real, &whole, sizeof real);
+    if (spelling->text[0] != '\0' && spelling->bits == (uint64_t)whole)
+        return true;
+    *spelling = (Spelling){"", (uint64_t)whole};
+    if (column->type == TRAJDB_COLUMN_INTEGER)
+        (void)snprintf(spelling->text, sizeof spelling->text, "%" PRId64, whole);
+    else if (column->type == TRAJDB_COLUMN_TIME)
+        time_format(whole, spelling->text);
+    else if (real == rint(real) && fabs(real) < 1e18) // an id, perhaps, which 1e+05 would not keep
+        (void)snprintf(spelling->text, sizeof spelling->text, "%" PRId64, (int64_t)real);
+    else if (!isnan(real))
+        number_format(real, spelling->text, sizeof spelling->text);
+    return column->type != TRAJDB_COLUMN_TIME || whole == TRAJDB_NO_TIME || time_in_range(whole);
+}
+
+static Text text_at(const trajdb_column *column, size_t row) {
+    const char *text = column->type == TRAJDB_COLUMN_TEXT ? ((const char *const *)column->values)[row] : NULL;
+    return text_of(text ? text : "");
+}
+
+static Status fill_cell(Arrays *arrays, uint32_t number, size_t row, Error *error) {
+    const trajdb_column *column = &arrays->table->columns[number];
+    const bool is_text = column->type == TRAJDB_COLUMN_TEXT;
+    const bool is_spelled = !is_text && spell(column, row, &arrays->spellings[number]);
+    const Text cell = arrays->cells[number] =
+        is_text ? text_at(column, row) : text_of(arrays->spellings[number].text);
+    if (is_text ? text_valid_length(cell) == cell.length : is_spelled)
+        return TRAJDB_OK;
+    return FAIL(error, TRAJDB_BAD_INPUT, "column '%s': %s", excerpt(text_of(column->name)).string,
+                is_text ? "the text has a NUL, or is not valid Unicode"
+                        : "the time is outside the years 0 to 9999");
+}
+
+static Status take_row(Arrays *arrays, size_t row, Error *error) {
+    for (size_t i = 0; row < ROWS_SAMPLED && i < arrays->table->column_count; i++)
+        arrays->cells[i] = text_at(&arrays->table->columns[i], row);
+    for (size_t i = 0; i < arrays->used.count; i++)
+        TRY(fill_cell(arrays, arrays->used.items[i], row, error));
+    return rows_take(&arrays->rows, arrays->cells, row + 1, error);
+}
+
+static Status lacks_a_position(const Columns *columns, Error *error) {
+    Bytes list = {0};
+    Status status = columns_list_unused(&(Columns){.names = columns->names}, NULL, &list, error);
+    if (status == TRAJDB_OK)
+        status = FAIL(error, TRAJDB_BAD_INPUT,
+                      "no columns give a position; name them with --lat and --lon, --position or --geometry; "
+                      "the columns are %s",
+                      list.items);
+    ARRAY_FREE(list);
+    return status;
+}
+
+static Status assign_columns(Arrays *arrays, Error *error) {
+    const trajdb_table *table = arrays->table;
+    Rows *rows = &arrays->rows;
+    for (size_t i = 0; i < table->column_count; i++)
+        arrays->cells[i] = text_of(table->columns[i].name);
+    TRY(columns_assign(&rows->columns, arrays->cells, table->column_count, rows->options, error));
+    if (!names_a_position(arrays->cells, table->column_count, rows->options))
+        return lacks_a_position(&rows->columns, error);
+    for (uint32_t i = 0; i < table->column_count; i++)
+        if (column_is_used(&rows->columns, i))
+            TRY(ARRAY_PUSH(arrays->used, i, error));
+    rows_suggest_swap(rows);
+    return TRAJDB_OK;
+}
+
+static Status read_rows(Arrays *arrays, Error *error) {
+    const trajdb_table *table = arrays->table;
+    Intake *intake = arrays->rows.intake;
+    TRY(ALLOCATE(arrays->cells, table->column_count, error));
+    TRY(ALLOCATE(arrays->spellings, table->column_count, error));
+    if (assign_columns(arrays, error) != TRAJDB_OK) {
+        error_prefix(error, "%s: ", table->name);
+        return error->status;
+    }
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (row % ROWS_PER_REPORT == 0)
+            TRY(monitor_progress(intake->monitor, "reading", row, table->row_count, error));
+        if (take_row(arrays, row, error) != TRAJDB_OK)
+            TRY(intake_bad_row(intake, row + 1, error));
+    }
+    return rows_finish(&arrays->rows, error);
+}
+
+static Status check_table(const trajdb_table *table, const trajdb_ingest_options *options, Error *error) {
+    if (!table->name || !table->name[0])
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "the table needs a name");
+    if (options->columns || options->encoding)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "--columns and --encoding are for files, not for a table in memory");
+    if (table->column_count > MAX_COLUMNS)
+        return FAIL(error, TRAJDB_BAD_INPUT, "%s is past the limit of 10,000 columns", table->name);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const trajdb_column *column = &table->columns[i];
+        if (!column->name || (unsigned)column->type > TRAJDB_COLUMN_TIME ||
+            (!column->values && table->row_count > 0))
+            return FAIL(error, TRAJDB_BAD_ARGUMENT, "column %zu of %s needs a name, a known type and values",
+                        i + 1, table->name);
+    }
+    return TRAJDB_OK;
+}
+
+Status arrays_read(Intake *intake, const trajdb_table *table, Error *error) {
+    TRY(check_table(table, intake->options, error));
+    Arrays arrays = {.table = table,
+                     .source.name = table->name,
+                     .rows = {.intake = intake, .options = intake->options, .is_table = true}};
+    intake_begin_file(intake, &arrays.source, text_of(table->name));
+    const Status status = read_rows(&arrays, error);
+    intake->file.source = NULL;
+    rows_free(&arrays.rows);
+    free(arrays.cells);
+    free(arrays.spellings);
+    ARRAY_FREE(arrays.used);
+    return status;
+}

@@ -1,0 +1,253 @@
+// Draws the features that cli/format_html.c writes. Users' text enters the page only as textContent.
+"use strict";
+
+const PALETTE = ["#d7191c", "#1f78b4", "#1a9641", "#ff7f00", "#7b3294", "#e7298a", "#00a6a6", "#a65628", "#b59b00", "#6a7f99"];
+const ROWS_AT_ONCE = 500;
+const MOST_DOTS = 5000;
+const HOVER_PIXELS = 12;
+const SUMMARY = ["measure", "score", "spatial", "textual", "matches", "alpha", "max_dist_m", "eps_m"];
+
+const byId = (id) => document.getElementById(id);
+const features = JSON.parse(byId("features").textContent);
+
+function element(tag, className, text = "") {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+// ---- Geometry ----
+
+const nearestTurn = (lon, to) => lon + 360 * Math.round((to - lon) / 360);
+
+function meanLongitude(tracks) {
+  let east = 0;
+  let north = 0;
+  for (const track of tracks) {
+    for (const lon of track.lon) {
+      east += Math.cos((lon * Math.PI) / 180);
+      north += Math.sin((lon * Math.PI) / 180);
+    }
+  }
+  return (Math.atan2(north, east) * 180) / Math.PI;
+}
+
+// Each step goes the short way, past 180° if need be, and the track's middle lies near `centre`.
+function placeTrack(track, centre) {
+  let last = track.lon[0];
+  const lons = track.lon.map((lon) => (last = nearestTurn(lon, last)));
+  const middle = lons.reduce((sum, lon) => sum + lon) / lons.length;
+  const shift = nearestTurn(middle, centre) - middle;
+  return lons.map((lon, i) => L.latLng(track.lat[i], lon + shift));
+}
+
+// ---- The map, which has a grid and a scale for when no tiles come ----
+
+const map = L.map("map", { preferCanvas: true, maxZoom: 21, zoomSnap: 0.25 }).setView([0, 0], 1);
+const tiles = L.tileLayer("https://tile.openstreetmap.org/{z}/{x}/{y}.png", {
+  maxZoom: 21,
+  maxNativeZoom: 19,
+  attribution: '&copy; <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors',
+});
+byId("tiles").onchange = ({ target }) => (target.checked ? tiles.addTo(map) : tiles.remove());
+L.control.scale({ imperial: false }).addTo(map);
+
+map.createPane("grid").style.zIndex = 150;
+const grid = L.layerGroup().addTo(map);
+const gridStyle = { renderer: L.svg({ pane: "grid" }), color: "#d5d3cc", weight: 1, interactive: false };
+
+function drawGridLine(from, to, degrees, hemispheres, anchor) {
+  const rounded = Number(degrees.toFixed(7));
+  const label = element("span", "degrees", `${Math.abs(rounded)}°${hemispheres[rounded < 0 ? 1 : 0]}`);
+  const icon = L.divIcon({ html: label, className: "", iconAnchor: anchor });
+  L.polyline([from, to], gridStyle).addTo(grid);
+  L.marker(from, { icon, pane: "grid", interactive: false, keyboard: false }).addTo(grid);
+}
+
+function drawGrid() {
+  const view = map.getBounds();
+  const [west, south, east, north] = [view.getWest(), view.getSouth(), view.getEast(), view.getNorth()];
+  const wanted = Math.max((east - west) / 8, 1e-6);
+  const power = 10 ** Math.floor(Math.log10(wanted));
+  const step = wanted > 20 ? 30 : [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= wanted);
+  grid.clearLayers();
+  for (let lon = Math.ceil(west / step) * step; lon <= east; lon += step) {
+    drawGridLine([north, lon], [south, lon], nearestTurn(lon, 0), "EW", [0, 0]);
+  }
+  for (let lat = Math.ceil(south / step) * step; lat <= north; lat += step) {
+    drawGridLine([lat, west], [lat, east], lat, "NS", [0, 16]);
+  }
+}
+map.on("moveend", drawGrid);
+
+// ---- Tracks ----
+
+const scene = L.featureGroup().addTo(map);
+const emphasis = L.layerGroup().addTo(map);
+map.createPane("upper").style.zIndex = 450;
+const upperCanvas = L.canvas({ pane: "upper" });
+let tracks = [];
+let pinned = null;
+
+function colourOf(feature, position) {
+  if (feature.role === "query") return "#111111";
+  const number = feature.role === "match" ? feature.rank - 1 : position;
+  return PALETTE[number] ?? `hsl(${(number * 137.508) % 360}, 70%, 40%)`;
+}
+
+// The first point is a ring.
+function drawTrack(track, layer, weight, withDots) {
+  const style = { color: track.colour, interactive: false, renderer: layer === emphasis ? upperCanvas : undefined };
+  const line = L.polyline(track.places, { ...style, weight, opacity: 0.85 }).addTo(layer);
+  for (const place of withDots ? track.places.slice(1) : []) {
+    L.circleMarker(place, { ...style, radius: weight + 1, stroke: false, fillOpacity: 1 }).addTo(layer);
+  }
+  L.circleMarker(track.places[0], { ...style, radius: weight + 2, weight: 2, fillColor: "#fff", fillOpacity: 1 }).addTo(layer);
+  return line;
+}
+
+function drawLinks(links, [a, b]) {
+  for (const link of links) {
+    const from = a.places[link.a_index];
+    const to = b.places[link.b_index];
+    const decides = link.a_index === a.deciding_a_index && link.b_index === a.deciding_b_index;
+    const ends = [from, L.latLng(to.lat, nearestTurn(to.lng, from.lng))];
+    const style = { color: decides ? "#000" : "#777", weight: decides ? 3 : 1, interactive: false, role: "link" };
+    L.polyline(ends, { ...style, dashArray: link.kind === "mismatch" ? "2 5" : null }).addTo(scene);
+    if (link.kind !== "b_to_a") a.links[link.a_index] = link;
+    if (link.kind !== "a_to_b") b.links[link.b_index] = link;
+  }
+}
+
+// Draws it again over the others, which fade, and so the query too. With null it goes back to the pinned one.
+function highlight(wanted) {
+  const chosen = wanted ?? pinned;
+  emphasis.clearLayers();
+  map.getPane("overlayPane").style.opacity = chosen ? 0.3 : 1;
+  for (const track of tracks) {
+    track.button?.classList.toggle("highlighted", track === chosen);
+    track.button?.setAttribute("aria-pressed", track === pinned);
+    if (chosen && (track === chosen || track.role === "query")) {
+      drawTrack(track, emphasis, 4, track.places.length <= MOST_DOTS);
+    }
+  }
+}
+
+function fit(bounds) {
+  map.fitBounds(bounds, { padding: [40, 40], maxZoom: 17, animate: false });
+}
+
+function togglePin(track) {
+  pinned = pinned === track ? null : track;
+  highlight(pinned);
+  const shown = tracks.filter((other) => !pinned || other === pinned || other.role === "query");
+  fit(L.featureGroup(shown.map((other) => other.line)).getBounds());
+}
+
+// ---- The list ----
+
+function listMore() {
+  const list = byId("list");
+  for (const track of tracks.slice(list.children.length, list.children.length + ROWS_AT_ONCE)) {
+    const swatch = element("span", "swatch");
+    swatch.style.background = track.colour;
+    const button = (track.button = element("button", ""));
+    const rank = track.role === "match" ? track.rank : track.role.length === 1 ? track.role : "";
+    const score = track.role === "match" ? track.score.toFixed(6) : track.role === "query" ? "query" : "";
+    button.append(element("span", "rank", rank), swatch, element("span", "id", track.id), element("span", "score", score));
+    button.title = track.id;
+    button.onmouseenter = button.onfocus = () => highlight(track);
+    button.onmouseleave = button.onblur = () => highlight(null);
+    button.onclick = () => togglePin(track);
+    list.appendChild(element("li", "")).append(button);
+  }
+  byId("more").hidden = list.children.length === tracks.length;
+}
+byId("more").onclick = listMore;
+
+function titleOf([first, second]) {
+  if (first?.role === "query") return `Most similar to ${first.id}`;
+  if (first?.role === "a") return `${first.id} and ${second.id}`;
+  return `${tracks.length.toLocaleString("en")} ${tracks.length === 1 ? "trajectory" : "trajectories"}`;
+}
+
+function show(group) {
+  const shapes = group.filter((feature) => feature.role !== "link");
+  const centre = meanLongitude(shapes[0]?.role === "track" ? shapes : shapes.slice(0, 1));
+  tracks = shapes.map((shape, i) => ({ ...shape, colour: colourOf(shape, i), places: placeTrack(shape, centre), links: [] }));
+  pinned = null;
+  scene.clearLayers();
+  drawLinks(group.filter((feature) => feature.role === "link"), tracks);
+  const withDots = tracks.reduce((sum, track) => sum + track.places.length, 0) <= MOST_DOTS;
+  for (const track of [...tracks].reverse()) {
+    track.line = drawTrack(track, scene, track.role === "query" ? 4 : 2, withDots);
+  }
+  document.title = byId("title").textContent = titleOf(tracks);
+  const summary = SUMMARY.filter((name) => tracks[0]?.role === "a" && name in tracks[0]);
+  byId("summary").replaceChildren(...summary.flatMap((name) => [element("dt", "", name), element("dd", "", tracks[0][name])]));
+  byId("list").replaceChildren();
+  listMore();
+  highlight(null);
+  if (tracks.length > 0) fit(scene.getBounds());
+  drawGrid();
+}
+
+// ---- A point's time and words ----
+
+// Of points equally near, it takes the pinned track's, and then the first.
+function pointNear(pixel) {
+  const corners = [-HOVER_PIXELS, HOVER_PIXELS].map((by) => map.containerPointToLatLng(pixel.add([by, by])));
+  const reach = L.latLngBounds(corners);
+  let best = null;
+  for (const track of pinned ? [pinned, ...tracks] : tracks) {
+    if (!track.line.getBounds().intersects(reach)) continue;
+    track.places.forEach((place, index) => {
+      const distance = map.latLngToContainerPoint(place).distanceTo(pixel);
+      if (distance < (best?.distance ?? HOVER_PIXELS)) best = { track, index, distance };
+    });
+  }
+  return best;
+}
+
+function describePoint({ track, index }) {
+  const link = track.links[index];
+  const lines = [
+    `${track.id}, point ${index}`,
+    track.coordTimes?.[index],
+    track.coordKeywords?.[index],
+    track.coordText?.[index],
+    `${track.lat[index]}, ${track.lon[index]}`,
+    link && `${link.distance_m.toFixed(1)} m from point ${track.role === "a" ? link.b_index : link.a_index} of the other`,
+    link?.shared_words && `shared: ${link.shared_words}`,
+  ];
+  const box = element("div", "");
+  box.append(...lines.filter(Boolean).map((line) => element("div", "", line)));
+  return box;
+}
+
+const tooltip = L.tooltip({ direction: "auto", offset: [8, 0] });
+map.on("mousemove click", ({ containerPoint }) => {
+  const point = pointNear(containerPoint);
+  if (point) tooltip.setLatLng(point.track.places[point.index]).setContent(describePoint(point)).addTo(map);
+  else tooltip.remove();
+});
+
+// ---- Start ----
+
+// Each query starts a group. Only the first match with an id carries its points.
+function groupFeatures() {
+  const groups = [];
+  const matches = new Map();
+  for (const feature of features) {
+    if (feature.role === "query" || groups.length === 0) groups.push([]);
+    if (feature.role === "match" && feature.lat) matches.set(feature.id, feature);
+    groups[groups.length - 1].push(feature.role === "match" ? { ...matches.get(feature.id), ...feature } : feature);
+  }
+  return groups;
+}
+
+const groups = groupFeatures();
+const chooser = byId("queries");
+chooser.hidden = groups.length < 2;
+for (const [query] of groups) chooser.append(element("option", "", query.id));
+chooser.onchange = () => show(groups[chooser.selectedIndex]);
+show(groups[0] ?? []);
+tiles.addTo(map);

@@ -1,0 +1,254 @@
+// trajdb._native, which passes the calls of python/trajdb/ on to trajdb.h.
+#include "python/handle.h"
+
+// ---- Results ----
+
+// A list of (name, type, bytes), or NULL with an exception set. It frees the collection.
+static PyObject *take_columns(Collection *rows, trajdb_status status, trajdb_error *error) {
+    PyObject *columns = succeeded(collection_status(rows, status, error), error) ? PyList_New(0) : NULL;
+    for (size_t i = 0; columns && rows->layout[i].name; i++) {
+        const Values values = rows->columns[i];
+        PyObject *column =
+            Py_BuildValue("siN", rows->layout[i].name, (int)rows->layout[i].type,
+                          PyByteArray_FromStringAndSize(values.bytes, (Py_ssize_t)values.length));
+        if (!column || PyList_Append(columns, column) != 0)
+            Py_CLEAR(columns);
+        Py_XDECREF(column);
+    }
+    collection_free(rows);
+    return columns;
+}
+
+// Takes `result`, which may be NULL.
+static PyObject *with_stats(PyObject *result, const trajdb_query_stats *stats) {
+    if (!result)
+        return NULL;
+    return Py_BuildValue("N{ss,ss,ss,sK,sd,sd,sK,sK,ss,sd,sd,sd}", result, "device", stats->device,
+                         "device_name", stats->device_name, "kernel", stats->kernel, "threads",
+                         stats->threads, "load_ms", stats->load_ms, "query_ms", stats->query_ms,
+                         "point_pairs", stats->point_pairs, "point_pairs_scored", stats->point_pairs_scored,
+                         "measure", stats->measure, "alpha", stats->alpha, "max_dist_m", stats->max_dist_m,
+                         "eps_m", stats->eps_m);
+}
+
+// ---- Calls on a database ----
+
+// From call(name, handle, options, ids, more). Each uses what it needs.
+typedef struct Call {
+    Handle *handle;
+    trajdb *db;
+    QueryOptions options;
+    Strings ids;
+    PyObject *more;
+    Source source; // if `more` is a tuple
+
+    trajdb_query_stats stats;
+    trajdb_status status;
+    trajdb_error error;
+} Call;
+
+static PyObject *ingest(Call *call) {
+    const Source *source = &call->source;
+    trajdb_ingest_report report = {.size = sizeof report};
+    WITHOUT_GIL(call->status,
+                source->table.size > 0
+                    ? trajdb_ingest_table(call->db, &source->table, &source->options, &report, &call->error)
+                    : trajdb_ingest(call->db, source->paths.items, source->paths.count, &source->options,
+                                    &report, &call->error));
+    if (!succeeded(call->status, &call->error))
+        return NULL;
+    return Py_BuildValue("KKKKKKKKKK", report.trajectories_added, report.trajectories_replaced,
+                         report.trajectories_extended, report.points_added, report.trajectories_unchanged,
+                         report.rows_without_fix, report.rows_bad, report.rows_at_zero,
+                         report.trajectories_too_short, report.files_skipped);
+}
+
+static PyObject *delete_ids(Call *call) {
+    trajdb_delete_report report = {.size = sizeof report};
+    WITHOUT_GIL(call->status,
+                trajdb_delete(call->db, call->ids.items, call->ids.count, &report, &call->error));
+    return succeeded(call->status, &call->error) ? Py_BuildValue("KK", report.trajectories, report.points)
+                                                 : NULL;
+}
+
+static PyObject *info(Call *call) {
+    trajdb_summary summary = {.size = sizeof summary};
+    WITHOUT_GIL(call->status, trajdb_info(call->db, &summary, &call->error));
+    if (!succeeded(call->status, &call->error))
+        return NULL;
+    return Py_BuildValue("KKKLLddL", summary.trajectories, summary.points, summary.words,
+                         summary.first_time_us, summary.last_time_us, summary.alpha, summary.max_dist_m,
+                         summary.format_version);
+}
+
+static PyObject *check(Call *call) {
+    Collection rows = {.layout = PROBLEMS};
+    WITHOUT_GIL(call->status, trajdb_check(call->db, collect_problems, &rows, NULL, &call->error));
+    const bool is_listed = call->status == TRAJDB_BAD_DATABASE && rows.row_count > 0;
+    return take_columns(&rows, is_listed ? TRAJDB_OK : call->status, &call->error);
+}
+
+// `more` is whether to skip what is damaged.
+static trajdb_selection selection_of(const Call *call) {
+    return (trajdb_selection){sizeof(trajdb_selection), call->ids.items, call->ids.count,
+                              call->more == Py_True, &call->options.filter};
+}
+
+static PyObject *list(Call *call) {
+    Collection rows = {.layout = PROFILES};
+    const trajdb_selection selection = selection_of(call);
+    WITHOUT_GIL(call->status, trajdb_list(call->db, &selection, collect_profiles, &rows, &call->error));
+    return take_columns(&rows, call->status, &call->error);
+}
+
+static PyObject *export_points(Call *call) {
+    Collection rows = {.layout = POINTS};
+    const trajdb_selection selection = selection_of(call);
+    WITHOUT_GIL(call->status, trajdb_export(call->db, &selection, collect_points, &rows, &call->error));
+    return take_columns(&rows, call->status, &call->error);
+}
+
+static PyObject *topk(Call *call) {
+    const Source *source = &call->source;
+    const trajdb_queries queries = {.size = sizeof queries,
+                                    .ids = call->ids.items,
+                                    .id_count = call->ids.count,
+                                    .paths = source->paths.items,
+                                    .path_count = source->paths.count,
+                                    .table = source->table.size > 0 ? &source->table : NULL,
+                                    .read_options = &source->options};
+    Collection rows = {.layout = MATCHES};
+    WITHOUT_GIL(call->status, trajdb_topk(call->db, &queries, &call->options.query, collect_matches, &rows,
+                                          &call->stats, &call->error));
+    return with_stats(take_columns(&rows, call->status, &call->error), &call->stats);
+}
+
+// `more` is the other handle, or None.
+static PyObject *join(Call *call) {
+    Handle *with = NULL;
+    if (!read_handle(call->more, &with))
+        return NULL;
+    Collection rows = {.layout = PAIRS};
+    WITHOUT_GIL(call->status, trajdb_join(call->db, with ? with->db : NULL, &call->options.query,
+                                          collect_pairs, &rows, &call->stats, &call->error));
+    return with_stats(take_columns(&rows, call->status, &call->error), &call->stats);
+}
+
+typedef struct Matrix {
+    PyObject *ids, *scores;
+    char *bytes; // of the scores
+} Matrix;
+
+static bool start_matrix(Matrix *matrix, const trajdb_matrix_row *row) {
+    const PyGILState_STATE state = PyGILState_Ensure();
+    bool has_room =
+        !PyErr_Occurred() &&
+        PyByteArray_Resize(matrix->scores, (Py_ssize_t)(row->count * row->count * sizeof(float))) == 0;
+    matrix->bytes = PyByteArray_AsString(matrix->scores);
+    for (size_t i = 0; has_room && i < row->count; i++) {
+        PyObject *id = PyUnicode_FromString(row->ids[i]);
+        has_room = id && PyList_Append(matrix->ids, id) == 0;
+        Py_XDECREF(id);
+    }
+    PyGILState_Release(state);
+    return has_room;
+}
+
+static int keep_row(void *context, const trajdb_matrix_row *row) {
+    Matrix *matrix = context;
+    if (row->row == 0 && !start_matrix(matrix, row))
+        return 1;
+    memcpy(matrix->bytes + row->row * row->count * sizeof(float), row->scores, row->count * sizeof(float));
+    return 0;
+}
+
+static PyObject *matrix(Call *call) {
+    Matrix kept = {.ids = PyList_New(0)};
+    kept.scores = kept.ids ? PyByteArray_FromStringAndSize("", 0) : NULL;
+    if (kept.scores)
+        WITHOUT_GIL(call->status,
+                    trajdb_matrix(call->db, call->ids.items, call->ids.count, &call->options.query, keep_row,
+                                  &kept, &call->stats, &call->error));
+    PyObject *result = succeeded(call->status, &call->error) ? PyTuple_Pack(2, kept.ids, kept.scores) : NULL;
+    Py_XDECREF(kept.ids);
+    Py_XDECREF(kept.scores);
+    return with_stats(result, &call->stats);
+}
+
+typedef struct Comparison {
+    Collection links;
+    trajdb_comparison numbers; // its pointers do not last
+} Comparison;
+
+static int keep_comparison(void *context, const trajdb_comparison *found) {
+    Comparison *comparison = context;
+    comparison->numbers = *found;
+    return collect_links(&comparison->links, found);
+}
+
+static bool names_a_pair(const Call *call) {
+    return call->ids.count == 2 || raise_error(&(trajdb_error){TRAJDB_BAD_ARGUMENT, "two ids are needed"});
+}
+
+static PyObject *compare(Call *call) {
+    if (!names_a_pair(call))
+        return NULL;
+    Comparison kept = {.links.layout = LINKS};
+    WITHOUT_GIL(call->status, trajdb_compare(call->db, call->ids.items[0], call->ids.items[1],
+                                             &call->options.query, keep_comparison, &kept, &call->error));
+    PyObject *links = take_columns(&kept.links, call->status, &call->error);
+    const trajdb_comparison *found = &kept.numbers;
+    return links ? Py_BuildValue("NL(dddddd)", links, found->deciding_link, found->score, found->spatial,
+                                 found->textual, found->alpha, found->max_dist_m, found->eps_m)
+                 : NULL;
+}
+
+static PyObject *score(Call *call) {
+    if (!names_a_pair(call))
+        return NULL;
+    double found = 0;
+    WITHOUT_GIL(call->status, trajdb_score(call->db, call->ids.items[0], call->ids.items[1],
+                                           &call->options.query, &found, &call->error));
+    return succeeded(call->status, &call->error) ? PyFloat_FromDouble(found) : NULL;
+}
+
+static const struct {
+    const char *name;
+    PyObject *(*run)(Call *call);
+} CALLS[] = {{"ingest", ingest}, {"delete", delete_ids},    {"info", info},  {"check", check},
+             {"list", list},     {"export", export_points}, {"topk", topk},  {"join", join},
+             {"matrix", matrix}, {"compare", compare},      {"score", score}};
+
+static PyObject *call_by_name(PyObject *module, PyObject *arguments) {
+    (void)module;
+    Call call = {.stats.size = sizeof call.stats};
+    const char *name = NULL;
+    PyObject *result = NULL;
+    const bool is_read =
+        PyArg_ParseTuple(arguments, "sO&O&O&O", &name, read_handle, &call.handle, read_query_options,
+                         &call.options, read_strings, &call.ids, &call.more) &&
+        (!PyTuple_Check(call.more) || read_source(call.more, &call.source));
+    for (size_t i = 0; is_read && call.handle && i < COUNT_OF(CALLS); i++) {
+        call.db = call.handle->db;
+        if (strcmp(name, CALLS[i].name) == 0)
+            result = CALLS[i].run(&call);
+    }
+    query_options_free(&call.options);
+    free(call.ids.items);
+    source_free(&call.source);
+    return result || PyErr_Occurred() ? result : PyErr_Format(PyExc_ValueError, "cannot call %s", name);
+}
+
+static PyObject *version(PyObject *module, PyObject *nothing) {
+    (void)module, (void)nothing;
+    return PyUnicode_FromString(trajdb_version());
+}
+
+PyMODINIT_FUNC PyInit__native(void) {
+    static PyMethodDef functions[] = {
+        {"open", handle_open, METH_VARARGS, NULL}, {"close", handle_close, METH_O, NULL},
+        {"forget", handle_forget, METH_O, NULL},   {"call", call_by_name, METH_VARARGS, NULL},
+        {"version", version, METH_NOARGS, NULL},   {0}};
+    static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "trajdb._native", .m_methods = functions};
+    return PyModuleDef_Init(&module);
+}

@@ -1,0 +1,136 @@
+"""The SQL extension, in the sqlite3 shell."""
+
+import json
+import signal
+import subprocess
+import time
+
+import pytest
+
+
+def start_shell(trajdb, *arguments):
+    environment = {**trajdb.environment, "LD_PRELOAD": trajdb.sanitizer() or ""}
+    load = f".load '{trajdb.program.with_name('trajdb_sqlite')}'"
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    command = ["sqlite3", "-json", "-cmd", load, "trajdb.db", *arguments]
+    return subprocess.Popen(command, cwd=trajdb.folder, env=environment, text=True, **pipes)
+
+
+def shell(trajdb, script):
+    """The results of the statements that have any, and the errors."""
+    out, err = start_shell(trajdb).communicate(script + ";\n", timeout=120)
+    assert "Sanitizer" not in err, err
+    return json.loads("[" + out.replace("]\n[", "],[") + "]"), err
+
+
+def ask(trajdb, script):
+    results, err = shell(trajdb, script)
+    assert err == ""
+    return results[-1] if results else []
+
+
+@pytest.fixture
+def stored(trajdb, checkins):
+    trajdb.ingest(checkins(60) + "17,,1,2,\n")
+    return trajdb
+
+
+@pytest.mark.parametrize(
+    ("function", "command"),
+    [
+        ("trajdb_topk('t17', 10)", "topk --query t17"),
+        ("trajdb_topk(17)", "topk --query 17"),
+        ("trajdb_topk('t17', 3, 'frechet')", "topk --query t17 -k 3 --measure frechet"),
+        ("trajdb_topk('t17', NULL, NULL, 1, '2km')", "topk --query t17 --alpha 1 --max-dist 2km"),
+        ("trajdb_topk('t17') WHERE measure = 'edr' AND eps = 2500", "topk --query t17 --measure edr --eps 2500"),
+        ("trajdb_topk('t17') WHERE threshold = 0.9", "topk --query t17 --threshold 0.9"),
+        ("trajdb_topk WHERE k = 2", "topk --all -k 2"),
+        ("trajdb_topk WHERE for_id = 't1' OR for_id = 't2'", "topk --query t1 --query t2"),
+        ("trajdb_join(1.1)", "join --threshold 1.1"),
+        ("trajdb_join('3km', 'hausdorff')", "join --threshold 3km --measure hausdorff"),
+        ("trajdb_join WHERE k = 5", "join -k 5"),
+        ("trajdb_points('t17')", "export t17"),
+        ("trajdb_points", "export"),
+    ],
+)
+def test_the_results_are_the_commands(stored, function, command):
+    assert ask(stored, f"SELECT * FROM {function}") == stored.json(*command.split()) != []
+
+
+@pytest.mark.parametrize("measure", ["sts", "hausdorff", "frechet", "dtw", "lcss", "edr"])
+def test_a_score_is_that_of_topk(stored, measure):
+    scores = (
+        f"SELECT id, trajdb_score('t1', id, '{measure}', NULL, NULL, '2km') AS score FROM stat_info WHERE id != 't1'"
+    )
+    ranked = stored.json("topk", "--query=t1", "-k99", "--measure", measure, "--eps=2km")
+    assert {row["id"]: row["score"] for row in ask(stored, scores)} == {row["id"]: row["score"] for row in ranked}
+
+
+def test_results_join_to_the_users_tables(stored):
+    stored.sql("CREATE TABLE mine AS SELECT id AS trip, 'by ' || id AS owner FROM stat_info")
+    best = {row["query"]: row["id"] for row in stored.json("topk", "--all", "-k1")}
+    for tables in ["mine, trajdb_topk(mine.trip, 1)", "trajdb_topk(mine.trip, 1), mine"]:
+        assert {row["trip"]: row["id"] for row in ask(stored, f"SELECT trip, id FROM {tables}")} == best
+    assert ask(stored, "SELECT owner FROM trajdb_topk('t1', 1) JOIN mine ON trip = id") == [
+        {"owner": "by " + best["t1"]}
+    ]
+    outer = "SELECT trip, id FROM mine LEFT JOIN trajdb_topk('t1', 1) ON id = trip"
+    assert [row["trip"] for row in ask(stored, outer) if row["id"]] == [best["t1"]]
+    nested = "SELECT count(*) AS n FROM trajdb_topk('t1', 3) AS near, trajdb_topk(near.id, 4)"
+    assert ask(stored, nested) == [{"n": 12}]
+
+
+def test_it_takes_part_in_the_hosts_transaction(stored):
+    results, err = shell(
+        stored,
+        """BEGIN EXCLUSIVE; CREATE TABLE saved AS SELECT * FROM trajdb_topk('t1');
+        INSERT INTO saved SELECT * FROM trajdb_topk('t2'); SELECT count(*) AS n FROM saved; ROLLBACK;
+        SELECT count(*) AS n FROM sqlite_master WHERE name = 'saved'""",
+    )
+    assert (results, err) == ([[{"n": 20}], [{"n": 0}]], "")
+
+
+def test_it_holds_no_lock_and_sees_changes(stored):
+    count = "SELECT count(*) AS n FROM trajdb_topk('t1', 999);"
+    delete = f".system env -u LD_PRELOAD {stored.program} delete t2 2>/dev/null"
+    assert shell(stored, f"{count}\n{delete}\n{count}") == ([[{"n": 60}], [{"n": 59}]], "")
+
+
+def test_null_gives_nothing(stored):
+    assert ask(stored, "SELECT * FROM trajdb_topk(NULL)") == ask(stored, "SELECT * FROM trajdb_points(NULL)") == []
+    assert ask(stored, "SELECT trajdb_score('t1', NULL) AS score") == [{"score": None}]
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ("SELECT * FROM trajdb_topk('t177')", "trajdb_topk: no trajectory has the id 't177'; did you mean 't17'"),
+        ("SELECT * FROM trajdb_topk('t1' || char(0) || 'x')", "NUL"),
+        ("SELECT * FROM trajdb_topk('t1', 0)", "k must be"),
+        ("SELECT * FROM trajdb_topk('t1', 'frechet')", "k must be"),
+        ("SELECT * FROM trajdb_topk('t1', 1, 'lcss', '1km')", "alpha, which follows the measure"),
+        ("SELECT * FROM trajdb_topk('t1', 1, 'sts', -1)", "alpha must be from 0 to 1"),
+        ("SELECT * FROM trajdb_join(3)", "from 0 to 2"),
+        ("SELECT * FROM trajdb_join", "a join needs"),
+        ("SELECT trajdb_score('t1', 't2', 'x')", "trajdb_score: no measure is named 'x'"),
+        ("DELETE FROM trajdb_points", "may not be modified"),
+        ("UPDATE trajdb_page SET data = x'00'; SELECT * FROM trajdb_topk('t1')", "is damaged"),
+        ("PRAGMA application_id = 1; SELECT * FROM trajdb_points('t1')", "is not a trajdb database"),
+        (
+            "CREATE TEMP VIEW trajdb_manifest AS SELECT 1 AS id, 1 AS checksum, trajdb_score('t1', 't2') AS data;"
+            "SELECT * FROM trajdb_topk('t1')",
+            "called trajdb again",
+        ),
+    ],
+)
+def test_errors_name_the_cause(stored, statement, cause):
+    results, err = shell(stored, statement)
+    assert results == [] and cause in err
+
+
+def test_ctrl_c_stops_a_query(trajdb):
+    trajdb.ingest("id,lat,lon\n" + "a,1,1\nb,2,2\n" * 400000)
+    process = start_shell(trajdb, "SELECT trajdb_score('a', 'b', 'dtw')")
+    time.sleep(1.5)
+    process.send_signal(signal.SIGINT)
+    assert "interrupted" in process.communicate(timeout=20)[1]

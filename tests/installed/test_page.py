@@ -1,0 +1,162 @@
+"""The map, in headless Chromium with no network."""
+
+import io
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.image import imread, imsave
+from playwright.sync_api import sync_playwright
+
+HOSTILE = [
+    "</script><script>window.broken = 1</script>",
+    '<img src=x onerror="window.broken = 1">',
+    "<!--<script>",
+    "\"'`${window.broken = 1}\\\u2028&amp;",
+    "__proto__",
+    "FEATURES @script@",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
+        )
+
+
+@pytest.fixture
+def show(browser, run):
+    """Opens a command's page. It may ask for nothing but tiles, which it gets only if there is a `tile`."""
+    page = browser.new_page(viewport={"width": 1100, "height": 700})
+    page.set_default_timeout(10000)
+    faults = []
+    page.on("pageerror", faults.append)
+
+    def show(*command, tile=None):
+        def answer(route):
+            if not route.request.url.startswith("https://tile.openstreetmap.org/"):
+                faults.append(route.request.url)
+            return route.fulfill(body=tile, content_type="image/png") if tile else route.abort()
+
+        run("trajdb", *command, "-o", "map.html")
+        page.route("http*://**", answer)
+        page.goto(Path("map.html").resolve().as_uri())
+        return page
+
+    yield show
+    assert faults == [] and page.evaluate("window.broken") is None
+    page.close()
+
+
+def hover(page, track, point):
+    """The lines of the tooltip."""
+    pixel = page.evaluate(f"map.latLngToContainerPoint(tracks[{track}].places[{point}])")
+    box = page.locator("#map").bounding_box()
+    page.mouse.move(box["x"] + pixel["x"] + 2, box["y"] + pixel["y"])
+    return page.locator(".leaflet-tooltip > div > div").all_text_contents()
+
+
+def pixels_of(page, colour):
+    page.evaluate("new Promise(requestAnimationFrame)")
+    picture = imread(io.BytesIO(page.locator("#map").screenshot()))[..., :3] * 255
+    return (np.abs(picture - colour).max(axis=2) < 40).sum()
+
+
+def test_the_ranked_list_and_its_colours(db, show):
+    page = show("topk", "--query=music-01", "-k15")
+    expected = db.topk("music-01", 15)
+    assert page.locator("li .id").all_text_contents() == ["music-01", *expected["id"]]
+    assert page.locator("li .score").all_text_contents()[1:] == [f"{score:.6f}" for score in expected["score"]]
+    assert len(set(page.locator(".swatch").evaluate_all("all => all.map(one => one.style.background)"))) == 16
+    assert (
+        page.locator(".degrees").count() > 4
+        and "OpenStreetMap" in page.locator(".leaflet-control-attribution").inner_text()
+    )
+
+
+def test_the_list_highlights_a_match(db, show):
+    db.ingest(pd.DataFrame({"id": list("qqaabb"), "lat": [1, 1, 2, 2, 3, 3], "lon": [1, 5] * 3}))
+    page = show("topk", "--query=q", "-k2", "--measure=frechet")
+    red, blue = (215, 25, 28), (31, 120, 180)
+    before = pixels_of(page, blue)
+    assert before > 300 and pixels_of(page, red) > 300
+    page.locator("li button").nth(2).hover()
+    assert pixels_of(page, blue) > 1.5 * before and pixels_of(page, red) == 0
+    page.locator("h1").hover()
+    assert pixels_of(page, blue) == before
+    page.locator("li button").nth(2).click()
+    page.locator("h1").hover()
+    assert pixels_of(page, red) == 0
+
+
+def test_a_points_time_and_words(db, show):
+    lines = hover(show("topk", "--query=music-30"), 0, 1)
+    assert lines == [
+        "music-30, point 1",
+        "2024-07-19T09:07:00Z",
+        "music opera",
+        "Theater an der Wien",
+        "48.1996, 16.3639",
+    ]
+
+
+def test_several_queries_share_their_matches_points(db, show):
+    page = show("topk", "--all", "-k3")
+    assert Path("map.html").read_text().count('"lat": [') <= 600
+    page.select_option("#queries", "parks-07")
+    ids = ["parks-07", *db.topk("parks-07", 3)["id"]]
+    assert page.evaluate("tracks.map(track => track.lat)") == [db.export(one)["lat"].tolist() for one in ids]
+
+
+def test_compare_draws_the_links(db, show):
+    page = show("compare", "music-01", "music-30", "--measure=dtw")
+    links = db.compare("music-01", "music-30", measure="dtw").links
+    drawn = page.evaluate("scene.getLayers().filter(one => one.options.role === 'link').map(one => one.getLatLngs())")
+    assert [[end["lat"] for end in ends] for ends in drawn] == links[["a_lat", "b_lat"]].values.tolist()
+    assert hover(page, 0, 4)[-1] == "5566.8 m from point 2 of the other" and "dtw" in page.locator("dl").inner_text()
+
+
+@pytest.mark.parametrize("command", ["topk --query east -k1", "compare east west", "export east west"])
+def test_tracks_cross_180_degrees_the_short_way(db, show, command):
+    db.ingest(
+        pd.DataFrame({"id": ["east", "east", "west", "west"], "lat": [1, 2, 2, 3], "lon": [179, -179, -178, 178]})
+    )
+    assert show(*command.split()).evaluate(
+        "scene.getBounds().getEast() - scene.getBounds().getWest()"
+    ) == pytest.approx(4)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["topk", "--query", HOSTILE[0], "--query", HOSTILE[1], "-k5"], ["export", *HOSTILE], ["compare", *HOSTILE[:2]]],
+)
+def test_users_text_stays_text(db, show, command):
+    db.ingest(pd.DataFrame({"id": HOSTILE, "lat": range(6), "lon": 2, "keywords": HOSTILE, "text": HOSTILE}))
+    page = show(*command, *(["--measure=hausdorff"] if command[0] == "topk" else []))
+    ids = page.locator("li .id").all_text_contents()
+    assert sorted(ids) == sorted(HOSTILE[: 2 if command[0] == "compare" else 6])
+    for number, name in enumerate(ids):
+        assert hover(page, number, 0)[:3] == [f"{name}, point 0", name, name]
+    assert page.locator("img:not(.leaflet-tile)").count() == 0
+
+
+def test_tiles_lie_under_the_tracks_when_they_come(db, show):
+    imsave("tile.png", np.full((256, 256, 3), (0.0, 1.0, 0.0)))
+    page = show("export", "art-01", tile=Path("tile.png").read_bytes())
+    page.wait_for_function("!tiles.isLoading() && [...document.images].every(tile => tile.style.opacity === '1')")
+    assert pixels_of(page, (85, 250, 84)) > 400000 and pixels_of(page, (215, 25, 28)) > 100
+    page.uncheck("#tiles")
+    assert pixels_of(page, (85, 250, 84)) == 0
+
+
+def test_no_results_and_many(db, show):
+    assert show("export", "--keyword=none").title() == "0 trajectories"
+    db.ingest(pd.DataFrame({"id": range(300), "lat": 48, "lon": 16}))
+    page = show("export")
+    assert page.locator("li").count() == 500
+    page.click("#more")
+    assert page.locator("li").count() == 600 and page.locator("#more").is_hidden()
