@@ -144,6 +144,9 @@ function togglePin(track) {
 
 // ---- The list ----
 
+// Only metres get so large.
+const scoreText = (score) => (score < 100 ? score.toFixed(6) : `${Math.round(score).toLocaleString("en")} m`);
+
 function listMore() {
   const list = byId("list");
   for (const track of tracks.slice(list.children.length, list.children.length + ROWS_AT_ONCE)) {
@@ -151,7 +154,7 @@ function listMore() {
     swatch.style.background = track.colour;
     const button = (track.button = element("button", ""));
     const rank = track.role === "match" ? track.rank : track.role.length === 1 ? track.role : "";
-    const score = track.role === "match" ? track.score.toFixed(6) : track.role === "query" ? "query" : "";
+    const score = track.role === "match" ? scoreText(track.score) : track.role === "query" ? "query" : "";
     button.append(element("span", "rank", rank), swatch, element("span", "id", track.id), element("span", "score", score));
     button.title = track.id;
     button.onmouseenter = button.onfocus = () => highlight(track);

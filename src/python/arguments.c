@@ -33,7 +33,7 @@ static bool read_string(PyObject *item, const char **string) {
         return false;
     if (item != Py_None && (!*string || strlen(*string) != (size_t)length)) {
         PyErr_Clear();
-        *string = "\xFF(text with a NUL or half a character)";
+        *string = "(text with a NUL or half a character)\xFF";
     }
     return true;
 }

@@ -103,6 +103,7 @@ def test_a_user_who_cannot_write_to_the_folder_can_query(trajdb, checkins, file_
     questions = [["topk", "--query", "t1"], ["export"], ["list"], ["info"], ["check"]]
     expected = [trajdb.run(*question) for question in questions]
     with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(trajdb.program.with_name("libtrajdb.so.0"), folder)
         trajdb.program = shutil.copy(trajdb.program, folder)
         trajdb.database = Path(shutil.copy(trajdb.database, folder))
         trajdb.folder = Path(folder)

@@ -43,7 +43,7 @@ def show(browser, run):
             return route.fulfill(body=tile, content_type="image/png") if tile else route.abort()
 
         run("trajdb", *command, "-o", "map.html")
-        page.route("http*://**", answer)
+        page.route(lambda url: not url.startswith("file:"), answer)
         page.goto(Path("map.html").resolve().as_uri())
         return page
 
@@ -120,7 +120,7 @@ def test_compare_draws_the_links(db, show):
     assert hover(page, 0, 4)[-1] == "5566.8 m from point 2 of the other" and "dtw" in page.locator("dl").inner_text()
 
 
-@pytest.mark.parametrize("command", ["topk --query east -k1", "compare east west", "export east west"])
+@pytest.mark.parametrize("command", ["topk --query east -k1 --measure dtw", "compare east west", "export east west"])
 def test_tracks_cross_180_degrees_the_short_way(db, show, command):
     db.ingest(
         pd.DataFrame({"id": ["east", "east", "west", "west"], "lat": [1, 2, 2, 3], "lon": [179, -179, -178, 178]})

@@ -55,7 +55,7 @@ BOX = (16.3, 48.1, 16.33, 48.3)
 )
 def test_the_results_are_the_commands(db, run, call, command):
     found = call(db)
-    expected = pd.read_csv(io.StringIO(run("trajdb", *command.split())), float_precision="round_trip")
+    expected = pd.read_csv(io.StringIO(run("trajdb", *command.split())))
     pd.testing.assert_frame_equal(found, expected.astype(found.dtypes), check_exact=True)
     assert len(found) > 0
 
