@@ -103,7 +103,8 @@ def time_searches(trajdb: Trajdb, args: argparse.Namespace) -> None:
         devices["GPU"] = ["--device=gpu"]
 
     def ask(*command: str) -> Answer:
-        return sorted((trajdb.ask(*command) for _ in range(args.repeats)), key=lambda a: a.query_ms)[args.repeats // 2]
+        answers = sorted((trajdb.ask(*command) for _ in range(args.repeats)), key=lambda answer: answer.query_ms)
+        return answers[len(answers) // 2]
 
     head = ["Measure", "Device", "query_ms", "Scored", "With --no-prune, 10⁹ point pairs/s"]
     print_head(f"Top 10 of {QUERIES} queries", *head)

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 STEP_DEGREES = 0.001
 # In steps east and north. The second has a stray fix, and ends early.
-TRACKS = {
+TRACKS: dict[str, list[tuple[float, float]]] = {
     "a": [(0, 0), (1, 0.2), (2, 0.3), (3, 0.1), (4, 0), (5, 0.2), (6, 0.5), (7, 0.6), (8, 0.5)],
     "b": [(0.1, 0.7), (0.7, 0.8), (1.3, 0.9), (2.1, 1), (3.2, 2.8), (4.1, 0.7), (5.2, 0.9), (6.1, 1.2)],
 }

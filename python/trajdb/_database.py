@@ -81,7 +81,8 @@ class Database:
         reading = {**convert(options, Reading), "replace": replace, "append": append}
         notes: list[str] = []
         counts = self._session.call("ingest", {}, more=_source(source, reading), notes=notes)
-        return IngestReport(*(*counts, tuple(notes)))
+        fields: list[Any] = [*counts, tuple(notes)]
+        return IngestReport(*fields)
 
     def delete(self, ids: Ids) -> DeleteReport:
         """Remove one trajectory or several. If an id is unknown, none is removed."""
@@ -150,7 +151,8 @@ class Database:
         for name in ("a_index", "b_index"):
             links[name] = links[name].astype("Int64").mask(links[name] < 0)
         summary: list[Any] = [None if math.isnan(number) else number for number in numbers]
-        return Comparison(*(*summary, None if deciding_link < 0 else deciding_link, links))
+        summary += [None if deciding_link < 0 else deciding_link, links]
+        return Comparison(*summary)
 
     def info(self) -> Info:
         """The totals, and the default parameters."""

@@ -11,7 +11,7 @@ static Status fill_tables(Cpu *cpu, PoolTask task, Tables tables, size_t count, 
     tables.bounds = cpu->bounds.items;
     tables.least_bounds = cpu->least_bounds.items;
     tables.scratch_doubles =
-        round_up(4 * ((size_t)MIN(block->longest, queries->longest) + 2 * MOST_LANES), 8);
+        round_up(4 * ((size_t)MIN(block->longest, queries->longest) + 2 * (size_t)MOST_LANES), 8);
     const size_t workers = pool_threads(tables.pool);
     TRY(scratch_reserve(&cpu->columns, workers * tables.scratch_doubles * sizeof(double), error));
     tables.scratch = cpu->columns.memory;

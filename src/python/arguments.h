@@ -17,7 +17,7 @@ typedef struct Strings {
     size_t count;
 } Strings;
 
-int read_strings(PyObject *tuple, void *strings);
+int read_strings(PyObject *tuple, void *result);
 
 // From a dict of options.
 typedef struct QueryOptions {
@@ -26,7 +26,7 @@ typedef struct QueryOptions {
     Strings keywords;
 } QueryOptions;
 
-int read_query_options(PyObject *dict, void *options);
+int read_query_options(PyObject *dict, void *result);
 void query_options_free(QueryOptions *options);
 
 // From (paths, columns, options), where one of the first two is None. A column is (name, type, values), and
@@ -37,5 +37,5 @@ typedef struct Source {
     trajdb_ingest_options options;
 } Source;
 
-int read_source(PyObject *tuple, void *source);
+int read_source(PyObject *tuple, void *result);
 void source_free(Source *source);

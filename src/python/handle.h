@@ -16,7 +16,7 @@ PyObject *handle_close(PyObject *module, PyObject *capsule);
 PyObject *handle_forget(PyObject *module, PyObject *capsule);
 
 // A converter to a Handle *, or to NULL from None.
-int read_handle(PyObject *capsule, void *handle);
+int read_handle(PyObject *capsule, void *result);
 
 // Evaluates a call to the library into `status`, while other threads run Python.
 #define WITHOUT_GIL(status, call)                                                                            \

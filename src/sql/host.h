@@ -18,7 +18,7 @@ typedef struct Host {
 // With one reference; NULL if memory is short.
 Host *host_new(sqlite3 *connection);
 Host *host_retain(Host *host);
-void host_release(void *host);
+void host_release(void *context);
 
 enum { MOST_ARGUMENTS = 7 };
 

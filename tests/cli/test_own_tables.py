@@ -10,7 +10,7 @@ ADDITIONS = {
         INSERT INTO mine VALUES ('t1', randomblob(20000000));
         CREATE TRIGGER spoil AFTER DELETE ON stat_info BEGIN DELETE FROM mine; END""",
     "collation": "CREATE TABLE mine (x COLLATE backwards PRIMARY KEY); INSERT INTO mine VALUES ('a'), ('b')",
-    "function": "CREATE TABLE mine (x, y AS (twice(x))); CREATE INDEX i ON mine (twice(x)); INSERT INTO mine VALUES (1)",
+    "function": "CREATE TABLE mine (x, y AS (grow(x))); CREATE INDEX i ON mine (grow(x)); INSERT INTO mine VALUES (1)",
     "virtual": """CREATE VIRTUAL TABLE mine USING fts5(x); INSERT INTO mine VALUES ('a');
         CREATE VIEW near AS SELECT * FROM trajdb_topk('t1')""",
     "wal": "PRAGMA journal_mode = WAL; CREATE TABLE mine (x); INSERT INTO mine VALUES (1); ANALYZE; VACUUM",
@@ -20,7 +20,7 @@ ADDITIONS = {
 def as_the_user(trajdb, script=""):
     with closing(sqlite3.connect(trajdb.database)) as connection:
         connection.create_collation("backwards", lambda a, b: (a < b) - (a > b))
-        connection.create_function("twice", 1, lambda x: 2 * x, deterministic=True)
+        connection.create_function("grow", 1, lambda x: 2 * x, deterministic=True)
         connection.executescript(script)
         questions = ["SELECT name, sql FROM sqlite_master", "SELECT * FROM mine", "PRAGMA integrity_check"]
         return [connection.execute(question).fetchall() for question in questions]

@@ -7,7 +7,7 @@
 
 enum { LONG_TRAJECTORY = 2048 }; // a pair with one such can take long enough to want interrupting
 
-// One trajectory's points or runs.
+// One trajectory's points or runs. Only runs have radii.
 typedef struct Side {
     Offsets at;
     size_t count;
@@ -43,7 +43,7 @@ static inline Side member_side(const SpaceScan *space, size_t member, unsigned w
     const uint32_t points = block->stat.point_count[member];
     float *scratch = space->scratch + 3 * space->column_length * worker;
     const Side side = {{scratch, scratch + space->column_length, scratch + 2 * space->column_length,
-                        space->scan.is_coarse ? block->runs.radius + slot : NULL},
+                        block->runs.radius + (space->scan.is_coarse ? slot : 0)},
                        space->scan.is_coarse ? runs_for(points) : points,
                        points};
     offsets_fill(side.at, block, slot, round_up(side.count, FLOATS), block->centre);
@@ -54,8 +54,7 @@ static inline Side query_side(const SpaceScan *space, size_t query) {
     const size_t slot = space->scan.queries->stat.first_slot[query];
     const uint32_t points = space->scan.queries->stat.point_count[query];
     const Offsets all = space->queries;
-    return (Side){
-        {all.x + slot, all.y + slot, all.z + slot, space->scan.is_coarse ? all.radius + slot : NULL},
-        space->scan.is_coarse ? runs_for(points) : points,
-        points};
+    return (Side){{all.x + slot, all.y + slot, all.z + slot, all.radius + (space->scan.is_coarse ? slot : 0)},
+                  space->scan.is_coarse ? runs_for(points) : points,
+                  points};
 }
