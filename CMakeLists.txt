@@ -140,10 +140,13 @@ add_custom_target(manual ALL DEPENDS trajdb.1)
 
 add_library(collect OBJECT src/collect/collection.c)
 
+add_library(store_on_host OBJECT ${store_sources})
+target_compile_definitions(store_on_host PRIVATE TRAJDB_SQL_EXTENSION)
+set_target_properties(store_on_host PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # the linter need not read it twice
+
 file(GLOB sql_sources CONFIGURE_DEPENDS src/sql/*.c)
-add_library(trajdb_sqlite MODULE ${sql_sources} ${store_sources})
-target_compile_definitions(trajdb_sqlite PRIVATE TRAJDB_SQL_EXTENSION)
-target_link_libraries(trajdb_sqlite PRIVATE engine collect)
+add_library(trajdb_sqlite MODULE ${sql_sources})
+target_link_libraries(trajdb_sqlite PRIVATE engine store_on_host collect)
 export_only(trajdb_sqlite sqlite3_trajdbsqlite_init)
 set_target_properties(trajdb_sqlite PROPERTIES PREFIX "")
 

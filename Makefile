@@ -3,6 +3,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
+CTEST_FLAGS ?=
 FUZZ_SECONDS ?= 180
 VENV = $(BUILD)/venv
 
@@ -23,7 +24,7 @@ test:
 	@scripts/install-deps.sh build test
 	cmake -S . -B $(BUILD) -DTRAJDB_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD) --parallel $(JOBS)
-	cd $(BUILD) && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
+	cd $(BUILD) && ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FLAGS)
 
 # The wheel is built from the sdist, and without CUDA, which `all` has compiled already.
 test-installed: all $(VENV)/installed

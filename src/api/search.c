@@ -132,6 +132,7 @@ static Status read_outside_queries(Search *search, const trajdb_queries *queries
     trajdb_ingest_report report = {0};
     const double start_ms = clock_ms();
     TRY(sized_read(&options, sizeof options, queries->read_options, error));
+    options.threads = options.threads > 0 ? options.threads : search->call.options.threads;
     Input input = {.paths = queries->paths, .path_count = queries->path_count};
     TRY(sized_read(&input.table, sizeof input.table, queries->table, error));
     TRY(ingest_read(&input, &options, monitor, &search->outside, &report, error));

@@ -15,7 +15,7 @@ BEST = "music-30"
 
 @pytest.fixture(scope="module")
 def built(run, root, tmp_path_factory):
-    """A folder with a moved prefix and a .deb, from the sdist. It has neither CUDA nor Leaflet."""
+    """A folder with a moved prefix and a .deb, from the sdist. It has no CUDA, no Leaflet and no optimisation."""
     folder = tmp_path_factory.mktemp("built")
     with tarfile.open(
         Path(os.environ.get("TRAJDB_BUILD", root / "build"), f"dist/trajdb-{trajdb.__version__}.tar.gz")
@@ -23,7 +23,15 @@ def built(run, root, tmp_path_factory):
         sdist.extractall(folder, filter="data")
     source = folder / f"trajdb-{trajdb.__version__}"
     run(
-        "cmake", "-S", source, "-B", source / "build", "-DTRAJDB_CUDA=OFF", "-DTRAJDB_TESTS=OFF", "-DTRAJDB_LEAFLET=OFF"
+        "cmake",
+        "-S",
+        source,
+        "-B",
+        source / "build",
+        "-DTRAJDB_CUDA=OFF",
+        "-DTRAJDB_TESTS=OFF",
+        "-DTRAJDB_LEAFLET=OFF",
+        "-DCMAKE_BUILD_TYPE=None",
     )
     run("cmake", "--build", source / "build", "--parallel", os.cpu_count())
     run("cmake", "--install", source / "build", "--prefix", folder / "first")
@@ -85,6 +93,7 @@ def test_pip_from_git(run, root, do_the_main_job):
         site,
         f"git+{root.as_uri()}",
         CMAKE_ARGS="-DTRAJDB_CUDA=OFF",
+        SKBUILD_CMAKE_BUILD_TYPE="None",
     )
     do_the_main_job(site / "bin/trajdb", site / "trajdb/lib/trajdb_sqlite", PYTHONPATH=str(site))
     script = "import trajdb; print(trajdb.__file__, trajdb.open('trajdb.db').topk('music-01').id[0])"
