@@ -97,6 +97,9 @@ typedef struct trajdb_summary {
 
 trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *error);
 
+// A number that every change alters. A copy of the file has the same one. This reads next to nothing.
+trajdb_status trajdb_state(trajdb *db, uint64_t *state, trajdb_error *error);
+
 // Something that is wrong with a database.
 typedef struct trajdb_problem {
     const char *id; // of the trajectory that it affects, or NULL
@@ -272,6 +275,9 @@ typedef enum trajdb_device {
     TRAJDB_DEVICE_GPU = 2,
 } trajdb_device;
 
+// The GPUs that `gpu_index` can name. This starts CUDA.
+uint32_t trajdb_gpu_count(void);
+
 // For `alpha`, `max_dist_m` and `eps_m`: take the default. For `threshold`: none.
 #define TRAJDB_AUTO (-1e300)
 
@@ -292,7 +298,12 @@ typedef struct trajdb_query_options {
     bool with_points; // matches and comparisons come with their trajectories
     trajdb_device device;
     uint32_t gpu_index;
-    uint32_t threads; // a cap; 0 for every CPU the process may use
+    uint32_t threads;    // a cap; 0 for every CPU the process may use
+    uint64_t gpu_memory; // a cap in bytes, from 1 MiB up; 0 for what is free. What does not fit is streamed.
+
+    // Of topk, and of a join with no k: answer only this part, counted from 0, of so many with about equal
+    // work. Their results, one after the other, are the whole job's. A count of 0 is 1.
+    uint32_t shard, shard_count;
 
     // For cross-checks and benchmarks, like `no_prune`; neither changes a result.
     // NULL or "fused"; for unpruned sts topk on a GPU, also "pairwise", "staged" or "sparse".
@@ -320,6 +331,8 @@ typedef struct trajdb_query_stats {
     double alpha;
     double max_dist_m;
     double eps_m;
+    uint64_t state,
+        with_state; // that the answer came from, as trajdb_state gives them; the second is 0 without `with`
 } trajdb_query_stats;
 
 // In all three queries below, an unknown id fails before the first callback, and results stream in bounded
@@ -463,9 +476,16 @@ trajdb_status trajdb_parse_length(const char *text, double *metres, trajdb_error
 trajdb_status trajdb_parse_threshold(const char *text, const char *measure, double *threshold,
                                      trajdb_error *error);
 
-// Reads "auto", "cpu", "gpu" or "gpu:N".
+// Reads "cpu", "gpu" or "auto". The last two may go on with ":N", for the GPU.
 trajdb_status trajdb_parse_device(const char *text, trajdb_device *device, uint32_t *gpu_index,
                                   trajdb_error *error);
+
+// Reads a number with the unit B, kB, MB, GB, KiB, MiB or GiB; K, M and G are the last three.
+trajdb_status trajdb_parse_size(const char *text, uint64_t *bytes, trajdb_error *error);
+
+// Reads "I/N".
+trajdb_status trajdb_parse_shard(const char *text, uint32_t *shard, uint32_t *shard_count,
+                                 trajdb_error *error);
 
 // Reads a time in any spelling that a file may have, unless it is ambiguous.
 trajdb_status trajdb_parse_time(const char *text, int64_t *time_us, trajdb_error *error);

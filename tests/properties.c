@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "query/join.h"
 #include "query/matrix.h"
+#include "query/pairing.h"
 #include "selftest/awkward.h"
 #include "support.h"
 
@@ -153,7 +154,7 @@ static void make_trial(Trial *trial, Measure measure, uint64_t seed, Random *ran
     trial->params.measure = measure;
     trial->params.eps_m = trial->params.max_dist_m = ranges_m[random_below(random, COUNT_OF(ranges_m))];
     assert_ok(awkward_tracks(&spec, &trial->set, &test_error));
-    BlockLimits limits = packed_default_limits(&trial->set);
+    BlockLimits limits = USUAL_LIMITS;
     if (seed % 2 == 1)
         limits.trajectories = 7 + random_below(random, 10);
     assert_ok(trial_prepare(trial, limits, pool, &test_error));
@@ -167,7 +168,7 @@ static void check_measure(Backend *backend, Measure measure, uint64_t first_seed
         Random random = {seed};
         Trial trial;
         make_trial(&trial, measure, seed, &random, backend->pool);
-        const QueryList queries = {&trial.packed.packer, trial.queries.items, trial.queries.count};
+        const Pairing pairing = {&trial.set, &trial.queries, &trial.set, &trial.queries, PARTNERS_OTHERS};
         Searcher searcher = {&trial, backend, {PRUNE_NEVER, KERNEL_FUSED}, 0};
         double deviation = NAN;
         assert_ok(trial_run(&trial, backend, searcher.method, UINT64_MAX, &deviation, &test_error));
@@ -175,10 +176,10 @@ static void check_measure(Backend *backend, Measure measure, uint64_t first_seed
         check_matrix(&trial, backend);
 
         Results all = search(&searcher, (Question){PARTNERS_OTHERS, UINT64_MAX, worst});
-        assert_int_equal(searcher.pairs_scored, topk_point_pairs(&trial.packed, &queries, PARTNERS_OTHERS));
+        assert_int_equal(searcher.pairs_scored, pairing_totals(&pairing).point_pairs);
         all_pairs += searcher.pairs_scored;
         Results sorted = search(&searcher, (Question){PARTNERS_LATER, UINT64_MAX, worst});
-        assert_int_equal(searcher.pairs_scored, topk_point_pairs(&trial.packed, &queries, PARTNERS_LATER));
+        assert_int_equal(searcher.pairs_scored, pairing_totals(&pairing).point_pairs / 2);
         assert_ok(ARRAY_RESIZE(sorted, all.count, &test_error));
         memcpy(sorted.items, all.items, all.count * sizeof *all.items);
         sort_best_first(&sorted);

@@ -234,9 +234,9 @@ static void run_case(void **state) {
         test->add_rows(&trial);
     else
         assert_ok(awkward_tracks(&test->spec, &trial.set, &test_error));
-    const BlockLimits small = {.trajectories = 9, .slots = 500, .places = 400, .terms = 1000};
-    assert_ok(trial_prepare(&trial, test->small_blocks ? small : packed_default_limits(&trial.set), pool,
-                            &test_error));
+    const BlockLimits small = {
+        .trajectories = 9, .slots = 500, .terms = 1000, .table_places = 400, .streamed_bytes = SIZE_MAX};
+    assert_ok(trial_prepare(&trial, test->small_blocks ? small : USUAL_LIMITS, pool, &test_error));
     assert_true(test->small_blocks ? trial.packed.blocks.count > 3 : trial.packed.blocks.count == 1);
 
     if (test->add_rows == very_long)
@@ -249,12 +249,14 @@ static void run_case(void **state) {
     check_rankings(&trial, tested, unpruned, trial.set.tracks.count + 5);
     for (Kernel kernel = KERNEL_FUSED; kernel < backend_kernels(tested, trial.params.measure); kernel++) {
         check_rankings(&trial, tested, (Method){PRUNE_NEVER, kernel}, 4);
-        if (cramped && test->little_scratch)
+        if (cramped && (test->little_scratch || test->small_blocks))
             check_rankings(&trial, cramped,
                            (Method){kernel == KERNEL_FUSED ? PRUNE_ALWAYS : PRUNE_NEVER, kernel}, 4);
     }
     if (test->small_blocks)
         check_matrix(&trial, tested);
+    if (cramped)
+        assert_ok(cramped->ops->load(cramped, NULL, 0, &test_error));
     trial_free(&trial);
 }
 
@@ -273,8 +275,9 @@ static Status open_backends(const char *name) {
     TRY(pool_open(0, &monitor, &pool, &test_error));
     TRY(cpu_backend_open("baseline", &baseline, &test_error));
     if (strcmp(name, "gpu") == 0) {
-        TRY(gpu_backend_open(0, 0, &tested, &test_error));
-        TRY(gpu_backend_open(0, 2000, &cramped, &test_error));
+        TRY(gpu_backend_open((GpuRequest){0}, &tested, &test_error));
+        TRY(gpu_backend_open((GpuRequest){.scratch_bytes = 2000, .always_streams = true}, &cramped,
+                             &test_error));
     } else {
         TRY(cpu_backend_open(name, &tested, &test_error));
     }

@@ -83,7 +83,7 @@ static void check_set(AwkwardSpec spec, double length_m) {
     for (Measure measure = MEASURE_STS; measure < MEASURE_COUNT; measure++) {
         Trial trial = {.params = {measure, 0.5, length_m, length_m}, .use_idf = true};
         assert_ok(awkward_tracks(&spec, &trial.set, &test_error));
-        assert_ok(trial_prepare(&trial, packed_default_limits(&trial.set), pool, &test_error));
+        assert_ok(trial_prepare(&trial, USUAL_LIMITS, pool, &test_error));
         for (uint32_t a = 0; a < spec.track_count; a++)
             for (uint32_t b = 0; b < spec.track_count; b++)
                 if (a != b)

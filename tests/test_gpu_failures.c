@@ -1,6 +1,7 @@
 // A stand-in for the GPU, linked in place of the module's loader: the CPU, but failing at a chosen step.
 #include <limits.h>
 
+#include "pack/packed.h"
 #include "query/backend.h"
 #include "scene.h"
 
@@ -9,6 +10,7 @@ static struct {
     BackendOps ops;
     long steps_left; // the step that takes this to 0 fails, and so does every later one
     int open_devices;
+    size_t block_count;
 } gpu;
 
 static Status step(Error *error) {
@@ -21,6 +23,7 @@ static void on_close(Backend *backend) {
 }
 
 static Status on_load(Backend *backend, const Block *blocks, size_t count, Error *error) {
+    gpu.block_count = count;
     TRY(step(error));
     TRY(gpu.real->load(backend, blocks, count, error));
     backend->batch_queries = 7; // so that results are delivered between steps
@@ -42,10 +45,15 @@ bool gpu_is_inherited(void) {
     return false;
 }
 
-Status gpu_backend_open(uint32_t index, size_t scratch_bytes, Backend **backend, Error *error) {
-    (void)index, (void)scratch_bytes;
+uint32_t gpu_count(void) {
+    return 1;
+}
+
+Status gpu_backend_open(GpuRequest request, Backend **backend, Error *error) {
     TRY(step(error));
     TRY(cpu_backend_open(NULL, backend, error));
+    (*backend)->block_limits = USUAL_LIMITS;
+    (*backend)->block_limits.streamed_bytes = request.memory_bytes > 0 ? request.memory_bytes / 16 : SIZE_MAX;
     gpu.real = (*backend)->ops;
     gpu.ops = *gpu.real;
     gpu.ops.close = on_close;
@@ -65,6 +73,7 @@ typedef struct Asker {
     Bytes results;
     unsigned warnings;
     trajdb_query_stats stats;
+    uint64_t gpu_memory;
 } Asker;
 
 static void count_warnings(void *asker, const char *message) {
@@ -86,6 +95,7 @@ static void end_asker(Asker *asker) {
 static Status ask(Asker *asker, Kind kind, trajdb_device device) {
     trajdb_query_options options = TRAJDB_QUERY_OPTIONS_INIT;
     options.device = device;
+    options.gpu_memory = asker->gpu_memory;
     options.threads = 1;
     options.no_prune = true;
     options.k = kind == JOIN_OF_THE_BEST ? 20 : 0;
@@ -153,7 +163,28 @@ static void a_failure_is_an_error_or_one_warning_and_the_cpu(void **state) {
     }
 }
 
+static void the_blocks_follow_the_memory(void **state) {
+    (void)state;
+    ingest_visits((Visits){0, 200, 20000, 1});
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        Asker cpu;
+        Asker asker;
+        start_asker(&cpu);
+        start_asker(&asker);
+        assert_ok(ask(&cpu, kind, TRAJDB_DEVICE_CPU));
+        for (unsigned turn = 0; turn < 3; turn++) {
+            asker.gpu_memory = turn == 1 ? 1 << 20 : 0;
+            run_undisturbed(&asker, kind, TRAJDB_DEVICE_GPU, text_in(cpu.results));
+            assert_true(turn == 1 ? gpu.block_count > 3 : gpu.block_count == 1);
+            expect_results(&asker, kind, TRAJDB_DEVICE_CPU, "cpu", text_in(cpu.results));
+        }
+        end_asker(&asker);
+        end_asker(&cpu);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {IN_SCENE(a_failure_is_an_error_or_one_warning_and_the_cpu)};
+    const struct CMUnitTest tests[] = {IN_SCENE(a_failure_is_an_error_or_one_warning_and_the_cpu),
+                                       IN_SCENE(the_blocks_follow_the_memory)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +13,7 @@ import pandas as pd
 from ._errors import ArgumentError
 from ._frames import columns_of, frame_of, time_of
 from ._options import (
+    Count,
     FilePath,
     Filters,
     Id,
@@ -22,6 +23,7 @@ from ._options import (
     QueryingAndReading,
     Reading,
     Scoring,
+    Shard,
     convert,
     ids_of,
 )
@@ -37,6 +39,8 @@ Source = pd.DataFrame | FilePath | Iterable[FilePath]
 def _source(source: Source, options: dict[str, object]) -> tuple[object, object, dict[str, object]]:
     if isinstance(source, pd.DataFrame):
         return None, columns_of(source, options), options
+    if isinstance(source, Mapping):
+        raise TypeError("a source is a DataFrame, a path or a list of paths")
     paths = tuple(map(os.fsencode, [source] if isinstance(source, str | bytes | os.PathLike) else source))
     if not paths:
         raise ArgumentError("the list of files is empty")
@@ -91,11 +95,12 @@ class Database:
     def topk(
         self,
         query: Ids | pd.DataFrame | None = None,
-        k: int | None = None,
+        k: Count | None = None,
         *,
         all: bool = False,
         query_file: Source | None = None,
         threshold: Length | None = None,
+        shard: Shard | None = None,
         **options: Unpack[QueryingAndReading],
     ) -> pd.DataFrame:
         """The best matches, as query, rank, id and score: `k` of them, or 10, or all that reach `threshold`.
@@ -106,7 +111,9 @@ class Database:
             raise ArgumentError("topk needs a query; or else all=True; or else query_file")
         if isinstance(query, pd.DataFrame):
             query, query_file = None, query
-        given = convert(options, Querying if query_file is None else QueryingAndReading, k=k, threshold=threshold)
+        given = convert(
+            options, Querying if query_file is None else QueryingAndReading, k=k, threshold=threshold, shard=shard
+        )
         reading = {name: value for name, value in given.items() if name in Reading.__annotations__}
         querying = {name: value for name, value in given.items() if name == "threads" or name not in reading}
         source = None if query_file is None else _source(query_file, reading)
@@ -117,15 +124,16 @@ class Database:
         self,
         threshold: Length | None = None,
         *,
-        k: int | None = None,
+        k: Count | None = None,
         with_: Database | FilePath | None = None,
+        shard: Shard | None = None,
         **options: Unpack[Querying],
     ) -> pd.DataFrame:
         """Every pair that reaches `threshold`, or the `k` best, as a, b and score. Each a may come from `with_`."""
         if with_ is not None and not isinstance(with_, Database):
             with Database(with_) as other:
-                return self.join(threshold, k=k, with_=other, **options)
-        querying = convert(options, Querying, k=k, threshold=threshold)
+                return self.join(threshold, k=k, with_=other, shard=shard, **options)
+        querying = convert(options, Querying, k=k, threshold=threshold, shard=shard)
         columns, stats = self._session.call("join", querying, more=None if with_ is None else with_._session)
         return _with_stats(frame_of(columns), stats)
 
@@ -159,6 +167,10 @@ class Database:
         totals = list(self._session.call("info", {}))
         totals[3:5] = map(time_of, totals[3:5])
         return Info(*totals)
+
+    def state(self) -> int:
+        """A number that every change to the trajectories alters."""
+        return int(self._session.call("state", {}))
 
     def check(self) -> pd.DataFrame:
         """Verify the whole file. The result has id, lost and problem for whatever is damaged, and else no rows."""

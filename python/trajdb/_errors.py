@@ -18,7 +18,7 @@ class InputError(Error, ValueError):
 
 
 class ConflictError(Error):
-    """An id is already stored with other content."""
+    """An id is already stored with other content, or the database changed during a run on a cluster."""
 
 
 class DatabaseError(Error):

@@ -43,13 +43,26 @@ def _cell(value: Any) -> str | bytes | None:
     return _shape_text(value) if hasattr(value, "geom_type") else str(value)
 
 
+def _is_missing(value: object) -> bool:
+    return pd.api.types.is_scalar(value) and bool(pd.isna(value))
+
+
+def _is_weighted_word(item: object) -> bool:
+    return (
+        isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[0], str) and not isinstance(item[1], str)
+    )
+
+
 def _listed(value: Any) -> str:
     """Keywords, perhaps with weights, or coordinates. Unlike JSON it has no escapes, which would join words."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f'"{key}": {weight}' for key, weight in value.items() if weight is not None) + "}"
-    if isinstance(value, list | tuple | np.ndarray):
-        return "[" + ", ".join(_listed(item) for item in value if item is not None) + "]"
-    return str(value)
+    if not isinstance(value, list | tuple | dict | np.ndarray):
+        return str(value)
+    items = list(value.items() if isinstance(value, dict) else value)
+    if isinstance(value, dict) or (items and all(map(_is_weighted_word, items))):
+        return "{" + ", ".join(f'"{word}": {weight}' for word, weight in items if not _is_missing(weight)) + "}"
+    present = [item for item in items if not _is_missing(item)]
+    are_coordinates = any(isinstance(item, float) for item in present)
+    return "[" + ", ".join(map(_listed, items if are_coordinates else present)) + "]"
 
 
 def _column(name: str, values: "pd.Series[Any]") -> Column:
@@ -66,32 +79,54 @@ def _column(name: str, values: "pd.Series[Any]") -> Column:
     return name, Kind.TEXT, tuple(cells.tolist() if is_text else map(_cell, cells))
 
 
-def _with_positions(frame: Any, options: dict[str, object]) -> pd.DataFrame:
-    """A GeoDataFrame as a plain one in WGS 84. Its geometry gives the position, unless the options say otherwise."""
-    name = options.get("geometry", frame.active_geometry_name)
-    others = [column for column, dtype in frame.dtypes.items() if str(dtype) == "geometry"]
-    plain = pd.DataFrame(frame.drop(columns=others))
-    if name not in others or options.keys() & {"lat", "lon", "position"}:
-        return plain
-    shapes = frame[name].to_crs(4326) if frame[name].crs else frame[name]
-    if (shapes.geom_type.dropna() == "Point").all():
+def _with_index(frame: pd.DataFrame) -> tuple[dict[str, Any], list[str]]:
+    """The columns, with the index's levels that have names or hold times; and the names of the latter."""
+    columns: dict[str, Any] = {}
+    for label, values in frame.items():
+        columns.setdefault(str(label), values)
+    time_levels = []
+    for number, label in enumerate(frame.index.names):
+        level = frame.index.get_level_values(number)
+        level = level.to_timestamp() if isinstance(level, pd.PeriodIndex) else level
+        holds_times = level.dtype.kind == "M" or level.inferred_type in ("date", "datetime", "datetime64")
+        name = "index" if label is None else str(label)
+        if name not in columns and (label is not None or holds_times):
+            columns[name] = pd.Series(level)
+            time_levels += [name] * holds_times
+    return columns, time_levels
+
+
+def _choose_time(columns: dict[str, Any], time_levels: list[str], options: dict[str, object]) -> None:
+    """A type says more than a name, unless the name is unmistakable or goes with a column of times of day."""
+    typed = time_levels or [name for name, values in columns.items() if values.dtype.kind == "M"]
+    if len(typed) == 1 and not {"time", "timestamp", "datetime"} & {name.lower() for name in columns}:
+        options.setdefault("time", typed[0])
+
+
+def _take_shapes(columns: dict[str, Any], name: str, options: dict[str, object]) -> None:
+    shapes = columns.pop(name)
+    if set(pd.Series(shapes.array.geom_type).dropna()) <= {"Point"}:
         options.pop("geometry", None)
         options.update(lat=f"{name}.y", lon=f"{name}.x")
-        return plain.assign(**{f"{name}.y": shapes.y.to_numpy(), f"{name}.x": shapes.x.to_numpy()})
-    options["geometry"] = str(name)
-    return plain.assign(**{str(name): shapes.to_numpy()})
+        columns.update({f"{name}.y": pd.Series(shapes.array.y), f"{name}.x": pd.Series(shapes.array.x)})
+    else:
+        options["geometry"] = name
+        columns[name] = shapes
 
 
 def columns_of(frame: pd.DataFrame, options: dict[str, object]) -> tuple[Column, ...]:
-    """Index levels count as columns if they have names or hold times. This may add to the options."""
-    if hasattr(type(frame), "active_geometry_name"):
-        frame = _with_positions(frame, options)
-    columns = [_column(str(name), values) for name, values in frame.items()]
-    for number, name in enumerate(frame.index.names):
-        level = frame.index.get_level_values(number)
-        if name not in frame.columns and (name is not None or level.dtype.kind == "M"):
-            columns.append(_column("index_time" if name is None else str(name), pd.Series(level)))
-    return tuple(columns)
+    """This may add to the options. A GeoDataFrame's geometry gives the position, unless they say otherwise."""
+    columns, time_levels = _with_index(frame)
+    _choose_time(columns, time_levels, options)
+    geometries = [name for name, values in columns.items() if str(values.dtype) == "geometry"]
+    for name in geometries:
+        if columns[name].array.crs:
+            columns[name] = pd.Series(columns[name].array.to_crs(4326))
+    active = frame.geometry.name if hasattr(type(frame), "geometry") and hasattr(frame, "geometry") else None
+    chosen = options.get("geometry", active)
+    if chosen in geometries and not options.keys() & {"lat", "lon", "position"}:
+        _take_shapes(columns, str(chosen), options)
+    return tuple(_column(name, values) for name, values in columns.items())
 
 
 def _values(kind: int, data: bytearray) -> Any:

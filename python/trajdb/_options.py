@@ -3,8 +3,8 @@
 import datetime
 import operator
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal, SupportsIndex, TypedDict
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -14,14 +14,16 @@ from ._errors import ArgumentError
 FilePath = str | os.PathLike[str]
 Id = str | SupportsIndex
 Ids = Id | Iterable[Id]
-Length = float | str
+Number = SupportsFloat
+Count = SupportsIndex
+Length = Number | str
 Moment = str | datetime.date | np.datetime64
-Names = str | Sequence[str]
-Measure = Literal["sts", "hausdorff", "frechet", "dtw", "lcss", "edr"]
+Names = str | int | Iterable[str | int]
+Shard = str | tuple[int, int]
 
 
 class Threads(TypedDict, total=False):
-    threads: int | None
+    threads: Count | None
 
 
 class Reading(Threads, total=False):
@@ -36,23 +38,23 @@ class Reading(Threads, total=False):
     columns: Names | None
     time_format: str | None
     encoding: str | None
-    split_gap: str | datetime.timedelta | None
+    split_gap: str | datetime.timedelta | np.timedelta64 | None
     split_every: Literal["day", "week", "month", "year"] | None
-    min_points: int | None
+    min_points: Count | None
     skip_bad: bool
     skip_zero: bool
 
 
 class Filters(TypedDict, total=False):
-    bbox: Iterable[float] | None
+    bbox: str | Iterable[Number] | None
     since: Moment | None
     until: Moment | None
     keyword: Names | None
 
 
 class Scoring(Threads, total=False):
-    measure: Measure | None
-    alpha: float | None
+    measure: str | None
+    alpha: Number | None
     max_dist: Length | None
     no_idf: bool
     eps: Length | None
@@ -60,6 +62,7 @@ class Scoring(Threads, total=False):
 
 class Querying(Scoring, Filters, total=False):
     device: str | None
+    gpu_memory: int | str | None
     no_prune: bool
     kernel: Literal["fused", "pairwise", "staged", "sparse"] | None
 
@@ -83,15 +86,15 @@ def _count(value: int, most: int = 2**63) -> int:
     return min(operator.index(value), most)
 
 
-def _box(edges: Iterable[float]) -> tuple[float, ...]:
-    box = tuple(map(float, edges))
-    if len(box) != 4 or isinstance(edges, str):
+def _box(edges: str | Iterable[Number]) -> tuple[float, ...]:
+    box = tuple(map(float, edges.split(",") if isinstance(edges, str) else edges))
+    if len(box) != 4:
         raise ValueError("it takes four numbers: west, south, east, north")
     return box
 
 
 def _names(names: Names) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
+    return (str(names),) if isinstance(names, str | int) else tuple(map(str, names))
 
 
 def _duration(value: str | datetime.timedelta) -> str:
@@ -108,8 +111,12 @@ _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     **dict.fromkeys(["k", "min_points"], _count),
     "threads": lambda count: _count(count, 2**31),
     "alpha": float,
+    **dict.fromkeys(
+        ["threshold", "max_dist", "eps"], lambda value: value if isinstance(value, str) else repr(float(value))
+    ),
     "bbox": _box,
     "keyword": _names,
+    "shard": lambda shard: shard if isinstance(shard, str) else "/".join(map(str, shard)),
     "split_gap": _duration,
 }
 

@@ -8,8 +8,25 @@
 #define GPU_START_NS 3e8
 #define GPU_CALL_NS 1e6
 
+// A forked child must not call into its parent's CUDA, even to free.
+static void close_device(Device *device) {
+    if (device->backend && !(device->backend->is_gpu && gpu_is_inherited()))
+        backend_close(device->backend);
+    *device = (Device){0};
+}
+
+// A GPU may be reading the blocks where they lie.
+static void unload_gpu(Engine *engine) {
+    Backend *backend = engine->gpu.backend;
+    Error ignored; // the next load meets it again
+    if (backend && (gpu_is_inherited() || backend->ops->load(backend, NULL, 0, &ignored) != TRAJDB_OK))
+        close_device(&engine->gpu);
+    engine->gpu.is_loaded = false;
+}
+
 static void drop_blocks(Engine *engine) {
-    engine->is_packed = engine->cpu.is_loaded = engine->gpu.is_loaded = false;
+    unload_gpu(engine);
+    engine->is_packed = engine->cpu.is_loaded = false;
     packed_free(&engine->packed);
 }
 
@@ -17,13 +34,6 @@ static void drop_pair_packer(Engine *engine) {
     packer_free(&engine->pair_packer);
     engine->pair_packer = (Packer){0};
     engine->has_pair_packer = false;
-}
-
-// A forked child must not call into its parent's CUDA, even to free.
-static void close_device(Device *device) {
-    if (device->backend && !(device->backend->is_gpu && gpu_is_inherited()))
-        backend_close(device->backend);
-    *device = (Device){0};
 }
 
 Status engine_refresh(Engine *engine, Store *store, unsigned extra_columns, Pool *pool, Error *error) {
@@ -55,8 +65,20 @@ Status engine_open_pair_packer(Engine *engine, bool use_idf, Error *error) {
     return TRAJDB_OK;
 }
 
+static BlockLimits least_limits(BlockLimits a, BlockLimits b) {
+    return (BlockLimits){MIN(a.trajectories, b.trajectories), MIN(a.slots, b.slots), MIN(a.terms, b.terms),
+                         MIN(a.table_places, b.table_places), MIN(a.streamed_bytes, b.streamed_bytes)};
+}
+
+// The CPU takes any blocks, so those of an open GPU serve both.
+static BlockLimits limits_for(const Engine *engine) {
+    return engine->gpu.backend ? least_limits(USUAL_LIMITS, engine->gpu.backend->block_limits) : USUAL_LIMITS;
+}
+
 static bool is_packed_for(const Engine *engine, const Workload *work, bool use_idf) {
+    const BlockLimits limits = limits_for(engine);
     bool suits = engine->is_packed &&
+                 (!engine->gpu.backend || memcmp(&engine->packed.limits, &limits, sizeof limits) == 0) &&
                  (engine->packed_with_idf == use_idf || is_distance(work->params.measure)) &&
                  (work->refines_all || engine->packed.track_count == work->tracks.count);
     for (size_t i = 0; suits && i < work->tracks.count; i++)
@@ -68,13 +90,13 @@ static Status pack(Engine *engine, const Workload *work, bool use_idf, Pool *poo
     if (!is_packed_for(engine, work, use_idf)) {
         drop_blocks(engine);
         TRY(packed_build(&engine->packed, engine_vocabulary(engine, use_idf), &work->tracks,
-                         packed_default_limits(&engine->set), pool, error));
+                         limits_for(engine), pool, error));
         engine->is_packed = true;
         engine->packed_with_idf = use_idf;
     }
     if (!is_distance(work->params.measure) || packed_has_all_runs(&engine->packed))
         return TRAJDB_OK;
-    engine->gpu.is_loaded = false;
+    unload_gpu(engine);
     return packed_add_runs(&engine->packed, pool, error);
 }
 
@@ -117,13 +139,17 @@ static Status load(Engine *engine, Device *device, const Workload *work, Pool *p
     return TRAJDB_OK;
 }
 
-static Status start_gpu(Engine *engine, uint32_t index, const Workload *work, Pool *pool, Monitor *monitor,
-                        Error *error) {
-    if (index != engine->gpu_index || gpu_is_inherited())
+static Status start_gpu(Engine *engine, const trajdb_query_options *options, const Workload *work, Pool *pool,
+                        Monitor *monitor, Error *error) {
+    if (options->gpu_index != engine->gpu_request.index ||
+        options->gpu_memory != engine->gpu_request.memory_bytes || gpu_is_inherited())
         close_device(&engine->gpu);
-    engine->gpu_index = index;
+    engine->gpu_request = (GpuRequest){.index = options->gpu_index, .memory_bytes = options->gpu_memory};
     if (!engine->gpu.backend)
-        TRY(gpu_backend_open(index, 0, &engine->gpu.backend, error));
+        TRY(gpu_backend_open(engine->gpu_request, &engine->gpu.backend, error));
+    TRY(pack(engine, work, !options->no_idf, pool, error));
+    if (!engine->gpu.backend)
+        return FAIL(error, TRAJDB_GPU_ERROR, "it failed while its blocks were replaced");
     const Status status = load(engine, &engine->gpu, work, pool, monitor, error);
     if (status != TRAJDB_OK)
         close_device(&engine->gpu);
@@ -160,10 +186,12 @@ Status engine_give_up_gpu(Engine *engine, const trajdb_query_options *options, c
 
 Status engine_start(Engine *engine, const trajdb_query_options *options, const Workload *work, Pool *pool,
                     Monitor *monitor, Backend **backend, Error *error) {
-    TRY(pack(engine, work, !options->no_idf, pool, error));
+    // A GPU that is asked for says first how large the blocks may be.
+    if (options->device != TRAJDB_DEVICE_GPU)
+        TRY(pack(engine, work, !options->no_idf, pool, error));
     if (options->device == TRAJDB_DEVICE_AUTO ? gpu_looks_faster(engine, work, pool_threads(pool))
                                               : options->device == TRAJDB_DEVICE_GPU) {
-        const Status status = start_gpu(engine, options->gpu_index, work, pool, monitor, error);
+        const Status status = start_gpu(engine, options, work, pool, monitor, error);
         *backend = engine->gpu.backend;
         if (status != TRAJDB_NO_GPU && status != TRAJDB_GPU_ERROR)
             return status;
@@ -194,4 +222,8 @@ Status check_device(trajdb_device device, Error *error) {
     if (device != TRAJDB_DEVICE_AUTO && device != TRAJDB_DEVICE_CPU && device != TRAJDB_DEVICE_GPU)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "unknown device %d", (int)device);
     return TRAJDB_OK;
+}
+
+uint32_t trajdb_gpu_count(void) {
+    return gpu_count();
 }

@@ -24,7 +24,7 @@ typedef struct Engine {
     Packer pair_packer; // for single pairs, which need no blocks of the database
 
     Device cpu, gpu;
-    uint32_t gpu_index;
+    GpuRequest gpu_request;
     bool gpu_is_unusable; // so the automatic choice does not try it again
 } Engine;
 

@@ -98,6 +98,10 @@ trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *err
     return status;
 }
 
+trajdb_status trajdb_state(trajdb *db, uint64_t *state, trajdb_error *error) {
+    return store_state(db->store, state, error);
+}
+
 trajdb_status trajdb_check(trajdb *db, trajdb_problem_callback callback, void *context,
                            trajdb_check_report *report, trajdb_error *error) {
     trajdb_check_report counts = {0};

@@ -66,7 +66,7 @@ trajdb_status trajdb_matrix(trajdb *db, const char *const *ids, size_t id_count,
                             const trajdb_query_options *options, trajdb_matrix_callback callback,
                             void *context, trajdb_query_stats *stats, trajdb_error *error) {
     Matrix matrix = {.callback = callback, .context = context};
-    Status status = query_begin(&matrix.call, db, options, false, error);
+    Status status = query_begin(&matrix.call, db, options, QUERY_OTHER, error);
     if (status == TRAJDB_OK)
         status = score(&matrix, ids, id_count, stats, error);
     query_end(&matrix.call);

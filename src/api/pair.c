@@ -15,7 +15,7 @@ Status pair_begin(PairCall *pair, trajdb *db, const char *a, const char *b,
                   const trajdb_query_options *options, Error *error) {
     *pair = (PairCall){0};
     QueryCall *call = &pair->call;
-    TRY(query_begin(call, db, options, false, error));
+    TRY(query_begin(call, db, options, QUERY_OTHER, error));
     if (call->options.k != 0 || call->options.threshold != TRAJDB_AUTO || filter_is_set(&call->filter))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a comparison takes no k, no threshold and no filter");
     TRY(find_tracks(&db->engine.set.ids, (const char *[]){a, b}, 2, &call->work.tracks, error));

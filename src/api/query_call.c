@@ -8,13 +8,24 @@ static Status check_length(double metres, const char *name, Error *error) {
     return TRAJDB_OK;
 }
 
-static Status check_options(const trajdb_query_options *options, Measure measure, Error *error) {
+static Status check_options(const trajdb_query_options *options, Measure measure, QueryKind kind,
+                            Error *error) {
     if (options->threshold != TRAJDB_AUTO)
         TRY(check_threshold(measure, options->threshold, error));
     if (options->alpha != TRAJDB_AUTO && !(options->alpha >= 0 && options->alpha <= 1))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "alpha must be from 0 to 1, not %g", options->alpha);
     TRY(check_length(options->max_dist_m, "max_dist_m", error));
     TRY(check_length(options->eps_m, "eps_m", error));
+    if (options->gpu_memory > 0 && options->gpu_memory < 1 << 20)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "--gpu-memory must be at least 1 MiB, not %u bytes; write it with a unit, as in 256MiB",
+                    (unsigned)options->gpu_memory);
+    if (options->shard >= MAX(options->shard_count, 1))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "there is no shard %u of %u, since they count from 0",
+                    options->shard, options->shard_count);
+    if (options->shard_count > 1 && kind != QUERY_TOPK && (kind != QUERY_JOIN || options->k > 0))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "--shard is for topk, and for a join by --threshold with no -k");
     return check_device(options->device, error);
 }
 
@@ -59,16 +70,16 @@ unsigned query_extra_columns(const QueryCall *call) {
     return filter_needs_times(&call->filter) ? READ_TIMES : 0;
 }
 
-Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, bool is_topk,
+Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, QueryKind kind,
                    Error *error) {
     *call = (QueryCall){.db = db, .options = TRAJDB_QUERY_OPTIONS_INIT, .start_ms = clock_ms()};
     const trajdb_query_options *chosen = &call->options;
     TRY(sized_read(&call->options, sizeof call->options, options, error));
     Measure measure = MEASURE_STS;
     TRY(measure_named(chosen->measure, &measure, error));
-    TRY(check_options(chosen, measure, error));
+    TRY(check_options(chosen, measure, kind, error));
     TRY(read_filter(chosen->filter, &call->filter, error));
-    TRY(choose_method(call, is_topk && measure == MEASURE_STS, error));
+    TRY(choose_method(call, kind == QUERY_TOPK && measure == MEASURE_STS, error));
     TRY(pool_open(chosen->threads, &db->monitor, &call->pool, error));
     TRY(engine_refresh(&db->engine, db->store, query_extra_columns(call), call->pool, error));
     call->work.params = choose_params(call, measure);
@@ -122,7 +133,9 @@ void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pa
                                          .measure = measure_facts(call->work.params.measure).name,
                                          .alpha = call->work.params.alpha,
                                          .max_dist_m = call->work.params.max_dist_m,
-                                         .eps_m = call->work.params.eps_m};
+                                         .eps_m = call->work.params.eps_m,
+                                         .state = call->db->engine.state,
+                                         .with_state = call->with_state};
     sized_write(stats, &measured, sizeof measured);
     query_advise(call);
 }

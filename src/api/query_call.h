@@ -3,6 +3,8 @@
 
 #include "api/handle.h"
 
+typedef enum QueryKind { QUERY_TOPK, QUERY_JOIN, QUERY_OTHER } QueryKind;
+
 typedef struct QueryCall {
     trajdb *db;
     trajdb_query_options options;
@@ -10,6 +12,7 @@ typedef struct QueryCall {
     Workload work; // the caller fills in the tracks and the amounts
     Pool *pool;
     Backend *backend;
+    StoreState with_state;
 
     bool gave_the_worst_score;
     uint64_t results, results_of_first_run;
@@ -20,7 +23,7 @@ typedef struct QueryCall {
 } QueryCall;
 
 // Checks the options and brings the handle's engine up to date. Follow with query_end, after a failure too.
-Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, bool is_topk,
+Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, QueryKind kind,
                    Error *error);
 
 // What the call needs loaded besides what scoring does.

@@ -5,6 +5,7 @@
 #include "api/views.h"
 #include "ingest/ingest.h"
 #include "query/join.h"
+#include "query/pairing.h"
 
 enum { DEFAULT_K = 10 };
 
@@ -71,10 +72,12 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
     Engine *engine = &call->db->engine;
     const trajdb_query_options *options = &call->options;
     const Measure measure = call->work.params.measure;
+    Pairing pairing = {search->query_set, &search->queries, &engine->set, &call->work.tracks, partners};
+    pairing_keep_shard(&pairing, options->shard, options->shard_count);
+    const PairingTotals totals = pairing_totals(&pairing);
     call->work.queries = (double)search->queries.count;
-    for (size_t i = 0; i < search->queries.count; i++)
-        call->work.query_points += search->query_set->tracks.items[search->queries.items[i]].point_count;
-    call->work.partner_share = partners == PARTNERS_LATER ? 0.5 : 1;
+    call->work.query_points = (double)totals.query_points;
+    call->work.partner_share = totals.share;
 
     const bool is_outside = search->query_set != &engine->set;
     if (is_outside)
@@ -97,9 +100,9 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
                                     .context = search,
                                     .method = call->work.method};
     TRY(query_run(call, run, search, error));
-    const uint64_t point_pairs = topk_point_pairs(&engine->packed, &search->request.queries, partners);
+
     // A query that was shed has met some blocks twice.
-    query_report(call, point_pairs, MIN(search->pairs_scored, point_pairs), stats);
+    query_report(call, totals.point_pairs, MIN(search->pairs_scored, totals.point_pairs), stats);
     return TRAJDB_OK;
 }
 
@@ -163,7 +166,7 @@ trajdb_status trajdb_topk(trajdb *db, const trajdb_queries *queries, const trajd
                           trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
                           trajdb_error *error) {
     Search search = {.callback = callback, .context = context};
-    Status status = query_begin(&search.call, db, options, true, error);
+    Status status = query_begin(&search.call, db, options, QUERY_TOPK, error);
     if (status == TRAJDB_OK)
         status = topk(&search, queries, stats, error);
     search_free(&search);
@@ -179,6 +182,7 @@ static Status join(Search *search, trajdb *with, trajdb_query_stats *stats, Erro
         TRY(engine_refresh(&with->engine, with->store, query_extra_columns(call), call->pool, error));
         call->load_ms += clock_ms() - start_ms;
     }
+    call->with_state = with ? with->engine.state : 0;
     search->query_set = &(with ? with : call->db)->engine.set;
     TRY(find_passing(call, call->db, &call->work.tracks, error));
     TRY(with && with != call->db ? find_passing(call, with, &search->queries, error)
@@ -190,7 +194,7 @@ trajdb_status trajdb_join(trajdb *db, trajdb *with, const trajdb_query_options *
                           trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
                           trajdb_error *error) {
     Search search = {.callback = callback, .context = context};
-    Status status = query_begin(&search.call, db, options, false, error);
+    Status status = query_begin(&search.call, db, options, QUERY_JOIN, error);
     if (status == TRAJDB_OK)
         status = join(&search, with, stats, error);
     search_free(&search);

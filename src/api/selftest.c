@@ -39,7 +39,8 @@ static Status open_devices(Call *call, Error *error) {
     const trajdb_selftest_options *options = &call->options;
     if (options->device == TRAJDB_DEVICE_CPU) {
         error_set(&call->why_no_gpu, TRAJDB_NO_GPU, "the CPU was asked for");
-    } else if (gpu_backend_open(options->gpu_index, 0, &call->tested, error) != TRAJDB_OK) {
+    } else if (gpu_backend_open((GpuRequest){.index = options->gpu_index}, &call->tested, error) !=
+               TRAJDB_OK) {
         if (options->device == TRAJDB_DEVICE_GPU)
             return gpu_unusable(error, KERNEL_FUSED);
         call->why_no_gpu = *error;

@@ -59,19 +59,56 @@ trajdb_status trajdb_parse_threshold(const char *text, const char *measure, doub
     return check_threshold(named, *threshold, error);
 }
 
+// Digits alone. A number too large to hold reads as the largest.
+static bool read_whole(Text text, uint32_t *number) {
+    uint64_t value = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        if (!is_digit(text.bytes[i]))
+            return false;
+        value = MIN(value * 10 + (uint64_t)(text.bytes[i] - '0'), UINT32_MAX);
+    }
+    *number = (uint32_t)value;
+    return text.length > 0;
+}
+
 trajdb_status trajdb_parse_device(const char *text, trajdb_device *device, uint32_t *gpu_index,
                                   trajdb_error *error) {
     static const char *const NAMES[] = {
         [TRAJDB_DEVICE_AUTO] = "auto", [TRAJDB_DEVICE_CPU] = "cpu", [TRAJDB_DEVICE_GPU] = "gpu"};
-    const bool has_index = strncmp(text, "gpu:", 4) == 0 && is_digit(text[4]);
-    char *end = NULL;
-    const unsigned long long index = has_index ? strtoull(text + 4, &end, 10) : 0;
-    *gpu_index = (uint32_t)MIN(index, UINT32_MAX);
-    for (*device = TRAJDB_DEVICE_AUTO; *device < COUNT_OF(NAMES); ++*device)
-        if (strcmp(has_index && *end == '\0' ? "gpu" : text, NAMES[*device]) == 0)
+    *gpu_index = 0;
+    for (*device = TRAJDB_DEVICE_AUTO; *device < COUNT_OF(NAMES); ++*device) {
+        Text rest = text_of(text);
+        if (text_take_prefix(&rest, NAMES[*device]) &&
+            (rest.length == 0 ||
+             (*device != TRAJDB_DEVICE_CPU && text_take_prefix(&rest, ":") && read_whole(rest, gpu_index))))
             return TRAJDB_OK;
+    }
     return FAIL(error, TRAJDB_BAD_ARGUMENT, "'%s' is not a device; write auto, cpu, gpu or gpu:N",
                 excerpt(text_of(text)).string);
+}
+
+trajdb_status trajdb_parse_size(const char *text, uint64_t *bytes, trajdb_error *error) {
+    static const Unit BYTES[] = {{"", 1},         {"b", 1},        {"kb", 1e3},    {"mb", 1e6},
+                                 {"gb", 1e9},     {"k", 0x1p10},   {"m", 0x1p20},  {"g", 0x1p30},
+                                 {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}};
+    const Text size = text_trim(text_of(text));
+    double value = 0;
+    if (!read_quantity(size, BYTES, COUNT_OF(BYTES), &value) || value < 1)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "'%s' is not a size above 0; write 256MiB or 1.5GB",
+                    excerpt(size).string);
+    *bytes = (uint64_t)fmin(value, 0x1p62);
+    return TRAJDB_OK;
+}
+
+trajdb_status trajdb_parse_shard(const char *text, uint32_t *shard, uint32_t *shard_count,
+                                 trajdb_error *error) {
+    const char *slash = strchr(text, '/');
+    if (!slash || !read_whole(text_between(text, slash), shard) ||
+        !read_whole(text_of(slash + 1), shard_count) || *shard >= *shard_count || *shard_count == UINT32_MAX)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "'%s' is not a shard; write I/N, with I from 0 to N - 1, as in 0/8",
+                    excerpt(text_of(text)).string);
+    return TRAJDB_OK;
 }
 
 trajdb_status trajdb_parse_time(const char *text, int64_t *time_us, trajdb_error *error) {

@@ -58,7 +58,10 @@ Status bytes_append(Bytes *bytes, const void *source, size_t length, Error *erro
 // Replaces the contents by `count` copies of `value`.
 Status u32s_fill(U32s *array, size_t count, uint32_t value, Error *error);
 
-// Uninitialised memory for free(), aligned for any vector and on huge pages where the system has them.
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+// Uninitialised memory for free(), aligned for any vector. From HUGE_PAGE_BYTES up it has whole ones to
+// itself.
 Status memory_allocate_aligned(void *pointer, size_t bytes, Error *error);
 
 static inline size_t divide_up(size_t count, size_t step) {

@@ -14,20 +14,28 @@ static int write_matches(void *output, const trajdb_matches *matches) {
     return stop;
 }
 
-static int draw_matches(void *output, const trajdb_matches *matches) {
-    static const Field PROPERTIES[] = {{"role", FIELD_TEXT},
-                                       {"query", FIELD_TEXT},
-                                       {"rank", FIELD_LITERAL},
-                                       {"id", FIELD_TEXT},
-                                       {"score", FIELD_LITERAL}};
+typedef struct Drawing {
+    Output *output;
+    const char *measure;
+} Drawing;
+
+static int draw_matches(void *context, const trajdb_matches *matches) {
+    const Drawing *drawing = context;
+    static const Field PROPERTIES[] = {{"role", FIELD_TEXT},     {"query", FIELD_TEXT},
+                                       {"rank", FIELD_LITERAL},  {"id", FIELD_TEXT},
+                                       {"score", FIELD_LITERAL}, {"measure", FIELD_TEXT}};
     int stop = 0;
     for (size_t rank = 0; rank <= matches->count && !stop; rank++) {
         const trajdb_trajectory *shape = &matches->trajectories[rank];
         const NumberCell rank_cell = count_cell(rank);
         const NumberCell score = score_cell(rank == 0 ? NAN : matches->scores[rank - 1]);
-        const char *cells[] = {rank == 0 ? "query" : "match", matches->query, rank_cell.text, shape->id,
-                               score.text};
-        stop = output_feature(output, (Record){PROPERTIES, cells, COUNT_OF(cells)}, shape);
+        const char *cells[] = {rank == 0 ? "query" : "match",
+                               matches->query,
+                               rank_cell.text,
+                               shape->id,
+                               score.text,
+                               drawing->measure};
+        stop = output_feature(drawing->output, (Record){PROPERTIES, cells, COUNT_OF(cells)}, shape);
     }
     return stop;
 }
@@ -42,8 +50,11 @@ static trajdb_status report(trajdb *db, const Request *request, Output *output, 
     trajdb_query_stats stats = {.size = sizeof stats};
     trajdb_query_options options = request->query;
     options.with_points = output_is_map(output);
-    const trajdb_matches_callback write = options.with_points ? draw_matches : write_matches;
-    return finish_query(request, trajdb_topk(db, &queries, &options, write, output, &stats, error), &stats);
+    Drawing drawing = {output, options.measure ? options.measure : "sts"};
+    const trajdb_status status =
+        options.with_points ? trajdb_topk(db, &queries, &options, draw_matches, &drawing, &stats, error)
+                            : trajdb_topk(db, &queries, &options, write_matches, output, &stats, error);
+    return finish_query(request, status, &stats);
 }
 
 static int run(const Request *request) {

@@ -129,6 +129,18 @@ static int set_device(const Option *option, const char *value, void *field) {
                         &error);
 }
 
+static int set_size(const Option *option, const char *value, void *field) {
+    trajdb_error error;
+    return check_parsed(option, trajdb_parse_size(value, field, &error), &error);
+}
+
+static int set_shard(const Option *option, const char *value, void *field) {
+    trajdb_query_options *query = field;
+    trajdb_error error;
+    return check_parsed(option, trajdb_parse_shard(value, &query->shard, &query->shard_count, &error),
+                        &error);
+}
+
 static int add_word(const Option *option, const char *value, void *field) {
     (void)option;
     return word_list_add(field, strdup(value));
@@ -212,6 +224,10 @@ const Option OPTIONS[] = {
      set_until, FIELD(filter)},
     {"keyword", 0, FOR_FILTERS, "WORD", "only those with this word; repeat it to ask for several", add_word,
      FIELD(keywords)},
+    {"shard", 0, FOR_SEARCHES, "I/N", "only part I, from 0, of N equal parts of the job", set_shard,
+     FIELD(query)},
+    {"gpu-memory", 0, FOR_QUERIES, "SIZE", "the most GPU memory to use: 256MiB, 4GB (default: what is free)",
+     set_size, FIELD(query.gpu_memory)},
     {"no-prune", 0, FOR_QUERIES, NULL, "score every pair, as a cross-check; the results are the same",
      set_flag, FIELD(query.no_prune)},
     {"kernel", 0, FOR_QUERIES, "NAME",

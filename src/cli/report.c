@@ -41,12 +41,14 @@ trajdb_status finish_query(const Request *request, trajdb_status status, const t
     console_clear();
     fprintf(stderr, "{\"device\": \"%s\", \"device_name\": ", stats->device);
     write_json_string(stderr, stats->device_name);
-    fprintf(stderr,
-            ", \"kernel\": \"%s\", \"threads\": %" PRIu64 ", \"load_ms\": %.3f, \"query_ms\": %.3f, "
-            "\"point_pairs\": %" PRIu64 ", \"point_pairs_scored\": %" PRIu64
-            ", \"measure\": \"%s\", \"alpha\": %s, \"max_dist_m\": %s, \"eps_m\": %s}\n",
-            stats->kernel, stats->threads, stats->load_ms, stats->query_ms, stats->point_pairs,
-            stats->point_pairs_scored, stats->measure, number_cell(stats->alpha).text,
-            number_cell(stats->max_dist_m).text, number_cell(stats->eps_m).text);
+    fprintf(
+        stderr,
+        ", \"kernel\": \"%s\", \"threads\": %" PRIu64 ", \"load_ms\": %.3f, \"query_ms\": %.3f, "
+        "\"point_pairs\": %" PRIu64 ", \"point_pairs_scored\": %" PRIu64
+        ", \"measure\": \"%s\", \"alpha\": %s, \"max_dist_m\": %s, \"eps_m\": %s, \"state\": \"%016" PRIx64
+        "\"}\n",
+        stats->kernel, stats->threads, stats->load_ms, stats->query_ms, stats->point_pairs,
+        stats->point_pairs_scored, stats->measure, number_cell(stats->alpha).text,
+        number_cell(stats->max_dist_m).text, number_cell(stats->eps_m).text, stats->state);
     return status;
 }

@@ -29,6 +29,7 @@ static Status cpu_load(Backend *backend, const Block *blocks, size_t count, Erro
     (void)count, (void)error;
     ((Cpu *)backend)->blocks = blocks;
     backend->batch_queries = BATCH_QUERIES;
+    backend->batch_slots = BATCH_SLOTS;
     backend->batch_terms = SIZE_MAX;
     backend->most_survivors = backend->batch_results = BATCH_RESULTS;
     return TRAJDB_OK;

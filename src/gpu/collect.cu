@@ -62,8 +62,8 @@ __global__ void __launch_bounds__(THREADS)
 Status gpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                    Survivors *survivors, Error *error) {
     Gpu *gpu = nullptr;
-    TRY(gpu_enter(backend, &gpu, error));
-    const StatInfoTable &members = gpu->blocks[job->block].view.stat;
+    TRY(gpu_enter_job(backend, *job, &gpu, error));
+    const StatInfoTable &members = gpu->block->view.stat;
     const size_t room = MIN(gpu->most_survivors, window_count * members.count);
     TRY(gpu->windows.upload(windows, window_count, error));
     TRY(gpu->pairs.reserve(room, error));

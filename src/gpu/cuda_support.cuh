@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda_runtime.h>
+#include <utility>
 
 #include "base/array.h"
 
@@ -28,11 +29,26 @@ __device__ inline size_t thread_number() {
     return size_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }
 
+// What a back end may take of the device's memory, and has taken.
+struct Budget {
+    size_t limit = SIZE_MAX, used = 0;
+    bool is_tight = false; // so arrays grow with no slack
+};
+
+// That of the back end which the thread entered last. New allocations count against it.
+inline thread_local Budget *current_budget = nullptr;
+
 template <typename Item> class DeviceArray {
   public:
     DeviceArray() = default;
     DeviceArray(const DeviceArray &) = delete;
-    DeviceArray &operator=(const DeviceArray &) = delete;
+    // The other array frees what this one had.
+    DeviceArray &operator=(DeviceArray &&other) noexcept {
+        std::swap(items_, other.items_);
+        std::swap(capacity_, other.capacity_);
+        std::swap(budget_, other.budget_);
+        return *this;
+    }
     ~DeviceArray() {
         release();
     }
@@ -45,10 +61,17 @@ template <typename Item> class DeviceArray {
     Status reserve(size_t count, Error *error) {
         if (items_ && count <= capacity_)
             return TRAJDB_OK;
-        const size_t grown = MAX(count + (items_ ? count / 2 : 0), size_t{1});
+        const size_t grown = MAX(count + (items_ && !current_budget->is_tight ? count / 2 : 0), size_t{1});
         release();
+        budget_ = current_budget;
+        if (grown * sizeof(Item) > budget_->limit - budget_->used)
+            return FAIL(
+                error, TRAJDB_GPU_ERROR,
+                "the job needs more than the %zu MiB of its memory that are free or that --gpu-memory allows",
+                budget_->limit >> 20);
         CUDA_TRY(cudaMalloc(&items_, grown * sizeof(Item)));
         capacity_ = grown;
+        budget_->used += grown * sizeof(Item);
         return TRAJDB_OK;
     }
 
@@ -72,6 +95,8 @@ template <typename Item> class DeviceArray {
         // This fails only after an error that has been reported, or as the process ends.
         if (items_ && cudaFree(items_) != cudaSuccess)
             (void)cudaGetLastError();
+        if (items_)
+            budget_->used -= capacity_ * sizeof(Item);
         items_ = nullptr;
         capacity_ = 0;
     }
@@ -79,4 +104,5 @@ template <typename Item> class DeviceArray {
   private:
     Item *items_ = nullptr;
     size_t capacity_ = 0;
+    Budget *budget_ = nullptr;
 };

@@ -22,10 +22,19 @@ __global__ void offset_runs(Runs runs, const float4 *offsets, float4 *run_offset
 
 Status DeviceBlock::upload(const Block &block, Error *error) {
     TRY(memory.upload(block.memory, block.memory_bytes, error));
+    attach(block, memory.items());
+    return TRAJDB_OK;
+}
+
+void DeviceBlock::attach(const Block &block, char *copy) {
     host = &block;
     view = block;
-    block_lay_out(&view, memory.items());
-    return TRAJDB_OK;
+    block_lay_out(&view, copy);
+}
+
+Status DeviceBlock::compute_own_offsets(Error *error) {
+    TRY(compute_offsets(view.centre, error));
+    return view.runs.is_filled ? compute_run_offsets(error) : TRAJDB_OK;
 }
 
 Status DeviceBlock::compute_offsets(Vector3 centre, Error *error) {

@@ -23,6 +23,8 @@ struct DeviceBlock {
     DeviceArray<float4> run_offsets; // of each slot of the runs, with the radius in `w`
 
     Status upload(const Block &block, Error *error);
+    void attach(const Block &block, char *copy); // which is on the device already
+    Status compute_own_offsets(Error *error);    // of its places and any runs, from its own centre
     Status compute_offsets(Vector3 centre, Error *error);
     Status compute_run_offsets(Error *error); // after the places'
 

@@ -1,8 +1,10 @@
 // The GPU back end's state, and its operations, which live in several files.
 #pragma once
 
+#include <memory>
+
 #include "gpu/postings.cuh"
-#include "gpu/table/word_rows.cuh"
+#include "gpu/stream.cuh"
 #include "query/backend.h"
 
 // Of a kernel whose warps take one task after another.
@@ -11,18 +13,14 @@ struct Progress {
     int is_stopping;
 };
 
-struct Gpu : Backend {
-    int device = 0;
-    unsigned multiprocessors = 0;
-    size_t scratch_cap = 0; // as asked for; 0 for none
-    size_t table_bytes = 0; // what the tables of one pass may take
+// What is on the device for one set of blocks.
+struct Loaded {
+    std::unique_ptr<DeviceBlock[]> resident; // all of them,
+    std::unique_ptr<BlockStream> stream;     // or else this
 
-    DeviceBlock *blocks = nullptr;
     DeviceBlock queries;
     DeviceArray<uint32_t> bounds; // [query][member]
-
-    WordRows word_rows;
-    DeviceArray<char> levels, nearest;
+    DeviceArray<char> tables;     // whatever a scan or a traversal needs, for its own length
 
     DeviceArray<KeyWindow> windows;
     DeviceArray<RankKey> keys;
@@ -38,11 +36,27 @@ struct Gpu : Backend {
     DeviceArray<char> workspace; // CUB's
 };
 
+// The budget comes before the arrays, so as to outlive them.
+struct Gpu : Backend, Budget, Loaded {
+    GpuRequest request = {};
+    unsigned multiprocessors = 0;
+    size_t table_bytes = 0;             // what `tables` may take
+    const DeviceBlock *block = nullptr; // of the job in hand
+};
+
 // Makes the back end's device the calling thread's.
 inline Status gpu_enter(Backend *backend, Gpu **gpu, Error *error) {
-    *gpu = static_cast<Gpu *>(backend);
-    return cuda_status(cudaSetDevice((*gpu)->device), error);
+    current_budget = *gpu = static_cast<Gpu *>(backend);
+    return cuda_status(cudaSetDevice(static_cast<int>((*gpu)->request.index)), error);
 }
+
+// Also sets `block`.
+Status gpu_enter_job(Backend *backend, const Job &job, Gpu **gpu, Error *error);
+
+// Sets the budget's limit, and from it `block_limits`.
+Status set_budget(Gpu &gpu, Error *error);
+
+Status gpu_load(Backend *backend, const Block *blocks, size_t count, Error *error);
 
 // Between the launches of long work, so that it can be interrupted.
 inline Status wait_and_poll(const Gpu &gpu, Error *error) {
@@ -66,8 +80,8 @@ Status bound_distances(Gpu &gpu, const Job &job, Error *error);
 Status score_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 Status refine_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 
-// Allocates what scan_through_tables will usually need.
-Status reserve_tables(Gpu &gpu, const Block &block, Error *error);
+// What scan_through_tables needs for each place, besides the queries' words: at least, and to be fastest.
+extern const size_t LEAST_TABLE_BYTES, BEST_TABLE_BYTES;
 
 Status gpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                    Survivors *survivors, Error *error);

@@ -31,7 +31,7 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
     TRY(gpu.task_ends.reserve(count, error));
     TRY(gpu.sums.reserve(count, error));
     const Tasks tasks = {gpu.queries.side(),
-                         gpu.blocks[job.block].side(),
+                         gpu.block->side(),
                          gpu.pairs.items(),
                          count,
                          pair_by_pair ? MIN(count / PAIRS_PER_WHOLE_TILE + 1, MOST_WHOLE_TILES) : 0,
@@ -81,11 +81,11 @@ __global__ void lower_bounds(StatInfoTable queries, StatInfoTable members, const
 
 Status gpu_score(Backend *backend, const Job *job, size_t count, Error *error) {
     Gpu *gpu = nullptr;
-    TRY(gpu_enter(backend, &gpu, error));
+    TRY(gpu_enter_job(backend, *job, &gpu, error));
     if (is_distance(job->measure))
         return score_distances(*gpu, *job, count, error);
     TRY(sum_pairs(*gpu, *job, count, Bounding{job->model.fine}, job->model.with_words, error));
-    lower_bounds<<<blocks_for(count), THREADS>>>(gpu->queries.view.stat, gpu->blocks[job->block].view.stat,
+    lower_bounds<<<blocks_for(count), THREADS>>>(gpu->queries.view.stat, gpu->block->view.stat,
                                                  gpu->pairs.items(), gpu->sums.items(), count,
                                                  job->model.fine, gpu->bounds.items());
     CHECK_LAUNCH();
@@ -95,7 +95,7 @@ Status gpu_score(Backend *backend, const Job *job, size_t count, Error *error) {
 Status gpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
                   Error *error) {
     Gpu *gpu = nullptr;
-    TRY(gpu_enter(backend, &gpu, error));
+    TRY(gpu_enter_job(backend, *job, &gpu, error));
     if (count == 0)
         return TRAJDB_OK;
     TRY(gpu->pairs.upload(pairs, count, error));

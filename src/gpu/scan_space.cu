@@ -35,7 +35,7 @@ Status add_halves(Gpu &gpu, const Job &job, Side queries, Side members, Error *e
 } // namespace
 
 Status scan_by_place(Gpu &gpu, const Job &job, bool is_coarse, Error *error) {
-    const DeviceBlock &block = gpu.blocks[job.block];
+    const DeviceBlock &block = *gpu.block;
     if (!is_coarse)
         return add_halves<false>(gpu, job, gpu.queries.side(), block.side(), error);
     TRY(gpu.queries.compute_run_offsets(error));

@@ -109,13 +109,13 @@ __global__ void __launch_bounds__(SELECT_THREADS)
 Status gpu_select(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                   uint32_t limit, RankKey *keys, uint32_t *counts, Error *error) {
     Gpu *gpu = nullptr;
-    TRY(gpu_enter(backend, &gpu, error));
+    TRY(gpu_enter_job(backend, *job, &gpu, error));
     TRY(gpu->windows.upload(windows, window_count, error));
     TRY(gpu->keys.reserve(window_count * limit, error));
     TRY(gpu->key_counts.reserve(window_count, error));
     select_keys<<<static_cast<unsigned>(window_count), SELECT_THREADS>>>(
-        gpu->blocks[job->block].view.stat, gpu->bounds.items(), gpu->windows.items(), limit,
-        gpu->keys.items(), gpu->key_counts.items());
+        gpu->block->view.stat, gpu->bounds.items(), gpu->windows.items(), limit, gpu->keys.items(),
+        gpu->key_counts.items());
     CHECK_LAUNCH();
     TRY(gpu->key_counts.download(counts, window_count, error));
     return gpu->keys.download(keys, window_count * limit, error);

@@ -62,11 +62,26 @@ static Status fill_cell(Arrays *arrays, uint32_t number, size_t row, Error *erro
                         : "the time is outside the years 0 to 9999");
 }
 
+// Integers become floats in a column that has a gap, and long ones are then rounded together.
+static Status check_id(const Arrays *arrays, Role role, size_t row, Error *error) {
+    const RoleColumns *id = &arrays->rows.columns.roles[role];
+    for (size_t i = 0; i < id->count; i++) {
+        const trajdb_column *column = &arrays->table->columns[id->columns[i]];
+        if (column->type == TRAJDB_COLUMN_REAL && fabs(((const double *)column->values)[row]) >= 0x1p53)
+            return FAIL(error, TRAJDB_BAD_INPUT,
+                        "column '%s': the id is too long for a float to hold; read the column as text",
+                        excerpt(text_of(column->name)).string);
+    }
+    return TRAJDB_OK;
+}
+
 static Status take_row(Arrays *arrays, size_t row, Error *error) {
     for (size_t i = 0; row < ROWS_SAMPLED && i < arrays->table->column_count; i++)
         arrays->cells[i] = text_at(&arrays->table->columns[i], row);
     for (size_t i = 0; i < arrays->used.count; i++)
         TRY(fill_cell(arrays, arrays->used.items[i], row, error));
+    TRY(check_id(arrays, ROLE_ID, row, error));
+    TRY(check_id(arrays, ROLE_LINE_ID, row, error));
     return rows_take(&arrays->rows, arrays->cells, row + 1, error);
 }
 

@@ -144,8 +144,10 @@ function togglePin(track) {
 
 // ---- The list ----
 
-// Only metres get so large.
-const scoreText = (score) => (score < 100 ? score.toFixed(6) : `${Math.round(score).toLocaleString("en")} m`);
+function scoreText({ measure, score }) {
+  if (!["hausdorff", "frechet", "dtw"].includes(measure)) return score.toFixed(6);
+  return `${score.toLocaleString("en", { maximumFractionDigits: score < 100 ? 2 : 0 })} m`;
+}
 
 function listMore() {
   const list = byId("list");
@@ -154,7 +156,7 @@ function listMore() {
     swatch.style.background = track.colour;
     const button = (track.button = element("button", ""));
     const rank = track.role === "match" ? track.rank : track.role.length === 1 ? track.role : "";
-    const score = track.role === "match" ? scoreText(track.score) : track.role === "query" ? "query" : "";
+    const score = track.role === "match" ? scoreText(track) : track.role === "query" ? "query" : "";
     button.append(element("span", "rank", rank), swatch, element("span", "id", track.id), element("span", "score", score));
     button.title = track.id;
     button.onmouseenter = button.onfocus = () => highlight(track);
@@ -185,7 +187,8 @@ function show(group) {
   }
   document.title = byId("title").textContent = titleOf(tracks);
   const summary = SUMMARY.filter((name) => tracks[0]?.role === "a" && name in tracks[0]);
-  byId("summary").replaceChildren(...summary.flatMap((name) => [element("dt", "", name), element("dd", "", tracks[0][name])]));
+  const valueOf = (name) => (name === "score" ? scoreText(tracks[0]) : tracks[0][name]);
+  byId("summary").replaceChildren(...summary.flatMap((name) => [element("dt", "", name), element("dd", "", valueOf(name))]));
   byId("list").replaceChildren();
   listMore();
   highlight(null);

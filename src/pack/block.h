@@ -65,6 +65,23 @@ typedef struct Block {
     size_t memory_bytes;
 } Block;
 
+// A block takes no more tracks once it has reached one of these.
+typedef struct BlockLimits {
+    size_t trajectories, slots, terms;
+    size_t table_places; // of a block with words or repeated places, which has a row of a table for each
+    size_t streamed_bytes;
+} BlockLimits;
+
+// On a GPU: the float32 offsets of its places and runs.
+static inline size_t block_offset_bytes(const Block *block) {
+    return ((size_t)block->place_count + block->runs.slot_count + SPARE_SLOTS) * 4 * sizeof(float);
+}
+
+// What it takes to stream such blocks through a GPU, where one is in use while the next arrives.
+static inline size_t block_streamed_bytes(const Block *block) {
+    return 2 * block->memory_bytes + block_offset_bytes(block);
+}
+
 typedef struct TermRange {
     uint32_t first, end;
 } TermRange;

@@ -2,14 +2,11 @@
 
 #include "pack/sketch.h"
 
-BlockLimits packed_default_limits(const TrackSet *set) {
-    // With words, a scan needs tables with a row for each place.
-    const bool has_words = set->terms.word.count > 0;
-    return (BlockLimits){.trajectories = 1 << 18,
-                         .slots = 1 << 23,
-                         .places = has_words ? 1 << 19 : SIZE_MAX,
-                         .terms = 1 << 25};
-}
+const BlockLimits USUAL_LIMITS = {.trajectories = 1 << 18,
+                                  .slots = 1 << 23,
+                                  .terms = 1 << 25,
+                                  .table_places = 1 << 19,
+                                  .streamed_bytes = SIZE_MAX};
 
 // Tracks this long are rare and slow anyway, and need no order among themselves.
 enum { LONGEST_GROUP = 1024 };
@@ -56,6 +53,7 @@ static Status pack_blocks(Packed *packed, const U32s *tracks, BlockLimits limits
 Status packed_build(Packed *packed, Vocabulary vocabulary, const U32s *tracks, BlockLimits limits, Pool *pool,
                     Error *error) {
     const TrackSet *set = vocabulary.set;
+    packed->limits = limits;
     TRY(packer_open(&packed->packer, set, vocabulary, error));
     TRY(u32s_fill(&packed->index_in_block, set->tracks.count, NO_NUMBER, error));
     uint32_t *order = NULL;

@@ -6,14 +6,15 @@
 
 typedef struct Packed {
     Packer packer; // also packs stored queries
+    BlockLimits limits;
     ARRAY(Block) blocks;
     U32s block_ends;     // one more than each block's last track
     U32s index_in_block; // of each track of the set, or NO_NUMBER
     size_t track_count, point_count;
 } Packed;
 
-// The limits that suit the back ends.
-BlockLimits packed_default_limits(const TrackSet *set);
+// These suit the back ends, unless one is short of memory.
+extern const BlockLimits USUAL_LIMITS;
 
 // Packs the ascending `tracks` of the vocabulary's set, which must outlive it. The zeroed `packed` must be
 // freed, after a failure too.

@@ -41,13 +41,46 @@ static void start_block(Packer *packer) {
     renumbering_clear(&packer->places);
     renumbering_clear(&packer->labels);
     packer->has_all = false;
-    packer->taken = packer->slot_count = packer->term_count = 0;
+    packer->taken = packer->slot_count = packer->run_slot_count = packer->term_count = 0;
+}
+
+static void count_slots(Packer *packer, const Track *track) {
+    packer->slot_count += round_up(track->point_count, LANE_SLOTS);
+    packer->run_slot_count += run_slots_for(track->point_count);
+}
+
+// With the counts and the size of what has been taken, but no memory.
+static Block measure_block(const Packer *packer) {
+    const TrackSet *set = packer->set;
+    Block block = {
+        .stat.count = (uint32_t)packer->taken,
+        .slot_count = (uint32_t)packer->slot_count,
+        .runs.slot_count = (uint32_t)packer->run_slot_count,
+        .place_count = (uint32_t)(packer->has_all ? set->places.lat.count : packer->places.members.count),
+        .vector_count =
+            (uint32_t)(packer->has_all ? set->terms.label_ends.count : packer->labels.members.count),
+        .term_count = (uint32_t)packer->term_count,
+        .word_count = (uint32_t)packer->searched_word_count};
+    block_lay_out(&block, NULL);
+    return block;
+}
+
+static bool is_full(const Packer *packer, BlockLimits limits) {
+    if (packer->taken >= limits.trajectories || packer->slot_count >= limits.slots ||
+        packer->term_count >= limits.terms)
+        return true;
+    const Block block = measure_block(packer);
+    // A block that almost repeats its places may do so after another track.
+    const bool needs_tables =
+        block.term_count > 0 || block.slot_count / (REPEATS_FOR_TABLES - 1) >= block.place_count;
+    return (needs_tables && block.place_count >= limits.table_places) ||
+           block_streamed_bytes(&block) >= limits.streamed_bytes;
 }
 
 static Status take_track(Packer *packer, uint32_t number, Error *error) {
     const TrackSet *set = packer->set;
     const Track *track = &set->tracks.items[number];
-    packer->slot_count += round_up(track->point_count, LANE_SLOTS);
+    count_slots(packer, track);
     for (size_t point = track->first_point; point < track->first_point + track->point_count; point++) {
         const uint32_t place = set->point_place.items[point];
         if (packer->places.successor[place] != 0)
@@ -69,8 +102,7 @@ Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLi
     start_block(packer);
     do {
         TRY(take_track(packer, tracks[packer->taken++], error));
-    } while (packer->taken < MIN(count, limits.trajectories) && packer->slot_count < limits.slots &&
-             packer->places.members.count < limits.places && packer->term_count < limits.terms);
+    } while (packer->taken < count && !is_full(packer, limits));
     return TRAJDB_OK;
 }
 
@@ -80,9 +112,10 @@ bool packer_take_all(Packer *packer, BlockLimits limits) {
     packer->taken = set->tracks.count;
     packer->term_count = set->terms.word.count;
     for (size_t i = 0; i < set->tracks.count; i++)
-        packer->slot_count += round_up(set->tracks.items[i].point_count, LANE_SLOTS);
-    packer->has_all = packer->taken <= limits.trajectories && packer->slot_count <= limits.slots &&
-                      set->places.lat.count <= limits.places && packer->term_count <= limits.terms;
+        count_slots(packer, &set->tracks.items[i]);
+    packer->has_all = true;
+    if (is_full(packer, limits))
+        start_block(packer);
     return packer->has_all;
 }
 
@@ -219,19 +252,12 @@ static void fill_vectors(void *context, size_t first, size_t end, unsigned worke
 Status packer_pack(Packer *packer, const uint32_t *tracks, Pool *pool, Block *block, Error *error) {
     const TrackSet *set = packer->set;
     const size_t count = packer->taken;
-    *block = (Block){.stat.count = (uint32_t)count, .word_count = (uint32_t)packer->searched_word_count};
+    *block = measure_block(packer);
     for (size_t i = 0; i < count; i++) {
         const uint32_t points = set->tracks.items[tracks[i]].point_count;
         block->point_count += points;
         block->longest = MAX(block->longest, points);
-        block->runs.slot_count += run_slots_for(points);
     }
-    block->slot_count = (uint32_t)packer->slot_count;
-    block->place_count = (uint32_t)(packer->has_all ? set->places.lat.count : packer->places.members.count);
-    block->vector_count =
-        (uint32_t)(packer->has_all ? set->terms.label_ends.count : packer->labels.members.count);
-    block->term_count = (uint32_t)packer->term_count;
-    block_lay_out(block, NULL);
     TRY(memory_allocate_aligned((void *)&block->memory, block->memory_bytes, error));
     block_lay_out(block, block->memory);
 

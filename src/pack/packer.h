@@ -5,11 +5,6 @@
 #include "base/tracks.h"
 #include "pack/block.h"
 
-// A block takes no more tracks once it has reached one of these.
-typedef struct BlockLimits {
-    size_t trajectories, slots, places, terms;
-} BlockLimits;
-
 // Gives the members of a large set small numbers, in order of first use.
 typedef struct Renumbering {
     uint32_t *successor; // of each member, its number plus 1, or 0: so pages that are never used cost nothing
@@ -24,7 +19,7 @@ typedef struct Packer {
     size_t longest_label; // in terms
     Renumbering places, labels;
     bool has_all; // and then keeps the set's own numbers
-    size_t taken, slot_count, term_count;
+    size_t taken, slot_count, run_slot_count, term_count;
 } Packer;
 
 // The set that is searched, which gives words their numbers and their idf.

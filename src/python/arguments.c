@@ -65,19 +65,20 @@ static int parse_dict(PyObject *dict, const char *format, char **names, ...) {
 }
 
 int read_query_options(PyObject *dict, void *result) {
-    static const char *const NAMES[] = {"measure",  "kernel",    "k",        "threads", "alpha",  "no_idf",
-                                        "no_prune", "threshold", "max_dist", "eps",     "device", "since",
-                                        "until",    "bbox",      "keyword",  NULL};
+    static const char *const NAMES[] = {"measure",  "kernel",     "k",        "threads", "alpha",   "no_idf",
+                                        "no_prune", "threshold",  "max_dist", "eps",     "device",  "since",
+                                        "until",    "gpu_memory", "shard",    "bbox",    "keyword", NULL};
     QueryOptions *options = result;
     trajdb_query_options *query = &options->query;
     trajdb_filter *filter = &options->filter;
     *query = (trajdb_query_options)TRAJDB_QUERY_OPTIONS_INIT;
     int no_idf = 0, no_prune = 0;
     const char *threshold = NULL, *max_dist = NULL, *eps = NULL, *device = NULL, *since = NULL, *until = NULL;
-    if (!PARSE_DICT(dict, "|ssKIdppssssss(dddd)O&", NAMES, &query->measure, &query->kernel, &query->k,
+    const char *gpu_memory = NULL, *shard = NULL;
+    if (!PARSE_DICT(dict, "|ssKIdppssssssss(dddd)O&", NAMES, &query->measure, &query->kernel, &query->k,
                     &query->threads, &query->alpha, &no_idf, &no_prune, &threshold, &max_dist, &eps, &device,
-                    &since, &until, &filter->west, &filter->south, &filter->east, &filter->north,
-                    read_strings, &options->keywords))
+                    &since, &until, &gpu_memory, &shard, &filter->west, &filter->south, &filter->east,
+                    &filter->north, read_strings, &options->keywords))
         return 0;
     query->no_idf = no_idf;
     query->no_prune = no_prune;
@@ -94,6 +95,8 @@ int read_query_options(PyObject *dict, void *result) {
         (max_dist && trajdb_parse_length(max_dist, &query->max_dist_m, &error)) ||
         (eps && trajdb_parse_length(eps, &query->eps_m, &error)) ||
         (device && trajdb_parse_device(device, &query->device, &query->gpu_index, &error)) ||
+        (gpu_memory && trajdb_parse_size(gpu_memory, &query->gpu_memory, &error)) ||
+        (shard && trajdb_parse_shard(shard, &query->shard, &query->shard_count, &error)) ||
         (since && trajdb_parse_time(since, &filter->since_us, &error)) ||
         (until && trajdb_parse_time(until, &filter->until_us, &error));
     return failed ? raise_error(&error) : 1;

@@ -23,12 +23,12 @@ static PyObject *take_columns(Collection *rows, trajdb_status status, trajdb_err
 static PyObject *with_stats(PyObject *result, const trajdb_query_stats *stats) {
     if (!result)
         return NULL;
-    return Py_BuildValue("N{ss,ss,ss,sK,sd,sd,sK,sK,ss,sd,sd,sd}", result, "device", stats->device,
+    return Py_BuildValue("N{ss,ss,ss,sK,sd,sd,sK,sK,ss,sd,sd,sd,sK,sK}", result, "device", stats->device,
                          "device_name", stats->device_name, "kernel", stats->kernel, "threads",
                          stats->threads, "load_ms", stats->load_ms, "query_ms", stats->query_ms,
                          "point_pairs", stats->point_pairs, "point_pairs_scored", stats->point_pairs_scored,
                          "measure", stats->measure, "alpha", stats->alpha, "max_dist_m", stats->max_dist_m,
-                         "eps_m", stats->eps_m);
+                         "eps_m", stats->eps_m, "state", stats->state, "with_state", stats->with_state);
 }
 
 // ---- Calls on a database ----
@@ -79,6 +79,12 @@ static PyObject *info(Call *call) {
     return Py_BuildValue("KKKLLddL", summary.trajectories, summary.points, summary.words,
                          summary.first_time_us, summary.last_time_us, summary.alpha, summary.max_dist_m,
                          summary.format_version);
+}
+
+static PyObject *state(Call *call) {
+    uint64_t found = 0;
+    WITHOUT_GIL(call->status, trajdb_state(call->db, &found, &call->error));
+    return succeeded(call->status, &call->error) ? PyLong_FromUnsignedLongLong(found) : NULL;
 }
 
 static PyObject *check(Call *call) {
@@ -215,9 +221,10 @@ static PyObject *score(Call *call) {
 static const struct {
     const char *name;
     PyObject *(*run)(Call *call);
-} CALLS[] = {{"ingest", ingest}, {"delete", delete_ids},    {"info", info},  {"check", check},
-             {"list", list},     {"export", export_points}, {"topk", topk},  {"join", join},
-             {"matrix", matrix}, {"compare", compare},      {"score", score}};
+} CALLS[] = {{"ingest", ingest},        {"delete", delete_ids}, {"info", info},
+             {"state", state},          {"check", check},       {"list", list},
+             {"export", export_points}, {"topk", topk},         {"join", join},
+             {"matrix", matrix},        {"compare", compare},   {"score", score}};
 
 static PyObject *call_by_name(PyObject *module, PyObject *arguments) {
     (void)module;
@@ -244,11 +251,21 @@ static PyObject *version(PyObject *module, PyObject *nothing) {
     return PyUnicode_FromString(trajdb_version());
 }
 
+static PyObject *gpu_count(PyObject *module, PyObject *nothing) {
+    (void)module, (void)nothing;
+    uint32_t count = 0;
+    WITHOUT_GIL(count, trajdb_gpu_count());
+    return PyLong_FromUnsignedLong(count);
+}
+
 PyMODINIT_FUNC PyInit__native(void) {
-    static PyMethodDef functions[] = {
-        {"open", handle_open, METH_VARARGS, NULL}, {"close", handle_close, METH_O, NULL},
-        {"forget", handle_forget, METH_O, NULL},   {"call", call_by_name, METH_VARARGS, NULL},
-        {"version", version, METH_NOARGS, NULL},   {0}};
+    static PyMethodDef functions[] = {{"open", handle_open, METH_VARARGS, NULL},
+                                      {"close", handle_close, METH_O, NULL},
+                                      {"forget", handle_forget, METH_O, NULL},
+                                      {"call", call_by_name, METH_VARARGS, NULL},
+                                      {"gpu_count", gpu_count, METH_NOARGS, NULL},
+                                      {"version", version, METH_NOARGS, NULL},
+                                      {0}};
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "trajdb._native", .m_methods = functions};
     return PyModuleDef_Init(&module);
 }

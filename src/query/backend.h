@@ -36,14 +36,16 @@ typedef struct Costs {
     double round;                                // of selecting and refining, however small the job
 } Costs;
 
-enum { BATCH_RESULTS = 1 << 22 };
+enum { BATCH_SLOTS = 1 << 20, BATCH_RESULTS = 1 << 22 };
 
 typedef struct Backend Backend;
 
 typedef struct BackendOps {
     void (*close)(Backend *backend);
 
-    // Replaces the loaded blocks, which must stay alive and in place, and sets the limits of a batch.
+    // Replaces the loaded blocks, and sets the limits of a batch. They must stay alive and in place until the
+    // next
+    // load, which may be of none, or the close.
     Status (*load)(Backend *backend, const Block *blocks, size_t count, Error *error);
 
     // At most `batch_queries` queries, with their runs, which must stay alive while they are used.
@@ -85,7 +87,8 @@ struct Backend {
     bool is_gpu;
     char name[128];
     Costs costs;
-    size_t batch_queries, most_survivors;
+    BlockLimits block_limits; // of a GPU, for its memory
+    size_t batch_queries, batch_slots, most_survivors;
     size_t batch_terms;   // counted slot by slot
     size_t batch_results; // the most that a batch holds, unless one query has more
 
@@ -104,9 +107,21 @@ Status cpu_backend_open(const char *instructions, Backend **backend, Error *erro
 
 // ---- The GPU ----
 
-// Loads the GPU module and starts the device. `scratch_bytes` caps the tables of a scan; 0 chooses from the
-// free memory. Fails with TRAJDB_NO_GPU or TRAJDB_GPU_ERROR, and the bare reason as the message.
-Status gpu_backend_open(uint32_t index, size_t scratch_bytes, Backend **backend, Error *error);
+typedef struct GpuRequest {
+    uint32_t index;
+    uint64_t memory_bytes; // a cap; 0 for what is free
+
+    // For tests.
+    size_t scratch_bytes; // unless it is 0, work as if no more were left beside the blocks
+    bool always_streams;
+} GpuRequest;
+
+// Loads the GPU module and starts the device. Fails with TRAJDB_NO_GPU or TRAJDB_GPU_ERROR, and the bare
+// reason as the message.
+Status gpu_backend_open(GpuRequest request, Backend **backend, Error *error);
+
+// 0 if none can be used.
+uint32_t gpu_count(void);
 
 // Whether this process was forked from one that had started the GPU, which it then cannot use.
 bool gpu_is_inherited(void);
@@ -114,7 +129,8 @@ bool gpu_is_inherited(void);
 // The one symbol that the module exports, under the name GPU_MODULE_SYMBOL.
 typedef struct GpuModule {
     const char *version; // TRAJDB_VERSION: the structs above hold only within a version
-    Status (*open)(uint32_t index, size_t scratch_bytes, Backend **backend, Error *error);
+    uint32_t (*count)(void);
+    Status (*open)(GpuRequest request, Backend **backend, Error *error);
 } GpuModule;
 
 #define GPU_MODULE_SYMBOL "trajdb_gpu_module"

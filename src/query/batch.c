@@ -9,15 +9,42 @@ uint64_t query_list_points(const QueryList *list) {
     return points;
 }
 
+static size_t slot_terms(const TrackSet *set, Track track) {
+    size_t terms = 0;
+    for (size_t slot = 0; slot < round_up(track.point_count, LANE_SLOTS); slot++) {
+        const uint32_t label =
+            set->places.label
+                .items[set->point_place.items[track.first_point + MIN(slot, track.point_count - 1)]];
+        terms += terms_end(&set->terms, label) - terms_start(&set->terms, label);
+    }
+    return terms;
+}
+
+// How many queries from `first` on the back end has room for; at least one.
+static size_t count_fitting(const Batch *batch, size_t first) {
+    const QueryList *list = &batch->list;
+    const Backend *backend = batch->backend;
+    const TrackSet *set = list->packer->set;
+    const size_t most = MIN(MIN(backend->batch_queries, batch->most_queries), list->count - first);
+    size_t count = 0;
+    for (size_t slots = 0; count < most; count++) {
+        slots += round_up(set->tracks.items[list->tracks[first + count]].point_count, LANE_SLOTS);
+        if (slots > backend->batch_slots)
+            break;
+    }
+    const bool terms_may_not_fit = backend->batch_slots * list->packer->longest_label > backend->batch_terms;
+    for (size_t i = 0, terms = 0; terms_may_not_fit && i < count; i++) {
+        terms += slot_terms(set, set->tracks.items[list->tracks[first + i]]);
+        count = terms > backend->batch_terms ? i : count;
+    }
+    return MAX(count, 1);
+}
+
 static Status pack_from(Batch *batch, size_t first, Block *block, Error *error) {
     const QueryList *list = &batch->list;
     Pool *pool = batch->backend->pool;
-    const BlockLimits limits = {
-        .trajectories = MIN(batch->backend->batch_queries, batch->most_queries),
-        .slots = MIN(batch->backend->batch_terms / MAX(list->packer->longest_label, 1), 1 << 20),
-        .places = SIZE_MAX,
-        .terms = 1 << 25};
-    TRY(packer_take(list->packer, list->tracks + first, list->count - first, limits, error));
+    const BlockLimits limits = {SIZE_MAX, SIZE_MAX, USUAL_LIMITS.terms, SIZE_MAX, SIZE_MAX};
+    TRY(packer_take(list->packer, list->tracks + first, count_fitting(batch, first), limits, error));
     TRY(packer_pack(list->packer, list->tracks + first, pool, block, error));
     return sketch_runs(block, pool, error);
 }

@@ -32,7 +32,7 @@ static Status find_module(char path[PATH_MAX + sizeof MODULE_NAME], Error *error
     return TRAJDB_OK;
 }
 
-Status gpu_backend_open(uint32_t index, size_t scratch_bytes, Backend **backend, Error *error) {
+static Status load_module(const GpuModule **loaded, Error *error) {
     if (gpu_is_inherited())
         return FAIL(error, TRAJDB_NO_GPU, "this process was forked after its parent had started CUDA");
     char path[PATH_MAX + sizeof MODULE_NAME];
@@ -47,17 +47,33 @@ Status gpu_backend_open(uint32_t index, size_t scratch_bytes, Backend **backend,
     if (strcmp(module->version, TRAJDB_VERSION) != 0)
         return FAIL(error, TRAJDB_GPU_ERROR, "%s is from trajdb %s, not %s; reinstall trajdb", path,
                     module->version, TRAJDB_VERSION);
-    const Status status = module->open(index, scratch_bytes, backend, error);
+    *loaded = module;
+    return TRAJDB_OK;
+}
+
+#else
+
+static Status load_module(const GpuModule **loaded, Error *error) {
+    (void)loaded;
+    return FAIL(error, TRAJDB_NO_GPU, "this trajdb was built without CUDA");
+}
+
+#endif
+
+Status gpu_backend_open(GpuRequest request, Backend **backend, Error *error) {
+    const GpuModule *module = NULL;
+    TRY(load_module(&module, error));
+    const Status status = module->open(request, backend, error);
     if (status != TRAJDB_NO_GPU)
         starting_process = getpid();
     return status;
 }
 
-#else
-
-Status gpu_backend_open(uint32_t index, size_t scratch_bytes, Backend **backend, Error *error) {
-    (void)index, (void)scratch_bytes, (void)backend;
-    return FAIL(error, TRAJDB_NO_GPU, "this trajdb was built without CUDA");
+uint32_t gpu_count(void) {
+    const GpuModule *module = NULL;
+    Error ignored;
+    const uint32_t count = load_module(&module, &ignored) == TRAJDB_OK ? module->count() : 0;
+    if (count > 0)
+        starting_process = getpid();
+    return count;
 }
-
-#endif

@@ -11,7 +11,7 @@ typedef struct Search {
     Batch batch;
     Matches matches;
     BlockSearch in_block;
-    uint64_t points_before_batch; // of the queries
+    uint64_t points_before_batch; // in a self-join, of the packed tracks
     uint64_t pairs_scored;
 } Search;
 
@@ -74,6 +74,15 @@ static Status search_next_batch(Search *search, Error *error) {
     return TRAJDB_OK;
 }
 
+// A self-join's queries are a run of the packed tracks.
+static uint64_t points_before_queries(const Packed *packed, const TopkRequest *request) {
+    const bool is_self_join = request->partners == PARTNERS_LATER && request->queries.count > 0;
+    uint64_t points = 0;
+    for (uint32_t track = 0; is_self_join && track < request->queries.tracks[0]; track++)
+        points += packed_holds(packed, track) ? packed->packer.set->tracks.items[track].point_count : 0;
+    return points;
+}
+
 Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scored,
                 Error *error) {
     const size_t k = MAX(MIN(request->k, packed->track_count), 1);
@@ -81,7 +90,8 @@ Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, ui
                      .request = request,
                      .k = k,
                      .fitting_queries = backend->batch_results / (topk_has_threshold(request) ? 1 : k),
-                     .batch = {.list = request->queries, .backend = backend}};
+                     .batch = {.list = request->queries, .backend = backend},
+                     .points_before_batch = points_before_queries(packed, request)};
     size_t first_batch = 0;
     search.in_block = (BlockSearch){.packed = packed,
                                     .backend = backend,
@@ -99,14 +109,4 @@ Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, ui
     matches_free(&search.matches);
     block_search_free(&search.in_block);
     return status;
-}
-
-uint64_t topk_point_pairs(const Packed *packed, const QueryList *queries, Partners partners) {
-    uint64_t pairs = 0;
-    for (size_t i = 0; i < queries->count; i++) {
-        const uint64_t points = queries->packer->set->tracks.items[queries->tracks[i]].point_count;
-        const bool is_left_out = partners != PARTNERS_ALL && packed_holds(packed, queries->tracks[i]);
-        pairs += points * (packed->point_count - (is_left_out ? points : 0));
-    }
-    return partners == PARTNERS_LATER ? pairs / 2 : pairs;
 }

@@ -38,7 +38,3 @@ static inline bool topk_has_threshold(const TopkRequest *request) {
 // NULL; it gets the pairs of points of the queries and those partners that were not pruned.
 Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scored,
                 Error *error);
-
-// The pairs of a query's point and a partner's point. For PARTNERS_LATER the queries must be the packed
-// tracks.
-uint64_t topk_point_pairs(const Packed *packed, const QueryList *queries, Partners partners);

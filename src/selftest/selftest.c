@@ -164,7 +164,7 @@ static Status play_scene(const SelftestRun *run, AwkwardSpec spec, Trial *trial,
     spec.seed = run->seed;
     spec.track_count = run->size;
     TRY(awkward_tracks(&spec, &trial->set, error));
-    TRY(trial_prepare(trial, packed_default_limits(&trial->set), run->tested->pool, error));
+    TRY(trial_prepare(trial, USUAL_LIMITS, run->tested->pool, error));
     TRY(time_trial(trial, run->tested, &result->error, &result->time_ms, error));
     return time_trial(trial, run->yardstick, &result->error, yardstick_ms, error);
 }

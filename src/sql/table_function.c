@@ -58,7 +58,8 @@ static int disconnect_table(sqlite3_vtab *table) {
     return SQLITE_OK;
 }
 
-// The plan's number has a bit for each argument that is given. They then come in order.
+// The plan's number has a bit for each argument that is given, which then come in order; and above those, one
+// for each that the statement mentions.
 static int plan(sqlite3_vtab *base, sqlite3_index_info *info) {
     const Table *table = (Table *)base;
     int given = 0;
@@ -79,6 +80,8 @@ static int plan(sqlite3_vtab *base, sqlite3_index_info *info) {
         if (is_wanted && !(info->idxNum >> argument))
             return SQLITE_CONSTRAINT;
     }
+    info->idxNum |= (int)(info->colUsed >> table->result_count & ((1U << MOST_ARGUMENTS) - 1))
+                    << MOST_ARGUMENTS;
     // So dear that SQLite runs it as seldom as it can, and not once for each row of another table.
     info->estimatedCost = 1e12;
     info->estimatedRows = 100;
@@ -139,6 +142,16 @@ static int run_function(Cursor *cursor, sqlite3_value **arguments) {
     return sqlite_code_for(status);
 }
 
+// SQLite would take such an argument for NULL, and quietly drop every row.
+static int refuse_argument(Table *table, int argument) {
+    sqlite3_free(table->base.zErrMsg);
+    table->base.zErrMsg =
+        sqlite3_mprintf("%s: %s is an argument; give it once, in the call or with = or IN, and qualify a "
+                        "column of another table that has one of this function's names",
+                        table->function->name, table->function->arguments[argument]);
+    return SQLITE_ERROR;
+}
+
 // The inner table of a join starts again for each outer row, and need not search again.
 static int start(sqlite3_vtab_cursor *base, int given, const char *unused, int count,
                  sqlite3_value **values) {
@@ -147,6 +160,8 @@ static int start(sqlite3_vtab_cursor *base, int given, const char *unused, int c
     sqlite3_value *arguments[MOST_ARGUMENTS] = {0};
     bool is_repeat = cursor->has_rows;
     for (int i = 0; i < MOST_ARGUMENTS; i++) {
+        if ((given >> MOST_ARGUMENTS & ~given) >> i & 1)
+            return refuse_argument((Table *)base->pVtab, i);
         arguments[i] = given >> i & 1 ? *values++ : NULL;
         is_repeat &= is_same_value(arguments[i], cursor->arguments[i]);
     }
@@ -191,7 +206,9 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
     const int argument = column - ((Table *)base->pVtab)->result_count;
     if (argument < 0)
         give_cell(context, cursor->rows.layout[column].type, cursor->cells[column]);
-    else if (cursor->arguments[argument])
+    else if (!cursor->arguments[argument] || sqlite3_value_type(cursor->arguments[argument]) == SQLITE_NULL)
+        return refuse_argument((Table *)base->pVtab, argument);
+    else
         sqlite3_result_value(context, cursor->arguments[argument]);
     return SQLITE_OK;
 }

@@ -15,6 +15,10 @@ enum {
 };
 
 static Status not_there(const Store *store, Error *error) {
+    if (store->borrowed)
+        return FAIL(error, TRAJDB_NOT_FOUND,
+                    "%s is empty; open the trajdb file as the main database, and attach others to it",
+                    store->path);
     return FAIL(error, TRAJDB_NOT_FOUND,
                 "no database at %s; check the path, or create one with 'trajdb ingest FILE'", store->path);
 }

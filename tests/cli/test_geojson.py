@@ -53,7 +53,7 @@ def test_topk_has_the_query_and_then_its_matches(trajdb):
     query = ["topk", "--query-file", trajdb.write("q.csv", "id,lat,lon,text\nb,1,2,here\n"), "-k2"]
     own, *matches = features(trajdb, *query)
     assert own == (
-        {"role": "query", "query": "b", "rank": 0, "id": "b", "score": None, "coordText": ["here"]},
+        {"role": "query", "query": "b", "rank": 0, "id": "b", "score": None, "measure": "sts", "coordText": ["here"]},
         "Point",
         [2, 1],
     )

@@ -113,3 +113,34 @@ def test_a_gpu_that_is_out_of_memory(trajdb, checkins):
         assert "out of memory; use --device cpu" in trajdb.error(*query, "--device=gpu")
         out, notes = trajdb.run(*query)
     assert out == expected and notes.count("warning: using the CPU") == 1
+
+
+STREAMED = [
+    "topk --queries ids",
+    "topk --queries ids --no-prune",
+    "topk --queries ids --alpha 1 -k 5000",
+    "topk --query t1 --kernel pairwise",
+    "topk --query t1 --kernel staged",
+    "topk --query-file outside.csv --keyword w7",
+    "join --threshold 0.9",
+    "join --threshold 0.9 --shard 1/3",
+    "join -k 50 --measure hausdorff",
+    "topk --queries ids --measure dtw",
+    "topk --queries ids --measure edr --eps 2km --no-prune",
+    "matrix --ids ids",
+]
+
+
+@pytest.mark.parametrize("size", ["1MiB", "3MB"])
+def test_a_database_past_the_gpus_memory_gives_the_same(trajdb, checkins, size):
+    trajdb.ingest(checkins(9000))  # over 2 MB on the device
+    trajdb.write("ids", "".join(f"t{n}\n" for n in range(0, 9000, 45)))
+    trajdb.write("outside.csv", checkins(40, seed=2))
+    for command in STREAMED:
+        expected = trajdb.rows(*command.partition(" --kernel")[0].split(), "--device=cpu")
+        assert trajdb.rows(*command.split(), "--device=gpu", "--gpu-memory", size) == expected != [], command
+
+
+def test_one_trajectory_past_the_gpus_memory(trajdb, long_query):
+    trajdb.ingest(long_query)
+    assert "--gpu-memory" in trajdb.error("topk", "--query=short", "--device=gpu", "--gpu-memory=1MiB")

@@ -62,6 +62,11 @@ FORMS = {
     "date and time": lambda table: table.assign(date=table.time.dt.normalize(), time=table.time.dt.time),
     "index": lambda table: table.set_index(["id", "time"]),
     "unnamed time index": lambda table: table.set_index("time").rename_axis(None),
+    "time index of any name": lambda table: (
+        table.assign(date="2000-01-01", travel_time=1).set_index("time").rename_axis("seen")
+    ),
+    "times of any name": lambda table: table.rename(columns={"time": "recorded_at"}),
+    "gaps in lists": lambda table: table.assign(keywords=[["bar", np.nan, "café"], None, ["x", pd.NA]]),
     "reversed": lambda table: table[::-1],
     "lists": lambda table: through_parquet(table.assign(keywords=[["bar", "café"], None, ["x"]])),
     "sets": lambda table: table.assign(keywords=[{"café", "bar"}, np.nan, {"x"}]),
@@ -83,9 +88,10 @@ def test_every_form_is_stored_alike(form):
     pd.testing.assert_frame_equal(stored(FORMS[form](frame())), stored("clean.csv"), check_exact=True)
 
 
-def test_a_projection_is_undone():
+@pytest.mark.parametrize("kind", [gpd.GeoDataFrame, pd.DataFrame])
+def test_a_projection_is_undone(kind):
     table = frame()[:2]
-    found = stored(with_points(table).to_crs(31287))
+    found = stored(kind(with_points(table).to_crs(31287)))
     assert np.allclose(found[["lat", "lon"]], stored(table)[["lat", "lon"]], rtol=0, atol=1e-7)
 
 
@@ -102,9 +108,10 @@ def test_text_is_verbatim_and_an_export_ingests_again():
     assert stored(first).equals(first)
 
 
-def test_weights_from_a_dict():
+@pytest.mark.parametrize("weights", [{"x": 3, "y": 4, "z": np.nan}, [("x", 3.0), ("y", 4.0)]])
+def test_weights(weights):
     with trajdb.open("new.db") as db:
-        db.ingest(pd.DataFrame({"id": ["a", "b"], "lat": 1, "lon": 2, "keywords": [{"x": 3, "y": 4}, {"x": 1}]}))
+        db.ingest(pd.DataFrame({"id": ["a", "b"], "lat": 1, "lon": 2, "keywords": [weights, {"x": 1}]}))
         assert db.score("a", "b", alpha=0) == 2 * 3 / 5
 
 
@@ -137,6 +144,7 @@ def test_a_frame_is_a_query_too(db):
         (frame().assign(id=["a", "a\0b", "c"]), "DataFrame:2: column 'id': the text has a NUL"),
         (frame().assign(time=np.full(3, "30000", "M8[Y]").astype("M8[s]")), "outside the years"),
         (frame().drop(columns="lat"), "no columns give a position.*the columns are id, time, lon, keywords"),
+        (frame().assign(id=2.0**53), "too long for a float"),
         (frame()[:0], "has no points"),
         (pd.DataFrame(), "no columns give a position"),
         (gpd.GeoDataFrame(geometry=[shapely.box(0, 0, 1, 1)]), "'Polygon' does not fit"),

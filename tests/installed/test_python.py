@@ -45,6 +45,8 @@ BOX = (16.3, 48.1, 16.33, 48.3)
             "join -k9 --with trajdb.db --keyword opera --keyword music",
         ),
         (lambda db: db.join(k=9, with_=db), "join -k9 --with trajdb.db"),
+        (lambda db: db.join(1.5, shard=(1, 3), gpu_memory="1GB"), "join --threshold 1.5 --shard 1/3"),
+        (lambda db: db.topk(all=True, shard="2/3"), "topk --all --shard 2/3"),
         (lambda db: db.export(), "export"),
         (
             lambda db: db.export(since=datetime.date(2024, 7, 1), until=pd.Timestamp("2024-08-01T12:00+02:00")),

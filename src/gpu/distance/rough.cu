@@ -49,7 +49,7 @@ struct BoundKeeper {
 } // namespace
 
 Status scan_distances(Gpu &gpu, const Job &job, Error *error) {
-    const uint64_t count = uint64_t{gpu.queries.view.stat.count} * gpu.blocks[job.block].view.stat.count;
+    const uint64_t count = uint64_t{gpu.queries.view.stat.count} * gpu.block->view.stat.count;
     return traverse(gpu, job, nullptr, count, BoundKeeper{gpu.bounds.items(), nullptr}, error);
 }
 

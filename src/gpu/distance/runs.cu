@@ -46,12 +46,12 @@ __global__ void combine_limits(Block queries, Block members, DistanceModel model
 } // namespace
 
 Status bound_distances(Gpu &gpu, const Job &job, Error *error) {
-    const DeviceBlock &block = gpu.blocks[job.block];
+    const DeviceBlock &block = *gpu.block;
     const StatInfoTable &members = block.view.stat;
     const uint32_t queries = gpu.queries.view.stat.count;
     TRY(gpu.queries.compute_run_offsets(error));
-    TRY(gpu.nearest.fill_with_zeros(size_t{queries} * members.count * sizeof(float), error));
-    float *member_limits = reinterpret_cast<float *>(gpu.nearest.items());
+    TRY(gpu.tables.fill_with_zeros(size_t{queries} * members.count * sizeof(float), error));
+    float *member_limits = reinterpret_cast<float *>(gpu.tables.items());
     TRY(sum_up_both_sides<true>(gpu, runs_of(gpu.queries), runs_of(block),
                                 Contributions{job.distance, reinterpret_cast<float *>(gpu.bounds.items())},
                                 Contributions{job.distance, member_limits}, error));

@@ -185,23 +185,16 @@ constexpr uint64_t CELLS_PER_LAUNCH = uint64_t{1} << 38;
 // With `pairs` on the device, or null.
 template <typename Keeper>
 Status traverse(Gpu &gpu, const Job &job, const Pair *pairs, uint64_t count, Keeper keeper, Error *error) {
-    Tables tables = {gpu.queries.side(),
-                     gpu.blocks[job.block].side(),
-                     pairs,
-                     job.distance,
-                     job.partners,
-                     nullptr,
-                     0,
-                     nullptr,
-                     0};
+    Tables tables = {
+        gpu.queries.side(), gpu.block->side(), pairs, job.distance, job.partners, nullptr, 0, nullptr, 0};
     const Block &queries = tables.queries.block;
     const Block &members = tables.members.block;
     tables.scratch_length = round_up(MIN(queries.longest, members.longest), WARP);
     const size_t block_bytes = WARPS * tables.scratch_length * sizeof(Real);
     const size_t blocks = MIN(MIN(divide_up(count, WARPS), size_t{gpu.multiprocessors} * RESIDENT_BLOCKS),
                               MAX(gpu.table_bytes / block_bytes, size_t{1}));
-    TRY(gpu.levels.reserve(blocks * block_bytes, error));
-    tables.scratch = reinterpret_cast<Real *>(gpu.levels.items());
+    TRY(gpu.tables.reserve(blocks * block_bytes, error));
+    tables.scratch = reinterpret_cast<Real *>(gpu.tables.items());
     const uint64_t usual_cells = uint64_t{queries.slot_count / queries.stat.count + WARP} *
                                  (members.slot_count / members.stat.count + WARP);
     const uint64_t step = MAX(CELLS_PER_LAUNCH / usual_cells, blocks * WARPS);

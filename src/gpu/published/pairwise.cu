@@ -29,7 +29,7 @@ struct MergedLists {
 } // namespace
 
 Status scan_pairwise(Gpu &gpu, const Job &job, Error *error) {
-    const Block &members = gpu.blocks[job.block].view;
+    const Block &members = gpu.block->view;
     if (size_t{members.longest} * gpu.queries.view.longest > MOST_PRODUCTS)
         return refuse_pair(job, error);
     const MergedLists text = {gpu.queries.view, members, job.model.with_words};

@@ -93,9 +93,8 @@ __global__ void __launch_bounds__(THREADS)
 template <typename Text>
 Status launch_reduction(Gpu &gpu, const Job &job, uint32_t query, uint32_t first_member, uint32_t end_member,
                         Text text, Error *error) {
-    reduce_pairs<<<end_member - first_member, THREADS>>>(gpu.queries.side(), query,
-                                                         gpu.blocks[job.block].side(), first_member,
-                                                         job.model.fine, text, gpu.bounds.items());
+    reduce_pairs<<<end_member - first_member, THREADS>>>(
+        gpu.queries.side(), query, gpu.block->side(), first_member, job.model.fine, text, gpu.bounds.items());
     CHECK_LAUNCH();
     return TRAJDB_OK;
 }

@@ -7,6 +7,7 @@
 namespace {
 
 constexpr size_t USUAL_PRODUCTS = size_t{1} << 27; // for one matrix, unless a single pair has more
+constexpr size_t PRODUCT_BYTES = 64;               // roughly, with cuSPARSE's buffers
 
 __global__ void copy_terms(Block block, const uint64_t *terms_before, uint32_t first_slot, PointTerms to) {
     const size_t point = thread_number();
@@ -89,7 +90,7 @@ struct MatrixScan {
 
     Status scan_query(uint32_t query, Error *error) {
         const StatInfoTable &asking = gpu.queries.host->stat;
-        const StatInfoTable &stat = gpu.blocks[job.block].host->stat;
+        const StatInfoTable &stat = gpu.block->host->stat;
         const Span slots = {asking.first_slot[query], asking.first_slot[query] + asking.point_count[query]};
         if (queries.terms_in(slots) > MOST_PRODUCTS)
             return refuse_pair(job, error);
@@ -99,7 +100,7 @@ struct MatrixScan {
             TRY(maker.set_query(own, gpu.queries.view.word_count, error));
 
         const size_t width = MAX(maker.products_per_term(own), static_cast<size_t>(own.points));
-        const size_t budget = MIN(USUAL_PRODUCTS, gpu.table_bytes / sizeof(float) / 4);
+        const size_t budget = MIN(USUAL_PRODUCTS, gpu.table_bytes / PRODUCT_BYTES);
         for (uint32_t first = 0, end = 0; first < stat.count; first = end) {
             const auto products_up_to = [&](uint32_t end_slot) {
                 const Span span = {stat.first_slot[first], end_slot};
@@ -134,9 +135,10 @@ struct MatrixScan {
 Status scan_with_matrices(Gpu &gpu, const Job &job, TextMatrixMaker &maker, Error *error) {
     if (!job.model.with_words) // the designs differ only in their words
         return scan_pairwise(gpu, job, error);
+    gpu.tables.release(); // its share goes to the matrices
     MatrixScan scan = {gpu, job, maker, {}, {}, {}};
     TRY(scan.queries.open(gpu.queries, error));
-    TRY(scan.members.open(gpu.blocks[job.block], error));
+    TRY(scan.members.open(*gpu.block, error));
     for (uint32_t query = 0; query < gpu.queries.view.stat.count; query++)
         TRY(scan.scan_query(query, error));
     return TRAJDB_OK;

@@ -69,7 +69,7 @@ __device__ inline float4 multiply(const StagedPlaces &staged, unsigned index, co
 // A warp holds a sheet's points in registers, and streams places past them. Without words, `words` is zeroed.
 template <typename Level>
 __global__ void __launch_bounds__(FILL_WARPS *WARP)
-    fill_levels(Side members, Side queries, Pass pass, WordRows::View words, StsBound bound, Level *table,
+    fill_levels(Side members, Side queries, Pass pass, WordRows words, StsBound bound, Level *table,
                 Level *lane_best) {
     __shared__ StagedPlaces staged_by_warp[FILL_WARPS];
     StagedPlaces &staged = staged_by_warp[threadIdx.x / WARP];

@@ -11,36 +11,42 @@ namespace {
 // Enough for a set of typical queries.
 constexpr size_t MOST_SHEETS = 20;
 
-template <typename Level> size_t sheet_bytes(const Block &block) {
-    return size_t{block.place_count} * (SHEET_COLUMNS + (IS_COARSE<Level> ? 0 : SHEET_LANES)) * sizeof(Level);
+// For each place.
+template <typename Level>
+constexpr size_t SHEET_BYTES = (SHEET_COLUMNS + (IS_COARSE<Level> ? 0 : SHEET_LANES)) * sizeof(Level);
+
+// `gpu.tables` holds each place's nearest levels, then the sheets, and then the rows of words.
+template <typename Level> size_t words_start(const Block &block, size_t sheets) {
+    return block.place_count * (ROW_BYTES + sheets * SHEET_BYTES<Level>);
 }
 
-size_t sheets_that_fit(const Gpu &gpu, size_t bytes_each) {
-    return MAX(MIN(gpu.table_bytes / bytes_each, MOST_SHEETS), size_t{1});
+template <typename Level> size_t bytes_for(const Gpu &gpu, const Job &job, size_t sheets) {
+    return words_start<Level>(gpu.block->view, sheets) +
+           (job.model.with_words ? word_rows_bytes(gpu.queries.view, COLUMN_SLOTS<Level>, sheets) : 0);
 }
 
 template <typename Level>
 Status scan_pass(Gpu &gpu, const Job &job, const StsBound &bound, Pass pass, Error *error) {
-    const DeviceBlock &block = gpu.blocks[job.block];
+    const DeviceBlock &block = *gpu.block;
     const uint32_t places = block.view.place_count;
     const unsigned panels = blocks_for(pass.columns(), ROW_LEVELS<Level>);
     const unsigned sheets = blocks_for(pass.columns(), SHEET_COLUMNS);
-    TRY(gpu.levels.reserve(sheets * sheet_bytes<Level>(block.view), error));
-    auto *table = reinterpret_cast<Level *>(gpu.levels.items());
+    auto *table = reinterpret_cast<Level *>(gpu.tables.items() + size_t{places} * ROW_BYTES);
     Level *lane_best = IS_COARSE<Level> ? table : table + size_t{sheets} * places * SHEET_COLUMNS;
+    WordRows words = {};
     if (job.model.with_words)
-        TRY(gpu.word_rows.compute(gpu.queries.view, pass, error));
+        TRY(compute_word_rows(gpu.queries.view, pass,
+                              gpu.tables.items() + words_start<Level>(block.view, sheets), &words, error));
     const dim3 fill_grid(blocks_for(places, size_t{FILL_WARPS} * FILL_PLACES), sheets);
-    fill_levels<<<fill_grid, FILL_WARPS * WARP>>>(
-        block.side(), gpu.queries.side(), pass,
-        job.model.with_words ? gpu.word_rows.view() : WordRows::View{}, bound, table, lane_best);
+    fill_levels<<<fill_grid, FILL_WARPS * WARP>>>(block.side(), gpu.queries.side(), pass, words, bound, table,
+                                                  lane_best);
     CHECK_LAUNCH();
 
     const uint32_t first_query = gpu.queries.host->lane_owner[pass.first / LANE_SLOTS];
     const uint32_t query_count = gpu.queries.host->lane_owner[pass.end / LANE_SLOTS - 1] + 1 - first_query;
     find_nearest<<<blocks_for(divide_up(places, NEAREST_PLACES) * query_count), THREADS>>>(
         places, gpu.queries.view, pass, first_query, query_count, lane_best,
-        reinterpret_cast<Level *>(gpu.nearest.items()));
+        reinterpret_cast<Level *>(gpu.tables.items()));
     CHECK_LAUNCH();
     gather_levels<<<dim3(blocks_for(block.view.stat.count, GATHER_MEMBERS), panels), THREADS>>>(
         block.view, gpu.queries.view, pass, job.first_track, bound, table, gpu.bounds.items());
@@ -49,13 +55,14 @@ Status scan_pass(Gpu &gpu, const Job &job, const StsBound &bound, Pass pass, Err
 }
 
 template <typename Level> Status scan_sets(Gpu &gpu, const Job &job, const StsBound &bound, Error *error) {
-    const Block &block = gpu.blocks[job.block].view;
+    const Block &block = gpu.block->view;
     const StatInfoTable &queries = gpu.queries.host->stat;
-    const size_t bytes_each =
-        sheet_bytes<Level>(block) + WordRows::sheet_bytes(gpu.queries.view, COLUMN_SLOTS<Level>);
-    const auto pass_slots =
-        static_cast<uint32_t>(sheets_that_fit(gpu, bytes_each) * SHEET_COLUMNS * COLUMN_SLOTS<Level>);
-    TRY(gpu.nearest.reserve(size_t{block.place_count} * ROW_BYTES, error));
+    size_t sheets =
+        MIN(divide_up(gpu.queries.view.slot_count, size_t{SHEET_COLUMNS} * COLUMN_SLOTS<Level>), MOST_SHEETS);
+    while (sheets > 1 && bytes_for<Level>(gpu, job, sheets) > gpu.table_bytes)
+        sheets--;
+    const auto pass_slots = static_cast<uint32_t>(sheets * SHEET_COLUMNS * COLUMN_SLOTS<Level>);
+    TRY(gpu.tables.reserve(bytes_for<Level>(gpu, job, sheets), error));
     for (uint32_t first_query = 0; first_query < queries.count; first_query += ROW_LEVELS<Level>) {
         const uint32_t query_count = MIN(queries.count - first_query, ROW_LEVELS<Level>);
         const uint32_t first_slot = queries.first_slot[first_query];
@@ -67,7 +74,7 @@ template <typename Level> Status scan_sets(Gpu &gpu, const Job &job, const StsBo
                                  {slot, MIN(slot + pass_slots, end_slot), COLUMN_SLOTS<Level>}, error));
         }
         sum_nearest<<<blocks_for(block.stat.count, WARP), THREADS>>>(
-            block, job.first_track, bound, reinterpret_cast<const Level *>(gpu.nearest.items()), query_count,
+            block, job.first_track, bound, reinterpret_cast<const Level *>(gpu.tables.items()), query_count,
             gpu.bounds.items() + size_t{first_query} * block.stat.count);
         CHECK_LAUNCH();
     }
@@ -76,11 +83,8 @@ template <typename Level> Status scan_sets(Gpu &gpu, const Job &job, const StsBo
 
 } // namespace
 
-Status reserve_tables(Gpu &gpu, const Block &block, Error *error) {
-    const size_t bytes_each = sheet_bytes<uint16_t>(block);
-    TRY(gpu.levels.reserve(sheets_that_fit(gpu, bytes_each) * bytes_each, error));
-    return gpu.nearest.reserve(size_t{block.place_count} * ROW_BYTES, error);
-}
+const size_t LEAST_TABLE_BYTES = ROW_BYTES + SHEET_BYTES<uint16_t>;
+const size_t BEST_TABLE_BYTES = ROW_BYTES + (MOST_SHEETS + 2) * SHEET_BYTES<uint16_t>; // two for the words
 
 Status scan_through_tables(Gpu &gpu, const Job &job, bool is_coarse, Error *error) {
     return is_coarse ? scan_sets<uint8_t>(gpu, job, job.model.coarse, error)

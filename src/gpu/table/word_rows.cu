@@ -11,7 +11,7 @@ size_t most_rows(const Block &queries, uint32_t column_slots) {
 
 // A few threads for each slot of the pass call visit(the row of the term's word, column of the sheet, term).
 template <typename Visit>
-__device__ void for_each_term(const Block &queries, Pass pass, WordRows::View rows, Visit visit) {
+__device__ void for_each_term(const Block &queries, Pass pass, WordRows rows, Visit visit) {
     const size_t slot = pass.first + thread_number() / SLOT_THREADS;
     if (slot >= pass.end)
         return;
@@ -22,7 +22,7 @@ __device__ void for_each_term(const Block &queries, Pass pass, WordRows::View ro
         visit(rows.row_of[first_word + queries.term_word[term]], column % SHEET_COLUMNS, term);
 }
 
-__global__ void claim_rows(Block queries, Pass pass, WordRows::View rows) {
+__global__ void claim_rows(Block queries, Pass pass, WordRows rows) {
     if (thread_number() < SHEET_COLUMNS)
         rows.weights[threadIdx.x] = 0;
     for_each_term(queries, pass, rows, [&](uint32_t &row, size_t, uint32_t) {
@@ -35,7 +35,7 @@ __global__ void claim_rows(Block queries, Pass pass, WordRows::View rows) {
     });
 }
 
-__global__ void spread_weights(Block queries, Pass pass, WordRows::View rows) {
+__global__ void spread_weights(Block queries, Pass pass, WordRows rows) {
     for_each_term(queries, pass, rows, [&](uint32_t row, size_t column, uint32_t term) {
         // Floats from 0 up are in the order of their bits.
         atomicMax(reinterpret_cast<uint32_t *>(rows.weights + size_t{row} * SHEET_COLUMNS + column),
@@ -43,21 +43,28 @@ __global__ void spread_weights(Block queries, Pass pass, WordRows::View rows) {
     });
 }
 
-} // namespace
-
-size_t WordRows::sheet_bytes(const Block &queries, uint32_t column_slots) {
-    return queries.word_count * sizeof(uint32_t) +
-           most_rows(queries, column_slots) * SHEET_COLUMNS * sizeof(float);
+size_t weight_count(const Block &queries, uint32_t column_slots, size_t sheets) {
+    return (1 + sheets * most_rows(queries, column_slots)) * SHEET_COLUMNS;
 }
 
-Status WordRows::compute(const Block &queries, Pass pass, Error *error) {
+} // namespace
+
+size_t word_rows_bytes(const Block &queries, uint32_t column_slots, size_t sheets) {
+    return weight_count(queries, column_slots, sheets) * sizeof(float) +
+           (1 + sheets * queries.word_count) * sizeof(uint32_t);
+}
+
+Status compute_word_rows(const Block &queries, Pass pass, char *memory, WordRows *rows, Error *error) {
     const size_t sheets = divide_up(pass.columns(), SHEET_COLUMNS);
     const unsigned blocks = blocks_for(size_t{pass.end - pass.first} * SLOT_THREADS);
-    TRY(numbers_.fill_with_zeros(1 + sheets * queries.word_count, error));
-    TRY(weights_.reserve((1 + sheets * most_rows(queries, pass.column_slots)) * SHEET_COLUMNS, error));
-    claim_rows<<<blocks, THREADS>>>(queries, pass, view());
+    rows->weights = reinterpret_cast<float *>(memory);
+    rows->rows_used =
+        reinterpret_cast<uint32_t *>(rows->weights + weight_count(queries, pass.column_slots, sheets));
+    rows->row_of = rows->rows_used + 1;
+    CUDA_TRY(cudaMemsetAsync(rows->rows_used, 0, (1 + sheets * queries.word_count) * sizeof(uint32_t)));
+    claim_rows<<<blocks, THREADS>>>(queries, pass, *rows);
     CHECK_LAUNCH();
-    spread_weights<<<blocks, THREADS>>>(queries, pass, view());
+    spread_weights<<<blocks, THREADS>>>(queries, pass, *rows);
     CHECK_LAUNCH();
     return TRAJDB_OK;
 }

@@ -16,25 +16,14 @@ struct Pass {
     }
 };
 
-class WordRows {
-  public:
-    struct View {
-        uint32_t *row_of; // [sheet][word]; row 0 is all zeros
-        float *weights;   // [row][column of the sheet]: the largest in the column
-        uint32_t *rows_used;
-    };
-
-    // What a sheet may need.
-    static size_t sheet_bytes(const Block &queries, uint32_t column_slots);
-
-    // The queries are on the device.
-    Status compute(const Block &queries, Pass pass, Error *error);
-
-    View view() const {
-        return {numbers_.items() + 1, weights_.items(), numbers_.items()};
-    }
-
-  private:
-    DeviceArray<uint32_t> numbers_;
-    DeviceArray<float> weights_;
+struct WordRows {
+    uint32_t *row_of; // [sheet][word]; row 0 is all zeros
+    float *weights;   // [row][column of the sheet]: the largest in the column
+    uint32_t *rows_used;
 };
+
+// What the rows of so many sheets may need.
+size_t word_rows_bytes(const Block &queries, uint32_t column_slots, size_t sheets);
+
+// The queries and `memory` are on the device.
+Status compute_word_rows(const Block &queries, Pass pass, char *memory, WordRows *rows, Error *error);

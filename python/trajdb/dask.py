@@ -1,0 +1,164 @@
+"""All-pairs searches on a dask.distributed cluster whose workers see the database on a shared disk.
+
+Each shard of the job is a task and a partition of the result. The partitions, in order, are the result of one machine.
+"""
+
+from __future__ import annotations
+
+import os
+import socket
+import threading
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+import dask
+import dask.dataframe as dd
+import pandas as pd
+from distributed import Client, Worker, get_worker
+
+from . import _native
+from ._database import Database
+from ._errors import ArgumentError, ConflictError
+from ._options import FilePath, Length, Querying, convert
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = ["join", "topk_all"]
+
+# Enough that workers which finish early find more to do, and that a lost one loses little.
+_SHARDS_A_WORKER = 8
+
+_COLUMNS: dict[str, dict[str, type]] = {
+    "topk": {"query": str, "rank": int, "id": str, "score": float},
+    "join": {"a": str, "b": str, "score": float},
+}
+
+
+@dataclass(frozen=True)
+class _Job:
+    command: Literal["topk", "join"]
+    states: dict[str, int]  # by path
+    path: str
+    with_path: str | None
+    options: dict[str, Any]
+    shards: int
+    seats: dict[object, int]  # by a worker's name
+
+
+# ---- On a worker ----
+
+_open_databases: dict[str, Database] = {}
+_turn = threading.Lock()  # a shard takes all of the worker's threads
+
+
+def _keep_open(paths: set[str]) -> None:
+    for path in _open_databases.keys() - paths:
+        _open_databases.pop(path).close()
+    for path in paths - _open_databases.keys():
+        _open_databases[path] = Database(path)
+
+
+def _require_state(job: _Job, path: str, state: int) -> None:
+    if state != job.states[path]:
+        raise ConflictError(
+            f"{path} has changed since the run began, or is another file on {socket.gethostname()}; run again"
+        )
+
+
+def _device_for(asked: str | None, seat: int) -> str:
+    device = asked or "auto"
+    return f"{device}:{seat % max(_native.gpu_count(), 1)}" if device in ("auto", "gpu") and seat > 0 else device
+
+
+def _run_shard(shard: int, job: _Job) -> pd.DataFrame:
+    worker = get_worker()
+    options = {**job.options, "shard": (shard, job.shards)}
+    options["device"] = _device_for(options.get("device"), job.seats.get(worker.name, 0))
+    options["threads"] = options.get("threads") or worker.state.nthreads
+    with _turn:
+        _keep_open(set(job.states))
+        for path, database in _open_databases.items():
+            _require_state(job, path, database.state())
+        if job.with_path:
+            options["with_"] = _open_databases[job.with_path]
+        found: pd.DataFrame = getattr(_open_databases[job.path], job.command)(**options)
+    # It may have changed between that look and the loading.
+    stats = found.attrs.pop("stats")
+    _require_state(job, job.path, stats["state"])
+    if job.with_path:
+        _require_state(job, job.with_path, stats["with_state"])
+    return found
+
+
+def _describe(dask_worker: Worker) -> tuple[object, tuple[str, str | None]]:
+    return dask_worker.name, (socket.gethostname(), os.environ.get("CUDA_VISIBLE_DEVICES"))
+
+
+# ---- On the client ----
+
+
+def _seats(workers: dict[object, tuple[str, str | None]]) -> dict[object, int]:
+    """Numbers the workers that see the same GPUs, so that each takes another."""
+    taken: Counter[object] = Counter()
+    seats = {}
+    for name in sorted(workers, key=str):
+        seats[name] = taken[workers[name]]
+        taken[workers[name]] += 1
+    return seats
+
+
+def _state_of(path: str) -> int:
+    with Database(path) as database:
+        return database.state()
+
+
+def _submit(
+    client: Client,
+    command: Literal["topk", "join"],
+    path: FilePath,
+    with_: FilePath | None,
+    shards: int | None,
+    options: dict[str, Any],
+) -> dd.DataFrame:
+    if shards is not None and shards < 1:
+        raise ArgumentError(f"shards={shards}: it takes a whole number from 1 up")
+    own_path = os.path.abspath(path)
+    with_path = None if with_ is None else os.path.abspath(with_)
+    states = {each: _state_of(each) for each in (own_path, with_path) if each}
+    client.wait_for_workers(1)
+    seats = _seats(dict(client.run(_describe).values()))
+    job = _Job(command, states, own_path, with_path, options, shards or _SHARDS_A_WORKER * len(seats), seats)
+    parts = client.map(_run_shard, range(job.shards), job=job, key=f"trajdb-{command}", pure=False)
+    empty = pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in _COLUMNS[command].items()})
+    with dask.config.set({"dataframe.convert-string": False}):
+        return cast(dd.DataFrame, dd.from_delayed(parts, meta=empty))
+
+
+def topk_all(
+    client: Client,
+    path: FilePath,
+    k: int | None = None,
+    *,
+    threshold: Length | None = None,
+    shards: int | None = None,
+    **options: Unpack[Querying],
+) -> dd.DataFrame:
+    """Start `Database.topk(all=True)` on the cluster. By default there are eight shards for each worker."""
+    convert(options, Querying, k=k)
+    return _submit(client, "topk", path, None, shards, {**options, "all": True, "k": k, "threshold": threshold})
+
+
+def join(
+    client: Client,
+    path: FilePath,
+    threshold: Length,
+    *,
+    with_: FilePath | None = None,
+    shards: int | None = None,
+    **options: Unpack[Querying],
+) -> dd.DataFrame:
+    """Start `Database.join` on the cluster. By default there are eight shards for each worker."""
+    convert(options, Querying)
+    return _submit(client, "join", path, with_, shards, {**options, "threshold": threshold})

@@ -1,0 +1,70 @@
+#include "query/pairing.h"
+
+__extension__ typedef unsigned __int128 Wide;
+
+// Goes through the queries in order.
+typedef struct Walk {
+    const Pairing *pairing;
+    uint64_t all_points, points_left; // of the tracks, and of those after the last query
+    size_t tracks_passed;
+} Walk;
+
+static uint32_t points_of(const TrackSet *set, uint32_t track) {
+    return set->tracks.items[track].point_count;
+}
+
+static Walk start_walk(const Pairing *pairing) {
+    uint64_t points = 0;
+    for (size_t i = 0; i < pairing->tracks->count; i++)
+        points += points_of(pairing->set, pairing->tracks->items[i]);
+    return (Walk){pairing, points, points, 0};
+}
+
+static int compare_tracks(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+static uint64_t next_point_pairs(Walk *walk, uint32_t query) {
+    const Pairing *pairing = walk->pairing;
+    const U32s *tracks = pairing->tracks;
+    const uint64_t points = points_of(pairing->query_set, query);
+    if (pairing->partners == PARTNERS_LATER) {
+        while (walk->tracks_passed < tracks->count && tracks->items[walk->tracks_passed] <= query)
+            walk->points_left -= points_of(pairing->set, tracks->items[walk->tracks_passed++]);
+        return points * walk->points_left;
+    }
+    const bool meets_itself = pairing->partners == PARTNERS_OTHERS &&
+                              (tracks->count == pairing->set->tracks.count ||
+                               bsearch(&query, tracks->items, tracks->count, sizeof query, compare_tracks));
+    return points * (walk->all_points - (meets_itself ? points : 0));
+}
+
+PairingTotals pairing_totals(const Pairing *pairing) {
+    Walk walk = start_walk(pairing);
+    PairingTotals totals = {0};
+    for (size_t i = 0; i < pairing->queries->count; i++) {
+        totals.query_points += points_of(pairing->query_set, pairing->queries->items[i]);
+        totals.point_pairs += next_point_pairs(&walk, pairing->queries->items[i]);
+    }
+    totals.share =
+        (double)totals.point_pairs / fmax((double)totals.query_points * (double)walk.all_points, 1);
+    return totals;
+}
+
+// A query belongs to the shard that the middle of its work lies in.
+void pairing_keep_shard(Pairing *pairing, uint32_t shard, uint32_t count) {
+    if (count <= 1)
+        return;
+    const Wide total = MAX(pairing_totals(pairing).point_pairs, 1);
+    U32s *queries = pairing->queries;
+    Walk walk = start_walk(pairing);
+    Wide before = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < queries->count; i++) {
+        const Wide own = next_point_pairs(&walk, queries->items[i]);
+        if (MIN((2 * before + own) * count / (2 * total), count - 1) == shard)
+            queries->items[kept++] = queries->items[i];
+        before += own;
+    }
+    queries->count = kept;
+}
