@@ -256,7 +256,7 @@ static void run_case(void **state) {
     if (test->small_blocks)
         check_matrix(&trial, tested);
     if (cramped)
-        assert_ok(cramped->ops->load(cramped, NULL, 0, &test_error));
+        cramped->ops->unload(cramped);
     trial_free(&trial);
 }
 

@@ -17,10 +17,10 @@ static void close_device(Device *device) {
 
 // A GPU may be reading the blocks where they lie.
 static void unload_gpu(Engine *engine) {
-    Backend *backend = engine->gpu.backend;
-    Error ignored; // the next load meets it again
-    if (backend && (gpu_is_inherited() || backend->ops->load(backend, NULL, 0, &ignored) != TRAJDB_OK))
+    if (gpu_is_inherited())
         close_device(&engine->gpu);
+    if (engine->gpu.backend)
+        engine->gpu.backend->ops->unload(engine->gpu.backend);
     engine->gpu.is_loaded = false;
 }
 
@@ -148,8 +148,7 @@ static Status start_gpu(Engine *engine, const trajdb_query_options *options, con
     if (!engine->gpu.backend)
         TRY(gpu_backend_open(engine->gpu_request, &engine->gpu.backend, error));
     TRY(pack(engine, work, !options->no_idf, pool, error));
-    if (!engine->gpu.backend)
-        return FAIL(error, TRAJDB_GPU_ERROR, "it failed while its blocks were replaced");
+
     const Status status = load(engine, &engine->gpu, work, pool, monitor, error);
     if (status != TRAJDB_OK)
         close_device(&engine->gpu);

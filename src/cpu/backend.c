@@ -35,6 +35,10 @@ static Status cpu_load(Backend *backend, const Block *blocks, size_t count, Erro
     return TRAJDB_OK;
 }
 
+static void cpu_unload(Backend *backend) {
+    ((Cpu *)backend)->blocks = NULL;
+}
+
 static Status cpu_set_queries(Backend *backend, const Block *queries, Error *error) {
     (void)error;
     ((Cpu *)backend)->queries = queries;
@@ -117,6 +121,7 @@ static void cpu_close(Backend *backend) {
 static const BackendOps CPU_OPS = {
     .close = cpu_close,
     .load = cpu_load,
+    .unload = cpu_unload,
     .set_queries = cpu_set_queries,
     .scan = cpu_scan,
     .bound = cpu_bound,

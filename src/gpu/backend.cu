@@ -50,15 +50,14 @@ Status gpu_bound(Backend *backend, const Job *job, Error *error) {
 }
 
 void gpu_close(Backend *backend) {
-    Gpu *gpu = nullptr;
-    Error ignored; // a device that cannot be entered has nothing left to free
-    (void)gpu_enter(backend, &gpu, &ignored);
-    delete gpu;
+    gpu_unload(backend);
+    delete static_cast<Gpu *>(backend);
     current_budget = nullptr;
 }
 
-const BackendOps GPU_OPS = {gpu_close, gpu_load,   gpu_set_queries, gpu_scan,   gpu_bound, gpu_collect,
-                            gpu_score, gpu_select, gpu_refine,      gpu_matmul, gpu_sort,  gpu_throw_darts};
+const BackendOps GPU_OPS = {gpu_close,  gpu_load,    gpu_unload,     gpu_set_queries, gpu_scan,
+                            gpu_bound,  gpu_collect, gpu_score,      gpu_select,      gpu_refine,
+                            gpu_matmul, gpu_sort,    gpu_throw_darts};
 
 Status find_device(uint32_t index, Error *error) {
     int driver_version = 0;

@@ -57,6 +57,7 @@ Status gpu_enter_job(Backend *backend, const Job &job, Gpu **gpu, Error *error);
 Status set_budget(Gpu &gpu, Error *error);
 
 Status gpu_load(Backend *backend, const Block *blocks, size_t count, Error *error);
+void gpu_unload(Backend *backend);
 
 // Between the launches of long work, so that it can be interrupted.
 inline Status wait_and_poll(const Gpu &gpu, Error *error) {

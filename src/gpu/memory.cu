@@ -106,10 +106,17 @@ Status set_budget(Gpu &gpu, Error *error) {
     return TRAJDB_OK;
 }
 
+void gpu_unload(Backend *backend) {
+    Gpu *gpu = nullptr;
+    Error ignored; // a device that cannot be entered has nothing left to free
+    (void)gpu_enter(backend, &gpu, &ignored);
+    static_cast<Loaded &>(*gpu) = Loaded();
+}
+
 Status gpu_load(Backend *backend, const Block *blocks, size_t count, Error *error) {
+    gpu_unload(backend);
     Gpu *gpu = nullptr;
     TRY(gpu_enter(backend, &gpu, error));
-    static_cast<Loaded &>(*gpu) = Loaded();
     const Demands demands(blocks, count);
     TRY((can_stay(*gpu, demands) ? upload_all : open_stream)(*gpu, blocks, count, error));
     TRY(share_out_scratch(*gpu, demands, error));

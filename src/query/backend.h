@@ -44,9 +44,9 @@ typedef struct BackendOps {
     void (*close)(Backend *backend);
 
     // Replaces the loaded blocks, and sets the limits of a batch. They must stay alive and in place until the
-    // next
-    // load, which may be of none, or the close.
+    // next load, unload or close.
     Status (*load)(Backend *backend, const Block *blocks, size_t count, Error *error);
+    void (*unload)(Backend *backend);
 
     // At most `batch_queries` queries, with their runs, which must stay alive while they are used.
     Status (*set_queries)(Backend *backend, const Block *queries, Error *error);
