@@ -3,13 +3,14 @@
 import os
 import signal
 import sqlite3
+import time
 
 import numpy as np
 import pandas as pd
 import pytest
 import trajdb
 import trajdb.dask
-from distributed import Client, LocalCluster, futures_of, wait
+from distributed import Client, LocalCluster
 
 
 @pytest.fixture(scope="module")
@@ -50,19 +51,23 @@ def test_joins_of_one_database_and_of_two(client, db):
     assert_same(trajdb.dask.join(client, "trajdb.db", 1.5, with_="other.db"), db.join(1.5, with_="other.db"))
 
 
-def wait_for_a_part_of(found):
-    parts = futures_of(found)
-    wait(parts, timeout=60, return_when="FIRST_COMPLETED")
-    return parts
+def start_slow_join(client):
+    """Returns it once a part is done and most are not, with the worker that holds that part."""
+    earlier = client.who_has().keys()
+    found = trajdb.dask.join(client, "walks.db", shards=24, **SLOWLY)
+    for _ in range(6000):
+        holders = [workers[0] for key, workers in client.who_has().items() if workers and key not in earlier]
+        if holders:
+            break
+        time.sleep(0.01)
+    assert 0 < len(holders) < 12
+    return found, holders[0]
 
 
 def test_a_worker_is_killed_in_mid_join(client, walks):
     expected = walks.join(**{**SLOWLY, "no_prune": False})
     processes = client.run(os.getpid)
-    found = trajdb.dask.join(client, "walks.db", shards=24, **SLOWLY)
-    parts = wait_for_a_part_of(found)
-    (holder,) = next(workers for workers in client.who_has(parts).values() if workers)
-    assert client.processing()[holder] and not all(part.done() for part in parts)
+    found, holder = start_slow_join(client)
     os.kill(processes[holder], signal.SIGKILL)
     assert_same(found, expected)
     assert processes[holder] not in client.run(os.getpid).values()
@@ -70,8 +75,7 @@ def test_a_worker_is_killed_in_mid_join(client, walks):
 
 
 def test_a_change_during_a_run_is_an_error(client, walks):
-    found = trajdb.dask.join(client, "walks.db", shards=24, **SLOWLY)
-    wait_for_a_part_of(found)
+    found, _ = start_slow_join(client)
     walks.delete(399)
     with pytest.raises(trajdb.ConflictError, match="has changed since the run began"):
         found.compute()
