@@ -68,13 +68,13 @@ class Bench:
         for kind, size in LOPSIDED_SIZES.items():
             print_row(kind, *map(figure, self.ingest(kind, size) + self.search(self.database(kind, size))))
             print_row("by dtw", "", "", *map(figure, self.search(self.database(kind, size), "--measure=dtw")))
-        print_head("The giant as the query", "Workload", "Measure", *(f"{name}, ms" for name in self.devices))
+        name, device = list(self.devices.items())[-1]
+        print_head("The giant as the query", "Workload", "Measure", f"{name}, ms")
         for kind, measure in [("giant", "sts"), ("long", "sts"), ("long", "hausdorff")]:
-            trajdb = self.database(kind, LOPSIDED_SIZES[kind])
-            command = ["topk", "--query=giant", f"--measure={measure}"]
-            print_row(
-                kind, measure, *(figure(trajdb.ask(*command, *device).query_ms) for device in self.devices.values())
+            answer = self.database(kind, LOPSIDED_SIZES[kind]).ask(
+                "topk", "--query=giant", f"--measure={measure}", *device
             )
+            print_row(kind, measure, figure(answer.query_ms))
 
     def streamed(self) -> None:
         if "GPU" not in self.devices:

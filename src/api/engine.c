@@ -65,20 +65,27 @@ Status engine_open_pair_packer(Engine *engine, bool use_idf, Error *error) {
     return TRAJDB_OK;
 }
 
-static BlockLimits least_limits(BlockLimits a, BlockLimits b) {
-    return (BlockLimits){MIN(a.trajectories, b.trajectories), MIN(a.slots, b.slots), MIN(a.terms, b.terms),
-                         MIN(a.table_places, b.table_places), MIN(a.streamed_bytes, b.streamed_bytes)};
+// The CPU takes any blocks, so those of an open GPU serve both.
+static BlockLimits limits_for(const Engine *engine, const Workload *work) {
+    BlockLimits limits = USUAL_LIMITS;
+    if (engine->gpu.backend) {
+        const BlockLimits fitting = engine->gpu.backend->block_limits;
+        limits.trajectories = MIN(limits.trajectories, fitting.trajectories);
+        limits.table_places = MIN(limits.table_places, fitting.table_places);
+        limits.streamed_bytes = fitting.streamed_bytes;
+        limits.counts_runs = fitting.streamed_bytes != SIZE_MAX && is_distance(work->params.measure);
+    }
+    return limits;
 }
 
-// The CPU takes any blocks, so those of an open GPU serve both.
-static BlockLimits limits_for(const Engine *engine) {
-    return engine->gpu.backend ? least_limits(USUAL_LIMITS, engine->gpu.backend->block_limits) : USUAL_LIMITS;
+static bool are_same_limits(BlockLimits a, BlockLimits b) {
+    return a.trajectories == b.trajectories && a.table_places == b.table_places &&
+           a.streamed_bytes == b.streamed_bytes && a.counts_runs == b.counts_runs;
 }
 
 static bool is_packed_for(const Engine *engine, const Workload *work, bool use_idf) {
-    const BlockLimits limits = limits_for(engine);
     bool suits = engine->is_packed &&
-                 (!engine->gpu.backend || memcmp(&engine->packed.limits, &limits, sizeof limits) == 0) &&
+                 (!engine->gpu.backend || are_same_limits(engine->packed.limits, limits_for(engine, work))) &&
                  (engine->packed_with_idf == use_idf || is_distance(work->params.measure)) &&
                  (work->refines_all || engine->packed.track_count == work->tracks.count);
     for (size_t i = 0; suits && i < work->tracks.count; i++)
@@ -90,7 +97,7 @@ static Status pack(Engine *engine, const Workload *work, bool use_idf, Pool *poo
     if (!is_packed_for(engine, work, use_idf)) {
         drop_blocks(engine);
         TRY(packed_build(&engine->packed, engine_vocabulary(engine, use_idf), &work->tracks,
-                         limits_for(engine), pool, error));
+                         limits_for(engine, work), pool, error));
         engine->is_packed = true;
         engine->packed_with_idf = use_idf;
     }

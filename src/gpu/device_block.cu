@@ -21,7 +21,7 @@ __global__ void offset_runs(Runs runs, const float4 *offsets, float4 *run_offset
 } // namespace
 
 Status DeviceBlock::upload(const Block &block, Error *error) {
-    TRY(memory.upload(block.memory, block.memory_bytes, error));
+    TRY(memory.upload(block.memory, block_copied_bytes(&block, block.runs.is_filled), error));
     attach(block, memory.items());
     return TRAJDB_OK;
 }

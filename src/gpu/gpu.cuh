@@ -33,6 +33,7 @@ struct Loaded {
     DeviceArray<Pair> pairs;
     DeviceArray<PairSums> sums;
     DeviceArray<uint64_t> task_ends;
+    DeviceArray<unsigned long long> listed_point_pairs;
     DeviceArray<char> workspace; // CUB's
 };
 

@@ -8,12 +8,12 @@ namespace {
 
 // The budget is in so many shares. The first kind is for streamed blocks, and the next four are the scratch.
 // The last is for small arrays, and for the allocator's rounding.
-constexpr size_t BLOCK_SHARES = 12;
-constexpr size_t TABLE_SHARES = 12;
-constexpr size_t BOUND_SHARES = 4;
-constexpr size_t QUERY_SHARES = 2;
-constexpr size_t LIST_SHARES = 1;
-constexpr size_t SPARE_SHARES = 1;
+constexpr size_t BLOCK_SHARES = 19;
+constexpr size_t TABLE_SHARES = 24;
+constexpr size_t BOUND_SHARES = 13;
+constexpr size_t QUERY_SHARES = 4;
+constexpr size_t LIST_SHARES = 2;
+constexpr size_t SPARE_SHARES = 2;
 constexpr size_t SCRATCH_SHARES = TABLE_SHARES + BOUND_SHARES + QUERY_SHARES + LIST_SHARES + SPARE_SHARES;
 constexpr size_t SHARES = BLOCK_SHARES + SCRATCH_SHARES;
 
@@ -38,7 +38,8 @@ struct Demands {
 
     Demands(const Block *blocks, size_t count) {
         for (const Block *block = blocks; block < blocks + count; block++) {
-            resident_bytes += block->memory_bytes + block_offset_bytes(block);
+            resident_bytes += block_copied_bytes(block, block->runs.is_filled) +
+                              block_offset_bytes(block, block->runs.is_filled);
             members = MAX(members, size_t{block->stat.count});
             if (block->term_count > 0 || block_repeats_places(block))
                 table_places = MAX(table_places, size_t{block->place_count});
@@ -100,9 +101,12 @@ Status set_budget(Gpu &gpu, Error *error) {
         gpu.limit = MIN(gpu.limit, gpu.request.memory_bytes);
     const size_t share = gpu.limit / SHARES;
     // An eighth of the tables is left for words.
-    gpu.block_limits = {BOUND_SHARES * share / (SET_QUERIES * sizeof(uint32_t)), SIZE_MAX, SIZE_MAX,
+    gpu.block_limits = {BOUND_SHARES * share / (SET_QUERIES * sizeof(uint32_t)),
+                        SIZE_MAX,
+                        SIZE_MAX,
                         TABLE_SHARES * share / 8 * 7 / LEAST_TABLE_BYTES,
-                        gpu.limit < AMPLE_SCRATCH_BYTES * 2 ? BLOCK_SHARES * share : SIZE_MAX};
+                        gpu.limit < AMPLE_SCRATCH_BYTES * 2 ? BLOCK_SHARES * share : SIZE_MAX,
+                        false};
     return TRAJDB_OK;
 }
 

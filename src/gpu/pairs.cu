@@ -9,7 +9,7 @@ namespace {
 // Between launches the search can be interrupted.
 constexpr uint64_t PAIRS_PER_LAUNCH = uint64_t{1} << 37;
 constexpr uint64_t FEWEST_TASKS = 1 << 12;
-constexpr uint64_t MOST_TASKS = 1 << 21;
+constexpr uint64_t MOST_TASKS = 1 << 24;
 // Taking a pair whole halves its work, but makes a long task: so the more pairs, the larger they may be.
 constexpr size_t MOST_WHOLE_TILES = 64;
 constexpr size_t PAIRS_PER_WHOLE_TILE = 8192;
@@ -22,6 +22,29 @@ __global__ void count_tasks(Tasks tasks) {
     const Party member(tasks.members.block, tasks.pairs[index].member);
     tasks.ends[index] = tasks.is_whole(query, member) ? 1 : query.strips() + member.strips();
     tasks.sums[index] = {};
+}
+
+__global__ void count_point_pairs(Tasks tasks, unsigned long long *total) {
+    const size_t index = thread_number();
+    if (index < tasks.pair_count)
+        atomicAdd(total, 2ULL * Party(tasks.queries.block, tasks.pairs[index].query).points *
+                             Party(tasks.members.block, tasks.pairs[index].member).points);
+}
+
+// A short trajectory and a very long one make a few long tasks among many short ones. Launches that allowed
+// for the longest would take those one after the other, with the device all but idle.
+Status choose_step(Gpu &gpu, const Tasks &tasks, uint64_t task_count, uint64_t *step, Error *error) {
+    const uint64_t longest = MAX(tasks.queries.block.longest, tasks.members.block.longest);
+    *step = MIN(PAIRS_PER_LAUNCH / STRIP_POINTS / longest, MOST_TASKS);
+    if (*step >= MIN(task_count, MOST_TASKS))
+        return TRAJDB_OK;
+    unsigned long long point_pairs = 0;
+    TRY(gpu.listed_point_pairs.fill_with_zeros(1, error));
+    count_point_pairs<<<blocks_for(tasks.pair_count), THREADS>>>(tasks, gpu.listed_point_pairs.items());
+    CHECK_LAUNCH();
+    TRY(gpu.listed_point_pairs.download(&point_pairs, 1, error));
+    *step = MIN(MAX(task_count / divide_up(point_pairs, PAIRS_PER_LAUNCH), FEWEST_TASKS), MOST_TASKS);
+    return TRAJDB_OK;
 }
 
 // Leaves the sums of the first `count` of `gpu.pairs` in `gpu.sums`.
@@ -49,8 +72,8 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
     uint64_t total = 0;
     TRY(gpu.task_ends.download(&total, 1, error, count - 1));
 
-    const uint64_t longest = MAX(tasks.queries.block.longest, tasks.members.block.longest);
-    const uint64_t step = MIN(MAX(PAIRS_PER_LAUNCH / STRIP_POINTS / longest, FEWEST_TASKS), MOST_TASKS);
+    uint64_t step = 0;
+    TRY(choose_step(gpu, tasks, total, &step, error));
     for (uint64_t first = 0; first < total; first += step) {
         const uint64_t end = MIN(first + step, total);
         const unsigned blocks = blocks_for(end - first, WARPS);

@@ -42,9 +42,9 @@ Status BlockStream::open(const Block *blocks, size_t count, const Monitor *monit
     size_t places = 0;
     size_t run_slots = 0;
     for (const Block *block = blocks; block < blocks + count; block++) {
-        bytes = MAX(bytes, block->memory_bytes);
+        bytes = MAX(bytes, block_copied_bytes(block, block->runs.is_filled));
         places = MAX(places, size_t{block->place_count});
-        run_slots = MAX(run_slots, size_t{block->runs.slot_count});
+        run_slots = MAX(run_slots, block->runs.is_filled ? block->runs.slot_count : size_t{0});
     }
     CUDA_TRY(cudaStreamCreateWithFlags(&copies_, cudaStreamNonBlocking));
     CUDA_TRY(cudaEventCreateWithFlags(&kernels_done_, cudaEventDisableTiming));
@@ -63,8 +63,10 @@ Status BlockStream::start_copy(Buffer &buffer, size_t number, Error *error) {
     buffer.number = NONE;
     CUDA_TRY(cudaEventRecord(kernels_done_, nullptr));
     CUDA_TRY(cudaStreamWaitEvent(copies_, kernels_done_));
-    CUDA_TRY(cudaMemcpyAsync(buffer.memory.items(), blocks_[number].memory, blocks_[number].memory_bytes,
-                             cudaMemcpyHostToDevice, copies_));
+    const Block &block = blocks_[number];
+    CUDA_TRY(cudaMemcpyAsync(buffer.memory.items(), block.memory,
+                             block_copied_bytes(&block, block.runs.is_filled), cudaMemcpyHostToDevice,
+                             copies_));
     CUDA_TRY(cudaEventRecord(buffer.filled, copies_));
     buffer.number = number;
     return TRAJDB_OK;

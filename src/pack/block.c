@@ -26,6 +26,7 @@ void block_lay_out(Block *block, char *memory) {
     block->first_term = next_column(block, (size_t)block->vector_count + 1, sizeof(uint32_t));
     block->term_word = next_column(block, block->term_count, sizeof(uint32_t));
     block->term_weight = next_column(block, block->term_count, sizeof(double));
+    block->bytes_before_runs = block->memory_bytes;
     Runs *runs = &block->runs;
     runs->first_slot = next_column(block, (size_t)block->stat.count + 1, sizeof(uint32_t));
     runs->lane_owner = next_column(block, runs->slot_count / LANE_SLOTS, sizeof(uint32_t));

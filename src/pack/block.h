@@ -62,24 +62,26 @@ typedef struct Block {
     double *term_weight;  // a vector has length 1, or no terms
 
     char *memory;
-    size_t memory_bytes;
+    size_t memory_bytes, bytes_before_runs;
 } Block;
 
 // A block takes no more tracks once it has reached one of these.
 typedef struct BlockLimits {
     size_t trajectories, slots, terms;
-    size_t table_places; // of a block with words or repeated places, which has a row of a table for each
-    size_t streamed_bytes;
+    size_t table_places;   // of a block with words or repeated places, which has a row of a table for each
+    size_t streamed_bytes; // on a GPU, where one block is in use while the next arrives
+    bool counts_runs;      // among those bytes, also where places repeat
 } BlockLimits;
 
-// On a GPU: the float32 offsets of its places and runs.
-static inline size_t block_offset_bytes(const Block *block) {
-    return ((size_t)block->place_count + block->runs.slot_count + SPARE_SLOTS) * 4 * sizeof(float);
+// A GPU needs so much of a block's memory,
+static inline size_t block_copied_bytes(const Block *block, bool with_runs) {
+    return with_runs ? block->memory_bytes : block->bytes_before_runs;
 }
 
-// What it takes to stream such blocks through a GPU, where one is in use while the next arrives.
-static inline size_t block_streamed_bytes(const Block *block) {
-    return 2 * block->memory_bytes + block_offset_bytes(block);
+// and so much for its offsets in float32.
+static inline size_t block_offset_bytes(const Block *block, bool with_runs) {
+    return ((size_t)block->place_count + (with_runs ? block->runs.slot_count + SPARE_SLOTS : 0)) * 4 *
+           sizeof(float);
 }
 
 typedef struct TermRange {

@@ -73,8 +73,10 @@ static bool is_full(const Packer *packer, BlockLimits limits) {
     // A block that almost repeats its places may do so after another track.
     const bool needs_tables =
         block.term_count > 0 || block.slot_count / (REPEATS_FOR_TABLES - 1) >= block.place_count;
+    const bool with_runs = limits.counts_runs || !block_repeats_places(&block);
     return (needs_tables && block.place_count >= limits.table_places) ||
-           block_streamed_bytes(&block) >= limits.streamed_bytes;
+           2 * block_copied_bytes(&block, with_runs) + block_offset_bytes(&block, with_runs) >=
+               limits.streamed_bytes;
 }
 
 static Status take_track(Packer *packer, uint32_t number, Error *error) {

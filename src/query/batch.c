@@ -27,12 +27,13 @@ static size_t count_fitting(const Batch *batch, size_t first) {
     const TrackSet *set = list->packer->set;
     const size_t most = MIN(MIN(backend->batch_queries, batch->most_queries), list->count - first);
     size_t count = 0;
-    for (size_t slots = 0; count < most; count++) {
+    size_t slots = 0;
+    for (; count < most; count++) {
         slots += round_up(set->tracks.items[list->tracks[first + count]].point_count, LANE_SLOTS);
         if (slots > backend->batch_slots)
             break;
     }
-    const bool terms_may_not_fit = backend->batch_slots * list->packer->longest_label > backend->batch_terms;
+    const bool terms_may_not_fit = slots * list->packer->longest_label > backend->batch_terms;
     for (size_t i = 0, terms = 0; terms_may_not_fit && i < count; i++) {
         terms += slot_terms(set, set->tracks.items[list->tracks[first + i]]);
         count = terms > backend->batch_terms ? i : count;
@@ -43,7 +44,7 @@ static size_t count_fitting(const Batch *batch, size_t first) {
 static Status pack_from(Batch *batch, size_t first, Block *block, Error *error) {
     const QueryList *list = &batch->list;
     Pool *pool = batch->backend->pool;
-    const BlockLimits limits = {SIZE_MAX, SIZE_MAX, USUAL_LIMITS.terms, SIZE_MAX, SIZE_MAX};
+    const BlockLimits limits = {SIZE_MAX, SIZE_MAX, USUAL_LIMITS.terms, SIZE_MAX, SIZE_MAX, false};
     TRY(packer_take(list->packer, list->tracks + first, count_fitting(batch, first), limits, error));
     TRY(packer_pack(list->packer, list->tracks + first, pool, block, error));
     return sketch_runs(block, pool, error);

@@ -211,8 +211,9 @@ def test_on_a_gpu_the_data_stays_and_a_forked_child_takes_the_cpu(db):
     except trajdb.GpuError as error:
         pytest.skip(str(error))
     assert first.equals(db.topk(all=True, device="cpu"))
-    assert db.topk(all=True, threads=1).attrs["stats"]["device"] == "gpu"  # too small a job to start it for
-    assert in_a_child(lambda: db.topk(all=True, threads=1).equals(first) and db.close() is None)
+    assert db.matrix(threads=1).attrs["stats"]["device"] == "gpu"  # too small a job to start it for
+    assert in_a_child(lambda: db.matrix(threads=1).attrs["stats"]["device"] == "cpu" and db.close() is None)
+    assert in_a_child(lambda: db.topk(all=True).equals(first))
     assert in_a_child(lambda: pytest.raises(trajdb.GpuError, db.topk, "art-01", device="gpu").match("forked"))
     assert db.topk(all=True, device="gpu").equals(first)
 

@@ -12,13 +12,16 @@ __device__ inline uint4 larger_halves(uint4 a, uint4 b) {
     return make_uint4(__vmaxu2(a.x, b.x), __vmaxu2(a.y, b.y), __vmaxu2(a.z, b.z), __vmaxu2(a.w, b.w));
 }
 
-// The maxima over a member's rows, of the thread's part of them.
-template <typename Level> __device__ uint4 best_row(const Block &block, uint32_t member, const uint4 *table) {
+// The maxima over the rows of every `step`-th lane of a member, of the thread's part of them.
+template <typename Level>
+__device__ uint4 best_row(const Block &block, uint32_t member, const uint4 *table, uint32_t first_lane,
+                          uint32_t step) {
     // There is no instruction for the maxima of bytes. But the larger of two halves has the larger top byte.
     uint4 best = {};
     uint4 best_shifted = {};
     const uint32_t end_slot = block.stat.first_slot[member + 1];
-    for (uint32_t slot = block.stat.first_slot[member]; slot < end_slot; slot += LANE_SLOTS) {
+    for (uint32_t slot = block.stat.first_slot[member] + first_lane * LANE_SLOTS; slot < end_slot;
+         slot += step * LANE_SLOTS) {
         const uint4 low = __ldg(reinterpret_cast<const uint4 *>(block.slot_place + slot));
         const uint4 high = __ldg(reinterpret_cast<const uint4 *>(block.slot_place + slot) + 1);
         const uint32_t places[LANE_SLOTS] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
@@ -42,28 +45,32 @@ template <typename Level> __device__ uint4 best_row(const Block &block, uint32_t
                             : best;
 }
 
-// A team for each member finds its maxima in one panel. Then a thread for each member and query sums them.
-template <typename Level>
+// A team for each member finds its maxima in one panel. Then a thread for each member and query sums them. A
+// long member has a thread block to itself, whose teams share its lanes.
+template <typename Level, bool IS_LONG>
 __global__ void __launch_bounds__(THREADS)
-    gather_levels(Block block, Block queries, Pass pass, uint32_t first_track, StsBound bound,
-                  const Level *table, uint32_t *bounds) {
+    gather_levels(Block block, Block queries, Pass pass, uint32_t from_member, uint32_t first_track,
+                  StsBound bound, const Level *table, uint32_t *bounds) {
     constexpr unsigned PANEL_SLOTS = ROW_LEVELS<Level> * COLUMN_SLOTS<Level>;
     __shared__ uint32_t best[GATHER_MEMBERS][ROW_BYTES / 4 + 1];
     const uint32_t first_slot = pass.first + blockIdx.y * PANEL_SLOTS;
     const uint32_t end_slot = min(first_slot + PANEL_SLOTS, pass.end);
     const uint32_t first_query = queries.lane_owner[first_slot / LANE_SLOTS];
     const uint32_t query_count = queries.lane_owner[(end_slot - 1) / LANE_SLOTS] + 1 - first_query;
-    const uint32_t first_member = blockIdx.x * GATHER_MEMBERS;
+    constexpr unsigned MEMBERS = IS_LONG ? 1 : GATHER_MEMBERS;
+    const uint32_t first_member = from_member + blockIdx.x * MEMBERS;
     const size_t part = threadIdx.x % TEAM;
     const bool has_columns = first_slot + part * (PANEL_SLOTS / TEAM) < end_slot;
     const uint4 *panel =
         reinterpret_cast<const uint4 *>(table) + size_t{blockIdx.y} * block.place_count * TEAM;
 
     for (unsigned i = threadIdx.x / TEAM; i < GATHER_MEMBERS; i += TEAMS) {
-        const uint32_t member = first_member + i;
+        const uint32_t member = first_member + i % MEMBERS;
         const bool wanted =
             has_columns && member < block.stat.count && block.stat.trajectory[member] >= first_track;
-        const uint4 row = wanted ? best_row<Level>(block, member, panel + part) : uint4{};
+        const uint4 row =
+            wanted ? best_row<Level>(block, member, panel + part, i / MEMBERS, GATHER_MEMBERS / MEMBERS)
+                   : uint4{};
         best[i][4 * part] = row.x;
         best[i][4 * part + 1] = row.y;
         best[i][4 * part + 2] = row.z;
@@ -71,9 +78,19 @@ __global__ void __launch_bounds__(THREADS)
     }
     __syncthreads();
 
-    for (unsigned i = threadIdx.x; i < query_count * GATHER_MEMBERS; i += THREADS) {
-        const uint32_t query = first_query + i / GATHER_MEMBERS;
-        const auto *levels = reinterpret_cast<const Level *>(best[i % GATHER_MEMBERS]);
+    if (IS_LONG) {
+        for (unsigned column = threadIdx.x; column < ROW_LEVELS<Level>; column += THREADS) {
+            Level &kept = reinterpret_cast<Level *>(best[0])[column];
+            for (unsigned i = 1; i < GATHER_MEMBERS; i++)
+                kept = static_cast<Level>(
+                    max(uint32_t{kept}, uint32_t{reinterpret_cast<const Level *>(best[i])[column]}));
+        }
+        __syncthreads();
+    }
+
+    for (unsigned i = threadIdx.x; i < query_count * MEMBERS; i += THREADS) {
+        const uint32_t query = first_query + i / MEMBERS;
+        const auto *levels = reinterpret_cast<const Level *>(best[i % MEMBERS]);
         const uint32_t point_count = queries.stat.point_count[query];
         const uint32_t end = min(queries.stat.first_slot[query] + point_count, end_slot);
         uint32_t sum = 0;
@@ -82,7 +99,7 @@ __global__ void __launch_bounds__(THREADS)
              slot += COLUMN_SLOTS<Level>)
             sum += levels[(slot - first_slot) / COLUMN_SLOTS<Level>] * min(end - slot, COLUMN_SLOTS<Level>);
         if (sum > 0)
-            atomicAdd(&bounds[size_t{query} * block.stat.count + first_member + i % GATHER_MEMBERS],
+            atomicAdd(&bounds[size_t{query} * block.stat.count + first_member + i % MEMBERS],
                       half_bound(&bound, sum, point_count));
     }
 }

@@ -43,30 +43,39 @@ __global__ void __launch_bounds__(THREADS)
     }
 }
 
+// Adds up the levels of points [first, end) of a member, for the thread's few queries.
+template <typename Level>
+__device__ void add_levels(const Block &block, uint32_t member, const Level *nearest, uint32_t first,
+                           uint32_t end, uint64_t *sums) {
+    constexpr unsigned QUERIES = ROW_LEVELS<Level> / WARP;
+    const uint32_t *place = block.slot_place + block.stat.first_slot[member];
+#pragma unroll 8
+    for (uint32_t point = first; point < end; point++) {
+        const auto levels = reinterpret_cast<const Levels<Level, QUERIES> *>(
+            nearest)[size_t{place[point]} * WARP + threadIdx.x % WARP];
+#pragma unroll
+        for (unsigned q = 0; q < QUERIES; q++)
+            sums[q] += levels.at[q];
+    }
+}
+
 // A thread block has a warp's width of members. A warp sums one, with a thread for a few queries of the set.
 template <typename Level>
 __global__ void __launch_bounds__(THREADS)
-    sum_nearest(Block block, uint32_t first_track, StsBound bound, const Level *nearest, uint32_t query_count,
-                uint32_t *set_bounds) {
+    sum_nearest(Block block, uint32_t from_member, uint32_t first_track, StsBound bound, const Level *nearest,
+                uint32_t query_count, uint32_t *set_bounds) {
     constexpr unsigned QUERIES = ROW_LEVELS<Level> / WARP;
     __shared__ uint32_t halves[ROW_LEVELS<Level>][WARP + 1];
     const unsigned thread = threadIdx.x % WARP;
-    const uint32_t first_member = blockIdx.x * WARP;
+    const uint32_t first_member = from_member + blockIdx.x * WARP;
     const uint32_t member_count = min(block.stat.count - first_member, WARP);
     for (unsigned i = threadIdx.x / WARP; i < member_count && thread * QUERIES < query_count;
          i += THREADS / WARP) {
-        const uint32_t *place = block.slot_place + block.stat.first_slot[first_member + i];
+
         const uint32_t point_count = block.stat.point_count[first_member + i];
         const uint32_t wanted = block.stat.trajectory[first_member + i] >= first_track ? point_count : 0;
         uint64_t sums[QUERIES] = {};
-#pragma unroll 8
-        for (uint32_t point = 0; point < wanted; point++) {
-            const auto levels = reinterpret_cast<const Levels<Level, QUERIES> *>(
-                nearest)[size_t{place[point]} * WARP + thread];
-#pragma unroll
-            for (unsigned q = 0; q < QUERIES; q++)
-                sums[q] += levels.at[q];
-        }
+        add_levels(block, first_member + i, nearest, 0, wanted, sums);
 #pragma unroll
         for (unsigned q = 0; q < QUERIES; q++)
             halves[thread * QUERIES + q][i] = half_bound(&bound, sums[q], point_count);
@@ -76,4 +85,32 @@ __global__ void __launch_bounds__(THREADS)
          query += THREADS / WARP)
         atomicAdd(&set_bounds[size_t{query} * block.stat.count + first_member + thread],
                   halves[query][thread]);
+}
+
+// The same for long members: each has a thread block, whose warps share its points.
+template <typename Level>
+__global__ void __launch_bounds__(WARP *WARP)
+    sum_nearest_of_long(Block block, uint32_t first_track, StsBound bound, const Level *nearest,
+                        uint32_t query_count, uint32_t *set_bounds) {
+    constexpr unsigned QUERIES = ROW_LEVELS<Level> / WARP;
+    __shared__ unsigned long long totals[ROW_LEVELS<Level>];
+    const uint32_t member = blockIdx.x;
+    if (block.stat.trajectory[member] < first_track)
+        return;
+    if (threadIdx.x < ROW_LEVELS<Level>)
+        totals[threadIdx.x] = 0;
+    __syncthreads();
+    const uint32_t point_count = block.stat.point_count[member];
+    const uint32_t each = (point_count + WARP - 1) / WARP;
+    const uint32_t first = threadIdx.x / WARP * each;
+    const unsigned first_query = threadIdx.x % WARP * QUERIES;
+    uint64_t sums[QUERIES] = {};
+    if (first_query < query_count)
+        add_levels(block, member, nearest, first, min(first + each, point_count), sums);
+    for (unsigned q = 0; q < QUERIES; q++)
+        atomicAdd(&totals[first_query + q], sums[q]);
+    __syncthreads();
+    if (threadIdx.x < query_count)
+        atomicAdd(&set_bounds[size_t{threadIdx.x} * block.stat.count + member],
+                  half_bound(&bound, totals[threadIdx.x], point_count));
 }

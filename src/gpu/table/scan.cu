@@ -11,6 +11,16 @@ namespace {
 // Enough for a set of typical queries.
 constexpr size_t MOST_SHEETS = 20;
 
+// A block starts with its longest members. One team would take longer over one of these than the device over
+// the rest.
+uint32_t count_long_members(const Block &host) {
+    constexpr uint32_t LONG_POINTS = 4096;
+    uint32_t count = 0;
+    while (count < host.stat.count && host.stat.point_count[count] >= LONG_POINTS)
+        count++;
+    return count;
+}
+
 // For each place.
 template <typename Level>
 constexpr size_t SHEET_BYTES = (SHEET_COLUMNS + (IS_COARSE<Level> ? 0 : SHEET_LANES)) * sizeof(Level);
@@ -48,8 +58,15 @@ Status scan_pass(Gpu &gpu, const Job &job, const StsBound &bound, Pass pass, Err
         places, gpu.queries.view, pass, first_query, query_count, lane_best,
         reinterpret_cast<Level *>(gpu.tables.items()));
     CHECK_LAUNCH();
-    gather_levels<<<dim3(blocks_for(block.view.stat.count, GATHER_MEMBERS), panels), THREADS>>>(
-        block.view, gpu.queries.view, pass, job.first_track, bound, table, gpu.bounds.items());
+    const uint32_t long_count = count_long_members(*block.host);
+    if (long_count > 0)
+        gather_levels<Level, true><<<dim3(long_count, panels), THREADS>>>(
+            block.view, gpu.queries.view, pass, 0, job.first_track, bound, table, gpu.bounds.items());
+    if (long_count < block.view.stat.count)
+        gather_levels<Level, false>
+            <<<dim3(blocks_for(block.view.stat.count - long_count, GATHER_MEMBERS), panels), THREADS>>>(
+                block.view, gpu.queries.view, pass, long_count, job.first_track, bound, table,
+                gpu.bounds.items());
     CHECK_LAUNCH();
     return TRAJDB_OK;
 }
@@ -73,9 +90,15 @@ template <typename Level> Status scan_sets(Gpu &gpu, const Job &job, const StsBo
             TRY(scan_pass<Level>(gpu, job, bound,
                                  {slot, MIN(slot + pass_slots, end_slot), COLUMN_SLOTS<Level>}, error));
         }
-        sum_nearest<<<blocks_for(block.stat.count, WARP), THREADS>>>(
-            block, job.first_track, bound, reinterpret_cast<const Level *>(gpu.tables.items()), query_count,
-            gpu.bounds.items() + size_t{first_query} * block.stat.count);
+        const auto *nearest = reinterpret_cast<const Level *>(gpu.tables.items());
+        uint32_t *set_bounds = gpu.bounds.items() + size_t{first_query} * block.stat.count;
+        const uint32_t long_count = count_long_members(*gpu.block->host);
+        if (long_count > 0)
+            sum_nearest_of_long<<<long_count, WARP * WARP>>>(block, job.first_track, bound, nearest,
+                                                             query_count, set_bounds);
+        if (long_count < block.stat.count)
+            sum_nearest<<<blocks_for(block.stat.count - long_count, WARP), THREADS>>>(
+                block, long_count, job.first_track, bound, nearest, query_count, set_bounds);
         CHECK_LAUNCH();
     }
     return TRAJDB_OK;
