@@ -32,7 +32,11 @@ static Status pack_blocks(Packed *packed, const U32s *tracks, BlockLimits limits
     while (packed->track_count < tracks->count) {
         const uint32_t *rest = tracks->items + packed->track_count;
         const size_t left = tracks->count - packed->track_count;
-        if (left < set->tracks.count || !packer_take_all(&packed->packer, limits))
+        const bool is_whole_set = left == set->tracks.count;
+        const bool has_all = is_whole_set && packer_take_all(&packed->packer, limits);
+        if (is_whole_set && !has_all)
+            TRY(packer_expect_all(&packed->packer, error));
+        if (!has_all)
             TRY(packer_take(&packed->packer, rest, left, limits, error));
         const size_t count = packed->packer.taken;
         group_by_length(set, rest, count, order);

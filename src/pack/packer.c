@@ -108,6 +108,16 @@ Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLi
     return TRAJDB_OK;
 }
 
+Status packer_expect_all(Packer *packer, Error *error) {
+    const size_t bytes = packer->set->places.lat.count * sizeof *packer->places.successor;
+    uint32_t *successor = NULL;
+    TRY(memory_allocate_aligned((void *)&successor, bytes, error));
+    start_block(packer);
+    free(packer->places.successor);
+    packer->places.successor = memset(successor, 0, bytes);
+    return TRAJDB_OK;
+}
+
 bool packer_take_all(Packer *packer, BlockLimits limits) {
     const TrackSet *set = packer->set;
     start_block(packer);

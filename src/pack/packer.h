@@ -35,6 +35,9 @@ Status packer_open(Packer *packer, const TrackSet *set, Vocabulary vocabulary, E
 // Starts a block with as many of these tracks as it allows, at least one, and sets `taken`.
 Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, Error *error);
 
+// Before taking most of the set a block at a time, this saves a fault for each page of the places' numbers.
+Status packer_expect_all(Packer *packer, Error *error);
+
 // Starts a block with the whole set, if that is within the limits, which is far quicker.
 bool packer_take_all(Packer *packer, BlockLimits limits);
 

@@ -1,7 +1,6 @@
 """The manual's examples, as written, in a copy of the folders that they name."""
 
 import re
-import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,7 @@ import trajdb
 PAGES = [
     "README.md",
     "datasets/README.md",
-    *(f"docs/{name}.md" for name in ["choosing", "commands", "maps", "python", "safety", "sql"]),
+    *(f"docs/{name}.md" for name in ["choosing", "commands", "maps", "python", "safety", "scale", "sql"]),
 ]
 
 
@@ -22,10 +21,10 @@ def test_the_examples_run(db, root, run, page):
     text = (root / page).read_text()
     commands = re.findall(r"^(?:    |\$ )((?:trajdb|sqlite3|python) .*)", text, re.MULTILINE)
     examples = [["sh", "-c", command] for command in commands if not re.search(r"\.\.\.| A B$", command)]
-    examples += [[sys.executable, "-c", code] for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL)]
-    for script in re.findall(r"```sql\n(.*?)```", text, re.DOTALL):
-        Path("example.sql").write_text(script)
-        examples.append(["sqlite3", "-bail", "trajdb.db", ".read example.sql"])
+    for number, (language, code) in enumerate(re.findall(r"```(python|sql|sh)\n(.*?)```", text, re.DOTALL)):
+        Path(f"example{number}").write_text(code)
+        runner = {"python": "python ", "sql": "sqlite3 -bail trajdb.db < ", "sh": "SLURM_ARRAY_TASK_ID=3 sh "}[language]
+        examples.append(["sh", "-c", f"{runner}example{number}"])
     assert examples
     for example in examples:
         run(*example)
