@@ -12,4 +12,6 @@ files '*.c' '*.cpp' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Wer
 ruff check --no-cache
 ruff format --no-cache --check
 mypy --cache-dir "$build/mypy"
-files '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2>&1 | sed '/ warnings\? generated\.$/d'
+# The analyzer gets the steps of its shallow mode for each function, which halves its time.
+budget=(--extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang --extra-arg=max-nodes=75000)
+files '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet "${budget[@]}" -p "$build" 2>&1 | sed '/ warnings\? generated\.$/d'

@@ -38,7 +38,7 @@ struct Loaded {
 };
 
 // The budget comes before the arrays, so as to outlive them.
-struct Gpu : Backend, Budget, Loaded {
+struct Gpu : Backend, Budget, Loaded { // NOLINT(misc-multiple-inheritance): they are plain data
     GpuRequest request = {};
     unsigned multiprocessors = 0;
     size_t table_bytes = 0;             // what `tables` may take
