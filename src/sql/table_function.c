@@ -113,8 +113,12 @@ static int close_cursor(sqlite3_vtab_cursor *cursor) {
 }
 
 static bool is_same_value(sqlite3_value *a, sqlite3_value *b) {
-    if (!a || !b || sqlite3_value_type(a) != sqlite3_value_type(b) || sqlite3_value_type(a) == SQLITE_NULL)
-        return a == b || (a && b && sqlite3_value_type(a) == sqlite3_value_type(b));
+    if (!a || !b)
+        return a == b;
+    if (sqlite3_value_type(a) != sqlite3_value_type(b))
+        return false;
+    if (sqlite3_value_type(a) == SQLITE_NULL)
+        return true;
     const void *a_text = sqlite3_value_text(a);
     const void *b_text = sqlite3_value_text(b);
     return a_text && b_text && sqlite3_value_bytes(a) == sqlite3_value_bytes(b) &&
