@@ -157,6 +157,7 @@ static void make_trial(Trial *trial, Measure measure, uint64_t seed, Random *ran
     BlockLimits limits = USUAL_LIMITS;
     if (seed % 2 == 1)
         limits.trajectories = 7 + random_below(random, 10);
+    limits.giant_points = seed % 3 == 2 ? 33 : 0;
     assert_ok(trial_prepare(trial, limits, pool, &test_error));
 }
 

@@ -148,7 +148,8 @@ void check_steps(Trial *trial, Backend *tested, Backend *baseline, double loosen
     Steps steps = {.trial = trial, .tested = tested, .baseline = baseline};
     for (uint32_t query = 0; query < STEP_QUERIES; query++)
         steps.open[query] = (KeyWindow){query, 0, NO_NUMBER, 0, UINT64_MAX};
-    const BlockLimits limits = {STEP_QUERIES, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, false};
+    const BlockLimits limits = {
+        STEP_QUERIES, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, false, packed->limits.giant_points};
     assert_ok(packer_take(&packed->packer, trial->queries.items, trial->queries.count, limits, &test_error));
     assert_ok(packer_pack(&packed->packer, trial->queries.items, tested->pool, &steps.queries, &test_error));
     assert_ok(sketch_runs(&steps.queries, tested->pool, &test_error));

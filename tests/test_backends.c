@@ -1,6 +1,7 @@
 // One suite for every back end: test_backends baseline|avx2|avx512|gpu [PATTERN of cases]
 #include <stdio.h>
 
+#include "base/random.h"
 #include "properties.h"
 #include "selftest/awkward.h"
 #include "selftest/trial.h"
@@ -16,6 +17,7 @@ typedef struct Case {
     double looseness; // the most by which a bound may exceed its score
     bool no_idf;
     bool small_blocks;
+    size_t giant_points;
     bool little_scratch;            // also on a GPU that must split the queries into many batches and passes
     void (*add_rows)(Trial *trial); // in place of the spec
 } Case;
@@ -79,6 +81,30 @@ static void very_long(Trial *trial) {
     for (size_t i = 3; i < COUNT_OF(rows); i++)
         rows[i] = (Row){"z", 10 + 1e-6 * (double)(i % 97), 10, i % 1000 == 0 ? "y" : "x"};
     trial->set = set_of_rows(rows, COUNT_OF(rows));
+}
+
+// Winding walks with a jump now and then, so that runs are small balls, and most are out of each other's
+// reach.
+static void journeys(Trial *trial) {
+    static const struct {
+        const char *id;
+        size_t points;
+    } WALKS[] = {{"a", 1500}, {"b", 17}, {"c", 2100}, {"d", 530}, {"e", 1}, {"f", 97}, {"g", 1025}};
+    static Row rows[5270];
+    Random random = {1};
+    size_t count = 0;
+    for (size_t walk = 0; walk < COUNT_OF(WALKS); walk++) {
+        Row row = {WALKS[walk].id, 48.2, 16.4, ""};
+        double heading = (double)walk;
+        for (size_t i = 0; i < WALKS[walk].points; i++) {
+            const double step = random_below(&random, 150) == 0 ? 0.01 : 1e-4;
+            heading += random_between(&random, -0.4, 0.4);
+            row.lat += step * cos(heading);
+            row.lon += step * sin(heading);
+            rows[count++] = row;
+        }
+    }
+    trial->set = set_of_rows(rows, count);
 }
 
 #define TRACKS_OF(seed_value, count) .seed = (seed_value), .track_count = (count)
@@ -170,6 +196,35 @@ static const Case CASES[] = {
      .small_blocks = true},
     {"140000_points", {0}, STS(1, 500), .looseness = TIGHT, .add_rows = very_long},
     {"140000_points_with_words", {0}, STS(0.5, 500), .looseness = TIGHT, .add_rows = very_long},
+    {"140000_points_tallied",
+     {0},
+     STS(0.5, 500),
+     .looseness = TIGHT,
+     .giant_points = 9,
+     .add_rows = very_long},
+    {"giants",
+     {TRACKS_OF(25, 9), .long_length = 1100, CITY},
+     STS(1, 300),
+     .looseness = TIGHT,
+     .giant_points = 1100},
+    {"giants_with_words",
+     {TRACKS_OF(26, 9), .long_length = 1100, CITY, .words = WORDS_SOME},
+     STS(0.5, 300),
+     .looseness = TIGHT,
+     .giant_points = 1100},
+    {"giants_tallied",
+     {TRACKS_OF(27, 9), .long_length = 1100, CITY, .place_count = 250},
+     STS(1, 300),
+     .looseness = TIGHT,
+     .giant_points = 1100},
+    {"giants_tallied_with_words",
+     {TRACKS_OF(28, 9), .long_length = 1100, CITY, .place_count = 250, .words = WORDS_SOME},
+     STS(0.5, 300),
+     .looseness = TIGHT,
+     .giant_points = 1100},
+    {"journeys", {0}, STS(1, 400), .looseness = TIGHT, .add_rows = journeys},
+    {"journeys_all_in_range", {0}, STS(1, 1e5), .looseness = TIGHT, .add_rows = journeys},
+    {"journeys_as_giants", {0}, STS(1, 400), .looseness = TIGHT, .giant_points = 1500, .add_rows = journeys},
 };
 
 // Each runs with every distance. Where float32 is coarser than eps, or chords are far from arcs, bounds are
@@ -212,6 +267,11 @@ static const Case DISTANCE_CASES[] = {
      EPS(400),
      .looseness = TIGHT,
      .small_blocks = true},
+    {"giants",
+     {TRACKS_OF(41, 7), .long_length = 300, .most_points = 70, CITY, .place_count = 60},
+     EPS(400),
+     .looseness = TIGHT,
+     .giant_points = 300},
     {"140000_points", {0}, EPS(5), .looseness = 0.02, .add_rows = very_long},
 };
 
@@ -236,8 +296,14 @@ static void run_case(void **state) {
         assert_ok(awkward_tracks(&test->spec, &trial.set, &test_error));
     const BlockLimits small = {
         .trajectories = 9, .slots = 500, .terms = 1000, .table_places = 400, .streamed_bytes = SIZE_MAX};
-    assert_ok(trial_prepare(&trial, test->small_blocks ? small : USUAL_LIMITS, pool, &test_error));
-    assert_true(test->small_blocks ? trial.packed.blocks.count > 3 : trial.packed.blocks.count == 1);
+    BlockLimits limits = test->small_blocks ? small : USUAL_LIMITS;
+    limits.giant_points = test->giant_points;
+    assert_ok(trial_prepare(&trial, limits, pool, &test_error));
+    const size_t blocks = trial.packed.blocks.count;
+    if (test->giant_points > 0)
+        assert_true(trial.packed.blocks.items[blocks - 1].is_giant && !trial.packed.blocks.items[0].is_giant);
+    else
+        assert_true(test->small_blocks ? blocks > 3 : blocks == 1);
 
     if (test->add_rows == very_long)
         trial.queries.count--; // a scan of the long one would meet itself, in 2e10 point pairs
@@ -249,11 +315,11 @@ static void run_case(void **state) {
     check_rankings(&trial, tested, unpruned, trial.set.tracks.count + 5);
     for (Kernel kernel = KERNEL_FUSED; kernel < backend_kernels(tested, trial.params.measure); kernel++) {
         check_rankings(&trial, tested, (Method){PRUNE_NEVER, kernel}, 4);
-        if (cramped && (test->little_scratch || test->small_blocks))
+        if (cramped && (test->little_scratch || blocks > 1))
             check_rankings(&trial, cramped,
                            (Method){kernel == KERNEL_FUSED ? PRUNE_ALWAYS : PRUNE_NEVER, kernel}, 4);
     }
-    if (test->small_blocks)
+    if (blocks > 1 && test->add_rows != very_long)
         check_matrix(&trial, tested);
     if (cramped)
         cramped->ops->unload(cramped);

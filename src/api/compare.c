@@ -59,8 +59,8 @@ static Status add_link(Compare *compare, Link link, Error *error) {
                                    : NAN;
     const bool is_sts = compare->explanation.params.measure == MEASURE_STS;
     TRY(ARRAY_PUSH(compare->kind, KIND_NAMES[link.kind], error));
-    TRY(add_point(&compare->a, compare->set, compare->pair.tracks[0], link.a, error));
-    TRY(add_point(&compare->b, compare->set, compare->pair.tracks[1], link.b, error));
+    TRY(add_point(&compare->a, compare->set, compare->pair.call.work.tracks.items[0], link.a, error));
+    TRY(add_point(&compare->b, compare->set, compare->pair.call.work.tracks.items[1], link.b, error));
     TRY(ARRAY_PUSH(compare->distance_m, metres, error));
     TRY(ARRAY_PUSH(compare->similarity, is_sts ? link.similarity : NAN, error));
     return add_shared_words(compare, link, error);
@@ -88,37 +88,37 @@ static trajdb_comparison comparison_of(Compare *compare) {
     const bool is_sts = params.measure == MEASURE_STS;
     const double score = as_printed(explanation->score);
     const double textual = is_sts ? fmin(as_printed(textual_share(explanation)), score) : NAN;
-    return (trajdb_comparison){.a = strings_at(&compare->set->ids, compare->pair.tracks[0]).bytes,
-                               .b = strings_at(&compare->set->ids, compare->pair.tracks[1]).bytes,
-                               .a_points = compare->pair.blocks[0].point_count,
-                               .b_points = compare->pair.blocks[1].point_count,
-                               .measure = measure_facts(params.measure).name,
-                               .score = score,
-                               .spatial = is_sts ? as_printed(score - textual) : NAN,
-                               .textual = textual,
-                               .alpha = is_sts ? params.alpha : NAN,
-                               .max_dist_m = is_sts ? params.max_dist_m : NAN,
-                               .eps_m = counts_matches(params.measure) ? params.eps_m : NAN,
-                               .deciding_link =
-                                   takes_the_worst(params.measure) ? longest_link(&compare->distance_m) : -1,
-                               .link_count = explanation->links.count,
-                               .kind = compare->kind.items,
-                               .a_index = compare->a.index.items,
-                               .b_index = compare->b.index.items,
-                               .a_lat = compare->a.lat.items,
-                               .a_lon = compare->a.lon.items,
-                               .b_lat = compare->b.lat.items,
-                               .b_lon = compare->b.lon.items,
-                               .distance_m = compare->distance_m.items,
-                               .similarity = compare->similarity.items,
-                               .shared_words = compare->shared_words.items,
-                               .trajectories = views_finish(&compare->views)};
+    return (trajdb_comparison){
+        .a = strings_at(&compare->set->ids, compare->pair.call.work.tracks.items[0]).bytes,
+        .b = strings_at(&compare->set->ids, compare->pair.call.work.tracks.items[1]).bytes,
+        .a_points = compare->pair.blocks[0].point_count,
+        .b_points = compare->pair.blocks[1].point_count,
+        .measure = measure_facts(params.measure).name,
+        .score = score,
+        .spatial = is_sts ? as_printed(score - textual) : NAN,
+        .textual = textual,
+        .alpha = is_sts ? params.alpha : NAN,
+        .max_dist_m = is_sts ? params.max_dist_m : NAN,
+        .eps_m = counts_matches(params.measure) ? params.eps_m : NAN,
+        .deciding_link = takes_the_worst(params.measure) ? longest_link(&compare->distance_m) : -1,
+        .link_count = explanation->links.count,
+        .kind = compare->kind.items,
+        .a_index = compare->a.index.items,
+        .b_index = compare->b.index.items,
+        .a_lat = compare->a.lat.items,
+        .a_lon = compare->a.lon.items,
+        .b_lat = compare->b.lat.items,
+        .b_lon = compare->b.lon.items,
+        .distance_m = compare->distance_m.items,
+        .similarity = compare->similarity.items,
+        .shared_words = compare->shared_words.items,
+        .trajectories = views_finish(&compare->views)};
 }
 
 static Status explain(Compare *compare, Error *error) {
     QueryCall *call = &compare->pair.call;
     for (size_t side = 0; call->options.with_points && side < 2; side++)
-        TRY(views_add(&compare->views, compare->set, compare->pair.tracks[side], error));
+        TRY(views_add(&compare->views, compare->set, compare->pair.call.work.tracks.items[side], error));
     Explanation *explanation = &compare->explanation;
     const Measure measure = call->work.params.measure;
     *explanation = (Explanation){.params = call->work.params,

@@ -8,6 +8,10 @@
 #define GPU_START_NS 3e8
 #define GPU_CALL_NS 1e6
 
+// Each giant costs a round of its own in every batch. Two of them make one table of a distance, which cannot
+// be shared out, and would be filled with nothing else beside it.
+enum { MOST_GIANTS = 64, MOST_GIANTS_FOR_DISTANCES = 1 };
+
 // A forked child must not call into its parent's CUDA, even to free.
 static void close_device(Device *device) {
     if (device->backend && !(device->backend->is_gpu && gpu_is_inherited()))
@@ -51,6 +55,8 @@ Status engine_refresh(Engine *engine, Store *store, unsigned extra_columns, Pool
     TRY(store_load(store, columns, pool, &engine->set, &engine->state, error));
     TRY(tracks_count_words(&engine->set, &engine->word_points, error));
     engine->defaults = default_params(&engine->set, &engine->word_points);
+    engine->giant_points = choose_giant_points(&engine->set, MOST_GIANTS);
+    engine->giant_points_for_distances = choose_giant_points(&engine->set, MOST_GIANTS_FOR_DISTANCES);
     engine->columns = columns;
     return TRAJDB_OK;
 }
@@ -67,25 +73,27 @@ Status engine_open_pair_packer(Engine *engine, bool use_idf, Error *error) {
 
 // The CPU takes any blocks, so those of an open GPU serve both.
 static BlockLimits limits_for(const Engine *engine, const Workload *work) {
-    BlockLimits limits = USUAL_LIMITS;
-    if (engine->gpu.backend) {
-        const BlockLimits fitting = engine->gpu.backend->block_limits;
-        limits.trajectories = MIN(limits.trajectories, fitting.trajectories);
-        limits.table_places = MIN(limits.table_places, fitting.table_places);
-        limits.streamed_bytes = fitting.streamed_bytes;
-        limits.counts_runs = fitting.streamed_bytes != SIZE_MAX && is_distance(work->params.measure);
-    }
+    BlockLimits limits = engine->gpu.backend ? engine->gpu.backend->block_limits : USUAL_LIMITS;
+    limits.trajectories = MIN(limits.trajectories, USUAL_LIMITS.trajectories);
+    limits.slots = MIN(limits.slots, USUAL_LIMITS.slots);
+    limits.terms = MIN(limits.terms, USUAL_LIMITS.terms);
+    limits.table_places = MIN(limits.table_places, USUAL_LIMITS.table_places);
+    limits.counts_runs = limits.streamed_bytes != SIZE_MAX && is_distance(work->params.measure);
+    limits.giant_points = choose_giant_points(
+        &engine->set, is_distance(work->params.measure) ? MOST_GIANTS_FOR_DISTANCES : MOST_GIANTS);
     return limits;
 }
 
-static bool are_same_limits(BlockLimits a, BlockLimits b) {
-    return a.trajectories == b.trajectories && a.table_places == b.table_places &&
-           a.streamed_bytes == b.streamed_bytes && a.counts_runs == b.counts_runs;
+static bool are_same_sizes(BlockLimits a, BlockLimits b) {
+    return a.trajectories == b.trajectories && a.slots == b.slots && a.terms == b.terms &&
+           a.table_places == b.table_places && a.streamed_bytes == b.streamed_bytes &&
+           a.counts_runs == b.counts_runs;
 }
 
 static bool is_packed_for(const Engine *engine, const Workload *work, bool use_idf) {
-    bool suits = engine->is_packed &&
-                 (!engine->gpu.backend || are_same_limits(engine->packed.limits, limits_for(engine, work))) &&
+    const BlockLimits limits = limits_for(engine, work);
+    bool suits = engine->is_packed && engine->packed.limits.giant_points == limits.giant_points &&
+                 (!engine->gpu.backend || are_same_sizes(engine->packed.limits, limits)) &&
                  (engine->packed_with_idf == use_idf || is_distance(work->params.measure)) &&
                  (work->refines_all || engine->packed.track_count == work->tracks.count);
     for (size_t i = 0; suits && i < work->tracks.count; i++)
@@ -115,7 +123,7 @@ static Status discard_matches(void *context, size_t query, Match *matches, size_
 // CUDA loads each kernel at its first use. Queries for a shortest track do that, and show that the device
 // works while there is still time to choose another.
 static Status try_out(Engine *engine, Backend *backend, const Workload *work, Error *error) {
-    if (engine->packed.blocks.count == 0)
+    if (engine->packed.blocks.count == 0 || engine->packed.blocks.items[0].is_giant)
         return TRAJDB_OK;
     const StatInfoTable *members = &engine->packed.blocks.items[0].stat;
     TopkRequest request = {.queries = {&engine->packed.packer, &members->trajectory[members->count - 1], 1},

@@ -5,9 +5,9 @@
 
 static Status pack_side(PairCall *pair, size_t side, Error *error) {
     Packer *packer = &pair->call.db->engine.pair_packer;
-    pair->tracks[side] = pair->call.work.tracks.items[side];
-    TRY(packer_take(packer, &pair->tracks[side], 1, (BlockLimits){0}, error));
-    TRY(packer_pack(packer, &pair->tracks[side], pair->call.pool, &pair->blocks[side], error));
+    const uint32_t *track = &pair->call.work.tracks.items[side];
+    TRY(packer_take(packer, track, 1, (BlockLimits){.giant_points = 1}, error));
+    TRY(packer_pack(packer, track, pair->call.pool, &pair->blocks[side], error));
     return sketch_runs(&pair->blocks[side], pair->call.pool, error);
 }
 

@@ -5,7 +5,6 @@
 
 typedef struct PairCall {
     QueryCall call;
-    uint32_t tracks[2];
     Block blocks[2];
 } PairCall;
 

@@ -70,27 +70,8 @@ static Status cpu_bound(Backend *backend, const Job *job, Error *error) {
 
 static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
                          Error *error) {
-    Cpu *cpu = (Cpu *)backend;
-    if (is_distance(job->measure))
-        return refine_distances(cpu, job, pairs, count, sums, error);
-    const Block *block = &cpu->blocks[job->block];
-    const size_t workers = pool_threads(backend->pool);
-    Refining refining = {.pool = backend->pool,
-                         .block = block,
-                         .queries = cpu->queries,
-                         .model = job->model,
-                         .pairs = pairs,
-                         .sums = sums,
-                         .member_slots = round_up(block->longest, LANE_SLOTS),
-                         .posting_count = (size_t)STRIP_SLOTS * cpu->queries->longest_vector};
-    TRY(scratch_reserve(&cpu->member_best, workers * refining.member_slots * sizeof(double), error));
-    TRY(scratch_reserve(&cpu->postings, workers * refining.posting_count * sizeof(Posting), error));
-    TRY(reserve_word_numbers(cpu, workers * block->word_count, error));
-    refining.member_best = cpu->member_best.memory;
-    refining.postings = cpu->postings.memory;
-    refining.last_posting = cpu->word_numbers.items;
-    const size_t grain = MIN(count / (8 * workers) + 1, 16);
-    return pool_run(backend->pool, count, grain, cpu->kernels->refine, &refining, error);
+    return (is_distance(job->measure) ? refine_distances : refine_similarities)((Cpu *)backend, job, pairs,
+                                                                                count, sums, error);
 }
 
 static Status cpu_score(Backend *backend, const Job *job, size_t count, Error *error) {
@@ -98,7 +79,10 @@ static Status cpu_score(Backend *backend, const Job *job, size_t count, Error *e
     Cpu *cpu = (Cpu *)backend;
     if (is_distance(job->measure))
         return score_distances(cpu, job, error);
-    return (job->model.with_words ? score_with_words : score_by_place)(cpu, scan_of(cpu, job, false), error);
+    const Scan scan = scan_of(cpu, job, false);
+    if (refining_is_quicker(cpu, scan))
+        return score_by_refining(cpu, scan, error);
+    return (job->model.with_words ? score_with_words : score_by_place)(cpu, scan, error);
 }
 
 static void cpu_close(Backend *backend) {
@@ -107,12 +91,12 @@ static void cpu_close(Backend *backend) {
     free(cpu->nearest.memory);
     free(cpu->word_weights.memory);
     free(cpu->offsets.memory);
-    free(cpu->member_best.memory);
     free(cpu->postings.memory);
     free(cpu->columns.memory);
     free(cpu->heaps.memory);
     ARRAY_FREE(cpu->bounds);
     ARRAY_FREE(cpu->survivors);
+    ARRAY_FREE(cpu->sums);
     ARRAY_FREE(cpu->least_bounds);
     ARRAY_FREE(cpu->word_numbers);
     free(cpu);

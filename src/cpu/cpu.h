@@ -16,9 +16,10 @@ typedef struct Cpu {
     const Block *blocks, *queries;
     U32s bounds; // [query][member]
     ARRAY(Pair) survivors;
-    U32s least_bounds; // of each query, in the windows that they came from
+    ARRAY(PairSums) sums; // of the survivors
+    U32s least_bounds;    // of each query, in the windows that they came from
 
-    Scratch levels, nearest, word_weights, offsets, member_best, postings, columns, heaps;
+    Scratch levels, nearest, word_weights, offsets, postings, columns, heaps;
     U32s word_numbers; // all 0 between uses
 } Cpu;
 
@@ -31,11 +32,17 @@ Status scan_through_tables(Cpu *cpu, Scan scan, Error *error);
 Status scan_by_place(Cpu *cpu, Scan scan, Error *error);
 Status scan_distances(Cpu *cpu, const Job *job, Error *error);
 
-// All three lower the bounds of the survivors.
+// Than scoring the survivors in float32.
+bool refining_is_quicker(const Cpu *cpu, Scan scan);
+
+// All four lower the bounds of the survivors.
 Status score_with_words(Cpu *cpu, Scan scan, Error *error);
 Status score_by_place(Cpu *cpu, Scan scan, Error *error);
+Status score_by_refining(Cpu *cpu, Scan scan, Error *error);
 Status score_distances(Cpu *cpu, const Job *job, Error *error);
 
+Status refine_similarities(Cpu *cpu, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
+                           Error *error);
 Status refine_distances(Cpu *cpu, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
                         Error *error);
 

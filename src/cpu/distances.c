@@ -1,8 +1,8 @@
 // Sets up the tables of distances and spreads them over the threads.
 #include "cpu/cpu.h"
 
-// The cells that one task fills, roughly, and the widest vector's lanes.
-enum { TASK_CELLS = 1 << 20, MOST_LANES = 16 };
+// The cells that one task fills, roughly.
+enum { TASK_CELLS = 1 << 20 };
 
 static Status fill_tables(Cpu *cpu, PoolTask task, Tables tables, size_t count, Error *error) {
     const Block *block = tables.block = &cpu->blocks[tables.job->block];

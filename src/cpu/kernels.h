@@ -13,6 +13,7 @@ enum {
     BATCH_QUERIES = ROW_BYTES,
     SCORED_SLOTS = 32, // of a query, scored at once
     STRIP_SLOTS = 256, // of a query, refined at once
+    MOST_LANES = 16,   // of any vector
     MATMUL_TILE = 16,
 };
 
@@ -41,7 +42,7 @@ typedef struct Piece {
 typedef struct Panel {
     size_t width; // 16, 32 or 64 columns, of which the last may be spare
     float x[GROUP_SLOTS][ROW_BYTES], y[GROUP_SLOTS][ROW_BYTES], z[GROUP_SLOTS][ROW_BYTES];
-    uint16_t points[ROW_BYTES]; // that a column stands for
+    uint32_t points[ROW_BYTES]; // that a column stands for
     size_t segment_count, piece_count;
     Segment segments[ROW_BYTES];
     Piece pieces[ROW_BYTES];
@@ -72,7 +73,8 @@ typedef struct SpaceScan {
     Offsets queries;
     float *scratch; // for each worker, three columns of `column_length`
     size_t column_length;
-    const Pair *pairs; // for score_space
+    size_t query_parts; // of each member, which are items of their own
+    const Pair *pairs;  // for score_space
 } SpaceScan;
 
 typedef struct ScoredPoint {
@@ -100,15 +102,17 @@ typedef struct Posting {
     double weight;
 } Posting;
 
-// Each worker has its own stretch of each scratch array.
+// Kernels add to the zeroed sums. Each worker has its own stretch of each scratch array; but the parts of a
+// pair share that of its number for the member's best similarities, and leave them there to be summed.
 typedef struct Refining {
     Pool *pool;
-    const Block *block, *queries;
+    const Block *block, *queries; // views of any tallies
     StsModel model;
     const Pair *pairs;
+    size_t parts; // of each pair, which are items of their own; 1 unless there are fewer pairs than workers
     PairSums *sums;
-    double *member_best;
-    size_t member_slots;
+    double *scratch; // the member's best similarities or, by chords, both sides' balls
+    size_t scratch_doubles;
     Posting *postings;
     size_t posting_count;
     uint32_t *last_posting; // for each word; all 0 between tasks
@@ -137,11 +141,12 @@ typedef struct CpuKernels {
     PoolTask fill_levels;      // TableScan, over places
     PoolTask gather_levels;    // TableScan, over members: adds the panel's part of the queries' half
     PoolTask sum_nearest;      // TableScan, over members: adds the members' half, after the last panel
-    PoolTask scan_space;       // SpaceScan, over members
+    PoolTask scan_space;       // SpaceScan, over members and parts
     PoolTask score_space;      // SpaceScan, over pairs: lowers their bounds
     PoolTask score_words;      // WordScoring, over pairs: the same
-    PoolTask refine;           // Refining, over pairs
-    PoolTask bound_distances;  // SpaceScan, over members
+    PoolTask refine_by_pairs;  // Refining, over pairs and parts
+    PoolTask refine_by_chords; // the same, for a model that is not pair by pair
+    PoolTask bound_distances;  // SpaceScan, over members and parts
     PoolTask scan_distances;   // Tables, over members and queries
     PoolTask score_distances;  // Tables, over pairs: lowers their bounds
     PoolTask refine_distances; // Tables, over pairs
@@ -167,4 +172,15 @@ static inline void offsets_fill(Offsets offsets, const Block *block, size_t firs
 static inline void lower_bound(const Scan *scan, Pair pair, uint32_t bound) {
     uint32_t *kept = &scan->bounds[(size_t)pair.query * scan->block->stat.count + pair.member];
     *kept = bound < *kept ? bound : *kept;
+}
+
+// What points [first, first + count) of a trajectory add to its sum, given their best similarities.
+static inline uint64_t sum_similarities(const Block *view, size_t index, size_t first, size_t count,
+                                        const double *best) {
+    const double unit = exact_unit(true_point_count(view, index));
+    const size_t first_slot = view->stat.first_slot[index] + first;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += exact_fixed(best[i], unit) * points_at_slot(view, first_slot + i);
+    return sum;
 }

@@ -31,7 +31,9 @@ Status scan_by_place(Cpu *cpu, Scan scan, Error *error) {
         space.scan.queries = &query_runs;
     }
     TRY(prepare(cpu, &space, error));
-    return pool_run(space.pool, scan.block->stat.count,
+    space.query_parts =
+        MIN(divide_up(pool_threads(space.pool), scan.block->stat.count), scan.queries->stat.count);
+    return pool_run(space.pool, scan.block->stat.count * space.query_parts,
                     grain_for(space.scan.block, space.scan.queries->slot_count),
                     is_distance(scan.job->measure) ? cpu->kernels->bound_distances : cpu->kernels->scan_space,
                     &space, error);

@@ -37,11 +37,11 @@ static void place_panel(Panel *panel, const Scan *scan, size_t first_slot, size_
                 .x = &panel->x[i][column], .y = &panel->y[i][column], .z = &panel->z[i][column]};
             offsets_fill(to, queries, slot + i, 1, scan->block->centre);
             if (slot + i < points_end)
-                panel->points[column]++;
+                panel->points[column] += points_at_slot(queries, slot + i);
         }
         if (column == 0 || slot == queries->stat.first_slot[query])
             panel->segments[panel->segment_count++] = (Segment){
-                query, column, column, bound_per_level(scan->bound.one, queries->stat.point_count[query])};
+                query, column, column, bound_per_level(scan->bound.one, true_point_count(queries, query))};
         panel->segments[panel->segment_count - 1].end++;
     }
     for (size_t i = 0; i < panel->segment_count; i++)
@@ -71,6 +71,10 @@ static Status scan_panel(Cpu *cpu, TableScan *table, size_t first_slot, size_t e
 }
 
 Status scan_through_tables(Cpu *cpu, Scan scan, Error *error) {
+    const Block member_view = block_of_tally(scan.block);
+    const Block query_view = block_of_tally(scan.queries);
+    scan.block = &member_view;
+    scan.queries = &query_view;
     const StatInfoTable *queries = &scan.queries->stat;
     const size_t row_levels = ROW_BYTES / level_bytes(&scan);
     const size_t panel_slots = row_levels * column_slots(&scan);

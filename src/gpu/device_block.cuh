@@ -31,4 +31,7 @@ struct DeviceBlock {
     Side side() const {
         return {view, offsets.items()};
     }
+    Side tally_side() const {
+        return {block_of_tally(&view), offsets.items()};
+    }
 };

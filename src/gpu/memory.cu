@@ -106,7 +106,8 @@ Status set_budget(Gpu &gpu, Error *error) {
                         SIZE_MAX,
                         TABLE_SHARES * share / 8 * 7 / LEAST_TABLE_BYTES,
                         gpu.limit < AMPLE_SCRATCH_BYTES * 2 ? BLOCK_SHARES * share : SIZE_MAX,
-                        false};
+                        false,
+                        0};
     return TRAJDB_OK;
 }
 

@@ -59,7 +59,7 @@ __global__ void __launch_bounds__(THREADS)
 Status Postings::compute(const DeviceBlock &queries, Error *error) {
     if (is_current_)
         return TRAJDB_OK;
-    const Block &host = *queries.host;
+    const Block host = block_of_tally(queries.host);
     size_t count = 0;
     for (size_t slot = 0; slot < host.slot_count; slot++) {
         const TermRange terms = terms_at(&host, host.slot_place[slot]);
@@ -73,7 +73,7 @@ Status Postings::compute(const DeviceBlock &queries, Error *error) {
     TRY(entries_.fill_with_zeros(count * Postings::ENTRIES_PER_TERM, error));
     TRY(weights_.reserve(count, error));
     TRY(terms_used_.fill_with_zeros(1, error));
-    post_terms<<<lanes, THREADS>>>(queries.view, view(), entries_.items(), terms_used_.items());
+    post_terms<<<lanes, THREADS>>>(queries.tally_side().block, view(), entries_.items(), terms_used_.items());
     CHECK_LAUNCH();
     is_current_ = true;
     return TRAJDB_OK;

@@ -41,7 +41,7 @@ class Postings {
         double *weights;
     };
 
-    // Does nothing if they are already of these queries.
+    // Of their tally, if they have one. Does nothing if they are already of these queries.
     Status compute(const DeviceBlock &queries, Error *error);
 
     // For when the queries change.

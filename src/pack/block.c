@@ -26,6 +26,13 @@ void block_lay_out(Block *block, char *memory) {
     block->first_term = next_column(block, (size_t)block->vector_count + 1, sizeof(uint32_t));
     block->term_word = next_column(block, block->term_count, sizeof(uint32_t));
     block->term_weight = next_column(block, block->term_count, sizeof(double));
+    Tally *tally = &block->tally;
+    if (tally->slot_count > 0) {
+        tally->first_slot = next_column(block, 2, sizeof(uint32_t));
+        tally->length = next_column(block, 1, sizeof(uint32_t));
+        tally->slot_place = next_column(block, (size_t)tally->slot_count + SPARE_SLOTS, sizeof(uint32_t));
+        tally->visits = next_column(block, block->place_count, sizeof(uint32_t));
+    }
     block->bytes_before_runs = block->memory_bytes;
     Runs *runs = &block->runs;
     runs->first_slot = next_column(block, (size_t)block->stat.count + 1, sizeof(uint32_t));

@@ -32,11 +32,19 @@ typedef struct StatInfoTable {
 // A ball round each run of a trajectory's points, laid out in slots and lanes as the points are.
 typedef struct Runs {
     bool is_filled;
+    bool is_in_order; // so that run r holds the slots from r * RUN_POINTS on
     uint32_t slot_count;
     uint32_t *first_slot, *lane_owner;
     uint32_t *centre; // a place
     float *radius;    // a chord
 } Runs;
+
+// A giant that repeats its places has each of them once here, laid out in slots as its points are.
+typedef struct Tally {
+    uint32_t slot_count; // 0 if there is no tally
+    uint32_t *first_slot, *length, *slot_place;
+    uint32_t *visits; // of each place
+} Tally;
 
 // Slots refer to the block's distinct places, places to its distinct word vectors.
 typedef struct Block {
@@ -47,6 +55,10 @@ typedef struct Block {
     uint32_t *slot_place;
     uint32_t *lane_owner; // an index into `stat`
     Runs runs;            // see sketch_runs
+
+    bool is_giant; // it is one trajectory, too long to share a block
+    Tally tally;
+    bool is_tally; // see block_of_tally
 
     uint32_t place_count;
     double *x, *y, *z;      // unit vectors
@@ -71,6 +83,7 @@ typedef struct BlockLimits {
     size_t table_places;   // of a block with words or repeated places, which has a row of a table for each
     size_t streamed_bytes; // on a GPU, where one block is in use while the next arrives
     bool counts_runs;      // among those bytes, also where places repeat
+    size_t giant_points;   // from which a track has a block to itself; 0 for never
 } BlockLimits;
 
 // A GPU needs so much of a block's memory,
@@ -139,6 +152,31 @@ static inline Block block_of_runs(const Block *block) {
     view.slot_place = block->runs.centre;
     view.lane_owner = block->runs.lane_owner;
     return view;
+}
+
+// A view in which a tally stands for the points, or else the block as it is. It serves sts, which ignores
+// order, given the two functions below.
+static inline Block block_of_tally(const Block *block) {
+    Block view = *block;
+    if (block->tally.slot_count == 0)
+        return view;
+    view.is_tally = true;
+    view.stat.first_slot = block->tally.first_slot;
+    view.stat.point_count = block->tally.length;
+    view.longest = block->place_count;
+    view.slot_count = block->tally.slot_count;
+    view.slot_place = block->tally.slot_place;
+    view.runs.is_in_order = false;
+    return view;
+}
+
+// What a slot that is not padding stands for.
+SHARED_INLINE uint32_t points_at_slot(const Block *view, size_t slot) {
+    return view->is_tally ? view->tally.visits[view->slot_place[slot]] : 1;
+}
+
+SHARED_INLINE uint32_t true_point_count(const Block *view, size_t index) {
+    return view->is_tally ? view->point_count : view->stat.point_count[index];
 }
 
 #ifdef __cplusplus

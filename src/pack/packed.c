@@ -8,6 +8,26 @@ const BlockLimits USUAL_LIMITS = {.trajectories = 1 << 18,
                                   .table_places = 1 << 19,
                                   .streamed_bytes = SIZE_MAX};
 
+// A giant has so many points, and so many times those of a usual track, which has 2^(its order) or more.
+enum { LEAST_GIANT_POINTS = 1 << 14, GIANT_TIMES = 256, ORDERS = 32 };
+
+size_t choose_giant_points(const TrackSet *set, size_t most_giants) {
+    size_t of_order[ORDERS] = {0};
+    for (size_t i = 0; i < set->tracks.count; i++)
+        of_order[ORDERS - 1 - __builtin_clz(set->tracks.items[i].point_count)]++;
+    size_t median_order = 0;
+    for (size_t shorter = of_order[0]; 2 * shorter < set->tracks.count;)
+        shorter += of_order[++median_order];
+    const size_t least = MAX(MAX((size_t)GIANT_TIMES << median_order, LEAST_GIANT_POINTS),
+                             set->point_place.count / (most_giants + 1) + 1);
+    size_t shortest = 0;
+    for (size_t i = 0; i < set->tracks.count; i++) {
+        const size_t points = set->tracks.items[i].point_count;
+        shortest = points >= least && (shortest == 0 || points < shortest) ? points : shortest;
+    }
+    return shortest;
+}
+
 // Tracks this long are rare and slow anyway, and need no order among themselves.
 enum { LONGEST_GROUP = 1024 };
 
@@ -26,9 +46,9 @@ static void group_by_length(const TrackSet *set, const uint32_t *tracks, size_t 
         order[next[length_group(set, tracks[i])]++] = tracks[i];
 }
 
-static Status pack_blocks(Packed *packed, const U32s *tracks, BlockLimits limits, uint32_t *order, Pool *pool,
-                          Error *error) {
+static Status pack_blocks(Packed *packed, const U32s *tracks, uint32_t *order, Pool *pool, Error *error) {
     const TrackSet *set = packed->packer.set;
+    const BlockLimits limits = packed->limits;
     while (packed->track_count < tracks->count) {
         const uint32_t *rest = tracks->items + packed->track_count;
         const size_t left = tracks->count - packed->track_count;
@@ -40,9 +60,10 @@ static Status pack_blocks(Packed *packed, const U32s *tracks, BlockLimits limits
             TRY(packer_take(&packed->packer, rest, left, limits, error));
         const size_t count = packed->packer.taken;
         group_by_length(set, rest, count, order);
-        for (uint32_t i = 0; i < count; i++)
+        for (uint32_t i = 0; i < count; i++) {
+            packed->block_of.items[order[i]] = (uint32_t)packed->blocks.count;
             packed->index_in_block.items[order[i]] = i;
-        TRY(ARRAY_PUSH(packed->block_ends, rest[count - 1] + 1, error));
+        }
         TRY(ARRAY_PUSH(packed->blocks, (Block){0}, error));
         Block *block = &packed->blocks.items[packed->blocks.count - 1];
         TRY(packer_pack(&packed->packer, order, pool, block, error));
@@ -54,15 +75,30 @@ static Status pack_blocks(Packed *packed, const U32s *tracks, BlockLimits limits
     return TRAJDB_OK;
 }
 
+static Status put_giants_last(const Packed *packed, const U32s *tracks, U32s *sorted, Error *error) {
+    TRY(ARRAY_RESIZE(*sorted, tracks->count, error));
+    size_t count = 0;
+    for (int giants = 0; giants <= 1; giants++)
+        for (size_t i = 0; i < tracks->count; i++)
+            if (packer_is_giant(&packed->packer, tracks->items[i], packed->limits) == giants)
+                sorted->items[count++] = tracks->items[i];
+    return TRAJDB_OK;
+}
+
 Status packed_build(Packed *packed, Vocabulary vocabulary, const U32s *tracks, BlockLimits limits, Pool *pool,
                     Error *error) {
     const TrackSet *set = vocabulary.set;
     packed->limits = limits;
     TRY(packer_open(&packed->packer, set, vocabulary, error));
+    TRY(u32s_fill(&packed->block_of, set->tracks.count, NO_NUMBER, error));
     TRY(u32s_fill(&packed->index_in_block, set->tracks.count, NO_NUMBER, error));
     uint32_t *order = NULL;
     TRY(ALLOCATE(order, tracks->count, error));
-    const Status status = pack_blocks(packed, tracks, limits, order, pool, error);
+    U32s sorted = {0};
+    Status status = put_giants_last(packed, tracks, &sorted, error);
+    if (status == TRAJDB_OK)
+        status = pack_blocks(packed, &sorted, order, pool, error);
+    ARRAY_FREE(sorted);
     free(order);
     return status;
 }
@@ -86,7 +122,7 @@ void packed_free(Packed *packed) {
     for (size_t i = 0; i < packed->blocks.count; i++)
         free(packed->blocks.items[i].memory);
     ARRAY_FREE(packed->blocks);
-    ARRAY_FREE(packed->block_ends);
+    ARRAY_FREE(packed->block_of);
     ARRAY_FREE(packed->index_in_block);
     *packed = (Packed){0};
 }

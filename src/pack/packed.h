@@ -1,5 +1,5 @@
-// Some or all tracks of a set as blocks. Each block has those in a range of ids, and within it the longest
-// tracks come first.
+// Some or all tracks of a set as blocks. Giants come last, since a search is then surest of what it can pass
+// over. The other blocks take the tracks in order of id, and within each the longest come first.
 #pragma once
 
 #include "pack/packer.h"
@@ -8,13 +8,15 @@ typedef struct Packed {
     Packer packer; // also packs stored queries
     BlockLimits limits;
     ARRAY(Block) blocks;
-    U32s block_ends;     // one more than each block's last track
-    U32s index_in_block; // of each track of the set, or NO_NUMBER
+    U32s block_of, index_in_block; // of each track of the set, or NO_NUMBER
     size_t track_count, point_count;
 } Packed;
 
 // These suit the back ends, unless one is short of memory.
 extern const BlockLimits USUAL_LIMITS;
+
+// The `giant_points` that give no more giants than that; 0 if there are none.
+size_t choose_giant_points(const TrackSet *set, size_t most_giants);
 
 // Packs the ascending `tracks` of the vocabulary's set, which must outlive it. The zeroed `packed` must be
 // freed, after a failure too.

@@ -40,7 +40,7 @@ static Status renumbering_add(Renumbering *renumbering, uint32_t member, Error *
 static void start_block(Packer *packer) {
     renumbering_clear(&packer->places);
     renumbering_clear(&packer->labels);
-    packer->has_all = false;
+    packer->has_all = packer->has_giant = false;
     packer->taken = packer->slot_count = packer->run_slot_count = packer->term_count = 0;
 }
 
@@ -49,34 +49,40 @@ static void count_slots(Packer *packer, const Track *track) {
     packer->run_slot_count += run_slots_for(track->point_count);
 }
 
-// With the counts and the size of what has been taken, but no memory.
-static Block measure_block(const Packer *packer) {
+// With the counts of what has been taken, but no memory.
+static Block count_block(const Packer *packer) {
     const TrackSet *set = packer->set;
     Block block = {
         .stat.count = (uint32_t)packer->taken,
         .slot_count = (uint32_t)packer->slot_count,
         .runs.slot_count = (uint32_t)packer->run_slot_count,
+        .is_giant = packer->has_giant,
         .place_count = (uint32_t)(packer->has_all ? set->places.lat.count : packer->places.members.count),
         .vector_count =
             (uint32_t)(packer->has_all ? set->terms.label_ends.count : packer->labels.members.count),
         .term_count = (uint32_t)packer->term_count,
         .word_count = (uint32_t)packer->searched_word_count};
-    block_lay_out(&block, NULL);
+    if (block.is_giant && block_repeats_places(&block))
+        block.tally.slot_count = (uint32_t)round_up(block.place_count, LANE_SLOTS);
     return block;
 }
 
+static size_t streamed_bytes(const Packer *packer, bool counts_runs) {
+    Block block = count_block(packer);
+    block_lay_out(&block, NULL);
+    const bool with_runs = counts_runs || !block_repeats_places(&block);
+    return 2 * block_copied_bytes(&block, with_runs) + block_offset_bytes(&block, with_runs);
+}
+
 static bool is_full(const Packer *packer, BlockLimits limits) {
-    if (packer->taken >= limits.trajectories || packer->slot_count >= limits.slots ||
-        packer->term_count >= limits.terms)
-        return true;
-    const Block block = measure_block(packer);
+    const size_t places = packer->has_all ? packer->set->places.lat.count : packer->places.members.count;
     // A block that almost repeats its places may do so after another track.
     const bool needs_tables =
-        block.term_count > 0 || block.slot_count / (REPEATS_FOR_TABLES - 1) >= block.place_count;
-    const bool with_runs = limits.counts_runs || !block_repeats_places(&block);
-    return (needs_tables && block.place_count >= limits.table_places) ||
-           2 * block_copied_bytes(&block, with_runs) + block_offset_bytes(&block, with_runs) >=
-               limits.streamed_bytes;
+        packer->term_count > 0 || packer->slot_count / (REPEATS_FOR_TABLES - 1) >= places;
+    return packer->has_giant || packer->taken >= limits.trajectories || packer->slot_count >= limits.slots ||
+           packer->term_count >= limits.terms || (needs_tables && places >= limits.table_places) ||
+           (limits.streamed_bytes != SIZE_MAX &&
+            streamed_bytes(packer, limits.counts_runs) >= limits.streamed_bytes);
 }
 
 static Status take_track(Packer *packer, uint32_t number, Error *error) {
@@ -102,9 +108,11 @@ static Status take_track(Packer *packer, uint32_t number, Error *error) {
 
 Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, Error *error) {
     start_block(packer);
+    packer->has_giant = packer_is_giant(packer, tracks[0], limits);
     do {
         TRY(take_track(packer, tracks[packer->taken++], error));
-    } while (packer->taken < count && !is_full(packer, limits));
+    } while (packer->taken < count && !is_full(packer, limits) &&
+             !packer_is_giant(packer, tracks[packer->taken], limits));
     return TRAJDB_OK;
 }
 
@@ -123,8 +131,10 @@ bool packer_take_all(Packer *packer, BlockLimits limits) {
     start_block(packer);
     packer->taken = set->tracks.count;
     packer->term_count = set->terms.word.count;
-    for (size_t i = 0; i < set->tracks.count; i++)
+    for (size_t i = 0; i < set->tracks.count; i++) {
         count_slots(packer, &set->tracks.items[i]);
+        packer->has_giant |= packer_is_giant(packer, i, limits);
+    }
     packer->has_all = true;
     if (is_full(packer, limits))
         start_block(packer);
@@ -173,6 +183,18 @@ static void fill_slots(void *context, size_t first, size_t end, unsigned worker)
         for (size_t slot = 0; slot < slots; slot += LANE_SLOTS)
             block->lane_owner[(first_slot + slot) / LANE_SLOTS] = (uint32_t)i;
     }
+}
+
+static void fill_tally(Block *block) {
+    Tally *tally = &block->tally;
+    tally->first_slot[0] = 0;
+    tally->first_slot[1] = tally->slot_count;
+    tally->length[0] = block->place_count;
+    for (uint32_t slot = 0; slot < tally->slot_count + SPARE_SLOTS; slot++)
+        tally->slot_place[slot] = MIN(slot, block->place_count - 1);
+    memset(tally->visits, 0, block->place_count * sizeof *tally->visits);
+    for (size_t slot = 0; slot < block->point_count; slot++)
+        tally->visits[block->slot_place[slot]]++;
 }
 
 static void fill_places(void *context, size_t first, size_t end, unsigned worker) {
@@ -264,7 +286,8 @@ static void fill_vectors(void *context, size_t first, size_t end, unsigned worke
 Status packer_pack(Packer *packer, const uint32_t *tracks, Pool *pool, Block *block, Error *error) {
     const TrackSet *set = packer->set;
     const size_t count = packer->taken;
-    *block = measure_block(packer);
+    *block = count_block(packer);
+    block_lay_out(block, NULL);
     for (size_t i = 0; i < count; i++) {
         const uint32_t points = set->tracks.items[tracks[i]].point_count;
         block->point_count += points;
@@ -281,6 +304,8 @@ Status packer_pack(Packer *packer, const uint32_t *tracks, Pool *pool, Block *bl
     TRY(pool_run(pool, block->place_count, 1024, fill_places, &filling, error));
     TRY(pool_run(pool, block->vector_count, 1024, fill_vectors, &filling, error));
     fill_bounding_ball(block);
+    if (block->tally.slot_count > 0)
+        fill_tally(block);
     return TRAJDB_OK;
 }
 

@@ -19,6 +19,7 @@ typedef struct Packer {
     size_t longest_label; // in terms
     Renumbering places, labels;
     bool has_all; // and then keeps the set's own numbers
+    bool has_giant;
     size_t taken, slot_count, run_slot_count, term_count;
 } Packer;
 
@@ -31,6 +32,10 @@ typedef struct Vocabulary {
 
 // `set` may be the searched one or another. The zeroed packer must be freed, after a failure too.
 Status packer_open(Packer *packer, const TrackSet *set, Vocabulary vocabulary, Error *error);
+
+static inline bool packer_is_giant(const Packer *packer, size_t track, BlockLimits limits) {
+    return limits.giant_points > 0 && packer->set->tracks.items[track].point_count >= limits.giant_points;
+}
 
 // Starts a block with as many of these tracks as it allows, at least one, and sets `taken`.
 Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, Error *error);

@@ -53,7 +53,7 @@ Status sketch_runs(Block *block, Pool *pool, Error *error) {
     memset(runs->centre + runs->slot_count, 0, SPARE_SLOTS * sizeof *runs->centre);
     memset(runs->radius + runs->slot_count, 0, SPARE_SLOTS * sizeof *runs->radius);
     TRY(for_each_trajectory(block, fill_runs, pool, error));
-    runs->is_filled = true;
+    runs->is_filled = runs->is_in_order = true;
     return TRAJDB_OK;
 }
 
@@ -149,5 +149,7 @@ static void group_slots(void *context, size_t first, size_t end, unsigned worker
 }
 
 Status sketch_groups(Block *block, Pool *pool, Error *error) {
-    return for_each_trajectory(block, group_slots, pool, error);
+    Block view = block_of_tally(block);
+    block->runs.is_in_order &= view.is_tally;
+    return for_each_trajectory(&view, group_slots, pool, error);
 }

@@ -12,10 +12,10 @@ typedef struct QueryList {
 
 uint64_t query_list_points(const QueryList *list);
 
-// Set the first three, and zero the rest.
 typedef struct Batch {
     QueryList list;
     Backend *backend;
+    size_t giant_points; // from which a query is a batch of its own
     size_t most_queries; // in a batch that is yet to be packed; the caller may change it
 
     size_t first, count; // of the list. If the caller lowers the count, the rest come again.
@@ -24,6 +24,9 @@ typedef struct Batch {
     Block ahead; // packed early, if it has memory; it starts where `block` ends
     bool ahead_is_grouped;
 } Batch;
+
+// It starts before the first query. The caller then sets `most_queries`.
+Batch batch_for(QueryList list, const Packed *packed, Backend *backend, Measure measure);
 
 static inline bool batch_has_next(const Batch *batch) {
     return batch->first + batch->count < batch->list.count;

@@ -143,7 +143,8 @@ static uint64_t point_pairs_refined(const BlockSearch *search) {
     return point_pairs;
 }
 
-// Leaves tight bounds in the windows; or `*point_pairs_left` as it was, if a scan will do that sooner.
+// Leaves bounds in the windows that are fit to refine by; or `*point_pairs_left` as it was, if a scan will do
+// that sooner.
 static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds, uint64_t *point_pairs_left,
                     Error *error) {
     Backend *backend = search->backend;
@@ -160,22 +161,23 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
                                   &survivors, error));
     if (!plan_scores(&search->plan, estimate, seeds, survivors, survivors.pairs <= backend->most_survivors)) {
         // The scan brings the seeds up again, and they or better ones replace whatever they pushed out.
-        matches_forget(search->matches, search->first_track);
+        matches_forget(search->matches, search->packed->block_of.items, search->job.block);
         return TRAJDB_OK;
     }
     *point_pairs_left = point_pairs_refined(search) + survivors.point_pairs;
-    // With no floor, every pair will be refined whatever its bound.
-    if (survivors.pairs == 0 || !(seeds > 0 || has_k_matches(search) || topk_has_threshold(search->request)))
+    // With no floor, every pair will be refined whatever its bound. And by sts, scoring a giant is as dear as
+    // refining it.
+    const bool has_floor = seeds > 0 || has_k_matches(search) || topk_has_threshold(search->request);
+    if (survivors.pairs == 0 || !has_floor ||
+        (block_of(search)->is_giant && search->job.measure == MEASURE_STS))
         return TRAJDB_OK;
     return backend->ops->score(backend, &search->job, survivors.pairs, error);
 }
 
-Status block_search_run(BlockSearch *search, size_t number, uint32_t first_track, uint64_t *point_pairs_left,
-                        Error *error) {
+Status block_search_run(BlockSearch *search, size_t number, uint64_t *point_pairs_left, Error *error) {
     const TopkRequest *request = search->request;
     const Block *queries = &search->batch->block;
-    search->first_track = first_track;
-    search->job = job_for(request->params, queries, block_of(search), number);
+    search->job = job_for(request->params, queries, &search->packed->blocks.items[number], number);
     search->job.partners = request->partners;
     search->job.kernel = request->method.kernel;
     Estimate estimate = estimate_on(search->backend, request->params, block_of(search), queries->stat.count,

@@ -13,7 +13,6 @@ typedef struct BlockSearch {
     Matches *matches; // it may shed queries
     Plan plan;
 
-    uint32_t first_track;
     Job job;
     ARRAY(KeyWindow) windows; // of the queries that the block may still have matches for
     U64s candidates;
@@ -22,9 +21,8 @@ typedef struct BlockSearch {
     ARRAY(PairSums) sums;
 } BlockSearch;
 
-// Offers `matches` all that it could keep of block `number`, whose tracks are numbered from `first_track`.
-// Blocks must come in order. Gives the pairs of points that pruning left, or UINT64_MAX if all were scanned.
-Status block_search_run(BlockSearch *search, size_t number, uint32_t first_track, uint64_t *point_pairs_left,
-                        Error *error);
+// Offers `matches` all that it could keep of block `number`. Gives the pairs of points that pruning left, or
+// UINT64_MAX if all were scanned.
+Status block_search_run(BlockSearch *search, size_t number, uint64_t *point_pairs_left, Error *error);
 
 void block_search_free(BlockSearch *search);

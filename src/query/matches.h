@@ -23,7 +23,7 @@ Status matches_offer(Matches *matches, size_t query, Match match, Error *error);
 // Drops the last queries, but never the first, until there are at most `most` matches.
 void matches_shed(Matches *matches, size_t most);
 
-// Drops the matches with tracks from this number on.
-void matches_forget(Matches *matches, uint32_t first_track);
+// Drops the matches in one block, given the block of each track.
+void matches_forget(Matches *matches, const uint32_t *block_of, size_t block);
 
 void matches_free(Matches *matches);

@@ -8,18 +8,25 @@ typedef struct Matrix {
     ARRAY(float) scores;   // [row of the batch][column]
     float *above_diagonal; // a column at a time; NULL for a larger matrix
     ARRAY(Pair) pairs;
+    U32s columns_in_block;
     U32s columns; // of the pairs
     ARRAY(PairSums) sums;
     uint64_t point_pairs;
 } Matrix;
 
-// The tracks of columns [first, end) are in the block.
-static Status list_pairs(Matrix *matrix, size_t first, size_t end, Error *error) {
+static Status list_pairs(Matrix *matrix, size_t number, Error *error) {
     const MatrixRequest *request = matrix->request;
-    matrix->pairs.count = matrix->columns.count = 0;
+    U32s *in_block = &matrix->columns_in_block;
+    matrix->pairs.count = matrix->columns.count = in_block->count = 0;
+    for (uint32_t column = 0; column < request->tracks->count; column++)
+        if (matrix->packed->block_of.items[request->tracks->items[column]] == number)
+            TRY(ARRAY_PUSH(*in_block, column, error));
     for (uint32_t query = 0; query < matrix->batch.block.stat.count; query++) {
         const size_t row = matrix->batch.first + query;
-        for (size_t column = matrix->above_diagonal ? MAX(first, row) : first; column < end; column++) {
+        for (size_t i = 0; i < in_block->count; i++) {
+            const size_t column = in_block->items[i];
+            if (matrix->above_diagonal && column < row)
+                continue;
             const Pair pair = {query, matrix->packed->index_in_block.items[request->tracks->items[column]]};
             if (column == row && is_distance(request->params.measure)) {
                 matrix->scores.items[query * request->tracks->count + column] = 0;
@@ -63,11 +70,8 @@ static Status score_next_rows(Matrix *matrix, Error *error) {
     TRY(batch_send(&matrix->batch, false, error));
     const size_t rows = matrix->batch.block.stat.count;
     TRY(ARRAY_RESIZE(matrix->scores, rows * tracks->count, error));
-    for (size_t number = 0, end = 0; number < matrix->packed->blocks.count; number++) {
-        const size_t first = end;
-        while (end < tracks->count && tracks->items[end] < matrix->packed->block_ends.items[number])
-            end++;
-        TRY(list_pairs(matrix, first, end, error));
+    for (size_t number = 0; number < matrix->packed->blocks.count; number++) {
+        TRY(list_pairs(matrix, number, error));
         if (matrix->pairs.count > 0)
             TRY(score_pairs(matrix, number, error));
     }
@@ -83,7 +87,9 @@ static Status score_next_rows(Matrix *matrix, Error *error) {
 Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request, uint64_t *pairs_scored,
                   Error *error) {
     const QueryList rows = {&packed->packer, request->tracks->items, request->tracks->count};
-    Matrix matrix = {.packed = packed, .request = request, .batch = {.list = rows, .backend = backend}};
+    Matrix matrix = {.packed = packed,
+                     .request = request,
+                     .batch = batch_for(rows, packed, backend, request->params.measure)};
     matrix.batch.most_queries = backend->batch_results / MAX(rows.count, 1);
     Status status = rows.count <= MOST_MIRRORED_ROWS
                         ? ALLOCATE(matrix.above_diagonal, rows.count * (rows.count + 1) / 2, error)
@@ -95,6 +101,7 @@ Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request
     free(matrix.above_diagonal);
     ARRAY_FREE(matrix.scores);
     ARRAY_FREE(matrix.pairs);
+    ARRAY_FREE(matrix.columns_in_block);
     ARRAY_FREE(matrix.columns);
     ARRAY_FREE(matrix.sums);
     return status;

@@ -23,9 +23,12 @@ static StsBound bound_model(Params params, const Block *queries, const Block *bl
 }
 
 static StsExact exact_model(Params params, bool with_words) {
-    StsExact exact = {params.alpha, 1 - params.alpha, EARTH_RADIUS_M / params.max_dist_m, 0,
-                      with_words || params.max_dist_m > 3 * EARTH_RADIUS_M};
     const double widest_half_angle = MIN(params.max_dist_m / EARTH_RADIUS_M, M_PI) / 2;
+    StsExact exact = {.alpha = params.alpha,
+                      .text_weight = 1 - params.alpha,
+                      .loss_per_radian = EARTH_RADIUS_M / params.max_dist_m,
+                      .range = 2 * sin(widest_half_angle) * (1 + 0x1p-20),
+                      .pair_by_pair = with_words || params.max_dist_m > 3 * EARTH_RADIUS_M};
     while (ldexp(widest_half_angle, -exact.halvings) > 1.0 / 16)
         exact.halvings++;
     return exact;

@@ -53,6 +53,7 @@ SHARED_INLINE uint32_t half_bound(const StsBound *bound, uint64_t levels, uint32
 typedef struct StsExact {
     double alpha, text_weight;
     double loss_per_radian;
+    double range; // a chord from which on closeness is exactly 0
     int halvings; // of an angle, to bring those that matter within reach of a short series
     // False if the shortest chord gives a point its best similarity. Words undo that, and so does a range
     // that nears the antipode, where chords hardly differ.
@@ -66,6 +67,13 @@ SHARED_INLINE double exact_unit(uint32_t point_count) {
 
 SHARED_INLINE uint64_t exact_fixed(double similarity, double unit) {
     return (uint64_t)llrint(similarity * unit);
+}
+
+// Whether two balls may have points within `reach` of each other, given the squared chord between their
+// centres. It errs towards yes by more than any rounding.
+SHARED_INLINE bool run_is_in_reach(float square, float reach, float radii) {
+    const float most = (reach + radii) * (1 + 0x1p-16F) + 1e-15F;
+    return square <= most * most;
 }
 
 // One side's half of a score.

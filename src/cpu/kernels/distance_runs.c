@@ -18,18 +18,20 @@ SPECIALISED SideLimit limit_of(const SpaceScan *space, const DistanceModel *mode
     return limit;
 }
 
-SPECIALISED void bound_member(const SpaceScan *space, Measure measure, uint32_t member, unsigned worker) {
+SPECIALISED void bound_member(const SpaceScan *space, Measure measure, size_t item, unsigned worker) {
     const Scan *scan = &space->scan;
+    const uint32_t member = (uint32_t)(item / space->query_parts);
     DistanceModel model = scan->job->distance;
     model.measure = measure;
     const Side stored = member_side(space, member, worker);
     const Ends stored_ends = ends_of(space->member_points, member);
-    for (uint32_t query = 0; query < scan->queries->stat.count; query++) {
+    for (size_t query = item % space->query_parts; query < scan->queries->stat.count;
+         query += space->query_parts) {
         if (!are_partners(scan->job->partners, scan->queries->stat.trajectory[query],
                           scan->block->stat.trajectory[member]))
             continue;
         const Side asked = query_side(space, query);
-        const Ends ends = ends_of(space->query_points, query);
+        const Ends ends = ends_of(space->query_points, (uint32_t)query);
         scan->bounds[(size_t)query * scan->block->stat.count + member] =
             coarse_distance_bound(&model, limit_of(space, &model, &asked, &stored, worker),
                                   limit_of(space, &model, &stored, &asked, worker), ends, stored_ends);
@@ -40,9 +42,9 @@ void VARIANT(bound_distances)(void *context, size_t first, size_t end, unsigned 
     const SpaceScan *space = context;
 #define BOUND_MEMBER(measure)                                                                                \
     case measure:                                                                                            \
-        bound_member(space, measure, (uint32_t)member, worker);                                              \
+        bound_member(space, measure, item, worker);                                                          \
         break;
-    for (size_t member = first; member < end; member++) {
+    for (size_t item = first; item < end; item++) {
         switch (space->scan.job->measure) {
             EACH_DISTANCE(BOUND_MEMBER)
         default:

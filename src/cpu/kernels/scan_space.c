@@ -51,11 +51,13 @@ static uint32_t pair_bound(const SpaceScan *space, unsigned worker, size_t query
 void VARIANT(scan_space)(void *context, size_t first, size_t end, unsigned worker) {
     const SpaceScan *space = context;
     const StatInfoTable *members = &space->scan.block->stat;
-    for (size_t member = first; member < end; member++) {
+    for (size_t item = first; item < end; item++) {
+        const size_t member = item / space->query_parts;
         if (members->trajectory[member] < space->scan.job->first_track)
             continue;
         const Side side = member_side(space, member, worker);
-        for (size_t query = 0; query < space->scan.queries->stat.count; query++)
+        for (size_t query = item % space->query_parts; query < space->scan.queries->stat.count;
+             query += space->query_parts)
             space->scan.bounds[query * members->count + member] = pair_bound(space, worker, query, &side);
     }
 }

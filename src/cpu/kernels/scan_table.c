@@ -120,11 +120,11 @@ SPECIALISED void gather_rows(const TableScan *table, size_t first, size_t end, b
         uint16_t row[ROW_BYTES / 2];
         for (size_t v = 0; v < vectors; v++)
             ((Octets *)row)[v] = best[v];
-        uint32_t sums_before[ROW_BYTES + 1];
+        uint64_t sums_before[ROW_BYTES + 1];
         sums_before[0] = 0;
         for (size_t column = 0; column < width; column++)
             sums_before[column + 1] =
-                sums_before[column] + (uint32_t)level_at(row, column, is_coarse) * panel->points[column];
+                sums_before[column] + (uint64_t)level_at(row, column, is_coarse) * panel->points[column];
         for (const Segment *segment = panel->segments; segment < panel->segments + panel->segment_count;
              segment++)
             table->scan.bounds[(size_t)segment->query * members.count + member] += bound_share(
@@ -165,8 +165,25 @@ SPECIALISED void sum_rows(const TableScan *table, size_t first, size_t end, bool
     }
 }
 
+// A tally's one member has every place.
+static void sum_visits(const TableScan *table) {
+    const Block *block = table->scan.block;
+    const bool is_coarse = table->scan.is_coarse;
+    uint64_t sums[ROW_BYTES] = {0};
+    for (size_t place = 0; place < block->place_count; place++)
+        for (size_t query = 0; query < table->query_count; query++)
+            sums[query] += (uint64_t)level_at(table->nearest, place * table->query_count + query, is_coarse) *
+                           block->tally.visits[place];
+    for (size_t query = 0; query < table->query_count; query++)
+        table->scan.bounds[table->first_query + query] +=
+            half_bound(&table->scan.bound, sums[query], block->point_count);
+}
+
 void VARIANT(sum_nearest)(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
     const TableScan *table = context;
-    WITH_SHAPE(table->scan.is_coarse, table->query_count, sum_rows, table, first, end);
+    if (table->scan.block->is_tally)
+        sum_visits(table);
+    else
+        WITH_SHAPE(table->scan.is_coarse, table->query_count, sum_rows, table, first, end);
 }

@@ -45,6 +45,22 @@ __device__ uint4 best_row(const Block &block, uint32_t member, const uint4 *tabl
                             : best;
 }
 
+// Over the points of slots [first, end) of a query, whose columns start at `levels`.
+template <typename Level>
+__device__ uint64_t sum_levels(const Block &queries, const Level *levels, uint32_t first, uint32_t end) {
+    if (queries.is_tally) {
+        uint64_t sum = 0;
+        for (uint32_t slot = first; slot < end; slot++)
+            sum += uint64_t{levels[(slot - first) / COLUMN_SLOTS<Level>]} * points_at_slot(&queries, slot);
+        return sum;
+    }
+    uint32_t sum = 0;
+#pragma unroll 4
+    for (uint32_t slot = first; slot < end; slot += COLUMN_SLOTS<Level>)
+        sum += *levels++ * min(end - slot, COLUMN_SLOTS<Level>);
+    return sum;
+}
+
 // A team for each member finds its maxima in one panel. Then a thread for each member and query sums them. A
 // long member has a thread block to itself, whose teams share its lanes.
 template <typename Level, bool IS_LONG>
@@ -91,15 +107,12 @@ __global__ void __launch_bounds__(THREADS)
     for (unsigned i = threadIdx.x; i < query_count * MEMBERS; i += THREADS) {
         const uint32_t query = first_query + i / MEMBERS;
         const auto *levels = reinterpret_cast<const Level *>(best[i % MEMBERS]);
-        const uint32_t point_count = queries.stat.point_count[query];
-        const uint32_t end = min(queries.stat.first_slot[query] + point_count, end_slot);
-        uint32_t sum = 0;
-#pragma unroll 4
-        for (uint32_t slot = max(queries.stat.first_slot[query], first_slot); slot < end;
-             slot += COLUMN_SLOTS<Level>)
-            sum += levels[(slot - first_slot) / COLUMN_SLOTS<Level>] * min(end - slot, COLUMN_SLOTS<Level>);
+        const uint32_t first = max(queries.stat.first_slot[query], first_slot);
+        const uint32_t end = min(queries.stat.first_slot[query] + queries.stat.point_count[query], end_slot);
+        const uint64_t sum =
+            sum_levels(queries, levels + (first - first_slot) / COLUMN_SLOTS<Level>, first, end);
         if (sum > 0)
             atomicAdd(&bounds[size_t{query} * block.stat.count + first_member + i % MEMBERS],
-                      half_bound(&bound, sum, point_count));
+                      half_bound(&bound, sum, true_point_count(&queries, query)));
     }
 }

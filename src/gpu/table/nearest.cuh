@@ -44,7 +44,7 @@ __global__ void __launch_bounds__(THREADS)
 }
 
 // Adds up the levels of points [first, end) of a member, for the thread's few queries.
-template <typename Level>
+template <bool MAY_BE_TALLY, typename Level>
 __device__ void add_levels(const Block &block, uint32_t member, const Level *nearest, uint32_t first,
                            uint32_t end, uint64_t *sums) {
     constexpr unsigned QUERIES = ROW_LEVELS<Level> / WARP;
@@ -53,9 +53,10 @@ __device__ void add_levels(const Block &block, uint32_t member, const Level *nea
     for (uint32_t point = first; point < end; point++) {
         const auto levels = reinterpret_cast<const Levels<Level, QUERIES> *>(
             nearest)[size_t{place[point]} * WARP + threadIdx.x % WARP];
+        const uint64_t points = MAY_BE_TALLY ? points_at_slot(&block, point) : 1;
 #pragma unroll
         for (unsigned q = 0; q < QUERIES; q++)
-            sums[q] += levels.at[q];
+            sums[q] += levels.at[q] * points;
     }
 }
 
@@ -71,11 +72,10 @@ __global__ void __launch_bounds__(THREADS)
     const uint32_t member_count = min(block.stat.count - first_member, WARP);
     for (unsigned i = threadIdx.x / WARP; i < member_count && thread * QUERIES < query_count;
          i += THREADS / WARP) {
-
         const uint32_t point_count = block.stat.point_count[first_member + i];
         const uint32_t wanted = block.stat.trajectory[first_member + i] >= first_track ? point_count : 0;
         uint64_t sums[QUERIES] = {};
-        add_levels(block, first_member + i, nearest, 0, wanted, sums);
+        add_levels<false>(block, first_member + i, nearest, 0, wanted, sums);
 #pragma unroll
         for (unsigned q = 0; q < QUERIES; q++)
             halves[thread * QUERIES + q][i] = half_bound(&bound, sums[q], point_count);
@@ -106,11 +106,11 @@ __global__ void __launch_bounds__(WARP *WARP)
     const unsigned first_query = threadIdx.x % WARP * QUERIES;
     uint64_t sums[QUERIES] = {};
     if (first_query < query_count)
-        add_levels(block, member, nearest, first, min(first + each, point_count), sums);
+        add_levels<true>(block, member, nearest, first, min(first + each, point_count), sums);
     for (unsigned q = 0; q < QUERIES; q++)
         atomicAdd(&totals[first_query + q], sums[q]);
     __syncthreads();
     if (threadIdx.x < query_count)
         atomicAdd(&set_bounds[size_t{threadIdx.x} * block.stat.count + member],
-                  half_bound(&bound, totals[threadIdx.x], point_count));
+                  half_bound(&bound, totals[threadIdx.x], true_point_count(&block, member)));
 }

@@ -1,62 +1,8 @@
-// The kernels that sum the best similarities of a pair's points, in either precision.
+// The kernel that sums a pair's best similarities where every two points must be compared, in either
+// precision.
 #pragma once
 
-#include "gpu/pair_tasks.cuh"
-
-constexpr unsigned WARPS = 4; // of a thread block
-
-// Adds the best similarities of a strip's points, one from each thread, to their side's sum.
-template <typename Precision>
-__device__ void add_strip(const Precision &precision, Party own, uint32_t strip,
-                          typename Precision::Number best, uint64_t *sum) {
-    unsigned long long fixed =
-        threadIdx.x % WARP < own.points_in(strip) ? precision.fixed(best, own.points) : 0;
-    for (unsigned distance = WARP / 2; distance > 0; distance /= 2)
-        fixed += __shfl_down_sync(ALL_LANES, fixed, distance);
-    if (threadIdx.x % WARP == 0)
-        atomicAdd(reinterpret_cast<unsigned long long *>(sum), fixed);
-}
-
-// ---- By the shortest chord ----
-
-template <typename Precision>
-__device__ void add_nearest(const Precision &precision, const Side &own_side, Party own, uint32_t strip,
-                            const Side &other_side, Party other, typename Precision::Point *staged,
-                            uint64_t *sum) {
-    const auto here = precision.point(own_side, own.place_in(own_side, strip));
-    typename Precision::Number least = INFINITY;
-    auto fetched = precision.point(other_side, other.place_in(other_side, 0));
-    for (uint32_t passing = 0; passing < other.strips(); passing++) {
-        __syncwarp();
-        staged[threadIdx.x % WARP] = fetched;
-        __syncwarp();
-        fetched = precision.point(other_side, other.place_in(other_side, passing + 1));
-#pragma unroll 16
-        for (unsigned j = 0; j < STRIP_POINTS; j++)
-            least = min(least, precision.apart(here, staged[j]));
-    }
-    add_strip(precision, own, strip, precision.closeness(least), sum);
-}
-
-template <typename Precision>
-__global__ void __launch_bounds__(WARPS *WARP)
-    run_by_chord(Tasks tasks, uint64_t first_task, uint64_t end_task, Precision precision) {
-    __shared__ typename Precision::Point staged[WARPS][STRIP_POINTS];
-    if (first_task + thread_number() / WARP >= end_task)
-        return;
-    uint32_t task = 0;
-    const size_t index = tasks.find(first_task + thread_number() / WARP, &task);
-    const Party query(tasks.queries.block, tasks.pairs[index].query);
-    const Party member(tasks.members.block, tasks.pairs[index].member);
-    if (task < query.strips())
-        add_nearest(precision, tasks.queries, query, task, tasks.members, member, staged[threadIdx.x / WARP],
-                    &tasks.sums[index].query);
-    else
-        add_nearest(precision, tasks.members, member, task - query.strips(), tasks.queries, query,
-                    staged[threadIdx.x / WARP], &tasks.sums[index].member);
-}
-
-// ---- Pair by pair ----
+#include "gpu/pair/tasks.cuh"
 
 // A strip of the query against a strip of the member.
 template <typename Precision> struct Tile {
@@ -133,8 +79,8 @@ template <typename Precision> struct Tile {
 // Without words, `words` is zeroed.
 template <typename Precision>
 __global__ void __launch_bounds__(WARPS *WARP)
-    run_pair_by_pair(Tasks tasks, uint64_t first_task, uint64_t end_task, Precision precision,
-                     Postings::View words) {
+    run_by_pairs(Tasks tasks, uint64_t first_task, uint64_t end_task, Precision precision,
+                 Postings::View words) {
     __shared__ Tile<Precision> tiles[WARPS];
     Tile<Precision> &tile = tiles[threadIdx.x / WARP];
     if (first_task + thread_number() / WARP >= end_task)
@@ -164,9 +110,9 @@ __global__ void __launch_bounds__(WARPS *WARP)
                 tile.raise_query_best(row);
         }
         if (sums_member)
-            add_strip(precision, member, column, member_best, &tasks.sums[index].member);
+            add_strip(precision, tasks.members.block, member, column, member_best, &tasks.sums[index].member);
     }
     for (uint32_t row = 0; sums_query && row < rows; row++)
-        add_strip(precision, query, first_row + row, tile.query_best[row][threadIdx.x % WARP],
-                  &tasks.sums[index].query);
+        add_strip(precision, tasks.queries.block, query, first_row + row,
+                  tile.query_best[row][threadIdx.x % WARP], &tasks.sums[index].query);
 }

@@ -2,7 +2,8 @@
 #include <cub/device/device_scan.cuh>
 
 #include "gpu/gpu.cuh"
-#include "gpu/pair_kernels.cuh"
+#include "gpu/pair/along_giant.cuh"
+#include "gpu/pair/by_chords.cuh"
 
 namespace {
 
@@ -14,13 +15,16 @@ constexpr uint64_t MOST_TASKS = 1 << 24;
 constexpr size_t MOST_WHOLE_TILES = 64;
 constexpr size_t PAIRS_PER_WHOLE_TILE = 8192;
 
-__global__ void count_tasks(Tasks tasks) {
+__global__ void count_tasks(Tasks tasks, bool along_giant) {
     const size_t index = thread_number();
     if (index >= tasks.pair_count)
         return;
     const Party query(tasks.queries.block, tasks.pairs[index].query);
     const Party member(tasks.members.block, tasks.pairs[index].member);
-    tasks.ends[index] = tasks.is_whole(query, member) ? 1 : query.strips() + member.strips();
+    if (along_giant)
+        tasks.ends[index] = (tasks.members.block.is_giant ? member : query).strips();
+    else
+        tasks.ends[index] = tasks.is_whole(query, member) ? 1 : query.strips() + member.strips();
     tasks.sums[index] = {};
 }
 
@@ -47,43 +51,62 @@ Status choose_step(Gpu &gpu, const Tasks &tasks, uint64_t task_count, uint64_t *
     return TRAJDB_OK;
 }
 
+Status number_tasks(Gpu &gpu, const Tasks &tasks, bool along_giant, uint64_t *total, Error *error) {
+    const int count = static_cast<int>(tasks.pair_count);
+    count_tasks<<<blocks_for(tasks.pair_count), THREADS>>>(tasks, along_giant);
+    CHECK_LAUNCH();
+    size_t bytes = 0;
+    CUDA_TRY(cub::DeviceScan::InclusiveSum(nullptr, bytes, tasks.ends, tasks.ends, count));
+    TRY(gpu.workspace.reserve(bytes, error));
+    CUDA_TRY(cub::DeviceScan::InclusiveSum(gpu.workspace.items(), bytes, tasks.ends, tasks.ends, count));
+    return gpu.task_ends.download(total, 1, error, tasks.pair_count - 1);
+}
+
 // Leaves the sums of the first `count` of `gpu.pairs` in `gpu.sums`.
 template <typename Precision>
 Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bool pair_by_pair,
                  Error *error) {
     TRY(gpu.task_ends.reserve(count, error));
     TRY(gpu.sums.reserve(count, error));
-    const Tasks tasks = {gpu.queries.side(),
-                         gpu.block->side(),
+    const Tasks tasks = {gpu.queries.tally_side(),
+                         gpu.block->tally_side(),
                          gpu.pairs.items(),
                          count,
                          pair_by_pair ? MIN(count / PAIRS_PER_WHOLE_TILE + 1, MOST_WHOLE_TILES) : 0,
                          gpu.task_ends.items(),
                          gpu.sums.items()};
+    const Block &queries = tasks.queries.block;
+    const Block &members = tasks.members.block;
+    const Reach reach = {static_cast<float>(job.model.exact.range),
+                         static_cast<float>(8 * offset_error(&queries, &members))};
     if (job.model.with_words)
         TRY(gpu.postings.compute(gpu.queries, error));
-    count_tasks<<<blocks_for(count), THREADS>>>(tasks);
-    CHECK_LAUNCH();
-    size_t bytes = 0;
-    CUDA_TRY(cub::DeviceScan::InclusiveSum(nullptr, bytes, tasks.ends, tasks.ends, static_cast<int>(count)));
-    TRY(gpu.workspace.reserve(bytes, error));
-    CUDA_TRY(cub::DeviceScan::InclusiveSum(gpu.workspace.items(), bytes, tasks.ends, tasks.ends,
-                                           static_cast<int>(count)));
-    uint64_t total = 0;
-    TRY(gpu.task_ends.download(&total, 1, error, count - 1));
+    const Postings::View words = job.model.with_words ? gpu.postings.view() : Postings::View{};
+    const bool along_giant = pair_by_pair && (members.is_giant || queries.is_giant);
+    if (along_giant)
+        TRY(gpu.tables.fill_with_zeros((members.is_giant ? queries : members).slot_count * sizeof(double),
+                                       error));
+    auto *best_by_slot = reinterpret_cast<double *>(gpu.tables.items());
 
+    uint64_t total = 0;
     uint64_t step = 0;
+    TRY(number_tasks(gpu, tasks, along_giant, &total, error));
     TRY(choose_step(gpu, tasks, total, &step, error));
     for (uint64_t first = 0; first < total; first += step) {
         const uint64_t end = MIN(first + step, total);
         const unsigned blocks = blocks_for(end - first, WARPS);
         if (first > 0)
             TRY(wait_and_poll(gpu, error));
-        if (pair_by_pair)
-            run_pair_by_pair<<<blocks, WARPS * WARP>>>(
-                tasks, first, end, precision, job.model.with_words ? gpu.postings.view() : Postings::View{});
+        if (along_giant)
+            run_along_giant<<<blocks, WARPS * WARP>>>(tasks, first, end, precision, words, best_by_slot);
+        else if (pair_by_pair)
+            run_by_pairs<<<blocks, WARPS * WARP>>>(tasks, first, end, precision, words);
         else
-            run_by_chord<<<blocks, WARPS * WARP>>>(tasks, first, end, precision);
+            run_by_chords<<<blocks, WARPS * WARP>>>(tasks, first, end, precision, reach);
+        CHECK_LAUNCH();
+    }
+    if (along_giant) {
+        sum_other_side<<<blocks_for(count, WARPS), WARPS * WARP>>>(tasks, precision, best_by_slot);
         CHECK_LAUNCH();
     }
     return TRAJDB_OK;

@@ -1,7 +1,7 @@
 // How the work on a list of pairs is cut up, and the two precisions that it is done in.
 //
 // A task is one warp's work: a strip of one trajectory of a pair against all of the other. So a long pair
-// spreads over the whole device, and needs no scratch.
+// spreads over the whole device. The blocks are views of any tallies.
 #pragma once
 
 #include "gpu/level.cuh"
@@ -10,6 +10,8 @@
 #include "query/scalar_real.h"
 
 #include "query/sts_exact.h"
+
+constexpr unsigned WARPS = 4; // of a thread block
 
 // Taken pair by pair, a member and a query of up to so many strips can be one task, which makes both sums.
 constexpr unsigned WHOLE_ROWS = 8;
@@ -21,6 +23,9 @@ struct Bounding {
     using Point = float4;
     StsBound bound;
 
+    __device__ static Number farthest() {
+        return INFINITY;
+    }
     __device__ static Point point(const Side &side, uint32_t place) {
         return __ldg(side.offsets + place);
     }
@@ -43,6 +48,9 @@ struct Exact {
     using Point = Vector3;
     StsExact model;
 
+    __device__ Number farthest() const {
+        return model.range * model.range;
+    }
     __device__ static Point point(const Side &side, uint32_t place) {
         return place_at(&side.block, place);
     }
@@ -64,10 +72,11 @@ struct Exact {
 
 // One trajectory of a pair.
 struct Party {
-    uint32_t first_slot, points;
+    uint32_t index, first_slot, points;
 
-    __device__ Party(const Block &block, uint32_t index)
-        : first_slot(block.stat.first_slot[index]), points(block.stat.point_count[index]) {
+    __device__ Party(const Block &block, uint32_t index_in_block)
+        : index(index_in_block), first_slot(block.stat.first_slot[index]),
+          points(block.stat.point_count[index]) {
     }
 
     __device__ uint32_t strips() const {
@@ -76,10 +85,12 @@ struct Party {
     __device__ uint32_t points_in(uint32_t strip) const {
         return min(points - strip * STRIP_POINTS, STRIP_POINTS);
     }
-    // The thread's place in a strip. Past the last point it is the last point's, which changes no maximum.
+    // Past the last point it is the last point's, which changes no maximum.
+    __device__ uint32_t place_of(const Side &side, uint32_t point) const {
+        return __ldg(side.block.slot_place + first_slot + min(point, points - 1));
+    }
     __device__ uint32_t place_in(const Side &side, uint32_t strip) const {
-        return __ldg(side.block.slot_place + first_slot +
-                     min(strip * STRIP_POINTS + threadIdx.x % WARP, points - 1));
+        return place_of(side, strip * STRIP_POINTS + threadIdx.x % WARP);
     }
 };
 
@@ -110,3 +121,18 @@ struct Tasks {
         return index;
     }
 };
+
+// Adds the best similarities of a strip's points, one from each thread, to their side's sum.
+template <typename Precision>
+__device__ void add_strip(const Precision &precision, const Block &block, Party own, uint32_t strip,
+                          typename Precision::Number best, uint64_t *sum) {
+    const unsigned thread = threadIdx.x % WARP;
+    unsigned long long fixed = 0;
+    if (thread < own.points_in(strip))
+        fixed = precision.fixed(best, true_point_count(&block, own.index)) *
+                points_at_slot(&block, own.first_slot + strip * STRIP_POINTS + thread);
+    for (unsigned distance = WARP / 2; distance > 0; distance /= 2)
+        fixed += __shfl_down_sync(ALL_LANES, fixed, distance);
+    if (thread == 0 && fixed > 0)
+        atomicAdd(reinterpret_cast<unsigned long long *>(sum), fixed);
+}

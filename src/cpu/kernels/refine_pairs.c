@@ -1,16 +1,6 @@
-// The float64 kernel. A query is taken a strip at a time, with a member's points streamed past it.
-#include "base/array.h"
-#include "cpu/kernels/tasks.h"
-
-typedef Doubles Real;
-#define REAL_FUNCTION static inline
-#define real_sqrt doubles_sqrt
-#define real_max doubles_max
-#include "query/sts_exact.h"
-
-// A "merit" is a similarity or, unless the model is pair by pair, the negative of a squared chord. Both are
-// above this.
-#define WORST_MERIT (-8.0)
+// The float64 kernel for a model that is pair by pair. A query is taken a strip at a time, with a member's
+// points streamed past it.
+#include "cpu/kernels/refine.h"
 
 enum { VISITS = 64 }; // fetched at once
 enum { POINTS_PER_POLL = 4096 };
@@ -57,7 +47,7 @@ static void load_strip(Strip *strip, const Refining *refining, size_t query, siz
         index_words(strip, refining, true);
     }
     for (size_t i = 0; i < strip->slots; i++)
-        strip->best[i] = WORST_MERIT;
+        strip->best[i] = 0;
 }
 
 // A member's point, as the strip needs it.
@@ -94,21 +84,18 @@ static void add_products(Strip *strip, const Block *block, const Visit *visit) {
     }
 }
 
-// Raises the strip's merits by one point, and returns that point's best.
+// Raises the strip's best by one point, and returns that point's best.
 static double meet(Strip *strip, const StsModel *model, const Block *block, const Visit *visit) {
     add_products(strip, block, visit);
     const Vector3 there = visit->position;
     const Doubles zero = {0};
-    Doubles best = zero + WORST_MERIT;
+    Doubles best = zero;
     for (size_t v = 0; v < strip->slots / DOUBLES; v++) {
         const RealPoint here = {((Doubles *)strip->x)[v], ((Doubles *)strip->y)[v], ((Doubles *)strip->z)[v]};
-        Doubles merit = -exact_chord_squared(here, there);
-        if (model->exact.pair_by_pair) {
-            merit = exact_similarity(&model->exact, here, there, ((Doubles *)strip->dot)[v]);
-            ((Doubles *)strip->dot)[v] = zero;
-        }
-        ((Doubles *)strip->best)[v] = doubles_max(((Doubles *)strip->best)[v], merit);
-        best = doubles_max(best, merit);
+        const Doubles similarity = exact_similarity(&model->exact, here, there, ((Doubles *)strip->dot)[v]);
+        ((Doubles *)strip->dot)[v] = zero;
+        ((Doubles *)strip->best)[v] = doubles_max(((Doubles *)strip->best)[v], similarity);
+        best = doubles_max(best, similarity);
     }
     double largest = best[0];
     for (size_t i = 1; i < DOUBLES; i++)
@@ -116,51 +103,53 @@ static double meet(Strip *strip, const StsModel *model, const Block *block, cons
     return largest;
 }
 
-// `merits` has valid values up to a whole vector.
-static uint64_t sum_merits(const StsModel *model, const double *merits, size_t count, double unit) {
-    uint64_t sum = 0;
-    for (size_t start = 0; start < count; start += DOUBLES) {
-        const Doubles merit = *(const Doubles *)(merits + start);
-        const Doubles similarity = model->exact.pair_by_pair ? merit : exact_closeness(&model->exact, -merit);
-        for (size_t i = 0; i < MIN(count - start, DOUBLES); i++)
-            sum += exact_fixed(similarity[i], unit);
-    }
-    return sum;
+// Other threads may be raising it too.
+static void raise_best(double *best, double similarity) { // NOLINT(readability-non-const-parameter)
+    double seen = 0;
+    __atomic_load(best, &seen, __ATOMIC_RELAXED);
+    while (seen < similarity &&
+           !__atomic_compare_exchange(best, &seen, &similarity, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
 }
 
-static PairSums refine_pair(const Refining *refining, Pair pair, Strip *strip, unsigned worker) {
-    double *member_best = refining->member_best + refining->member_slots * worker;
+// A part has every so many strips of the query.
+static void refine_part(const Refining *refining, size_t number, size_t part, Strip *strip, unsigned worker) {
+    const Pair pair = refining->pairs[number];
+    const bool is_shared = refining->parts > 1;
+    double *member_best = refining->scratch + refining->scratch_doubles * (is_shared ? number : worker);
     const StsModel copy = refining->model; // which stores to the strip cannot alias
     const StsModel *model = &copy;
     const Block *block = refining->block;
     const uint32_t query_points = refining->queries->stat.point_count[pair.query];
     const uint32_t member_points = block->stat.point_count[pair.member];
     const uint32_t *member_place = block->slot_place + block->stat.first_slot[pair.member];
-    for (size_t j = 0; j < round_up(member_points, DOUBLES); j++)
-        member_best[j] = WORST_MERIT;
+    if (!is_shared)
+        memset(member_best, 0, member_points * sizeof *member_best);
 
-    PairSums sums = {0};
-    for (size_t start = 0; start < query_points; start += STRIP_SLOTS) {
+    for (size_t start = part * STRIP_SLOTS; start < query_points; start += refining->parts * STRIP_SLOTS) {
         if (start > 0 && pool_is_stopping(refining->pool, worker))
-            break;
+            return;
         load_strip(strip, refining, pair.query, start);
         Visit visits[VISITS];
         for (size_t j = 0; j < member_points; j++) {
             if (j % POINTS_PER_POLL == POINTS_PER_POLL - 1 && pool_is_stopping(refining->pool, worker))
-                return sums;
+                return;
             if (j % VISITS == 0)
                 fetch_visits(visits, refining, member_place + j, MIN(member_points - j, VISITS));
-            const double merit = meet(strip, model, block, &visits[j % VISITS]);
-            member_best[j] = MAX(member_best[j], merit);
+            const double best = meet(strip, model, block, &visits[j % VISITS]);
+            if (is_shared)
+                raise_best(&member_best[j], best);
+            else
+                member_best[j] = MAX(member_best[j], best);
         }
-
-        sums.query += sum_merits(model, strip->best, strip->points, exact_unit(query_points));
+        add_to_sum(&refining->sums[number].query,
+                   sum_similarities(refining->queries, pair.query, start, strip->points, strip->best));
     }
-    sums.member = sum_merits(model, member_best, member_points, exact_unit(member_points));
-    return sums;
+    if (!is_shared)
+        refining->sums[number].member = sum_similarities(block, pair.member, 0, member_points, member_best);
 }
 
-void VARIANT(refine)(void *context, size_t first, size_t end, unsigned worker) {
+void VARIANT(refine_by_pairs)(void *context, size_t first, size_t end, unsigned worker) {
     const Refining *refining = context;
     Strip strip __attribute__((aligned(64)));
     strip.place = NULL;
@@ -168,6 +157,6 @@ void VARIANT(refine)(void *context, size_t first, size_t end, unsigned worker) {
     strip.postings = refining->postings + refining->posting_count * worker;
     strip.last_posting = refining->last_posting + (size_t)refining->block->word_count * worker;
     for (size_t i = first; i < end; i++)
-        refining->sums[i] = refine_pair(refining, refining->pairs[i], &strip, worker);
+        refine_part(refining, i / refining->parts, i % refining->parts, &strip, worker);
     index_words(&strip, refining, false);
 }
