@@ -302,7 +302,7 @@ typedef struct trajdb_query_options {
     uint64_t gpu_memory; // a cap in bytes, from 1 MiB up; 0 for what is free. What does not fit is streamed.
 
     // Of topk, and of a join with no k: answer only this part, counted from 0, of so many with about equal
-    // work. Their results, one after the other, are the whole job's. A count of 0 is 1.
+    // work. Their results together are the whole job's; see `front_matches` for the order. A count of 0 is 1.
     uint32_t shard, shard_count;
 
     // For cross-checks and benchmarks, like `no_prune`; neither changes a result.
@@ -331,8 +331,11 @@ typedef struct trajdb_query_stats {
     double alpha;
     double max_dist_m;
     double eps_m;
-    uint64_t state,
-        with_state; // that the answer came from, as trajdb_state gives them; the second is 0 without `with`
+    // What the answer came from, as trajdb_state gives them; the second is 0 without `with`.
+    uint64_t state, with_state;
+    // A shard of a self-join has queries from both ends of the ids. So many of its matches are the front's,
+    // and come before those of later shards; the rest come after. In any other search, it is all of them.
+    uint64_t front_matches;
 } trajdb_query_stats;
 
 // In all three queries below, an unknown id fails before the first callback, and results stream in bounded

@@ -1,10 +1,11 @@
 """All-pairs searches on a dask.distributed cluster whose workers see the database on a shared disk.
 
-Each shard of the job is a task and a partition of the result. The partitions, in order, are the result of one machine.
+Each shard of the job is a task. The partitions of the result, in order, are the result of one machine.
 """
 
 from __future__ import annotations
 
+import operator
 import os
 import socket
 import threading
@@ -72,7 +73,8 @@ def _device_for(asked: str | None, seat: int) -> str:
     return f"{device}:{seat % max(_native.gpu_count(), 1)}" if device in ("auto", "gpu") and seat > 0 else device
 
 
-def _run_shard(shard: int, job: _Job) -> pd.DataFrame:
+def _run_shard(shard: int, job: _Job) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows that come before those of later shards, and the rows that come after them."""
     worker = get_worker()
     options = {**job.options, "shard": (shard, job.shards)}
     options["device"] = _device_for(options.get("device"), job.seats.get(worker.name, 0))
@@ -89,7 +91,7 @@ def _run_shard(shard: int, job: _Job) -> pd.DataFrame:
     _require_state(job, job.path, stats["state"])
     if job.with_path:
         _require_state(job, job.with_path, stats["with_state"])
-    return found
+    return found.iloc[: stats["front_matches"]], found.iloc[stats["front_matches"] :]
 
 
 def _describe(dask_worker: Worker) -> tuple[object, tuple[str, str | None]]:
@@ -130,7 +132,11 @@ def _submit(
     client.wait_for_workers(1)
     seats = _seats(dict(client.run(_describe).values()))
     job = _Job(command, states, own_path, with_path, options, shards or _SHARDS_A_WORKER * len(seats), seats)
-    parts = client.map(_run_shard, range(job.shards), job=job, key=f"trajdb-{command}", pure=False)
+    done = client.map(_run_shard, range(job.shards), job=job, key=f"trajdb-{command}", pure=False)
+    take = dask.delayed(operator.getitem)
+    parts = [take(shard, 0) for shard in done]
+    if command == "join" and with_ is None:
+        parts += [take(shard, 1) for shard in reversed(done)]
     empty = pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in _COLUMNS[command].items()})
     with dask.config.set({"dataframe.convert-string": False}):
         return cast(dd.DataFrame, dd.from_delayed(parts, meta=empty))

@@ -19,25 +19,25 @@ static void close_device(Device *device) {
     *device = (Device){0};
 }
 
-// A GPU may be reading the blocks where they lie.
-static void unload_gpu(Engine *engine) {
-    if (gpu_is_inherited())
-        close_device(&engine->gpu);
-    if (engine->gpu.backend)
-        engine->gpu.backend->ops->unload(engine->gpu.backend);
-    engine->gpu.is_loaded = false;
+// A device may be reading the blocks where they lie.
+static void unload(Device *device) {
+    if (device->backend && device->backend->is_gpu && gpu_is_inherited())
+        close_device(device);
+    if (device->backend)
+        device->backend->ops->unload(device->backend);
+    device->is_loaded = false;
 }
 
 static void drop_blocks(Engine *engine) {
-    unload_gpu(engine);
-    engine->is_packed = engine->cpu.is_loaded = false;
+    unload(&engine->gpu);
+    unload(&engine->cpu);
+    engine->is_packed = false;
     packed_free(&engine->packed);
 }
 
 static void drop_pair_packer(Engine *engine) {
     packer_free(&engine->pair_packer);
     engine->pair_packer = (Packer){0};
-    engine->has_pair_packer = false;
 }
 
 Status engine_refresh(Engine *engine, Store *store, unsigned extra_columns, Pool *pool, Error *error) {
@@ -62,13 +62,15 @@ Status engine_refresh(Engine *engine, Store *store, unsigned extra_columns, Pool
 }
 
 Status engine_open_pair_packer(Engine *engine, bool use_idf, Error *error) {
-    if (engine->has_pair_packer && engine->pair_packer_has_idf == use_idf)
+    if (engine->pair_packer.set && engine->pair_packer_has_idf == use_idf)
         return TRAJDB_OK;
     drop_pair_packer(engine);
-    TRY(packer_open(&engine->pair_packer, &engine->set, engine_vocabulary(engine, use_idf), error));
-    engine->has_pair_packer = true;
     engine->pair_packer_has_idf = use_idf;
-    return TRAJDB_OK;
+    const Status status =
+        packer_open(&engine->pair_packer, &engine->set, engine_vocabulary(engine, use_idf), error);
+    if (status != TRAJDB_OK)
+        drop_pair_packer(engine);
+    return status;
 }
 
 // The CPU takes any blocks, so those of an open GPU serve both.
@@ -79,8 +81,8 @@ static BlockLimits limits_for(const Engine *engine, const Workload *work) {
     limits.terms = MIN(limits.terms, USUAL_LIMITS.terms);
     limits.table_places = MIN(limits.table_places, USUAL_LIMITS.table_places);
     limits.counts_runs = limits.streamed_bytes != SIZE_MAX && is_distance(work->params.measure);
-    limits.giant_points = choose_giant_points(
-        &engine->set, is_distance(work->params.measure) ? MOST_GIANTS_FOR_DISTANCES : MOST_GIANTS);
+    limits.giant_points =
+        is_distance(work->params.measure) ? engine->giant_points_for_distances : engine->giant_points;
     return limits;
 }
 
@@ -111,7 +113,7 @@ static Status pack(Engine *engine, const Workload *work, bool use_idf, Pool *poo
     }
     if (!is_distance(work->params.measure) || packed_has_all_runs(&engine->packed))
         return TRAJDB_OK;
-    unload_gpu(engine);
+    unload(&engine->gpu);
     return packed_add_runs(&engine->packed, pool, error);
 }
 
@@ -163,7 +165,6 @@ static Status start_gpu(Engine *engine, const trajdb_query_options *options, con
     if (!engine->gpu.backend)
         TRY(gpu_backend_open(engine->gpu_request, &engine->gpu.backend, error));
     TRY(pack(engine, work, !options->no_idf, pool, error));
-
     const Status status = load(engine, &engine->gpu, work, pool, monitor, error);
     if (status != TRAJDB_OK)
         close_device(&engine->gpu);
@@ -172,10 +173,7 @@ static Status start_gpu(Engine *engine, const trajdb_query_options *options, con
 
 static bool gpu_looks_faster(const Engine *engine, const Workload *work, unsigned threads) {
     double cpu_ns = 0;
-    double points = 0;
-    for (size_t i = 0; i < work->tracks.count; i++)
-        points += engine->set.tracks.items[work->tracks.items[i]].point_count;
-    const double share = work->partner_share * points / (double)MAX(engine->packed.point_count, 1);
+    const double share = work->partner_points / (double)MAX(engine->packed.point_count, 1);
     for (size_t i = 0; i < engine->packed.blocks.count; i++) {
         const Estimate estimate =
             estimate_for(&CPU_COSTS, threads, work->params, &engine->packed.blocks.items[i], work->queries,

@@ -21,7 +21,7 @@ typedef struct Engine {
     bool is_packed, packed_with_idf;
     Packed packed;
 
-    bool has_pair_packer, pair_packer_has_idf;
+    bool pair_packer_has_idf;
     Packer pair_packer; // for single pairs, which need no blocks of the database
 
     Device cpu, gpu;
@@ -45,8 +45,8 @@ typedef struct Workload {
     Params params;
     Method method;
     double queries, query_points;
-    double partner_share; // of their points, that a query meets on average
-    bool refines_all;     // and then other tracks may be packed too
+    double partner_points; // that a point of a query meets, on average
+    bool refines_all;      // and then other tracks may be packed too
 } Workload;
 
 // Packs the tracks and loads them on the device that the options ask for, or that suits the work.

@@ -55,7 +55,7 @@ static Status score(Matrix *matrix, const char *const *ids, size_t id_count, tra
 
     call->work.queries = (double)tracks->count;
     call->work.query_points = (double)points;
-    call->work.partner_share = tracks->count <= MOST_MIRRORED_ROWS ? 0.5 : 1;
+    call->work.partner_points = (double)points / (tracks->count <= MOST_MIRRORED_ROWS ? 2 : 1);
     call->work.refines_all = true;
     TRY(query_run(call, run, matrix, error));
     query_report(call, points * points, matrix->pairs_scored, stats);

@@ -89,7 +89,6 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
 
 static Status start_device(QueryCall *call, Error *error) {
     const double start_ms = clock_ms();
-
     TRY(engine_start(&call->db->engine, &call->options, &call->work, call->pool, &call->db->monitor,
                      &call->backend, error));
     call->load_ms += clock_ms() - start_ms;
@@ -135,7 +134,8 @@ void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pa
                                          .max_dist_m = call->work.params.max_dist_m,
                                          .eps_m = call->work.params.eps_m,
                                          .state = call->db->engine.state,
-                                         .with_state = call->with_state};
+                                         .with_state = call->with_state,
+                                         .front_matches = call->front_matches};
     sized_write(stats, &measured, sizeof measured);
     query_advise(call);
 }

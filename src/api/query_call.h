@@ -13,6 +13,7 @@ typedef struct QueryCall {
     Pool *pool;
     Backend *backend;
     StoreState with_state;
+    uint64_t front_matches;
 
     bool gave_the_worst_score;
     uint64_t results, results_of_first_run;

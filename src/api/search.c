@@ -18,11 +18,13 @@ typedef struct Search {
 
     const TrackSet *query_set;
     U32s queries;
+    size_t first_run_queries; // see pairing_keep_shard
     TrackSet outside;
     Packer outside_packer;
 
     Runner runner;
     TopkRequest request;
+    bool is_in_second_run;
     uint64_t pairs_scored;
 
     ARRAY(const char *) ids;
@@ -49,7 +51,8 @@ static Status deliver(void *context, size_t query, Match *found, size_t count, E
         search->scores.items[i] = merit_of(search->request.params.measure, found[i].merit);
         query_saw_score(&search->call, search->scores.items[i]);
     }
-    const uint32_t track = search->queries.items[query];
+    const uint32_t track = search->request.queries.tracks[query];
+    search->call.front_matches += search->is_in_second_run ? 0 : count;
     if (search->call.options.with_points)
         TRY(view_points(search, track, found, count, error));
     const trajdb_matches matches = {strings_at(&search->query_set->ids, track).bytes, count,
@@ -60,10 +63,25 @@ static Status deliver(void *context, size_t query, Match *found, size_t count, E
     return callback_status(returned, error);
 }
 
+static Status run_queries(Search *search, size_t first, size_t end, Error *error) {
+    if (first == end)
+        return TRAJDB_OK;
+    uint64_t pairs_scored = 0;
+    search->request.queries.tracks = search->queries.items + first;
+    search->request.queries.count = end - first;
+    TRY(search->runner(&search->call.db->engine.packed, search->call.backend, &search->request, &pairs_scored,
+                       error));
+    search->pairs_scored += pairs_scored;
+    return TRAJDB_OK;
+}
+
 static Status run(void *context, Error *error) {
     Search *search = context;
-    return search->runner(&search->call.db->engine.packed, search->call.backend, &search->request,
-                          &search->pairs_scored, error);
+    search->pairs_scored = 0;
+    search->is_in_second_run = false;
+    TRY(run_queries(search, 0, search->first_run_queries, error));
+    search->is_in_second_run = true;
+    return run_queries(search, search->first_run_queries, search->queries.count, error);
 }
 
 static Status run_search(Search *search, Partners partners, Runner runner, trajdb_query_stats *stats,
@@ -73,11 +91,11 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
     const trajdb_query_options *options = &call->options;
     const Measure measure = call->work.params.measure;
     Pairing pairing = {search->query_set, &search->queries, &engine->set, &call->work.tracks, partners};
-    pairing_keep_shard(&pairing, options->shard, options->shard_count);
+    search->first_run_queries = pairing_keep_shard(&pairing, options->shard, options->shard_count);
     const PairingTotals totals = pairing_totals(&pairing);
     call->work.queries = (double)search->queries.count;
     call->work.query_points = (double)totals.query_points;
-    call->work.partner_share = totals.share;
+    call->work.partner_points = (double)totals.point_pairs / fmax(call->work.query_points, 1);
 
     const bool is_outside = search->query_set != &engine->set;
     if (is_outside)
@@ -86,19 +104,18 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
 
     const bool has_threshold = options->threshold != TRAJDB_AUTO;
     search->runner = runner;
-    search->request = (TopkRequest){.queries = {is_outside ? &search->outside_packer : &engine->packed.packer,
-                                                search->queries.items, search->queries.count},
-                                    .partners = partners,
-                                    .params = call->work.params,
-                                    // UINT64_MAX stands for no k at all.
-                                    .k = options->k > 0  ? MIN(options->k, UINT64_MAX - 1)
-                                         : has_threshold ? UINT64_MAX
-                                                         : DEFAULT_K,
-                                    .least_merit = has_threshold ? merit_of(measure, options->threshold)
-                                                                 : worst_merit(measure),
-                                    .sink = deliver,
-                                    .context = search,
-                                    .method = call->work.method};
+    search->request = (TopkRequest){
+        .queries.packer = is_outside ? &search->outside_packer : &engine->packed.packer,
+        .partners = partners,
+        .params = call->work.params,
+        // UINT64_MAX stands for no k at all.
+        .k = options->k > 0  ? MIN(options->k, UINT64_MAX - 1)
+             : has_threshold ? UINT64_MAX
+                             : DEFAULT_K,
+        .least_merit = has_threshold ? merit_of(measure, options->threshold) : worst_merit(measure),
+        .sink = deliver,
+        .context = search,
+        .method = call->work.method};
     TRY(query_run(call, run, search, error));
 
     // A query that was shed has met some blocks twice.

@@ -26,7 +26,7 @@ void block_lay_out(Block *block, char *memory) {
     block->first_term = next_column(block, (size_t)block->vector_count + 1, sizeof(uint32_t));
     block->term_word = next_column(block, block->term_count, sizeof(uint32_t));
     block->term_weight = next_column(block, block->term_count, sizeof(double));
-    Tally *tally = &block->tally;
+    PlaceTally *tally = &block->tally;
     if (tally->slot_count > 0) {
         tally->first_slot = next_column(block, 2, sizeof(uint32_t));
         tally->length = next_column(block, 1, sizeof(uint32_t));

@@ -40,11 +40,11 @@ typedef struct Runs {
 } Runs;
 
 // A giant that repeats its places has each of them once here, laid out in slots as its points are.
-typedef struct Tally {
+typedef struct PlaceTally {
     uint32_t slot_count; // 0 if there is no tally
     uint32_t *first_slot, *length, *slot_place;
     uint32_t *visits; // of each place
-} Tally;
+} PlaceTally;
 
 // Slots refer to the block's distinct places, places to its distinct word vectors.
 typedef struct Block {
@@ -57,7 +57,7 @@ typedef struct Block {
     Runs runs;            // see sketch_runs
 
     bool is_giant; // it is one trajectory, too long to share a block
-    Tally tally;
+    PlaceTally tally;
     bool is_tally; // see block_of_tally
 
     uint32_t place_count;

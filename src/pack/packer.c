@@ -186,7 +186,7 @@ static void fill_slots(void *context, size_t first, size_t end, unsigned worker)
 }
 
 static void fill_tally(Block *block) {
-    Tally *tally = &block->tally;
+    PlaceTally *tally = &block->tally;
     tally->first_slot[0] = 0;
     tally->first_slot[1] = tally->slot_count;
     tally->length[0] = block->place_count;

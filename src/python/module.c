@@ -23,12 +23,13 @@ static PyObject *take_columns(Collection *rows, trajdb_status status, trajdb_err
 static PyObject *with_stats(PyObject *result, const trajdb_query_stats *stats) {
     if (!result)
         return NULL;
-    return Py_BuildValue("N{ss,ss,ss,sK,sd,sd,sK,sK,ss,sd,sd,sd,sK,sK}", result, "device", stats->device,
+    return Py_BuildValue("N{ss,ss,ss,sK,sd,sd,sK,sK,ss,sd,sd,sd,sK,sK,sK}", result, "device", stats->device,
                          "device_name", stats->device_name, "kernel", stats->kernel, "threads",
                          stats->threads, "load_ms", stats->load_ms, "query_ms", stats->query_ms,
                          "point_pairs", stats->point_pairs, "point_pairs_scored", stats->point_pairs_scored,
                          "measure", stats->measure, "alpha", stats->alpha, "max_dist_m", stats->max_dist_m,
-                         "eps_m", stats->eps_m, "state", stats->state, "with_state", stats->with_state);
+                         "eps_m", stats->eps_m, "state", stats->state, "with_state", stats->with_state,
+                         "front_matches", stats->front_matches);
 }
 
 // ---- Calls on a database ----

@@ -46,25 +46,33 @@ PairingTotals pairing_totals(const Pairing *pairing) {
         totals.query_points += points_of(pairing->query_set, pairing->queries->items[i]);
         totals.point_pairs += next_point_pairs(&walk, pairing->queries->items[i]);
     }
-    totals.share =
-        (double)totals.point_pairs / fmax((double)totals.query_points * (double)walk.all_points, 1);
     return totals;
 }
 
-// A query belongs to the shard that the middle of its work lies in.
-void pairing_keep_shard(Pairing *pairing, uint32_t shard, uint32_t count) {
-    if (count <= 1)
-        return;
-    const Wide total = MAX(pairing_totals(pairing).point_pairs, 1);
+// In a self-join, later queries have fewer partners, but some of a query's cost is the same however few they
+// are. So the queries are cut into twice as many runs by their own points, and a shard takes one from each
+// end.
+size_t pairing_keep_shard(Pairing *pairing, uint32_t shard, uint32_t count) {
     U32s *queries = pairing->queries;
+    if (count <= 1)
+        return queries->count;
+    const bool folds = pairing->partners == PARTNERS_LATER;
+    const PairingTotals totals = pairing_totals(pairing);
+    const Wide total = MAX(folds ? totals.query_points : totals.point_pairs, 1);
+    const Wide runs = folds ? 2 * (Wide)count : count;
     Walk walk = start_walk(pairing);
     Wide before = 0;
     size_t kept = 0;
+    size_t in_first_run = 0;
     for (size_t i = 0; i < queries->count; i++) {
-        const Wide own = next_point_pairs(&walk, queries->items[i]);
-        if (MIN((2 * before + own) * count / (2 * total), count - 1) == shard)
-            queries->items[kept++] = queries->items[i];
+        const uint32_t query = queries->items[i];
+        const Wide own = folds ? points_of(pairing->query_set, query) : next_point_pairs(&walk, query);
+        const Wide run = MIN((2 * before + own) * runs / (2 * total), runs - 1); // that its middle lies in
+        if (run == shard || (folds && run == runs - 1 - shard))
+            queries->items[kept++] = query;
+        in_first_run += run == shard;
         before += own;
     }
     queries->count = kept;
+    return in_first_run;
 }

@@ -14,11 +14,10 @@ typedef struct Pairing {
 
 typedef struct PairingTotals {
     uint64_t query_points, point_pairs;
-    double share; // of the tracks' points, that a query's point meets on average
 } PairingTotals;
 
 PairingTotals pairing_totals(const Pairing *pairing);
 
-// Leaves one of `count` runs of the queries. Each is within a query's work of an equal share, and they are
-// the same on every machine.
-void pairing_keep_shard(Pairing *pairing, uint32_t shard, uint32_t count);
+// Leaves one of `count` shards of the queries, which are equal give or take a few queries, and the same on
+// every machine. A shard is a run of them, or in a self-join two. Returns the number in the first.
+size_t pairing_keep_shard(Pairing *pairing, uint32_t shard, uint32_t count);

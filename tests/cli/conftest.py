@@ -2,7 +2,9 @@
 
 import csv
 import io
+import itertools
 import json
+import math
 import os
 import random
 import re
@@ -117,3 +119,13 @@ def many_points():
     """A CSV of 47,000 one-point trajectories, whose square is past 2^31. The last two are the closest."""
     rows = "".join(f"t{n:05},{1 + n // 250 / 100},{n % 250 / 100}\n" for n in range(46998))
     return f"id,lat,lon\n{rows}t46998,-5,0\nt46999,-5.0001,0\n"
+
+
+@pytest.fixture(params=["venues", "walk"])
+def with_giant(request, checkins):
+    """Check-ins, and amid their ids 't5giant', whose 20,000 points repeat theirs or else are all distinct."""
+    text = checkins(150)
+    cells = [row.split(",", 1)[1] for row in text.splitlines()[1:]]
+    if request.param == "walk":
+        cells = [f",{48.05 + math.sin(n / 900) / 20:.6f},{16 + n / 2e5:.6f},w{n % 50}" for n in range(20000)]
+    return text + "".join(f"t5giant,{cell}\n" for cell in itertools.islice(itertools.cycle(cells), 20000))

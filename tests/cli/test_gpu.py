@@ -141,6 +141,13 @@ def test_a_database_past_the_gpus_memory_gives_the_same(trajdb, checkins, size):
         assert trajdb.rows(*command.split(), "--device=gpu", "--gpu-memory", size) == expected != [], command
 
 
+def test_a_giant_gives_the_same(trajdb, with_giant):
+    trajdb.ingest(with_giant)
+    for command in ["topk --all", "topk --all --alpha 1", "join --threshold 0.7", "topk --all --measure lcss"]:
+        expected = trajdb.rows(*command.split(), "--device=cpu")
+        assert trajdb.rows(*command.split(), "--device=gpu") == expected != [], command
+
+
 def test_one_trajectory_past_the_gpus_memory(trajdb, long_query):
     trajdb.ingest(long_query)
     assert "--gpu-memory" in trajdb.error("topk", "--query=short", "--device=gpu", "--gpu-memory=1MiB")

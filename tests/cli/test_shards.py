@@ -1,5 +1,6 @@
 """--shard."""
 
+import heapq
 import json
 
 import pytest
@@ -28,10 +29,21 @@ def test_the_shards_are_the_whole_job_in_equal_parts(trajdb, checkins, job, coun
     trajdb.write("outside.csv", checkins(100, seed=9))
     whole, stats = run_with_stats(trajdb, job)
     parts = [run_with_stats(trajdb, job, f"--shard={shard}/{count}") for shard in range(count)]
-    assert [row for rows, _ in parts for row in rows] == whole != []
+    if job.startswith("join") and "--with" not in job:
+        assert list(heapq.merge(*(rows for rows, _ in parts))) == whole != []
+    else:
+        assert [row for rows, _ in parts for row in rows] == whole != []
     work = [part["point_pairs"] for _, part in parts]
     assert sum(work) == stats["point_pairs"] and max(work) <= 1.3 * sum(work) / count
     assert {part["state"] for _, part in parts} == {stats["state"]}
+
+
+def test_the_shards_of_a_self_join_have_equal_numbers_of_queries_too(trajdb):
+    trajdb.ingest("id,lat,lon\n" + "".join(f"{n:02},1,1\n" for n in range(80)))
+    for shard in range(4):
+        rows = trajdb.rows("join", "--threshold=0", f"--shard={shard}/4")
+        expected = [*range(10 * shard, 10 * shard + 10), *range(70 - 10 * shard, 80 - 10 * shard)]
+        assert sorted({int(row[0]) for row in rows}) == [n for n in expected if n != 79]
 
 
 def test_an_unpruned_shard_scores_its_own_pairs(trajdb, checkins):

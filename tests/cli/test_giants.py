@@ -1,0 +1,27 @@
+"""One very long trajectory among short ones."""
+
+import json
+
+import pytest
+
+
+@pytest.mark.parametrize("options", ["", "--alpha 1", "--measure lcss", "--measure frechet"])
+def test_its_scores_are_those_of_compare(trajdb, with_giant, options):
+    """`compare` goes point by point, and shares no kernel with a search."""
+    trajdb.ingest(with_giant)
+    options = options.split()
+    as_query = {row[2]: row[3] for row in trajdb.rows("topk", "--query=t5giant", "-k150", *options)}
+    assert len(as_query) == 150
+    for other in ("t0", "t77"):
+        expected = trajdb.json("compare", other, "t5giant", *options)["score"]
+        as_match = {row[2]: row[3] for row in trajdb.rows("topk", "--query", other, "-k150", *options)}
+        assert float(as_query[other]) == float(as_match["t5giant"]) == expected
+
+
+@pytest.mark.parametrize("job", ["topk --all -k3", "join --threshold 0.7", "join -k 40 --alpha 1"])
+def test_pruning_and_threads_change_nothing(trajdb, with_giant, job):
+    trajdb.ingest(with_giant)
+    out, notes = trajdb.run(*job.split(), "--no-prune", "--threads=1", "--stats")
+    stats = json.loads(notes.splitlines()[-1])
+    assert stats["point_pairs_scored"] == stats["point_pairs"]
+    assert trajdb.run(*job.split())[0] == out and "t5giant" in out
