@@ -16,8 +16,8 @@ sanitize() {
 for tool in memcheck racecheck; do
     sanitize "$tool" "$build/trajdb" selftest matmul sort pi --device gpu --size 300
 done
-sanitize memcheck "$build/test_backends" gpu
-# Between them these run every kernel. All the cases would take racecheck many minutes.
-for case in no_words some_words_at_repeated_places hausdorff_700_points dtw_700_points; do
-    sanitize racecheck "$build/test_backends" gpu "$case"
+TRAJDB_TEST_SEEDS=3 sanitize memcheck "$build/test_backends" gpu
+# Between them these run every kernel. All the cases would take racecheck far longer.
+for cases in 'small_giants*' hausdorff_giants dtw_giants; do
+    sanitize racecheck "$build/test_backends" gpu "$cases"
 done

@@ -96,6 +96,7 @@ static void cpu_close(Backend *backend) {
     free(cpu->heaps.memory);
     ARRAY_FREE(cpu->bounds);
     ARRAY_FREE(cpu->survivors);
+    ARRAY_FREE(cpu->swapped);
     ARRAY_FREE(cpu->sums);
     ARRAY_FREE(cpu->least_bounds);
     ARRAY_FREE(cpu->word_numbers);

@@ -15,7 +15,7 @@ typedef struct Cpu {
     const CpuKernels *kernels;
     const Block *blocks, *queries;
     U32s bounds; // [query][member]
-    ARRAY(Pair) survivors;
+    ARRAY(Pair) survivors, swapped;
     ARRAY(PairSums) sums; // of the survivors
     U32s least_bounds;    // of each query, in the windows that they came from
 

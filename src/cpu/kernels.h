@@ -109,7 +109,7 @@ typedef struct Refining {
     const Block *block, *queries; // views of any tallies
     StsModel model;
     const Pair *pairs;
-    size_t parts; // of each pair, which are items of their own; 1 unless there are fewer pairs than workers
+    size_t parts; // of each pair, which are items of their own
     PairSums *sums;
     double *scratch; // the member's best similarities or, by chords, both sides' balls
     size_t scratch_doubles;

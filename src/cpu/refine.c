@@ -12,12 +12,82 @@ static bool are_long(const Block *queries, const Block *block, const Pair *pairs
     return point_pairs >= (double)count * LONG_PAIR;
 }
 
-static Status reserve_postings(Cpu *cpu, Refining *refining, size_t workers, Error *error) {
-    refining->posting_count = (size_t)STRIP_SLOTS * refining->queries->longest_vector;
-    TRY(scratch_reserve(&cpu->postings, workers * refining->posting_count * sizeof(Posting), error));
-    TRY(reserve_word_numbers(cpu, workers * refining->block->word_count, error));
-    refining->postings = cpu->postings.memory;
-    refining->last_posting = cpu->word_numbers.items;
+static bool members_are_longer(const Block *queries, const Block *block, const Pair *pairs, size_t count) {
+    int64_t excess = 0;
+    for (size_t i = 0; i < count; i++)
+        excess +=
+            (int64_t)block->stat.point_count[pairs[i].member] - queries->stat.point_count[pairs[i].query];
+    return excess > 0;
+}
+
+static Status reserve_scratch(Cpu *cpu, Refining *refining, size_t doubles, Error *error) {
+    refining->scratch_doubles = doubles;
+    TRY(scratch_reserve(&cpu->columns, pool_threads(refining->pool) * doubles * sizeof(double), error));
+    refining->scratch = cpu->columns.memory;
+    return TRAJDB_OK;
+}
+
+static Status run(PoolTask kernel, Refining *refining, size_t count, Error *error) {
+    const size_t grain = MIN(count / (8 * (size_t)pool_threads(refining->pool)) + 1, 16);
+    return pool_run(refining->pool, count * refining->parts, grain, kernel, refining, error);
+}
+
+// Each part fetches the balls again, so pairs are shared only if there are too few.
+static Status refine_by_chords(Cpu *cpu, Refining refining, size_t count, Error *error) {
+    const size_t workers = pool_threads(refining.pool);
+    const size_t balls =
+        (size_t)run_slots_for(refining.block->longest) + run_slots_for(refining.queries->longest);
+    TRY(reserve_scratch(cpu, &refining, 4 * balls, error));
+    if (count < workers && are_long(refining.queries, refining.block, refining.pairs, count))
+        refining.parts = workers;
+    return run(cpu->kernels->refine_by_chords, &refining, count, error);
+}
+
+static Status share_out_pairs(const Cpu *cpu, Refining refining, size_t count, Error *error) {
+    const Block *block = refining.block;
+    for (size_t i = 0; i < count; i++)
+        memset(refining.scratch + refining.scratch_doubles * i, 0,
+               block->stat.point_count[refining.pairs[i].member] * sizeof(double));
+    TRY(run(cpu->kernels->refine_by_pairs, &refining, count, error));
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t member = refining.pairs[i].member;
+        refining.sums[i].member = sum_similarities(block, member, 0, block->stat.point_count[member],
+                                                   refining.scratch + refining.scratch_doubles * i);
+    }
+    return TRAJDB_OK;
+}
+
+static Status refine_by_pairs(Cpu *cpu, Refining refining, size_t count, Error *error) {
+    const size_t workers = pool_threads(refining.pool);
+    refining.posting_count = (size_t)STRIP_SLOTS * refining.queries->longest_vector;
+    TRY(reserve_scratch(cpu, &refining, round_up(refining.block->longest, LANE_SLOTS), error));
+    TRY(scratch_reserve(&cpu->postings, workers * refining.posting_count * sizeof(Posting), error));
+    TRY(reserve_word_numbers(cpu, workers * refining.block->word_count, error));
+    refining.postings = cpu->postings.memory;
+    refining.last_posting = cpu->word_numbers.items;
+    if (workers == 1 || !are_long(refining.queries, refining.block, refining.pairs, count))
+        return run(cpu->kernels->refine_by_pairs, &refining, count, error);
+    refining.parts = workers;
+    for (size_t group = 0; (group = MIN(count, workers)) > 0; count -= group) {
+        TRY(share_out_pairs(cpu, refining, group, error));
+        refining.pairs += group;
+        refining.sums += group;
+    }
+    return TRAJDB_OK;
+}
+
+// It is a query that is shared out, and a member that takes memory. Sums have the same bits either way round.
+static Status refine_in_swapped_roles(Cpu *cpu, Refining refining, size_t count, Error *error) {
+    TRY(ARRAY_RESIZE(cpu->swapped, count, error));
+    for (size_t i = 0; i < count; i++)
+        cpu->swapped.items[i] = (Pair){refining.pairs[i].member, refining.pairs[i].query};
+    Refining swapped = refining;
+    swapped.block = refining.queries;
+    swapped.queries = refining.block;
+    swapped.pairs = cpu->swapped.items;
+    TRY(refine_by_pairs(cpu, swapped, count, error));
+    for (PairSums *sums = refining.sums; sums < refining.sums + count; sums++)
+        *sums = (PairSums){.query = sums->member, .member = sums->query};
     return TRAJDB_OK;
 }
 
@@ -25,31 +95,18 @@ Status refine_similarities(Cpu *cpu, const Job *job, const Pair *pairs, size_t c
                            Error *error) {
     const Block block = block_of_tally(&cpu->blocks[job->block]);
     const Block queries = block_of_tally(cpu->queries);
-    const bool by_pairs = job->model.exact.pair_by_pair;
-    const size_t workers = pool_threads(cpu->base.pool);
-    Refining refining = {.pool = cpu->base.pool,
-                         .block = &block,
-                         .queries = &queries,
-                         .model = job->model,
-                         .pairs = pairs,
-                         .parts = count < workers && are_long(&queries, &block, pairs, count) ? workers : 1,
-                         .sums = sums,
-                         .scratch_doubles = by_pairs ? round_up(block.longest, LANE_SLOTS)
-                                                     : 4 * ((size_t)run_slots_for(block.longest) +
-                                                            run_slots_for(queries.longest))};
-    TRY(scratch_reserve(&cpu->columns, workers * refining.scratch_doubles * sizeof(double), error));
-    refining.scratch = cpu->columns.memory;
-    TRY(reserve_postings(cpu, &refining, workers, error));
-    const bool shares_best = by_pairs && refining.parts > 1;
-    memset(sums, 0, count * sizeof *sums);
-    memset(refining.scratch, 0, shares_best ? count * refining.scratch_doubles * sizeof(double) : 0);
-    TRY(pool_run(refining.pool, count * refining.parts, MIN(count / (8 * workers) + 1, 16),
-                 by_pairs ? cpu->kernels->refine_by_pairs : cpu->kernels->refine_by_chords, &refining,
-                 error));
-    for (size_t i = 0; shares_best && i < count; i++)
-        sums[i].member = sum_similarities(&block, pairs[i].member, 0, block.stat.point_count[pairs[i].member],
-                                          refining.scratch + refining.scratch_doubles * i);
-    return TRAJDB_OK;
+    const Refining refining = {.pool = cpu->base.pool,
+                               .block = &block,
+                               .queries = &queries,
+                               .model = job->model,
+                               .pairs = pairs,
+                               .parts = 1,
+                               .sums = memset(sums, 0, count * sizeof *sums)};
+    if (!job->model.exact.pair_by_pair)
+        return refine_by_chords(cpu, refining, count, error);
+    const bool swaps =
+        are_long(&queries, &block, pairs, count) && members_are_longer(&queries, &block, pairs, count);
+    return (swaps ? refine_in_swapped_roles : refine_by_pairs)(cpu, refining, count, error);
 }
 
 // Only the float64 kernels know tallies, share out a pair, and pass over far runs.

@@ -11,6 +11,12 @@ struct Reach {
     float range, slack;
 };
 
+// As a warp sees it.
+struct Ball {
+    float square; // of the chord between the centres
+    float radius;
+};
+
 __device__ inline float warp_least(float value) {
     for (int distance = 1; distance < static_cast<int>(WARP); distance *= 2)
         value = fminf(value, __shfl_xor_sync(ALL_LANES, value, distance));
@@ -60,25 +66,39 @@ template <typename Precision> struct NearestSearch {
         }
     }
 
-    // Each thread tests one ball against that round the warp's points. A centre is a point too, so the
-    // nearest one limits the reach.
-    __device__ void meet_near_runs(Reach limits) {
-        const unsigned thread = threadIdx.x % WARP;
+    // Past the last run it is the last one's.
+    __device__ Ball ball_of(uint32_t run, Point centre) const {
         const Runs &runs = side.block.runs;
-        const uint32_t first_slot = runs.first_slot[other.index];
+        const uint32_t slot = runs.first_slot[other.index] + min(run, runs_for(other.points) - 1);
+        return {static_cast<float>(Precision::apart(centre, Precision::point(side, runs.centre[slot]))),
+                runs.radius[slot]};
+    }
+
+    // Each thread tests AT_ONCE balls against that round the warp's points, so that their reads overlap. A
+    // centre is a point too, so the nearest one limits the reach.
+    template <unsigned AT_ONCE> __device__ void meet_near_runs(Reach limits) {
+        const unsigned thread = threadIdx.x % WARP;
         const uint32_t count = runs_for(other.points);
         stage(here);
         const Point centre = staged[WARP / 2];
         const float radius = chord_of(-warp_least(-static_cast<float>(Precision::apart(here, centre))));
         float reach = limits.range;
-        for (uint32_t first = 0; first < count; first += WARP) {
-            const uint32_t slot = first_slot + min(first + thread, count - 1);
-            const auto square =
-                static_cast<float>(Precision::apart(centre, Precision::point(side, runs.centre[slot])));
-            reach = fminf(reach, chord_of(warp_least(square)) + radius);
-            const bool is_near = first + thread < count &&
-                                 run_is_in_reach(square, reach, radius + runs.radius[slot] + limits.slack);
-            meet_runs(first, __ballot_sync(ALL_LANES, is_near));
+        for (uint32_t first = 0; first < count; first += AT_ONCE * WARP) {
+            Ball balls[AT_ONCE];
+            float nearest = INFINITY;
+#pragma unroll
+            for (unsigned i = 0; i < AT_ONCE; i++) {
+                balls[i] = ball_of(first + i * WARP + thread, centre);
+                nearest = fminf(nearest, balls[i].square);
+            }
+            reach = fminf(reach, chord_of(warp_least(nearest)) + radius);
+#pragma unroll
+            for (unsigned i = 0; i < AT_ONCE; i++) {
+                const bool is_near =
+                    first + i * WARP + thread < count &&
+                    run_is_in_reach(balls[i].square, reach, radius + balls[i].radius + limits.slack);
+                meet_runs(first + i * WARP, __ballot_sync(ALL_LANES, is_near));
+            }
         }
     }
 };
@@ -90,10 +110,12 @@ __device__ void add_nearest(const Precision &precision, Reach reach, const Side 
     NearestSearch<Precision> search = {other_side, other, staged,
                                        Precision::point(own_side, own.place_in(own_side, strip)),
                                        precision.farthest()};
-    if (other_side.block.runs.is_in_order && other.strips() > 2)
-        search.meet_near_runs(reach);
-    else
+    if (!other_side.block.runs.is_in_order || other.strips() <= 2)
         search.meet_all();
+    else if (runs_for(other.points) < 4 * WARP)
+        search.template meet_near_runs<1>(reach);
+    else
+        search.template meet_near_runs<4>(reach);
     add_strip(precision, own_side.block, own, strip, precision.closeness(search.least), sum);
 }
 

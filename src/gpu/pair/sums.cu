@@ -7,10 +7,11 @@
 
 namespace {
 
-// Between launches the search can be interrupted.
+// Between launches the search can be interrupted. Pairs of points are many times cheaper by chords.
 constexpr uint64_t PAIRS_PER_LAUNCH = uint64_t{1} << 37;
+constexpr uint64_t CHORDS_PER_LAUNCH = uint64_t{1} << 40;
 constexpr uint64_t FEWEST_TASKS = 1 << 12;
-constexpr uint64_t MOST_TASKS = 1 << 24;
+constexpr uint64_t MOST_TASKS = 1 << 26;
 // Taking a pair whole halves its work, but makes a long task: so the more pairs, the larger they may be.
 constexpr size_t MOST_WHOLE_TILES = 64;
 constexpr size_t PAIRS_PER_WHOLE_TILE = 8192;
@@ -37,9 +38,10 @@ __global__ void count_point_pairs(Tasks tasks, unsigned long long *total) {
 
 // A short trajectory and a very long one make a few long tasks among many short ones. Launches that allowed
 // for the longest would take those one after the other, with the device all but idle.
-Status choose_step(Gpu &gpu, const Tasks &tasks, uint64_t task_count, uint64_t *step, Error *error) {
+Status choose_step(Gpu &gpu, const Tasks &tasks, uint64_t task_count, uint64_t launch_pairs, uint64_t *step,
+                   Error *error) {
     const uint64_t longest = MAX(tasks.queries.block.longest, tasks.members.block.longest);
-    *step = MIN(PAIRS_PER_LAUNCH / STRIP_POINTS / longest, MOST_TASKS);
+    *step = MIN(launch_pairs / STRIP_POINTS / longest, MOST_TASKS);
     if (*step >= MIN(task_count, MOST_TASKS))
         return TRAJDB_OK;
     unsigned long long point_pairs = 0;
@@ -47,7 +49,7 @@ Status choose_step(Gpu &gpu, const Tasks &tasks, uint64_t task_count, uint64_t *
     count_point_pairs<<<blocks_for(tasks.pair_count), THREADS>>>(tasks, gpu.listed_point_pairs.items());
     CHECK_LAUNCH();
     TRY(gpu.listed_point_pairs.download(&point_pairs, 1, error));
-    *step = MIN(MAX(task_count / divide_up(point_pairs, PAIRS_PER_LAUNCH), FEWEST_TASKS), MOST_TASKS);
+    *step = MIN(MAX(task_count / divide_up(point_pairs, launch_pairs), FEWEST_TASKS), MOST_TASKS);
     return TRAJDB_OK;
 }
 
@@ -91,7 +93,7 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
     uint64_t total = 0;
     uint64_t step = 0;
     TRY(number_tasks(gpu, tasks, along_giant, &total, error));
-    TRY(choose_step(gpu, tasks, total, &step, error));
+    TRY(choose_step(gpu, tasks, total, pair_by_pair ? PAIRS_PER_LAUNCH : CHORDS_PER_LAUNCH, &step, error));
     for (uint64_t first = 0; first < total; first += step) {
         const uint64_t end = MIN(first + step, total);
         const unsigned blocks = blocks_for(end - first, WARPS);
