@@ -1,14 +1,13 @@
 #!/usr/bin/env python3
 """Time small changes to a small and a large database, and queries after a thousand small ingests."""
 
-import argparse
 import itertools
 import shutil
 import statistics
 import time
 from pathlib import Path
 
-from program import Trajdb, first_queries
+from program import Trajdb, bench_parser, first_queries
 from report import figure, print_head, print_row, require
 from workload import SIZES, make_workload
 
@@ -70,10 +69,7 @@ def compare_queries(label: str, changed: Trajdb, once: Trajdb, repeats: int) -> 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=Path("build/trajdb"))
-    parser.add_argument("--folder", type=Path, default=Path("build/bench"), help="keeps the workloads")
-    parser.add_argument("--repeats", type=int, default=9)
+    parser = bench_parser(__doc__, repeats=9)
     args = parser.parse_args()
     folder = args.folder / "changes"
     folder.mkdir(parents=True, exist_ok=True)

@@ -8,12 +8,11 @@ import statistics
 import time
 from collections.abc import Callable
 from itertools import combinations
-from pathlib import Path
 
 import dataset
 import numpy as np
 from dataset import EARTH_RADIUS_M, Dataset, Floats
-from program import Answer, Trajdb, first_queries
+from program import Trajdb, bench_parser, first_queries
 from report import figure, print_head, print_row, require
 from workload import SIZES, make_workload
 
@@ -102,18 +101,14 @@ def time_searches(trajdb: Trajdb, args: argparse.Namespace) -> None:
     if not trajdb.why_no_gpu():
         devices["GPU"] = ["--device=gpu"]
 
-    def ask(*command: str) -> Answer:
-        answers = sorted((trajdb.ask(*command) for _ in range(args.repeats)), key=lambda answer: answer.query_ms)
-        return answers[len(answers) // 2]
-
     head = ["Measure", "Device", "query_ms", "Scored", "With --no-prune, 10⁹ point pairs/s"]
     print_head(f"Top 10 of {QUERIES} queries", *head)
     for measure in MEASURES:
         outputs = set()
         for device, options in devices.items():
-            pruned = ask(*first_queries(QUERIES), f"--measure={measure}", *options)
+            pruned = trajdb.ask_often(args.repeats, *first_queries(QUERIES), f"--measure={measure}", *options)
             queries = first_queries(QUERIES if device == "GPU" else UNPRUNED_CPU_QUERIES)
-            unpruned = ask(*queries, f"--measure={measure}", "--no-prune", *options)
+            unpruned = trajdb.ask_often(args.repeats, *queries, f"--measure={measure}", "--no-prune", *options)
             outputs.add(pruned.output)
             require(len(outputs) == 1 and pruned.output.startswith(unpruned.output), f"answers by {measure} differ")
             scored = f"{pruned.point_pairs_scored / pruned.point_pairs:.2%}"
@@ -122,11 +117,8 @@ def time_searches(trajdb: Trajdb, args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=Path("build/trajdb"))
-    parser.add_argument("--folder", type=Path, default=Path("build/bench"), help="keeps the workload")
+    parser = bench_parser(__doc__)
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument(
         "--matrix-tracks",
         type=int,

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Time `trajdb ingest` beside sqlite3's .import, and on shuffled rows, many small files and input past a limit."""
 
-import argparse
 import itertools
 import random
 import shutil
@@ -11,7 +10,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from program import Trajdb
+from program import Trajdb, bench_parser
 from report import print_head, print_row, require
 from workload import SIZES, make_workload
 
@@ -108,10 +107,7 @@ def refusals(trajdb: Trajdb, folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=Path("build/trajdb"))
-    parser.add_argument("--folder", type=Path, default=Path("build/bench"), help="keeps the workloads")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser = bench_parser(__doc__)
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     trajdb = Trajdb(args.program, args.folder / "ingest.db")

@@ -1,7 +1,9 @@
 """Runs trajdb, and reads its results and its --stats."""
 
+import argparse
 import csv
 import json
+import statistics
 import subprocess
 import sys
 from collections import defaultdict
@@ -58,6 +60,13 @@ class Trajdb:
         stats = json.loads(next(line for line in done.stderr.splitlines() if line.startswith("{")))
         return Answer(done.stdout, *(stats[name] for name in list(Answer.__annotations__)[1:]))
 
+    def ask_often(self, repeats: int, *arguments: str) -> Answer:
+        """With the median times."""
+        answers = [self.ask(*arguments) for _ in range(repeats)]
+        answers[0].load_ms = statistics.median(answer.load_ms for answer in answers)
+        answers[0].query_ms = statistics.median(answer.query_ms for answer in answers)
+        return answers[0]
+
     def watch(self, *arguments: str, status: int = 0) -> tuple[float, int]:
         """The seconds and the peak bytes of a whole process."""
         command = [sys.executable, "-S", "-c", WATCH_PROCESS, *self.command(arguments)]
@@ -76,3 +85,11 @@ class Trajdb:
 
 def first_queries(count: int) -> list[str]:
     return ["topk", *(f"--query=t{number}" for number in range(count))]
+
+
+def bench_parser(description: str | None, repeats: int = 3) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--program", type=Path, default=Path("build/trajdb"))
+    parser.add_argument("--folder", type=Path, default=Path("build/bench"), help="keeps the workloads and the results")
+    parser.add_argument("--repeats", type=int, default=repeats)
+    return parser

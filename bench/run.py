@@ -14,7 +14,7 @@ import numba
 import numba_scan
 import plot
 from dataset import Dataset, Matches
-from program import Answer, Trajdb, first_queries
+from program import Answer, Trajdb, bench_parser, first_queries
 from report import figure, print_head, print_row, require
 from workload import SIZES, make_workload
 
@@ -169,14 +169,11 @@ def compare_pruning(name: str, trajdb: Trajdb, device: str, command: list[str], 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = bench_parser(__doc__, repeats=5)
     parser.add_argument("files", nargs="*", type=Path, help="your own CSV files, to see what pruning does for them")
     parser.add_argument("--kinds", nargs="*", choices=SIZES, default=list(SIZES))
     parser.add_argument("--size", type=int, help="trajectories of each workload, at least 1000")
-    parser.add_argument("--program", type=Path, default=Path("build/trajdb"))
-    parser.add_argument("--folder", type=Path, default=Path("build/bench"), help="keeps the workloads and the plot")
     parser.add_argument("--threads", type=int, default=min(numba.get_num_threads(), 2))
-    parser.add_argument("--repeats", type=int, default=5)
     args = parser.parse_args()
 
     args.folder.mkdir(parents=True, exist_ok=True)

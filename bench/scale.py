@@ -1,13 +1,12 @@
 #!/usr/bin/env python3
-"""Time workloads of ten times the size, lopsided ones, and a GPU with too little memory."""
+"""Time workloads of ten times the size, lopsided ones, and a GPU with too little memory. The files take 6 GB."""
 
 import argparse
 import statistics
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 
-from program import Answer, Trajdb, first_queries
+from program import Answer, Trajdb, bench_parser, first_queries
 from report import figure, print_head, print_row, require
 from workload import LOPSIDED_SIZES, SIZES, make_workload
 
@@ -34,10 +33,7 @@ class Bench:
         return [statistics.median(seconds for seconds, _ in runs), runs[0][1] / 1e6]
 
     def ask(self, trajdb: Trajdb, *command: str) -> Answer:
-        answers = [trajdb.ask(*command) for _ in range(self.args.repeats)]
-        answers[0].load_ms = statistics.median(answer.load_ms for answer in answers)
-        answers[0].query_ms = statistics.median(answer.query_ms for answer in answers)
-        return answers[0]
+        return trajdb.ask_often(self.args.repeats, *command)
 
     def search(self, trajdb: Trajdb, *options: str) -> list[float]:
         """The CPU's load_ms, query_ms and megabytes, and then the GPU's query_ms if there is one."""
@@ -70,7 +66,7 @@ class Bench:
             print_row("by dtw", "", "", *map(figure, self.search(self.database(kind, size), "--measure=dtw")))
         name, device = list(self.devices.items())[-1]
         print_head("The giant as the query", "Workload", "Measure", f"{name}, ms")
-        for kind, measure in [("giant", "sts"), ("long", "sts"), ("long", "hausdorff")]:
+        for kind, measure in [("giant", "sts"), ("long", "sts"), ("long", "hausdorff"), ("walk", "sts")]:
             answer = self.database(kind, LOPSIDED_SIZES[kind]).ask(
                 "topk", "--query=giant", f"--measure={measure}", *device
             )
@@ -99,11 +95,8 @@ class Bench:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=Path("build/trajdb"))
-    parser.add_argument("--folder", type=Path, default=Path("build/bench"), help="keeps the workloads, about 6 GB")
+    parser = bench_parser(__doc__)
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
