@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 import dask
 import dask.dataframe as dd
 import pandas as pd
+from dask.delayed import delayed
 from distributed import Client, Worker, get_worker
 
 from . import _native
@@ -133,7 +134,7 @@ def _submit(
     seats = _seats(dict(client.run(_describe).values()))
     job = _Job(command, states, own_path, with_path, options, shards or _SHARDS_A_WORKER * len(seats), seats)
     done = client.map(_run_shard, range(job.shards), job=job, key=f"trajdb-{command}", pure=False)
-    take = dask.delayed(operator.getitem)
+    take = delayed(operator.getitem)
     parts = [take(shard, 0) for shard in done]
     if command == "join" and with_ is None:
         parts += [take(shard, 1) for shard in reversed(done)]

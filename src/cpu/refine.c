@@ -1,9 +1,6 @@
 // Sets up the float64 scores of sts and spreads them over the threads.
 #include "cpu/cpu.h"
 
-// From so many pairs of points in a pair, it pays to share it among threads, and to pass over far runs.
-enum { LONG_PAIR = 1 << 20 };
-
 static bool are_long(const Block *queries, const Block *block, const Pair *pairs, size_t count) {
     double point_pairs = 0;
     for (size_t i = 0; i < count; i++)

@@ -3,9 +3,8 @@
 //
 // A `Summary` says what is summed:
 //
-//     Value of(least, radius, points)   a slot's part; `least` is a squared chord or, for runs, a chord less
-//     the
-//                                       other's radius
+//     Value of(least, radius, points)   a slot's part; `least` is a squared chord or, for runs, a chord
+//                                       less the other's radius
 //     Value add(a, b)                   0 adds nothing
 //     float weight_for(point_count)     worked out once for each trajectory
 //     void commit(index, value, weight) for a part of the pair at [query][member]
@@ -19,6 +18,7 @@ namespace {
 constexpr unsigned WARP_SLOTS = WARP * LANE_SLOTS;
 constexpr unsigned WARPS = 4;
 constexpr unsigned OTHERS_PER_WARP = 8;
+constexpr unsigned FILLING_WARPS = 16; // of a multiprocessor
 
 // About 50 ms on an H100. Between launches the search can be interrupted.
 constexpr size_t PAIRS_PER_LAUNCH = size_t{1} << 37;
@@ -133,8 +133,11 @@ Status sum_up_side(Gpu &gpu, const Party<OF_RUNS> &own, const Party<OF_RUNS> &ot
                    Error *error) {
     const size_t tiles = divide_up(own.side.block.slot_count, WARP_SLOTS);
     const size_t warps_per_tile = divide_up(others.side.block.stat.count, OTHERS_PER_WARP);
-    const size_t step = MIN(divide_up(PAIRS_PER_LAUNCH / WARP_SLOTS, others.side.block.slot_count),
-                            divide_up(WARPS_PER_LAUNCH, warps_per_tile));
+    // Where the others are few and long, a launch is no quicker for leaving the device idle.
+    const size_t filling = divide_up(size_t{gpu.multiprocessors} * FILLING_WARPS, warps_per_tile);
+    const size_t step =
+        MIN(MAX(divide_up(PAIRS_PER_LAUNCH / WARP_SLOTS, others.side.block.slot_count), filling),
+            divide_up(WARPS_PER_LAUNCH, warps_per_tile));
     for (size_t first = 0; first < tiles; first += step) {
         const size_t count = MIN(tiles - first, step);
         if (first > 0)

@@ -38,6 +38,9 @@ typedef struct Costs {
 
 enum { BATCH_SLOTS = 1 << 20, BATCH_RESULTS = 1 << 22 };
 
+// From so many pairs of points in a pair, it pays to share it among threads, and to pass over far runs.
+enum { LONG_PAIR = 1 << 20 };
+
 typedef struct Backend Backend;
 
 typedef struct BackendOps {

@@ -14,6 +14,20 @@ typedef struct Matrix {
     uint64_t point_pairs;
 } Matrix;
 
+// Each point's best match is itself, which saves a long trajectory from meeting all its own points.
+static float score_with_itself(Params params, const Block *rows, uint32_t query) {
+    if (is_distance(params.measure))
+        return 0;
+    const uint32_t *places = rows->slot_place + rows->stat.first_slot[query];
+    const uint32_t points = rows->stat.point_count[query];
+    double with_words = 0;
+    for (size_t i = 0; rows->term_count > 0 && i < points; i++) {
+        const TermRange terms = terms_at(rows, places[i]);
+        with_words += terms.first < terms.end;
+    }
+    return (float)(2 * (params.alpha + (1 - params.alpha) * with_words / points));
+}
+
 static Status list_pairs(Matrix *matrix, size_t number, Error *error) {
     const MatrixRequest *request = matrix->request;
     U32s *in_block = &matrix->columns_in_block;
@@ -28,8 +42,9 @@ static Status list_pairs(Matrix *matrix, size_t number, Error *error) {
             if (matrix->above_diagonal && column < row)
                 continue;
             const Pair pair = {query, matrix->packed->index_in_block.items[request->tracks->items[column]]};
-            if (column == row && is_distance(request->params.measure)) {
-                matrix->scores.items[query * request->tracks->count + column] = 0;
+            if (column == row) {
+                matrix->scores.items[query * request->tracks->count + column] =
+                    score_with_itself(request->params, &matrix->batch.block, query);
                 continue;
             }
             TRY(ARRAY_PUSH(matrix->pairs, pair, error));

@@ -25,3 +25,11 @@ def test_pruning_and_threads_change_nothing(trajdb, with_giant, job):
     stats = json.loads(notes.splitlines()[-1])
     assert stats["point_pairs_scored"] == stats["point_pairs"]
     assert trajdb.run(*job.split())[0] == out and "t5giant" in out
+
+
+def test_a_matrix_spares_it_from_meeting_itself(trajdb, long_query):
+    """Three quarters of its points have words."""
+    trajdb.ingest(long_query)
+    out, notes = trajdb.run("matrix", "--max-dist=1km", "--stats")
+    assert [[float(cell) for cell in row.split(",")[1:]] for row in out.splitlines()[1:]] == [[1.75, 1.25], [1.25, 2]]
+    assert json.loads(notes.splitlines()[-1])["point_pairs_scored"] == 140000

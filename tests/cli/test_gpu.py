@@ -71,7 +71,7 @@ def test_the_published_kernels(trajdb, checkins, kernel):
 @pytest.mark.parametrize("kernel", ["pairwise", "staged", "sparse"])
 def test_a_pair_past_the_limit_of_a_published_kernel(trajdb, long_query, kernel):
     trajdb.ingest(long_query)
-    assert "limit of 2^30 products" in trajdb.error("topk", "--query", "long", "--kernel", kernel, status=2)
+    assert "limit of 2^30 products" in trajdb.error("topk", "--query-file", "in.csv", "--kernel", kernel, status=2)
 
 
 @pytest.mark.parametrize("size", [1, 17, 300])
