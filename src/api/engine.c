@@ -8,10 +8,6 @@
 #define GPU_START_NS 3e8
 #define GPU_CALL_NS 1e6
 
-// Each giant costs a round of its own in every batch. Two of them make one table of a distance, which cannot
-// be shared out, and would be filled with nothing else beside it.
-enum { MOST_GIANTS = 64, MOST_GIANTS_FOR_DISTANCES = 1 };
-
 // A forked child must not call into its parent's CUDA, even to free.
 static void close_device(Device *device) {
     if (device->backend && !(device->backend->is_gpu && gpu_is_inherited()))
@@ -55,8 +51,7 @@ Status engine_refresh(Engine *engine, Store *store, unsigned extra_columns, Pool
     TRY(store_load(store, columns, pool, &engine->set, &engine->state, error));
     TRY(tracks_count_words(&engine->set, &engine->word_points, error));
     engine->defaults = default_params(&engine->set, &engine->word_points);
-    engine->giant_points = choose_giant_points(&engine->set, MOST_GIANTS);
-    engine->giant_points_for_distances = choose_giant_points(&engine->set, MOST_GIANTS_FOR_DISTANCES);
+    engine->giants = find_giants(&engine->set);
     engine->columns = columns;
     return TRAJDB_OK;
 }
@@ -81,8 +76,9 @@ static BlockLimits limits_for(const Engine *engine, const Workload *work) {
     limits.terms = MIN(limits.terms, USUAL_LIMITS.terms);
     limits.table_places = MIN(limits.table_places, USUAL_LIMITS.table_places);
     limits.counts_runs = limits.streamed_bytes != SIZE_MAX && is_distance(work->params.measure);
-    limits.giant_points =
-        is_distance(work->params.measure) ? engine->giant_points_for_distances : engine->giant_points;
+    // Two giants make one table of a distance, which cannot be shared out and would have no others beside it.
+    const bool keeps_giants_together = is_distance(work->params.measure) && engine->giants.count > 1;
+    limits.giant_points = keeps_giants_together ? 0 : engine->giants.least_points;
     return limits;
 }
 

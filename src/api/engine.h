@@ -16,7 +16,7 @@ typedef struct Engine {
     TrackSet set;
     U64s word_points;
     Params defaults;
-    size_t giant_points, giant_points_for_distances;
+    Giants giants;
 
     bool is_packed, packed_with_idf;
     Packed packed;

@@ -108,10 +108,11 @@ Status refine_similarities(Cpu *cpu, const Job *job, const Pair *pairs, size_t c
 
 // Only the float64 kernels know tallies, share out a pair, and pass over far runs.
 bool refining_is_quicker(const Cpu *cpu, Scan scan) {
-    const bool passes_over =
-        !scan.job->model.exact.pair_by_pair && scan.block->runs.is_in_order && scan.queries->runs.is_in_order;
-    return scan.block->is_giant || scan.queries->is_giant ||
-           (passes_over && are_long(scan.queries, scan.block, cpu->survivors.items, cpu->survivors.count));
+    const StsModel *model = &scan.job->model;
+    return scan.queries->tally.slot_count > 0 ||
+           (model->through_tables && (scan.block->is_giant || scan.queries->is_giant)) ||
+           (model->near_runs_cost < 1 &&
+            are_long(scan.queries, scan.block, cpu->survivors.items, cpu->survivors.count));
 }
 
 Status score_by_refining(Cpu *cpu, Scan scan, Error *error) {

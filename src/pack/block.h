@@ -33,6 +33,9 @@ typedef struct StatInfoTable {
 typedef struct Runs {
     bool is_filled;
     bool is_in_order; // so that run r holds the slots from r * RUN_POINTS on
+    // Means of a sample. The share of a trajectory's runs that lie by one of them is near 1 for laps or
+    // scattered points.
+    double usual_radius, overlap;
     uint32_t slot_count;
     uint32_t *first_slot, *lane_owner;
     uint32_t *centre; // a place

@@ -8,10 +8,12 @@ const BlockLimits USUAL_LIMITS = {.trajectories = 1 << 18,
                                   .table_places = 1 << 19,
                                   .streamed_bytes = SIZE_MAX};
 
-// A giant has so many points, and so many times those of a usual track, which has 2^(its order) or more.
-enum { LEAST_GIANT_POINTS = 1 << 14, GIANT_TIMES = 256, ORDERS = 32 };
+// A giant has so many points, and so many times those of the median track, rounded down to a power of two. It
+// also has a share of all points, since each costs a round of its own in every batch.
+enum { LEAST_GIANT_POINTS = 1 << 14, GIANT_TIMES = 256, MOST_GIANTS = 64 };
 
-size_t choose_giant_points(const TrackSet *set, size_t most_giants) {
+Giants find_giants(const TrackSet *set) {
+    enum { ORDERS = 32 };
     size_t of_order[ORDERS] = {0};
     for (size_t i = 0; i < set->tracks.count; i++)
         of_order[ORDERS - 1 - __builtin_clz(set->tracks.items[i].point_count)]++;
@@ -19,13 +21,12 @@ size_t choose_giant_points(const TrackSet *set, size_t most_giants) {
     for (size_t shorter = of_order[0]; 2 * shorter < set->tracks.count;)
         shorter += of_order[++median_order];
     const size_t least = MAX(MAX((size_t)GIANT_TIMES << median_order, LEAST_GIANT_POINTS),
-                             set->point_place.count / (most_giants + 1) + 1);
-    size_t shortest = 0;
-    for (size_t i = 0; i < set->tracks.count; i++) {
-        const size_t points = set->tracks.items[i].point_count;
-        shortest = points >= least && (shortest == 0 || points < shortest) ? points : shortest;
-    }
-    return shortest;
+                             set->point_place.count / MOST_GIANTS);
+    Giants giants = {0};
+    for (size_t i = 0; i < set->tracks.count; i++)
+        giants.count += set->tracks.items[i].point_count >= least;
+    giants.least_points = giants.count > 0 ? least : 0;
+    return giants;
 }
 
 // Tracks this long are rare and slow anyway, and need no order among themselves.

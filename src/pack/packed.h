@@ -15,8 +15,12 @@ typedef struct Packed {
 // These suit the back ends, unless one is short of memory.
 extern const BlockLimits USUAL_LIMITS;
 
-// The `giant_points` that give no more giants than that; 0 if there are none.
-size_t choose_giant_points(const TrackSet *set, size_t most_giants);
+typedef struct Giants {
+    size_t count;
+    size_t least_points; // 0 if there are none
+} Giants;
+
+Giants find_giants(const TrackSet *set);
 
 // Packs the ascending `tracks` of the vocabulary's set, which must outlive it. The zeroed `packed` must be
 // freed, after a failure too.

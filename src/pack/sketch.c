@@ -45,6 +45,34 @@ static void fill_runs(void *context, size_t first, size_t end, unsigned worker) 
     }
 }
 
+// Of a sample of the runs of the trajectory that has this slot, the share that refining would visit from it.
+static double overlap_at(const Block *block, size_t slot) {
+    enum { SAMPLED_RUNS = 128 };
+    const Runs *runs = &block->runs;
+    const uint32_t owner = runs->lane_owner[slot / LANE_SLOTS];
+    const size_t count = runs_for(block->stat.point_count[owner]);
+    const size_t sampled = MIN(count, SAMPLED_RUNS);
+    double near = 0;
+    for (size_t i = 0; i < sampled; i++) {
+        const size_t other = runs->first_slot[owner] + i * count / sampled;
+        const double reach = 2 * runs->radius[slot] + runs->radius[other];
+        near += vector_square(vector_difference(place_at(block, runs->centre[slot]),
+                                                place_at(block, runs->centre[other]))) <= reach * reach;
+    }
+    return near / (double)sampled;
+}
+
+static void sample_runs(Block *block) {
+    enum { SAMPLES = 16 };
+    Runs *runs = &block->runs;
+    runs->usual_radius = runs->overlap = 0;
+    for (size_t i = 0; i < SAMPLES; i++) {
+        const size_t slot = (2 * i + 1) * runs->slot_count / (2 * (size_t)SAMPLES);
+        runs->usual_radius += runs->radius[slot] / SAMPLES;
+        runs->overlap += overlap_at(block, slot) / SAMPLES;
+    }
+}
+
 Status sketch_runs(Block *block, Pool *pool, Error *error) {
     Runs *runs = &block->runs;
     runs->first_slot[0] = 0;
@@ -53,6 +81,7 @@ Status sketch_runs(Block *block, Pool *pool, Error *error) {
     memset(runs->centre + runs->slot_count, 0, SPARE_SLOTS * sizeof *runs->centre);
     memset(runs->radius + runs->slot_count, 0, SPARE_SLOTS * sizeof *runs->radius);
     TRY(for_each_trajectory(block, fill_runs, pool, error));
+    sample_runs(block);
     runs->is_filled = runs->is_in_order = true;
     return TRAJDB_OK;
 }

@@ -165,11 +165,9 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
         return TRAJDB_OK;
     }
     *point_pairs_left = point_pairs_refined(search) + survivors.point_pairs;
-    // With no floor, every pair will be refined whatever its bound. And by sts, scoring a giant is as dear as
-    // refining it.
+    // With no floor, every pair will be refined whatever its bound.
     const bool has_floor = seeds > 0 || has_k_matches(search) || topk_has_threshold(search->request);
-    if (survivors.pairs == 0 || !has_floor ||
-        (block_of(search)->is_giant && search->job.measure == MEASURE_STS))
+    if (survivors.pairs == 0 || !has_floor || plan_refines_at_once(estimate))
         return TRAJDB_OK;
     return backend->ops->score(backend, &search->job, survivors.pairs, error);
 }
@@ -184,6 +182,7 @@ Status block_search_run(BlockSearch *search, size_t number, uint64_t *point_pair
                                     queries->point_count);
     estimate.with_words = search->job.model.with_words;
     estimate.through_tables = search->job.model.through_tables;
+    estimate.near_runs_cost = search->job.model.near_runs_cost;
 
     *point_pairs_left = UINT64_MAX;
     size_t seeds = 0;

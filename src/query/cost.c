@@ -6,8 +6,6 @@
 // What a cell of a distance's table costs against a pair of points by place: in a scan, and in float64.
 #define SCANNED_CELL_COST 1.5
 #define SCORED_CELL_COST 3.0
-// What is left of the cost of long pairs by place, once far runs are passed over.
-#define NEAR_RUNS_SHARE 0.3
 // The pairs that pruning usually leaves.
 #define SURVIVING_SHARE 0.01
 
@@ -21,7 +19,8 @@ Estimate estimate_for(const Costs *costs, unsigned threads, Params params, const
     const bool fills_cells = is_distance(params.measure);
     const bool with_words = !fills_cells && params.alpha < 1 && block->term_count > 0;
     const bool through_tables = with_words || (!fills_cells && block_repeats_places(block));
-    return (Estimate){costs, threads, block, fills_cells, with_words, through_tables, queries, query_points};
+    return (Estimate){costs,          threads, block,   fills_cells, with_words,
+                      through_tables, 1,       queries, query_points};
 }
 
 Estimate estimate_on(const Backend *backend, Params params, const Block *block, double queries,
@@ -56,10 +55,8 @@ double scan_ns(const Estimate *estimate) {
 
 double score_ns(const Estimate *estimate, double pairs, double point_pairs) {
     const Costs *costs = estimate->costs;
-    const bool passes_over = !estimate->through_tables && point_pairs >= pairs * LONG_PAIR;
-    const double by_place = costs->scored_by_place * (estimate->fills_cells ? SCORED_CELL_COST
-                                                      : passes_over         ? NEAR_RUNS_SHARE
-                                                                            : 1);
+    const double share = point_pairs >= pairs * LONG_PAIR ? estimate->near_runs_cost : 1;
+    const double by_place = costs->scored_by_place * (estimate->fills_cells ? SCORED_CELL_COST : share);
     const double point_pair = estimate->with_words ? costs->scored_with_words : by_place;
     return (pairs * costs->scored_pair + point_pairs * point_pair) / estimate->threads;
 }

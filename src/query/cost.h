@@ -10,10 +10,11 @@ typedef struct Estimate {
     const Block *block;
     bool fills_cells; // of a distance
     bool with_words, through_tables;
+    double near_runs_cost; // see StsModel
     double queries, query_points;
 } Estimate;
 
-// Both take the queries to have words.
+// Both take the queries to have words, and no run to be passed over.
 Estimate estimate_for(const Costs *costs, unsigned threads, Params params, const Block *block, double queries,
                       double query_points);
 Estimate estimate_on(const Backend *backend, Params params, const Block *block, double queries,

@@ -12,11 +12,9 @@ enum {
 };
 
 // A distance's coarse bound costs about a hundredth of its scan, and scoring a list no more than scanning.
-// And a giant is one candidate, which a scan would seldom rule out where a coarse bound does not.
-static Pruning pruning_of(const TopkRequest *request, const Block *block) {
+static Pruning pruning_of(const TopkRequest *request) {
     const Pruning asked = request->method.pruning;
-    const bool always_pays = is_distance(request->params.measure) || block->is_giant;
-    return asked == PRUNE_IF_FASTER && always_pays ? PRUNE_ALWAYS : asked;
+    return asked == PRUNE_IF_FASTER && is_distance(request->params.measure) ? PRUNE_ALWAYS : asked;
 }
 
 static size_t seeds_for(const TopkRequest *request, const Estimate *estimate) {
@@ -40,8 +38,7 @@ Plan plan_search(const Packed *packed, const Backend *backend, const TopkRequest
     const double points = (double)query_list_points(list);
     Plan plan = {.request = request};
     *first_batch = SIZE_MAX;
-    // Giants come last.
-    if (packed->blocks.count == 0 || pruning_of(request, packed->blocks.items) != PRUNE_IF_FASTER)
+    if (pruning_of(request) != PRUNE_IF_FASTER || packed->blocks.count == 0)
         return plan;
     for (size_t i = 0; i < packed->blocks.count && !packed->blocks.items[i].is_giant; i++) {
         const Estimate whole = estimate_on(backend, request->params, &packed->blocks.items[i], count, points);
@@ -67,9 +64,8 @@ Plan plan_search(const Packed *packed, const Backend *backend, const TopkRequest
 bool plan_prunes(Plan *plan, const Estimate *estimate, bool has_k_matches, size_t *seeds) {
     const TopkRequest *request = plan->request;
     *seeds = has_k_matches ? 0 : seeds_for(request, estimate);
-    const Pruning pruning = pruning_of(request, estimate->block);
-    if (pruning != PRUNE_IF_FASTER)
-        return pruning == PRUNE_ALWAYS;
+    if (pruning_of(request) != PRUNE_IF_FASTER || estimate->block->is_giant)
+        return pruning_of(request) != PRUNE_NEVER;
     if (plan->rest_left > 0) {
         plan->rest_left--;
         return false;
@@ -81,14 +77,20 @@ bool plan_prunes(Plan *plan, const Estimate *estimate, bool has_k_matches, size_
 }
 
 bool plan_scores(Plan *plan, const Estimate *estimate, size_t seeds, Survivors survivors, bool all_listed) {
-    if (pruning_of(plan->request, estimate->block) == PRUNE_ALWAYS)
-        return all_listed;
     const double saved_ns =
         scan_ns(estimate) - score_ns(estimate, (double)survivors.pairs, (double)survivors.point_pairs);
-    const bool scores = all_listed && saved_ns > 0;
+    const bool scores = all_listed && (saved_ns > 0 || pruning_of(plan->request) == PRUNE_ALWAYS ||
+                                       plan_refines_at_once(estimate));
+    if (estimate->block->is_giant)
+        return scores;
     const double gained_ns = (scores ? saved_ns : 0) - trying_ns(estimate, seeds);
     plan->allowance_ns += gained_ns;
     plan->rest_length = gained_ns > 0 ? 0 : MIN(MAX(2 * plan->rest_length, FIRST_REST), LONGEST_REST);
     plan->rest_left = plan->rest_length;
     return scores;
+}
+
+bool plan_refines_at_once(const Estimate *estimate) {
+    return estimate->block->is_giant && !estimate->fills_cells &&
+           (estimate->through_tables || estimate->near_runs_cost < 1);
 }

@@ -1,6 +1,7 @@
 // When a search prunes. Trying costs a coarse bound, which is wasted if too much survives it. So a search
 // starts with an allowance, a small part of what scanning would take, adds what pruning saves, and tries only
-// what it can afford to lose.
+// what it can afford to lose. A giant is always tried, and its outcome, which says nothing of the other
+// blocks, is not counted.
 #pragma once
 
 #include "query/cost.h"
@@ -23,3 +24,6 @@ bool plan_prunes(Plan *plan, const Estimate *estimate, bool has_k_matches, size_
 
 // After a try: whether to score the survivors, rather than scan.
 bool plan_scores(Plan *plan, const Estimate *estimate, size_t seeds, Survivors survivors, bool all_listed);
+
+// Whether the survivors are a giant that would take about as long to score as to refine.
+bool plan_refines_at_once(const Estimate *estimate);

@@ -34,11 +34,25 @@ static StsExact exact_model(Params params, bool with_words) {
     return exact;
 }
 
+// Little is passed over if the longer tracks' runs overlap, or the others' balls take in much of them.
+static double near_runs_cost(const Block *queries, const Block *block) {
+    if (!queries->runs.is_in_order || !block->runs.is_in_order)
+        return 1;
+    const double float64_cost = 2.5;
+    const double balls_cost = 0.1;
+    const Block *longer = queries->longest > block->longest ? queries : block;
+    const Block *shorter = longer == queries ? block : queries;
+    const double visited = fmax(longer->runs.overlap, shorter->runs.usual_radius / longer->radius);
+    return fmin(float64_cost * visited + balls_cost, 1);
+}
+
 StsModel sts_model(Params params, const Block *queries, const Block *block) {
     const bool with_words = params.alpha < 1 && queries->term_count > 0 && block->term_count > 0;
+    const StsExact exact = exact_model(params, with_words);
     return (StsModel){.with_words = with_words,
                       .through_tables = with_words || block_repeats_places(block),
+                      .near_runs_cost = exact.pair_by_pair ? 1 : near_runs_cost(queries, block),
                       .fine = bound_model(params, queries, block, FINE_ONE, 1),
                       .coarse = bound_model(params, queries, block, COARSE_ONE, GROUP_SLOTS),
-                      .exact = exact_model(params, with_words)};
+                      .exact = exact};
 }

@@ -84,8 +84,9 @@ static inline double sts_half(uint64_t sum, uint32_t point_count) {
 // ---- Both, for one batch of queries and one block ----
 
 typedef struct StsModel {
-    bool with_words;     // false if words cannot count
-    bool through_tables; // otherwise scans and bounds go by place alone
+    bool with_words;       // false if words cannot count
+    bool through_tables;   // otherwise scans and bounds go by place alone
+    double near_runs_cost; // of refining a long pair, against scoring all its points in float32; at most 1
     StsBound fine, coarse;
     StsExact exact;
 } StsModel;

@@ -33,3 +33,13 @@ def test_a_matrix_spares_it_from_meeting_itself(trajdb, long_query):
     out, notes = trajdb.run("matrix", "--max-dist=1km", "--stats")
     assert [[float(cell) for cell in row.split(",")[1:]] for row in out.splitlines()[1:]] == [[1.75, 1.25], [1.25, 2]]
     assert json.loads(notes.splitlines()[-1])["point_pairs_scored"] == 140000
+
+
+def test_several_giants_and_one_from_outside(trajdb, with_giant):
+    """A copy ties with its original, and comes after it."""
+    rows = [row for row in with_giant.splitlines(keepends=True) if row.startswith("t5giant,")][:17000]
+    short = with_giant.partition("t5giant,")[0]
+    trajdb.ingest(short + "".join(name + row for name in "ab" for row in rows))
+    trajdb.write("outside.csv", with_giant.splitlines(keepends=True)[0] + "".join(rows))
+    found = trajdb.rows("topk", "--query-file=outside.csv", "--alpha=1", "-k2")
+    assert [row[2:] for row in found] == [["at5giant", "2.000000"], ["bt5giant", "2.000000"]]
