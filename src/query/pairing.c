@@ -14,8 +14,9 @@ static uint32_t points_of(const TrackSet *set, uint32_t track) {
 }
 
 static Walk start_walk(const Pairing *pairing) {
-    uint64_t points = 0;
-    for (size_t i = 0; i < pairing->tracks->count; i++)
+    const bool has_all = pairing->tracks->count == pairing->set->tracks.count;
+    uint64_t points = has_all ? pairing->set->point_place.count : 0;
+    for (size_t i = 0; !has_all && i < pairing->tracks->count; i++)
         points += points_of(pairing->set, pairing->tracks->items[i]);
     return (Walk){pairing, points, points, 0};
 }
