@@ -8,6 +8,7 @@
 // Doubles above 0 are in the order of their bits.
 __device__ inline void raise_strip(Party party, uint32_t strip, double similarity, double *best_by_slot) {
     const unsigned thread = threadIdx.x % WARP;
+    // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): slots count in 32 bits
     double *best = best_by_slot + party.first_slot + strip * STRIP_POINTS;
     if (thread < party.points_in(strip) && similarity > __ldcg(best + thread))
         atomicMax(reinterpret_cast<long long *>(best + thread), __double_as_longlong(similarity));
