@@ -15,9 +15,9 @@ typedef struct Case {
     AwkwardSpec spec;
     Params params;
     double looseness; // the most by which a bound may exceed its score
+    size_t giant_points;
     bool no_idf;
     bool small_blocks;
-    size_t giant_points;
     bool little_scratch;            // also on a GPU that must split the queries into many batches and passes
     void (*add_rows)(Trial *trial); // in place of the spec
 } Case;

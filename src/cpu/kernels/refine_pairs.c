@@ -151,9 +151,7 @@ static void refine_part(const Refining *refining, size_t number, size_t part, St
 
 void VARIANT(refine_by_pairs)(void *context, size_t first, size_t end, unsigned worker) {
     const Refining *refining = context;
-    Strip strip __attribute__((aligned(64)));
-    strip.place = NULL;
-    strip.slots = strip.points = 0;
+    Strip strip __attribute__((aligned(64))) = {0};
     strip.postings = refining->postings + refining->posting_count * worker;
     strip.last_posting = refining->last_posting + (size_t)refining->block->word_count * worker;
     for (size_t i = first; i < end; i++)
