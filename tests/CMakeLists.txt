@@ -32,7 +32,8 @@ set_target_properties(faulty_heap PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_
 
 foreach(backend baseline avx2 avx512 gpu)
   add_test(NAME backend_${backend} COMMAND test_backends ${backend})
-  set_tests_properties(backend_${backend} PROPERTIES SKIP_RETURN_CODE 77)
+  # Their threads wait for each other often, which is slow on a shared core.
+  set_tests_properties(backend_${backend} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 endforeach()
 
 file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
