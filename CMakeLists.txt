@@ -109,12 +109,14 @@ function(export_only target pattern)
   target_link_options(${target} PRIVATE LINKER:--version-script=${script})
 endfunction()
 
-file(GLOB store_sources CONFIGURE_DEPENDS src/store/*.c)
+file(GLOB store_sources CONFIGURE_DEPENDS src/store/*.c src/store/vfs/*.c)
 add_library(store OBJECT ${store_sources})
 
 add_library(library SHARED)
 target_link_libraries(library PRIVATE engine store ${library_sqlite3})
 export_only(library "trajdb_*")
+# SQLite keeps a pointer to the library's VFS, so the library must not be unloaded.
+target_link_options(library PRIVATE LINKER:-z,nodelete)
 set_target_properties(library PROPERTIES OUTPUT_NAME trajdb EXPORT_NAME trajdb)
 # The interface only grows, so the name that programs link by stays. A wheel cannot hold the links to it.
 if(NOT SKBUILD)

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sqlite3.h>
 
+#include "store/vfs/vfs.h"
 #include "support.h"
 
 FaultyVfs faulty_vfs;
@@ -91,10 +92,12 @@ static int on_delete(sqlite3_vfs *vfs, const char *name, int syncs_folder) {
 
 void faulty_vfs_install(void) {
     static sqlite3_vfs vfs;
-    real_vfs = sqlite3_vfs_find(NULL);
+    const char *name = NULL;
+    assert_int_equal(vfs_register(&name), SQLITE_OK);
+    real_vfs = sqlite3_vfs_find(name);
     vfs = *real_vfs;
-    vfs.zName = "test";
     vfs.xOpen = on_open;
     vfs.xDelete = on_delete;
-    assert_int_equal(sqlite3_vfs_register(&vfs, true), SQLITE_OK);
+    assert_int_equal(sqlite3_vfs_unregister(real_vfs), SQLITE_OK);
+    assert_int_equal(sqlite3_vfs_register(&vfs, false), SQLITE_OK);
 }

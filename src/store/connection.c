@@ -6,6 +6,8 @@
 
 #include "schema_v1.h"
 #include "store/sql.h"
+#include "store/vfs/descriptor.h"
+#include "store/vfs/vfs.h"
 
 enum {
     APPLICATION_ID = 0x74726A64, // "trjd"
@@ -54,7 +56,7 @@ static Status configure(Store *store, Access access, Error *error) {
         store, "PRAGMA cell_size_check = ON; PRAGMA synchronous = EXTRA; PRAGMA secure_delete = FAST", error);
 }
 
-// Every transaction opens the path anew, so that a file put in its place is seen, and a fork shares nothing.
+// Every transaction connects anew, so that a file put in the path's place is seen.
 static Status connect_to_file(Store *store, Access access, Error *error) {
     struct stat file;
     const bool exists = stat(store->full_path, &file) == 0;
@@ -66,7 +68,9 @@ static Status connect_to_file(Store *store, Access access, Error *error) {
     // Readers ask for write access too, to roll back what a killed writer left. A read-only file still opens.
     const int flags =
         SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (access == ACCESS_CREATE ? SQLITE_OPEN_CREATE : 0);
-    SQL_TRY(sqlite3_open_v2(store->full_path, &store->sql, flags, NULL));
+    const char *vfs = NULL;
+    SQL_TRY(vfs_register(&vfs));
+    SQL_TRY(sqlite3_open_v2(store->full_path, &store->sql, flags, vfs));
     TRY(configure(store, access, error));
     return sql_execute(store, "BEGIN", error);
 }
@@ -238,8 +242,11 @@ Status store_borrow(sqlite3 *connection, Monitor *monitor, Store **store, Error 
 }
 
 void store_close(Store *store) {
-    if (store)
-        free(store->full_path);
+    if (!store)
+        return;
+    if (!store->borrowed)
+        descriptors_close_idle();
+    free(store->full_path);
     free(store);
 }
 

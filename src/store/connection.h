@@ -1,14 +1,7 @@
 // Opening the file for one transaction, and telling whether it is ours.
 #pragma once
 
-// The SQL extension calls the SQLite of its host, which may not be the system's.
-#ifdef TRAJDB_SQL_EXTENSION
-#include <sqlite3ext.h>
-SQLITE_EXTENSION_INIT3
-#else
-#include <sqlite3.h>
-#endif
-
+#include "store/sqlite_api.h"
 #include "store/store.h"
 
 struct Store {

@@ -12,9 +12,11 @@ Status sql_check(Store *store, int code, Error *error) {
         return callback_status(1, error);
     case SQLITE_BUSY:
         TRY(callback_status(store->wait_interrupted, error));
-        return FAIL(error, TRAJDB_BUSY, "%s %s; try again later", store->path,
+        return FAIL(error, TRAJDB_BUSY,
+                    "%s %s; commit any transaction that this program has open on it, or try again later",
+                    store->path,
                     store->borrowed ? "is in use by another connection"
-                                    : "has been in use by another process for a minute");
+                                    : "has been in use by another connection for a minute");
     case SQLITE_NOTADB:
         store->is_refused = true;
         return FAIL(error, TRAJDB_BAD_DATABASE, "%s is not a trajdb database; name another file",

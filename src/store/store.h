@@ -1,4 +1,4 @@
-// The database file. A call sees one state of it, and holds neither a lock nor the file afterwards.
+// The database file. A call sees one state of it, and holds no lock afterwards.
 #pragma once
 
 #include "base/pool.h"
