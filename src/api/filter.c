@@ -17,7 +17,7 @@ Status apply_filter(const trajdb *db, const trajdb_filter *filter, const TrackSe
     if (tracks->count > 0)
         return TRAJDB_OK;
     const char *hint = filter->has_box ? "; is the box west,south,east,north, with longitude first?" : "";
-    if (filter->has_until && filter->until_us % (86400 * SECOND_US) == 0)
+    if (filter->has_until && filter->until_us % DAY_US == 0)
         hint = "; a date alone is the start of that day";
     if (filter_needs_times(filter) &&
         time_span(set->point_time.items, set->point_time.count).first_us == TRAJDB_NO_TIME)

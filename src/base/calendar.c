@@ -1,7 +1,5 @@
 #include "base/calendar.h"
 
-#include <time.h>
-
 static char *put_digits(char *text, char before, int value, int digits) {
     if (before)
         *text++ = before;
@@ -10,21 +8,33 @@ static char *put_digits(char *text, char before, int value, int digits) {
     return text + digits;
 }
 
+CalendarDate calendar_date(int64_t day) {
+    // Years are counted from 1 March, which puts the leap day last, and from 400 years before the year 0.
+    enum { DAYS_TO_EPOCH = 865565, DAYS_IN_400_YEARS = 146097, DAYS_IN_4_YEARS = 1461 };
+    const int64_t quarter_days = 4 * (day + DAYS_TO_EPOCH) + 3;
+    const int64_t in_century = quarter_days % DAYS_IN_400_YEARS / 4 * 4 + 3;
+    const int year = (int)(quarter_days / DAYS_IN_400_YEARS * 100 + in_century / DAYS_IN_4_YEARS) - 400;
+    const int day_of_year = (int)(in_century % DAYS_IN_4_YEARS / 4);
+    // From March on, every five months have 153 days.
+    const int month = (5 * day_of_year + 2) / 153;
+    return (CalendarDate){year + (month >= 10), (month + 2) % 12 + 1,
+                          day_of_year - (153 * month + 2) / 5 + 1};
+}
+
 void time_format(int64_t time_us, char *text) {
     *text = '\0';
     if (!time_in_range(time_us))
         return;
-    const int fraction_us = (int)((time_us % SECOND_US + SECOND_US) % SECOND_US);
-    const time_t seconds = (time_us - fraction_us) / SECOND_US;
-    struct tm parts;
-    if (!gmtime_r(&seconds, &parts))
-        return;
-    text = put_digits(text, 0, parts.tm_year + 1900, 4);
-    text = put_digits(text, '-', parts.tm_mon + 1, 2);
-    text = put_digits(text, '-', parts.tm_mday, 2);
-    text = put_digits(text, 'T', parts.tm_hour, 2);
-    text = put_digits(text, ':', parts.tm_min, 2);
-    text = put_digits(text, ':', parts.tm_sec, 2);
+    const int64_t day = divide_down(time_us, DAY_US);
+    const CalendarDate date = calendar_date(day);
+    const int seconds = (int)((time_us - day * DAY_US) / SECOND_US);
+    const int fraction_us = (int)((time_us - day * DAY_US) % SECOND_US);
+    text = put_digits(text, 0, date.year, 4);
+    text = put_digits(text, '-', date.month, 2);
+    text = put_digits(text, '-', date.day, 2);
+    text = put_digits(text, 'T', seconds / 3600, 2);
+    text = put_digits(text, ':', seconds / 60 % 60, 2);
+    text = put_digits(text, ':', seconds % 60, 2);
     if (fraction_us % 1000 != 0)
         text = put_digits(text, '.', fraction_us, 6);
     else if (fraction_us != 0)

@@ -4,10 +4,23 @@
 #include "trajdb.h"
 
 #define SECOND_US INT64_C(1000000)
+#define DAY_US (86400 * SECOND_US)
 
 static inline bool time_in_range(int64_t time_us) {
     return time_us >= INT64_C(-62167219200) * SECOND_US && time_us < INT64_C(253402300800) * SECOND_US;
 }
+
+static inline int64_t divide_down(int64_t value, int64_t step) {
+    return value / step - (value % step < 0);
+}
+
+typedef struct CalendarDate {
+    int year, month, day; // January is month 1
+} CalendarDate;
+
+// The date of a day that is counted from 1970. gmtime would take a lock that a forked child can inherit, and
+// would count leap seconds under some settings of TZ.
+CalendarDate calendar_date(int64_t day);
 
 // As trajdb_format_time. `text` has room for TRAJDB_VALUE_TEXT_SIZE bytes.
 void time_format(int64_t time_us, char *text);

@@ -3,11 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "base/calendar.h"
-
-#define DAY_US (86400 * SECOND_US)
 
 typedef enum Period { PERIOD_DAY, PERIOD_WEEK, PERIOD_MONTH, PERIOD_YEAR, PERIOD_NONE } Period;
 
@@ -28,19 +25,13 @@ Status trips_check_options(const trajdb_ingest_options *options, Error *error) {
     return TRAJDB_OK;
 }
 
-static int64_t divide_down(int64_t value, int64_t step) {
-    return value / step - (value % step < 0);
-}
-
 // The same for two days exactly if they are in the same period. Weeks start on Monday.
 static int64_t period_number(int64_t day, Period period) {
     enum { DAYS_FROM_MONDAY_TO_EPOCH = 3 };
     if (period == PERIOD_DAY || period == PERIOD_WEEK)
         return period == PERIOD_DAY ? day : divide_down(day + DAYS_FROM_MONDAY_TO_EPOCH, 7);
-    const time_t seconds = day * 86400;
-    struct tm parts = {0};
-    (void)gmtime_r(&seconds, &parts); // every time that is kept fits
-    return period == PERIOD_YEAR ? parts.tm_year : parts.tm_year * 12L + parts.tm_mon;
+    const CalendarDate date = calendar_date(day);
+    return period == PERIOD_YEAR ? date.year : date.year * 12L + date.month;
 }
 
 typedef struct Cutter {
