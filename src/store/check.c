@@ -20,7 +20,7 @@ static Status note_if_damaged(Check *check, Status status, Error *error) {
 
 static Status count_pages(Check *check, Error *error) {
     int64_t found = 0;
-    TRY(sql_integer(check->store, "SELECT count(*) FROM trajdb_page", &found, error));
+    TRY(sql_integer(check->store, "SELECT count(*) FROM main.trajdb_page", &found, error));
     for (PartKind kind = 0; kind < PART_KINDS; kind++)
         for (size_t i = 0; i < check->manifest.parts[kind].count; i++)
             found -= (int64_t)part_pages(&check->manifest.parts[kind].items[i]);
@@ -31,6 +31,11 @@ static Status count_pages(Check *check, Error *error) {
 static Status check_structure(Store *store, Error *error) {
     int64_t bytes = 0;
     TRY(store_begin(store, ACCESS_READ, error));
+    if (store->unread_definition.string[0])
+        monitor_note(store->monitor,
+                     "warning: only trajdb's own tables were checked, since SQLite %s cannot read the "
+                     "definition %s",
+                     sqlite3_libversion(), store->unread_definition.string);
     TRY(store_measure(store, &bytes, error));
     return sql_check_structure(store, error);
 }

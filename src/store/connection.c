@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "schema_v1.h"
+#include "store/schema.h"
 #include "store/sql.h"
 #include "store/vfs/descriptor.h"
 #include "store/vfs/vfs.h"
@@ -39,15 +40,19 @@ static int wait_while_busy(void *context, int waits) {
 }
 
 static Status configure(Store *store, Access access, Error *error) {
-    // The file is untrusted: no SQL that it holds may run.
+    // The file is untrusted, so its triggers and views must not run.
     static const int switched_off[] = {SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_VIEW,
-                                       SQLITE_DBCONFIG_ENABLE_FKEY, SQLITE_DBCONFIG_TRUSTED_SCHEMA};
+                                       SQLITE_DBCONFIG_ENABLE_FKEY};
     for (size_t i = 0; i < COUNT_OF(switched_off); i++)
         SQL_TRY(sqlite3_db_config(store->sql, switched_off[i], 0, NULL));
+    // Without this, SQLite rejects a user's constraint or index that calls a function such as json_valid.
+    // trajdb adds no function of its own that a definition could misuse.
+    SQL_TRY(sqlite3_db_config(store->sql, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 1, NULL));
     // Only with this setting does SQLite read a file that is shorter than its header says.
     SQL_TRY(sqlite3_db_config(store->sql, SQLITE_DBCONFIG_WRITABLE_SCHEMA, access == ACCESS_SALVAGE, NULL));
     sqlite3_limit(store->sql, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
     SQL_TRY(sqlite3_busy_handler(store->sql, wait_while_busy, store));
+    TRY(schema_load(store, error));
     // A reader has checksums, and should not lose a whole page of SQLite's for one bad row.
     if (access < ACCESS_WRITE)
         return TRAJDB_OK;
@@ -124,6 +129,7 @@ static Status begin_on_borrowed(Store *store, Error *error) {
 Status store_begin(Store *store, Access access, Error *error) {
     store->waited_ms = 0;
     store->wait_interrupted = store->is_refused = store->is_new = false;
+    store->unread_definition = store->added_index = (Excerpt){{0}};
     if (access >= ACCESS_WRITE)
         TRY(store_require_own_file(store, error));
     TRY(store->borrowed ? begin_on_borrowed(store, error) : connect_to_file(store, access, error));
@@ -141,7 +147,7 @@ Status store_begin(Store *store, Access access, Error *error) {
         TRY(sql_execute(store, "PRAGMA auto_vacuum = INCREMENTAL", error));
     TRY(sql_execute(store, "BEGIN IMMEDIATE", error));
     TRY(identify(store, access, &store->is_new, error)); // again, now that no other writer can get in between
-    return store->is_new ? create_tables(store, error) : TRAJDB_OK;
+    return (store->is_new ? create_tables : schema_examine_indexes)(store, error);
 }
 
 static void finalize_statements(Store *store) {

@@ -18,8 +18,9 @@ struct Store {
     }) prepared;
     unsigned waited_ms;
     bool wait_interrupted;
-    bool is_refused; // with a message that is complete, unlike that of DAMAGED
-    bool is_new;     // this transaction has made the tables
+    bool is_refused;                        // with a message that is complete, unlike that of DAMAGED
+    bool is_new;                            // this transaction has made the tables
+    Excerpt unread_definition, added_index; // see schema.h; empty if there is none
 };
 
 // Fails with what is wrong. store_end adds the file's name and the remedy.

@@ -75,7 +75,7 @@ static Status take_manifest_row(void *context, sqlite3_stmt *row, Error *error) 
 }
 
 static Status read_manifest_row(Reading *reading, Error *error) {
-    TRY(sql_each_row(reading->store, "SELECT id, checksum, data FROM trajdb_manifest WHERE id = 1",
+    TRY(sql_each_row(reading->store, "SELECT id, checksum, data FROM main.trajdb_manifest WHERE id = 1",
                      take_manifest_row, reading, error));
     return reading->has_row ? TRAJDB_OK : DAMAGED(error, "its manifest is missing");
 }
@@ -156,7 +156,7 @@ static Status call_the_roll(const Reading *reading, Error *error) {
     return manifest->has_strangers ? DAMAGED(error, "its parts do not agree with its manifest") : TRAJDB_OK;
 }
 
-#define SELECT_PARTS "SELECT id, checksum, data FROM trajdb_part ORDER BY id"
+#define SELECT_PARTS "SELECT id, checksum, data FROM main.trajdb_part ORDER BY id"
 
 Status manifest_salvage(Store *store, Manifest *manifest, Error *error) {
     Reading reading = {.store = store, .manifest = manifest};
@@ -195,7 +195,7 @@ static Status write_row(Store *store, const char *text, uint64_t id, const Bytes
 Status manifest_add(Store *store, Manifest *manifest, Part *part, const Frames *frames, Error *error) {
     part->id = manifest->next_id;
     manifest->next_id += part_pages(part);
-    TRY(write_row(store, "INSERT INTO trajdb_part (id, checksum, data) VALUES (?, ?, ?)", part->id,
+    TRY(write_row(store, "INSERT INTO main.trajdb_part (id, checksum, data) VALUES (?, ?, ?)", part->id,
                   &part->header, &part->checksum, error));
     TRY(pages_insert(store, part, frames, error));
     return take_in_order(&manifest->parts[part->kind], part, error);
@@ -206,7 +206,7 @@ Status manifest_drop(Store *store, Manifest *manifest, PartKind kind, size_t ind
     Part *part = &parts->items[index];
     sqlite3_stmt *removal = NULL;
     TRY(pages_delete(store, part, error));
-    TRY(sql_statement(store, "DELETE FROM trajdb_part WHERE id = ?", &removal, error));
+    TRY(sql_statement(store, "DELETE FROM main.trajdb_part WHERE id = ?", &removal, error));
     SQL_TRY(sqlite3_bind_int64(removal, 1, (int64_t)part->id));
     TRY(sql_run(store, removal, error));
     ARRAY_FREE(part->header);
@@ -222,8 +222,8 @@ static Status write_manifest_row(Store *store, const Manifest *manifest, Bytes *
         TRY(varint_append(data, numbers[i], error));
     TRY(bytes_append(data, &manifest->census, sizeof manifest->census, error));
     uint64_t checksum = 0;
-    return write_row(store, "REPLACE INTO trajdb_manifest (id, checksum, data) VALUES (?, ?, ?)", 1, data,
-                     &checksum, error);
+    return write_row(store, "REPLACE INTO main.trajdb_manifest (id, checksum, data) VALUES (?, ?, ?)", 1,
+                     data, &checksum, error);
 }
 
 Status manifest_write(Store *store, const Manifest *manifest, Error *error) {

@@ -8,7 +8,7 @@ static Status fetch_page(Store *store, const Part *part, size_t page, size_t val
                          Error *error) {
     const unsigned long long id = part->id + page;
     sqlite3_stmt *select = NULL;
-    TRY(sql_statement(store, "SELECT data FROM trajdb_page WHERE id = ?", &select, error));
+    TRY(sql_statement(store, "SELECT data FROM main.trajdb_page WHERE id = ?", &select, error));
     SQL_TRY(sqlite3_bind_int64(select, 1, (int64_t)id));
     const int stepped = sqlite3_step(select);
     const Status status = sql_check(store, stepped, error);
@@ -40,7 +40,7 @@ Status pages_fetch(Store *store, const Part *part, unsigned columns, Frames *fra
 
 Status pages_insert(Store *store, const Part *part, const Frames *frames, Error *error) {
     sqlite3_stmt *insert = NULL;
-    TRY(sql_statement(store, "INSERT INTO trajdb_page (id, data) VALUES (?, ?)", &insert, error));
+    TRY(sql_statement(store, "INSERT INTO main.trajdb_page (id, data) VALUES (?, ?)", &insert, error));
     for (size_t page = 0; page < strings_count(frames); page++) {
         const Text frame = strings_at(frames, page);
         TRY(monitor_poll(store->monitor, error));
@@ -54,7 +54,7 @@ Status pages_insert(Store *store, const Part *part, const Frames *frames, Error 
 Status pages_delete(Store *store, const Part *part, Error *error) {
     sqlite3_stmt *removal = NULL;
     TRY(monitor_poll(store->monitor, error));
-    TRY(sql_statement(store, "DELETE FROM trajdb_page WHERE id >= ? AND id < ?", &removal, error));
+    TRY(sql_statement(store, "DELETE FROM main.trajdb_page WHERE id >= ? AND id < ?", &removal, error));
     SQL_TRY(sqlite3_bind_int64(removal, 1, (int64_t)part->id));
     SQL_TRY(sqlite3_bind_int64(removal, 2, (int64_t)(part->id + part_pages(part))));
     return sql_run(store, removal, error);

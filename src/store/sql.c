@@ -1,5 +1,13 @@
 #include "store/sql.h"
 
+Status refuse_for_index(Store *store, const char *cause, Error *error) {
+    store->is_refused = true;
+    return FAIL(error, TRAJDB_BAD_DATABASE,
+                "%s cannot be changed, since the index '%s' was added to one of trajdb's own tables and "
+                "cannot be kept up to date (%s); drop that index",
+                store->path, store->added_index.string, cause);
+}
+
 Status sql_check(Store *store, int code, Error *error) {
     switch (code & 0xFF) {
     case SQLITE_OK:
@@ -33,8 +41,12 @@ Status sql_check(Store *store, int code, Error *error) {
     case SQLITE_CONSTRAINT:
     case SQLITE_MISMATCH:
     case SQLITE_TOOBIG:
-    case SQLITE_ERROR: // the SQL is fixed, so the tables are not what they should be
-        return DAMAGED(error, "%s", excerpt(text_of(sqlite3_errmsg(store->sql))).string);
+    case SQLITE_ERROR: { // the SQL is fixed, so the tables are not what they should be
+        const Excerpt cause = excerpt(text_of(sqlite3_errmsg(store->sql)));
+        if (store->added_index.string[0] && (code & 0xFF) == SQLITE_ERROR)
+            return refuse_for_index(store, cause.string, error);
+        return DAMAGED(error, "%s", cause.string);
+    }
     default: {
         const int cause = sqlite3_system_errno(store->sql);
         return FAIL(error, TRAJDB_IO_ERROR, "%s: %s%s%s", store->path, sqlite3_errstr(code),
@@ -117,14 +129,22 @@ static Status require_ok(void *store, sqlite3_stmt *row, Error *error) {
 Status sql_check_structure(Store *store, Error *error) {
     // Constraints are SQL from the file, and those of the user's own tables are not trajdb's to judge.
     TRY(sql_execute(store, "PRAGMA ignore_check_constraints = ON", error));
-    const Status status = sql_each_row(store, "PRAGMA quick_check(1)", require_ok, store, error);
-    if (status != TRAJDB_BAD_DATABASE || sqlite3_errcode(store->sql) != SQLITE_ERROR)
-        return status;
-    // One of those tables needs a collation or a function that only the user's program has.
+    // The pages of a table that SQLite has passed over would seem to belong to nothing.
+    if (!store->unread_definition.string[0]) {
+        const Status status = sql_each_row(store, "PRAGMA quick_check(1)", require_ok, store, error);
+        // A user's table may need a function that only their program has, or hold values past trajdb's limit.
+        const int code = sqlite3_errcode(store->sql);
+        if (status != TRAJDB_BAD_DATABASE || (code != SQLITE_ERROR && code != SQLITE_TOOBIG))
+            return status;
+    }
     static const char *const OWN_TABLES[] = {
         "PRAGMA quick_check(trajdb_manifest)", "PRAGMA quick_check(trajdb_part)",
         "PRAGMA quick_check(trajdb_page)", "PRAGMA quick_check(stat_info)"};
-    for (size_t i = 0; i < COUNT_OF(OWN_TABLES); i++)
-        TRY(sql_each_row(store, OWN_TABLES[i], require_ok, store, error));
+    for (size_t i = 0; i < COUNT_OF(OWN_TABLES); i++) {
+        const Status status = sql_each_row(store, OWN_TABLES[i], require_ok, store, error);
+        // So may an index that the user has added to the table. The checksums still cover its rows.
+        if (status != TRAJDB_BAD_DATABASE || sqlite3_errcode(store->sql) != SQLITE_ERROR)
+            TRY(status);
+    }
     return TRAJDB_OK;
 }

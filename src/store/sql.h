@@ -6,6 +6,9 @@
 // TRAJDB_OK for SQLITE_OK, SQLITE_ROW and SQLITE_DONE.
 Status sql_check(Store *store, int code, Error *error);
 
+// Fails with a message that names the store's `added_index` as what stops a change.
+Status refuse_for_index(Store *store, const char *cause, Error *error);
+
 // This needs a `Store *store` and an `Error *error` in scope.
 #define SQL_TRY(call) TRY(sql_check(store, (call), error))
 
@@ -30,5 +33,5 @@ Status sql_each_row(Store *store, const char *text, RowVisitor visit, void *cont
 Status sql_salvage_rows(Store *store, const char *ascending, const char *descending, RowVisitor visit,
                         void *context, Error *error);
 
-// SQLite's own check of the file's structure.
+// SQLite's own check of the file's structure, or of trajdb's tables if it cannot check one of the user's.
 Status sql_check_structure(Store *store, Error *error);

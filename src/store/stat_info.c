@@ -61,7 +61,7 @@ static Status bind_row(const RowWriter *writer, int parameter, size_t track, Err
 }
 
 static Status prepare_for(RowWriter *writer, size_t rows, Error *error) {
-    static const char head[] = "REPLACE INTO stat_info (" FIELD_NAMES ") VALUES ";
+    static const char head[] = "REPLACE INTO main.stat_info (" FIELD_NAMES ") VALUES ";
     static const char row[] = "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?),";
     if (rows == writer->insert_rows)
         return TRAJDB_OK;
@@ -99,7 +99,7 @@ Status stat_info_write(Store *store, const TrackSet *set, const U32s *chosen, Er
 
 Status stat_info_delete(Store *store, const StringList *ids, Error *error) {
     sqlite3_stmt *removal = NULL;
-    TRY(sql_statement(store, "DELETE FROM stat_info WHERE id = ?", &removal, error));
+    TRY(sql_statement(store, "DELETE FROM main.stat_info WHERE id = ?", &removal, error));
     for (size_t i = 0; i < strings_count(ids); i++) {
         SQL_TRY(sqlite3_bind_text(removal, 1, strings_at(ids, i).bytes, -1, SQLITE_STATIC));
         TRY(sql_run(store, removal, error));
@@ -146,7 +146,7 @@ static Status compare_row(void *context, sqlite3_stmt *found, Error *error) {
     return TRAJDB_OK;
 }
 
-#define SELECT_ROWS "SELECT " FIELD_NAMES " FROM stat_info ORDER BY id"
+#define SELECT_ROWS "SELECT " FIELD_NAMES " FROM main.stat_info ORDER BY id"
 
 Status stat_info_compare(Store *store, const TrackSet *set, U32s *verdicts, StringList *other_ids,
                          Error *error) {

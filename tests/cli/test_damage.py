@@ -150,7 +150,7 @@ def test_a_part_from_an_earlier_state_is_not_believed(trajdb, sound):
             "INSERT INTO stat_info VALUES ('x', 1, 1, 1, 1, 1, 1, 1, 1, 1)",
             ["x", "false", "stat_info has a row for it, but it is not stored"],
         ),
-        ("DROP TABLE stat_info", ["", "false", "stat_info cannot be read in full: no such table: stat_info"]),
+        ("DROP TABLE stat_info", ["", "false", "stat_info cannot be read in full: no such table: main.stat_info"]),
         ("INSERT INTO trajdb_page VALUES (0, x'00')", ["", "false", "1 of its pages belong to no part"]),
     ],
 )

@@ -96,6 +96,12 @@ def test_it_holds_no_lock_and_sees_changes(stored):
     assert shell(stored, f"{count}\n{delete}\n{count}") == ([[{"n": 60}], [{"n": 59}]], "")
 
 
+@pytest.mark.parametrize("name", ["trajdb_manifest", "trajdb_part", "trajdb_page", "stat_info"])
+def test_a_temporary_table_may_have_the_name_of_one_of_trajdbs(stored, name):
+    question = "SELECT * FROM trajdb_topk('t1'), trajdb_points('t2')"
+    assert ask(stored, f"CREATE TEMP TABLE {name} (x); {question}") == ask(stored, question) != []
+
+
 def test_null_gives_nothing(stored):
     assert ask(stored, "SELECT * FROM trajdb_topk(NULL)") == ask(stored, "SELECT * FROM trajdb_points(NULL)") == []
     assert ask(stored, "SELECT trajdb_score('t1', NULL) AS score") == [{"score": None}]
@@ -121,7 +127,8 @@ def test_null_gives_nothing(stored):
         ("UPDATE trajdb_page SET data = x'00'; SELECT * FROM trajdb_topk('t1')", "is damaged"),
         ("PRAGMA application_id = 1; SELECT * FROM trajdb_points('t1')", "is not a trajdb database"),
         (
-            "CREATE TEMP VIEW trajdb_manifest AS SELECT 1 AS id, 1 AS checksum, trajdb_score('t1', 't2') AS data;"
+            "DROP TABLE trajdb_manifest;"
+            "CREATE VIEW trajdb_manifest AS SELECT 1 AS id, 1 AS checksum, trajdb_score('t1', 't2') AS data;"
             "SELECT * FROM trajdb_topk('t1')",
             "called trajdb again",
         ),

@@ -1,0 +1,48 @@
+#include "store/schema.h"
+
+#include "store/sql.h"
+
+static int read_schema(const Store *store) {
+    return sqlite3_exec(store->sql, "SELECT 1 FROM main.sqlite_master LIMIT 0", NULL, NULL, NULL);
+}
+
+// SQLite says "malformed database schema (NAME) - REASON". It is damage if the name is one of trajdb's own,
+// or if the reason is about the file's structure.
+static bool take_unread_definition(Store *store) {
+    const char *message = sqlite3_errmsg(store->sql);
+    Text rest = text_of(message);
+    if (!text_take_prefix(&rest, "malformed database schema ") || !strstr(message, ") - ") ||
+        strstr(message, "schema (trajdb_") || strstr(message, "schema (stat_info)") ||
+        text_take_suffix(&rest, "invalid rootpage") || text_take_suffix(&rest, "orphan index"))
+        return false;
+    store->unread_definition = excerpt(rest);
+    return true;
+}
+
+Status schema_load(Store *store, Error *error) {
+    const int code = read_schema(store);
+    if (code != SQLITE_CORRUPT || !take_unread_definition(store))
+        return sql_check(store, code, error);
+    // With this setting SQLite keeps the definitions that it can read.
+    SQL_TRY(sqlite3_db_config(store->sql, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL));
+    SQL_TRY(read_schema(store));
+    return sql_check(store, sqlite3_db_config(store->sql, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 0, NULL), error);
+}
+
+static Status examine_index(void *context, sqlite3_stmt *row, Error *error) {
+    Store *store = context;
+    Text name;
+    TRY(sql_bytes(store, row, 0, &name, error));
+    store->added_index = excerpt(name);
+    // SQLite names only the first definition that it cannot read, and may have understood a part of this one.
+    if (store->unread_definition.string[0])
+        return refuse_for_index(store, "this SQLite cannot read all of the file's definitions", error);
+    return TRAJDB_OK;
+}
+
+Status schema_examine_indexes(Store *store, Error *error) {
+    return sql_each_row(store,
+                        "SELECT name FROM sqlite_master WHERE type = 'index' AND tbl_name IN"
+                        " ('trajdb_manifest', 'trajdb_part', 'trajdb_page', 'stat_info')",
+                        examine_index, store, error);
+}
