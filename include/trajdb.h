@@ -46,7 +46,7 @@ typedef struct trajdb_error {
     char message[1024];
 } trajdb_error;
 
-// Either callback may be NULL.
+// Any of the callbacks may be NULL.
 typedef struct trajdb_observer {
     size_t size;
     void *context;
@@ -54,6 +54,8 @@ typedef struct trajdb_observer {
     void (*note)(void *context, const char *message);
     // Called often during long work, so keep it cheap. `total` is 0 where it is not known.
     int (*progress)(void *context, const char *stage, uint64_t done, uint64_t total);
+    // Called for each file that has given points, the files in a folder included. Standard input is "-".
+    int (*input)(void *context, const char *path);
 } trajdb_observer;
 
 // ---- Databases ----

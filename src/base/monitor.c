@@ -31,6 +31,11 @@ Status monitor_poll(const Monitor *monitor, Error *error) {
                            error);
 }
 
+Status monitor_input(const Monitor *monitor, const char *path, Error *error) {
+    const trajdb_observer *observer = &monitor->observer;
+    return observer->input ? callback_status(observer->input(observer->context, path), error) : TRAJDB_OK;
+}
+
 Status callback_status(int returned, Error *error) {
     return returned == 0 ? TRAJDB_OK : FAIL(error, TRAJDB_INTERRUPTED, "interrupted");
 }

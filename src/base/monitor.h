@@ -21,6 +21,9 @@ Status monitor_progress(Monitor *monitor, const char *stage, uint64_t done, uint
 // Repeats the last report, as a chance to stop.
 Status monitor_poll(const Monitor *monitor, Error *error);
 
+// Tells the observer of a file that has given points. Fails with TRAJDB_INTERRUPTED if it asks to stop.
+Status monitor_input(const Monitor *monitor, const char *path, Error *error);
+
 // The status for what one of the caller's callbacks returned.
 Status callback_status(int returned, Error *error);
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
-#include "cli/cli.h"
+#include "cli/inputs.h"
 
 #define QUIET_SECONDS 1.0
 #define REDRAW_SECONDS 0.1
@@ -84,7 +84,7 @@ static void on_note(void *context, const char *message) {
 
 const trajdb_observer *console_observer(void) {
     static const trajdb_observer observer = {
-        .size = sizeof observer, .note = on_note, .progress = on_progress};
+        .size = sizeof observer, .note = on_note, .progress = on_progress, .input = inputs_check_found};
     return &observer;
 }
 
@@ -112,7 +112,9 @@ int exit_status_for(trajdb_status status, const trajdb_error *error) {
         return EXIT_SUCCESS;
     // Otherwise it was the output that stopped the call, and that reports its own error.
     if (status == TRAJDB_INTERRUPTED)
-        return interrupted ? COMPLAIN(EXIT_INTERRUPTED, "interrupted") : EXIT_FAILURE;
+        return interrupted                  ? COMPLAIN(EXIT_INTERRUPTED, "interrupted")
+               : inputs_clash_with_output() ? EXIT_USAGE
+                                            : EXIT_FAILURE;
     return COMPLAIN(status == TRAJDB_BAD_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE, "%s", error->message);
 }
 

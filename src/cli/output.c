@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "cli/console.h"
+#include "cli/inputs.h"
 
 static const Format *const FORMATS[] = {&FORMAT_TABLE, &FORMAT_CSV, &FORMAT_JSON, &FORMAT_GEOJSON,
                                         &FORMAT_HTML};
@@ -53,10 +54,6 @@ static mode_t mode_for_new_files(void) {
     return 0666 & ~mask;
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 // Writes beside the file, to take its place in the end. A link is followed, and a pipe or device written to.
 static int open_file(Output *output, const Request *request, const char *path) {
     struct stat existing;
@@ -64,12 +61,9 @@ static int open_file(Output *output, const Request *request, const char *path) {
     const bool exists = stat(path, &existing) == 0;
     if (!exists && lstat(path, &other) == 0)
         return COMPLAIN(EXIT_FAILURE, "cannot write %s: it is a link that leads nowhere", path);
-    const WordList *inputs = &request->input_paths;
-    for (size_t i = 0; exists && S_ISREG(existing.st_mode) && i <= inputs->count; i++)
-        if (stat(i < inputs->count ? inputs->items[i] : request->db_path, &other) == 0 &&
-            is_same_file(&existing, &other))
-            return COMPLAIN(EXIT_USAGE, "-o would overwrite %s, which this command reads; name another file",
-                            path);
+    const int status = inputs_check_output(request, path);
+    if (status != 0)
+        return status;
     if (exists && fstat(STDOUT_FILENO, &other) == 0 && is_same_file(&existing, &other)) {
         output->file = stdout;
         return 0;

@@ -26,6 +26,8 @@ static Status read_file(Intake *intake, const char *path, const char *name, bool
         status = intake_end_file(intake, error);
     if (status == TRAJDB_OK && builder_point_count(&intake->builder) == intake->file.first_point) {
         pass_over(intake, source.name, "it has no points");
+    } else if (status == TRAJDB_OK) {
+        status = monitor_input(intake->monitor, path, error);
     } else if (status == TRAJDB_BAD_INPUT && in_folder && intake->file.is_foreign) {
         monitor_note(intake->monitor, "skipped %s", error->message);
         intake->report->files_skipped++;

@@ -52,7 +52,8 @@ PyObject *handle_open(PyObject *module, PyObject *arguments) {
     if (!handle)
         return PyErr_NoMemory();
     handle->notes = Py_NewRef(notes);
-    const trajdb_observer observer = {sizeof observer, handle, keep_note, look_for_signals};
+    const trajdb_observer observer = {
+        .size = sizeof observer, .context = handle, .note = keep_note, .progress = look_for_signals};
     trajdb_error error;
     trajdb_status status = TRAJDB_OK;
     WITHOUT_GIL(status, trajdb_open(path, TRAJDB_OPEN_CREATE, &observer, &handle->db, &error));

@@ -53,7 +53,8 @@ trajdb_status host_run(Host *host, Work work, sqlite3_value **arguments, void *r
     }
     host->is_in_call = true;
     host->was_interrupted = false;
-    const trajdb_observer observer = {sizeof observer, host, log_note, is_interrupted};
+    const trajdb_observer observer = {
+        .size = sizeof observer, .context = host, .note = log_note, .progress = is_interrupted};
     trajdb_status status =
         host->db ? TRAJDB_OK : trajdb_open_connection(host->connection, &observer, &host->db, error);
     if (status == TRAJDB_OK)

@@ -144,6 +144,46 @@ def test_ctrl_c_ends_a_wait_for_the_reader(trajdb, checkins):
         assert process.wait(timeout=60) == 130
 
 
+@pytest.mark.parametrize("output", ["days/one.csv", "days/deep/../one.csv", "link.csv", "elsewhere.csv"])
+def test_the_output_never_replaces_a_query_in_a_folder(trajdb, output):
+    content = "id,lat,lon\nq,1,2\n"
+    trajdb.ingest(content)
+    (trajdb.folder / "days/deep").mkdir(parents=True)
+    (trajdb.folder / "link.csv").symlink_to(trajdb.write("days/one.csv", content))
+    (trajdb.folder / "days/deep/two.csv").symlink_to(trajdb.folder / trajdb.write("elsewhere.csv", content))
+    assert "would overwrite days/" in trajdb.error("topk", "--query-file", "days", "-o", output, status=2)
+    assert (trajdb.folder / output).read_text() == content
+    # An earlier result in the folder is no query.
+    for _ in range(2):
+        trajdb.run("topk", "--query-file", "days", "-o", "days/result.csv")
+    assert (trajdb.folder / "days/result.csv").read_text().startswith("query,rank")
+
+
+@pytest.mark.parametrize(
+    ("command", "content"), [("topk --query-file", "lat,lon\n1,2\n"), ("topk --queries", "q\n"), ("list --ids", "q\n")]
+)
+def test_the_output_never_replaces_standard_input(trajdb, command, content):
+    trajdb.ingest("id,lat,lon\nq,1,2\n")
+    given = trajdb.folder / trajdb.write("given.csv", content)
+    with given.open() as file, trajdb.start(*command.split(), "-", "-o", given, stdin=file) as process:
+        assert b"overwrite the file on standard input" in process.communicate()[1]
+    assert process.returncode == 2 and given.read_text() == content
+
+
+@pytest.mark.parametrize("suffix", ["-journal", "-wal", "-shm"])
+def test_the_output_never_takes_a_name_that_sqlite_uses(trajdb, suffix):
+    trajdb.ingest("id,lat,lon\nq,1,2\n")
+    trajdb.run("ingest", "in.csv", "--db", "other.db")
+    (trajdb.folder / "link.db").symlink_to("trajdb.db")
+    for command, name in [
+        ("list", "./trajdb.db"),
+        ("list --db link.db", "trajdb.db"),
+        ("join -k1 --with other.db", "other.db"),
+    ]:
+        assert "SQLite keeps" in trajdb.error(*command.split(), "--format=csv", "-o", name + suffix, status=2)
+    assert list(trajdb.folder.glob("*db-*")) == []
+
+
 def test_output_that_cannot_be_written(hostile):
     assert "overwrite ./trajdb.db" in hostile.error("export", "-o", "./trajdb.db", "--format", "csv", status=2)
     assert "overwrite in.csv" in hostile.error("topk", "--query-file", "in.csv", "-o", "in.csv", status=2)
