@@ -1,12 +1,11 @@
 #include "base/pool.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/array.h"
+#include "base/cpu_count.h"
 
 // Runs follow each other within microseconds, and waking a sleeping thread takes far longer.
 #define SPIN_MS 0.2
@@ -101,13 +100,6 @@ static void start_workers(Pool *pool) {
         else
             pool->threads = pool->started + 1;
     }
-}
-
-static unsigned usable_cpus(void) {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return (unsigned)CPU_COUNT(&allowed);
-    return (unsigned)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
 }
 
 Status pool_open(unsigned thread_cap, const Monitor *monitor, Pool **pool, Error *error) {
