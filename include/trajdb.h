@@ -4,12 +4,16 @@
 // - A function that can fail returns a status and, unless that is TRAJDB_OK, fills `error`, which must not
 //   be NULL. The library never prints or exits.
 // - Text is NUL-terminated UTF-8. Whatever a callback is given lives until the callback returns.
-// - A struct that begins with `size` may grow in later versions. Zero it and set `size` to its sizeof, or
-//   start options from their TRAJDB_*_INIT. NULL stands for default options, or for a report not wanted.
+// - A struct that begins with `size` may grow in later versions, so `size` must be its sizeof. That holds for
+//   a struct that a call fills, too. NULL stands for default options, or for a report that is not wanted.
+// - Start options from their TRAJDB_*_INIT macro or their trajdb_*_init function, because zero is not every
+//   option's default: a zeroed trajdb_query_options asks for an alpha of 0 and a threshold of 0. Start any
+//   other struct by zeroing it.
 // - A callback returns 0 to go on. Anything else ends the call with TRAJDB_INTERRUPTED. Callbacks run on the
 //   calling thread and must not use the handle that called them.
-// - One thread at a time may use a handle. No thread and no file lock outlives a call, so a process
-//   may fork between calls. If it has used a GPU, the child has only the CPU.
+// - One thread at a time may use a handle. No thread and no file lock outlives a call.
+// - A process may fork at any time. The child must not use a handle that another thread was using then, but
+//   may open the same file anew. If the parent has used a GPU, the child has only the CPU.
 #ifndef TRAJDB_H
 #define TRAJDB_H
 
@@ -21,7 +25,7 @@
 extern "C" {
 #endif
 
-#define TRAJDB_VERSION "0.1.0"
+#define TRAJDB_VERSION "0.2.0"
 
 // ---- Errors and progress ----
 
@@ -162,6 +166,9 @@ typedef struct trajdb_ingest_options {
 // clang-format off
 #define TRAJDB_INGEST_OPTIONS_INIT {.size = sizeof(trajdb_ingest_options)}
 // clang-format on
+
+// The same, for a language that cannot use macros. `size` is the sizeof of the caller's struct.
+void trajdb_ingest_options_init(trajdb_ingest_options *options, size_t size);
 
 typedef struct trajdb_ingest_report {
     size_t size;
@@ -318,6 +325,8 @@ typedef struct trajdb_query_options {
      .max_dist_m = TRAJDB_AUTO, .eps_m = TRAJDB_AUTO}
 // clang-format on
 
+void trajdb_query_options_init(trajdb_query_options *options, size_t size);
+
 // Its strings live until the next call on the handle.
 typedef struct trajdb_query_stats {
     size_t size;
@@ -449,6 +458,8 @@ typedef struct trajdb_selftest_options {
 // clang-format off
 #define TRAJDB_SELFTEST_OPTIONS_INIT {.size = sizeof(trajdb_selftest_options), .seed = 1}
 // clang-format on
+
+void trajdb_selftest_options_init(trajdb_selftest_options *options, size_t size);
 
 typedef struct trajdb_selftest_result {
     const char *name;

@@ -293,6 +293,45 @@ static void a_borrowed_connection_only_reads(void **state) {
 
 #define WITH_FIXTURE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
+static void options_start_from_a_function_as_from_a_macro(void **state) {
+    Fixture *fixture = *state;
+    assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
+    trajdb_query_options options = {.size = sizeof options};
+    assert_int_equal(ask(fixture->db, &options, &(Best){"", 0}), TRAJDB_BAD_ARGUMENT);
+    assert_non_null(strstr(test_error.message, "trajdb_query_options_init"));
+    memset(&options, 0xA5, sizeof options);
+    trajdb_query_options_init(&options, sizeof options);
+    assert_near(best_match(fixture->db, &options).score, best_match(fixture->db, NULL).score, 0);
+
+    // The struct of an earlier version is shorter, and nothing past its end may be written.
+    trajdb_selftest_options selftest = {.threads = 7};
+    trajdb_selftest_options_init(&selftest, offsetof(trajdb_selftest_options, device));
+    assert_true(selftest.size == offsetof(trajdb_selftest_options, device) && selftest.seed == 1 &&
+                selftest.threads == 7);
+    trajdb_ingest_options reading = {.skip_bad = true};
+    trajdb_ingest_options_init(&reading, sizeof reading);
+    assert_true(reading.size == sizeof reading && !reading.skip_bad);
+}
+
+static void a_report_of_size_0_is_refused_before_any_work(void **state) {
+    Fixture *fixture = *state;
+    trajdb *db = fixture->db;
+    assert_ok(ingest(fixture, db, THREE_TRACKS));
+    const char *path = fixture->csv_path;
+    const Status statuses[] = {
+        trajdb_delete(db, (const char *[]){"a"}, 1, &(trajdb_delete_report){0}, &test_error),
+        trajdb_ingest(db, &path, 1, NULL, &(trajdb_ingest_report){0}, &test_error),
+        trajdb_info(db, &(trajdb_summary){0}, &test_error),
+        trajdb_check(db, NULL, NULL, &(trajdb_check_report){0}, &test_error),
+        trajdb_topk(db, NULL, NULL, NULL, NULL, &(trajdb_query_stats){0}, &test_error),
+        trajdb_join(db, NULL, NULL, NULL, NULL, &(trajdb_query_stats){0}, &test_error),
+        trajdb_matrix(db, NULL, 0, NULL, NULL, NULL, &(trajdb_query_stats){0}, &test_error)};
+    for (size_t i = 0; i < COUNT_OF(statuses); i++)
+        assert_int_equal(statuses[i], TRAJDB_BAD_ARGUMENT);
+    assert_non_null(strstr(test_error.message, "set it to the sizeof"));
+    assert_int_equal(stored_trajectories(db), 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(a_handle_sees_another_writers_changes),
@@ -303,6 +342,8 @@ int main(void) {
         WITH_FIXTURE(a_query_stopped_at_any_report_leaves_the_handle_sound),
         WITH_FIXTURE(structs_are_used_up_to_their_size),
         WITH_FIXTURE(bad_options_are_refused),
+        WITH_FIXTURE(options_start_from_a_function_as_from_a_macro),
+        WITH_FIXTURE(a_report_of_size_0_is_refused_before_any_work),
         WITH_FIXTURE(no_ids_are_none_and_null_is_all),
         WITH_FIXTURE(a_forked_child_can_query),
         WITH_FIXTURE(a_table_in_memory_is_read_as_a_file_is),

@@ -6,7 +6,7 @@ static Status ingest(trajdb *db, const Input *input, const trajdb_ingest_options
                      trajdb_ingest_report *report, Error *error) {
     trajdb_ingest_options chosen = TRAJDB_INGEST_OPTIONS_INIT;
     TRY(sized_read(&chosen, sizeof chosen, options, error));
-
+    TRY(sized_check_output(report, "trajdb_ingest_report", error));
     if ((unsigned)chosen.if_stored > TRAJDB_IF_STORED_APPEND)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "unknown if_stored %d", (int)chosen.if_stored);
 
@@ -45,6 +45,7 @@ trajdb_status trajdb_ingest_table(trajdb *db, const trajdb_table *table, const t
 
 trajdb_status trajdb_delete(trajdb *db, const char *const *ids, size_t id_count, trajdb_delete_report *report,
                             trajdb_error *error) {
+    TRY(sized_check_output(report, "trajdb_delete_report", error));
     StringList sorted = {0};
     trajdb_delete_report counts = {0};
     Pool *pool = NULL;

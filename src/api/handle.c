@@ -3,25 +3,6 @@
 #include "base/calendar.h"
 #include "query/defaults.h"
 
-Status sized_read(void *defaults, size_t size, const void *given, Error *error) {
-    if (!given)
-        return TRAJDB_OK;
-    const size_t given_size = *(const size_t *)given;
-    if (given_size < sizeof given_size || given_size > size)
-        return FAIL(
-            error, TRAJDB_BAD_ARGUMENT,
-            "a struct's size is %zu; set it to the sizeof, from a trajdb.h no newer than " TRAJDB_VERSION,
-            given_size);
-    memcpy(defaults, given, given_size);
-    return TRAJDB_OK;
-}
-
-void sized_write(void *given, const void *value, size_t size) {
-    const size_t skipped = sizeof(size_t);
-    if (given && *(size_t *)given > skipped)
-        memcpy((char *)given + skipped, (const char *)value + skipped, MIN(*(size_t *)given, size) - skipped);
-}
-
 // Opens the connection's database if there is one, and otherwise the path's.
 static Status open_handle(const char *path, bool may_create, struct sqlite3 *connection,
                           const trajdb_observer *observer, trajdb **db, Error *error) {
@@ -90,6 +71,7 @@ static Status summarise(trajdb *db, TrackSet *set, U64s *word_points, trajdb_sum
 }
 
 trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *error) {
+    TRY(sized_check_output(summary, "trajdb_summary", error));
     TrackSet set = {0};
     U64s word_points = {0};
     const Status status = summarise(db, &set, &word_points, summary, error);
@@ -104,6 +86,7 @@ trajdb_status trajdb_state(trajdb *db, uint64_t *state, trajdb_error *error) {
 
 trajdb_status trajdb_check(trajdb *db, trajdb_problem_callback callback, void *context,
                            trajdb_check_report *report, trajdb_error *error) {
+    TRY(sized_check_output(report, "trajdb_check_report", error));
     trajdb_check_report counts = {0};
     const Status status = store_check(db->store, callback, context, &counts, error);
     sized_write(report, &counts, sizeof counts);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/engine.h"
+#include "api/sized.h"
 #include "store/store.h"
 
 struct trajdb {
@@ -9,13 +10,6 @@ struct trajdb {
     Store *store;
     Engine engine;
 };
-
-// Overlays `defaults` with as much of the caller's struct, which may be NULL, as it says it has.
-// A field added to such a struct must start at or past its earlier sizeof, not in its padding.
-Status sized_read(void *defaults, size_t size, const void *given, Error *error);
-
-// Fills as much of the caller's struct, which may be NULL, as it says it has.
-void sized_write(void *given, const void *value, size_t size);
 
 // As store_load, for a call that has no cap on its threads.
 Status load_on_one_thread(trajdb *db, unsigned columns, TrackSet *set, Error *error);

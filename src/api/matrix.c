@@ -65,6 +65,7 @@ static Status score(Matrix *matrix, const char *const *ids, size_t id_count, tra
 trajdb_status trajdb_matrix(trajdb *db, const char *const *ids, size_t id_count,
                             const trajdb_query_options *options, trajdb_matrix_callback callback,
                             void *context, trajdb_query_stats *stats, trajdb_error *error) {
+    TRY(sized_check_output(stats, "trajdb_query_stats", error));
     Matrix matrix = {.callback = callback, .context = context};
     Status status = query_begin(&matrix.call, db, options, QUERY_OTHER, error);
     if (status == TRAJDB_OK)

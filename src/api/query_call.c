@@ -4,7 +4,11 @@
 
 static Status check_length(double metres, const char *name, Error *error) {
     if (metres != TRAJDB_AUTO && !(metres >= MIN_LENGTH_M && isfinite(metres)))
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "%s must be finite and at least 0.001, not %g", name, metres);
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "%s must be finite and at least 0.001, not %g%s", name,
+                    metres,
+                    metres == 0 ? "; start the options from TRAJDB_QUERY_OPTIONS_INIT or "
+                                  "trajdb_query_options_init, not from zeros"
+                                : "");
     return TRAJDB_OK;
 }
 

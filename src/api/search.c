@@ -182,6 +182,7 @@ static Status topk(Search *search, const trajdb_queries *given, trajdb_query_sta
 trajdb_status trajdb_topk(trajdb *db, const trajdb_queries *queries, const trajdb_query_options *options,
                           trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
                           trajdb_error *error) {
+    TRY(sized_check_output(stats, "trajdb_query_stats", error));
     Search search = {.callback = callback, .context = context};
     Status status = query_begin(&search.call, db, options, QUERY_TOPK, error);
     if (status == TRAJDB_OK)
@@ -210,6 +211,7 @@ static Status join(Search *search, trajdb *with, trajdb_query_stats *stats, Erro
 trajdb_status trajdb_join(trajdb *db, trajdb *with, const trajdb_query_options *options,
                           trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
                           trajdb_error *error) {
+    TRY(sized_check_output(stats, "trajdb_query_stats", error));
     Search search = {.callback = callback, .context = context};
     Status status = query_begin(&search.call, db, options, QUERY_JOIN, error);
     if (status == TRAJDB_OK)
