@@ -1,5 +1,7 @@
 #include <stdio.h>
+#include <utf8proc.h>
 
+#include "base/random.h"
 #include "base/words.h"
 #include "support.h"
 
@@ -89,11 +91,43 @@ static void both_cells_are_folded(void **state) {
     expect_words("a\u00A0b ｘ：２", "", "a b x=2");
 }
 
+static void the_normal_form_is_utf8procs(void **state) {
+    (void)state;
+    // Letters that decompose or compose, Hangul, marks of several classes, and marks that change when folded.
+    static const int32_t CHARACTERS[] = {'a',    'E',    0xE9,   0x1EAD, 0x1F80, 0x130,  0xFDFA,
+                                         0x2121, 0x1100, 0x1161, 0x11A8, 0xAC01, 0x300,  0x301,
+                                         0x302,  0x316,  0x323,  0x327,  0x334,  0x344,  0x345,
+                                         0x5B0,  0xF73,  0x3099, 0xFF9E, 0x304B, 0x1D160};
+    Random random = {1};
+    Normaliser normaliser = {0};
+    Bytes text = {0};
+    for (int trial = 0; trial < 20000; trial++) {
+        text.count = 0;
+        for (uint64_t left = 1 + random_below(&random, 12); left > 0; left--) {
+            utf8proc_uint8_t bytes[4];
+            const utf8proc_ssize_t size =
+                utf8proc_encode_char(CHARACTERS[random_below(&random, COUNT_OF(CHARACTERS))], bytes);
+            assert_ok(bytes_append(&text, bytes, (size_t)size, &test_error));
+        }
+        const bool folds_case = trial % 2;
+        utf8proc_uint8_t *expected = NULL;
+        const utf8proc_ssize_t length = utf8proc_map(
+            (const utf8proc_uint8_t *)text.items, (utf8proc_ssize_t)text.count, &expected,
+            UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | (folds_case ? UTF8PROC_CASEFOLD : 0));
+        assert_ok(normalise(&normaliser, &text, folds_case, &test_error));
+        assert_int_equal(text.count, length);
+        assert_memory_equal(text.items, expected, text.count);
+        free(expected);
+    }
+    normaliser_free(&normaliser);
+    ARRAY_FREE(text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keywords_split_at_separators),  cmocka_unit_test(keywords_carry_weights),
         cmocka_unit_test(malformed_weights_are_refused), cmocka_unit_test(text_splits_into_runs),
-        cmocka_unit_test(both_cells_are_folded),
+        cmocka_unit_test(both_cells_are_folded),         cmocka_unit_test(the_normal_form_is_utf8procs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,33 +39,18 @@ static bool is_invisible(int32_t c) {
            c == 0xFEFF;
 }
 
-static Status normalise(const Bytes *source, utf8proc_option_t extra_options, Bytes *result, Error *error) {
-    utf8proc_uint8_t *mapped = NULL;
-    const utf8proc_ssize_t length =
-        utf8proc_map((const utf8proc_uint8_t *)source->items, (utf8proc_ssize_t)source->count, &mapped,
-                     UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | extra_options);
-    if (length < 0) {
-        const Status cause = length == UTF8PROC_ERROR_NOMEM ? TRAJDB_NO_MEMORY : TRAJDB_BAD_INPUT;
-        return FAIL(error, cause, "cannot read words: %s", utf8proc_errmsg(length));
-    }
-    result->count = 0;
-    const Status status = bytes_append(result, mapped, (size_t)length, error);
-    free(mapped);
-    return status;
-}
-
 static Status fold_unicode(WordSplitter *splitter, Text cell, Error *error) {
-    splitter->visible.count = 0;
-    TRY(ARRAY_RESERVE(splitter->visible, cell.length, error));
+    splitter->folded.count = 0;
+    TRY(ARRAY_RESERVE(splitter->folded, cell.length, error));
     for (const char *at = cell.bytes; at < text_end(cell);) {
         const Character character = character_at(at, text_end(cell));
         if (!is_invisible(character.code))
-            TRY(bytes_append(&splitter->visible, at, (size_t)(character.end - at), error));
+            TRY(bytes_append(&splitter->folded, at, (size_t)(character.end - at), error));
         at = character.end;
     }
     // NFKC comes first as well, since it can bring out capitals that folding would not see.
-    TRY(normalise(&splitter->visible, 0, &splitter->folded, error));
-    return normalise(&splitter->folded, UTF8PROC_CASEFOLD, &splitter->folded, error);
+    TRY(normalise(&splitter->normaliser, &splitter->folded, false, error));
+    return normalise(&splitter->normaliser, &splitter->folded, true, error);
 }
 
 static Status fold(WordSplitter *splitter, Text cell, Text *folded, Error *error) {
@@ -259,7 +244,7 @@ Status words_split(WordSplitter *splitter, Text keywords, Text text, Error *erro
 }
 
 void words_free(WordSplitter *splitter) {
-    ARRAY_FREE(splitter->visible);
+    normaliser_free(&splitter->normaliser);
     ARRAY_FREE(splitter->folded);
     ARRAY_FREE(splitter->item);
 }

@@ -1,7 +1,7 @@
 // Splits a point's keywords and text into words. docs/measure.md has the rules.
 #pragma once
 
-#include "base/array.h"
+#include "base/normal_form.h"
 #include "base/text.h"
 
 // Takes one occurrence of a word, with its written weight, or 0 if it has none.
@@ -11,7 +11,8 @@ typedef Status (*WordSink)(void *context, Text word, double weight, Error *error
 typedef struct WordSplitter {
     WordSink sink;
     void *context;
-    Bytes visible, folded, item;
+    Normaliser normaliser;
+    Bytes folded, item;
 } WordSplitter;
 
 // Both cells must be valid UTF-8. Malformed weights fail with TRAJDB_BAD_INPUT, perhaps after some words.

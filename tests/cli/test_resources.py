@@ -60,3 +60,11 @@ def test_each_allocation_of_the_program_may_fail(trajdb, command):
         if b"no allocation failed" in err:
             break
     assert failures > 100
+
+
+def test_cells_full_of_combining_marks_take_no_quadratic_work(trajdb):
+    """Ordering these marks by swaps would take a hundred seconds, so the limit is a guard and no benchmark."""
+    rows = "".join(f"a,1,2,x{n}" + "\u0301" * 16000 + "\u0316" * 16000 + "\n" for n in range(60))
+    limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_CPU, (20, 20))}
+    trajdb.run("ingest", trajdb.write("in.csv", "id,lat,lon,text\n" + rows), **limit)
+    assert trajdb.json("info")["words"] == 60
