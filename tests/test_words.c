@@ -71,6 +71,11 @@ static void malformed_weights_are_refused(void **state) {
     expect_refusal("{\"cafe\": 0,8}", "decimal point");
     expect_refusal("[0.12, -0.5, 0, 1]", "dense vector");
     expect_refusal("1e-3 2e-3", "dense vector");
+    expect_refusal("[1, 0, 0, 0]", "dense vector");
+    expect_refusal("0 1", "dense vector");
+    expect_refusal("3 0 7 0", "dense vector");
+    expect_words("80.0", "", "80.0");
+    expect_words("0 17 17", "", "0 17 17");
 }
 
 static void text_splits_into_runs(void **state) {

@@ -17,6 +17,13 @@ bool text_has_digit(Text text) {
     return false;
 }
 
+bool are_digits(Text text) {
+    for (size_t i = 0; i < text.length; i++)
+        if (!is_digit(text.bytes[i]))
+            return false;
+    return text.length > 0;
+}
+
 Text text_skip_space(Text text) {
     while (text.length > 0 && is_space(text.bytes[0]))
         text = (Text){text.bytes + 1, text.length - 1};

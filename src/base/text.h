@@ -43,6 +43,9 @@ bool text_is(Text text, const char *word);
 
 bool text_has_digit(Text text);
 
+// False for empty text.
+bool are_digits(Text text);
+
 // Without spaces and tabs at either end.
 static inline Text text_trim(Text text) {
     const char *start = text.bytes;

@@ -115,8 +115,17 @@ static Status split_text(WordSplitter *splitter, Text text, Error *error) {
 // ---- Keywords ----
 
 typedef struct ItemCounts {
-    size_t weighted, words, numbers, fractions;
+    size_t weighted, words, numbers;
+    size_t fractions, zeros, ones; // among the numbers
 } ItemCounts;
+
+// Numbers alone may be the ids of words, as in "17 4 9". A fraction, a repeated 0, or nothing but 0 and 1 is
+// the mark of a vector, whose meaning lies in the positions.
+static bool is_dense_vector(ItemCounts counts) {
+    return counts.words == 0 && counts.numbers > 1 &&
+           (counts.fractions > 0 || counts.zeros > 1 ||
+            (counts.zeros > 0 && counts.zeros + counts.ones == counts.numbers));
+}
 
 // The white space that NFKC leaves.
 static bool is_white_space(int32_t c) {
@@ -193,11 +202,16 @@ static Status emit_item(WordSplitter *splitter, ItemCounts *counts, Error *error
     double value = 0;
     if (colon && colon > item.bytes && is_weight(text_between(colon + 1, text_end(item)), &value)) {
         counts->weighted++;
-        return emit_weighted(splitter, text_between(item.bytes, colon), value, error);
+        splitter->weight_may_be_a_tag = value != 1 && are_digits(text_between(colon + 1, text_end(item)));
+        const Status status = emit_weighted(splitter, text_between(item.bytes, colon), value, error);
+        splitter->weight_may_be_a_tag = false;
+        return status;
     }
     if (is_number(item, &value)) {
         counts->numbers++;
         counts->fractions += memchr(item.bytes, '.', item.length) || memmem(item.bytes, item.length, "e-", 2);
+        counts->zeros += value == 0;
+        counts->ones += value == 1;
     } else {
         counts->words++;
     }
@@ -228,7 +242,7 @@ static Status split_keywords(WordSplitter *splitter, Text cell, Error *error) {
                     "keywords '%s' have a bare number among weighted words; write weights with a decimal "
                     "point, as in cafe:0.8",
                     excerpt(cell).string);
-    if (counts.fractions > 0 && counts.words == 0)
+    if (is_dense_vector(counts))
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "keywords '%s' look like a dense vector; write word:weight pairs, as in 17:0.8",
                     excerpt(cell).string);

@@ -11,6 +11,7 @@ typedef Status (*WordSink)(void *context, Text word, double weight, Error *error
 typedef struct WordSplitter {
     WordSink sink;
     void *context;
+    bool weight_may_be_a_tag; // while the sink runs for an item like hour:9
     Normaliser normaliser;
     Bytes folded, item;
 } WordSplitter;

@@ -4,7 +4,9 @@
 
 static Status note_occurrence(void *context, Text word, double weight, Error *error) {
     Builder *builder = context;
-    const Occurrence occurrence = {.probe = hash_probe(word.bytes, word.length), .weight = weight};
+    const Occurrence occurrence = {.probe = hash_probe(word.bytes, word.length),
+                                   .weight = weight,
+                                   .may_be_a_tag = builder->splitter.weight_may_be_a_tag};
     hash_index_prefetch(&builder->word_index, occurrence.probe);
     TRY(strings_add(&builder->label_words, word, error));
     return ARRAY_PUSH(builder->occurrences, occurrence, error);
@@ -56,7 +58,11 @@ static Status add_terms(Builder *builder, Text keywords, Text text, Error *error
         }
         terms->repeats.items[*term_end - 1] += occurrence.weight == 0;
         terms->weight.items[*term_end - 1] += occurrence.weight;
+        if (occurrence.weight > 0)
+            TRY(tag_census_add(&builder->tags, occurrence.word, occurrence.weight, occurrence.may_be_a_tag,
+                               error));
     }
+    tag_census_end_label(&builder->tags);
     return ARRAY_PUSH(terms->label_ends, terms->word.count, error);
 }
 
@@ -201,4 +207,5 @@ void builder_free(Builder *builder) {
     strings_free(&builder->label_words);
     ARRAY_FREE(builder->occurrences);
     ARRAY_FREE(builder->word_term);
+    tag_census_free(&builder->tags);
 }

@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "base/words.h"
 #include "ingest/place_index.h"
+#include "ingest/tag_census.h"
 
 typedef struct OpenTrack {
     uint32_t point_count;
@@ -14,6 +15,7 @@ typedef struct Occurrence {
     HashProbe probe;
     uint32_t word;
     double weight;
+    bool may_be_a_tag;
 } Occurrence;
 
 // A zeroed builder is empty and valid.
@@ -32,6 +34,7 @@ typedef struct Builder {
     StringList label_words;
     ARRAY(Occurrence) occurrences; // of those
     U64s word_term;                // for each word, one past its latest term
+    TagCensus tags;
 } Builder;
 
 // After TRAJDB_BAD_INPUT the point is left out and the builder can go on, unless it `is_past_a_limit`.

@@ -76,6 +76,7 @@ static void give_closing_notes(const Intake *intake) {
         monitor_note(intake->monitor,
                      "points at exactly 0,0, which often means no fix: %" PRIu64 "; --skip-zero drops them",
                      intake->points_at_zero);
+    tag_census_warn(&intake->builder.tags, &intake->builder.set.words, intake->monitor);
     if (!builder_has_words(&intake->builder))
         monitor_note(intake->monitor, "no words were read, so matching is by place alone%s%s",
                      has_candidates ? "; --text could take: " : "", has_candidates ? candidates->items : "");
