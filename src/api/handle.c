@@ -57,6 +57,7 @@ static Status summarise(trajdb *db, TrackSet *set, U64s *word_points, trajdb_sum
     TRY(load_on_one_thread(db, READ_ALL & ~READ_LABELS, set, error));
     TRY(tracks_count_words(set, word_points, error));
     const Params defaults = default_params(set, word_points);
+    warn_of_shaky_max_dist(set, defaults.max_dist_m, &db->monitor);
     const TimeSpan span = time_span(set->point_time.items, set->point_time.count);
     const trajdb_summary found = {.trajectories = set->tracks.count,
                                   .points = set->point_place.count,

@@ -1,5 +1,6 @@
 #include "api/query_call.h"
 
+#include "query/defaults.h"
 #include "query/filter.h"
 
 static Status check_length(double metres, const char *name, Error *error) {
@@ -43,6 +44,8 @@ static Params choose_params(const QueryCall *call, Measure measure) {
                      name);
     if (!counts_matches(measure) && options->eps_m != TRAJDB_AUTO)
         monitor_note(&call->db->monitor, "--eps is for lcss and edr; %s ignores it", name);
+    if (!is_distance(measure) && options->max_dist_m == TRAJDB_AUTO && options->alpha != 0)
+        warn_of_shaky_max_dist(&call->db->engine.set, defaults.max_dist_m, &call->db->monitor);
     return (Params){measure, options->alpha == TRAJDB_AUTO ? defaults.alpha : options->alpha,
                     options->max_dist_m == TRAJDB_AUTO ? defaults.max_dist_m : options->max_dist_m,
                     options->eps_m == TRAJDB_AUTO ? defaults.eps_m : options->eps_m};

@@ -1,9 +1,7 @@
 // trajdb_topk and trajdb_join, which are one search with its results in two orders.
-#include <inttypes.h>
-
+#include "api/outside_queries.h"
 #include "api/query_call.h"
 #include "api/views.h"
-#include "ingest/ingest.h"
 #include "query/join.h"
 #include "query/pairing.h"
 
@@ -146,29 +144,12 @@ static void search_free(Search *search) {
     views_free(&search->views);
 }
 
-static Status read_outside_queries(Search *search, const trajdb_queries *queries, Error *error) {
-    Monitor *monitor = &search->call.db->monitor;
-    trajdb_ingest_options options = TRAJDB_INGEST_OPTIONS_INIT;
-    trajdb_ingest_report report = {0};
-    const double start_ms = clock_ms();
-    TRY(sized_read(&options, sizeof options, queries->read_options, error));
-    options.threads = options.threads > 0 ? options.threads : search->call.options.threads;
-    Input input = {.paths = queries->paths, .path_count = queries->path_count};
-    TRY(sized_read(&input.table, sizeof input.table, queries->table, error));
-    TRY(ingest_read(&input, &options, monitor, &search->outside, &report, error));
-    search->call.load_ms += clock_ms() - start_ms;
-    const uint64_t skipped = report.rows_without_fix + report.rows_bad + report.rows_at_zero;
-    if (skipped > 0)
-        monitor_note(monitor, "rows of the queries that were skipped: %" PRIu64, skipped);
-    return TRAJDB_OK;
-}
-
 static Status topk(Search *search, const trajdb_queries *given, trajdb_query_stats *stats, Error *error) {
     trajdb_queries queries = {0};
     TRY(sized_read(&queries, sizeof queries, given, error));
     const bool from_outside = queries.table || queries.path_count > 0;
     if (from_outside)
-        TRY(read_outside_queries(search, &queries, error));
+        TRY(outside_queries_read(&search->call, &queries, &search->outside, error));
     search->query_set = from_outside ? &search->outside : &search->call.db->engine.set;
     TRY(find_passing(&search->call, search->call.db, &search->call.work.tracks, error));
     if (from_outside || queries.ids)

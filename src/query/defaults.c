@@ -42,3 +42,15 @@ Params default_params(const TrackSet *set, const U64s *word_points) {
                     .max_dist_m = default_max_dist_m(set),
                     .eps_m = DEFAULT_EPS_M};
 }
+
+void warn_of_shaky_max_dist(const TrackSet *set, double max_dist_m, const Monitor *monitor) {
+    size_t moving = 0;
+    for (size_t i = 0; i < set->tracks.count && 100 * moving < set->tracks.count; i++)
+        moving += set->tracks.items[i].radius_m >= MIN_RADIUS_M;
+    if (moving > 0 && 100 * moving < set->tracks.count)
+        monitor_note(
+            monitor,
+            "warning: the default --max-dist of %.10g m rests on %zu of the %zu trajectories, since the "
+            "others hardly move; give a --max-dist that suits the data",
+            max_dist_m, moving, set->tracks.count);
+}
