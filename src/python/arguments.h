@@ -8,6 +8,12 @@
 
 #include "collect/collection.h"
 
+// From Python 3.12 on these macros take no reference, which breaks the earlier Pythons that load this module.
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+
 // Sets the package's exception for the error, and returns 0.
 int raise_error(const trajdb_error *error);
 

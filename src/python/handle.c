@@ -71,7 +71,7 @@ PyObject *handle_close(PyObject *module, PyObject *capsule) {
         return NULL;
     trajdb_close(handle->db);
     handle->db = NULL;
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 PyObject *handle_forget(PyObject *module, PyObject *capsule) {
