@@ -80,3 +80,12 @@ def test_other_commands_draw_no_map(trajdb, command):
     trajdb.ingest(TRACKS)
     assert "only topk, compare and export" in trajdb.error(*command.split(), "-o", "out.html", status=2)
     assert list(trajdb.folder.glob("out*")) == []
+
+
+def test_a_page_that_embeds_leaflet_has_its_licence(trajdb):
+    trajdb.ingest(TRACKS)
+    page = trajdb.run("export", "--format=html")[0]
+    if 'integrity="sha256-' in page:
+        pytest.skip("this build links to Leaflet online")
+    for part in ["Vladimir Agafonkin", "Redistributions in binary form must", "POSSIBILITY OF SUCH DAMAGE."]:
+        assert part in page
