@@ -11,6 +11,7 @@
 // The plain file that the output would replace.
 static struct {
     bool exists, is_an_input;
+    const char *path;
     struct stat file;
 } replaced;
 
@@ -21,8 +22,8 @@ static int check_input(const char *path, bool dash_is_standard_input) {
         !is_same_file(&replaced.file, &input))
         return 0;
     replaced.is_an_input = true;
-    return COMPLAIN(EXIT_USAGE, "-o would overwrite %s, which this command reads; name another file",
-                    is_standard_input ? "the file on standard input" : path);
+    return COMPLAIN(EXIT_USAGE, "-o would overwrite %s, which this command reads as %s; name another file",
+                    replaced.path, is_standard_input ? "standard input" : path);
 }
 
 // As realpath, but the file need not exist as long as its folder does.
@@ -55,6 +56,7 @@ static int check_database(const char *db_path, const char *output_path) {
 }
 
 int inputs_check_output(const Request *request, const char *output_path) {
+    replaced.path = output_path;
     replaced.exists = stat(output_path, &replaced.file) == 0 && S_ISREG(replaced.file.st_mode);
     int status = check_database(request->db_path, output_path);
     if (status == 0 && request->with_path)

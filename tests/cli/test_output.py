@@ -151,7 +151,7 @@ def test_the_output_never_replaces_a_query_in_a_folder(trajdb, output):
     (trajdb.folder / "days/deep").mkdir(parents=True)
     (trajdb.folder / "link.csv").symlink_to(trajdb.write("days/one.csv", content))
     (trajdb.folder / "days/deep/two.csv").symlink_to(trajdb.folder / trajdb.write("elsewhere.csv", content))
-    assert "would overwrite days/" in trajdb.error("topk", "--query-file", "days", "-o", output, status=2)
+    assert "reads as days/" in trajdb.error("topk", "--query-file", "days", "-o", output, status=2)
     assert (trajdb.folder / output).read_text() == content
     # An earlier result in the folder is no query.
     for _ in range(2):
@@ -166,7 +166,7 @@ def test_the_output_never_replaces_standard_input(trajdb, command, content):
     trajdb.ingest("id,lat,lon\nq,1,2\n")
     given = trajdb.folder / trajdb.write("given.csv", content)
     with given.open() as file, trajdb.start(*command.split(), "-", "-o", given, stdin=file) as process:
-        assert b"overwrite the file on standard input" in process.communicate()[1]
+        assert b"reads as standard input" in process.communicate()[1]
     assert process.returncode == 2 and given.read_text() == content
 
 
