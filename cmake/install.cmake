@@ -1,11 +1,13 @@
 # What `cmake --install`, CPack and pip put where. Every path is relative, so the prefix may be moved.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(trajdb PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+link_as_installed(trajdb_to_install library trajdb_sqlite)
+set_target_properties(trajdb_to_install PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 target_include_directories(library INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-install(TARGETS trajdb trajdb_sqlite RUNTIME COMPONENT runtime LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT runtime)
+install(TARGETS trajdb_to_install trajdb_sqlite RUNTIME COMPONENT runtime LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT runtime)
 install(TARGETS library EXPORT trajdb LIBRARY COMPONENT runtime)
 if(SKBUILD)
+  link_as_installed(python_module)
   set_target_properties(python_module PROPERTIES INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
   install(TARGETS python_module DESTINATION . COMPONENT runtime)
   install(FILES python/_trajdb_command.py DESTINATION .. COMPONENT runtime)

@@ -24,6 +24,11 @@ def root():
 
 
 @pytest.fixture(scope="session")
+def build():
+    return Path(os.environ.get("TRAJDB_BUILD", ROOT / "build"))
+
+
+@pytest.fixture(scope="session")
 def sample():
     return ROOT / "datasets/vienna_days.csv"
 

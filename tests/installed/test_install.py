@@ -14,12 +14,10 @@ BEST = "music-30"
 
 
 @pytest.fixture(scope="module")
-def built(run, root, tmp_path_factory):
+def built(run, build, tmp_path_factory):
     """A folder with a moved prefix and a .deb, from the sdist. It has no CUDA, no Leaflet and no optimisation."""
     folder = tmp_path_factory.mktemp("built")
-    with tarfile.open(
-        Path(os.environ.get("TRAJDB_BUILD", root / "build"), f"dist/trajdb-{trajdb.__version__}.tar.gz")
-    ) as sdist:
+    with tarfile.open(build / f"dist/trajdb-{trajdb.__version__}.tar.gz") as sdist:
         sdist.extractall(folder, filter="data")
     source = folder / f"trajdb-{trajdb.__version__}"
     run(
@@ -145,8 +143,7 @@ def test_a_build_without_leaflet_links_to_a_pinned_copy(built, run, db):
     assert len(re.findall(r'"https://\S+/leaflet@[\d.]+/\S+"\s+integrity="sha256-', page)) == 2
 
 
-def test_an_installed_program_finds_its_gpu_module(run, root):
-    build = Path(os.environ.get("TRAJDB_BUILD", root / "build"))
+def test_an_installed_program_finds_its_gpu_module(run, build):
     if not (build / "libtrajdb_gpu.so").exists():
         pytest.skip("the build has no CUDA")
     run("cmake", "--install", build, "--prefix", "first")
