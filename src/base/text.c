@@ -10,6 +10,14 @@ bool text_is(Text text, const char *word) {
     return i == text.length && !word[i];
 }
 
+bool text_is_among(Text text, const char *list) {
+    Text rest = text_of(list);
+    for (Text word; text_take_field(&rest, ' ', &word);)
+        if (word.length == text.length && text_is(text, excerpt(word).string))
+            return true;
+    return false;
+}
+
 bool text_has_digit(Text text) {
     for (size_t i = 0; i < text.length; i++)
         if (is_digit(text.bytes[i]))

@@ -41,6 +41,9 @@ static inline char ascii_lower(char c) {
 // Compares with a lower-case ASCII `word`, ignoring case.
 bool text_is(Text text, const char *word);
 
+// The same for any word of a list, which has spaces between its words.
+bool text_is_among(Text text, const char *list);
+
 bool text_has_digit(Text text);
 
 // False for empty text.
