@@ -139,8 +139,9 @@ typedef enum trajdb_if_stored {
     TRAJDB_IF_STORED_APPEND = 2, // add the points that the stored one lacks, and sort again
 } trajdb_if_stored;
 
-// A column option left NULL is found by its usual header names. `id`, `time`, `keywords` and `text` also take
-// "none", or several names joined by commas.
+// A column option left NULL is found by its usual header names. `id`, `time`, `keywords`, `text` and
+// `hemisphere` also take "none", or several names joined by commas. An option that no file has a use for
+// fails.
 typedef struct trajdb_ingest_options {
     size_t size;
     const char *id;
@@ -151,16 +152,23 @@ typedef struct trajdb_ingest_options {
     const char *time;
     const char *keywords;
     const char *text;
-    const char *columns;     // comma-separated names for a file with no header; "-" skips a column
-    const char *time_format; // a strptime pattern, or "unix"
-    const char *encoding;    // as iconv names it; NULL for UTF-8
+    const char *columns; // comma-separated names for a file with no header; "-" skips a column
+    const char
+        *time_format;     // a strptime pattern, "unix", "unix-ms" and its kin, "excel", or "days since DATE"
+    const char *encoding; // as iconv names it; NULL for UTF-8
     const char *split_every; // cut into trips by the UTC "day", "week", "month" or "year"
     int64_t split_gap_us;    // cut into trips at longer pauses, unless it is 0
     uint64_t min_points;     // drop shorter trajectories, after cutting
     trajdb_if_stored if_stored;
     uint32_t threads; // a cap; 0 for every CPU the process may use
-    bool skip_bad;    // count bad rows instead of failing
+    bool skip_bad;    // count bad rows instead of failing, and keep the start of a file that breaks off
     bool skip_zero;   // drop points at exactly 0,0
+
+    // Since 0.2.0.
+    const char *hemisphere; // the columns with N or S, and E or W
+    const char *order;      // the column of sequence numbers, or "none"
+    const char *timezone; // "UTC" or an offset such as "+02:00", of times that have none and of `split_every`
+    int64_t interval_us;  // between the points of a line whose start is in the time column, unless it is 0
 } trajdb_ingest_options;
 
 // clang-format off
@@ -182,6 +190,10 @@ typedef struct trajdb_ingest_report {
     uint64_t rows_at_zero;           // skipped under skip_zero
     uint64_t trajectories_too_short; // dropped under min_points
     uint64_t files_skipped;          // of unknown kinds, or with no points
+
+    // Since 0.2.0.
+    uint64_t files_broken;           // read only up to a fault, under skip_bad
+    uint64_t trajectories_reordered; // whose points were not given in the order of their times
 } trajdb_ingest_report;
 
 // Adds the files and folders ("-" is standard input).
@@ -190,11 +202,16 @@ trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_co
                             trajdb_error *error);
 
 typedef enum trajdb_column_type {
-    TRAJDB_COLUMN_TEXT = 0,    // const char *; NULL is an empty cell
-    TRAJDB_COLUMN_INTEGER = 1, // int64_t
-    TRAJDB_COLUMN_REAL = 2,    // double; NaN is an empty cell
-    TRAJDB_COLUMN_TIME = 3,    // int64_t microseconds; TRAJDB_NO_TIME is an empty cell
+    TRAJDB_COLUMN_TEXT = 0,       // const char *; NULL is an empty cell
+    TRAJDB_COLUMN_INTEGER = 1,    // int64_t
+    TRAJDB_COLUMN_REAL = 2,       // double; NaN is an empty cell
+    TRAJDB_COLUMN_TIME = 3,       // int64_t microseconds; TRAJDB_NO_TIME is an empty cell
+    TRAJDB_COLUMN_LOCAL_TIME = 4, // the same, as a clock shows it: like a time with no offset in a file
 } trajdb_column_type;
+
+// A text cell that starts with this byte is one that the caller could not convert. If its column is used, the
+// row is bad, and the rest of the cell is the reason.
+#define TRAJDB_BAD_CELL "\xFF"
 
 typedef struct trajdb_column {
     const char *name;
@@ -209,6 +226,9 @@ typedef struct trajdb_table {
     const trajdb_column *columns;
     size_t column_count;
     size_t row_count;
+
+    // Since 0.2.0: the column to take as the time if the options name none, or NULL to go by the usual names.
+    const char *usual_time;
 } trajdb_table;
 
 trajdb_status trajdb_ingest_table(trajdb *db, const trajdb_table *table, const trajdb_ingest_options *options,
@@ -516,6 +536,9 @@ void trajdb_format_time(int64_t time_us, char text[TRAJDB_VALUE_TEXT_SIZE]);
 
 // The shortest decimal that reads back as the same value, in any locale.
 void trajdb_format_number(double value, char text[TRAJDB_VALUE_TEXT_SIZE]);
+
+// Whether ingest takes this text for an empty cell unless it is quoted, as it does NA, NULL and \N.
+bool trajdb_spells_empty_cell(const char *text);
 
 // The version of the library in use, which may be newer than this header's TRAJDB_VERSION.
 const char *trajdb_version(void);

@@ -20,7 +20,7 @@ TrackSet set_of_rows(const Row *rows, size_t count) {
     Builder builder = {0};
     for (size_t i = 0; i < count; i++) {
         const Point point = {text_of(rows[i].id),       TRAJDB_NO_TIME, rows[i].lat, rows[i].lon,
-                             text_of(rows[i].keywords), text_of("")};
+                             text_of(rows[i].keywords), text_of(""),    false,       0};
         assert_ok(builder_add(&builder, &point, &test_error));
     }
     TrackSet set = {0};

@@ -263,7 +263,7 @@ static void a_table_in_memory_is_read_as_a_file_is(void **state) {
                                {"lat", TRAJDB_COLUMN_INTEGER, (int64_t[]){10, 10, 10, 10}},
                                {"lon", TRAJDB_COLUMN_REAL, (double[]){10, 10.001, 10.005, 361}},
                                {"keywords", TRAJDB_COLUMN_TEXT, (const char *[]){"x y", "x", "x y z", NULL}}};
-    trajdb_table table = {sizeof table, "mine", columns, COUNT_OF(columns), 4};
+    trajdb_table table = {sizeof table, "mine", columns, COUNT_OF(columns), 4, NULL};
     assert_int_equal(trajdb_ingest_table(fixture->db, &table, NULL, NULL, &test_error), TRAJDB_BAD_INPUT);
     assert_non_null(strstr(test_error.message, "mine:4: longitude 361"));
     assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));

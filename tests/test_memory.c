@@ -200,7 +200,7 @@ static Status filter_and_compare(trajdb *db, Bytes *text) {
 static Status score_and_query_a_table(trajdb *db, Bytes *text) {
     const trajdb_column columns[] = {{"lat", TRAJDB_COLUMN_REAL, (double[]){1}},
                                      {"lon", TRAJDB_COLUMN_REAL, (double[]){2}}};
-    const trajdb_table table = {sizeof table, "table", columns, COUNT_OF(columns), 1};
+    const trajdb_table table = {sizeof table, "table", columns, COUNT_OF(columns), 1, NULL};
     trajdb_query_options options = on_the_cpu(0, 1);
     options.with_points = true;
     double score = 0;

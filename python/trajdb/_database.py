@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ._errors import ArgumentError
-from ._frames import columns_of, frame_of, time_of
+from ._frames import frame_of, table_of, time_of
 from ._options import (
     Count,
     FilePath,
@@ -38,7 +38,7 @@ Source = pd.DataFrame | FilePath | Iterable[FilePath]
 
 def _source(source: Source, options: dict[str, object]) -> tuple[object, object, dict[str, object]]:
     if isinstance(source, pd.DataFrame):
-        return None, columns_of(source, options), options
+        return None, table_of(source, options), options
     if isinstance(source, Mapping):
         raise TypeError("a source is a DataFrame, a path or a list of paths")
     paths = tuple(map(os.fsencode, [source] if isinstance(source, str | bytes | os.PathLike) else source))
@@ -85,7 +85,7 @@ class Database:
         reading = {**convert(options, Reading), "replace": replace, "append": append}
         notes: list[str] = []
         counts = self._session.call("ingest", {}, more=_source(source, reading), notes=notes)
-        fields: list[Any] = [*counts, tuple(notes)]
+        fields: list[Any] = [*counts[:10], tuple(notes), *counts[10:]]
         return IngestReport(*fields)
 
     def delete(self, ids: Ids) -> DeleteReport:

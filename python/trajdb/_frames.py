@@ -1,11 +1,12 @@
 """DataFrames to the library's columns, and back."""
 
-import json
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from ._cells import cell_of
 
 
 class Kind(IntEnum):
@@ -15,68 +16,26 @@ class Kind(IntEnum):
     INTEGER = 1
     REAL = 2
     TIME = 3
+    LOCAL_TIME = 4
 
 
 Column = tuple[str, Kind, object]
 
 
-def _shape_text(shape: Any) -> str:
-    """Spelled out here, since WKT writers round."""
-    import shapely
-
-    if shape.is_empty or shape.geom_type not in ("Point", "LineString", "MultiLineString"):
-        return "" if shape.is_empty else str(shape.geom_type)
-    vertices = shapely.get_coordinates(shape).tolist()
-    return json.dumps(vertices[0] if shape.geom_type == "Point" else vertices)
-
-
-def _cell(value: Any) -> str | bytes | None:
-    """A cell of a mixed column, as a file would have it."""
-    if value is None or isinstance(value, str | bytes):
-        return value
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
-    if isinstance(value, set | frozenset):
-        value = sorted(value, key=str)
-    if isinstance(value, list | tuple | dict | np.ndarray):
-        return _listed(value)
-    return _shape_text(value) if hasattr(value, "geom_type") else str(value)
-
-
-def _is_missing(value: object) -> bool:
-    return pd.api.types.is_scalar(value) and bool(pd.isna(value))
-
-
-def _is_weighted_word(item: object) -> bool:
-    return (
-        isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[0], str) and not isinstance(item[1], str)
-    )
-
-
-def _listed(value: Any) -> str:
-    """Keywords, perhaps with weights, or coordinates. Unlike JSON it has no escapes, which would join words."""
-    if not isinstance(value, list | tuple | dict | np.ndarray):
-        return str(value)
-    items = list(value.items() if isinstance(value, dict) else value)
-    if isinstance(value, dict) or (items and all(map(_is_weighted_word, items))):
-        return "{" + ", ".join(f'"{word}": {weight}' for word, weight in items if not _is_missing(weight)) + "}"
-    present = [item for item in items if not _is_missing(item)]
-    are_coordinates = any(isinstance(item, float) for item in present)
-    return "[" + ", ".join(map(_listed, items if are_coordinates else present)) + "]"
-
-
-def _column(name: str, values: "pd.Series[Any]") -> Column:
+def _column(name: str, values: "pd.Series[Any]", is_prose: bool) -> Column:
     kind = values.dtype.kind
     if kind == "M":
         times = pd.to_datetime(values, utc=True).dt.tz_localize(None)
-        return name, Kind.TIME, times.to_numpy("datetime64[us]").tobytes()
+        has_zone = getattr(getattr(values.dtype, "pyarrow_dtype", values.dtype), "tz", None) is not None
+        return name, Kind.TIME if has_zone else Kind.LOCAL_TIME, times.to_numpy("datetime64[us]").tobytes()
     if kind == "f":
         return name, Kind.REAL, values.to_numpy(np.float64, na_value=np.nan).tobytes()
     if kind == "i" and not values.hasnans:
         return name, Kind.INTEGER, values.to_numpy(np.int64).tobytes()
     cells = np.where(values.isna(), None, values.astype(object))  # type: ignore[call-overload]
-    is_text = pd.api.types.infer_dtype(cells) in ("string", "bytes", "empty")
-    return name, Kind.TEXT, tuple(cells.tolist() if is_text else map(_cell, cells))
+    if pd.api.types.infer_dtype(cells) in ("string", "bytes", "empty"):
+        return name, Kind.TEXT, tuple(cells.tolist())
+    return name, Kind.TEXT, tuple(cell_of(value, is_prose) for value in cells)
 
 
 def _with_index(frame: pd.DataFrame) -> tuple[dict[str, Any], list[str]]:
@@ -96,11 +55,11 @@ def _with_index(frame: pd.DataFrame) -> tuple[dict[str, Any], list[str]]:
     return columns, time_levels
 
 
-def _choose_time(columns: dict[str, Any], time_levels: list[str], options: dict[str, object]) -> None:
+def _usual_time(columns: dict[str, Any], time_levels: list[str]) -> str | None:
     """A type says more than a name, unless the name is unmistakable or goes with a column of times of day."""
     typed = time_levels or [name for name, values in columns.items() if values.dtype.kind == "M"]
-    if len(typed) == 1 and not {"time", "timestamp", "datetime"} & {name.lower() for name in columns}:
-        options.setdefault("time", typed[0])
+    is_named = {"time", "timestamp", "datetime"} & {name.lower() for name in columns}
+    return typed[0] if len(typed) == 1 and not is_named else None
 
 
 def _take_shapes(columns: dict[str, Any], name: str, options: dict[str, object]) -> None:
@@ -114,10 +73,12 @@ def _take_shapes(columns: dict[str, Any], name: str, options: dict[str, object])
         columns[name] = shapes
 
 
-def columns_of(frame: pd.DataFrame, options: dict[str, object]) -> tuple[Column, ...]:
-    """This may add to the options. A GeoDataFrame's geometry gives the position, unless they say otherwise."""
+def table_of(frame: pd.DataFrame, options: dict[str, object]) -> tuple[tuple[Column, ...], str | None]:
+    """The columns, and the name of the usual time.
+
+    This may add to the options. A GeoDataFrame's geometry gives the position, unless they say otherwise.
+    """
     columns, time_levels = _with_index(frame)
-    _choose_time(columns, time_levels, options)
     geometries = [name for name, values in columns.items() if str(values.dtype) == "geometry"]
     for name in geometries:
         if columns[name].array.crs:
@@ -126,7 +87,9 @@ def columns_of(frame: pd.DataFrame, options: dict[str, object]) -> tuple[Column,
     chosen = options.get("geometry", active)
     if chosen in geometries and not options.keys() & {"lat", "lon", "position"}:
         _take_shapes(columns, str(chosen), options)
-    return tuple(_column(name, values) for name, values in columns.items())
+    prose = str(options.get("text", "text,category")).lower().split(",")
+    converted = tuple(_column(name, values, name.lower() in prose) for name, values in columns.items())
+    return converted, _usual_time(columns, time_levels)
 
 
 def _values(kind: int, data: bytearray) -> Any:

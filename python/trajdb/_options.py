@@ -17,6 +17,7 @@ Ids = Id | Iterable[Id]
 Number = SupportsFloat
 Count = SupportsIndex
 Length = Number | str
+Duration = str | datetime.timedelta | np.timedelta64
 Moment = str | datetime.date | np.datetime64
 Names = str | int | Iterable[str | int]
 Shard = str | tuple[int, int]
@@ -32,13 +33,17 @@ class Reading(Threads, total=False):
     lon: str | None
     position: str | None
     geometry: str | None
+    hemisphere: Names | None
     time: Names | None
+    interval: Duration | None
+    order: str | None
     keywords: Names | None
     text: Names | None
     columns: Names | None
     time_format: str | None
+    timezone: str | None
     encoding: str | None
-    split_gap: str | datetime.timedelta | np.timedelta64 | None
+    split_gap: Duration | None
     split_every: Literal["day", "week", "month", "year"] | None
     min_points: Count | None
     skip_bad: bool
@@ -106,7 +111,7 @@ def _duration(value: str | datetime.timedelta) -> str:
 
 
 _CONVERSIONS: dict[str, Callable[[Any], object]] = {
-    **dict.fromkeys(["id", "time", "keywords", "text", "columns"], lambda names: ",".join(_names(names))),
+    **dict.fromkeys(["id", "time", "keywords", "text", "columns", "hemisphere"], lambda names: ",".join(_names(names))),
     **dict.fromkeys(["no_idf", "no_prune", "skip_bad", "skip_zero"], bool),
     **dict.fromkeys(["k", "min_points"], _count),
     "threads": lambda count: _count(count, 2**31),
@@ -117,7 +122,7 @@ _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "bbox": _box,
     "keyword": _names,
     "shard": lambda shard: shard if isinstance(shard, str) else "/".join(map(str, shard)),
-    "split_gap": _duration,
+    **dict.fromkeys(["split_gap", "interval"], _duration),
 }
 
 

@@ -19,6 +19,8 @@ class IngestReport:
     files_skipped: int
     notes: tuple[str, ...]
     """The columns that were used and ignored, and anything doubtful."""
+    files_broken: int = 0
+    trajectories_reordered: int = 0
 
 
 @dataclass(frozen=True)

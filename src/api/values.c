@@ -4,6 +4,7 @@
 #include "base/geodesy.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "ingest/missing.h"
 #include "ingest/times.h"
 #include "query/rank.h"
 
@@ -141,6 +142,10 @@ void trajdb_format_time(int64_t time_us, char text[TRAJDB_VALUE_TEXT_SIZE]) {
 
 void trajdb_format_number(double value, char text[TRAJDB_VALUE_TEXT_SIZE]) {
     number_format(value, text, TRAJDB_VALUE_TEXT_SIZE);
+}
+
+bool trajdb_spells_empty_cell(const char *text) {
+    return spells_empty_cell(text_of(text));
 }
 
 const char *trajdb_version(void) {

@@ -132,14 +132,18 @@ int compare_visits(const void *left, const void *right) {
     return (a->arrival > b->arrival) - (a->arrival < b->arrival);
 }
 
-Status points_put_in_order(int64_t *times_us, uint32_t *places, uint32_t count, Error *error) {
+bool points_need_sorting(const int64_t *times_us, uint32_t count) {
     bool is_ordered = true;
     bool lacks_a_time = times_us[0] == TRAJDB_NO_TIME;
     for (size_t i = 1; i < count; i++) {
         is_ordered &= times_us[i - 1] <= times_us[i];
         lacks_a_time |= times_us[i] == TRAJDB_NO_TIME;
     }
-    if (is_ordered || lacks_a_time)
+    return !is_ordered && !lacks_a_time;
+}
+
+Status points_put_in_order(int64_t *times_us, uint32_t *places, uint32_t count, Error *error) {
+    if (!points_need_sorting(times_us, count))
         return TRAJDB_OK;
     Visit *visits = NULL;
     TRY(ALLOCATE(visits, count, error));

@@ -93,7 +93,10 @@ typedef struct Visit {
 // For qsort: by time, then by arrival.
 int compare_visits(const void *left, const void *right);
 
-// Sorts a track's points by time, keeping the order of equal ones, unless some point has no time.
+// Whether every point of a track has a time, and they are not in that order.
+bool points_need_sorting(const int64_t *times_us, uint32_t count);
+
+// If so, sorts the points by time, keeping the order of equal times.
 Status points_put_in_order(int64_t *times_us, uint32_t *places, uint32_t count, Error *error);
 
 // The root mean square straight-line distance of a track's points from their mean. `units` is NULL, or has

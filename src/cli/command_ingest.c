@@ -12,6 +12,10 @@ static void say_report(const trajdb_ingest_report *report, const char *db_path) 
     say_skipped(report->rows_bad, "with bad values");
     if (report->files_skipped > 0)
         say("skipped %s", counted(report->files_skipped, "file", "files").text);
+    if (report->files_broken > 0)
+        say("read only the start of %s", counted(report->files_broken, "file", "files").text);
+    if (report->trajectories_reordered > 0)
+        say("put the points of %s in time order", TRAJECTORIES(report->trajectories_reordered));
     if (report->trajectories_too_short > 0)
         say("dropped %s with too few points", TRAJECTORIES(report->trajectories_too_short));
     if (report->trajectories_unchanged > 0)

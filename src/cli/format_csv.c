@@ -23,13 +23,14 @@ static bool needs_formula_guard(const char *text) {
     return first != '\0' && strchr("=+-@\t\r", first) && !is_plain_number(text);
 }
 
-void write_csv_text(const Output *output, const char *text) {
+static void write_text(const Output *output, const char *text, bool must_quote) {
     FILE *file = output->file;
     const size_t length = strlen(text);
-    // Quotes keep padding, and keep a spreadsheet that splits at ';' or tabs from starting a cell in the
-    // text.
-    const bool quoted = length > 0 && (text[strcspn(text, ",;\t\"\r\n")] != '\0' || text[0] == ' ' ||
-                                       text[length - 1] == ' ');
+    // Quotes keep padding and a word such as NA, and keep a spreadsheet that splits at ';' or tabs from
+    // starting a cell in the text.
+    const bool quoted = must_quote || trajdb_spells_empty_cell(text) ||
+                        (length > 0 && (text[strcspn(text, ",;\t\"\r\n")] != '\0' || text[0] == ' ' ||
+                                        text[length - 1] == ' '));
     if (quoted)
         putc_unlocked('"', file);
     if (needs_formula_guard(text))
@@ -47,6 +48,10 @@ void write_csv_text(const Output *output, const char *text) {
         putc_unlocked('"', file);
 }
 
+void write_csv_text(const Output *output, const char *text) {
+    write_text(output, text, false);
+}
+
 static void write_header(Output *output) {
     for (size_t i = 0; output->row_count == 0 && i < output->heading.count; i++)
         fprintf(output->file, "%s,", output->heading.fields[i].name);
@@ -54,20 +59,29 @@ static void write_header(Output *output) {
         fprintf(output->file, "%s%c", output->fields[i].name, i + 1 < output->field_count ? ',' : '\n');
 }
 
-static void write_cell(const Output *output, Field field, const char *cell, char ending) {
+static void write_cell(const Output *output, Field field, const char *cell, bool must_quote, char ending) {
     if (field.kind == FIELD_LITERAL)
         fputs_unlocked(cell, output->file);
     else
-        write_csv_text(output, cell);
+        write_text(output, cell, must_quote);
     putc_unlocked(ending, output->file);
 }
 
+// Such a cell can look like rows between two stray quotes, which ingest refuses unless other cells are quoted
+// too.
+static bool may_look_like_rows(const char *cell) {
+    return strpbrk(cell, "\r\n") && strchr(cell, ',');
+}
+
 static void write_row(Output *output, const char *const *cells) {
+    bool must_quote = false;
+    for (size_t i = 0; i < output->field_count; i++)
+        must_quote |= output->fields[i].kind == FIELD_TEXT && may_look_like_rows(cells[i]);
     write_header(output);
     for (size_t i = 0; i < output->heading.count; i++)
-        write_cell(output, output->heading.fields[i], output->heading.cells[i], ',');
+        write_cell(output, output->heading.fields[i], output->heading.cells[i], false, ',');
     for (size_t i = 0; i < output->field_count; i++)
-        write_cell(output, output->fields[i], cells[i], i + 1 < output->field_count ? ',' : '\n');
+        write_cell(output, output->fields[i], cells[i], must_quote, i + 1 < output->field_count ? ',' : '\n');
 }
 
 const Format FORMAT_CSV = {"csv", ".csv", write_row, NULL, write_header};

@@ -22,8 +22,11 @@ typedef struct Arrays {
     Rows rows;
     Text *cells;
     Spelling *spellings;
-    U32s used; // columns
 } Arrays;
+
+static bool holds_times(const trajdb_column *column) {
+    return column->type == TRAJDB_COLUMN_TIME || column->type == TRAJDB_COLUMN_LOCAL_TIME;
+}
 
 static bool spell(const trajdb_column *column, size_t row, Spelling *spelling) {
     int64_t whole = 0;
@@ -35,13 +38,15 @@ static bool spell(const trajdb_column *column, size_t row, Spelling *spelling) {
     *spelling = (Spelling){"", (uint64_t)whole};
     if (column->type == TRAJDB_COLUMN_INTEGER)
         (void)snprintf(spelling->text, sizeof spelling->text, "%" PRId64, whole);
-    else if (column->type == TRAJDB_COLUMN_TIME)
+    else if (holds_times(column))
         time_format(whole, spelling->text);
     else if (real == rint(real) && fabs(real) < 1e18) // an id, perhaps, which 1e+05 would not keep
         (void)snprintf(spelling->text, sizeof spelling->text, "%" PRId64, (int64_t)real);
     else if (!isnan(real))
         number_format(real, spelling->text, sizeof spelling->text);
-    return column->type != TRAJDB_COLUMN_TIME || whole == TRAJDB_NO_TIME || time_in_range(whole);
+    if (column->type == TRAJDB_COLUMN_LOCAL_TIME)
+        spelling->text[strcspn(spelling->text, "Z")] = '\0';
+    return !holds_times(column) || whole == TRAJDB_NO_TIME || time_in_range(whole);
 }
 
 static Text text_at(const trajdb_column *column, size_t row) {
@@ -58,8 +63,11 @@ static Status fill_cell(Arrays *arrays, uint32_t number, size_t row, Error *erro
     if (is_text ? text_valid_length(cell) == cell.length : is_spelled)
         return TRAJDB_OK;
     return FAIL(error, TRAJDB_BAD_INPUT, "column '%s': %s", excerpt(text_of(column->name)).string,
-                is_text ? "the text has a NUL, or is not valid Unicode"
-                        : "the time is outside the years 0 to 9999");
+                !is_text ? "the time is outside the years 0 to 9999"
+                : cell.bytes[0] == TRAJDB_BAD_CELL[0] &&
+                        text_valid_length(text_of(cell.bytes + 1)) == cell.length - 1
+                    ? cell.bytes + 1
+                    : "the text is not valid UTF-8");
 }
 
 // Integers become floats in a column that has a gap, and long ones are then rounded together.
@@ -76,10 +84,21 @@ static Status check_id(const Arrays *arrays, Role role, size_t row, Error *error
 }
 
 static Status take_row(Arrays *arrays, size_t row, Error *error) {
-    for (size_t i = 0; row < ROWS_SAMPLED && i < arrays->table->column_count; i++)
-        arrays->cells[i] = text_at(&arrays->table->columns[i], row);
-    for (size_t i = 0; i < arrays->used.count; i++)
-        TRY(fill_cell(arrays, arrays->used.items[i], row, error));
+    // What is wrong with an ignored cell does not matter.
+    const Rows *rows = &arrays->rows;
+    for (uint32_t i = 0; (row < ROWS_SAMPLED || rows->point_count == 0) && i < arrays->table->column_count;
+         i++)
+        (void)fill_cell(arrays, i, row, error);
+    for (size_t i = 0; i < rows->watches.count; i++)
+        (void)fill_cell(arrays, rows->watches.items[i].column, row, error);
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        for (size_t i = 0; i < rows->columns.roles[role].count; i++) {
+            const Status status = fill_cell(arrays, rows->columns.roles[role].columns[i], row, error);
+            // The later roles go by vague names, and pass over a cell that does not suit them.
+            if (role < ROLE_HEMISPHERE)
+                TRY(status);
+        }
+    }
     TRY(check_id(arrays, ROLE_ID, row, error));
     TRY(check_id(arrays, ROLE_LINE_ID, row, error));
     return rows_take(&arrays->rows, arrays->cells, row + 1, error);
@@ -97,6 +116,13 @@ static Status lacks_a_position(const Columns *columns, Error *error) {
     return status;
 }
 
+static bool is_all_empty(Arrays *arrays, uint32_t column, Error *error) {
+    for (size_t row = 0; row < arrays->table->row_count; row++)
+        if (fill_cell(arrays, column, row, error) != TRAJDB_OK || arrays->cells[column].length > 0)
+            return false;
+    return true;
+}
+
 static Status assign_columns(Arrays *arrays, Error *error) {
     const trajdb_table *table = arrays->table;
     Rows *rows = &arrays->rows;
@@ -105,10 +131,15 @@ static Status assign_columns(Arrays *arrays, Error *error) {
     TRY(columns_assign(&rows->columns, arrays->cells, table->column_count, rows->options, error));
     if (!names_a_position(arrays->cells, table->column_count, rows->options))
         return lacks_a_position(&rows->columns, error);
-    for (uint32_t i = 0; i < table->column_count; i++)
-        if (column_is_used(&rows->columns, i))
-            TRY(ARRAY_PUSH(arrays->used, i, error));
-    rows_suggest_swap(rows);
+    const RoleColumns *id = &rows->columns.roles[ROLE_ID];
+    while (!rows->options->id && id->count > 0 && is_all_empty(arrays, id->columns[0], error))
+        TRY(columns_pass_over_id(&rows->columns, error));
+    for (uint32_t i = 0; table->usual_time && !rows->options->time && i < table->column_count; i++) {
+        if (strcmp(table->columns[i].name, table->usual_time) == 0) {
+            rows->columns.roles[ROLE_TIME] = (RoleColumns){1, {i}};
+            rows->columns.time_is_ambiguous = false;
+        }
+    }
     return TRAJDB_OK;
 }
 
@@ -121,6 +152,7 @@ static Status read_rows(Arrays *arrays, Error *error) {
         error_prefix(error, "%s: ", table->name);
         return error->status;
     }
+    TRY(rows_read_header(&arrays->rows, error));
     for (size_t row = 0; row < table->row_count; row++) {
         if (row % ROWS_PER_REPORT == 0)
             TRY(monitor_progress(intake->monitor, "reading", row, table->row_count, error));
@@ -140,7 +172,7 @@ static Status check_table(const trajdb_table *table, const trajdb_ingest_options
         return FAIL(error, TRAJDB_BAD_INPUT, "%s is past the limit of 10,000 columns", table->name);
     for (size_t i = 0; i < table->column_count; i++) {
         const trajdb_column *column = &table->columns[i];
-        if (!column->name || (unsigned)column->type > TRAJDB_COLUMN_TIME ||
+        if (!column->name || (unsigned)column->type > TRAJDB_COLUMN_LOCAL_TIME ||
             (!column->values && table->row_count > 0))
             return FAIL(error, TRAJDB_BAD_ARGUMENT, "column %zu of %s needs a name, a known type and values",
                         i + 1, table->name);
@@ -150,6 +182,8 @@ static Status check_table(const trajdb_table *table, const trajdb_ingest_options
 
 Status arrays_read(Intake *intake, const trajdb_table *table, Error *error) {
     TRY(check_table(table, intake->options, error));
+    if (table->row_count == 0 && intake_may_be_empty(intake))
+        return TRAJDB_OK;
     Arrays arrays = {.table = table,
                      .source.name = table->name,
                      .rows = {.intake = intake, .options = intake->options, .is_table = true}};
@@ -159,6 +193,5 @@ Status arrays_read(Intake *intake, const trajdb_table *table, Error *error) {
     rows_free(&arrays.rows);
     free(arrays.cells);
     free(arrays.spellings);
-    ARRAY_FREE(arrays.used);
     return status;
 }

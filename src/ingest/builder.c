@@ -1,5 +1,7 @@
 #include "ingest/builder.h"
 
+#include <math.h>
+
 // ---- Adding points ----
 
 static Status note_occurrence(void *context, Text word, double weight, Error *error) {
@@ -118,6 +120,14 @@ static Status find_track(Builder *builder, Text id, uint32_t *track, Error *erro
                                                : ARRAY_PUSH(builder->open_tracks, (OpenTrack){0}, error);
 }
 
+static Status keep_order(Builder *builder, double order, Error *error) {
+    if (builder->point_order.count == 0)
+        builder->first_ordered_point = builder_point_count(builder);
+    while (builder->first_ordered_point + builder->point_order.count < builder_point_count(builder))
+        TRY(ARRAY_PUSH(builder->point_order, NAN, error));
+    return ARRAY_PUSH(builder->point_order, order, error);
+}
+
 Status builder_add_foreseen(Builder *builder, const Point *point, Foresight seen, Error *error) {
     // The place comes first: if its words are refused, no empty track is left behind.
     uint32_t place = 0;
@@ -130,6 +140,8 @@ Status builder_add_foreseen(Builder *builder, const Point *point, Foresight seen
         return FAIL(error, TRAJDB_BAD_INPUT, "trajectory '%s' is past the limit of 50 million points",
                     excerpt(point->id).string);
     track->point_count++;
+    if (point->has_order)
+        TRY(keep_order(builder, point->order, error));
     TRY(ARRAY_PUSH(builder->set.point_place, place, error));
     TRY(ARRAY_PUSH(builder->set.point_time, point->time_us, error));
     return ARRAY_PUSH(builder->point_track, number, error);
@@ -155,6 +167,11 @@ TimeTrend builder_time_trend(Builder *builder, size_t first_point) {
         *last_us = time_us;
     }
     return trend;
+}
+
+void builder_mark_recorded(Builder *builder, size_t first_point) {
+    for (size_t i = first_point; i < builder->point_track.count; i++)
+        builder->open_tracks.items[builder->point_track.items[i]].is_recorded = true;
 }
 
 bool builder_has_words(const Builder *builder) {
@@ -200,6 +217,7 @@ void builder_free_indexes(Builder *builder) {
 void builder_free(Builder *builder) {
     tracks_free(&builder->set);
     ARRAY_FREE(builder->point_track);
+    ARRAY_FREE(builder->point_order);
     ARRAY_FREE(builder->open_tracks);
     builder_free_indexes(builder);
     words_free(&builder->splitter);

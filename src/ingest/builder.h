@@ -8,7 +8,14 @@
 
 typedef struct OpenTrack {
     uint32_t point_count;
-    int64_t last_time_us; // for builder_time_trend
+    bool is_recorded; // its points came in an order that means something, as a line's do
+
+    // Set by builder_order.
+    bool was_reordered;
+    uint32_t placeholder_times;
+
+    int64_t last_time_us; // scratch for builder_time_trend
+    double last_order;    // scratch for sequence_sort
 } OpenTrack;
 
 typedef struct Occurrence {
@@ -22,6 +29,8 @@ typedef struct Occurrence {
 typedef struct Builder {
     TrackSet set; // its points are in input order until builder_finish
     U32s point_track;
+    F64s point_order; // of the points from `first_ordered_point` on, or NaN; it may end early
+    size_t first_ordered_point;
     ARRAY(OpenTrack) open_tracks;
     HashIndex id_index, label_index, word_index;
     PlaceIndex place_index;
@@ -59,7 +68,11 @@ typedef struct TimeTrend {
 // Among the same.
 TimeTrend builder_time_trend(Builder *builder, size_t first_point);
 
-// Lays the tracks of `set` out one after another, each in time order. No point may be added after it.
+// Says that the tracks of the same points are recorded.
+void builder_mark_recorded(Builder *builder, size_t first_point);
+
+// Lays the tracks of `set` out one after another, each in time order and without placeholders for times. No
+// point may be added after it.
 Status builder_order(Builder *builder, Pool *pool, Error *error);
 
 // After that: moves the sorted set, with its radii, to `set`. Only builder_free may follow.

@@ -2,6 +2,7 @@
 #include "base/chores.h"
 #include "base/geodesy.h"
 #include "ingest/builder.h"
+#include "ingest/placeholders.h"
 
 // About so many points make a task.
 enum { TASK_POINTS = 1 << 16 };
@@ -14,6 +15,7 @@ static size_t track_grain(const TrackSet *set) {
 
 typedef struct Ordering {
     TrackSet *set;
+    OpenTrack *open_tracks;
     size_t grain;
 } Ordering;
 
@@ -23,8 +25,13 @@ static Status order_tracks(void *context, size_t piece, unsigned worker, Error *
     const TrackSet *set = ordering->set;
     for (size_t i = piece * ordering->grain; i < MIN((piece + 1) * ordering->grain, set->tracks.count); i++) {
         const Track *track = &set->tracks.items[i];
-        TRY(points_put_in_order(set->point_time.items + track->first_point,
-                                set->point_place.items + track->first_point, track->point_count, error));
+        OpenTrack *found = &ordering->open_tracks[i];
+        int64_t *times_us = set->point_time.items + track->first_point;
+        found->placeholder_times = placeholders_remove(times_us, track->point_count);
+        found->was_reordered = points_need_sorting(times_us, track->point_count);
+        if (found->was_reordered)
+            TRY(points_put_in_order(times_us, set->point_place.items + track->first_point, track->point_count,
+                                    error));
     }
     return TRAJDB_OK;
 }
@@ -69,7 +76,7 @@ static Status group_points(Builder *builder, Error *error) {
 Status builder_order(Builder *builder, Pool *pool, Error *error) {
     builder_free_indexes(builder);
     TRY(group_points(builder, error));
-    Ordering ordering = {&builder->set, track_grain(&builder->set)};
+    Ordering ordering = {&builder->set, builder->open_tracks.items, track_grain(&builder->set)};
     Chores chores;
     chores_start(&chores, pool, divide_up(builder->set.tracks.count, ordering.grain), order_tracks,
                  &ordering);

@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "ingest/option_use.h"
+
 typedef struct RoleRule {
     const char *name; // also that of its option
     size_t option_offset;
@@ -15,19 +17,36 @@ typedef struct RoleRule {
     "trajectoryid trajid tid tripid trackid seqid sessionid trajectory trip *trajectoryid mmsi icao24 "      \
     "individuallocalidentifier sid"
 #define OWNER_NAMES "vehicleid deviceid userid user"
+#define HEMISPHERE_NAMES                                                                                     \
+    "ns n/s* nors nsind* north*south ew we e/w* w/e eorw ewind* east*west *hemi* "                           \
+    "latdir* latitudedir* lon*dir lon*direction lngdir* *latref *latituderef *lonref *longituderef lat*ns "  \
+    "lon*ew lat*cardinal lon*cardinal"
+#define VAGUE_ZONE_NAMES "offset zone"
 
 static const RoleRule RULES[ROLE_COUNT] = {
-    [ROLE_ID] = {"id", OPTION(id), "/", TRIP_NAMES " " OWNER_NAMES " id"},
+    [ROLE_ID] = {"id", OPTION(id), "/",
+                 TRIP_NAMES " " OWNER_NAMES " id shapeid individualid animalid taglocalidentifier uid"},
     [ROLE_LINE_ID] = {"id", OPTION(id), "/", TRIP_NAMES " id " OWNER_NAMES},
-    [ROLE_LAT] = {"lat", OPTION(lat), NULL, "lat latitude locationlat y"},
-    [ROLE_LON] = {"lon", OPTION(lon), NULL, "lon lng long longitude locationlong x"},
+    [ROLE_LAT] = {"lat", OPTION(lat), NULL, "lat latitude locationlat shapeptlat y"},
+    [ROLE_LON] = {"lon", OPTION(lon), NULL, "lon lng long longitude locationlong shapeptlon x"},
     [ROLE_POSITION] = {"position", OPTION(position), NULL, "position latlon"},
-    [ROLE_GEOMETRY] = {"geometry", OPTION(geometry), NULL, "geometry geom wkt polyline"},
+    [ROLE_GEOMETRY] = {"geometry", OPTION(geometry), NULL,
+                       "geometry geom wkt polyline thegeom wkbgeometry wkb geog"},
     [ROLE_TIME] = {"time", OPTION(time), " ",
                    "timestamp datetime time basedatetime isotime utctime trackedat date t"},
     [ROLE_KEYWORDS] = {"keywords", OPTION(keywords), " ", "keywords tags"},
     [ROLE_TEXT] = {"text", OPTION(text), "; ", "text category"},
     [ROLE_VISIBLE] = {"visible", 0, NULL, "visible"},
+    [ROLE_HEMISPHERE] = {"hemisphere", OPTION(hemisphere), " ", HEMISPHERE_NAMES},
+    [ROLE_ORDER] = {"order", OPTION(order), NULL,
+                    "shapeptsequence stopsequence pointsequence pointseq ptseq sequence sequencenumber "
+                    "sequenceno seq seqnum seqno "
+                    "pointorder pathorder order pointindex pointnumber pointno vertexindex"},
+    [ROLE_ZONE] = {"zone", 0, NULL,
+                   "utcoffset* gmtoffset* tzoffset* timezoneoffset* zoneoffset timezone timezonename tz "
+                   "tzname " VAGUE_ZONE_NAMES},
+    [ROLE_SYSTEM] = {"crs", 0, NULL,
+                     "crs srs srid epsg epsgcode geodeticdatum mapdatum coordinatesystem datum"},
 };
 
 typedef struct Header {
@@ -44,7 +63,7 @@ static const char *role_option(Role role, const trajdb_ingest_options *options) 
     return offset == 0 ? NULL : *(const char *const *)((const char *)options + offset);
 }
 
-// A name without case, spaces, '_', '-', a leading '#' or a unit in brackets.
+// A name without case, spaces, '_', '-', '.', a leading '#' or a unit in brackets.
 static Excerpt reduce(Text name) {
     Excerpt reduced = {{0}};
     size_t length = 0;
@@ -56,7 +75,7 @@ static Excerpt reduce(Text name) {
         const char c = ascii_lower(name.bytes[0]);
         if ((c == '(' || c == '[') && length > 0)
             break;
-        if (!strchr(" \t\r\n_-", c))
+        if (!strchr(" \t\r\n_-.", c))
             reduced.string[length++] = c;
         name = (Text){name.bytes + 1, name.length - 1};
     }
@@ -74,12 +93,20 @@ static uint32_t find_pattern(Header header, const char *pattern) {
     return NO_NUMBER;
 }
 
-static uint32_t find_usual(Header header, Role role) {
-    Text rest = text_of(RULES[role].usual_names);
+static uint32_t find_first_of(Header header, const char *patterns) {
+    Text rest = text_of(patterns);
     uint32_t column = NO_NUMBER;
     for (Text pattern; column == NO_NUMBER && text_take_field(&rest, ' ', &pattern);)
         column = find_pattern(header, excerpt(pattern).string);
     return column;
+}
+
+static uint32_t find_usual(Header header, Role role) {
+    return find_first_of(header, RULES[role].usual_names);
+}
+
+static bool matches_one_of(Text name, const char *patterns) {
+    return find_first_of((Header){&name, 1}, patterns) != NO_NUMBER;
 }
 
 // The exact name wins, so that "speed (km/h)" can be told from "speed (kn)".
@@ -116,6 +143,8 @@ static Role position_role(Header header, const trajdb_ingest_options *options) {
 static bool plays_a_part(Role role, Role position) {
     if (role == ROLE_LINE_ID)
         return position >= ROLE_GEOMETRY;
+    if (role == ROLE_HEMISPHERE)
+        return position < ROLE_GEOMETRY;
     return role < ROLE_LAT || role > ROLE_GEOMETRY || position == (role == ROLE_LON ? ROLE_LAT : role);
 }
 
@@ -171,7 +200,7 @@ static void assign(Columns *columns, Role role, uint32_t column) {
 }
 
 static Status assign_named(Columns *columns, Header header, Role role, const char *option, Error *error) {
-    if (RULES[role].joiner && strcmp(option, "none") == 0)
+    if ((RULES[role].joiner || role == ROLE_ORDER) && option_is_none(option))
         return TRAJDB_OK;
     // A name may have a comma of its own.
     Text rest = text_of(option);
@@ -208,12 +237,42 @@ static void assign_usual_time(Columns *columns, Header header) {
     const bool is_usual = found != NO_NUMBER;
     for (uint32_t column = 0; !is_usual && column < header.count; column++) {
         const Text name = header.cells[column];
-        if (!column_is_used(columns, column) && hints_at_a_time(name)) {
+        if (!column_is_used(columns, column) && hints_at_a_time(name) &&
+            !matches_one_of(name, RULES[ROLE_ZONE].usual_names)) {
             columns->time_is_ambiguous = found != NO_NUMBER;
             found = column;
         }
     }
     assign(columns, ROLE_TIME, columns->time_is_ambiguous ? NO_NUMBER : found);
+}
+
+static void assign_usual_ids(Columns *columns, Header header, Role role) {
+    const uint32_t column = find_usual(header, role);
+    assign(columns, role, column);
+    if (role == ROLE_ID)
+        columns->id_may_number_rows = column != NO_NUMBER && matches_one_of(header.cells[column], "id uid");
+    else
+        columns->line_id_is_an_owner =
+            column != NO_NUMBER && matches_one_of(header.cells[column], OWNER_NAMES);
+}
+
+static void assign_usual(Columns *columns, Header header, Role role) {
+    if (role == ROLE_HEMISPHERE) {
+        for (uint32_t column = 0; column < header.count && columns->roles[role].count < MAX_ROLE_COLUMNS;
+             column++)
+            if (matches_one_of(header.cells[column], HEMISPHERE_NAMES) && !column_is_used(columns, column))
+                assign(columns, role, column);
+        return;
+    }
+    // From the words on, a column that an option gave to another role is not read twice.
+    const uint32_t column = find_usual(header, role);
+    if (column == NO_NUMBER ||
+        (role >= ROLE_KEYWORDS && role != ROLE_VISIBLE && column_is_used(columns, column)))
+        return;
+    assign(columns, role, column);
+    columns->text_is_category |= role == ROLE_TEXT && matches(header.cells[column], "category");
+    columns->zone_name_is_vague |=
+        role == ROLE_ZONE && matches_one_of(header.cells[column], VAGUE_ZONE_NAMES);
 }
 
 Status columns_assign(Columns *columns, const Text *cells, size_t count, const trajdb_ingest_options *options,
@@ -231,22 +290,59 @@ Status columns_assign(Columns *columns, const Text *cells, size_t count, const t
     for (Role role = 0; role < ROLE_COUNT; role++) {
         if (role_option(role, options) || !plays_a_part(role, position))
             continue;
-        if (role == ROLE_TIME) {
+        if (role == ROLE_TIME)
             assign_usual_time(columns, header);
-            continue;
-        }
-        // A column that an option gave to the other kind of words is not read twice.
-        const uint32_t column = find_usual(header, role);
-        if (column == NO_NUMBER ||
-            ((role == ROLE_KEYWORDS || role == ROLE_TEXT) && column_is_used(columns, column)))
-            continue;
-        assign(columns, role, column);
-        columns->text_is_category |= role == ROLE_TEXT && matches(cells[column], "category");
+        else
+            (role <= ROLE_LINE_ID ? assign_usual_ids : assign_usual)(columns, header, role);
     }
     if (position == ROLE_LAT && columns->roles[ROLE_LAT].columns[0] == columns->roles[ROLE_LON].columns[0])
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "one column cannot be both latitude and longitude; give both --lat and --lon");
     return TRAJDB_OK;
+}
+
+bool column_was_passed_over(const Columns *columns, size_t column) {
+    for (size_t i = 0; i < columns->empty_ids.count; i++)
+        if (columns->empty_ids.columns[i] == column)
+            return true;
+    return false;
+}
+
+Status columns_pass_over_id(Columns *columns, Error *error) {
+    RoleColumns *empty = &columns->empty_ids;
+    const size_t count = strings_count(&columns->names);
+    Text *names = NULL;
+    TRY(ALLOCATE(names, count, error));
+    empty->columns[empty->count++] = columns->roles[ROLE_ID].columns[0];
+    for (size_t column = 0; column < count; column++)
+        names[column] =
+            column_was_passed_over(columns, column) ? text_of("") : strings_at(&columns->names, column);
+    for (Role role = ROLE_ID; role <= ROLE_LINE_ID; role++) {
+        const bool played_a_part = columns->roles[role].count > 0;
+        columns->roles[role].count = 0;
+        if (played_a_part && empty->count < MAX_ROLE_COLUMNS)
+            assign_usual_ids(columns, (Header){names, count}, role);
+    }
+    free(names);
+    return TRAJDB_OK;
+}
+
+bool may_be_an_id(Text name) {
+    return matches_one_of(name, RULES[ROLE_ID].usual_names);
+}
+
+bool columns_match_header(const Columns *columns, const Text *cells, size_t count) {
+    const size_t expected = strings_count(&columns->names);
+    for (size_t column = 0; column < MAX(count, expected); column++) {
+        Text cell = column < count ? cells[column] : text_of("");
+        const Text name = column < expected ? strings_at(&columns->names, column) : text_of("");
+        // A byte-order mark in mid-file hides a quote from the parser.
+        if (text_take_prefix(&cell, "\uFEFF") && text_take_prefix(&cell, "\""))
+            text_take_suffix(&cell, "\"");
+        if (!text_equal(cell, name))
+            return false;
+    }
+    return true;
 }
 
 Status columns_list_unused(const Columns *columns, const bool *wanted, Bytes *list, Error *error) {

@@ -13,7 +13,11 @@ typedef enum Role {
     ROLE_TIME,
     ROLE_KEYWORDS,
     ROLE_TEXT,
-    ROLE_VISIBLE, // Movebank's mark for outliers
+    ROLE_VISIBLE,    // Movebank's mark for outliers
+    ROLE_HEMISPHERE, // N or S, and E or W
+    ROLE_ORDER,      // sequence numbers
+    ROLE_ZONE,       // of the time
+    ROLE_SYSTEM,     // the reference system, which is only checked
     ROLE_COUNT,
 } Role;
 
@@ -30,6 +34,10 @@ typedef struct Columns {
     bool may_grow;       // so that a column that an option names need not be there yet
     StringList names;
     RoleColumns roles[ROLE_COUNT];
+    RoleColumns empty_ids;    // that have an id's name, but were passed over
+    bool id_may_number_rows;  // it was found by a name as vague as "id"
+    bool line_id_is_an_owner; // such as a user, who has many lines
+    bool zone_name_is_vague;
     bool time_is_ambiguous; // several names have "time" or "date" in them, so none was taken
     bool text_is_category;  // it counts only if it holds more than numbers
 } Columns;
@@ -48,6 +56,17 @@ bool column_is_used(const Columns *columns, size_t column);
 // header lacks is an error.
 Status columns_assign(Columns *columns, const Text *cells, size_t count, const trajdb_ingest_options *options,
                       Error *error);
+
+// Leaves out the id's column, which has turned out to be empty, and takes the next with a usual name, if any.
+Status columns_pass_over_id(Columns *columns, Error *error);
+
+bool column_was_passed_over(const Columns *columns, size_t column);
+
+// Whether a property of this name could be the id.
+bool may_be_an_id(Text name);
+
+// Whether these cells repeat the header, apart from quotes and padding.
+bool columns_match_header(const Columns *columns, const Text *cells, size_t count);
 
 // What stands between the cells of a role with several columns.
 const char *role_joiner(Role role);

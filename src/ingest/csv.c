@@ -87,6 +87,7 @@ static bool parse_plain(CsvRecord *record, Text bytes, char separator) {
             record->shape = CSV_WHOLE;
             record->cells.count = count;
             record->line_count = 1;
+            record->has_line_in_a_cell = false;
             record->raw = text_between(bytes.bytes, stop + (stop[0] == '\r' && stop[1] == '\n' ? 2 : 1));
             return true;
         }
@@ -114,6 +115,7 @@ Status csv_parse(CsvRecord *record, Text bytes, bool is_final, char separator, E
     }
     if (!is_final && (at == end || (at + 1 == end && *at == '\r')))
         return end_with(record, CSV_CUT_SHORT);
+    record->has_line_in_a_cell = record->line_count > 0;
     if (at < end) {
         at += *at == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1;
         record->line_count++;
@@ -138,9 +140,13 @@ Status csv_read(CsvRecord *record, Source *source, char separator, uint64_t line
         const Text unread = source_unread(source);
         if (parse_plain(record, unread, separator))
             break;
-        TRY(csv_parse(record, unread, source_ended(source), separator, error));
+        TRY(csv_parse(record, unread, source_ended(source) && !source->is_cut_short, separator, error));
         if (record->shape != CSV_CUT_SHORT)
             break;
+        if (source_ended(source)) {
+            record->raw = (Text){unread.bytes, 0};
+            return TRAJDB_OK;
+        }
         if (is_past_the_limit(record, source))
             return source_refuse(source, line, "the row is past the limit of 256 MiB; is a quote left open?",
                                  error);

@@ -3,11 +3,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "ingest/reference_system.h"
+
 static void clear_geometry(Geometry *geometry) {
-    geometry->is_present = geometry->is_malformed = false;
+    geometry->is_present = geometry->is_malformed = geometry->has_other_members = false;
     geometry->type.string[0] = '\0';
-    geometry->shape.vertices.count = 0;
+    shape_clear(&geometry->shape);
     strings_clear(&geometry->times);
+    strings_clear(&geometry->coordinate_times);
 }
 
 void feature_begin(Feature *feature, uint64_t line) {
@@ -50,9 +53,10 @@ Status feature_column(Feature *feature, Text key, uint32_t *column, Error *error
 }
 
 Status feature_set(Feature *feature, uint32_t column, Text value, Error *error) {
-    if (feature->values.bytes.count + value.length > MAX_ROW_BYTES)
-        return source_refuse(feature->rows.intake->file.source, feature->line,
-                             "the properties are past the limit of 256 MiB", error);
+    // A writer that gives every feature the same properties writes null for an id that none of them has.
+    if (value.length == 0 && !feature->rows.options->id &&
+        may_be_an_id(strings_at(&feature->columns, column)))
+        return TRAJDB_OK;
     TRY(ARRAY_PUSH(feature->value_column, column, error));
     return strings_add(&feature->values, value, error);
 }
@@ -80,7 +84,8 @@ static Status assign_roles(Feature *feature, const trajdb_ingest_options *option
         columns_assign(&rows->columns, feature->cells.items, feature->cells.count, options, error);
     if (status != TRAJDB_OK)
         error_prefix(error, "%s: ", rows->intake->file.source->name);
-    return status;
+    TRY(status);
+    return is_final ? TRAJDB_OK : rows_read_header(rows, error);
 }
 
 static bool roles_are_current(const Feature *feature) {
@@ -93,7 +98,7 @@ static bool roles_are_current(const Feature *feature) {
 
 static Status check_point_id(Feature *feature, Error *error) {
     const RoleColumns *own = &feature->rows.columns.roles[ROLE_ID];
-    if (!feature->rows.had_points)
+    if (feature->rows.point_count == 0)
         feature->point_id = *own;
     if (feature->rows.options->id || same_columns(own, &feature->point_id))
         return TRAJDB_OK;
@@ -118,18 +123,23 @@ static Status fill_cells(Feature *feature, Error *error) {
 // ---- Taking it in ----
 
 static Status give_times(Feature *feature, Geometry *geometry, Error *error) {
-    const size_t count = strings_count(&geometry->times);
-    const char *option = feature->rows.options->time;
-    if (count == 0 || (option && strcmp(option, "none") == 0))
+    const StringList *times =
+        strings_count(&geometry->times) > 0 ? &geometry->times : &geometry->coordinate_times;
+    const size_t count = strings_count(times);
+    Shape *shape = &geometry->shape;
+    if (count == 0 || (!shape->is_line && count != 1) || option_is_none(feature->rows.options->time))
         return TRAJDB_OK;
-    feature->had_time_lists = true;
-    if (count != geometry->shape.vertices.count)
+    // A position with no fix may have a time of its own, or not.
+    const bool counts_all = count == shape->vertices_written;
+    if (!counts_all && count != shape->vertices.count)
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "it has %zu positions but %zu times; --time none ignores the times",
-                    geometry->shape.vertices.count, count);
-    for (size_t i = 0; i < count; i++)
-        TRY(intake_time(feature->rows.intake, strings_at(&geometry->times, i), feature->line,
-                        &geometry->shape.vertices.items[i].time_us, error));
+                    shape->vertices.count, count);
+    for (size_t i = 0; i < shape->vertices.count; i++) {
+        Vertex *vertex = &shape->vertices.items[i];
+        TRY(intake_time(feature->rows.intake, strings_at(times, counts_all ? vertex->number : i),
+                        feature->line, &vertex->time_us, error));
+    }
     return TRAJDB_OK;
 }
 
@@ -138,11 +148,13 @@ static Status take_feature(Feature *feature, Error *error) {
     const Text type = text_of(geometry->type.string);
     Shape *shape = &geometry->shape;
     shape->is_line =
-        text_is(type, "linestring") || text_is(type, "multilinestring") || text_is(type, "movingpoint");
+        !geometry->has_other_members &&
+        text_is_among(type,
+                      "linestring multilinestring multipoint movinggeometrycollection " MOVING_POINT_TYPES);
     if (geometry->is_present && !shape->is_line && !text_is(type, "point")) {
         char note[sizeof geometry->type + 64];
         (void)snprintf(note, sizeof note, "geometries of the type '%s' are ignored", type.bytes);
-        return intake_note(feature->rows.intake, note, error);
+        return intake_warn(feature->rows.intake, note, error);
     }
     if (geometry->is_malformed || (!shape->is_line && shape->vertices.count > 1))
         return FAIL(error, TRAJDB_BAD_INPUT, "its coordinates are not of the form [lon, lat]%s",
@@ -153,13 +165,20 @@ static Status take_feature(Feature *feature, Error *error) {
     TRY(fill_cells(feature, error));
     if (!shape->is_line && shape->vertices.count > 0)
         TRY(check_point_id(feature, error));
-    if (shape->is_line || (shape->vertices.count == 1 && strings_count(&geometry->times) == 1))
-        TRY(give_times(feature, geometry, error));
+    TRY(give_times(feature, geometry, error));
     return rows_take_shape(&feature->rows, feature->cells.items, shape, id, feature->line, error);
+}
+
+static Status check_system(const Feature *feature, Error *error) {
+    if (feature->other_system.string[0] == '\0')
+        return TRAJDB_OK;
+    (void)reference_system_refuse(text_of(feature->other_system.string), error);
+    return intake_stop(feature->rows.intake, feature->line, error);
 }
 
 Status feature_end(Feature *feature, Error *error) {
     Intake *intake = feature->rows.intake;
+    TRY(check_system(feature, error));
     feature->number++;
     if (!roles_are_current(feature))
         TRY(assign_roles(feature, feature->rows.options, false, error));
@@ -171,12 +190,15 @@ Status feature_end(Feature *feature, Error *error) {
 }
 
 Status feature_finish(Feature *feature, Error *error) {
+    TRY(check_system(feature, error));
     // What --time names may have been an array, which is no column.
     trajdb_ingest_options options = *feature->rows.options;
-    if (feature->had_time_lists && options.time)
+    if (feature->had_named_times) {
         options.time = "none";
+        feature->rows.intake->option_uses |= USES_TIME_COLUMN;
+    }
     feature->value_column.count = 0;
-    if (feature->rows.had_points || feature->rows.had_lines)
+    if (feature->rows.point_count > 0 || feature->rows.had_lines)
         TRY(assign_roles(feature, &options, true, error));
     return rows_finish(&feature->rows, error);
 }
@@ -186,6 +208,7 @@ void feature_free(Feature *feature) {
     for (size_t i = 0; i < COUNT_OF(geometries); i++) {
         ARRAY_FREE(geometries[i]->shape.vertices);
         strings_free(&geometries[i]->times);
+        strings_free(&geometries[i]->coordinate_times);
     }
     rows_free(&feature->rows);
     ARRAY_FREE(feature->id);

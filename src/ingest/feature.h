@@ -4,21 +4,27 @@
 
 #include "ingest/rows.h"
 
+// MobilityDB has used the last two.
+#define MOVING_POINT_TYPES "movingpoint movinggeompoint movinggeogpoint"
+
 // A feature may have a plain geometry, a moving one, or both.
 typedef struct Geometry {
     bool is_present;
     Excerpt type;
     Shape shape;
     bool is_malformed;
-    StringList times;
+    bool has_other_members;      // of a type that is no moving point
+    StringList times;            // from a list
+    StringList coordinate_times; // from the positions, which serve if there is no list
 } Geometry;
 
 // Set `rows.intake` and `rows.options`, and zero the rest.
 typedef struct Feature {
     Rows rows;
     uint64_t number, line;
-    bool is_feature;     // it says so, or has a member that only a feature has
-    bool had_time_lists; // any feature
+    bool is_feature;      // it says so, or has a member that only a feature has
+    bool had_named_times; // any feature has had a list under the name that --time gives
+    Excerpt other_system; // that a `crs` has named, which is not like WGS 84
     Bytes id;
     Geometry plain, moving;
 

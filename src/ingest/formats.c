@@ -6,7 +6,8 @@ static const struct {
     Reader read;
 } FORMATS[] = {
     {"gpx", "<", gpx_read},
-    {"geojson json geojsonl", "{", geojson_read},
+    {"geojson json", "{", geojson_read},
+    {"geojsonl geojsons geojsonseq jsonl ndjson", "\x1E", geojson_read},
     {"plt", "geolife trajectory", plt_read},
     {"csv tsv psv tab", "", table_read},
 };
@@ -14,14 +15,6 @@ static const struct {
 // These may hold anything.
 #define VAGUE_EXTENSIONS "txt dat"
 #define PACKED_EXTENSIONS "gz zst"
-
-static bool is_among(Text extension, const char *list) {
-    Text rest = text_of(list);
-    for (Text listed; text_take_field(&rest, ' ', &listed);)
-        if (text_is(extension, excerpt(listed).string))
-            return true;
-    return false;
-}
 
 static SplitName split_once(Text path) {
     const char *slash = memrchr(path.bytes, '/', path.length);
@@ -34,18 +27,18 @@ static SplitName split_once(Text path) {
 
 SplitName split_name(const char *path) {
     const SplitName split = split_once(text_of(path));
-    return is_among(split.extension, PACKED_EXTENSIONS) ? split_once(split.stem) : split;
+    return text_is_among(split.extension, PACKED_EXTENSIONS) ? split_once(split.stem) : split;
 }
 
 static Reader reader_by_extension(Text extension) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
-        if (is_among(extension, FORMATS[i].extensions))
+        if (text_is_among(extension, FORMATS[i].extensions))
             return FORMATS[i].read;
     return NULL;
 }
 
 bool is_known_extension(Text extension) {
-    return reader_by_extension(extension) || is_among(extension, VAGUE_EXTENSIONS);
+    return reader_by_extension(extension) || text_is_among(extension, VAGUE_EXTENSIONS);
 }
 
 Reader reader_for(Text extension, const Source *source) {

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "ingest/feature.h"
 #include "ingest/formats.h"
+#include "ingest/reference_system.h"
 #include "ingest/yajl_heap.h"
 
 // What a value is to the reader.
@@ -16,6 +17,9 @@ typedef enum Part {
     PART_ID,
     PART_GEOMETRY,
     PART_MOVING_GEOMETRY,
+    PART_PIECES, // of a moving geometry, which are joined
+    PART_PIECE,
+    PART_SYSTEM, // a `crs`
     PART_COORDINATES,
     PART_TIMES,
     PART_PROPERTIES,
@@ -41,12 +45,30 @@ static const struct {
     {"coordinates", PART_MOVING_GEOMETRY, PART_COORDINATES},
     {"datetimes", PART_MOVING_GEOMETRY, PART_TIMES},
 
+    {"sequences", PART_FEATURE, PART_PIECES},
+    {"prisms", PART_FEATURE, PART_PIECES},
+    {"sequences", PART_MOVING_GEOMETRY, PART_PIECES},
+    {"prisms", PART_MOVING_GEOMETRY, PART_PIECES},
+    {"sequences", PART_PIECE, PART_PIECES},
+    {"type", PART_PIECE, PART_TYPE},
+    {"coordinates", PART_PIECE, PART_COORDINATES},
+    {"datetimes", PART_PIECE, PART_TIMES},
+
+    {"crs", PART_FEATURE, PART_SYSTEM},
+    {"crs", PART_GEOMETRY, PART_SYSTEM},
+    {"crs", PART_MOVING_GEOMETRY, PART_SYSTEM},
+    {"crs", PART_PIECE, PART_SYSTEM},
+    {"properties", PART_SYSTEM, PART_SYSTEM},
+    {"name", PART_SYSTEM, PART_SYSTEM},
+    {"code", PART_SYSTEM, PART_SYSTEM},
+    {"href", PART_SYSTEM, PART_SYSTEM},
+
     {"coordinateProperties", PART_PROPERTIES, PART_VERTEX_PROPERTIES},
     {"times", PART_VERTEX_PROPERTIES, PART_TIMES},
 };
 
 // Properties that, as arrays, have a time for each position; and so has the one that --time names.
-static const char *const TIME_LISTS[] = {"coordtimes", "datetimes", "times", "timestamps", "time"};
+#define TIME_LISTS "coordtimes datetimes times timestamps time"
 
 typedef enum Token { TOKEN_NULL, TOKEN_STRING, TOKEN_NUMBER, TOKEN_BOOLEAN } Token;
 
@@ -54,6 +76,7 @@ typedef enum Token { TOKEN_NULL, TOKEN_STRING, TOKEN_NUMBER, TOKEN_BOOLEAN } Tok
 typedef struct Level {
     Part part, next; // of itself, and of the value that comes next in it
     bool is_object;
+    bool is_in_properties; // and so counts towards their limit, as a list of times does not
 } Level;
 
 typedef struct GeoJson {
@@ -62,20 +85,23 @@ typedef struct GeoJson {
     Status status;
     Error *error;
     size_t stalled_bytes;
-    Text piece;           // being parsed
-    size_t counted_bytes; // of it, whose line endings are in `line`
+    Text piece;                      // being parsed
+    uint64_t piece_start, event_end; // offsets in the text
+    size_t counted_bytes;            // of it, whose line endings are in `line`
     uint64_t line;
 
     Level levels[MAX_NESTING + 1];
     size_t depth;
     bool is_collection, is_geojson;
+    bool is_empty_list; // so far, the list of features has had nothing in it
     Feature feature;
-    Geometry *geometry; // that is being filled
-    double numbers[2];  // of the open position
-    size_t number_count;
-    bool times_restart; // a line may give its times under two names
-    Bytes key;          // of the open property
-    Bytes nested;       // its value, if that is an array or an object
+    Geometry *geometry;    // that is being filled
+    Coordinates position;  // the open one; its count goes on past its room
+    bool times_restart;    // a line may give its times under two names
+    bool has_named_times;  // this feature's are under the name that --time gives
+    size_t property_bytes; // of this feature
+    Bytes key;             // of the open property
+    Bytes nested;          // its value, if that is an array or an object
 } GeoJson;
 
 static uint64_t line_at(GeoJson *json, size_t offset) {
@@ -111,34 +137,42 @@ static Status set_property(GeoJson *json, Text value) {
     return column == NO_NUMBER ? TRAJDB_OK : feature_set(&json->feature, column, value, json->error);
 }
 
-static void take_coordinate(GeoJson *json, Token token, Text text) {
+static Status take_coordinate(GeoJson *json, Token token, Text text) {
+    Coordinates *position = &json->position;
     double value = NAN;
     // Some writers quote their numbers.
     const bool is_number = token != TOKEN_BOOLEAN &&
                            number_scan(text.bytes, text_end(text), &value) == text_end(text) &&
                            isfinite(value);
-    if (json->number_count < COUNT_OF(json->numbers)) {
-        json->geometry->is_malformed |= !is_number && token != TOKEN_NULL;
-        json->numbers[json->number_count] = value;
-    }
-    json->number_count++;
+    json->geometry->is_malformed |= position->count < 2 && !is_number && token != TOKEN_NULL;
+    if (position->count < COUNT_OF(position->values))
+        position->values[position->count] = is_number ? value : NAN;
+    int64_t time_us = 0;
+    const bool is_time =
+        position->count++ >= 2 && token == TOKEN_STRING && !is_number && time_parse_iso(text, &time_us);
+    return is_time ? strings_add(&json->geometry->coordinate_times, text, json->error) : TRAJDB_OK;
 }
 
 static Status end_position(GeoJson *json) {
-    const Vertex vertex = {TRAJDB_NO_TIME, json->numbers[1], json->numbers[0]};
-    const size_t count = json->number_count;
-    json->number_count = 0;
-    const bool is_whole = count >= 2 && !isnan(vertex.lat) && !isnan(vertex.lon);
-    const bool is_no_fix = count == 0 || (count >= 2 && isnan(vertex.lat) && isnan(vertex.lon));
-    json->geometry->is_malformed |= !is_whole && !is_no_fix;
-    if (is_whole && shape_add(&json->geometry->shape, vertex, json->error) != TRAJDB_OK)
+    Coordinates position = json->position;
+    json->position.count = 0;
+    if (position.count == 0)
+        return TRAJDB_OK;
+    if (position.count < 2 || isnan(position.values[0]) != isnan(position.values[1])) {
+        json->geometry->is_malformed = true;
+        return TRAJDB_OK;
+    }
+    position.count = MIN(position.count, COUNT_OF(position.values));
+    if (shape_add_coordinates(&json->geometry->shape, &position, json->error) != TRAJDB_OK)
         return intake_stop(json->feature.rows.intake, json->feature.line, json->error);
     return TRAJDB_OK;
 }
 
 static void take_type(GeoJson *json, Text type) {
     const bool is_outer = json->levels[json->depth].part == PART_FEATURE;
-    if (is_outer && (text_is(type, "feature") || text_is(type, "movingfeature")))
+    if (json->levels[json->depth].part == PART_PIECE)
+        json->geometry->has_other_members |= !text_is_among(type, MOVING_POINT_TYPES);
+    else if (is_outer && (text_is(type, "feature") || text_is(type, "movingfeature")))
         json->feature.is_feature = true;
     else if (is_outer && text_is(type, "featurecollection"))
         json->is_geojson = true;
@@ -155,6 +189,10 @@ static Status take_value(GeoJson *json, Token token, Text text) {
     case PART_TYPE:
         take_type(json, text);
         return TRAJDB_OK;
+    case PART_SYSTEM:
+        if (token != TOKEN_NULL && text.length > 0 && reference_system_kind(text) != SYSTEM_LIKE_WGS84)
+            feature->other_system = excerpt(text);
+        return TRAJDB_OK;
     case PART_ID:
         feature->id.count = 0;
         return bytes_append(&feature->id, text.bytes, text.length, json->error);
@@ -165,9 +203,8 @@ static Status take_value(GeoJson *json, Token token, Text text) {
         return TRAJDB_OK;
     case PART_COORDINATES:
         if (is_inside)
-            take_coordinate(json, token, text);
-        else
-            json->geometry->is_malformed |= token != TOKEN_NULL;
+            return take_coordinate(json, token, text);
+        json->geometry->is_malformed |= token != TOKEN_NULL;
         return TRAJDB_OK;
     case PART_TIMES:
         if (strings_count(&json->geometry->times) > MAX_TRACK_POINTS)
@@ -176,7 +213,10 @@ static Status take_value(GeoJson *json, Token token, Text text) {
         if (is_inside && json->times_restart)
             strings_clear(&json->geometry->times);
         json->times_restart = false;
-        return is_inside ? strings_add(&json->geometry->times, text, json->error) : TRAJDB_OK;
+        // A moving point of one instant has its time in no list.
+        return is_inside || (token != TOKEN_NULL && level->part != PART_VERTEX_PROPERTIES)
+                   ? strings_add(&json->geometry->times, text, json->error)
+                   : TRAJDB_OK;
     case PART_PROPERTY:
         if (is_inside)
             return token == TOKEN_NULL ? TRAJDB_OK : write_nested(json, quote, text, quote);
@@ -193,8 +233,9 @@ static Status take_key(GeoJson *json, Text key) {
     if (level->part == PART_PROPERTY)
         return write_nested(json, "\"", key, "\": ");
     level->next = PART_IGNORED;
-    // After its features, a collection has nothing to say.
-    if (level->part == PART_IGNORED || (json->is_collection && json->depth == 1))
+    // After its features, a collection has nothing to say but its reference system.
+    if (level->part == PART_IGNORED ||
+        (json->is_collection && json->depth == 1 && !text_equal(key, text_of("crs"))))
         return TRAJDB_OK;
     for (size_t i = 0; i < COUNT_OF(MEMBERS); i++)
         if (MEMBERS[i].object == level->part && text_equal(key, text_of(MEMBERS[i].key)))
@@ -213,6 +254,7 @@ static Part part_as(Part part, bool is_object, size_t depth) {
         return is_object ? part : depth == 0 ? PART_FEATURES : PART_IGNORED;
     case PART_FEATURES:
         return !is_object && depth == 1 ? part : PART_IGNORED;
+    case PART_PIECES:
     case PART_COORDINATES:
     case PART_TIMES:
         return is_object ? PART_IGNORED : part;
@@ -224,13 +266,17 @@ static Part part_as(Part part, bool is_object, size_t depth) {
     }
 }
 
-static bool key_names_times(const GeoJson *json) {
+// What a property that is a list is. Of several lists of times, the one that --time names wins.
+static Part part_of_list(GeoJson *json) {
     const Text key = {json->key.items, json->key.count};
     const char *option = json->feature.rows.options->time;
-    bool names = option && text_equal(key, text_of(option));
-    for (size_t i = 0; i < COUNT_OF(TIME_LISTS); i++)
-        names |= text_is(key, TIME_LISTS[i]);
-    return names;
+    if (option && text_equal(key, text_of(option))) {
+        json->has_named_times = json->feature.had_named_times = true;
+        return PART_TIMES;
+    }
+    return !text_is_among(key, TIME_LISTS) ? PART_PROPERTY
+           : json->has_named_times         ? PART_IGNORED
+                                           : PART_TIMES;
 }
 
 static Status open_level(GeoJson *json, bool is_object) {
@@ -239,27 +285,35 @@ static Status open_level(GeoJson *json, bool is_object) {
     if (json->depth == MAX_NESTING)
         return source_refuse(json->source, current_line(json),
                              "the JSON is past the limit of 100 levels of nesting", json->error);
-    const bool lists_times =
-        outer.part == PART_PROPERTIES && outer.next == PART_PROPERTY && !is_object && key_names_times(json);
-    const Part part = lists_times ? PART_TIMES : part_as(outer.next, is_object, json->depth);
-    json->levels[++json->depth] = (Level){part, part == PART_FEATURES ? PART_FEATURE : part, is_object};
+    const bool is_listed_property =
+        outer.part == PART_PROPERTIES && outer.next == PART_PROPERTY && !is_object;
+    const Part part = is_listed_property ? part_of_list(json) : part_as(outer.next, is_object, json->depth);
+    json->levels[++json->depth] =
+        (Level){part,
+                part == PART_FEATURES ? PART_FEATURE
+                : part == PART_PIECES ? PART_PIECE
+                                      : part,
+                is_object, part == PART_PROPERTIES || (outer.is_in_properties && part != PART_TIMES)};
     if (outer.next == PART_COORDINATES) {
         json->geometry->is_present = true;
-        json->geometry->is_malformed |= is_object || json->number_count > 0;
-        json->number_count = 0;
+        json->geometry->is_malformed |= is_object || json->position.count > 0;
+        json->position.count = 0;
     }
     if (part == PART_FEATURE) {
         feature_begin(feature, current_line(json));
         json->geometry = &feature->plain;
+        json->has_named_times = false;
+        json->property_bytes = 0;
     }
     if (part == PART_GEOMETRY || part == PART_MOVING_GEOMETRY) {
         json->geometry = part == PART_GEOMETRY ? &feature->plain : &feature->moving;
         json->geometry->is_present = feature->is_feature = true;
     }
-    json->times_restart |= part == PART_TIMES && outer.part != PART_TIMES;
+    json->times_restart |= part == PART_TIMES && outer.part != PART_TIMES && outer.part != PART_PIECE;
     if (part == PART_FEATURES && feature->number == 0)
         feature_forget_keys(feature);
     json->is_collection |= part == PART_FEATURES;
+    json->is_empty_list = part == PART_FEATURES;
     if (part == PART_PROPERTY && outer.part != PART_PROPERTY)
         json->nested.count = 0;
     return part == PART_PROPERTY ? write_nested(json, is_object ? "{" : "[", text_of(""), "") : TRAJDB_OK;
@@ -294,7 +348,21 @@ static Status close_level(GeoJson *json) {
 
 // ---- yajl's callbacks ----
 
+// Counts the text since the last event, whether or not its property is used.
+static Status limit_properties(GeoJson *json) {
+    const uint64_t end = json->piece_start + yajl_get_bytes_consumed(json->parser);
+    json->property_bytes +=
+        json->levels[json->depth].is_in_properties && end > json->event_end ? end - json->event_end : 0;
+    json->event_end = end;
+    if (json->property_bytes <= MAX_ROW_BYTES)
+        return TRAJDB_OK;
+    return source_refuse(json->source, json->feature.line, "the properties are past the limit of 256 MiB",
+                         json->error);
+}
+
 static int go_on(GeoJson *json, Status status) {
+    if (status == TRAJDB_OK)
+        status = limit_properties(json);
     json->stalled_bytes = 0;
     json->status = status;
     return status == TRAJDB_OK;
@@ -332,64 +400,96 @@ static int on_end(void *json) {
     return go_on(json, close_level(json));
 }
 
+// Fails, or under --skip-bad succeeds, for the syntax error that `json->error` has.
+static Status break_off(GeoJson *json) {
+    Intake *intake = json->feature.rows.intake;
+    intake->file.is_foreign = !json->is_geojson && !json->is_collection && !json->feature.is_feature &&
+                              !json->feature.plain.is_present;
+    return intake_broken_file(intake, json->error);
+}
+
 static Status parse_error(GeoJson *json, bool at_end) {
     if (json->status != TRAJDB_OK)
         return json->status;
-    json->feature.rows.intake->file.is_foreign = !json->is_geojson && !json->is_collection &&
-                                                 !json->feature.is_feature && !json->feature.plain.is_present;
-    if (at_end)
-        return source_refuse(json->source, json->line,
-                             json->depth > 0 ? "the JSON is cut short; get the whole file"
-                                             : "there is no JSON in it",
-                             json->error);
+    if (at_end) {
+        (void)source_refuse(json->source, json->line,
+                            json->depth > 0 ? "the JSON is cut short; get the whole file"
+                                            : "there is no JSON in it",
+                            json->error);
+        return break_off(json);
+    }
     unsigned char *message = yajl_get_error(json->parser, 0, NULL, 0);
     Text cause = text_of(message ? (const char *)message : "parse error");
     text_take_suffix(&cause, "\n");
-    const Status status =
-        FAIL(json->error, TRAJDB_BAD_INPUT, "%s:%llu: malformed JSON: %s", json->source->name,
-             (unsigned long long)current_line(json), excerpt(cause).string);
+    error_set(json->error, TRAJDB_BAD_INPUT, "%s:%llu: malformed JSON: %s", json->source->name,
+              (unsigned long long)current_line(json), excerpt(cause).string);
     yajl_free_error(json->parser, message);
-    return status;
+    return break_off(json);
+}
+
+// RFC 8142 puts this character before each feature of a sequence.
+enum { RECORD_SEPARATOR = 0x1E };
+
+// The text at hand that can be parsed: up to a record separator, or to a character that is unfinished or
+// wrong.
+static Text next_piece(GeoJson *json) {
+    Text unread = source_unread(json->source);
+    while (json->depth == 0 && unread.length > 0 && unread.bytes[0] == RECORD_SEPARATOR)
+        unread = (Text){unread.bytes + 1, unread.length - 1};
+    source_consume_to(json->source, unread.bytes);
+    const char *separator =
+        unread.length > 0 ? memchr(unread.bytes + 1, RECORD_SEPARATOR, unread.length - 1) : NULL;
+    return (Text){unread.bytes,
+                  text_valid_length(separator ? text_between(unread.bytes, separator) : unread)};
+}
+
+static Status parse_text(GeoJson *json) {
+    Source *source = json->source;
+    do {
+        // Filling moves the window, which would be slow before each of many short records.
+        const Text held = source_unread(source);
+        if (json->stalled_bytes > MAX_VALUE_BYTES || !memchr(held.bytes, RECORD_SEPARATOR, held.length))
+            TRY(source_fill_for_parser(source, json->stalled_bytes, json->line, json->error));
+        json->piece_start += json->piece.length;
+        json->piece = next_piece(json);
+        json->counted_bytes = 0;
+        json->stalled_bytes += json->piece.length;
+        const Text unread = source_unread(source);
+        if (json->piece.length == 0 && unread.length >= (source_ended(source) ? 1 : 4)) {
+            (void)source_require_text(source, unread, json->line, json->error);
+            return intake_broken_file(json->feature.rows.intake, json->error);
+        }
+        if (yajl_parse(json->parser, (const unsigned char *)json->piece.bytes, json->piece.length) !=
+            yajl_status_ok)
+            return parse_error(json, false);
+        line_at(json, json->piece.length);
+        source_consume_to(source, text_end(json->piece));
+    } while (!source_ended(source) || source_unread(source).length > 0);
+    return yajl_complete_parse(json->parser) == yajl_status_ok ? TRAJDB_OK : parse_error(json, true);
 }
 
 static Status parse(void *context, yajl_alloc_funcs *heap) {
     static const yajl_callbacks CALLBACKS = {on_null,   on_boolean, NULL,   NULL,     on_number, on_string,
                                              on_object, on_key,     on_end, on_array, on_end};
     GeoJson *json = context;
-    Source *source = json->source;
+    FileIntake *file = &json->feature.rows.intake->file;
     json->parser = yajl_alloc(&CALLBACKS, heap, json);
     // yajl's own check of UTF-8 lets too much through.
     if (!yajl_config(json->parser, yajl_allow_multiple_values, 1) ||
         !yajl_config(json->parser, yajl_dont_validate_strings, 1))
         return FAIL(json->error, TRAJDB_IO_ERROR, "this yajl is too old");
-    do {
-        TRY(source_fill_for_parser(source, json->stalled_bytes, json->line, json->error));
-        const Text unread = source_unread(source);
-        const size_t valid = text_valid_length(unread);
-        // The last character may be unfinished.
-        if (unread.length - valid >= (source_ended(source) ? 1 : 4))
-            return source_require_text(source, unread, json->line, json->error);
-        json->piece = (Text){unread.bytes, valid};
-        json->counted_bytes = 0;
-        json->stalled_bytes += valid;
-        if (yajl_parse(json->parser, (const unsigned char *)unread.bytes, valid) != yajl_status_ok)
-            return parse_error(json, false);
-        line_at(json, valid);
-        source_consume_to(source, text_end(json->piece));
-    } while (!source_ended(source));
-    if (yajl_complete_parse(json->parser) != yajl_status_ok)
-        return parse_error(json, true);
-    if (json->is_geojson)
+    TRY(parse_text(json));
+    if (json->is_geojson || file->is_broken ||
+        (json->is_empty_list && intake_may_be_empty(json->feature.rows.intake)))
         return feature_finish(&json->feature, json->error);
-    json->feature.rows.intake->file.is_foreign = true;
+    file->is_foreign = true;
     return FAIL(
         json->error, TRAJDB_BAD_INPUT,
         "%s: the JSON has no features or geometry, so it is not GeoJSON; convert it to that or to CSV",
-        source->name);
+        json->source->name);
 }
 
 Status geojson_read(Intake *intake, Source *source, Error *error) {
-
     GeoJson json = {.source = source, .error = error, .line = 1, .levels[0].next = PART_FEATURE};
     json.feature.rows = (Rows){.intake = intake, .options = intake->options};
     json.geometry = &json.feature.plain;

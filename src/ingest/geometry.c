@@ -3,14 +3,9 @@
 #include <math.h>
 
 #include "base/number.h"
-#include "base/tracks.h"
-#include "ingest/position.h"
-
-Status shape_add(Shape *shape, Vertex vertex, Error *error) {
-    if (shape->vertices.count == MAX_TRACK_POINTS)
-        return FAIL(error, TRAJDB_BAD_INPUT, "the line is past the limit of 50 million points");
-    return ARRAY_PUSH(shape->vertices, vertex, error);
-}
+#include "ingest/missing.h"
+#include "ingest/reference_system.h"
+#include "ingest/wkb.h"
 
 typedef struct Parser {
     Text cell, rest;
@@ -23,7 +18,8 @@ static Status malformed(const Parser *parser) {
         return FAIL(parser->error, TRAJDB_BAD_INPUT, "the geometry '%s' is cut short",
                     excerpt(parser->cell).string);
     return FAIL(parser->error, TRAJDB_BAD_INPUT,
-                "'%s' does not fit a geometry, which is WKT's POINT or LINESTRING, or [[lon,lat],...]",
+                "'%s' does not fit a geometry, which is a POINT or a LINESTRING in WKT or hexadecimal WKB, "
+                "or [[lon,lat],...]",
                 excerpt(parser->rest).string);
 }
 
@@ -51,15 +47,14 @@ static bool take_number(Parser *parser, double *value) {
 
 // Longitude, latitude and perhaps a height and a measure. A vertex of two NaNs is no fix.
 static Status take_vertex(Parser *parser, const char *separator) {
-    Vertex vertex = {.time_us = TRAJDB_NO_TIME};
-    if (!take_number(parser, &vertex.lon) || !take(parser, separator) || !take_number(parser, &vertex.lat))
+    Coordinates found = {.count = 2};
+    if (!take_number(parser, &found.values[0]) || !take(parser, separator) ||
+        !take_number(parser, &found.values[1]))
         return malformed(parser);
-    double ignored = 0;
-    for (int extra = 0; extra < 2 && take(parser, separator) && take_number(parser, &ignored);)
-        extra++;
-    if (isnan(vertex.lat) != isnan(vertex.lon))
-        return FAIL(parser->error, TRAJDB_BAD_INPUT, "one coordinate is NaN, but the other is not");
-    return isnan(vertex.lat) ? TRAJDB_OK : shape_add(parser->shape, vertex, parser->error);
+    while (found.count < COUNT_OF(found.values) && take(parser, separator) &&
+           take_number(parser, &found.values[found.count]))
+        found.count++;
+    return shape_add_coordinates(parser->shape, &found, parser->error);
 }
 
 // ---- Lists, as JSON and Python write them ----
@@ -93,31 +88,31 @@ static Status take_wkt_part(Parser *parser) {
     return expect(parser, ")");
 }
 
-// PostGIS writes the reference system first. EPSG numbers the usual ones in degrees from 4000 to 4999.
+// PostGIS writes the reference system first.
 static Status take_reference_system(Parser *parser) {
     double number = 0;
     if (!take(parser, "srid="))
         return TRAJDB_OK;
-    if (!take_number(parser, &number))
+    if (!take_number(parser, &number) || !(number >= 0 && number <= UINT32_MAX))
         return malformed(parser);
-    if (number != 0 && !(number >= 4000 && number < 5000))
-        return FAIL(parser->error, TRAJDB_BAD_INPUT, "SRID %g is not in degrees; convert it to WGS 84 (4326)",
-                    number);
+    TRY(reference_system_check_srid((uint32_t)number, parser->error));
     return expect(parser, ";");
 }
 
 static Status take_wkt(Parser *parser) {
     TRY(take_reference_system(parser));
-    if (take(parser, "geometrycollection empty") || take(parser, "multipoint empty") ||
-        take(parser, "polygon empty"))
+    if (take(parser, "geometrycollection empty") || take(parser, "polygon empty"))
         return TRAJDB_OK;
-    const bool has_parts = take(parser, "multilinestring");
+    const bool has_parts = take(parser, "multilinestring") || take(parser, "multipoint");
     parser->shape->is_line = has_parts || take(parser, "linestring");
     TRY(parser->shape->is_line ? TRAJDB_OK : expect(parser, "point"));
     take(parser, "z");
     take(parser, "m");
-    if (!has_parts || !take(parser, "("))
+    // A MULTIPOINT may leave out the brackets round each point, and then reads as a line does.
+    Parser inside = *parser;
+    if (!has_parts || !take(&inside, "(") || !(take(&inside, "(") || take(&inside, "empty")))
         return take_wkt_part(parser);
+    TRY(expect(parser, "("));
     do {
         TRY(take_wkt_part(parser));
     } while (take(parser, ","));
@@ -126,10 +121,11 @@ static Status take_wkt(Parser *parser) {
 
 Status geometry_parse(Text cell, Shape *shape, Error *error) {
     Parser parser = {cell, cell, shape, error};
-    shape->vertices.count = 0;
-    shape->is_line = false;
+    shape_clear(shape);
     if (is_missing(cell))
         return TRAJDB_OK;
+    if (looks_like_wkb(cell))
+        return wkb_parse(cell, shape, error);
     TRY(take(&parser, "[") ? take_list(&parser) : take_wkt(&parser));
     parser.rest = text_skip_space(parser.rest);
     return parser.rest.length == 0 ? TRAJDB_OK : malformed(&parser);

@@ -1,22 +1,8 @@
-// Points and lines, and how a table's cell spells them.
+// How a table's cell spells a point or a line.
 #pragma once
 
-#include "base/array.h"
-#include "base/text.h"
+#include "ingest/shape.h"
 
-typedef struct Vertex {
-    int64_t time_us;
-    double lat, lon;
-} Vertex;
-
-// One point, a line, or with no vertices no fix. Zeroed, it is that.
-typedef struct Shape {
-    ARRAY(Vertex) vertices;
-    bool is_line;
-} Shape;
-
-// Fails past the limit on a trajectory's points.
-Status shape_add(Shape *shape, Vertex vertex, Error *error);
-
-// Reads WKT's POINT, LINESTRING or MULTILINESTRING, [lon,lat] or [[lon,lat],...]. The vertices have no times.
+// Reads WKT's POINT, LINESTRING, MULTIPOINT or MULTILINESTRING, the same as hexadecimal WKB, [lon,lat] or
+// [[lon,lat],...]. The vertices have no times.
 Status geometry_parse(Text cell, Shape *shape, Error *error);

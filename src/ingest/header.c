@@ -106,6 +106,7 @@ static Status find_header(Search *search, Error *error) {
         TRY(source_require_text(search->source, text_between(all.bytes, text_end(search->record->raw)), 1,
                                 error));
         layout->first_line = number + search->record->line_count;
+        layout->preamble = text_between(all.bytes, text_end(search->record->raw));
         source_consume_to(search->source, text_end(search->record->raw));
         return assign_columns(search, error);
     }

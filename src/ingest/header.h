@@ -6,6 +6,7 @@
 
 typedef struct TableLayout {
     uint64_t first_line; // the number of the next line of the source
+    Text preamble;       // the header and all above it, until the source is read again
     char separator;
     bool has_no_header; // after a failure
 } TableLayout;

@@ -20,7 +20,10 @@ static Status read_file(Intake *intake, const char *path, const char *name, bool
     Source source;
     Status status = source_open(&source, path, intake->options->encoding, intake->monitor, error);
     intake_begin_file(intake, &source, split.stem);
-    if (status == TRAJDB_OK)
+    intake->file.is_foreign = source.is_binary;
+    const bool is_empty =
+        status == TRAJDB_OK && source_ended(&source) && text_skip_space(source_unread(&source)).length == 0;
+    if (status == TRAJDB_OK && !(is_empty && intake_may_be_empty(intake)))
         status = reader_for(split.extension, &source)(intake, &source, error);
     if (status == TRAJDB_OK)
         status = intake_end_file(intake, error);
@@ -70,8 +73,6 @@ static Status read_path(Intake *intake, const char *path, Error *error) {
 static void give_closing_notes(const Intake *intake) {
     const Bytes *candidates = &intake->text_candidates;
     const bool has_candidates = candidates->count > 1;
-    if (intake->report->rows_bad > 0)
-        monitor_note(intake->monitor, "the first bad row was %s", intake->first_bad_row.message);
     if (intake->points_at_zero > 0)
         monitor_note(intake->monitor,
                      "points at exactly 0,0, which often means no fix: %" PRIu64 "; --skip-zero drops them",
@@ -88,9 +89,61 @@ static const char *input_name(const Input *input) {
     return input->path_count == 1 && strcmp(input->paths[0], "-") != 0 ? input->paths[0] : "the input";
 }
 
+static Status refuse_no_points(const Intake *intake, const Input *input, Error *error) {
+    const trajdb_ingest_report *report = intake->report;
+    if (report->rows_bad == 0 && report->files_broken == 0)
+        return FAIL(error, TRAJDB_BAD_INPUT, "%s has no points: no row has a position", input_name(input));
+    return FAIL(error, TRAJDB_BAD_INPUT, "%s has no points; the first %s was %s", input_name(input),
+                report->rows_bad > 0 ? "bad row" : "fault",
+                (report->rows_bad > 0 ? &intake->first_bad_row : &intake->first_broken_file)->message);
+}
+
+// After builder_order.
+static void report_on_order(const Intake *intake) {
+    const Builder *builder = &intake->builder;
+    uint64_t recordings = 0;
+    uint64_t placeholders = 0;
+    Text first_recording = {0};
+    Text first_with_placeholder = {0};
+    for (size_t number = 0; number < builder->open_tracks.count; number++) {
+        const OpenTrack *track = &builder->open_tracks.items[number];
+        intake->report->trajectories_reordered += track->was_reordered;
+        if (track->was_reordered && track->is_recorded && recordings++ == 0)
+            first_recording = strings_at(&builder->set.ids, number);
+        if (track->placeholder_times > 0 && placeholders == 0)
+            first_with_placeholder = strings_at(&builder->set.ids, number);
+        placeholders += track->placeholder_times;
+    }
+    if (recordings > 0)
+        monitor_note(intake->monitor,
+                     "warning: sorting by time changed the recorded order of %" PRIu64
+                     " of the trajectories, such "
+                     "as '%s'; if a clock jumped, --time none keeps that order",
+                     recordings, excerpt(first_recording).string);
+    if (placeholders > 0)
+        monitor_note(intake->monitor,
+                     "warning: %" PRIu64
+                     " of the points, as in '%s', had a placeholder such as 1970-01-01 for a "
+                     "time; they have no time now, and their trajectories keep the order given",
+                     placeholders, excerpt(first_with_placeholder).string);
+}
+
+static Status make_set(Intake *intake, TrackSet *set, Error *error) {
+    Builder *builder = &intake->builder;
+    TRY(builder_order(builder, intake->relay.pool, error));
+    report_on_order(intake);
+    TRY(trips_make(&builder->set, intake->options, intake->time_rules.offset_us, intake->report, error));
+    if (builder->set.tracks.count > 0)
+        return builder_finish(builder, intake->relay.pool, set, error);
+    if (intake_may_be_empty(intake))
+        return TRAJDB_OK;
+    return FAIL(error, TRAJDB_BAD_INPUT, "no trajectory has %" PRIu64 " points; lower --min-points",
+                intake->options->min_points);
+}
+
 static Status read_input(Intake *intake, const Input *input, TrackSet *set, Error *error) {
     const trajdb_ingest_options *options = intake->options;
-    TRY(time_format_check(options->time_format, error));
+    TRY(time_rules_from_options(options, &intake->time_rules, error));
     TRY(columns_check_options(options, error));
     TRY(trips_check_options(options, error));
     TRY(pool_open(options->threads, intake->monitor, &intake->relay.pool, error));
@@ -103,16 +156,17 @@ static Status read_input(Intake *intake, const Input *input, TrackSet *set, Erro
     if (intake->report->rows_bad == 0)
         intake->first_bad_row = intake->relay.first_bad_row;
     intake->report->rows_bad += intake->relay.rows_bad;
-    if (builder_point_count(&intake->builder) == 0) {
-        const bool had_bad_rows = intake->report->rows_bad > 0;
-        return FAIL(error, TRAJDB_BAD_INPUT, "%s has no points%s%s", input_name(input),
-                    had_bad_rows ? "; the first bad row was " : ": no row has a position",
-                    had_bad_rows ? intake->first_bad_row.message : "");
-    }
+    const bool has_points = builder_point_count(&intake->builder) > 0;
+    if (!has_points && !intake_may_be_empty(intake))
+        return refuse_no_points(intake, input, error);
+    if (intake->report->rows_bad > 0)
+        monitor_note(intake->monitor, "%sthe first bad row was %s",
+                     has_points ? "" : "warning: ", intake->first_bad_row.message);
+    if (!has_points)
+        return TRAJDB_OK;
+    TRY(options_check_use(options, intake->option_uses, error));
     give_closing_notes(intake);
-    TRY(builder_order(&intake->builder, intake->relay.pool, error));
-    TRY(trips_make(&intake->builder.set, options, intake->report, error));
-    return builder_finish(&intake->builder, intake->relay.pool, set, error);
+    return make_set(intake, set, error);
 }
 
 Status ingest_read(const Input *input, const trajdb_ingest_options *options, Monitor *monitor, TrackSet *set,

@@ -12,5 +12,6 @@ typedef struct Input {
 } Input;
 
 // Fills the empty `set`, sorted, and counts skipped rows in `report`. The caller frees the set.
+// It stays empty only for a batch to append.
 Status ingest_read(const Input *input, const trajdb_ingest_options *options, Monitor *monitor, TrackSet *set,
                    trajdb_ingest_report *report, Error *error);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "ingest/position.h"
+#include "ingest/sequence.h"
 
 static Status fatal_unless_ok(Intake *intake, Status status) {
     intake->has_failed |= status != TRAJDB_OK;
@@ -57,15 +58,13 @@ static Status claim_name(Intake *intake, Text name, Error *error) {
 // ---- Points and lines ----
 
 Status intake_time(Intake *intake, Text text, uint64_t line, int64_t *time_us, Error *error) {
-    const char *option = intake->options->time;
     *time_us = TRAJDB_NO_TIME;
-    if (is_missing(text) || (option && strcmp(option, "none") == 0))
+    if (is_missing_time(text) || option_is_none(intake->options->time))
         return TRAJDB_OK;
-    if (time_parse_iso(text, time_us)) {
-        intake->spellings |= TIME_CLEAR;
-        return TRAJDB_OK;
-    }
-    return time_column_read(&intake->file.times, text, line, time_us, error);
+    TimeRules rules = intake->time_rules;
+    rules.prefers_iso = true;
+    intake->option_uses |= USES_TIME_RULES;
+    return time_column_read(&intake->file.times, &rules, text, line, time_us, error);
 }
 
 Status intake_point(Intake *intake, Point *point, uint64_t line, Error *error) {
@@ -143,8 +142,31 @@ Status intake_line(Intake *intake, Shape *shape, const Point *like, uint64_t lin
     shape->vertices.count = kept;
     if (kept == 0)
         return TRAJDB_OK;
+    intake->file.is_recorded = true;
     return fatal_unless_ok(intake, like->id.length == 0 ? add_unnamed(intake, shape, like, line, error)
                                                         : add_vertices(intake, shape, *like, line, error));
+}
+
+Status intake_line_number(Intake *intake, Text id, bool is_position, uint64_t line, Error *error) {
+    uint32_t number = 0;
+    U64s *files = &intake->line_number_files;
+    TRY(strings_intern(&intake->line_numbers, &intake->line_number_index, id, &number, error));
+    if (number == files->count)
+        return ARRAY_PUSH(*files, intake->file.first_point, error);
+    if (files->items[number] == intake->file.first_point)
+        return TRAJDB_OK;
+    if (!is_position)
+        return intake_warn(
+            intake,
+            "lines were joined to those of an earlier file with the same numbers as ids; --id none "
+            "keeps them apart",
+            error);
+    error_set(
+        error, TRAJDB_BAD_INPUT,
+        "the id '%s' seems only to count this file's lines, and an earlier file has it too; name the real id "
+        "with --id, or name the lines after their files with --id none",
+        excerpt(id).string);
+    return intake_stop(intake, line, error);
 }
 
 Status intake_bad_row(Intake *intake, uint64_t line, Error *error) {
@@ -159,7 +181,27 @@ Status intake_bad_row(Intake *intake, uint64_t line, Error *error) {
             intake->first_bad_row = intake->relay.first_bad_row;
     }
     intake->report->rows_bad++;
-    return intake->options->skip_bad ? TRAJDB_OK : fatal_unless_ok(intake, TRAJDB_BAD_INPUT);
+    if (intake->options->skip_bad)
+        return TRAJDB_OK;
+    suggest_skip_bad(error);
+    return fatal_unless_ok(intake, TRAJDB_BAD_INPUT);
+}
+
+Status intake_broken_file(Intake *intake, Error *error) {
+    FileIntake *file = &intake->file;
+    // A cut in the packed data explains whatever the reader made of it.
+    if (source_require_whole(file->source, error) != TRAJDB_OK)
+        file->is_foreign = false;
+    if (error->status != TRAJDB_BAD_INPUT || file->is_foreign)
+        return error->status;
+    const Error cause = *error;
+    if (!intake->options->skip_bad)
+        return FAIL(error, cause.status, "%s (--skip-bad keeps the points that can be read)", cause.message);
+    monitor_note(intake->monitor, "warning: read only up to a fault: %s", cause.message);
+    file->is_broken = true;
+    if (intake->report->files_broken++ == 0)
+        intake->first_broken_file = cause;
+    return TRAJDB_OK;
 }
 
 Status intake_stop(Intake *intake, uint64_t line, Error *error) {
@@ -180,13 +222,31 @@ void intake_begin_file(Intake *intake, const Source *source, Text name) {
     intake->file = (FileIntake){.source = source,
                                 .name = name,
                                 .first_point = builder_point_count(&intake->builder),
-                                .times.format = intake->options->time_format,
+                                .first_track = intake->builder.open_tracks.count,
                                 .swap_remedy = ""};
     intake->relay.file_name = source->name;
 }
 
+static Status put_in_sequence(Intake *intake, Error *error) {
+    size_t left_unsorted = 0;
+    TRY(sequence_sort(&intake->builder, intake->file.first_point, intake->options->order, &left_unsorted,
+                      error));
+    if (left_unsorted == 0 || intake->file.times.spellings != 0)
+        return TRAJDB_OK;
+    return intake_warn(
+        intake,
+        "trajectories whose sequence numbers repeat or are missing keep the file's order; if the "
+        "numbers start again with each trip, add the trip's column to --id",
+        error);
+}
+
 Status intake_end_file(Intake *intake, Error *error) {
     FileIntake *file = &intake->file;
+    if (file->has_ended)
+        return TRAJDB_OK;
+    file->has_ended = true;
+    if (!file->is_broken && source_require_whole(file->source, error) != TRAJDB_OK)
+        TRY(intake_broken_file(intake, error));
     TRY(release_held(intake, file->names_points, error));
     TRY(relay_flush(&intake->relay, error));
     intake->spellings |= file->times.spellings;
@@ -197,7 +257,18 @@ Status intake_end_file(Intake *intake, Error *error) {
         &file->times, intake->builder.set.point_time.items + file->first_point, count, error);
     if (status != TRAJDB_OK)
         error_prefix(error, "%s", file->source->name);
-    return status;
+    TRY(status);
+    if (file->times.unix_reading.has_far_times)
+        TRY(intake_warn(intake,
+                        "some times are over 300 years from 1970; if the unit is wrong, name it as in "
+                        "--time-format unix-ms",
+                        error));
+    if (file->times.unix_reading.is_mixed)
+        TRY(intake_warn(intake, "the times are Unix times in several units, and each was read by its size",
+                        error));
+    if (file->is_recorded)
+        builder_mark_recorded(&intake->builder, file->first_point);
+    return put_in_sequence(intake, error);
 }
 
 Status intake_check_small_times(Intake *intake, size_t first_point, const char *where, Error *error) {
@@ -209,12 +280,20 @@ Status intake_check_small_times(Intake *intake, size_t first_point, const char *
                 where);
 }
 
-Status intake_note(Intake *intake, const char *note, Error *error) {
+static Status say_once(Intake *intake, const char *level, const char *note, Error *error) {
     bool is_new = false;
     TRY(add_if_new(&intake->notes, &intake->note_index, text_of(note), &is_new, error));
     if (is_new)
-        monitor_note(intake->monitor, "%s: %s", intake->file.source->name, note);
+        monitor_note(intake->monitor, "%s%s: %s", level, intake->file.source->name, note);
     return TRAJDB_OK;
+}
+
+Status intake_note(Intake *intake, const char *note, Error *error) {
+    return say_once(intake, "", note, error);
+}
+
+Status intake_warn(Intake *intake, const char *warning, Error *error) {
+    return say_once(intake, "warning: ", warning, error);
 }
 
 void intake_free(Intake *intake) {
@@ -223,6 +302,9 @@ void intake_free(Intake *intake) {
     free_file(&intake->file);
     strings_free(&intake->file_ids);
     hash_index_free(&intake->file_id_index);
+    strings_free(&intake->line_numbers);
+    hash_index_free(&intake->line_number_index);
+    ARRAY_FREE(intake->line_number_files);
     strings_free(&intake->notes);
     hash_index_free(&intake->note_index);
     ARRAY_FREE(intake->text_candidates);

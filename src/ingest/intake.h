@@ -1,20 +1,24 @@
 // The one validator, which every format's reader hands its points to.
 #pragma once
 
-#include "ingest/geometry.h"
+#include "ingest/option_use.h"
 #include "ingest/relay.h"
+#include "ingest/shape.h"
 #include "ingest/source.h"
 #include "ingest/time_column.h"
 
 // What is known of the file being read.
 typedef struct FileIntake {
     const Source *source;
-    Text name;          // of its trajectories that have no id
-    size_t first_point; // in the builder
+    Text name;                       // of its trajectories that have no id
+    size_t first_point, first_track; // in the builder
     TimeColumn times;
     const char *swap_remedy; // for a latitude that would make a good longitude
     bool is_foreign;         // set by a reader that fails because the file is not of its kind
     bool names_points;       // points, not lines, have taken `name`
+    bool is_recorded;        // the order of its points means something, unlike that of a table's rows
+    bool is_broken;          // intake_broken_file has let it pass
+    bool has_ended;
 
     // A line with no id gets a number only if there are several, so the first is held back.
     uint64_t unnamed_lines;
@@ -28,6 +32,7 @@ typedef struct Intake {
     const trajdb_ingest_options *options;
     Monitor *monitor;
     trajdb_ingest_report *report;
+    TimeRules time_rules; // from the options
     Builder builder;
     Relay relay;
     FileIntake file;
@@ -35,11 +40,18 @@ typedef struct Intake {
     bool has_failed;         // in a way that is no bad row, and that names its own place
     uint64_t points_at_zero; // kept
     unsigned spellings;      // of the times of every file
-    StringList file_ids, notes;
-    HashIndex file_id_index, note_index;
-    Bytes text_candidates; // columns that --text could take, NUL-terminated
-    Error first_bad_row;
+    unsigned option_uses;    // every OptionUse so far
+    StringList file_ids, notes, line_numbers;
+    HashIndex file_id_index, note_index, line_number_index;
+    U64s line_number_files; // the `first_point` of the file that had each of the numbers first
+    Bytes text_candidates;  // columns that --text could take, NUL-terminated
+    Error first_bad_row, first_broken_file;
 } Intake;
+
+// A batch to append may have no points, since a feed can have nothing new.
+static inline bool intake_may_be_empty(const Intake *intake) {
+    return intake->options->if_stored == TRAJDB_IF_STORED_APPEND;
+}
 
 // `name` must live until the next call of this.
 void intake_begin_file(Intake *intake, const Source *source, Text name);
@@ -58,8 +70,17 @@ Status intake_point(Intake *intake, Point *point, uint64_t line, Error *error);
 // Adds all of a line's vertices or none, with the id and the words of `like`. It changes the shape.
 Status intake_line(Intake *intake, Shape *shape, const Point *like, uint64_t line, Error *error);
 
+// For a line whose id is a short number, which may only count the lines of its file. If an earlier file had
+// the same number, it fails where `is_position` says that the number is the line's place in the file, and
+// otherwise warns.
+Status intake_line_number(Intake *intake, Text id, bool is_position, uint64_t line, Error *error);
+
 // Puts the place into a row's error. Under skip_bad, counts the row instead and succeeds.
 Status intake_bad_row(Intake *intake, uint64_t line, Error *error);
+
+// For the error of a file that breaks off, or whose syntax is wrong from some place on. Under skip_bad it
+// lists the file and succeeds, and the reader then ends as if the file did.
+Status intake_broken_file(Intake *intake, Error *error);
 
 // Puts the place into an error that no option can skip.
 Status intake_stop(Intake *intake, uint64_t line, Error *error);
@@ -67,8 +88,9 @@ Status intake_stop(Intake *intake, uint64_t line, Error *error);
 // Refuses if the times from that point on, which are small numbers, would reorder a trajectory.
 Status intake_check_small_times(Intake *intake, size_t first_point, const char *where, Error *error);
 
-// A note about the file, unless an earlier file of the command had the same one.
+// A note or a warning about the file, unless an earlier file of the command had the same one.
 Status intake_note(Intake *intake, const char *note, Error *error);
+Status intake_warn(Intake *intake, const char *warning, Error *error);
 
 // Frees all but the things that the first three fields point to.
 void intake_free(Intake *intake);

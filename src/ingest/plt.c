@@ -16,9 +16,8 @@ Status plt_read(Intake *intake, Source *source, Error *error) {
     }
     source_consume_to(source, rest.bytes);
     const char *time = intake->options->time;
-    const trajdb_ingest_options fixed = {.id = "none",
-                                         .time = time && strcmp(time, "none") == 0 ? time : NULL,
-                                         .columns = "lat,lon,-,-,-,date,time"};
-    intake->file.times.format = NULL;
+    const trajdb_ingest_options fixed = {
+        .id = "none", .time = option_is_none(time) ? time : NULL, .columns = "lat,lon,-,-,-,date,time"};
+    intake->file.is_recorded = true;
     return table_read_as(intake, source, &fixed, PREAMBLE_LINES + 1, error);
 }

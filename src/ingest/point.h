@@ -12,6 +12,8 @@ typedef struct Point {
     int64_t time_us;
     double lat, lon;
     Text keywords, text;
+    bool has_order;
+    double order; // its number in a column of sequence numbers
 } Point;
 
 // Whether these are the point's keywords, a NUL and its text.

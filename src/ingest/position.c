@@ -82,8 +82,19 @@ Status position_split(Text cell, Text *lat, Text *lon, Error *error) {
                 excerpt(cell).string);
 }
 
+// NMEA writes 47 degrees and 6 minutes as 4706.0.
+static bool could_be_nmea(double value, double most_degrees) {
+    return fabs(value) <= 100 * most_degrees && fmod(fabs(value), 100) < 60;
+}
+
 Status position_check(double *lat, double *lon, const char *swap_remedy, Error *error) {
     const bool is_far_out = fabs(*lat) > 1000 || fabs(*lon) > 1000;
+    if ((fabs(*lat) > 180 || fabs(*lon) > 1000) && could_be_nmea(*lat, 90) && could_be_nmea(*lon, 180))
+        return FAIL(
+            error, TRAJDB_BAD_INPUT,
+            "latitude %.10g and longitude %.10g are out of range; if they are degrees and minutes, as NMEA "
+            "writes them, convert them to decimal degrees: 4706.0 is 47.1",
+            *lat, *lon);
     if (is_far_out || (fabs(*lat) > 360 && fabs(*lon) > 360))
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "latitude %.10g and longitude %.10g are out of range; if they are projected metres, "

@@ -2,13 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/text.h"
-
-// Whether a cell stands for no value: empty, NA, N/A, NaN or null.
-static inline bool is_missing(Text cell) {
-    return cell.length == 0 || (cell.length <= 4 && (text_is(cell, "na") || text_is(cell, "n/a") ||
-                                                     text_is(cell, "nan") || text_is(cell, "null")));
-}
+#include "ingest/missing.h"
 
 // Reads degrees: a decimal with a point or a comma, and perhaps a degree sign and one of the two
 // `hemispheres`, "ns" or "ew".
@@ -20,8 +14,3 @@ Status position_split(Text cell, Text *lat, Text *lon, Error *error);
 // Checks the ranges, and brings the longitude into -180 to 180. `swap_remedy` ends the message if the two
 // seem to be swapped.
 Status position_check(double *lat, double *lon, const char *swap_remedy, Error *error);
-
-// AIS reports "no fix" as latitude 91, and longitude 181.
-static inline bool is_ais_no_fix(double lat) {
-    return lat == 91;
-}

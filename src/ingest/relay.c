@@ -12,10 +12,18 @@ struct PointBatch {
     char text[BATCH_TEXT_BYTES + MAX_ID_BYTES + MAX_LABEL_BYTES];
 };
 
+void suggest_skip_bad(Error *error) {
+    const Error cause = *error;
+    error_set(error, cause.status, "%s (--skip-bad skips such rows)", cause.message);
+}
+
 // False if the ingest cannot go on.
 static bool refuse(Relay *relay, const PointBatch *batch, size_t index, Error *error) {
     error_prefix(error, "%s:%" PRIu64 ": ", relay->file_name, batch->lines[index]);
-    if (error->status != TRAJDB_BAD_INPUT || !relay->skips_bad || relay->builder->is_past_a_limit) {
+    const bool is_bad_row = error->status == TRAJDB_BAD_INPUT && !relay->builder->is_past_a_limit;
+    if (!is_bad_row || !relay->skips_bad) {
+        if (is_bad_row)
+            suggest_skip_bad(error);
         relay->failure = *error;
         return false;
     }

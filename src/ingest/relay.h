@@ -27,4 +27,7 @@ Status relay_add(Relay *relay, const Point *point, uint64_t line, bool starts_a_
 // Waits until the builder has every point.
 Status relay_flush(Relay *relay, Error *error);
 
+// Ends the message of a bad row with the option that would skip it.
+void suggest_skip_bad(Error *error);
+
 void relay_free(Relay *relay);

@@ -1,36 +1,31 @@
 #include "ingest/rows.h"
 
-#include <inttypes.h>
-
 #include "base/number.h"
+#include "ingest/geometry.h"
 #include "ingest/position.h"
+#include "ingest/row_doubts.h"
+#include "ingest/row_positions.h"
+#include "ingest/row_times.h"
 
 // ---- Cells ----
 
-static bool has_role(const Rows *rows, Role role) {
-    return rows->columns.roles[role].count > 0;
+bool rows_cell_is_empty(const Rows *rows, Text cell) {
+    return cell.length == 0 ||
+           (spells_empty_cell(cell) && rows->record && !csv_is_quoted(rows->record, cell));
 }
 
-static Status in_column(const Rows *rows, Role role, Status status, Error *error) {
-    const Columns *columns = &rows->columns;
-    if (status == TRAJDB_BAD_INPUT && !rows->intake->has_failed)
-        error_prefix(error, "%s '%s': ", rows->is_table ? "column" : "property",
-                     excerpt(strings_at(&columns->names, columns->roles[role].columns[0])).string);
-    return status;
-}
-
-static Text cell_of(const Rows *rows, Role role, size_t index) {
-    return rows->cells[rows->columns.roles[role].columns[index]];
-}
-
-// Without the quote that export puts before what a spreadsheet would run.
-static Text unguarded_cell(const Rows *rows, Role role, size_t index) {
+// A cell of text, without the quote that export puts before what a spreadsheet would run.
+static inline Text text_cell(Rows *rows, Role role, size_t index) {
     const Text cell = cell_of(rows, role, index);
+    if (rows_cell_is_empty(rows, cell)) {
+        rows->had_spelled_gaps |= cell.length > 0;
+        return text_of("");
+    }
     size_t quotes = 0;
     while (quotes < cell.length && cell.bytes[quotes] == '\'')
         quotes++;
     const bool guarded =
-        rows->has_guards && quotes > 0 && quotes < cell.length && strchr("=+-@\t\r", cell.bytes[quotes]);
+        rows->record && quotes > 0 && quotes < cell.length && strchr("=+-@\t\r", cell.bytes[quotes]);
     return guarded ? (Text){cell.bytes + 1, cell.length - 1} : cell;
 }
 
@@ -41,7 +36,7 @@ static Status join_cells(Rows *rows, Role role, Text *value, Error *error) {
     bool all_empty = true;
     joined->count = 0;
     for (size_t i = 0; i < rows->columns.roles[role].count; i++) {
-        const Text cell = unguarded_cell(rows, role, i);
+        const Text cell = text_cell(rows, role, i);
         if (is_id ? i > 0 : !all_empty && cell.length > 0)
             TRY(bytes_append(joined, role_joiner(role), strlen(role_joiner(role)), error));
         TRY(bytes_append(joined, cell.bytes, cell.length, error));
@@ -56,72 +51,8 @@ static inline Status role_value(Rows *rows, Role role, Text *value, Error *error
     const size_t count = rows->columns.roles[role].count;
     if (count > 1)
         return join_cells(rows, role, value, error);
-    *value = count == 0 ? text_of("") : unguarded_cell(rows, role, 0);
+    *value = count == 0 ? text_of("") : text_cell(rows, role, 0);
     return TRAJDB_OK;
-}
-
-// ---- Times ----
-
-// Spreadsheets give a date a midnight, and a time of day one of the first days of their calendar.
-static void strip_fillers(Text *date, Text *clock) {
-    static const char *const MIDNIGHTS[] = {" 00:00:00", "T00:00:00", "T00:00:00Z",  " 00:00",
-                                            " 0:00",     " 0:00:00",  " 12:00:00 AM"};
-    static const char *const FIRST_DAYS[] = {"1899-12-30", "1899-12-31", "1900-01-01"};
-    for (size_t i = 0; i < COUNT_OF(MIDNIGHTS) && date->length > 10; i++)
-        text_take_suffix(date, MIDNIGHTS[i]);
-    for (size_t i = 0; i < COUNT_OF(FIRST_DAYS) && clock->length > 11; i++)
-        if (text_take_prefix(clock, FIRST_DAYS[i]))
-            *clock = (Text){clock->bytes + 1, clock->length - 1};
-}
-
-// A date and a time of day need both cells. Beside a date column, the time column may also be a whole time.
-static Status join_date_and_time(Rows *rows, Text *value, Error *error) {
-    Text date = text_trim(cell_of(rows, ROLE_TIME, 0));
-    Text clock = text_trim(cell_of(rows, ROLE_TIME, 1));
-    *value = clock;
-    if (is_missing(clock)) {
-        time_column_notice(&rows->intake->file.times, date, rows->line);
-        return TRAJDB_OK;
-    }
-    if (!rows->intake->file.times.format) {
-        strip_fillers(&date, &clock);
-        const bool is_whole = has_date_and_clock(clock);
-        if (is_whole ? dates_disagree(date, clock) : clock.length <= 2 && !rows->options->time)
-            return FAIL(error, TRAJDB_BAD_INPUT,
-                        "'%s' is not a time of day on '%s'; choose the columns with --time",
-                        excerpt(clock).string, excerpt(date).string);
-        if (is_whole)
-            return TRAJDB_OK;
-    }
-    Bytes *joined = &rows->joined[ROLE_TIME];
-    joined->count = 0;
-    TRY(bytes_append(joined, date.bytes, date.length, error));
-    TRY(ARRAY_PUSH(*joined, ' ', error));
-    TRY(bytes_append(joined, clock.bytes, clock.length, error));
-    *value = (Text){joined->items, joined->count};
-    return TRAJDB_OK;
-}
-
-static inline Status time_value(Rows *rows, Text *value, Error *error) {
-    TRY(rows->columns.roles[ROLE_TIME].count == 2 ? join_date_and_time(rows, value, error)
-                                                  : role_value(rows, ROLE_TIME, value, error));
-    *value = text_trim(*value);
-    return TRAJDB_OK;
-}
-
-// Leaves `*time_us` as it is if the row has no time.
-static Status read_time(Rows *rows, int64_t *time_us, Error *error) {
-    TimeColumn *times = &rows->intake->file.times;
-    Text value = {0};
-    TRY(time_value(rows, &value, error));
-    if (is_missing(value))
-        return TRAJDB_OK;
-    if (times->spellings == 0 && !times->format && rows->columns.roles[ROLE_TIME].count == 1 &&
-        is_time_of_day(value)) {
-        rows->time_of_day_line = rows->time_of_day_line == 0 ? rows->line : rows->time_of_day_line;
-        return TRAJDB_OK;
-    }
-    return time_column_read(times, value, rows->line, time_us, error);
 }
 
 // ---- Rows ----
@@ -151,55 +82,90 @@ static Status read_words(Rows *rows, Point *point, Error *error) {
 
 static Status read_id(Rows *rows, Role role, Text *id, Error *error) {
     TRY(role_value(rows, role, id, error));
-    const char *option = rows->options->id;
-    if (id->length == 0 && !has_role(rows, role) && option && strcmp(option, "none") != 0)
-        return FAIL(error, TRAJDB_BAD_INPUT, "it has no property '%s' for --id",
-                    excerpt(text_of(option)).string);
-    if (id->length == 0 && has_role(rows, role))
-        return in_column(rows, role, FAIL(error, TRAJDB_BAD_INPUT, "the id is empty"), error);
-    return TRAJDB_OK;
+    if (id->length > 0)
+        return TRAJDB_OK;
+    if (!has_role(rows, role))
+        return option_names_columns(rows->options->id)
+                   ? FAIL(error, TRAJDB_BAD_INPUT, "it has no property '%s' for --id",
+                          excerpt(text_of(rows->options->id)).string)
+                   : TRAJDB_OK;
+    const Text cell = cell_of(rows, role, 0);
+    if (cell.length > 0)
+        error_set(error, TRAJDB_BAD_INPUT,
+                  "the id is empty, since %s stands for no value unless it is quoted", excerpt(cell).string);
+    else
+        error_set(error, TRAJDB_BAD_INPUT, "the id is empty");
+    return in_column(rows, role, TRAJDB_BAD_INPUT, error);
+}
+
+// A column that only has the name of a sequence, such as a biologist's "order", need not hold numbers.
+static Status read_order(Rows *rows, Point *point, Error *error) {
+    if (!has_role(rows, ROLE_ORDER))
+        return TRAJDB_OK;
+    const Text cell = text_trim(cell_of(rows, ROLE_ORDER, 0));
+    point->has_order = number_scan(cell.bytes, text_end(cell), &point->order) == text_end(cell);
+    rows->had_orders |= point->has_order;
+    if (point->has_order || !rows->options->order)
+        return TRAJDB_OK;
+    return in_column(rows, ROLE_ORDER,
+                     FAIL(error, TRAJDB_BAD_INPUT, "'%s' is not a number", excerpt(cell).string), error);
 }
 
 static Status take_point(Rows *rows, Point *point, Error *error) {
-    TRY(in_column(rows, ROLE_TIME, read_time(rows, &point->time_us, error), error));
+    TRY(row_time(rows, &point->time_us, error));
     TRY(read_id(rows, ROLE_ID, &point->id, error));
+    TRY(read_order(rows, point, error));
     TRY(read_words(rows, point, error));
-    rows->had_points = true;
+    if (rows->point_count == 0 || rows->watches.count > 0)
+        TRY(row_doubts_watch(rows, error));
+    rows->point_count++;
+    rows->had_point_ids |= point->id.length > 0;
     return intake_point(rows->intake, point, rows->line, error);
 }
 
-// Its date may still be the one that settles the order of day and month.
 static Status skip_without_fix(Rows *rows, Error *error) {
-    Text time = {0};
-    const Status status = time_value(rows, &time, error);
-    if (status == TRAJDB_OK)
-        time_column_notice(&rows->intake->file.times, time, rows->line);
-    else if (status != TRAJDB_BAD_INPUT)
-        return status;
+    TRY(row_time_notice(rows, error));
     rows->intake->report->rows_without_fix++;
     return TRAJDB_OK;
 }
 
-static Status take_shape(Rows *rows, Shape *shape, Text own_id, Error *error) {
-    Point point = {.id = own_id};
-    if (shape->vertices.count == 0)
-        return skip_without_fix(rows, error);
-    if (!shape->is_line) {
-        point.time_us = shape->vertices.items[0].time_us;
-        point.lat = shape->vertices.items[0].lat;
-        point.lon = shape->vertices.items[0].lon;
-        return take_point(rows, &point, error);
-    }
-    // A feature may simply have no id. A table's cell is missing one.
-    if (rows->is_table || rows->options->id)
-        TRY(read_id(rows, ROLE_LINE_ID, &point.id, error));
-    else if (own_id.length == 0)
-        TRY(role_value(rows, ROLE_LINE_ID, &point.id, error));
+// GeoPandas and GDAL number the features of each file from 0 or from 1.
+static bool is_short_number(Text id) {
+    return are_digits(id) && id.length < 10;
+}
 
+static Status read_line_id(Rows *rows, Text own_id, Text *id, Error *error) {
+    const bool is_chosen = rows->options->id != NULL;
+    // A feature may simply have no id. A table's cell is missing one.
+    TRY((rows->is_table || is_chosen ? read_id : role_value)(rows, ROLE_LINE_ID, id, error));
+    const bool yields = is_short_number(own_id) && id->length > 0 && !rows->columns.line_id_is_an_owner;
+    const bool takes_own_id = !is_chosen && own_id.length > 0 && !yields;
+    *id = takes_own_id ? own_id : *id;
+    rows->had_own_ids |= takes_own_id;
+    rows->had_unnamed_lines |= id->length == 0;
+    if (is_chosen || !is_short_number(*id) ||
+        !(takes_own_id || text_is(column_name(rows, ROLE_LINE_ID, 0), "id")))
+        return TRAJDB_OK;
+    const uint64_t number = strtoull(excerpt(*id).string, NULL, 10);
+    return intake_line_number(rows->intake, *id, number == rows->count || number + 1 == rows->count,
+                              rows->line, error);
+}
+
+static Status take_shape(Rows *rows, Shape *shape, Text own_id, Error *error) {
+    const Vertex *first = shape->vertices.items;
+    if (shape->vertices.count == 0 ||
+        (!shape->is_line && rows->positions.is_ais && row_position_is_no_fix(rows, first->lat, first->lon)))
+        return skip_without_fix(rows, error);
+    TRY(row_check_system(rows, error));
+    TRY(row_times_of_shape(rows, shape, error));
+    Point point = {.time_us = first->time_us, .lat = first->lat, .lon = first->lon};
+    if (!shape->is_line)
+        return take_point(rows, &point, error);
+    TRY(read_line_id(rows, own_id, &point.id, error));
+    if (rows->options->order)
+        TRY(read_order(rows, &point, error));
     TRY(read_words(rows, &point, error));
     rows->had_lines = true;
-    rows->had_unnamed_lines |= point.id.length == 0;
-    rows->had_own_ids |= own_id.length > 0 && !rows->options->id;
     return intake_line(rows->intake, shape, &point, rows->line, error);
 }
 
@@ -219,32 +185,38 @@ Status rows_take_shape(Rows *rows, const Text *cells, Shape *shape, Text own_id,
 
 static Status take_geometry(Rows *rows, Error *error) {
     const Status status = geometry_parse(cell_of(rows, ROLE_GEOMETRY, 0), &rows->shape, error);
-    if (status != TRAJDB_OK && rows->shape.vertices.count == MAX_TRACK_POINTS)
+    if (status != TRAJDB_OK && shape_is_full(&rows->shape))
         return intake_stop(rows->intake, rows->line, error);
     TRY(in_column(rows, ROLE_GEOMETRY, status, error));
     return take_shape(rows, &rows->shape, text_of(""), error);
 }
 
 static Status take_coordinates(Rows *rows, Text lat, Text lon, Error *error) {
-    const bool is_one_cell = has_role(rows, ROLE_POSITION);
-    if (is_missing(lat) && is_missing(lon))
-        return skip_without_fix(rows, error);
-    Point point;
-    point.time_us = TRAJDB_NO_TIME;
-    TRY(in_column(rows, is_one_cell ? ROLE_POSITION : ROLE_LAT, degrees_parse(lat, "ns", &point.lat, error),
-                  error));
-    if (is_ais_no_fix(point.lat))
-        return skip_without_fix(rows, error);
-    TRY(in_column(rows, is_one_cell ? ROLE_POSITION : ROLE_LON, degrees_parse(lon, "ew", &point.lon, error),
-                  error));
-    return take_point(rows, &point, error);
+    Point point = {.time_us = TRAJDB_NO_TIME};
+    bool has_fix = false;
+    TRY(row_position(rows, lat, lon, &point, &has_fix, error));
+    return has_fix ? take_point(rows, &point, error) : skip_without_fix(rows, error);
 }
 
-void rows_suggest_swap(const Rows *rows) {
-    rows->intake->file.swap_remedy = has_role(rows, ROLE_GEOMETRY)   ? " A geometry has the longitude first"
-                                     : has_role(rows, ROLE_POSITION) ? " A position has the latitude first"
-                                     : rows->options->columns        ? " (--columns)"
-                                                                     : " (--lat, --lon)";
+static Status read_heading(Rows *rows, Heading heading, Error *error) {
+    TRY(row_positions_read_heading(rows, heading, error));
+    return row_times_read_heading(rows, heading, error);
+}
+
+Status rows_read_header(Rows *rows, Error *error) {
+    if (rows->is_table)
+        rows->intake->file.swap_remedy = has_role(rows, ROLE_GEOMETRY) ? " A geometry has the longitude first"
+                                         : has_role(rows, ROLE_POSITION)
+                                             ? " A position has the latitude first"
+                                         : rows->options->columns ? " (--columns)"
+                                                                  : " (--lat, --lon)";
+    return read_heading(rows, (Heading){NULL, 0}, error);
+}
+
+Status rows_read_units(Rows *rows, const Text *cells, size_t cell_count, Error *error) {
+    TRY(intake_note(rows->intake, "the first row has no digits in its position, and was taken for units",
+                    error));
+    return read_heading(rows, (Heading){cells, cell_count}, error);
 }
 
 bool rows_are_units(Rows *rows, const Text *cells, size_t cell_count) {
@@ -282,15 +254,8 @@ Status rows_take(Rows *rows, const Text *cells, uint64_t line, Error *error) {
 
 // ---- The whole file ----
 
-// Refuses times that may well mean something other than what they were read as.
-static Status check_times(const Rows *rows, Error *error) {
+static Status require_one_mover(const Rows *rows, Error *error) {
     const FileIntake *file = &rows->intake->file;
-    const unsigned spellings = file->times.spellings;
-    if (rows->time_of_day_line > 0 && spellings != 0)
-        return source_refuse(file->source, rows->time_of_day_line,
-                             "the time has no date, though later ones do; add it, or use --time none", error);
-    if (times_are_small(spellings))
-        TRY(intake_check_small_times(rows->intake, file->first_point, file->source->name, error));
     if (!file->names_points || rows->options->id)
         return TRAJDB_OK;
     const TimeTrend trend = builder_time_trend(&rows->intake->builder, file->first_point);
@@ -302,6 +267,31 @@ static Status check_times(const Rows *rows, Error *error) {
     return TRAJDB_OK;
 }
 
+// A format with fixed columns has options of its own, and uses none of the user's.
+static void count_option_uses(const Rows *rows) {
+    if (rows->options == rows->intake->options)
+        rows->intake->option_uses |= USES_PROPERTIES | (rows->is_table ? USES_POSITION : 0) |
+                                     (has_role(rows, ROLE_HEMISPHERE) ? USES_HEMISPHERE : 0) |
+                                     (rows->times.were_read ? USES_TIME_COLUMN | USES_TIME_RULES : 0) |
+                                     (rows->times.were_line_starts ? USES_INTERVAL : 0);
+}
+
+// Only what was read counts as used.
+static void drop_idle_roles(Rows *rows) {
+    RoleColumns *roles = rows->columns.roles;
+    if (rows->times.time_of_day_line > 0 || !rows->times.were_read)
+        roles[ROLE_TIME].count = 0;
+    if (rows->point_count == 0)
+        roles[ROLE_ID] = rows->had_own_ids ? (RoleColumns){0} : roles[ROLE_LINE_ID];
+    else if (!rows->had_point_ids)
+        roles[ROLE_ID].count = 0;
+    if (!rows->had_orders)
+        roles[ROLE_ORDER].count = 0;
+    if (!rows->times.used_zone_column)
+        roles[ROLE_ZONE].count = 0;
+    roles[ROLE_LINE_ID].count = roles[ROLE_SYSTEM].count = 0;
+}
+
 static Status note_if(Rows *rows, bool applies, const char *note, Error *error) {
     return applies ? intake_note(rows->intake, note, error) : TRAJDB_OK;
 }
@@ -309,12 +299,8 @@ static Status note_if(Rows *rows, bool applies, const char *note, Error *error) 
 static Status give_notes(Rows *rows, Error *error) {
     Columns *columns = &rows->columns;
     Intake *intake = rows->intake;
-    // Only what was read counts as used.
-    if (rows->time_of_day_line > 0 || !rows->had_points)
-        columns->roles[ROLE_TIME].count = 0;
-    if (!rows->had_points)
-        columns->roles[ROLE_ID] = rows->had_own_ids ? (RoleColumns){0} : columns->roles[ROLE_LINE_ID];
-    columns->roles[ROLE_LINE_ID].count = 0;
+    TRY(row_times_give_notes(rows, error));
+    drop_idle_roles(rows);
     TRY(columns_describe(columns, &rows->note, error));
     TRY(note_if(rows, rows->note.items[0] != '\0', rows->note.items, error));
     TRY(note_if(rows, intake->file.names_points && !rows->options->id,
@@ -323,12 +309,9 @@ static Status give_notes(Rows *rows, Error *error) {
                 error));
     TRY(note_if(rows, rows->had_own_ids, "lines have their features' own ids; --id takes a property instead",
                 error));
-    TRY(note_if(rows, times_are_small(intake->file.times.spellings),
-                "the times are small numbers, and were read as seconds since 1970", error));
     TRY(note_if(rows, rows->had_unnamed_lines, "lines with no id are named after the file", error));
-    TRY(note_if(rows, columns->time_is_ambiguous && rows->had_points,
-                "several columns could be the time, so none was used; choose one with --time", error));
-    TRY(note_if(rows, rows->time_of_day_line > 0, "the times have no dates and were ignored", error));
+    TRY(note_if(rows, rows->had_spelled_gaps,
+                "cells such as NA and NULL were read as empty; quoted, they stay text", error));
     while (rows->column_has_text.count < strings_count(&columns->names))
         TRY(ARRAY_PUSH(rows->column_has_text, false, error));
     intake->text_candidates.count = 0;
@@ -340,7 +323,11 @@ Status rows_finish(Rows *rows, Error *error) {
     TRY(intake_end_file(intake, error));
     if (builder_point_count(&intake->builder) == intake->file.first_point)
         return TRAJDB_OK;
-    TRY(check_times(rows, error));
+    TRY(row_doubts_finish(rows, error));
+    TRY(row_times_check(rows, error));
+    TRY(require_one_mover(rows, error));
+    TRY(row_positions_finish(rows, error));
+    count_option_uses(rows);
     if (rows->columns.text_is_category && !rows->category_has_words) {
         rows->columns.roles[ROLE_TEXT].count = 0;
         TRY(builder_drop_text(&intake->builder, intake->file.first_point, error));
@@ -354,5 +341,6 @@ void rows_free(Rows *rows) {
     for (Role role = 0; role < ROLE_COUNT; role++)
         ARRAY_FREE(rows->joined[role]);
     ARRAY_FREE(rows->note);
+    row_doubts_free(rows);
     ARRAY_FREE(rows->column_has_text);
 }

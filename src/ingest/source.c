@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ingest/signatures.h"
+
 enum { PIECE_BYTES = 64 << 10 };
 
 static const struct {
@@ -42,7 +44,7 @@ static Status read_some(Source *source, size_t length, Error *error) {
     return TRAJDB_OK;
 }
 
-static Status filter_some(const Source *source, Stream *stream, size_t length, Error *error) {
+static Status filter_some(Source *source, Stream *stream, size_t length, Error *error) {
     Stream *before = stream - 1;
     const Text in = stream_unread(before);
     char *out = stream->window.items + stream->window.count;
@@ -54,13 +56,12 @@ static Status filter_some(const Source *source, Stream *stream, size_t length, E
     }
     before->consumed += in.length - flow.in.length;
     stream->window.count += (size_t)(flow.out - out);
-    if (flow.out > out || flow.in.length < in.length)
+    if (flow.out > out || flow.in.length < in.length) {
         stream->may_end = flow.may_end;
-    else if (before->ended && !stream->may_end)
-        return FAIL(error, TRAJDB_BAD_INPUT, "%s: the compressed data is cut short; get the whole file",
-                    source->name);
-    else
+    } else {
         stream->ended = before->ended;
+        source->is_cut_short |= before->ended && !stream->may_end;
+    }
     return TRAJDB_OK;
 }
 
@@ -108,6 +109,11 @@ Status source_open(Source *source, const char *path, const char *encoding, Monit
             TRY(add_filter(source, PACKINGS[i].filter, error));
     TRY(source_fill(source, PIECE_BYTES, error));
     start = source_unread(source);
+    const BinaryFormat *binary = binary_format_of(start);
+    source->is_binary = binary != NULL;
+    if (binary)
+        return FAIL(error, TRAJDB_BAD_INPUT, "%s is %s, which trajdb does not read; %s", source->name,
+                    binary->name, binary->remedy);
     if (encoding && text_take_prefix(&start, "\uFEFF") && !text_is(text_of(encoding), "utf-8") &&
         !text_is(text_of(encoding), "utf8"))
         return source_refuse(source, 1, "the file is marked as UTF-8; leave out --encoding", error);
@@ -144,6 +150,22 @@ bool source_lacks_ahead(const Source *source, const char *wanted, size_t length)
     return true;
 }
 
+Status source_require_whole(const Source *source, Error *error) {
+    if (source->is_cut_short)
+        return FAIL(error, TRAJDB_BAD_INPUT, "%s: the compressed data is cut short; get the whole file",
+                    source->name);
+    return TRAJDB_OK;
+}
+
+// UTF-16 has a byte-order mark, or else a NUL beside each ASCII character.
+static bool looks_like_utf16(Text text) {
+    size_t nuls = 0;
+    const size_t length = MIN(text.length, 32);
+    for (size_t i = 0; i < length; i++)
+        nuls += text.bytes[i] == '\0' && i > 0 && text.bytes[i - 1] != '\0';
+    return text_take_prefix(&text, "\xFF\xFE") || text_take_prefix(&text, "\xFE\xFF") || 3 * nuls > length;
+}
+
 Status source_require_text(const Source *source, Text text, uint64_t line, Error *error) {
     const size_t valid = text_valid_length(text);
     if (valid == text.length)
@@ -153,10 +175,11 @@ Status source_require_text(const Source *source, Text text, uint64_t line, Error
         error_set(error, TRAJDB_BAD_INPUT, "the text is not valid %s; name another --encoding",
                   source->encoding);
     else if (is_binary)
-        error_set(error, TRAJDB_BAD_INPUT,
-                  "this is not %s text; save a spreadsheet as CSV, unpack an archive, or "
-                  "for UTF-16 use --encoding utf-16",
-                  source->encoding ? source->encoding : "UTF-8");
+        error_set(error, TRAJDB_BAD_INPUT, "this is not %s text; %s",
+                  source->encoding ? source->encoding : "UTF-8",
+                  looks_like_utf16(text)
+                      ? "for UTF-16 use --encoding utf-16"
+                      : "it has a NUL byte, so convert it to CSV, GPX or GeoJSON, or get it again");
     else
         error_set(error, TRAJDB_BAD_INPUT,
                   "byte 0x%02X is not UTF-8; name the file's encoding, as in --encoding windows-1252",

@@ -27,6 +27,8 @@ typedef struct Source {
     Monitor *monitor;
     uint64_t size; // 0 if not known
     uint64_t bytes_read;
+    bool is_cut_short; // its packed data ended early, and so did the text
+    bool is_binary;    // source_open has refused it for that
     Stream streams[3];
     Stream *text; // the last in use
 } Source;
@@ -61,6 +63,9 @@ static inline bool source_ended(const Source *source) {
 static inline void source_consume_to(Source *source, const char *position) {
     source->text->consumed = (size_t)(position - source->text->window.items);
 }
+
+// Fails if the source `is_cut_short`.
+Status source_require_whole(const Source *source, Error *error);
 
 // Fails unless `text`, which starts on `line`, is UTF-8 with no NUL.
 Status source_require_text(const Source *source, Text text, uint64_t line, Error *error);

@@ -2,12 +2,14 @@
 #include "ingest/formats.h"
 #include "ingest/header.h"
 #include "ingest/rows.h"
+#include "ingest/stray_quotes.h"
 
 typedef struct Table {
     Source *source;
     TableLayout layout;
     CsvRecord record;
     Rows rows;
+    Bytes preamble;     // the lines before the first point's, which come again where files have been joined
     size_t valid_bytes; // from the next record on, that are known to be text
 } Table;
 
@@ -47,41 +49,112 @@ static Status require_text(Table *table, uint64_t line, Error *error) {
     return TRAJDB_OK;
 }
 
+// As far as the source has been read ahead. row_doubts.c watches the rest.
+static Status id_is_always_empty(Table *table, bool *is_empty, Error *error) {
+    CsvRecord *record = &table->record;
+    const uint32_t column = table->rows.columns.roles[ROLE_ID].columns[0];
+    Text rest = source_unread(table->source);
+    for (*is_empty = false; rest.length > 0; rest = text_between(text_end(record->raw), text_end(rest))) {
+        TRY(csv_parse(record, rest, source_ended(table->source), table->layout.separator, error));
+        if (record->shape != CSV_WHOLE)
+            break;
+        *is_empty =
+            column >= record->cells.count || rows_cell_is_empty(&table->rows, record->cells.items[column]);
+        if (!*is_empty)
+            break;
+    }
+    return TRAJDB_OK;
+}
+
+static Status read_header(Table *table, Error *error) {
+    Rows *rows = &table->rows;
+    const TableLayout *layout = &table->layout;
+    const Status found =
+        header_read(table->source, rows->options, &table->record, &table->layout, &rows->columns, error);
+    if (found == TRAJDB_BAD_INPUT)
+        TRY(source_require_whole(table->source, error));
+    rows->intake->file.is_foreign = layout->has_no_header;
+    TRY(found);
+    TRY(bytes_append(&table->preamble, layout->preamble.bytes, layout->preamble.length, error));
+    for (bool is_empty = !rows->options->id && !rows->options->columns;
+         is_empty && rows->columns.roles[ROLE_ID].count > 0;) {
+        TRY(id_is_always_empty(table, &is_empty, error));
+        if (is_empty)
+            TRY(columns_pass_over_id(&rows->columns, error));
+    }
+    return rows_read_header(rows, error);
+}
+
+static bool repeats_the_preamble(const Table *table) {
+    const CsvRecord *record = &table->record;
+    Text raw = record->raw;
+    text_take_prefix(&raw, "\uFEFF");
+    const Text line = text_take_line(&raw);
+    for (Text rest = {table->preamble.items, table->preamble.count}; rest.length > 0;)
+        if (text_equal(text_take_line(&rest), line))
+            return true;
+    return columns_match_header(&table->rows.columns, record->cells.items, record->cells.count);
+}
+
+// For a row that has failed. It may be the start of another file that was joined to this one.
+static Status take_bad_row(Table *table, uint64_t line, Error *error) {
+    Intake *intake = table->rows.intake;
+    const CsvRecord *record = &table->record;
+    if (error->status != TRAJDB_BAD_INPUT || intake->has_failed)
+        return error->status;
+    if (repeats_the_preamble(table))
+        return intake_note(intake, "the header comes again further down, and was skipped there", error);
+    bool is_a_header = names_a_position(record->cells.items, record->cells.count, table->rows.options);
+    for (size_t i = 0; is_a_header && i < record->cells.count; i++)
+        is_a_header = record->cells.items[i].length == 0 || !is_digit(record->cells.items[i].bytes[0]);
+    if (!is_a_header)
+        return intake_bad_row(intake, line, error);
+    return source_refuse(table->source, line,
+                         "another header starts here, with other columns; put the tables in separate files",
+                         error);
+}
+
 static Status read_table(Table *table, Error *error) {
     Rows *rows = &table->rows;
-    FileIntake *file = &rows->intake->file;
     CsvRecord *record = &table->record;
-    const Status found =
-        header_read(table->source, rows->options, record, &table->layout, &rows->columns, error);
-    file->is_foreign = table->layout.has_no_header;
-    TRY(found);
-    rows_suggest_swap(rows);
+    TRY(read_header(table, error));
     bool is_first = true;
     for (uint64_t line = table->layout.first_line;; line += record->line_count) {
         TRY(csv_read(record, table->source, table->layout.separator, line, error));
         if (record->raw.length == 0)
-            return rows_finish(rows, error);
+            break;
         TRY(require_text(table, line, error));
         if (is_blank(record))
             continue;
+        if (record->has_line_in_a_cell &&
+            quotes_swallow_rows(record, table->layout.separator, &rows->columns))
+            return source_refuse(
+                table->source, line,
+                "a quote opens here and takes in later lines that look like rows; remove or double a "
+                "stray quote, or if those lines are text, quote another cell of this row too",
+                error);
         if (is_first && record->shape == CSV_WHOLE &&
-            rows_are_units(rows, record->cells.items, record->cells.count))
-            TRY(intake_note(rows->intake,
-                            "the first row has no digits in its position, and was taken for units", error));
-        else if (check_shape(table, error) != TRAJDB_OK ||
-                 rows_take(rows, record->cells.items, line, error) != TRAJDB_OK)
-            TRY(intake_bad_row(rows->intake, line, error));
+            rows_are_units(rows, record->cells.items, record->cells.count)) {
+            TRY(rows_read_units(rows, record->cells.items, record->cells.count, error));
+            TRY(bytes_append(&table->preamble, record->raw.bytes, record->raw.length, error));
+        } else if (check_shape(table, error) != TRAJDB_OK ||
+                   rows_take(rows, record->cells.items, line, error) != TRAJDB_OK) {
+            TRY(take_bad_row(table, line, error));
+        }
         is_first = false;
     }
+    TRY(source_require_whole(table->source, error));
+    return rows_finish(rows, error);
 }
 
 Status table_read_as(Intake *intake, Source *source, const trajdb_ingest_options *options,
                      uint64_t first_line, Error *error) {
     Table table = {.source = source,
                    .layout.first_line = first_line,
-                   .rows = {.intake = intake, .options = options, .is_table = true, .has_guards = true}};
+                   .rows = {.intake = intake, .options = options, .is_table = true, .record = &table.record}};
     const Status status = read_table(&table, error);
     csv_free(&table.record);
+    ARRAY_FREE(table.preamble);
     rows_free(&table.rows);
     return status;
 }

@@ -7,8 +7,7 @@
 #include "base/calendar.h"
 #include "base/number.h"
 
-#define SMALL_NUMBER_LIMIT 1e8
-#define MILLISECONDS_FROM 1e11
+#define SMALL_NUMBER_LIMIT_US (100000000 * SECOND_US)
 
 static bool take_char(Text *text, char expected) {
     const bool found = text->length > 0 && ascii_lower(text->bytes[0]) == expected;
@@ -75,7 +74,7 @@ static bool take_optional_part(Text *text, int *value, bool *found) {
 }
 
 static bool take_clock(Text *text, struct tm *parts, int64_t *fraction_us) {
-    const size_t fewest_hour_digits = text->length > 1 && !is_digit(text->bytes[1]) ? 1 : 2;
+    const size_t fewest_hour_digits = text->length > 1 && is_digit(text->bytes[1]) ? 2 : 1;
     bool has_seconds = false;
     bool has_minutes = false;
     if (!take_number(text, fewest_hour_digits, 2, &parts->tm_hour) ||
@@ -116,13 +115,18 @@ static bool take_half_of_day(Text *text, struct tm *parts) {
     return is_before_noon ? hour <= 12 : hour >= 1 && hour <= 23;
 }
 
+// Sets `tm_zone` if there is a zone.
 static bool take_zone(Text *text, struct tm *parts) {
     skip_gap(text);
-    if (text->length == 0 || take_char(text, 'z'))
+    if (text->length == 0)
         return true;
-    const bool is_named = text_take_word(text, "utc") || text_take_word(text, "gmt");
-    const bool west = take_char(text, '-') || text_take_prefix(text, "\u2212");
-    if (!west && !take_char(text, '+'))
+    const bool is_zulu = take_char(text, 'z');
+    const bool is_named = !is_zulu && (text_take_word(text, "utc") || text_take_word(text, "gmt"));
+    const bool west = !is_zulu && (take_char(text, '-') || text_take_prefix(text, "\u2212"));
+    const bool has_offset = west || (!is_zulu && take_char(text, '+'));
+    if (is_zulu || is_named || has_offset)
+        parts->tm_zone = "given";
+    if (!has_offset)
         return true;
     int hours = 0;
     int minutes = 0;
@@ -161,15 +165,20 @@ static bool finish(const struct tm *parts, int64_t fraction_us, int64_t *time_us
 
 // ---- Dates ----
 
-static bool read_iso(Text text, int64_t *time_us) {
+static bool read_iso(Text text, SpelledTime *time) {
     struct tm parts = {0};
     int64_t fraction_us = 0;
-    return take_date(&text, &parts) && take_rest_of_day(&text, &parts, &fraction_us) && text.length == 0 &&
-           finish(&parts, fraction_us, time_us);
+    if (!take_date(&text, &parts) || !take_rest_of_day(&text, &parts, &fraction_us) || text.length > 0)
+        return false;
+    time->has_zone = parts.tm_zone != NULL;
+    return finish(&parts, fraction_us, &time->us);
 }
 
 bool time_parse_iso(Text text, int64_t *time_us) {
-    return text.length > 4 && text.bytes[4] == '-' && read_iso(text, time_us) && time_in_range(*time_us);
+    SpelledTime time = {0};
+    const bool is_iso = text.length > 4 && text.bytes[4] == '-' && read_iso(text, &time);
+    *time_us = time.us;
+    return is_iso && time_in_range(time.us);
 }
 
 // Takes one of the English names, or at least three letters of it, and returns its number from 1; or 0.
@@ -248,6 +257,7 @@ static bool read_written(Text text, SpelledTime *time) {
             !take_zone(&text, &parts))
             return false;
         skip_gap(&text);
+        time->has_zone = parts.tm_zone != NULL;
         return take_date_part(&text, &c, true) && text.length == 0 &&
                read_as(parts, c, a, b, fraction_us, &time->us);
     }
@@ -255,6 +265,7 @@ static bool read_written(Text text, SpelledTime *time) {
         return false;
     if (a.digits > 0 && b.digits > 0 && a.mark != b.mark)
         return false;
+    time->has_zone = parts.tm_zone != NULL;
     if (a.digits == 4)
         return read_as(parts, a, b, c, fraction_us, &time->us);
     if (a.digits == 0)
@@ -282,40 +293,19 @@ static bool is_like_a_date(Text digits) {
            to_microseconds(&parts, &ignored);
 }
 
-static TimeSpelling spelling_of_number(Text text, double whole) {
-    return is_like_a_date(text)         ? TIME_NUMBER_LIKE_DATE
-           : whole < SMALL_NUMBER_LIMIT ? TIME_SMALL_NUMBER
-                                        : TIME_CLEAR;
+TimeSpelling time_spelling_of_number(Text text, int64_t time_us) {
+    return is_like_a_date(text)                     ? TIME_NUMBER_LIKE_DATE
+           : llabs(time_us) < SMALL_NUMBER_LIMIT_US ? TIME_SMALL_NUMBER
+                                                    : TIME_CLEAR;
 }
 
-static bool read_unix(Text text, int64_t *time_us, TimeSpelling *spelling) {
-    const int64_t too_large = INT64_C(1000000000000000); // out of range, and safe to multiply
-    const bool negative = take_char(&text, '-');
-    int64_t integer = 0;
-    const char *digits_end = text.bytes;
-    for (; digits_end < text_end(text) && is_digit(*digits_end); digits_end++)
-        integer = integer < too_large / 10 ? integer * 10 + (*digits_end - '0') : too_large;
-    if (digits_end == text.bytes || (digits_end < text_end(text) && *digits_end == '-'))
+static bool read_unix(Text text, SpelledTime *time) {
+    TimeCount count;
+    if (!time_count_read(text, &count))
         return false;
-    double whole = (double)integer;
-    if (digits_end == text_end(text)) {
-        *time_us = integer * (whole < MILLISECONDS_FROM ? SECOND_US : 1000) * (negative ? -1 : 1);
-        *spelling = spelling_of_number(text, whole);
-        return true;
-    }
-    // The fraction is read digit by digit where it can be: a double has too few for it.
-    Text rest = text_between(digits_end, text_end(text));
-    int64_t fraction_us = take_fraction(&rest, whole < MILLISECONDS_FROM ? SECOND_US : 1000);
-    if (rest.length > 0) {
-        fraction_us = 0;
-        if (number_scan(text.bytes, text_end(text), &whole) != text_end(text))
-            return false;
-    }
-    const int64_t unit_us = whole < MILLISECONDS_FROM ? SECOND_US : 1000;
-    whole = fmin(whole, (double)too_large);
-    *time_us = (int64_t)whole * unit_us + llrint((whole - floor(whole)) * (double)unit_us) + fraction_us;
-    *time_us = negative ? -*time_us : *time_us;
-    *spelling = spelling_of_number(text, whole);
+    time->us = time_count_to_us(count, unix_scale(time_count_unit(count)));
+    time->spelling = time_spelling_of_number(text, time->us);
+    time->has_zone = true;
     return true;
 }
 
@@ -353,41 +343,51 @@ static bool read_formatted(Text text, const char *format, int64_t *time_us) {
            finish(&parts, fraction_us, time_us);
 }
 
-Status time_format_check(const char *format, Error *error) {
-    if (format && strstr(format, "%Z"))
-        return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                    "--time-format: %%Z would ignore the zone; use %%z for offsets, or write UTC as it is");
-    if (format &&
-        !(strstr(format, "%I") || strstr(format, "%l")) != !(strstr(format, "%p") || strstr(format, "%P")))
-        return FAIL(
-            error, TRAJDB_BAD_ARGUMENT,
-            "--time-format: %%I and %%p go together, or AM and PM would be lost; for 24 hours use %%H");
-    return TRAJDB_OK;
+static bool pattern_has_zone(const char *pattern) {
+    Text end = text_of(pattern);
+    return strstr(pattern, "%z") || strstr(pattern, "%s") || strstr(pattern, "UTC") ||
+           strstr(pattern, "GMT") || text_take_suffix(&end, "Z");
 }
 
-Status time_parse(Text text, const char *format, SpelledTime *time, Error *error) {
-    *time = (SpelledTime){.spelling = TIME_CLEAR};
-    if (format) {
-        const bool is_unix = strcmp(format, "unix") == 0;
-        TimeSpelling ignored = TIME_CLEAR;
-        if (is_unix ? !read_unix(text, &time->us, &ignored) : !read_formatted(text, format, &time->us))
-            return FAIL(error, TRAJDB_BAD_INPUT,
-                        "time '%s' does not fit --time-format '%s' as a valid date with a year (%%Y has four "
-                        "digits, %%y two)",
-                        excerpt(text).string, format);
-    } else if (!read_unix(text, &time->us, &time->spelling) && !read_iso(text, &time->us) &&
-               !read_written(text, time)) {
+Status time_out_of_range(Text text, Error *error) {
+    return FAIL(error, TRAJDB_BAD_INPUT, "time '%s' is outside the years 0 to 9999", excerpt(text).string);
+}
+
+Status time_parse(Text text, const char *pattern, SpelledTime *time, Error *error) {
+    *time = (SpelledTime){.spelling = TIME_CLEAR, .has_zone = pattern && pattern_has_zone(pattern)};
+    if (pattern && !read_formatted(text, pattern, &time->us))
         return FAIL(error, TRAJDB_BAD_INPUT,
-                    "'%s' is not a valid time with a four-digit year, in UTC or with an offset; give its "
-                    "pattern with "
-                    "--time-format, as in '%%d/%%m/%%y %%H:%%M:%%S', or ignore it with --time none",
-                    excerpt(text).string);
+                    "time '%s' does not fit --time-format '%s' as a valid date with a year (%%Y has four "
+                    "digits, %%y two)",
+                    excerpt(text).string, pattern);
+    if (!pattern && !read_unix(text, time) && !read_iso(text, time) && !read_written(text, time))
+        return FAIL(
+            error, TRAJDB_BAD_INPUT,
+            "'%s' is not a valid time with a four-digit year, in UTC or with an offset; give its "
+            "pattern with --time-format, as in '%%d/%%m/%%y %%H:%%M:%%S', or ignore it with --time none",
+            excerpt(text).string);
+    return time_in_range(time->us) && time_in_range(time->day_first_us) ? TRAJDB_OK
+                                                                        : time_out_of_range(text, error);
+}
+
+bool time_parse_offset(Text text, int64_t *offset_us) {
+    struct tm parts = {0};
+    Text rest = text;
+    if (take_zone(&rest, &parts) && rest.length == 0 && parts.tm_zone &&
+        labs(parts.tm_gmtoff) <= 14 * 3600L) {
+        *offset_us = parts.tm_gmtoff * SECOND_US;
+        return true;
     }
-    if (!time_in_range(time->us) || !time_in_range(time->day_first_us))
-        return FAIL(error, TRAJDB_BAD_INPUT,
-                    "time '%s' is outside the years 0 to 9999; Unix times are seconds or milliseconds",
-                    excerpt(text).string);
-    return TRAJDB_OK;
+    // A signed number of hours, which may have a fraction.
+    double hours = 0;
+    (void)(text_take_word(&text, "utc") || text_take_word(&text, "gmt"));
+    text = text_trim(text);
+    if (text.length == 0 || !strchr("+-", text.bytes[0]) ||
+        number_scan(text.bytes, text_end(text), &hours) != text_end(text) || fabs(hours) > 14 ||
+        4 * hours != rint(4 * hours))
+        return false;
+    *offset_us = llrint(hours * 3600) * SECOND_US;
+    return true;
 }
 
 bool is_time_of_day(Text text) {
@@ -402,9 +402,9 @@ bool has_date_and_clock(Text text) {
     if (memchr(text.bytes, ':', MIN(text.length, 3)))
         return false;
     // A number of nine digits is no time of day, so it is Unix time.
-    if (read_unix(text, &time.us, &time.spelling))
+    if (read_unix(text, &time))
         return time.spelling == TIME_CLEAR && time.us >= INT64_C(240000000) * SECOND_US;
-    return memchr(text.bytes, ':', text.length) && (read_iso(text, &time.us) || read_written(text, &time));
+    return memchr(text.bytes, ':', text.length) && (read_iso(text, &time) || read_written(text, &time));
 }
 
 bool dates_disagree(Text a, Text b) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/text.h"
+#include "ingest/time_count.h"
 
 // How a time was written. A column of nothing but small or date-like numbers may not be Unix time at all.
 typedef enum TimeSpelling {
@@ -23,13 +23,21 @@ typedef struct SpelledTime {
     TimeSpelling spelling;
     int64_t us;           // for TIME_EITHER_ORDER, with the month first
     int64_t day_first_us; // only for that
+    bool has_zone;        // so it is not on some local clock
 } SpelledTime;
 
-// Fails for a pattern that strptime would accept and then misread.
-Status time_format_check(const char *format, Error *error);
+// Reads any spelling of docs/input.md; or, if `pattern` is not NULL, that strptime pattern alone. A number is
+// Unix time in the unit that its size suggests.
+Status time_parse(Text text, const char *pattern, SpelledTime *time, Error *error);
 
-// Reads any spelling of docs/input.md; or, if `format` is not NULL, that strptime pattern or "unix" alone.
-Status time_parse(Text text, const char *format, SpelledTime *time, Error *error);
+// Of a number that was read as this time.
+TimeSpelling time_spelling_of_number(Text text, int64_t time_us);
+
+// Fails with a message that says so.
+Status time_out_of_range(Text text, Error *error);
+
+// Reads Z, UTC, +02:00, -0330, GMT+2 or UTC+5.5 as the time by which clocks are ahead of UTC.
+bool time_parse_offset(Text text, int64_t *offset_us);
 
 // Only a date that starts with its year and a dash, and any time of day.
 bool time_parse_iso(Text text, int64_t *time_us);

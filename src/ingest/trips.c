@@ -1,6 +1,5 @@
 #include "ingest/trips.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -20,8 +19,8 @@ Status trips_check_options(const trajdb_ingest_options *options, Error *error) {
     if (options->split_every && period_named(options->split_every) == PERIOD_NONE)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "--split-every takes day, week, month or year, not '%s'",
                     excerpt(text_of(options->split_every)).string);
-    if (options->split_gap_us < 0)
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "split_gap_us must not be negative");
+    if (options->split_gap_us < 0 || options->interval_us < 0)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "split_gap_us and interval_us must not be negative");
     return TRAJDB_OK;
 }
 
@@ -38,6 +37,7 @@ typedef struct Cutter {
     TrackSet *set;
     const trajdb_ingest_options *options;
     Period period;
+    int64_t calendar_offset_us;
     bool splits;
     TrackSet trips; // only its ids and tracks
     size_t points_kept;
@@ -46,7 +46,8 @@ typedef struct Cutter {
 
 static bool cuts_between(const Cutter *cutter, int64_t before_us, int64_t after_us) {
     const int64_t gap_us = cutter->options->split_gap_us;
-    const int64_t days[] = {divide_down(before_us, DAY_US), divide_down(after_us, DAY_US)};
+    const int64_t days[] = {divide_down(before_us + cutter->calendar_offset_us, DAY_US),
+                            divide_down(after_us + cutter->calendar_offset_us, DAY_US)};
     return (gap_us > 0 && after_us - before_us > gap_us) ||
            (cutter->period != PERIOD_NONE && days[0] != days[1] &&
             period_number(days[0], cutter->period) != period_number(days[1], cutter->period));
@@ -103,9 +104,6 @@ static Status cut_tracks(Cutter *cutter, Error *error) {
     TrackSet *set = cutter->set;
     for (size_t number = 0; number < set->tracks.count; number++)
         TRY(cut_track(cutter, number, error));
-    if (cutter->points_kept == 0)
-        return FAIL(error, TRAJDB_BAD_INPUT, "no trajectory has %" PRIu64 " points; lower --min-points",
-                    cutter->options->min_points);
     const TrackSet uncut = *set;
     set->ids = cutter->trips.ids;
     set->tracks = cutter->trips.tracks;
@@ -114,9 +112,12 @@ static Status cut_tracks(Cutter *cutter, Error *error) {
     return TRAJDB_OK;
 }
 
-Status trips_make(TrackSet *set, const trajdb_ingest_options *options, trajdb_ingest_report *report,
-                  Error *error) {
-    Cutter cutter = {.set = set, .options = options, .period = period_named(options->split_every)};
+Status trips_make(TrackSet *set, const trajdb_ingest_options *options, int64_t calendar_offset_us,
+                  trajdb_ingest_report *report, Error *error) {
+    Cutter cutter = {.set = set,
+                     .options = options,
+                     .period = period_named(options->split_every),
+                     .calendar_offset_us = calendar_offset_us};
     cutter.splits = options->split_gap_us > 0 || cutter.period != PERIOD_NONE;
     if (!cutter.splits && options->min_points <= 1)
         return TRAJDB_OK;

@@ -5,6 +5,7 @@
 
 Status trips_check_options(const trajdb_ingest_options *options, Error *error);
 
-// The set is as builder_order leaves it, and stays so.
-Status trips_make(TrackSet *set, const trajdb_ingest_options *options, trajdb_ingest_report *report,
-                  Error *error);
+// The set is as builder_order leaves it, and stays so; it may end up empty. The calendar's days begin
+// `calendar_offset_us` before those of UTC.
+Status trips_make(TrackSet *set, const trajdb_ingest_options *options, int64_t calendar_offset_us,
+                  trajdb_ingest_report *report, Error *error);

@@ -19,8 +19,7 @@ static bool allocate(void *pointer, Py_ssize_t count, size_t size) {
     return memory != NULL;
 }
 
-// What C cannot hold becomes bytes that are not UTF-8, which the library refuses, with their place, if it
-// uses them.
+// What C cannot hold becomes a bad cell, which the library refuses, with its place, if it uses the cell.
 static bool read_string(PyObject *item, const char **string) {
     Py_ssize_t length = 0;
     if (PyBytes_Check(item)) {
@@ -33,7 +32,7 @@ static bool read_string(PyObject *item, const char **string) {
         return false;
     if (item != Py_None && (!*string || strlen(*string) != (size_t)length)) {
         PyErr_Clear();
-        *string = "(text with a NUL or half a character)\xFF";
+        *string = TRAJDB_BAD_CELL "the text has a NUL, or half a character";
     }
     return true;
 }
@@ -110,15 +109,17 @@ static int read_ingest_options(PyObject *dict, trajdb_ingest_options *options) {
     static const char *const NAMES[] = {"id",       "lat",         "lon",       "position",   "geometry",
                                         "time",     "keywords",    "text",      "columns",    "time_format",
                                         "encoding", "split_every", "split_gap", "min_points", "threads",
-                                        "skip_bad", "skip_zero",   "replace",   "append",     NULL};
+                                        "skip_bad", "skip_zero",   "replace",   "append",     "hemisphere",
+                                        "order",    "timezone",    "interval",  NULL};
     *options = (trajdb_ingest_options)TRAJDB_INGEST_OPTIONS_INIT;
-    const char *split_gap = NULL;
+    const char *split_gap = NULL, *interval = NULL;
     int skip_bad = 0, skip_zero = 0, replace = 0, append = 0;
-    if (!PARSE_DICT(dict, "|sssssssssssssKIpppp", NAMES, &options->id, &options->lat, &options->lon,
+    if (!PARSE_DICT(dict, "|sssssssssssssKIppppssss", NAMES, &options->id, &options->lat, &options->lon,
                     &options->position, &options->geometry, &options->time, &options->keywords,
                     &options->text, &options->columns, &options->time_format, &options->encoding,
                     &options->split_every, &split_gap, &options->min_points, &options->threads, &skip_bad,
-                    &skip_zero, &replace, &append))
+                    &skip_zero, &replace, &append, &options->hemisphere, &options->order, &options->timezone,
+                    &interval))
         return 0;
     options->skip_bad = skip_bad;
     options->skip_zero = skip_zero;
@@ -126,8 +127,9 @@ static int read_ingest_options(PyObject *dict, trajdb_ingest_options *options) {
                          : append ? TRAJDB_IF_STORED_APPEND
                                   : TRAJDB_IF_STORED_FAIL;
     trajdb_error error;
-    return split_gap && trajdb_parse_duration(split_gap, &options->split_gap_us, &error) ? raise_error(&error)
-                                                                                         : 1;
+    const bool failed = (split_gap && trajdb_parse_duration(split_gap, &options->split_gap_us, &error)) ||
+                        (interval && trajdb_parse_duration(interval, &options->interval_us, &error));
+    return failed ? raise_error(&error) : 1;
 }
 
 // ---- Tables ----
@@ -150,11 +152,14 @@ static int read_column(PyObject *tuple, trajdb_column *column, size_t *row_count
     return is_read;
 }
 
-static int read_table(PyObject *tuple, trajdb_table *table) {
+static int read_table(PyObject *pair, trajdb_table *table) {
+    PyObject *tuple = NULL;
+    const char *usual_time = NULL;
     trajdb_column *columns = NULL;
-    if (!allocate((void *)&columns, PyTuple_Size(tuple), sizeof *columns))
+    if (!PyArg_ParseTuple(pair, "Oz", &tuple, &usual_time) ||
+        !allocate((void *)&columns, PyTuple_Size(tuple), sizeof *columns))
         return 0;
-    *table = (trajdb_table){sizeof *table, "DataFrame", columns, (size_t)PyTuple_Size(tuple), 0};
+    *table = (trajdb_table){sizeof *table, "DataFrame", columns, (size_t)PyTuple_Size(tuple), 0, usual_time};
     for (size_t i = 0; i < table->column_count; i++) {
         size_t row_count = 0;
         if (!read_column(PyTuple_GetItem(tuple, (Py_ssize_t)i), &columns[i], &row_count))

@@ -35,8 +35,8 @@ typedef struct QueryOptions {
 int read_query_options(PyObject *dict, void *result);
 void query_options_free(QueryOptions *options);
 
-// From (paths, columns, options), where one of the first two is None. A column is (name, type, values), and
-// its values a tuple for text and otherwise bytes.
+// From (paths, table, options), where one of the first two is None. A table is (columns, usual_time). A
+// column is (name, type, values), and its values a tuple for text and otherwise bytes.
 typedef struct Source {
     Strings paths;
     trajdb_table table; // with a size of 0 if there is none

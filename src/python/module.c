@@ -58,10 +58,11 @@ static PyObject *ingest(Call *call) {
                                     &report, &call->error));
     if (!succeeded(call->status, &call->error))
         return NULL;
-    return Py_BuildValue("KKKKKKKKKK", report.trajectories_added, report.trajectories_replaced,
+    return Py_BuildValue("KKKKKKKKKKKK", report.trajectories_added, report.trajectories_replaced,
                          report.trajectories_extended, report.points_added, report.trajectories_unchanged,
                          report.rows_without_fix, report.rows_bad, report.rows_at_zero,
-                         report.trajectories_too_short, report.files_skipped);
+                         report.trajectories_too_short, report.files_skipped, report.files_broken,
+                         report.trajectories_reordered);
 }
 
 static PyObject *delete_ids(Call *call) {

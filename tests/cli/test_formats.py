@@ -183,12 +183,12 @@ def test_geolife(trajdb):
 
 
 BAD_FILES = {
-    "cut.gpx": (GPX[:-30].encode("latin-1"), "cut short"),
+    "cut.gpx": (GPX[:200].encode("latin-1"), "cut short"),
     "mismatched.gpx": ("<gpx>\n<trk></rte></gpx>", ":2: malformed XML"),
     "latin.gpx": (b"<gpx>\n<name>\xe9 </name></gpx>", "--encoding"),
     "places.kml": ("<kml></kml>", "<kml>, not GPX"),
     "deep.gpx": ("<gpx>" + "<a>" * 100, "limit of 100 levels"),
-    "cut.geojson": (json.dumps(TIMED_LINES["coordTimes"])[:-3], "cut short"),
+    "cut.geojson": (json.dumps(TIMED_LINES["coordTimes"])[:-60], "cut short"),
     "malformed.json": ('{\n"type": Feature}', ":2: malformed JSON"),
     "latin.json": (b'{\n"type": "\xe9"}', ":2: byte 0xE9"),
     "records.json": ([{"lat": 1, "lon": 2}], "not GeoJSON"),

@@ -70,7 +70,7 @@ def test_an_empty_geometry_is_no_fix(trajdb, cell):
         ("LINESTRING (2 1, 4)", "does not fit a geometry"),
         ("LINESTRING (2,5 1,5)", "does not fit a geometry"),
         ("POINT (1 2) x", "'x' does not fit"),
-        ("SRID=3857;POINT (1 2)", "SRID 3857 is not in degrees"),
+        ("SRID=3857;POINT (1 2)", "in SRID 3857, not in WGS 84 degrees"),
         ("LINESTRING (2 1, 39.9 116.3)", "swapped? A geometry has the longitude first"),
         ("LINESTRING (2 1, 583000 4507000)", "projected metres"),
     ],

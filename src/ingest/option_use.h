@@ -1,0 +1,22 @@
+// An option for reading that no file has a use for is refused, since the user expects an effect from it.
+#pragma once
+
+#include "base/error.h"
+
+// Bits, which the readers set as they go.
+typedef enum OptionUse {
+    USES_PROPERTIES = 1 << 0, // --id, --keywords, --text and --order
+    USES_POSITION = 1 << 1,   // --lat, --lon, --position, --geometry and --columns
+    USES_HEMISPHERE = 1 << 2,
+    USES_TIME_COLUMN = 1 << 3,
+    USES_TIME_RULES = 1 << 4, // --time-format and --timezone
+    USES_INTERVAL = 1 << 5,
+} OptionUse;
+
+// Whether the option is given, and is not "none".
+bool option_names_columns(const char *option);
+
+bool option_is_none(const char *option);
+
+// `uses` has the bits of all the files of a command.
+Status options_check_use(const trajdb_ingest_options *options, unsigned uses, Error *error);
