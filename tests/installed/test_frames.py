@@ -7,6 +7,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 import shapely
 import trajdb
 
@@ -41,6 +42,13 @@ def with_points(table, crs="EPSG:4326"):
     return gpd.GeoDataFrame(
         table.drop(columns=["lat", "lon"]), geometry=gpd.points_from_xy(table.lon, table.lat), crs=crs
     )
+
+
+def with_cells(*values, column="keywords"):
+    cells = np.empty(len(values), object)
+    for row, value in enumerate(values):
+        cells[row] = value
+    return pd.DataFrame({"id": [f"t{row}" for row in range(len(values))], "lat": 1, "lon": 2, column: cells})
 
 
 def through_parquet(table, read=pd.read_parquet, **options):
@@ -108,11 +116,73 @@ def test_text_is_verbatim_and_an_export_ingests_again():
     assert stored(first).equals(first)
 
 
-@pytest.mark.parametrize("weights", [{"x": 3, "y": 4, "z": np.nan}, [("x", 3.0), ("y", 4.0)]])
+@pytest.mark.parametrize(
+    "weights", [{"x": 3, "y": 4, "z": np.nan}, [("x", 3.0), ("y", 4.0)], pd.Series({"x": 3, "y": 4, "z": 0})]
+)
 def test_weights(weights):
     with trajdb.open("new.db") as db:
-        db.ingest(pd.DataFrame({"id": ["a", "b"], "lat": 1, "lon": 2, "keywords": [weights, {"x": 1}]}))
-        assert db.score("a", "b", alpha=0) == 2 * 3 / 5
+        db.ingest(with_cells(weights, {"x": 1}))
+        assert db.score("t0", "t1", alpha=0) == 2 * 3 / 5
+
+
+@pytest.mark.parametrize("kind", [scipy.sparse.csr_matrix, scipy.sparse.csr_array, scipy.sparse.lil_matrix])
+def test_sparse_rows_are_keyword_vectors(kind):
+    matrix = kind(np.array([[1, 0, 0, 0], [0, 0, 0, 1], [3, 0, 0, 4], [0, 0, 0, 0]]))
+    with trajdb.open("new.db") as db:
+        db.ingest(with_cells(*(matrix[row] for row in range(4))))
+        assert [db.score("t0", other, alpha=0) for other in ["t1", "t2", "t3"]] == [0, 2 * 3 / 5, 0]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "cause"),
+    [
+        ("keywords", np.array([1, 0, 0, 0]), "look like a dense vector"),
+        ("keywords", [3, 5, 1], "look like a dense vector"),
+        ("keywords", np.array([True, False]), "look like a dense vector"),
+        ("keywords", scipy.sparse.identity(3), "column 'keywords': a sparse matrix of shape \\(3, 3\\) is not one row"),
+        ("keywords", object(), "column 'keywords': the type object is not text"),
+        ("keywords", ["x", range(3)], "the type range is not text"),
+        ("text", np.array([1, 0, 0, 0]), "a list of numbers is not text"),
+        ("text", scipy.sparse.csr_matrix([[1, 0]]), "give the column as keywords"),
+        ("id", len, "column 'id': the type builtin_function_or_method"),
+    ],
+)
+def test_a_cell_that_has_no_words_is_a_bad_row(column, cell, cause):
+    table = with_cells("good", cell, column=column)
+    with pytest.raises(trajdb.InputError, match=f"DataFrame:2: .*{cause}"):
+        stored(table)
+    assert len(stored(table, skip_bad=True)) == 1
+
+
+def test_lists_of_numbers_are_still_positions():
+    assert stored(with_cells((1, 2), np.array([0.5, 1e-9]), column="position").drop(columns=["lat", "lon"]))[
+        "lon"
+    ].tolist() == [2, 1e-9]
+
+
+def test_a_frames_other_columns_change_its_meaning_as_a_files_do():
+    nine = pd.Timestamp("2024-05-01 09:00")
+    table = pd.DataFrame({"Time (UTC+2)": nine, "lat": [33.4], "N/S": "S", "lon": 70.6, "track_id": None})
+    assert stored(table).loc[0, "trajectory_id":"lat"].tolist() == [
+        "DataFrame",
+        pd.Timestamp("2024-05-01 07:00Z"),
+        -33.4,
+    ]
+    assert stored(frame()[:1], timezone="+01:00")["time"].item().hour == 9
+    assert stored(frame()[:1].assign(time=nine.tz_localize("UTC")), timezone="+01:00")["time"].item().hour == 9
+    with pytest.raises(trajdb.InputError, match="'collar_id' looks like one"):
+        stored(pd.DataFrame({"collar_id": [7] * 200 + [8], "lat": 1, "lon": 2}))
+
+
+def test_the_times_of_lines():
+    lines = gpd.GeoDataFrame({"begun": [pd.Timestamp("2024-05-01")]}, geometry=[shapely.LineString([(1, 2), (3, 4)])])
+    assert stored(lines)["time"].isna().all()
+    assert stored(lines, interval=datetime.timedelta(seconds=15))["time"].dt.second.tolist() == [0, 15]
+
+
+@pytest.mark.parametrize("empty", [frame()[:0], pd.DataFrame()])
+def test_an_empty_batch_to_append(db, empty):
+    assert db.ingest(empty, append=True).points_added == 0
 
 
 def test_options_and_the_report():
