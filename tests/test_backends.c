@@ -26,6 +26,7 @@ static Monitor monitor;
 static Pool *pool;
 static Backend *tested;  // NULL if this machine lacks it
 static Backend *cramped; // the same, with the least scratch that it accepts
+static Backend *hurried; // the same, under a watchdog that allows a launch one strip of one table
 static Backend *baseline;
 
 // ---- Sets that the generator does not make ----
@@ -334,6 +335,11 @@ static void run_case(void **state) {
         check_matrix(&trial, tested);
     if (cramped)
         cramped->ops->unload(cramped);
+    if (hurried) {
+        check_steps(&trial, hurried, baseline, test->looseness);
+        check_rankings(&trial, hurried, pruned, 4);
+        hurried->ops->unload(hurried);
+    }
     trial_free(&trial);
 }
 
@@ -355,10 +361,11 @@ static Status open_backends(const char *name) {
         TRY(gpu_backend_open((GpuRequest){0}, &tested, &test_error));
         TRY(gpu_backend_open((GpuRequest){.scratch_bytes = 2000, .always_streams = true}, &cramped,
                              &test_error));
+        TRY(gpu_backend_open((GpuRequest){.launch_cycles = 1000}, &hurried, &test_error));
     } else {
         TRY(cpu_backend_open(name, &tested, &test_error));
     }
-    Backend *all[] = {baseline, tested, cramped};
+    Backend *all[] = {baseline, tested, cramped, hurried};
     for (size_t i = 0; i < COUNT_OF(all) && all[i]; i++) {
         all[i]->pool = pool;
         all[i]->monitor = &monitor;
@@ -399,6 +406,7 @@ int main(int argc, char **argv) {
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     backend_close(tested);
     backend_close(cramped);
+    backend_close(hurried);
     backend_close(baseline);
     pool_close(pool);
     return failures > 0 ? EXIT_FAILURE : is_absent ? EXIT_SKIPPED : EXIT_SUCCESS;

@@ -80,6 +80,21 @@ uint32_t count_devices() {
     return cuda_status(cudaGetDeviceCount(&count), &ignored) == TRAJDB_OK ? static_cast<uint32_t>(count) : 0;
 }
 
+Status find_launch_limit(GpuRequest request, LaunchLimit *limit, Error *error) {
+    const int device = static_cast<int>(request.index);
+    int multiprocessors = 0;
+    int float64_slowdown = 0;
+    int has_watchdog = 0;
+    CUDA_TRY(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
+    CUDA_TRY(cudaDeviceGetAttribute(&float64_slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio, device));
+    CUDA_TRY(cudaDeviceGetAttribute(&has_watchdog, cudaDevAttrKernelExecTimeout, device));
+    const uint64_t cycles = has_watchdog ? WATCHED_LAUNCH_CYCLES : USUAL_LAUNCH_CYCLES;
+    *limit = {request.launch_cycles > 0 ? request.launch_cycles : cycles,
+              static_cast<uint32_t>(multiprocessors), static_cast<uint32_t>(float64_slowdown),
+              has_watchdog || request.launch_cycles > 0};
+    return TRAJDB_OK;
+}
+
 Status gpu_open(GpuRequest request, Backend **backend, Error *error) {
     TRY(find_device(request.index, error));
     const int device = static_cast<int>(request.index);
@@ -96,7 +111,7 @@ Status gpu_open(GpuRequest request, Backend **backend, Error *error) {
     gpu->is_gpu = true;
     gpu->costs = GPU_COSTS;
     gpu->request = request;
-    gpu->multiprocessors = static_cast<unsigned>(properties.multiProcessorCount);
+    TRY(find_launch_limit(request, &gpu->launch_limit, error));
     TRY(set_budget(*gpu, error));
     (void)snprintf(gpu->name, sizeof gpu->name, "%.100s", properties.name);
     *backend = gpu.release();

@@ -6,11 +6,19 @@
 #include "gpu/postings.cuh"
 #include "gpu/stream.cuh"
 #include "query/backend.h"
+#include "query/launch.h"
 
-// Of a kernel whose warps take one task after another.
+// How far a kernel has come whose warps take one task after another.
 struct Progress {
     unsigned long long next_task;
-    int is_stopping;
+    int needs_another_launch; // because a warp ran out of time
+};
+
+// Where a warp left a distance's table when its launch ran out of time.
+struct Bookmark {
+    uint64_t task;
+    uint32_t next_row; // 0 if the warp has no table in hand
+    double outcome;    // of the rows so far, which only Hausdorff needs
 };
 
 // What is on the device for one set of blocks.
@@ -28,6 +36,7 @@ struct Loaded {
     DeviceArray<Survivors> survivors;
     DeviceArray<uint32_t> least_bounds; // of each query, in the windows that the survivors came from
     DeviceArray<Progress> progress;
+    DeviceArray<Bookmark> bookmarks; // one for each warp
 
     Postings postings;
     DeviceArray<Pair> pairs;
@@ -40,7 +49,7 @@ struct Loaded {
 // The budget comes before the arrays, so as to outlive them.
 struct Gpu : Backend, Budget, Loaded { // NOLINT(misc-multiple-inheritance): they are plain data
     GpuRequest request = {};
-    unsigned multiprocessors = 0;
+    LaunchLimit launch_limit = {};
     size_t table_bytes = 0;             // what `tables` may take
     const DeviceBlock *block = nullptr; // of the job in hand
 };
@@ -65,9 +74,6 @@ inline Status wait_and_poll(const Gpu &gpu, Error *error) {
     CUDA_TRY(cudaDeviceSynchronize());
     return monitor_poll(gpu.monitor, error);
 }
-
-// For a launch that may itself run long. If the caller asks to stop, it says so in `progress`.
-Status wait_or_stop(Gpu &gpu, Error *error);
 
 // All of these fill the zeroed `bounds`.
 Status scan_through_tables(Gpu &gpu, const Job &job, bool is_coarse, Error *error);

@@ -134,7 +134,8 @@ Status sum_up_side(Gpu &gpu, const Party<OF_RUNS> &own, const Party<OF_RUNS> &ot
     const size_t tiles = divide_up(own.side.block.slot_count, WARP_SLOTS);
     const size_t warps_per_tile = divide_up(others.side.block.stat.count, OTHERS_PER_WARP);
     // Where the others are few and long, a launch is no quicker for leaving the device idle.
-    const size_t filling = divide_up(size_t{gpu.multiprocessors} * FILLING_WARPS, warps_per_tile);
+    const size_t filling =
+        divide_up(size_t{gpu.launch_limit.multiprocessors} * FILLING_WARPS, warps_per_tile);
     const size_t step =
         MIN(MAX(divide_up(PAIRS_PER_LAUNCH / WARP_SLOTS, others.side.block.slot_count), filling),
             divide_up(WARPS_PER_LAUNCH, warps_per_tile));

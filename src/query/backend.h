@@ -117,6 +117,7 @@ typedef struct GpuRequest {
     // For tests.
     size_t scratch_bytes; // unless it is 0, work as if no more were left beside the blocks
     bool always_streams;
+    uint64_t launch_cycles; // unless it is 0, work as if a watchdog allowed a launch no more cycles
 } GpuRequest;
 
 // Loads the GPU module and starts the device. Fails with TRAJDB_NO_GPU or TRAJDB_GPU_ERROR, and the bare

@@ -1,5 +1,6 @@
 // Fills the tables of distances in linear memory, for either precision: a warp to a table, a strip of rows at
-// a time. Each thread holds a few rows, and is one column behind the thread with the rows above it.
+// a time. Each thread holds a few rows, and is one column behind the thread with the rows above it. A launch
+// ends when its time is up, between two strips, and the next launch goes on from there.
 //
 // The including file first defines `Real`, point_cost and what it needs; point_at(side, slot); and
 // FEWEST_ROWS and MOST_ROWS, of a thread.
@@ -20,8 +21,11 @@ struct Tables {
     Partners partners;
     Real *scratch; // for each warp, the cells above its strip
     size_t scratch_length;
+    uint64_t task_count;
     Progress *progress;
-    uint64_t end;
+    Bookmark *bookmarks; // of each warp
+    bool resumes;        // from the bookmarks, which the launch before this one wrote
+    uint64_t cycles;     // for which the launch may run
 
     // Members come longest first, so the longest tables start first.
     __device__ Pair pair_at(uint64_t task) const {
@@ -130,79 +134,119 @@ __device__ StripResult fill_fitting_strip(const DistanceModel &model, const Line
     return fill_strip<MEASURE, ROWS>(model, rows, first, columns, cells, ring);
 }
 
-// Gives up, with a lower limit on the outcome, once that has a bound below `least_bound`.
-template <Measure MEASURE>
-__device__ Real fill_table(const Tables &tables, const Line &rows, const Line &columns, uint32_t least_bound,
-                           Real *cells, Column *ring) {
-    Real outcome = 0;
-    for (uint32_t first = 0;;) {
-        const StripResult strip =
-            fill_fitting_strip<MEASURE>(tables.model, rows, first, columns, cells, ring);
-        outcome = MEASURE == MEASURE_HAUSDORFF ? real_max(outcome, strip.of_rows) : strip.of_rows;
-        first += WARP * MOST_ROWS;
-        if (first >= rows.count)
-            return MEASURE == MEASURE_HAUSDORFF ? real_max(outcome, strip.of_bottom) : outcome;
-        // Every path crosses the last row filled, and cells never fall along a path.
-        const Real limit = MEASURE == MEASURE_HAUSDORFF ? outcome : strip.of_bottom;
-        if (least_bound > 0 &&
-            distance_bound(&tables.model, static_cast<float>(limit), rows.count, columns.count) < least_bound)
-            return limit;
-        if (first % 4096 == 0 && __any_sync(ALL_LANES, __ldcv(&tables.progress->is_stopping)))
-            return 0;
-    }
+// What a warp keeps in shared memory, which leaves the registers to the cells.
+struct WarpState {
+    Column ring[2 * WARP];
+    Bookmark bookmark;
+    uint64_t start_cycle;
+};
+
+// All threads of a warp get the same answer.
+__device__ bool time_is_up(const Tables &tables, const WarpState &warp) {
+    return __any_sync(ALL_LANES, static_cast<uint64_t>(clock64()) - warp.start_cycle > tables.cycles);
 }
 
-// `Keeper` has least_bound(pair), and keep(tables, task, pair, outcome), which one thread calls.
+__device__ void set_bookmark(WarpState &warp, Bookmark bookmark) {
+    __syncwarp();
+    if (threadIdx.x % WARP == 0)
+        warp.bookmark = bookmark;
+    __syncwarp();
+}
+
+// Fills at least one strip, from the warp's bookmark on. If time runs out first, it moves the bookmark and
+// returns false. It finishes early, with a lower limit on the outcome, once that limit has a bound below
+// `least_bound`.
+template <Measure MEASURE>
+__device__ bool fill_table(const Tables &tables, const Line &rows, const Line &columns, uint32_t least_bound,
+                           Real *cells, WarpState &warp, Real *outcome) {
+    uint32_t first = warp.bookmark.next_row;
+    Real so_far = static_cast<Real>(warp.bookmark.outcome);
+    do {
+        const StripResult strip =
+            fill_fitting_strip<MEASURE>(tables.model, rows, first, columns, cells, warp.ring);
+        so_far = MEASURE == MEASURE_HAUSDORFF ? real_max(so_far, strip.of_rows) : strip.of_rows;
+        first += WARP * MOST_ROWS;
+        if (first >= rows.count) {
+            *outcome = MEASURE == MEASURE_HAUSDORFF ? real_max(so_far, strip.of_bottom) : so_far;
+            return true;
+        }
+        // Every path crosses the last row filled, and cells never fall along a path.
+        *outcome = MEASURE == MEASURE_HAUSDORFF ? so_far : strip.of_bottom;
+        if (least_bound > 0 && distance_bound(&tables.model, static_cast<float>(*outcome), rows.count,
+                                              columns.count) < least_bound)
+            return true;
+    } while (!time_is_up(tables, warp));
+    set_bookmark(warp, {warp.bookmark.task, first, MEASURE == MEASURE_HAUSDORFF ? so_far : 0});
+    return false;
+}
+
+// `Keeper` has least_bound(pair), and keep(tables, task, pair, outcome), which one thread calls. All blocks
+// of the grid must be resident at once, since each warp counts its time from its own start.
 template <Measure MEASURE, typename Keeper>
 __global__ void __launch_bounds__(WARPS *WARP, RESIDENT_BLOCKS)
     fill_tables(const __grid_constant__ Tables tables, Keeper keeper) {
-    __shared__ Column rings[WARPS][2 * WARP];
+    __shared__ WarpState warps[WARPS];
+    WarpState &warp = warps[threadIdx.x / WARP];
     Real *cells = tables.scratch + thread_number() / WARP * tables.scratch_length;
     const bool leads = threadIdx.x % WARP == 0;
-    for (;;) {
-        const uint64_t task =
-            __shfl_sync(ALL_LANES, leads ? atomicAdd(&tables.progress->next_task, 1) : 0, 0);
-        if (task >= tables.end)
-            return;
-        const Pair pair = tables.pair_at(task);
+    if (leads)
+        warp.start_cycle = static_cast<uint64_t>(clock64());
+    set_bookmark(warp, tables.resumes ? tables.bookmarks[thread_number() / WARP] : Bookmark{});
+    bool has_table = warp.bookmark.next_row > 0;
+    do {
+        if (!has_table)
+            set_bookmark(warp, {leads ? atomicAdd(&tables.progress->next_task, 1) : 0, 0, 0});
+        if (warp.bookmark.task >= tables.task_count)
+            break;
+        const Pair pair = tables.pair_at(warp.bookmark.task);
         if (!tables.pairs && !are_partners(tables.partners, tables.queries.block.stat.trajectory[pair.query],
                                            tables.members.block.stat.trajectory[pair.member]))
             continue;
         const Line query = line_of(tables.queries, pair.query);
         const Line member = line_of(tables.members, pair.member);
         const bool query_is_longer = query.count > member.count;
-        const Real outcome =
-            fill_table<MEASURE>(tables, query_is_longer ? query : member, query_is_longer ? member : query,
-                                keeper.least_bound(pair), cells, rings[threadIdx.x / WARP]);
-        if (leads)
-            keeper.keep(tables, task, pair, outcome);
+        Real outcome = 0;
+        has_table =
+            !fill_table<MEASURE>(tables, query_is_longer ? query : member, query_is_longer ? member : query,
+                                 keeper.least_bound(pair), cells, warp, &outcome);
+        if (leads && !has_table)
+            keeper.keep(tables, warp.bookmark.task, pair, outcome);
+    } while (!has_table && !time_is_up(tables, warp));
+    if (leads) {
+        tables.bookmarks[thread_number() / WARP] = has_table ? warp.bookmark : Bookmark{};
+        if (warp.bookmark.task < tables.task_count)
+            atomicOr(&tables.progress->needs_another_launch, 1);
     }
 }
-
-// A display's driver ends a kernel that runs for seconds.
-constexpr uint64_t CELLS_PER_LAUNCH = uint64_t{1} << 38;
 
 // With `pairs` on the device, or null.
 template <typename Keeper>
 Status traverse(Gpu &gpu, const Job &job, const Pair *pairs, uint64_t count, Keeper keeper, Error *error) {
-    Tables tables = {
-        gpu.queries.side(), gpu.block->side(), pairs, job.distance, job.partners, nullptr, 0, nullptr, 0};
-    const Block &queries = tables.queries.block;
-    const Block &members = tables.members.block;
-    tables.scratch_length = round_up(MIN(queries.longest, members.longest), WARP);
-    const size_t block_bytes = WARPS * tables.scratch_length * sizeof(Real);
-    const size_t blocks = MIN(MIN(divide_up(count, WARPS), size_t{gpu.multiprocessors} * RESIDENT_BLOCKS),
-                              MAX(gpu.table_bytes / block_bytes, size_t{1}));
+    if (count == 0)
+        return TRAJDB_OK;
+    const Side queries = gpu.queries.side();
+    const Side members = gpu.block->side();
+    const size_t scratch_length = round_up(MIN(queries.block.longest, members.block.longest), WARP);
+    const size_t block_bytes = WARPS * scratch_length * sizeof(Real);
+    const size_t resident = size_t{gpu.launch_limit.multiprocessors} * RESIDENT_BLOCKS;
+    const size_t blocks =
+        MIN(MIN(divide_up(count, WARPS), resident), MAX(gpu.table_bytes / block_bytes, size_t{1}));
     TRY(gpu.tables.reserve(blocks * block_bytes, error));
-    tables.scratch = reinterpret_cast<Real *>(gpu.tables.items());
-    const uint64_t usual_cells = uint64_t{queries.slot_count / queries.stat.count + WARP} *
-                                 (members.slot_count / members.stat.count + WARP);
-    const uint64_t step = MAX(CELLS_PER_LAUNCH / usual_cells, blocks * WARPS);
-    for (uint64_t first = 0; first < count; first += step) {
-        const Progress start = {first, 0};
-        TRY(gpu.progress.upload(&start, 1, error));
-        tables.progress = gpu.progress.items();
-        tables.end = MIN(first + step, count);
+    TRY(gpu.bookmarks.reserve(resident * WARPS, error));
+    TRY(gpu.progress.fill_with_zeros(1, error));
+    Tables tables = {queries,
+                     members,
+                     pairs,
+                     job.distance,
+                     job.partners,
+                     reinterpret_cast<Real *>(gpu.tables.items()),
+                     scratch_length,
+                     count,
+                     gpu.progress.items(),
+                     gpu.bookmarks.items(),
+                     false,
+                     gpu.launch_limit.cycles};
+    for (;; tables.resumes = true) {
 #define LAUNCH(measure)                                                                                      \
     case measure:                                                                                            \
         fill_tables<measure><<<static_cast<unsigned>(blocks), WARPS * WARP>>>(tables, keeper);               \
@@ -213,9 +257,14 @@ Status traverse(Gpu &gpu, const Job &job, const Pair *pairs, uint64_t count, Kee
             break;
         }
         CHECK_LAUNCH();
-        TRY(wait_or_stop(gpu, error));
+        Progress progress = {};
+        TRY(gpu.progress.download(&progress, 1, error));
+        if (!progress.needs_another_launch)
+            return TRAJDB_OK;
+        TRY(monitor_poll(gpu.monitor, error));
+        progress.needs_another_launch = 0;
+        TRY(gpu.progress.upload(&progress, 1, error));
     }
-    return TRAJDB_OK;
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 // Work on a list of pairs: in float32 to tighten their bounds, and in float64 for their scores.
 #include <cub/device/device_scan.cuh>
+#include <type_traits>
 
 #include "gpu/gpu.cuh"
 #include "gpu/pair/along_giant.cuh"
@@ -7,9 +8,9 @@
 
 namespace {
 
-// Between launches the search can be interrupted. Pairs of points are many times cheaper by chords.
-constexpr uint64_t PAIRS_PER_LAUNCH = uint64_t{1} << 37;
-constexpr uint64_t CHORDS_PER_LAUNCH = uint64_t{1} << 40;
+// The most instructions that a pair of points takes: a chord alone, or a whole similarity with its angle.
+constexpr uint32_t CHORD_OPERATIONS = 8;
+constexpr uint32_t SIMILARITY_OPERATIONS = 128;
 constexpr uint64_t FEWEST_TASKS = 1 << 12;
 constexpr uint64_t MOST_TASKS = 1 << 26;
 // Taking a pair whole halves its work, but makes a long task: so the more pairs, the larger they may be.
@@ -36,13 +37,22 @@ __global__ void count_point_pairs(Tasks tasks, unsigned long long *total) {
                              Party(tasks.members.block, tasks.pairs[index].member).points);
 }
 
-// A short trajectory and a very long one make a few long tasks among many short ones. Launches that allowed
-// for the longest would take those one after the other, with the device all but idle.
-Status choose_step(Gpu &gpu, const Tasks &tasks, uint64_t task_count, uint64_t launch_pairs, uint64_t *step,
-                   Error *error) {
-    const uint64_t longest = MAX(tasks.queries.block.longest, tasks.members.block.longest);
-    *step = MIN(launch_pairs / STRIP_POINTS / longest, MOST_TASKS);
-    if (*step >= MIN(task_count, MOST_TASKS))
+// The most pairs of points that one task can have.
+uint64_t heaviest_task(const Tasks &tasks, bool along_giant) {
+    const Block &queries = tasks.queries.block;
+    const Block &members = tasks.members.block;
+    const uint64_t longest =
+        along_giant ? (members.is_giant ? queries : members).longest : MAX(queries.longest, members.longest);
+    return STRIP_POINTS * MAX(round_up(longest, STRIP_POINTS), tasks.whole_tiles * STRIP_POINTS);
+}
+
+// Sets the number of tasks in a launch. A short trajectory and a very long one make a few long tasks among
+// many short ones. Launches that allow for the longest take those one after the other, with the device all
+// but idle. So unless a watchdog forbids a long launch, the tasks are taken to be of the average length.
+Status choose_step(Gpu &gpu, const Tasks &tasks, bool along_giant, uint64_t task_count, uint64_t launch_pairs,
+                   uint64_t *step, Error *error) {
+    *step = MIN(MAX(launch_pairs / heaviest_task(tasks, along_giant), uint64_t{1}), MOST_TASKS);
+    if (gpu.launch_limit.has_watchdog || *step >= MIN(task_count, MOST_TASKS))
         return TRAJDB_OK;
     unsigned long long point_pairs = 0;
     TRY(gpu.listed_point_pairs.fill_with_zeros(1, error));
@@ -93,7 +103,10 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
     uint64_t total = 0;
     uint64_t step = 0;
     TRY(number_tasks(gpu, tasks, along_giant, &total, error));
-    TRY(choose_step(gpu, tasks, total, pair_by_pair ? PAIRS_PER_LAUNCH : CHORDS_PER_LAUNCH, &step, error));
+    const uint64_t launch_pairs =
+        point_pairs_per_launch(gpu.launch_limit, pair_by_pair ? SIMILARITY_OPERATIONS : CHORD_OPERATIONS,
+                               std::is_same_v<typename Precision::Number, double>);
+    TRY(choose_step(gpu, tasks, along_giant, total, launch_pairs, &step, error));
     for (uint64_t first = 0; first < total; first += step) {
         const uint64_t end = MIN(first + step, total);
         const unsigned blocks = blocks_for(end - first, WARPS);
