@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 from second_reader import NO_TIME, Database
 
-# Each answer is in a file of that name in tests/format/v1.
+# Each answer is in a file of that name in each folder of tests/format.
 QUESTIONS = {
     "info.csv": "info",
     "list.csv": "list",
@@ -15,13 +15,17 @@ QUESTIONS = {
 }
 
 
-@pytest.fixture
-def kept(trajdb):
-    """The folder of version 1. Its database is now the one in use."""
-    folder = trajdb.root / "tests/format/v1"
+def use_kept(trajdb, name):
+    """Makes the database in that folder of tests/format the one in use, and returns the folder."""
+    folder = trajdb.root / "tests/format" / name
     shutil.copy(folder / "trajdb.db", trajdb.folder)
     shutil.copy(folder / "short.ids", trajdb.folder)
     return folder
+
+
+@pytest.fixture
+def kept(trajdb):
+    return use_kept(trajdb, "v1")
 
 
 def expect_answers(trajdb, kept):
@@ -41,6 +45,28 @@ def test_version_1_gives_its_answers_and_takes_changes(trajdb, kept):
     trajdb.run("delete", "t1", "t20", "odd")
     trajdb.ingest(some)
     expect_answers(trajdb, kept)
+
+
+def test_version_1_after_use_keeps_its_changes_and_the_users_table(trajdb):
+    used = use_kept(trajdb, "v1-used")
+    assert {"chunk", "loose"} <= {part.kind for part in Database(used / "trajdb.db").parts}
+
+    def expect_everything():
+        expect_answers(trajdb, used)
+        assert "art-02" in trajdb.error("export", "art-02")
+        assert trajdb.sql("SELECT * FROM visitor INDEXED BY visitor_country ORDER BY country") == [
+            ("art-02", "Chile", None),
+            ("music-01", "Japan", b"\x00\xff"),
+            ("new-01", "Österreich", None),
+        ]
+        assert trajdb.sql("SELECT * FROM visit ORDER BY day") == [("music-01", "Japan", 6), ("new-01", "Österreich", 2)]
+
+    expect_everything()
+    assert trajdb.database.read_bytes() == (used / "trajdb.db").read_bytes()
+    some = trajdb.run("export", "new-01", "music-30")[0]
+    trajdb.run("delete", "new-01", "music-30")
+    trajdb.ingest(some)
+    expect_everything()
 
 
 def as_exported(name, time_us, lat, lon, keywords, text, _):
