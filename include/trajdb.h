@@ -152,10 +152,9 @@ typedef struct trajdb_ingest_options {
     const char *time;
     const char *keywords;
     const char *text;
-    const char *columns; // comma-separated names for a file with no header; "-" skips a column
-    const char
-        *time_format;     // a strptime pattern, "unix", "unix-ms" and its kin, "excel", or "days since DATE"
-    const char *encoding; // as iconv names it; NULL for UTF-8
+    const char *columns;     // comma-separated names for a file with no header; "-" skips a column
+    const char *time_format; // a strptime pattern, or a scale such as "unix-ms" or "days since DATE"
+    const char *encoding;    // as iconv names it; NULL for UTF-8
     const char *split_every; // cut into trips by the UTC "day", "week", "month" or "year"
     int64_t split_gap_us;    // cut into trips at longer pauses, unless it is 0
     uint64_t min_points;     // drop shorter trajectories, after cutting

@@ -7,6 +7,14 @@ endif()
 require(library_cmocka)
 require(program_pytest)
 
+# abidw reads the types of the library's interface from its debugging information.
+file(GLOB api_sources ${PROJECT_SOURCE_DIR}/src/api/*.c)
+set_source_files_properties(${api_sources} DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES COMPILE_OPTIONS -g)
+
+# The programs of tests/release are compiled when they are tested. This target tells the linter how to read them.
+file(GLOB release_clients release/*/*.c)
+add_library(release_clients OBJECT EXCLUDE_FROM_ALL ${release_clients})
+
 # The library with its insides visible.
 add_library(trajdb_core STATIC)
 target_link_libraries(trajdb_core PRIVATE engine store ${library_sqlite3})
@@ -14,8 +22,8 @@ target_link_libraries(trajdb_core PRIVATE engine store ${library_sqlite3})
 add_library(test_support STATIC support.c properties.c steps.c scene.c faulty_vfs.c)
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
-foreach(name api backends calendar codec costs cpu_count crashes damage explain gpu_failures memory rank reference selftest strings
-        words)
+foreach(name api backends calendar codec costs cpu_count crashes damage explain gpu_failures launch memory rank reference
+        selftest strings words)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   # Beside the GPU module.

@@ -1,0 +1,514 @@
+// trajdb: exact trajectory similarity search over one SQLite file.
+//
+// Conventions
+// - A function that can fail returns a status and, unless that is TRAJDB_OK, fills `error`, which must not
+//   be NULL. The library never prints or exits.
+// - Text is NUL-terminated UTF-8. Whatever a callback is given lives until the callback returns.
+// - A struct that begins with `size` may grow in later versions. Zero it and set `size` to its sizeof, or
+//   start options from their TRAJDB_*_INIT. NULL stands for default options, or for a report not wanted.
+// - A callback returns 0 to go on. Anything else ends the call with TRAJDB_INTERRUPTED. Callbacks run on the
+//   calling thread and must not use the handle that called them.
+// - One thread at a time may use a handle. No thread and no file lock outlives a call, so a process
+//   may fork between calls. If it has used a GPU, the child has only the CPU.
+#ifndef TRAJDB_H
+#define TRAJDB_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TRAJDB_VERSION "0.1.0"
+
+// ---- Errors and progress ----
+
+typedef enum trajdb_status {
+    TRAJDB_OK = 0,
+    TRAJDB_BAD_ARGUMENT = 1,
+    TRAJDB_NOT_FOUND = 2,    // no such database or trajectory
+    TRAJDB_BAD_INPUT = 3,    // an input file is malformed, ambiguous or past a limit
+    TRAJDB_CONFLICT = 4,     // an id is already stored with other content
+    TRAJDB_BAD_DATABASE = 5, // damaged, another program's, or a newer format
+    TRAJDB_BUSY = 6,         // another process held the database for a minute
+    TRAJDB_IO_ERROR = 7,
+    TRAJDB_NO_MEMORY = 8,
+    TRAJDB_NO_GPU = 9, // no GPU, no driver, or a build without CUDA
+    TRAJDB_GPU_ERROR = 10,
+    TRAJDB_INTERRUPTED = 11,
+} trajdb_status;
+
+// `message` is the cause, the place and the remedy. It may quote input, control characters included.
+typedef struct trajdb_error {
+    trajdb_status status;
+    char message[1024];
+} trajdb_error;
+
+// Either callback may be NULL.
+typedef struct trajdb_observer {
+    size_t size;
+    void *context;
+    // Something the user should know that is not an error, such as the columns that were used.
+    void (*note)(void *context, const char *message);
+    // Called often during long work, so keep it cheap. `total` is 0 where it is not known.
+    int (*progress)(void *context, const char *stage, uint64_t done, uint64_t total);
+} trajdb_observer;
+
+// ---- Databases ----
+
+typedef struct trajdb trajdb;
+
+// Accept a path with no database yet. The first successful ingest creates it.
+#define TRAJDB_OPEN_CREATE 1u
+
+// On success the caller owns `*db`; on failure it is NULL. `observer` is copied and may be NULL.
+// Each later call sees the file that is at the path then, changes by other processes included. A damaged file
+// opens if it can be recognised, so that it can be checked and its sound trajectories exported.
+trajdb_status trajdb_open(const char *path, unsigned flags, const trajdb_observer *observer, trajdb **db,
+                          trajdb_error *error);
+
+struct sqlite3;
+
+// As trajdb_open, for the main database of a connection of the same SQLite library that trajdb links. The
+// handle borrows the connection, sees what it sees, and leaves its settings alone. It cannot change or check
+// the database.
+trajdb_status trajdb_open_connection(struct sqlite3 *connection, const trajdb_observer *observer, trajdb **db,
+                                     trajdb_error *error);
+
+// Accepts NULL.
+void trajdb_close(trajdb *db);
+
+// Times are microseconds since 1970 UTC, or this.
+#define TRAJDB_NO_TIME INT64_MIN
+
+typedef struct trajdb_summary {
+    size_t size;
+    uint64_t trajectories;
+    uint64_t points;
+    uint64_t words; // distinct
+    int64_t first_time_us;
+    int64_t last_time_us;
+    double alpha; // the defaults for this database
+    double max_dist_m;
+    int64_t format_version;
+} trajdb_summary;
+
+trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *error);
+
+// A number that every change alters. A copy of the file has the same one. This reads next to nothing.
+trajdb_status trajdb_state(trajdb *db, uint64_t *state, trajdb_error *error);
+
+// Something that is wrong with a database.
+typedef struct trajdb_problem {
+    const char *id; // of the trajectory that it affects, or NULL
+    bool is_lost;   // that trajectory cannot be exported
+    const char *description;
+} trajdb_problem;
+
+typedef int (*trajdb_problem_callback)(void *context, const trajdb_problem *problem);
+
+typedef struct trajdb_check_report {
+    size_t size;
+    uint64_t problems;
+    uint64_t trajectories_lost; // as far as anything in the file still names them
+    uint64_t trajectories_sound;
+    uint64_t points_sound;
+} trajdb_check_report;
+
+// Verifies the whole file and calls back, unless `callback` is NULL, for each problem. If there is any, it
+// fails with TRAJDB_BAD_DATABASE, and still fills the report.
+trajdb_status trajdb_check(trajdb *db, trajdb_problem_callback callback, void *context,
+                           trajdb_check_report *report, trajdb_error *error);
+
+// ---- Changing ----
+//
+// Each change is one transaction. On failure the database is as it was, unless the message says otherwise.
+
+// What to do with a trajectory whose id is stored with other content.
+typedef enum trajdb_if_stored {
+    TRAJDB_IF_STORED_FAIL = 0,
+    TRAJDB_IF_STORED_REPLACE = 1,
+    TRAJDB_IF_STORED_APPEND = 2, // add the points that the stored one lacks, and sort again
+} trajdb_if_stored;
+
+// A column option left NULL is found by its usual header names. `id`, `time`, `keywords` and `text` also take
+// "none", or several names joined by commas.
+typedef struct trajdb_ingest_options {
+    size_t size;
+    const char *id;
+    const char *lat;
+    const char *lon;
+    const char *position; // in their place: latitude and longitude in one cell
+    const char *geometry; // or WKT or [[lon,lat],...]
+    const char *time;
+    const char *keywords;
+    const char *text;
+    const char *columns;     // comma-separated names for a file with no header; "-" skips a column
+    const char *time_format; // a strptime pattern, or "unix"
+    const char *encoding;    // as iconv names it; NULL for UTF-8
+    const char *split_every; // cut into trips by the UTC "day", "week", "month" or "year"
+    int64_t split_gap_us;    // cut into trips at longer pauses, unless it is 0
+    uint64_t min_points;     // drop shorter trajectories, after cutting
+    trajdb_if_stored if_stored;
+    uint32_t threads; // a cap; 0 for every CPU the process may use
+    bool skip_bad;    // count bad rows instead of failing
+    bool skip_zero;   // drop points at exactly 0,0
+} trajdb_ingest_options;
+
+// clang-format off
+#define TRAJDB_INGEST_OPTIONS_INIT {.size = sizeof(trajdb_ingest_options)}
+// clang-format on
+
+typedef struct trajdb_ingest_report {
+    size_t size;
+    uint64_t trajectories_added;
+    uint64_t trajectories_replaced;
+    uint64_t trajectories_extended;  // by appending
+    uint64_t points_added;           // to all three
+    uint64_t trajectories_unchanged; // already stored with the same content, or with all the points to append
+    uint64_t rows_without_fix;
+    uint64_t rows_bad;               // skipped under skip_bad
+    uint64_t rows_at_zero;           // skipped under skip_zero
+    uint64_t trajectories_too_short; // dropped under min_points
+    uint64_t files_skipped;          // of unknown kinds, or with no points
+} trajdb_ingest_report;
+
+// Adds the files and folders ("-" is standard input).
+trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_count,
+                            const trajdb_ingest_options *options, trajdb_ingest_report *report,
+                            trajdb_error *error);
+
+typedef enum trajdb_column_type {
+    TRAJDB_COLUMN_TEXT = 0,    // const char *; NULL is an empty cell
+    TRAJDB_COLUMN_INTEGER = 1, // int64_t
+    TRAJDB_COLUMN_REAL = 2,    // double; NaN is an empty cell
+    TRAJDB_COLUMN_TIME = 3,    // int64_t microseconds; TRAJDB_NO_TIME is an empty cell
+} trajdb_column_type;
+
+typedef struct trajdb_column {
+    const char *name;
+    trajdb_column_type type;
+    const void *values; // one for each row
+} trajdb_column;
+
+// A table in memory. It is read as a CSV file with these cells would be, but that text is taken verbatim.
+typedef struct trajdb_table {
+    size_t size;
+    const char *name; // stands for the file's, in messages and as a missing id; rows count from 1
+    const trajdb_column *columns;
+    size_t column_count;
+    size_t row_count;
+} trajdb_table;
+
+trajdb_status trajdb_ingest_table(trajdb *db, const trajdb_table *table, const trajdb_ingest_options *options,
+                                  trajdb_ingest_report *report, trajdb_error *error);
+
+typedef struct trajdb_delete_report {
+    size_t size;
+    uint64_t trajectories;
+    uint64_t points;
+} trajdb_delete_report;
+
+// Removes the trajectories and gives their space back. If an id is unknown it removes none.
+trajdb_status trajdb_delete(trajdb *db, const char *const *ids, size_t id_count, trajdb_delete_report *report,
+                            trajdb_error *error);
+
+// ---- Reading ----
+
+// Keeps the trajectories that meet every condition that is set, each at any of their points.
+typedef struct trajdb_filter {
+    size_t size;
+    bool has_box, has_since, has_until;
+    double west, south, east, north; // edges included; a west above the east crosses 180 degrees
+    int64_t since_us, until_us;      // ends included; the time from first point to last must overlap them
+    const char *const *keywords;     // folded and split as stored words are
+    size_t keyword_count;
+} trajdb_filter;
+
+// Which trajectories to read: the named ones, or all if `ids` is NULL. Each comes once, in id order. An
+// unknown id, or damage to one of them, fails before the first callback; damage elsewhere does not matter.
+typedef struct trajdb_selection {
+    size_t size;
+    const char *const *ids;
+    size_t id_count;
+    bool skip_damaged; // leave out, with a note, what cannot be read or found
+    const trajdb_filter *filter;
+} trajdb_selection;
+
+typedef struct trajdb_profile {
+    const char *id;
+    uint64_t points;
+    uint64_t keywords; // the points' distinct words, counted point by point
+    double min_lat, max_lat, min_lon, max_lon;
+    int64_t first_time_us, last_time_us;
+    double radius_m; // of gyration
+} trajdb_profile;
+
+typedef int (*trajdb_profile_callback)(void *context, const trajdb_profile *profile);
+
+trajdb_status trajdb_list(trajdb *db, const trajdb_selection *selection, trajdb_profile_callback callback,
+                          void *context, trajdb_error *error);
+
+// One trajectory, as columns of `point_count` values. Absent keywords and text are "".
+typedef struct trajdb_trajectory {
+    const char *id;
+    size_t point_count;
+    const int64_t *time_us;
+    const double *lat;
+    const double *lon;
+    const char *const *keywords;
+    const char *const *text;
+} trajdb_trajectory;
+
+typedef int (*trajdb_trajectory_callback)(void *context, const trajdb_trajectory *trajectory);
+
+trajdb_status trajdb_export(trajdb *db, const trajdb_selection *selection,
+                            trajdb_trajectory_callback callback, void *context, trajdb_error *error);
+
+// ---- Queries ----
+
+typedef enum trajdb_device {
+    TRAJDB_DEVICE_AUTO = 0, // whichever should finish sooner, start-up included
+    TRAJDB_DEVICE_CPU = 1,
+    TRAJDB_DEVICE_GPU = 2,
+} trajdb_device;
+
+// The GPUs that `gpu_index` can name. This starts CUDA.
+uint32_t trajdb_gpu_count(void);
+
+// For `alpha`, `max_dist_m` and `eps_m`: take the default. For `threshold`: none.
+#define TRAJDB_AUTO (-1e300)
+
+typedef struct trajdb_query_options {
+    size_t size;
+    // NULL or "sts", a similarity from 0 to 2. Or a distance: "hausdorff", "frechet" or "dtw" in metres,
+    // "lcss" or "edr" from 0 to 1.
+    const char *measure;
+    uint64_t k;        // the most results; 0 for all that reach the threshold, or 10 if there is none
+    double threshold;  // the worst score to keep, as rounded to six decimals
+    double alpha;      // for sts: the weight of place against words, 0 to 1
+    double max_dist_m; // for sts: where spatial similarity reaches 0; at least 0.001
+    double eps_m;      // for lcss and edr: how far apart points may be and match; at least 0.001
+    // Of the stored trajectories. It changes no score, and spares queries that are named or read from files.
+    const trajdb_filter *filter;
+    bool no_idf;      // for sts: words without a written weight count 1
+    bool no_prune;    // score every pair
+    bool with_points; // matches and comparisons come with their trajectories
+    trajdb_device device;
+    uint32_t gpu_index;
+    uint32_t threads;    // a cap; 0 for every CPU the process may use
+    uint64_t gpu_memory; // a cap in bytes, from 1 MiB up; 0 for what is free. What does not fit is streamed.
+
+    // Of topk, and of a join with no k: answer only this part, counted from 0, of so many with about equal
+    // work. Their results together are the whole job's; see `front_matches` for the order. A count of 0 is 1.
+    uint32_t shard, shard_count;
+
+    // For cross-checks and benchmarks, like `no_prune`; neither changes a result.
+    // NULL or "fused"; for unpruned sts topk on a GPU, also "pairwise", "staged" or "sparse".
+    const char *kernel;
+} trajdb_query_options;
+
+// clang-format off
+#define TRAJDB_QUERY_OPTIONS_INIT \
+    {.size = sizeof(trajdb_query_options), .threshold = TRAJDB_AUTO, .alpha = TRAJDB_AUTO, \
+     .max_dist_m = TRAJDB_AUTO, .eps_m = TRAJDB_AUTO}
+// clang-format on
+
+// Its strings live until the next call on the handle.
+typedef struct trajdb_query_stats {
+    size_t size;
+    const char *device; // "cpu" or "gpu"
+    const char *device_name;
+    const char *kernel;
+    uint64_t threads;
+    double load_ms;  // reading, packing, starting the device, uploading
+    double query_ms; // all work that depends on the queries, less the time in the result callback
+    uint64_t point_pairs;
+    uint64_t point_pairs_scored;
+    const char *measure; // and its parameters
+    double alpha;
+    double max_dist_m;
+    double eps_m;
+    // What the answer came from, as trajdb_state gives them; the second is 0 without `with`.
+    uint64_t state, with_state;
+    // A shard of a self-join has queries from both ends of the ids. So many of its matches are the front's,
+    // and come before those of later shards; the rest come after. In any other search, it is all of them.
+    uint64_t front_matches;
+} trajdb_query_stats;
+
+// In all three queries below, an unknown id fails before the first callback, and results stream in bounded
+// memory, except as noted. The data stays loaded, on the GPU too, for the next call. Trajectories from
+// outside the database are scored with its idf and its defaults.
+
+// What to find matches for: a table or files if there are any, else the ids unless they are NULL, else every
+// stored trajectory in id order.
+typedef struct trajdb_queries {
+    size_t size;
+    const char *const *ids;
+    size_t id_count;
+    const char *const *paths; // read as trajdb_ingest would, answered in id order, and not stored
+    size_t path_count;
+    const trajdb_table *table;                 // likewise
+    const trajdb_ingest_options *read_options; // for either
+} trajdb_queries;
+
+// A query's matches, best first, ties in id order. Scores are rounded to six decimals, as they are ranked,
+// and are the same on every device.
+typedef struct trajdb_matches {
+    const char *query;
+    size_t count;
+    const char *const *ids;
+    const double *scores;
+    const trajdb_trajectory *trajectories; // under with_points, the query and then each match; else NULL
+} trajdb_matches;
+
+typedef int (*trajdb_matches_callback)(void *context, const trajdb_matches *matches);
+
+// Calls back for each query with the stored trajectories most similar to it. A stored query does not match
+// itself.
+trajdb_status trajdb_topk(trajdb *db, const trajdb_queries *queries, const trajdb_query_options *options,
+                          trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
+                          trajdb_error *error);
+
+// Finds pairs (a, b): of two stored trajectories, with a before b in id order; or, if `with` is not NULL, of
+// one of its trajectories and one of `db`. It needs a threshold, a k or both. With a k it gives the k best
+// pairs, best first, and holds up to 2k of them until the end; without, all in id order. Each callback has a
+// run of pairs with the same a, as `query`.
+trajdb_status trajdb_join(trajdb *db, trajdb *with, const trajdb_query_options *options,
+                          trajdb_matches_callback callback, void *context, trajdb_query_stats *stats,
+                          trajdb_error *error);
+
+// Row `row` of a square matrix, whose rows and columns are both `ids`. Scores are rounded to float32.
+typedef struct trajdb_matrix_row {
+    size_t row;
+    size_t count;
+    const char *const *ids;
+    const float *scores;
+} trajdb_matrix_row;
+
+typedef int (*trajdb_matrix_callback)(void *context, const trajdb_matrix_row *row);
+
+// Scores the named trajectories, or all if `ids` is NULL, against each other and themselves, each once and
+// in id order. It takes no k and no threshold.
+trajdb_status trajdb_matrix(trajdb *db, const char *const *ids, size_t id_count,
+                            const trajdb_query_options *options, trajdb_matrix_callback callback,
+                            void *context, trajdb_query_stats *stats, trajdb_error *error);
+
+// A score, and the links between points that explain it, as columns of `link_count` values.
+//
+//     measure          kinds of link
+//     sts, hausdorff   "a_to_b" from each point of a to its best match, and then "b_to_a"
+//     frechet, dtw     "pair", along the warping path
+//     lcss, edr        "match", "mismatch", "a_only" and "b_only", along the alignment
+//
+// An index counts a trajectory's points from 0. A missing index is -1, and any other missing number NaN.
+typedef struct trajdb_comparison {
+    const char *a, *b;
+    size_t a_points, b_points;
+    const char *measure;
+    double score;
+    double spatial, textual; // for sts, the two shares of the score
+    double alpha, max_dist_m, eps_m;
+    int64_t deciding_link; // for hausdorff and frechet, the first whose distance is the score
+
+    size_t link_count;
+    const char *const *kind;
+    const int64_t *a_index, *b_index;
+    const double *a_lat, *a_lon, *b_lat, *b_lon;
+    const double *distance_m;
+    const double *similarity;              // for sts
+    const char *const *shared_words;       // for sts, separated by spaces; else ""
+    const trajdb_trajectory *trajectories; // under with_points, a and b; else NULL
+} trajdb_comparison;
+
+typedef int (*trajdb_comparison_callback)(void *context, const trajdb_comparison *comparison);
+
+// Calls back once, for two stored trajectories. It runs on the CPU, and takes no k, threshold or filter.
+trajdb_status trajdb_compare(trajdb *db, const char *a, const char *b, const trajdb_query_options *options,
+                             trajdb_comparison_callback callback, void *context, trajdb_error *error);
+
+// The same score, sooner, without the links.
+trajdb_status trajdb_score(trajdb *db, const char *a, const char *b, const trajdb_query_options *options,
+                           double *score, trajdb_error *error);
+
+// ---- Self-tests ----
+
+typedef struct trajdb_selftest_options {
+    size_t size;
+    uint64_t problem_size; // 0 for each test's default
+    uint64_t seed;
+    trajdb_device device; // AUTO tests the GPU if there is one
+    uint32_t gpu_index;
+    uint32_t threads;
+} trajdb_selftest_options;
+
+// clang-format off
+#define TRAJDB_SELFTEST_OPTIONS_INIT {.size = sizeof(trajdb_selftest_options), .seed = 1}
+// clang-format on
+
+typedef struct trajdb_selftest_result {
+    const char *name;
+    const char *device; // "cpu" or "gpu"
+    const char *device_name;
+    const char *why_no_gpu; // NULL if the GPU was tested
+    uint64_t problem_size;
+    bool passed;
+    double error; // a test passes if this is at most `tolerance`
+    double tolerance;
+    double time_ms;
+    double speedup; // over one CPU thread
+} trajdb_selftest_result;
+
+typedef int (*trajdb_selftest_callback)(void *context, const trajdb_selftest_result *result);
+
+// Runs the named tests ("matmul", "sort", "pi", "similarity"), or all if `name_count` is 0.
+// A wrong result is reported through the callback and is not an error of the call.
+trajdb_status trajdb_selftest(const char *const *names, size_t name_count,
+                              const trajdb_selftest_options *options, const trajdb_observer *observer,
+                              trajdb_selftest_callback callback, void *context, trajdb_error *error);
+
+// ---- Values as text ----
+
+// Reads metres, or a number with the unit mm, m, km, mi or nmi. Less than 1 mm is an error.
+trajdb_status trajdb_parse_length(const char *text, double *metres, trajdb_error *error);
+
+// Reads a score on the scale of a measure, which may be NULL for sts. Metres may be a length with a unit, or
+// 0.
+trajdb_status trajdb_parse_threshold(const char *text, const char *measure, double *threshold,
+                                     trajdb_error *error);
+
+// Reads "cpu", "gpu" or "auto". The last two may go on with ":N", for the GPU.
+trajdb_status trajdb_parse_device(const char *text, trajdb_device *device, uint32_t *gpu_index,
+                                  trajdb_error *error);
+
+// Reads a number with the unit B, kB, MB, GB, KiB, MiB or GiB; K, M and G are the last three.
+trajdb_status trajdb_parse_size(const char *text, uint64_t *bytes, trajdb_error *error);
+
+// Reads "I/N".
+trajdb_status trajdb_parse_shard(const char *text, uint32_t *shard, uint32_t *shard_count,
+                                 trajdb_error *error);
+
+// Reads a time in any spelling that a file may have, unless it is ambiguous.
+trajdb_status trajdb_parse_time(const char *text, int64_t *time_us, trajdb_error *error);
+
+// Reads a number with the unit s, min, h or d. Less than a microsecond is an error.
+trajdb_status trajdb_parse_duration(const char *text, int64_t *duration_us, trajdb_error *error);
+
+#define TRAJDB_VALUE_TEXT_SIZE 32
+
+// ISO 8601 UTC, with a fraction only where there is one; "" for TRAJDB_NO_TIME.
+void trajdb_format_time(int64_t time_us, char text[TRAJDB_VALUE_TEXT_SIZE]);
+
+// The shortest decimal that reads back as the same value, in any locale.
+void trajdb_format_number(double value, char text[TRAJDB_VALUE_TEXT_SIZE]);
+
+// The version of the library in use, which may be newer than this header's TRAJDB_VERSION.
+const char *trajdb_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
