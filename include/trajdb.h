@@ -536,8 +536,9 @@ void trajdb_format_time(int64_t time_us, char text[TRAJDB_VALUE_TEXT_SIZE]);
 // The shortest decimal that reads back as the same value, in any locale.
 void trajdb_format_number(double value, char text[TRAJDB_VALUE_TEXT_SIZE]);
 
-// Whether ingest takes this text for an empty cell unless it is quoted, as it does NA, NULL and \N.
-bool trajdb_spells_empty_cell(const char *text);
+// Whether this text must be quoted in a CSV file to stay text. Unquoted, ingest takes NA, NULL and \N for
+// empty cells, and Total for the label of a spreadsheet's last row.
+bool trajdb_is_reserved_cell(const char *text);
 
 // The version of the library in use, which may be newer than this header's TRAJDB_VERSION.
 const char *trajdb_version(void);

@@ -144,8 +144,8 @@ void trajdb_format_number(double value, char text[TRAJDB_VALUE_TEXT_SIZE]) {
     number_format(value, text, TRAJDB_VALUE_TEXT_SIZE);
 }
 
-bool trajdb_spells_empty_cell(const char *text) {
-    return spells_empty_cell(text_of(text));
+bool trajdb_is_reserved_cell(const char *text) {
+    return spells_empty_cell(text_of(text)) || spells_summary_row(text_of(text));
 }
 
 const char *trajdb_version(void) {

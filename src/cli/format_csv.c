@@ -28,7 +28,7 @@ static void write_text(const Output *output, const char *text, bool must_quote) 
     const size_t length = strlen(text);
     // Quotes keep padding and a word such as NA, and keep a spreadsheet that splits at ';' or tabs from
     // starting a cell in the text.
-    const bool quoted = must_quote || trajdb_spells_empty_cell(text) ||
+    const bool quoted = must_quote || trajdb_is_reserved_cell(text) ||
                         (length > 0 && (text[strcspn(text, ",;\t\"\r\n")] != '\0' || text[0] == ' ' ||
                                         text[length - 1] == ' '));
     if (quoted)

@@ -137,7 +137,7 @@ static void print_options(unsigned commands) {
             continue;
         int width = option->name && option->letter ? printf("  -%c, ", option->letter) : printf("  ");
         width += printf("%s %s", option_label(option).text, option->value_name ? option->value_name : "");
-        printf("%*s%s\n", 27 - width, "", option->help);
+        printf("%*s%s\n", 29 - width, "", option->help);
     }
 }
 

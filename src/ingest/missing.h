@@ -1,4 +1,4 @@
-// How programs spell a value that is missing.
+// How programs spell a value that is missing, and a row that is no data.
 #pragma once
 
 #include "base/text.h"
@@ -13,6 +13,14 @@ static inline bool spells_empty_cell(Text cell) {
         if (text_equal(cell, text_of(SPELLINGS[i])))
             return true;
     return false;
+}
+
+// As a spreadsheet labels the row that sums up the rows above it.
+static inline bool spells_summary_row(Text cell) {
+    return cell.length >= 3 && cell.length <= 11 && ascii_lower(cell.bytes[0]) >= 'a' &&
+           !is_digit(cell.bytes[2]) &&
+           (text_is_among(cell, "total totals total: subtotal sum average summe gesamt") ||
+            text_is(cell, "grand total"));
 }
 
 // For a cell that should hold a number or a time, where case and quotes cannot matter.

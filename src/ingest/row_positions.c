@@ -181,6 +181,8 @@ static inline Status give_meaning(Axis *axis, Text cell, int side, double *degre
     axis->had_positive |= *degrees > 0;
     axis->had_negative |= *degrees < 0;
     axis->had_fraction = axis->had_fraction || *degrees != trunc(*degrees);
+    axis->had_negative_side |= side < 0;
+    axis->lacked_a_side |= side == 0 && *degrees > 0;
     if (axis->degrees_per_unit != 0)
         *degrees *= axis->degrees_per_unit;
     return side != 0 || axis->is_reversed ? put_on_its_side(axis, cell, side, degrees, error) : TRAJDB_OK;
@@ -219,6 +221,12 @@ Status row_positions_finish(const Rows *rows, Error *error) {
                 "usual, give --hemisphere none, and otherwise negate them",
                 excerpt(column_name(rows, AXIS_FACTS[axis].role, 0)).string,
                 axis == LATITUDE ? "south" : "west");
+        const bool has_a_column = found->had_negative_side || rows->columns.roles[ROLE_HEMISPHERE].count > 1;
+        if (has_a_column && found->lacked_a_side && !found->is_reversed)
+            TRY(intake_warn(rows->intake,
+                            axis == LATITUDE ? "some rows have no hemisphere, and were taken to be north"
+                                             : "some rows have no hemisphere, and were taken to be east",
+                            error));
         if (found->is_reversed && found->had_positive)
             TRY(intake_note(rows->intake,
                             axis == LATITUDE ? "the latitudes are south, as the header says"

@@ -21,6 +21,8 @@ static inline Text text_cell(Rows *rows, Role role, size_t index) {
         rows->had_spelled_gaps |= cell.length > 0;
         return text_of("");
     }
+    if (spells_empty_cell(cell) && rows->record && has_role(rows, ROLE_LAT))
+        rows->had_quoted_gaps |= csv_is_quoted(rows->record, cell_of(rows, ROLE_LAT, 0));
     size_t quotes = 0;
     while (quotes < cell.length && cell.bytes[quotes] == '\'')
         quotes++;
@@ -312,6 +314,11 @@ static Status give_notes(Rows *rows, Error *error) {
     TRY(note_if(rows, rows->had_unnamed_lines, "lines with no id are named after the file", error));
     TRY(note_if(rows, rows->had_spelled_gaps,
                 "cells such as NA and NULL were read as empty; quoted, they stay text", error));
+    if (rows->had_quoted_gaps)
+        TRY(intake_warn(intake,
+                        "cells such as \"NA\" and \"NULL\" were kept as text, since they are quoted like the "
+                        "numbers; if they stand for no value, remove them",
+                        error));
     while (rows->column_has_text.count < strings_count(&columns->names))
         TRY(ARRAY_PUSH(rows->column_has_text, false, error));
     intake->text_candidates.count = 0;

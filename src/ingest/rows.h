@@ -24,6 +24,8 @@ typedef struct Axis {
     double degrees_per_unit; // 0 for degrees
     bool is_reversed;        // the header says south or west
     bool had_positive, had_negative, had_fraction;
+    bool had_negative_side; // a hemisphere column said south or west
+    bool lacked_a_side;     // of a positive value
 } Axis;
 
 typedef struct RowPositions {
@@ -60,8 +62,9 @@ typedef struct Rows {
     RowPositions positions;
     ARRAY(Watch) watches;
     ARRAY(bool) column_has_text;
-    bool had_lines, had_unnamed_lines, had_own_ids, had_point_ids, had_orders, had_spelled_gaps,
-        category_has_words;
+    bool had_lines, had_unnamed_lines, had_own_ids, had_point_ids, had_orders, category_has_words;
+    bool had_spelled_gaps; // such as NA
+    bool had_quoted_gaps;  // such as "NA", in a row whose numbers are quoted too
 } Rows;
 
 // Takes in what the columns' names say of units and zones. Call it whenever the roles have changed.

@@ -1,6 +1,7 @@
 // The reader for CSV and its dialects.
 #include "ingest/formats.h"
 #include "ingest/header.h"
+#include "ingest/missing.h"
 #include "ingest/rows.h"
 #include "ingest/stray_quotes.h"
 
@@ -11,6 +12,8 @@ typedef struct Table {
     Rows rows;
     Bytes preamble;     // the lines before the first point's, which come again where files have been joined
     size_t valid_bytes; // from the next record on, that are known to be text
+    Excerpt summary_label; // the first cell of the latest row, if a row of sums could start with it
+    uint64_t summary_line; // of that row, unless it is 0 because the row before started in the same way
 } Table;
 
 static Status check_shape(const Table *table, Error *error) {
@@ -114,6 +117,18 @@ static Status take_bad_row(Table *table, uint64_t line, Error *error) {
                          error);
 }
 
+// The sums of a few coordinates can pass for a position. Two such rows in a run are a trajectory of that
+// name.
+static void notice_summary_row(Table *table, uint64_t line) {
+    const Text label = table->record.cells.items[0];
+    const bool is_label = spells_summary_row(label) && !csv_is_quoted(&table->record, label);
+    table->summary_line = is_label && !text_equal(label, text_of(table->summary_label.string)) ? line : 0;
+    if (is_label)
+        table->summary_label = excerpt(label);
+    else
+        table->summary_label.string[0] = '\0';
+}
+
 static Status read_table(Table *table, Error *error) {
     Rows *rows = &table->rows;
     CsvRecord *record = &table->record;
@@ -140,10 +155,18 @@ static Status read_table(Table *table, Error *error) {
         } else if (check_shape(table, error) != TRAJDB_OK ||
                    rows_take(rows, record->cells.items, line, error) != TRAJDB_OK) {
             TRY(take_bad_row(table, line, error));
+        } else {
+            notice_summary_row(table, line);
         }
         is_first = false;
     }
     TRY(source_require_whole(table->source, error));
+    if (table->summary_line > 0)
+        return source_refuse(
+            table->source, table->summary_line,
+            "the last row seems to be a spreadsheet's total; remove it, or if it is a point, "
+            "put its first cell in quotes",
+            error);
     return rows_finish(rows, error);
 }
 

@@ -52,7 +52,8 @@ def test_one_broken_file_need_not_stop_a_folder(trajdb, name):
     ],
 )
 def test_other_namespaces_in_gpx(trajdb, extra):
-    root = '<gpx xmlns="http://www.topografix.com/GPX/1/0" xmlns:g="http://www.topografix.com/GPX/1/0" xmlns:v="urn:vendor">'
+    own = "http://www.topografix.com/GPX/1/0"
+    root = f'<gpx xmlns="{own}" xmlns:g="{own}" xmlns:v="urn:vendor">'
     point = f'<trkpt lat="1" lon="2"><g:time>2024-05-01T09:00:00Z</g:time>{extra}</trkpt>'
     trajdb.ingest(f'{root}<trk xmlns=""><trkseg>{point}</trkseg></trk></gpx>', name="a.gpx")
     assert [row[1:3] for row in trajdb.rows("export")] == [["2024-05-01T09:00:00Z", "1"]]
@@ -214,3 +215,13 @@ def test_an_option_need_suit_only_one_of_the_files(trajdb):
     trajdb.run("ingest", trajdb.write("a.gpx", GPX), trajdb.write("b.csv", "who,lat,lon\nx,1,2\n"), "--id=who")
     assert [row[0] for row in trajdb.rows("list")] == ["a", "x"]
     assert "the time has no date" in trajdb.refusal("lat,lon,at\n1,2,09:00\n", "--time=at")
+
+
+@pytest.mark.parametrize("label", ["Total", "TOTAL", "Grand Total", "Average"])
+def test_a_spreadsheets_total_is_no_point(trajdb, label):
+    points = "id,lat,lon\nA,1,2\nA,3,4\n"
+    assert "in.csv:4: the last row seems to be a spreadsheet's total" in trajdb.refusal(f"{points}{label},4,6\n,,\n")
+    assert len(trajdb.stored(f"{points}{label},4,6\n{label},5,6\n")) == 4
+    stored = trajdb.stored(f'{points}"{label}",4,6\n')
+    assert stored[-1][:4] == [label, "", "4", "6"]
+    assert trajdb.stored(trajdb.run("export")[0]) == stored

@@ -151,3 +151,9 @@ def test_binary_geometries_and_several_points(trajdb, cell, expected):
 )
 def test_a_bad_binary_geometry(trajdb, cell, cause):
     assert cause in trajdb.refusal(f"id,geom\na,{cell}\n")
+
+
+def test_a_row_that_lacks_its_hemisphere_is_reported(trajdb):
+    notes = trajdb.ingest("lat,N/S,lon\n33.4,S,70.6\n33.5,,70.6\n")
+    assert "warning" in notes and "were taken to be north" in notes and "east" not in notes
+    assert "were taken to be east" in trajdb.ingest("lat,N/S,lon,E/W\n33.4,S,70.6,\n", "--replace")

@@ -83,3 +83,9 @@ def test_a_default_max_dist_that_rests_on_one_stray_fix(trajdb):
         assert "rests on 1 of the 101 trajectories" in warning
     for option in ["--max-dist=1km", "--measure=dtw", "--alpha=0"]:
         assert warnings(trajdb.run("topk", "--query=t1", option)[1]) == []
+
+
+def test_na_in_a_file_that_quotes_everything(trajdb):
+    assert "were kept as text" in trajdb.ingest('"lat","lon","keywords"\n"1","2","NA"\n')
+    assert "warning" not in trajdb.ingest('"lat","lon","keywords"\n1,2,"NA"\n')
+    assert trajdb.rows("export")[0][4] == "NA"

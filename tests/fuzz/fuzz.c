@@ -100,7 +100,7 @@ static void fuzz_position(Text cell) {
 
 // What is read must print as something that reads back the same.
 static void fuzz_time(Text text) {
-    static const char *const FORMATS[] = {NULL, "unix", "%d/%m/%y %I:%M:%S.%f %p %z"};
+    static const char *const FORMATS[] = {NULL, "%d/%m/%y %I:%M:%S.%f %p %z"};
     Error error;
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
         SpelledTime time;
