@@ -16,7 +16,7 @@ endif()
 
 install(FILES include/trajdb.h TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/trajdb.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES README.md ARCHITECTURE.md LICENSE TYPE DOC)
+install(FILES README.md ARCHITECTURE.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 include(CMakePackageConfigHelpers)
