@@ -77,14 +77,15 @@ file(CONFIGURE OUTPUT generated/schema_v1.h CONTENT "#define SCHEMA_V1 \"@schema
 
 include_directories(${CMAKE_CURRENT_BINARY_DIR}/generated)
 
-file(GLOB engine_sources CONFIGURE_DEPENDS
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS
      src/api/*.c src/base/*.c src/base/*.cpp src/cpu/*.c src/explain/*.c src/ingest/*.c src/pack/*.c
      src/query/*.c src/selftest/*.c)
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/cpu/kernels/*.c)
 # The GPU module carries its own copy of these.
 file(GLOB support_sources src/base/array.c src/base/error.c src/base/monitor.c src/pack/block.c)
 add_library(support OBJECT ${support_sources})
 set_target_properties(support PROPERTIES C_VISIBILITY_PRESET hidden)
-list(REMOVE_ITEM engine_sources ${support_sources})
+list(REMOVE_ITEM engine_sources ${support_sources} ${kernel_sources})
 add_library(engine_objects OBJECT ${engine_sources})
 
 # All of the library but the store, which the SQL extension compiles in its own way.
@@ -95,7 +96,6 @@ set(engine_libraries ${library_zstd} ${library_xxhash} ${library_utf8proc} ${lib
 target_link_libraries(engine INTERFACE ${engine_libraries})
 
 # The vector kernels, once for each instruction set. The best one is picked at run time.
-file(GLOB kernel_sources CONFIGURE_DEPENDS src/cpu/kernels/*.c)
 function(add_kernels instructions)
   add_library(kernels_${instructions} OBJECT ${kernel_sources})
   target_compile_definitions(kernels_${instructions} PRIVATE INSTRUCTIONS=${instructions})

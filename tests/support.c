@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "ingest/builder.h"
+#include "ingest/build/builder.h"
 
 Error test_error;
 

@@ -4,8 +4,8 @@
 #include "base/geodesy.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "ingest/missing.h"
-#include "ingest/times.h"
+#include "ingest/cells/missing.h"
+#include "ingest/time/times.h"
 #include "query/rank.h"
 
 typedef struct Unit {

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "ingest/columns.h"
-#include "ingest/formats.h"
-#include "ingest/trips.h"
-#include "ingest/walk.h"
+#include "ingest/build/trips.h"
+#include "ingest/readers/formats.h"
+#include "ingest/rows/columns.h"
+#include "ingest/source/walk.h"
 
 static void pass_over(Intake *intake, const char *path, const char *why) {
     monitor_note(intake->monitor, "skipped %s: %s", path, why);

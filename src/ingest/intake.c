@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "ingest/position.h"
-#include "ingest/sequence.h"
+#include "ingest/build/sequence.h"
+#include "ingest/cells/position.h"
 
 static Status fatal_unless_ok(Intake *intake, Status status) {
     intake->has_failed |= status != TRAJDB_OK;

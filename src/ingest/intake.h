@@ -1,11 +1,11 @@
 // The one validator, which every format's reader hands its points to.
 #pragma once
 
+#include "ingest/build/relay.h"
+#include "ingest/cells/shape.h"
 #include "ingest/option_use.h"
-#include "ingest/relay.h"
-#include "ingest/shape.h"
-#include "ingest/source.h"
-#include "ingest/time_column.h"
+#include "ingest/source/source.h"
+#include "ingest/time/time_column.h"
 
 // What is known of the file being read.
 typedef struct FileIntake {

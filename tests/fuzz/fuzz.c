@@ -8,10 +8,10 @@
 #include "base/calendar.h"
 #include "base/number.h"
 #include "base/words.h"
-#include "ingest/geometry.h"
+#include "ingest/cells/geometry.h"
+#include "ingest/cells/position.h"
 #include "ingest/ingest.h"
-#include "ingest/position.h"
-#include "ingest/times.h"
+#include "ingest/time/times.h"
 #include "store/part_codec.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : (fprintf(stderr, "failed: %s\n", #condition), abort()))

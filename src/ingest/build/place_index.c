@@ -1,0 +1,99 @@
+#include "ingest/build/place_index.h"
+
+// A longer label is not copied, since many places may share it.
+enum { LONGEST_COPIED = 104 };
+
+typedef struct __attribute__((may_alias)) Record {
+    double lat, lon;
+    uint32_t place;
+    uint32_t label_length; // 0 if it is not copied
+    char label[];
+} Record;
+
+static const Record *record_at(const PlaceIndex *index, uint32_t offset) {
+    return (const Record *)(index->records.items + offset);
+}
+
+static inline bool record_is(const Record *record, const TrackSet *set, const Point *point) {
+    return record->lat == point->lat && record->lon == point->lon &&
+           point_has_label(point, record->label_length > 0
+                                      ? (Text){record->label, record->label_length}
+                                      : strings_at(&set->labels, set->places.label.items[record->place]));
+}
+
+void place_index_foresee(PlaceIndex *index, const TrackSet *set, const Point *points, size_t count,
+                         Foresight *seen) {
+    for (size_t i = 0; i < count; i++) {
+        const double position[] = {points[i].lat, points[i].lon};
+        const HashProbe probe = hash_probe_more(hash_probe(position, sizeof position),
+                                                points[i].keywords.bytes, points[i].keywords.length);
+        seen[i].probe = hash_probe_more(probe, points[i].text.bytes, points[i].text.length);
+        hash_index_prefetch(&index->index, seen[i].probe);
+    }
+    uint32_t offsets[FORESEEN_POINTS];
+    for (size_t i = 0; i < count; i++) {
+        HashProbe probe = seen[i].probe;
+        offsets[i] = hash_index_next(&index->index, &probe);
+        if (offsets[i] != NO_NUMBER) {
+            __builtin_prefetch(record_at(index, offsets[i]));
+            __builtin_prefetch(record_at(index, offsets[i])->label +
+                               MIN(points[i].keywords.length + points[i].text.length, LONGEST_COPIED));
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        const bool is_found =
+            offsets[i] != NO_NUMBER && record_is(record_at(index, offsets[i]), set, &points[i]);
+        seen[i].place = is_found ? record_at(index, offsets[i])->place : NO_NUMBER;
+        index->found += is_found;
+    }
+}
+
+uint32_t place_index_find(PlaceIndex *index, const TrackSet *set, const Point *point, HashProbe probe) {
+    for (uint32_t offset; (offset = hash_index_next(&index->index, &probe)) != NO_NUMBER;) {
+        if (record_is(record_at(index, offset), set, point)) {
+            index->found++;
+            return record_at(index, offset)->place;
+        }
+    }
+    return NO_NUMBER;
+}
+
+// Where places hardly repeat, as along tracks, an index of them all would cost more than it saves. It then
+// starts afresh, and the few that come again later are held twice.
+static void limit_size(PlaceIndex *index) {
+    enum { SMALL_INDEX = 1 << 16, RARELY = 32, MOST_WORDS = 1 << 30 };
+    const bool is_full = hash_index_is_full(&index->index);
+    const size_t count = index->index.count;
+    if ((is_full && count > SMALL_INDEX && index->found < count / RARELY) ||
+        index->records.count > MOST_WORDS) {
+        hash_index_clear(&index->index);
+        index->records.count = 0;
+    }
+    if (is_full)
+        index->found = 0;
+}
+
+Status place_index_add(PlaceIndex *index, const Point *point, HashProbe probe, size_t place, Error *error) {
+    if (place >= MAX_NUMBERED)
+        return FAIL(error, TRAJDB_NO_MEMORY, "past the limit of 2 billion places");
+    limit_size(index);
+    const size_t length = point->keywords.length + 1 + point->text.length;
+    const size_t copied = length <= LONGEST_COPIED ? length : 0;
+    const size_t offset = index->records.count;
+    const size_t end = offset + divide_up(sizeof(Record) + copied, sizeof(uint64_t));
+    TRY(ARRAY_RESIZE(index->records, end, error));
+    Record *record = (Record *)(index->records.items + offset);
+    *record = (Record){point->lat, point->lon, (uint32_t)place, (uint32_t)copied};
+    if (copied > 0)
+        record->label[point->keywords.length] = '\0';
+    if (copied > 1) {
+        memcpy(record->label, point->keywords.bytes, point->keywords.length);
+        memcpy(record->label + point->keywords.length + 1, point->text.bytes, point->text.length);
+    }
+    return hash_index_put(&index->index, probe, offset, error);
+}
+
+void place_index_free(PlaceIndex *index) {
+    hash_index_free(&index->index);
+    ARRAY_FREE(index->records);
+}

@@ -1,0 +1,51 @@
+#include "ingest/readers/formats.h"
+
+static const struct {
+    const char *extensions;
+    const char *start; // of the text, in lower case, where no extension says more
+    Reader read;
+} FORMATS[] = {
+    {"gpx", "<", gpx_read},
+    {"geojson json", "{", geojson_read},
+    {"geojsonl geojsons geojsonseq jsonl ndjson", "\x1E", geojson_read},
+    {"plt", "geolife trajectory", plt_read},
+    {"csv tsv psv tab", "", table_read},
+};
+
+// These may hold anything.
+#define VAGUE_EXTENSIONS "txt dat"
+#define PACKED_EXTENSIONS "gz zst"
+
+static SplitName split_once(Text path) {
+    const char *slash = memrchr(path.bytes, '/', path.length);
+    const Text name = slash ? text_between(slash + 1, text_end(path)) : path;
+    const char *dot = memrchr(name.bytes, '.', name.length);
+    if (!dot || dot == name.bytes)
+        return (SplitName){path, text_of("")};
+    return (SplitName){text_between(path.bytes, dot), text_between(dot + 1, text_end(path))};
+}
+
+SplitName split_name(const char *path) {
+    const SplitName split = split_once(text_of(path));
+    return text_is_among(split.extension, PACKED_EXTENSIONS) ? split_once(split.stem) : split;
+}
+
+static Reader reader_by_extension(Text extension) {
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (text_is_among(extension, FORMATS[i].extensions))
+            return FORMATS[i].read;
+    return NULL;
+}
+
+bool is_known_extension(Text extension) {
+    return reader_by_extension(extension) || text_is_among(extension, VAGUE_EXTENSIONS);
+}
+
+Reader reader_for(Text extension, const Source *source) {
+    Reader read = reader_by_extension(extension);
+    Text start = text_skip_space(source_unread(source));
+    for (size_t i = 0; !read && i < COUNT_OF(FORMATS); i++)
+        if (text_take_word(&start, FORMATS[i].start))
+            read = FORMATS[i].read;
+    return read;
+}

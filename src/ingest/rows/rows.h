@@ -1,0 +1,92 @@
+// Turns rows of cells into points and lines, by the roles of their columns. Tables and GeoJSON share it.
+// row_times.c and row_positions.c read those two roles, and row_doubts.c watches the columns that have none.
+#pragma once
+
+#include "ingest/intake.h"
+#include "ingest/readers/csv.h"
+#include "ingest/rows/columns.h"
+
+// After so many rows, which tell whether an ignored column holds text, only watched cells are looked at.
+enum { ROWS_SAMPLED = 100 };
+
+typedef struct RowTimes {
+    TimeRules rules;           // the options', with what the header adds
+    ZoneKind header_zone;      // ZONE_OFFSET under --timezone
+    Excerpt header;            // that gave the zone
+    uint64_t time_of_day_line; // the first with a time but no date, or 0
+    bool were_read, lacked_a_zone, used_zone_column, came_from_measures, were_line_starts;
+} RowTimes;
+
+enum { LATITUDE, LONGITUDE, AXES };
+
+// How a coordinate is written, and what its values have been like.
+typedef struct Axis {
+    double degrees_per_unit; // 0 for degrees
+    bool is_reversed;        // the header says south or west
+    bool had_positive, had_negative, had_fraction;
+    bool had_negative_side; // a hemisphere column said south or west
+    bool lacked_a_side;     // of a positive value
+} Axis;
+
+typedef struct RowPositions {
+    Axis axes[AXES];
+    bool has_seen_a_row;
+    bool is_ais;
+    bool had_longitude_181, had_other_longitude_past_180;
+} RowPositions;
+
+// An ignored column that may turn out to matter.
+typedef struct Watch {
+    uint32_t column;
+    unsigned doubts; // that its cells have not yet ruled out
+    uint64_t cells;  // that were not empty
+    bool changes_a_row;
+    HashIndex values;
+} Watch;
+
+// Set the first four, fill `columns`, call rows_read_header, and zero the rest.
+typedef struct Rows {
+    Intake *intake;
+    const trajdb_ingest_options *options;
+    bool is_table;
+    const CsvRecord *record; // that the cells are from, if they are a file's and have CSV's conventions
+    Columns columns;
+
+    const Text *cells;
+    uint64_t line;
+    uint64_t count, point_count;
+    Shape shape;
+    Bytes joined[ROLE_COUNT];
+    Bytes note;
+    RowTimes times;
+    RowPositions positions;
+    ARRAY(Watch) watches;
+    ARRAY(bool) column_has_text;
+    bool had_lines, had_unnamed_lines, had_own_ids, had_point_ids, had_orders, category_has_words;
+    bool had_spelled_gaps; // such as NA
+    bool had_quoted_gaps;  // such as "NA", in a row whose numbers are quoted too
+} Rows;
+
+// Takes in what the columns' names say of units and zones. Call it whenever the roles have changed.
+Status rows_read_header(Rows *rows, Error *error);
+
+// Whether a first row, which may be short, gives units.
+bool rows_are_units(Rows *rows, const Text *cells, size_t cell_count);
+
+// Takes in what such a row says.
+Status rows_read_units(Rows *rows, const Text *cells, size_t cell_count, Error *error);
+
+// Whether the cell holds no text: it is empty, or is a file's unquoted NA or the like.
+bool rows_cell_is_empty(const Rows *rows, Text cell);
+
+// Both take a cell for each column. Pass a failure to intake_bad_row.
+Status rows_take(Rows *rows, const Text *cells, uint64_t line, Error *error);
+
+// For a row whose position is not in its cells. A line may take `own_id`, which may be empty. It changes the
+// shape.
+Status rows_take_shape(Rows *rows, const Text *cells, Shape *shape, Text own_id, uint64_t line, Error *error);
+
+// Ends the file: refuses what only all its rows together show to be doubtful, and says what was read.
+Status rows_finish(Rows *rows, Error *error);
+
+void rows_free(Rows *rows);

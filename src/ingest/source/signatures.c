@@ -1,0 +1,63 @@
+#include "ingest/source/signatures.h"
+
+#include "base/array.h"
+
+#define BYTES(literal)                                                                                       \
+    { (literal), sizeof(literal) - 1 }
+#define BY_OGR2OGR "convert it with ogr2ogr -t_srs EPSG:4326 out.geojson FILE"
+#define BY_PYTHON(call) "read it in Python with " call ", and give the DataFrame to trajdb's ingest"
+#define BY_PIPE(program) "pipe it through " program " -dc to 'trajdb ingest -'"
+
+// A special kind stands before the kind that it is built on.
+static const struct {
+    size_t offset;
+    Text bytes;
+    BinaryFormat format;
+} SIGNATURES[] = {
+    {0, BYTES("PAR1"), {"a Parquet file", BY_PYTHON("pandas.read_parquet or geopandas.read_parquet")}},
+    {0, BYTES("ARROW1"), {"an Arrow or Feather file", BY_PYTHON("pandas.read_feather")}},
+    {0, BYTES("ORC"), {"an ORC file", BY_PYTHON("pandas.read_orc")}},
+    {0, BYTES("\x80\x04\x95"), {"a Python pickle", BY_PYTHON("pandas.read_pickle")}},
+    {0, BYTES("\x80\x05\x95"), {"a Python pickle", BY_PYTHON("pandas.read_pickle")}},
+    {0, BYTES("\x93NUMPY"), {"a NumPy array", BY_PYTHON("numpy.load")}},
+    {0, BYTES("\x89HDF"), {"an HDF5 or netCDF file", BY_PYTHON("xarray.open_dataset")}},
+    {0, BYTES("CDF"), {"a netCDF file", BY_PYTHON("xarray.open_dataset")}},
+    {0, BYTES("X\n\0\0\0"), {"an R data file", "save the table with write.csv"}},
+    {0, BYTES("RDX"), {"an R data file", "save the table with write.csv"}},
+    {8, BYTES(".FIT"), {"a FIT file", "convert it with gpsbabel -i garmin_fit -f FILE -o gpx -F out.gpx"}},
+    {68, BYTES("GPKG"), {"a GeoPackage", BY_OGR2OGR}},
+    {68, BYTES("GP1"), {"a GeoPackage", BY_OGR2OGR}},
+    {68,
+     BYTES("trjd"),
+     {"a trajdb database", "name it with --db, or pipe its 'trajdb export' to 'trajdb ingest -'"}},
+    {0, BYTES("SQLite format 3"), {"an SQLite database", "save a table with sqlite3 -csv -header"}},
+    {0, BYTES("\0\0\x27\x0A"), {"a Shapefile", BY_OGR2OGR}},
+    {0, BYTES("fgb\x03"), {"a FlatGeobuf file", BY_OGR2OGR}},
+    {0,
+     BYTES("PK\x03\x04"),
+     {"a zip archive, a KMZ or a workbook", "unpack an archive, or save a spreadsheet as CSV"}},
+    {0, BYTES("\xD0\xCF\x11\xE0"), {"an Excel workbook", "save a spreadsheet as CSV"}},
+    {257, BYTES("ustar"), {"a tar archive", "unpack it, and ingest the folder"}},
+    {0, BYTES("7z\xBC\xAF"), {"a 7-Zip archive", "unpack it, and ingest the folder"}},
+    {0, BYTES("Rar!"), {"a RAR archive", "unpack it, and ingest the folder"}},
+    {0, BYTES("BZh"), {"packed by bzip2", BY_PIPE("bzip2")}},
+    {0,
+     BYTES("\xFD"
+           "7zXZ"),
+     {"packed by xz", BY_PIPE("xz")}},
+    {0, BYTES("\x04\x22\x4D\x18"), {"packed by LZ4", BY_PIPE("lz4")}},
+};
+
+const BinaryFormat *binary_format_of(Text start) {
+    // Some signatures are letters, with which a table's header could start too.
+    const Text examined = {start.bytes, MIN(start.length, 512)};
+    if (text_valid_length(examined) + (examined.length < start.length ? 3 : 0) >= examined.length)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++) {
+        const Text bytes = SIGNATURES[i].bytes;
+        if (start.length >= SIGNATURES[i].offset + bytes.length &&
+            memcmp(start.bytes + SIGNATURES[i].offset, bytes.bytes, bytes.length) == 0)
+            return &SIGNATURES[i].format;
+    }
+    return NULL;
+}

@@ -1,0 +1,204 @@
+#include "ingest/source/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ingest/source/signatures.h"
+
+enum { PIECE_BYTES = 64 << 10 };
+
+static const struct {
+    const char *signature;
+    const Filter *filter;
+} PACKINGS[] = {
+    {"\x1F\x8B", &GZIP_FILTER},
+    {"\x28\xB5\x2F\xFD", &ZSTD_FILTER},
+    {"\x50\x2A\x4D\x18", &ZSTD_FILTER}, // a skippable frame, as pzstd starts with
+};
+
+static Status cannot_read(const Source *source, Error *error) {
+    return FAIL(error, TRAJDB_IO_ERROR, "cannot read %s: %s", source->name, strerror(errno));
+}
+
+// Moves the unread bytes to the front, with room for `length` and a little more.
+static Status make_room(Stream *stream, size_t length, Error *error) {
+    const Text unread = stream_unread(stream);
+    memmove(stream->window.items, unread.bytes, unread.length);
+    stream->window.count = unread.length;
+    stream->consumed = 0;
+    return ARRAY_RESERVE(stream->window, length + FILTER_LEAST_ROOM, error);
+}
+
+static Status read_some(Source *source, size_t length, Error *error) {
+    Stream *file = source->streams;
+    const ssize_t got =
+        read(source->descriptor, file->window.items + file->window.count, length - file->window.count);
+    if (got < 0)
+        return errno == EINTR ? TRAJDB_OK : cannot_read(source, error);
+    file->ended = got == 0;
+    file->window.count += (size_t)got;
+    source->bytes_read += (size_t)got;
+    return TRAJDB_OK;
+}
+
+static Status filter_some(Source *source, Stream *stream, size_t length, Error *error) {
+    Stream *before = stream - 1;
+    const Text in = stream_unread(before);
+    char *out = stream->window.items + stream->window.count;
+    Flow flow = {in, before->ended, out, length + FILTER_LEAST_ROOM - stream->window.count, false};
+    const Status status = stream->filter->step(stream->state, &flow, error);
+    if (status != TRAJDB_OK) {
+        error_prefix(error, "%s: ", source->name);
+        return status;
+    }
+    before->consumed += in.length - flow.in.length;
+    stream->window.count += (size_t)(flow.out - out);
+    if (flow.out > out || flow.in.length < in.length) {
+        stream->may_end = flow.may_end;
+    } else {
+        stream->ended = before->ended;
+        source->is_cut_short |= before->ended && !stream->may_end;
+    }
+    return TRAJDB_OK;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): there are at most three streams
+static Status stream_fill(Source *source, Stream *stream, size_t length, Error *error) {
+    if (stream_unread(stream).length >= length || stream->ended)
+        return TRAJDB_OK;
+    TRY(make_room(stream, length, error));
+    while (stream->window.count < length && !stream->ended) {
+        TRY(monitor_progress(source->monitor, "reading", source->bytes_read, source->size, error));
+        if (stream->filter && stream_unread(stream - 1).length < FILTER_LEAST_ROOM)
+            TRY(stream_fill(source, stream - 1, PIECE_BYTES, error));
+        TRY(stream->filter ? filter_some(source, stream, length, error) : read_some(source, length, error));
+    }
+    return TRAJDB_OK;
+}
+
+Status source_fill(Source *source, size_t length, Error *error) {
+    return stream_fill(source, source->text, length, error);
+}
+
+static Status add_filter(Source *source, const Filter *filter, Error *error) {
+    Stream *stream = ++source->text;
+    stream->filter = filter;
+    stream->may_end = true;
+    TRY(ARRAY_RESERVE(stream->window, 1, error));
+    return filter->open(&stream->state, source->encoding, error);
+}
+
+Status source_open(Source *source, const char *path, const char *encoding, Monitor *monitor, Error *error) {
+    const bool is_stdin = strcmp(path, "-") == 0;
+    *source = (Source){.name = is_stdin ? "stdin" : path, .encoding = encoding, .monitor = monitor};
+    source->text = source->streams;
+    source->descriptor =
+        is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat file;
+    if (source->descriptor < 0 || fstat(source->descriptor, &file) != 0)
+        return cannot_read(source, error);
+    source->size = S_ISREG(file.st_mode) ? (uint64_t)file.st_size : 0;
+    TRY(ARRAY_RESERVE(source->text->window, 1, error));
+    TRY(source_fill(source, PIECE_BYTES, error));
+    Text start = source_unread(source);
+    for (size_t i = 0; i < COUNT_OF(PACKINGS) && !source->text->filter; i++)
+        if (text_take_prefix(&start, PACKINGS[i].signature))
+            TRY(add_filter(source, PACKINGS[i].filter, error));
+    TRY(source_fill(source, PIECE_BYTES, error));
+    start = source_unread(source);
+    const BinaryFormat *binary = binary_format_of(start);
+    source->is_binary = binary != NULL;
+    if (binary)
+        return FAIL(error, TRAJDB_BAD_INPUT, "%s is %s, which trajdb does not read; %s", source->name,
+                    binary->name, binary->remedy);
+    if (encoding && text_take_prefix(&start, "\uFEFF") && !text_is(text_of(encoding), "utf-8") &&
+        !text_is(text_of(encoding), "utf8"))
+        return source_refuse(source, 1, "the file is marked as UTF-8; leave out --encoding", error);
+    if (encoding)
+        TRY(add_filter(source, &ENCODING_FILTER, error));
+    TRY(source_fill(source, PIECE_BYTES, error));
+    start = source_unread(source);
+    text_take_prefix(&start, "\uFEFF");
+    source_consume_to(source, start.bytes);
+    return TRAJDB_OK;
+}
+
+Status source_fill_for_parser(Source *source, size_t stalled, uint64_t line, Error *error) {
+    if (stalled > MAX_VALUE_BYTES)
+        return source_refuse(source, line, "a value is past the limit of 32 MiB", error);
+    return source_fill(source, MAX(MIN(stalled, MAX_VALUE_BYTES + 1 - stalled), PIECE_BYTES), error);
+}
+
+bool source_lacks_ahead(const Source *source, const char *wanted, size_t length) {
+    char piece[PIECE_BYTES];
+    // Where this fails, reading on will say why.
+    const off_t start = source->text->filter ? -1 : lseek(source->descriptor, 0, SEEK_CUR);
+    for (size_t done = 0; done < length;) {
+        const ssize_t got = start < 0 ? 0
+                                      : pread(source->descriptor, piece, MIN(sizeof piece, length - done),
+                                              start + (off_t)done);
+        if (got <= 0)
+            return false;
+        for (const char *byte = wanted; *byte; byte++)
+            if (memchr(piece, *byte, (size_t)got))
+                return false;
+        done += (size_t)got;
+    }
+    return true;
+}
+
+Status source_require_whole(const Source *source, Error *error) {
+    if (source->is_cut_short)
+        return FAIL(error, TRAJDB_BAD_INPUT, "%s: the compressed data is cut short; get the whole file",
+                    source->name);
+    return TRAJDB_OK;
+}
+
+// UTF-16 has a byte-order mark, or else a NUL beside each ASCII character.
+static bool looks_like_utf16(Text text) {
+    size_t nuls = 0;
+    const size_t length = MIN(text.length, 32);
+    for (size_t i = 0; i < length; i++)
+        nuls += text.bytes[i] == '\0' && i > 0 && text.bytes[i - 1] != '\0';
+    return text_take_prefix(&text, "\xFF\xFE") || text_take_prefix(&text, "\xFE\xFF") || 3 * nuls > length;
+}
+
+Status source_require_text(const Source *source, Text text, uint64_t line, Error *error) {
+    const size_t valid = text_valid_length(text);
+    if (valid == text.length)
+        return TRAJDB_OK;
+    const bool is_binary = memchr(text.bytes, '\0', text.length);
+    if (source->encoding && !is_binary)
+        error_set(error, TRAJDB_BAD_INPUT, "the text is not valid %s; name another --encoding",
+                  source->encoding);
+    else if (is_binary)
+        error_set(error, TRAJDB_BAD_INPUT, "this is not %s text; %s",
+                  source->encoding ? source->encoding : "UTF-8",
+                  looks_like_utf16(text)
+                      ? "for UTF-16 use --encoding utf-16"
+                      : "it has a NUL byte, so convert it to CSV, GPX or GeoJSON, or get it again");
+    else
+        error_set(error, TRAJDB_BAD_INPUT,
+                  "byte 0x%02X is not UTF-8; name the file's encoding, as in --encoding windows-1252",
+                  (unsigned char)text.bytes[valid]);
+    error_prefix(error, "%s:%" PRIu64 ": ", source->name,
+                 line + count_line_endings((Text){text.bytes, valid}));
+    return TRAJDB_BAD_INPUT;
+}
+
+Status source_refuse(const Source *source, uint64_t line, const char *cause, Error *error) {
+    return FAIL(error, TRAJDB_BAD_INPUT, "%s:%" PRIu64 ": %s", source->name, line, cause);
+}
+
+void source_close(Source *source) {
+    if (source->descriptor >= 0)
+        (void)close(source->descriptor); // read only, so nothing can be lost
+    for (Stream *stream = source->streams; stream <= source->text; stream++) {
+        if (stream->state)
+            stream->filter->close(stream->state);
+        ARRAY_FREE(stream->window);
+    }
+}

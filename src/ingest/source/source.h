@@ -1,0 +1,76 @@
+// The text of one input, unpacked and in UTF-8, through a window that grows only as far as its reader needs.
+#pragma once
+
+#include "base/array.h"
+#include "base/monitor.h"
+#include "ingest/source/filter.h"
+
+// The most that a reader may need at once: a row, or one string, tag or comment of JSON or XML.
+enum { MAX_ROW_BYTES = 256 << 20, MAX_VALUE_BYTES = 32 << 20 };
+enum { MAX_COLUMNS = 10000, MAX_NESTING = 100 };
+
+// The file's bytes, or what a filter makes of the stream before it.
+typedef struct Stream {
+    Bytes window;
+    size_t consumed;
+    bool ended;
+    const Filter *filter;
+    void *state;
+    bool may_end;
+} Stream;
+
+// It must not move once it is open.
+typedef struct Source {
+    const char *name;     // for messages
+    const char *encoding; // or NULL
+    int descriptor;
+    Monitor *monitor;
+    uint64_t size; // 0 if not known
+    uint64_t bytes_read;
+    bool is_cut_short; // its packed data ended early, and so did the text
+    bool is_binary;    // source_open has refused it for that
+    Stream streams[3];
+    Stream *text; // the last in use
+} Source;
+
+// "-" is standard input. Leaves out a byte-order mark. Follow with source_close, after a failure too.
+Status source_open(Source *source, const char *path, const char *encoding, Monitor *monitor, Error *error);
+
+// Reads until `length` unread bytes are at hand or the input ends. The window may move.
+Status source_fill(Source *source, size_t length, Error *error);
+
+// For a parser that is fed: brings the next bytes, more of them if it has taken `stalled` without finishing
+// anything, so that a long value is not parsed over and over.
+Status source_fill_for_parser(Source *source, size_t stalled, uint64_t line, Error *error);
+
+// True only if at least `length` bytes follow the unread ones, and none of them is among `wanted`. It keeps
+// nothing, and so can tell only for a plain file.
+bool source_lacks_ahead(const Source *source, const char *wanted, size_t length);
+
+static inline Text stream_unread(const Stream *stream) {
+    return (Text){stream->window.items + stream->consumed, stream->window.count - stream->consumed};
+}
+
+static inline Text source_unread(const Source *source) {
+    return stream_unread(source->text);
+}
+
+// Whether nothing follows the unread bytes.
+static inline bool source_ended(const Source *source) {
+    return source->text->ended;
+}
+
+static inline void source_consume_to(Source *source, const char *position) {
+    source->text->consumed = (size_t)(position - source->text->window.items);
+}
+
+// Fails if the source `is_cut_short`.
+Status source_require_whole(const Source *source, Error *error);
+
+// Fails unless `text`, which starts on `line`, is UTF-8 with no NUL.
+Status source_require_text(const Source *source, Text text, uint64_t line, Error *error);
+
+// An error that names the file and the line.
+Status source_refuse(const Source *source, uint64_t line, const char *cause, Error *error);
+
+void source_close(Source *source);

@@ -1,0 +1,199 @@
+#include "ingest/time/time_column.h"
+
+#include <inttypes.h>
+
+// ---- Pending values ----
+
+// A pending value is past every time. It has its kind above the lowest PAYLOAD_BITS.
+enum { PAYLOAD_BITS = 59, STEP_BITS = 26 };
+#define PENDING (INT64_C(1) << 62)
+
+// The kinds below these are the UnixUnits. Their payload is the time in that unit, plus NUMBER_BIAS.
+enum {
+    PENDING_DATE = UNIX_UNITS, // an index of `undecided_dates`
+    PENDING_STEP,              // an index of `line_starts`, above a count of steps
+};
+#define NUMBER_BIAS (INT64_C(1) << 57)
+
+static int64_t pending(unsigned kind, int64_t payload) {
+    return PENDING | (int64_t)kind << PAYLOAD_BITS | payload;
+}
+
+static unsigned kind_of(int64_t value) {
+    return (unsigned)((value - PENDING) >> PAYLOAD_BITS);
+}
+
+static int64_t payload_of(int64_t value) {
+    return value & ((INT64_C(1) << PAYLOAD_BITS) - 1);
+}
+
+// ---- Reading ----
+
+static void note_first(uint64_t *first_line, uint64_t line) {
+    *first_line = *first_line == 0 ? line : *first_line;
+}
+
+static void note_order(TimeColumn *column, TimeSpelling spelling, uint64_t line) {
+    if (spelling == TIME_DAY_FIRST || spelling == TIME_MONTH_FIRST)
+        note_first(spelling == TIME_DAY_FIRST ? &column->day_first_line : &column->month_first_line, line);
+}
+
+void time_column_notice(TimeColumn *column, const TimeRules *rules, Text text, uint64_t line) {
+    SpelledTime time;
+    Error ignored;
+    if (text.length > 0 && !rules->format && time_parse(text, NULL, &time, &ignored) == TRAJDB_OK)
+        note_order(column, time.spelling, line);
+}
+
+static void note_time(TimeColumn *column, SpelledTime time) {
+    column->latest = time;
+    column->spellings |= time.spelling;
+    column->date_like_lead += time.spelling == TIME_NUMBER_LIKE_DATE ? 1 : -1;
+    column->has_time_of_day = column->has_time_of_day || time.us % DAY_US != 0;
+    column->has_fraction = column->has_fraction || time.us % SECOND_US != 0;
+}
+
+static Status read_number(TimeColumn *column, const TimeRules *rules, Text text, TimeCount count,
+                          int64_t *time_us, Error *error) {
+    const bool has_scale = rules->scale.unit_ns > 0;
+    const UnixUnit unit = time_count_unit(count);
+    const int64_t us = time_count_to_us(count, has_scale ? rules->scale : unix_scale(unit));
+    if (has_scale ? !time_in_range(us) : count.whole == TIME_COUNT_LIMIT)
+        return time_out_of_range(text, error);
+    // Days from an epoch of their own, as in a spreadsheet, are on the local clock. Unix times never are.
+    const bool is_local = rules->scale.epoch_us != 0;
+    note_time(column, (SpelledTime){.spelling = rules->format || is_local ? TIME_CLEAR
+                                                                          : time_spelling_of_number(text, us),
+                                    .us = us,
+                                    .has_zone = !is_local});
+    if (has_scale) {
+        *time_us = us - (is_local ? rules->offset_us : 0);
+        return time_in_range(*time_us) ? TRAJDB_OK : time_out_of_range(text, error);
+    }
+    *time_us = pending(unit, us + NUMBER_BIAS);
+    column->is_unix = rules->format != NULL;
+    // 0 and -1 often stand for no time, and say nothing about the unit.
+    if (count.whole > 1) {
+        TimeSpan *span = &column->spans[unit];
+        *span = column->has_unit[unit] ? (TimeSpan){MIN(span->first_us, us), MAX(span->last_us, us)}
+                                       : (TimeSpan){us, us};
+        column->has_unit[unit] = true;
+    }
+    return TRAJDB_OK;
+}
+
+static Status keep_both_readings(TimeColumn *column, SpelledTime time, Text text, uint64_t line,
+                                 int64_t *time_us, Error *error) {
+    if (column->either_line == 0)
+        column->either_text = excerpt(text);
+    note_first(&column->either_line, line);
+    const size_t count = column->undecided_dates.count;
+    const SpelledTime *last = count > 0 ? &column->undecided_dates.items[count - 1] : NULL;
+    if (!last || last->us != time.us || last->day_first_us != time.day_first_us)
+        TRY(ARRAY_PUSH(column->undecided_dates, time, error));
+    *time_us = pending(PENDING_DATE, (int64_t)column->undecided_dates.count - 1);
+    return TRAJDB_OK;
+}
+
+Status time_column_read(TimeColumn *column, const TimeRules *rules, Text text, uint64_t line,
+                        int64_t *time_us, Error *error) {
+    TimeCount count;
+    if (!rules->is_pattern && time_count_read(text, &count))
+        return read_number(column, rules, text, count, time_us, error);
+    const bool has_format = rules->format && !(rules->prefers_iso && time_parse_iso(text, time_us));
+    if (has_format && !rules->is_pattern)
+        return FAIL(error, TRAJDB_BAD_INPUT, "time '%s' does not fit --time-format '%s', which reads numbers",
+                    excerpt(text).string, rules->format);
+    SpelledTime time;
+    TRY(time_parse(text, has_format ? rules->format : NULL, &time, error));
+    note_time(column, time);
+    note_order(column, time.spelling, line);
+    if (!time.has_zone && rules->offset_us != 0) {
+        time.us -= rules->offset_us;
+        time.day_first_us -= rules->offset_us;
+        if (!time_in_range(time.us) || !time_in_range(time.day_first_us))
+            return time_out_of_range(text, error);
+    }
+    const bool is_either = time.spelling == TIME_EITHER_ORDER && column->month_first_line == 0;
+    if (is_either && column->day_first_line == 0)
+        return keep_both_readings(column, time, text, line, time_us, error);
+    *time_us = is_either ? time.day_first_us : time.us;
+    return TRAJDB_OK;
+}
+
+static bool add_steps(int64_t start_us, int64_t steps, int64_t interval_us, int64_t *time_us) {
+    int64_t later_us = 0;
+    return !__builtin_mul_overflow(steps, interval_us, &later_us) &&
+           !__builtin_add_overflow(start_us, later_us, time_us) && time_in_range(*time_us);
+}
+
+Status time_column_step(TimeColumn *column, int64_t start_us, uint32_t steps, int64_t interval_us,
+                        int64_t *time_us, Error *error) {
+    const bool is_pending = start_us >= PENDING;
+    if (steps >> STEP_BITS != 0 || !add_steps(is_pending ? 0 : start_us, steps, interval_us, time_us))
+        return FAIL(error, TRAJDB_BAD_INPUT, "--interval takes the line past the year 9999");
+    if (!is_pending)
+        return TRAJDB_OK;
+    I64s *starts = &column->line_starts;
+    if (starts->count == 0 || starts->items[starts->count - 1] != start_us)
+        TRY(ARRAY_PUSH(*starts, start_us, error));
+    column->interval_us = interval_us;
+    *time_us = pending(PENDING_STEP, (int64_t)(starts->count - 1) << STEP_BITS | steps);
+    return TRAJDB_OK;
+}
+
+// ---- Settling ----
+
+static Status check_dates(const TimeColumn *column, Error *error) {
+    if (column->day_first_line > 0 && column->month_first_line > 0)
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    ":%" PRIu64 ": the date has its day first, but on line %" PRIu64
+                    " the month is first; make them agree, or give the right pattern with --time-format",
+                    column->day_first_line, column->month_first_line);
+    if (column->date_like_lead > 0)
+        return FAIL(
+            error, TRAJDB_BAD_INPUT,
+            ": the times could be Unix times or dates without dashes; say which with --time-format unix, "
+            "or a pattern such as '%%Y%%m%%d' or '%%Y%%m%%d%%H%%M%%S'");
+    if (column->undecided_dates.count > 0 && column->day_first_line == 0 && column->month_first_line == 0)
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    ":%" PRIu64
+                    ": '%s' could have the day or the month first, and no row settles it; give its pattern "
+                    "with --time-format, as in '%%d/%%m/%%Y %%H:%%M:%%S' or '%%m/%%d/%%Y %%H:%%M'",
+                    column->either_line, column->either_text.string);
+    return TRAJDB_OK;
+}
+
+// Of a date or a number.
+static int64_t settled(const TimeColumn *column, int64_t value) {
+    if (kind_of(value) != PENDING_DATE)
+        return unix_reading_apply(&column->unix_reading, kind_of(value), payload_of(value) - NUMBER_BIAS);
+    const SpelledTime *time = &column->undecided_dates.items[payload_of(value)];
+    return column->day_first_line > 0 ? time->day_first_us : time->us;
+}
+
+Status time_column_settle(TimeColumn *column, int64_t *times_us, size_t count, Error *error) {
+    TRY(check_dates(column, error));
+    if (unix_reading_choose(column->has_unit, column->spans, column->is_unix, &column->unix_reading, error) !=
+        TRAJDB_OK) {
+        error_prefix(error, ": ");
+        return error->status;
+    }
+    for (int64_t *time_us = times_us; time_us < times_us + count; time_us++) {
+        if (*time_us < PENDING)
+            continue;
+        const bool is_step = kind_of(*time_us) == PENDING_STEP;
+        const int64_t start =
+            is_step ? column->line_starts.items[payload_of(*time_us) >> STEP_BITS] : *time_us;
+        const int64_t steps = is_step ? *time_us & ((1 << STEP_BITS) - 1) : 0;
+        if (!add_steps(settled(column, start), steps, column->interval_us, time_us))
+            return FAIL(error, TRAJDB_BAD_INPUT,
+                        ": a time is outside the years 0 to 9999; check --time-format and any --interval");
+    }
+    return TRAJDB_OK;
+}
+
+void time_column_free(TimeColumn *column) {
+    ARRAY_FREE(column->undecided_dates);
+    ARRAY_FREE(column->line_starts);
+}

@@ -1,0 +1,48 @@
+// The times of one file, where one row can settle how the others are meant.
+//
+// The order of day and month, and the unit of Unix times, are known only at the end of the file. Until then
+// such a time is a *pending* value, which holds what was written and is not a time. So nothing is read
+// twice, and a pipe works too.
+#pragma once
+
+#include "base/array.h"
+#include "ingest/time/time_options.h"
+#include "ingest/time/unix_unit.h"
+
+// A zeroed column is empty and valid.
+typedef struct TimeColumn {
+    unsigned spellings;   // every TimeSpelling seen
+    bool has_time_of_day; // some time is not a midnight
+    bool has_fraction;    // some time is not a whole second
+    SpelledTime latest;   // that was read, before any offset
+
+    uint64_t day_first_line, month_first_line, either_line; // the first of each, or 0
+    Excerpt either_text;
+    ARRAY(SpelledTime) undecided_dates;
+
+    // Of the numbers whose unit is not stated.
+    int64_t date_like_lead;     // of numbers like dates over all other times
+    bool is_unix;               // the user has said so
+    bool has_unit[UNIX_UNITS];  // by the size of each number
+    TimeSpan spans[UNIX_UNITS]; // of the numbers of that size, read in that unit
+    UnixReading unix_reading;   // once it is settled
+
+    I64s line_starts; // pending times, from which other points count steps
+    int64_t interval_us;
+} TimeColumn;
+
+// `*time_us` may be pending.
+Status time_column_read(TimeColumn *column, const TimeRules *rules, Text text, uint64_t line,
+                        int64_t *time_us, Error *error);
+
+// For a row that gives no point.
+void time_column_notice(TimeColumn *column, const TimeRules *rules, Text text, uint64_t line);
+
+// The time so many steps after `start_us`. Either may be pending. The interval is the same for a whole file.
+Status time_column_step(TimeColumn *column, int64_t start_us, uint32_t steps, int64_t interval_us,
+                        int64_t *time_us, Error *error);
+
+// At the end of the file: turns what is pending into times. An error starts with ":LINE: " or ": ".
+Status time_column_settle(TimeColumn *column, int64_t *times_us, size_t count, Error *error);
+
+void time_column_free(TimeColumn *column);
