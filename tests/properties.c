@@ -1,9 +1,9 @@
 #include "properties.h"
 
 #include "base/random.h"
-#include "query/join.h"
-#include "query/matrix.h"
-#include "query/pairing.h"
+#include "query/search/join.h"
+#include "query/search/matrix.h"
+#include "query/search/pairing.h"
 #include "selftest/awkward.h"
 #include "support.h"
 

@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "pack/packed.h"
-#include "query/backend.h"
+#include "query/device/backend.h"
 #include "scene.h"
 
 static struct {

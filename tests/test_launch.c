@@ -1,5 +1,5 @@
 // The size of a launch on GPUs that the tests cannot run on. Each has two float64 units on a multiprocessor.
-#include "query/launch.h"
+#include "query/device/launch.h"
 #include "support.h"
 
 static const struct {

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "base/random.h"
-#include "query/distance.h"
-#include "query/rank.h"
+#include "query/arithmetic/distance.h"
+#include "query/arithmetic/rank.h"
 #include "support.h"
 
 static void expect_printed_rounding(double score) {

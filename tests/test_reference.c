@@ -1,6 +1,6 @@
 // Values worked out by hand, which anchor the reference that the back ends are held to.
-#include "query/defaults.h"
-#include "query/reference.h"
+#include "query/measures/defaults.h"
+#include "query/measures/reference.h"
 #include "support.h"
 
 #define DEGREE_M 111195.08023353292 // 6,371,008.8 m * pi / 180

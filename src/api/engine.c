@@ -1,7 +1,7 @@
 #include "api/engine.h"
 
-#include "query/cost.h"
-#include "query/defaults.h"
+#include "query/measures/defaults.h"
+#include "query/strategy/cost.h"
 
 // For the automatic choice of a device, which counts the GPU's own work as nothing, since it is a small part
 // of the CPU's. docs/performance.md has the measurements.

@@ -1,7 +1,7 @@
 // What a handle keeps between queries: the database in memory, its blocks, and the devices that hold them.
 #pragma once
 
-#include "query/topk.h"
+#include "query/search/topk.h"
 #include "store/store.h"
 
 typedef struct Device {

@@ -1,4 +1,4 @@
-#include "query/filter.h"
+#include "query/search/filter.h"
 
 #include "api/handle.h"
 #include "base/calendar.h"

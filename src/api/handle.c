@@ -1,7 +1,7 @@
 #include "api/handle.h"
 
 #include "base/calendar.h"
-#include "query/defaults.h"
+#include "query/measures/defaults.h"
 
 // Opens the connection's database if there is one, and otherwise the path's.
 static Status open_handle(const char *path, bool may_create, struct sqlite3 *connection,

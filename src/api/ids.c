@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "api/handle.h"
-#include "query/rank.h"
+#include "query/arithmetic/rank.h"
 
 enum { LONGEST_COMPARED = 64, SUGGESTIONS = 3, MOST_EDITS = 3 };
 

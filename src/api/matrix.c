@@ -1,4 +1,4 @@
-#include "query/matrix.h"
+#include "query/search/matrix.h"
 
 #include "api/query_call.h"
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "ingest/ingest.h"
-#include "query/defaults.h"
+#include "query/measures/defaults.h"
 
 static void warn_of_lost_points(const trajdb_ingest_report *report, const Monitor *monitor) {
     const uint64_t rows = report->rows_without_fix + report->rows_bad + report->rows_at_zero;

@@ -1,7 +1,7 @@
 #include "api/pair.h"
 
 #include "pack/sketch.h"
-#include "query/filter.h"
+#include "query/search/filter.h"
 
 static Status pack_side(PairCall *pair, size_t side, Error *error) {
     Packer *packer = &pair->call.db->engine.pair_packer;

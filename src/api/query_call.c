@@ -1,7 +1,7 @@
 #include "api/query_call.h"
 
-#include "query/defaults.h"
-#include "query/filter.h"
+#include "query/measures/defaults.h"
+#include "query/search/filter.h"
 
 static Status check_length(double metres, const char *name, Error *error) {
     if (metres != TRAJDB_AUTO && !(metres >= MIN_LENGTH_M && isfinite(metres)))

@@ -2,8 +2,8 @@
 #include "api/outside_queries.h"
 #include "api/query_call.h"
 #include "api/views.h"
-#include "query/join.h"
-#include "query/pairing.h"
+#include "query/search/join.h"
+#include "query/search/pairing.h"
 
 enum { DEFAULT_K = 10 };
 

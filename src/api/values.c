@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "ingest/cells/missing.h"
 #include "ingest/time/times.h"
-#include "query/rank.h"
+#include "query/arithmetic/rank.h"
 
 typedef struct Unit {
     const char *name;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cpu/word_rows.h"
-#include "query/backend.h"
+#include "query/device/backend.h"
 
 enum {
     // A table has a row of at most a cache line for each place: 32 fine levels, or 64 coarse ones.

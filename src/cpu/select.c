@@ -1,6 +1,6 @@
 // Finds the bounds that lie in windows.
 #include "cpu/cpu.h"
-#include "query/rank.h"
+#include "query/arithmetic/rank.h"
 
 // Bounds are tested so many at a time, in vectors, since nearly all fall short.
 enum { SKIP_MEMBERS = 32 };

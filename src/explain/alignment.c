@@ -1,8 +1,8 @@
 // Recovers the path through a distance's table, without holding the table.
 #include "explain/explanation.h"
-#include "query/scalar_real.h"
+#include "query/arithmetic/scalar_real.h"
 
-#include "query/distance_exact.h"
+#include "query/arithmetic/distance_exact.h"
 
 enum { MOST_LEVELS = 32, CELLS_PER_REPORT = 1 << 20 };
 

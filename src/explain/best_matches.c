@@ -1,8 +1,8 @@
 #include "explain/explanation.h"
-#include "query/scalar_real.h"
+#include "query/arithmetic/scalar_real.h"
 
-#include "query/distance_exact.h"
-#include "query/sts_exact.h"
+#include "query/arithmetic/distance_exact.h"
+#include "query/arithmetic/sts_exact.h"
 
 // The pairs of points in one task, roughly.
 enum { TASK_PAIRS = 1 << 20 };

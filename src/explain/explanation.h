@@ -4,7 +4,7 @@
 #include "base/array.h"
 #include "base/pool.h"
 #include "pack/block.h"
-#include "query/measure.h"
+#include "query/measures/measure.h"
 
 typedef enum LinkKind {
     LINK_A_TO_B,

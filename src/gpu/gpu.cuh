@@ -5,8 +5,8 @@
 
 #include "gpu/postings.cuh"
 #include "gpu/stream.cuh"
-#include "query/backend.h"
-#include "query/launch.h"
+#include "query/device/backend.h"
+#include "query/device/launch.h"
 
 // How far a kernel has come whose warps take one task after another.
 struct Progress {

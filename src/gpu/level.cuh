@@ -1,8 +1,8 @@
-// The float32 bound on a similarity, as query/sts.h sets it out.
+// The float32 bound on a similarity, as query/arithmetic/sts.h sets it out.
 #pragma once
 
 #include "gpu/cuda_support.cuh"
-#include "query/sts.h"
+#include "query/arithmetic/sts.h"
 
 template <typename A, typename B> __device__ float chord_squared(A a, B b) {
     const float dx = a.x - b.x;

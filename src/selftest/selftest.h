@@ -1,7 +1,7 @@
 // The self-tests: each makes a problem, has a back end solve it, and checks the answer independently.
 #pragma once
 
-#include "query/backend.h"
+#include "query/device/backend.h"
 
 typedef struct SelftestRun {
     Backend *tested;

@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "query/reference.h"
+#include "query/measures/reference.h"
 
 typedef struct Scoring {
     Trial *trial;

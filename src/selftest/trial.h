@@ -1,7 +1,7 @@
 // A track set with its reference scores, against which a back end's rankings are checked.
 #pragma once
 
-#include "query/topk.h"
+#include "query/search/topk.h"
 
 // Printing moves a score by up to half a millionth. The rest is for float64, which holds a position to a few
 // nanometres: that shows only against a max_dist of centimetres. It is never more than one printed digit.

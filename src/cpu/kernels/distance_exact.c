@@ -13,7 +13,7 @@ typedef Doubles Real;
 #define real_shift_in doubles_shift_in
 #define FAR_OFF 1e30
 enum { LANE_ROWS = 4 };
-#include "query/distance_exact.h"
+#include "query/arithmetic/distance_exact.h"
 
 #include "cpu/kernels/traverse.h"
 

@@ -13,7 +13,7 @@ typedef Floats Real;
 #define real_shift_in floats_shift_in
 #define FAR_OFF 1e6F
 enum { LANE_ROWS = 4 };
-#include "query/distance_rough.h"
+#include "query/arithmetic/distance_rough.h"
 
 #include "cpu/kernels/traverse.h"
 

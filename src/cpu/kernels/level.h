@@ -1,9 +1,9 @@
-// The float32 bound on a similarity, as query/sts.h sets it out.
+// The float32 bound on a similarity, as query/arithmetic/sts.h sets it out.
 #pragma once
 
 #include "cpu/vector.h"
 #include "cpu/word_rows.h"
-#include "query/sts.h"
+#include "query/arithmetic/sts.h"
 
 static inline Floats chord_squared(Floats dx, Floats dy, Floats dz) {
     return floats_multiply_add(dx, dx, floats_multiply_add(dy, dy, dz * dz));

@@ -1,8 +1,8 @@
 // The outcomes of distances' tables in float64.
 #include "gpu/device_block.cuh"
-#include "query/scalar_real.h"
+#include "query/arithmetic/scalar_real.h"
 
-#include "query/distance_exact.h"
+#include "query/arithmetic/distance_exact.h"
 
 constexpr unsigned FEWEST_ROWS = 2;
 constexpr unsigned MOST_ROWS = 2;

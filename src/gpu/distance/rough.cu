@@ -14,7 +14,7 @@ REAL_FUNCTION float real_exceeds(float value, float limit) {
     return value > limit ? 1 : 0;
 }
 
-#include "query/distance_rough.h"
+#include "query/arithmetic/distance_rough.h"
 
 constexpr unsigned FEWEST_ROWS = 2;
 constexpr unsigned MOST_ROWS = 8;

@@ -6,10 +6,10 @@
 
 #include "gpu/level.cuh"
 #include "gpu/postings.cuh"
-#include "query/job.h"
-#include "query/scalar_real.h"
+#include "query/arithmetic/scalar_real.h"
+#include "query/device/job.h"
 
-#include "query/sts_exact.h"
+#include "query/arithmetic/sts_exact.h"
 
 constexpr unsigned WARPS = 4; // of a thread block
 

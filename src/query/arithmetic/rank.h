@@ -1,0 +1,46 @@
+// The order of matches, which is that of their printed scores and then of their ids.
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "query/arithmetic/bound.h"
+#include "query/measures/measure.h"
+
+// Rounds a score as printf's "%.6f" does.
+double as_printed(double score);
+
+typedef struct Match {
+    double merit; // of the score as printed
+    uint32_t track;
+} Match;
+
+static inline bool match_beats(Match a, Match b) {
+    return a.merit > b.merit || (a.merit == b.merit && a.track < b.track);
+}
+
+// What just those matches beat that have at least this merit.
+static inline Match floor_at(double merit) {
+    const Match floor = {merit, UINT32_MAX};
+    return floor;
+}
+
+// A pair whose bound has no key above this cannot beat `floor`.
+RankKey floor_key(Measure measure, Match floor);
+
+// Keeps the best `capacity` matches, at least one, of those it is offered: a heap with the worst on top.
+typedef struct Best {
+    Match *matches;
+    size_t count, capacity;
+} Best;
+
+// What a match must beat to be kept.
+static inline Match best_floor(const Best *best) {
+    return best->count < best->capacity ? floor_at(-INFINITY) : best->matches[0];
+}
+
+void best_offer(Best *best, Match match);
+
+// Orders the matches best first. No offer may follow.
+void best_sort(Best *best);

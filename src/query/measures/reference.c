@@ -1,0 +1,178 @@
+#include "query/measures/reference.h"
+
+static double radians(double degrees) {
+    return degrees * M_PI / 180;
+}
+
+static void weigh_terms(Reference *reference, const uint64_t *word_points, bool use_idf) {
+    const TrackSet *set = reference->set;
+    const Terms *terms = &set->terms;
+    double *weight = reference->term_weight.items;
+    for (size_t label = 0; label < terms->label_ends.count; label++) {
+        double length = 0;
+        for (size_t term = terms_start(terms, label); term < terms_end(terms, label); term++) {
+            const double df = (double)word_points[terms->word.items[term]];
+            const double idf = use_idf ? log((1.0 + (double)set->point_place.count) / (1.0 + df)) + 1 : 1;
+            weight[term] = terms->repeats.items[term] * idf + terms->weight.items[term];
+            length = hypot(length, weight[term]);
+        }
+        for (size_t term = terms_start(terms, label); term < terms_end(terms, label); term++)
+            weight[term] /= length;
+    }
+}
+
+Status reference_open(Reference *reference, const TrackSet *set, bool use_idf, Error *error) {
+    reference->set = set;
+    for (size_t place = 0; place < set->places.lat.count; place++) {
+        TRY(ARRAY_PUSH(reference->sin_lat, sin(radians(set->places.lat.items[place])), error));
+        TRY(ARRAY_PUSH(reference->cos_lat, cos(radians(set->places.lat.items[place])), error));
+    }
+    TRY(ARRAY_RESIZE(reference->term_weight, set->terms.word.count, error));
+    uint64_t *word_points = NULL;
+    TRY(ALLOCATE(word_points, strings_count(&set->words), error));
+    for (size_t point = 0; point < set->point_place.count; point++) {
+        const uint32_t label = set->places.label.items[set->point_place.items[point]];
+        for (size_t term = terms_start(&set->terms, label); term < terms_end(&set->terms, label); term++)
+            word_points[set->terms.word.items[term]]++;
+    }
+    weigh_terms(reference, word_points, use_idf);
+    free(word_points);
+    return TRAJDB_OK;
+}
+
+// The short way, so that nothing is rounded at the size of a full turn.
+static double degrees_east(double from, double to) {
+    return fabs(to - from) <= 180 ? to - from : (to - copysign(180, to)) - (from - copysign(180, from));
+}
+
+// Vincenty's formula for a sphere, which is accurate at every distance.
+static double distance_m(const Reference *reference, uint32_t p, uint32_t q) {
+    const double *sin_lat = reference->sin_lat.items;
+    const double *cos_lat = reference->cos_lat.items;
+    const double east =
+        radians(degrees_east(reference->set->places.lon.items[p], reference->set->places.lon.items[q]));
+    const double across = cos_lat[q] * sin(east);
+    const double along = cos_lat[p] * sin_lat[q] - sin_lat[p] * cos_lat[q] * cos(east);
+    return EARTH_RADIUS_M * atan2(sqrt(across * across + along * along),
+                                  sin_lat[p] * sin_lat[q] + cos_lat[p] * cos_lat[q] * cos(east));
+}
+
+static double dot(const Reference *reference, uint32_t p, uint32_t q) {
+    const Terms *terms = &reference->set->terms;
+    const uint32_t p_label = reference->set->places.label.items[p];
+    const uint32_t q_label = reference->set->places.label.items[q];
+    size_t j = terms_start(terms, q_label);
+    double sum = 0;
+    for (size_t i = terms_start(terms, p_label); i < terms_end(terms, p_label); i++) {
+        while (j < terms_end(terms, q_label) && terms->word.items[j] < terms->word.items[i])
+            j++;
+        if (j < terms_end(terms, q_label) && terms->word.items[j] == terms->word.items[i])
+            sum += reference->term_weight.items[i] * reference->term_weight.items[j];
+    }
+    return sum;
+}
+
+static double mean(const double *values, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum / (double)count;
+}
+
+static Status reference_sts(const Reference *reference, Params params, Track rows, Track columns,
+                            double *score, Error *error) {
+    const TrackSet *set = reference->set;
+    double *row_best = NULL;
+    TRY(ALLOCATE(row_best, (size_t)rows.point_count + columns.point_count, error));
+    double *column_best = row_best + rows.point_count;
+    for (size_t i = 0; i < rows.point_count; i++) {
+        for (size_t j = 0; j < columns.point_count; j++) {
+            const uint32_t p = set->point_place.items[rows.first_point + i];
+            const uint32_t q = set->point_place.items[columns.first_point + j];
+            const double similarity =
+                params.alpha * fmax(0, 1 - distance_m(reference, p, q) / params.max_dist_m) +
+                (1 - params.alpha) * dot(reference, p, q);
+            row_best[i] = fmax(row_best[i], similarity);
+            column_best[j] = fmax(column_best[j], similarity);
+        }
+    }
+    *score = mean(row_best, rows.point_count) + mean(column_best, columns.point_count);
+    free(row_best);
+    return TRAJDB_OK;
+}
+
+// The textbook recurrences, with a row for each point of `rows`. LCSS counts matches here.
+static double next_cell(Params params, double metres, double diagonal, double above, double left) {
+    const bool matches = metres <= params.eps_m;
+    switch (params.measure) {
+    case MEASURE_FRECHET:
+        return fmax(metres, fmin(diagonal, fmin(above, left)));
+    case MEASURE_DTW:
+        return metres + fmin(diagonal, fmin(above, left));
+    case MEASURE_LCSS:
+        return matches ? diagonal + 1 : fmax(above, left);
+    default:
+        return fmin(diagonal + !matches, fmin(above, left) + 1);
+    }
+}
+
+static double border(Measure measure, size_t points) {
+    return measure == MEASURE_EDR ? (double)points : measure == MEASURE_LCSS || points == 0 ? 0 : INFINITY;
+}
+
+static Status reference_alignment(const Reference *reference, Params params, Track rows, Track columns,
+                                  double *score, Error *error) {
+    const uint32_t *places = reference->set->point_place.items;
+    double *row = NULL;
+    TRY(ALLOCATE(row, (size_t)columns.point_count + 1, error));
+    for (size_t j = 0; j <= columns.point_count; j++)
+        row[j] = border(params.measure, j);
+    for (size_t i = 0; i < rows.point_count; i++) {
+        double diagonal = row[0];
+        row[0] = border(params.measure, i + 1);
+        for (size_t j = 0; j < columns.point_count; j++) {
+            const double above = row[j + 1];
+            const double metres =
+                distance_m(reference, places[rows.first_point + i], places[columns.first_point + j]);
+            row[j + 1] = next_cell(params, metres, diagonal, above, row[j]);
+            diagonal = above;
+        }
+    }
+    *score = row[columns.point_count];
+    if (params.measure == MEASURE_LCSS)
+        *score = 1 - *score / MIN(rows.point_count, columns.point_count);
+    if (params.measure == MEASURE_EDR)
+        *score /= MAX(rows.point_count, columns.point_count);
+    free(row);
+    return TRAJDB_OK;
+}
+
+static double directed_hausdorff(const Reference *reference, Track from, Track to) {
+    const uint32_t *places = reference->set->point_place.items;
+    double farthest = 0;
+    for (size_t i = 0; i < from.point_count; i++) {
+        double nearest = INFINITY;
+        for (size_t j = 0; j < to.point_count && nearest > farthest; j++)
+            nearest = fmin(nearest,
+                           distance_m(reference, places[from.first_point + i], places[to.first_point + j]));
+        farthest = fmax(farthest, nearest);
+    }
+    return farthest;
+}
+
+Status reference_score(const Reference *reference, Params params, size_t a, size_t b, double *score,
+                       Error *error) {
+    const Track rows = reference->set->tracks.items[a];
+    const Track columns = reference->set->tracks.items[b];
+    if (params.measure != MEASURE_HAUSDORFF)
+        return (params.measure == MEASURE_STS ? reference_sts : reference_alignment)(reference, params, rows,
+                                                                                     columns, score, error);
+    *score = fmax(directed_hausdorff(reference, rows, columns), directed_hausdorff(reference, columns, rows));
+    return TRAJDB_OK;
+}
+
+void reference_free(Reference *reference) {
+    ARRAY_FREE(reference->term_weight);
+    ARRAY_FREE(reference->sin_lat);
+    ARRAY_FREE(reference->cos_lat);
+}

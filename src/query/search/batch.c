@@ -1,0 +1,108 @@
+#include "query/search/batch.h"
+
+#include "pack/sketch.h"
+
+uint64_t query_list_points(const QueryList *list) {
+    uint64_t points = 0;
+    for (size_t i = 0; i < list->count; i++)
+        points += list->packer->set->tracks.items[list->tracks[i]].point_count;
+    return points;
+}
+
+Batch batch_for(QueryList list, const Packed *packed, Backend *backend, Measure measure) {
+    // Only sts can keep a device busy with one query, however long the others are.
+    enum { GIANT_QUERY_POINTS = 1 << 16 };
+    size_t giant_points = packed->limits.giant_points;
+    if (measure == MEASURE_STS && (giant_points == 0 || giant_points > GIANT_QUERY_POINTS))
+        giant_points = GIANT_QUERY_POINTS;
+    return (Batch){.list = list, .backend = backend, .giant_points = giant_points};
+}
+
+static size_t slot_terms(const TrackSet *set, Track track) {
+    size_t terms = 0;
+    for (size_t slot = 0; slot < round_up(track.point_count, LANE_SLOTS); slot++) {
+        const uint32_t label =
+            set->places.label
+                .items[set->point_place.items[track.first_point + MIN(slot, track.point_count - 1)]];
+        terms += terms_end(&set->terms, label) - terms_start(&set->terms, label);
+    }
+    return terms;
+}
+
+// How many queries from `first` on the back end has room for; at least one.
+static size_t count_fitting(const Batch *batch, size_t first) {
+    const QueryList *list = &batch->list;
+    const Backend *backend = batch->backend;
+    const TrackSet *set = list->packer->set;
+    const size_t most = MIN(MIN(backend->batch_queries, batch->most_queries), list->count - first);
+    size_t count = 0;
+    size_t slots = 0;
+    for (; count < most; count++) {
+        slots += round_up(set->tracks.items[list->tracks[first + count]].point_count, LANE_SLOTS);
+        if (slots > backend->batch_slots)
+            break;
+    }
+    const bool terms_may_not_fit = slots * list->packer->longest_label > backend->batch_terms;
+    for (size_t i = 0, terms = 0; terms_may_not_fit && i < count; i++) {
+        terms += slot_terms(set, set->tracks.items[list->tracks[first + i]]);
+        count = terms > backend->batch_terms ? i : count;
+    }
+    return MAX(count, 1);
+}
+
+static Status pack_from(Batch *batch, size_t first, Block *block, Error *error) {
+    const QueryList *list = &batch->list;
+    Pool *pool = batch->backend->pool;
+    const BlockLimits limits = {SIZE_MAX, SIZE_MAX, USUAL_LIMITS.terms, SIZE_MAX,
+                                SIZE_MAX, false,    batch->giant_points};
+    TRY(packer_take(list->packer, list->tracks + first, count_fitting(batch, first), limits, error));
+    TRY(packer_pack(list->packer, list->tracks + first, pool, block, error));
+    return sketch_runs(block, pool, error);
+}
+
+static void drop(Block *block) {
+    free(block->memory);
+    *block = (Block){0};
+}
+
+Status batch_next(Batch *batch, Error *error) {
+    Backend *backend = batch->backend;
+    if (batch->count < batch->block.stat.count)
+        drop(&batch->ahead);
+    batch->first += batch->count;
+    drop(&batch->block);
+    batch->block = batch->ahead;
+    batch->is_grouped = batch->ahead.memory && batch->ahead_is_grouped;
+    batch->is_sent = false;
+    batch->ahead = (Block){0};
+    TRY(monitor_progress(backend->monitor, "searching", batch->first, batch->list.count, error));
+    if (!batch->block.memory)
+        TRY(pack_from(batch, batch->first, &batch->block, error));
+    batch->count = batch->block.stat.count;
+    return TRAJDB_OK;
+}
+
+Status batch_send(Batch *batch, bool grouped, Error *error) {
+    if (grouped && !batch->is_grouped) {
+        TRY(sketch_groups(&batch->block, batch->backend->pool, error));
+        batch->is_grouped = true;
+        batch->is_sent = false;
+    }
+    if (!batch->is_sent)
+        TRY(batch->backend->ops->set_queries(batch->backend, &batch->block, error));
+    batch->is_sent = true;
+    return TRAJDB_OK;
+}
+
+Status batch_pack_ahead(Batch *batch, Error *error) {
+    if (batch->ahead.memory || !batch_has_next(batch))
+        return TRAJDB_OK;
+    TRY(pack_from(batch, batch->first + batch->count, &batch->ahead, error));
+    batch->ahead_is_grouped = batch->is_grouped;
+    return batch->is_grouped ? sketch_groups(&batch->ahead, batch->backend->pool, error) : TRAJDB_OK;
+}
+
+void batch_free(Batch *batch) {
+    drop(&batch->block);
+    drop(&batch->ahead);
+}

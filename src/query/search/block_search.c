@@ -1,0 +1,206 @@
+#include "query/search/block_search.h"
+
+// With a threshold, k says little about the number of matches, so the first round takes at most this many.
+enum { FIRST_ROUND_WITH_THRESHOLD = 64 };
+
+static const Block *block_of(const BlockSearch *search) {
+    return &search->packed->blocks.items[search->job.block];
+}
+
+// What a match must beat to become one of the query's.
+static Match floor_of(const BlockSearch *search, size_t query) {
+    const Match last = best_floor(&search->matches->queries.items[query].best);
+    const Match threshold = floor_at(search->request->least_merit);
+    return match_beats(last, threshold) ? last : threshold;
+}
+
+static Status offer(BlockSearch *search, size_t query, Match match, Error *error) {
+    return match_beats(match, floor_of(search, query)) ? matches_offer(search->matches, query, match, error)
+                                                       : TRAJDB_OK;
+}
+
+static Status open_windows(BlockSearch *search, Error *error) {
+    const Partners partners = search->request->partners;
+    TRY(ARRAY_RESIZE(search->windows, search->matches->queries.count, error));
+    for (uint32_t query = 0; query < search->windows.count; query++) {
+        const uint32_t own = search->batch->block.stat.trajectory[query];
+        search->windows.items[query] =
+            (KeyWindow){.query = query,
+                        .first_track = partners == PARTNERS_LATER ? own : 0,
+                        .own_track = partners == PARTNERS_ALL ? NO_NUMBER : own,
+                        .floor = floor_key(search->job.measure, floor_of(search, query)),
+                        .ceiling = UINT64_MAX};
+    }
+    search->job.first_track = search->windows.items[0].first_track;
+    return TRAJDB_OK;
+}
+
+// ---- A round: select the best bounds in each window, and refine them ----
+
+static Status list_pairs(BlockSearch *search, uint32_t limit, Error *error) {
+    search->pairs.count = 0;
+    for (size_t w = 0; w < search->windows.count; w++) {
+        KeyWindow *window = &search->windows.items[w];
+        for (size_t i = 0; i < search->candidate_counts.items[w]; i++) {
+            const RankKey key = search->candidates.items[w * limit + i];
+            const Pair pair = {window->query, search->packed->index_in_block.items[key_trajectory(key)]};
+            window->ceiling = MIN(window->ceiling, key);
+            if (key_grade(key) == 0)
+                TRY(offer(search, window->query,
+                          (Match){worst_merit(search->job.measure), key_trajectory(key)}, error));
+            else
+                TRY(ARRAY_PUSH(search->pairs, pair, error));
+        }
+    }
+    return TRAJDB_OK;
+}
+
+static Status refine_pairs(BlockSearch *search, Error *error) {
+    const size_t count = search->pairs.count;
+    const Block *block = block_of(search);
+    if (count == 0)
+        return TRAJDB_OK;
+    TRY(ARRAY_RESIZE(search->sums, count, error));
+    TRY(search->backend->ops->refine(search->backend, &search->job, search->pairs.items, count,
+                                     search->sums.items, error));
+    for (size_t i = 0; i < count; i++) {
+        const Pair pair = search->pairs.items[i];
+        const double score =
+            exact_score(&search->job, search->sums.items[i], &search->batch->block, block, pair);
+        const Match match = {merit_of(search->job.measure, as_printed(score)),
+                             block->stat.trajectory[pair.member]};
+        TRY(offer(search, pair.query, match, error));
+    }
+    return TRAJDB_OK;
+}
+
+// A query is done with the block once no bound that it has not seen can beat its k-th match.
+static void close_windows(BlockSearch *search, uint32_t limit) {
+    size_t open = 0;
+    for (size_t w = 0; w < search->windows.count; w++) {
+        KeyWindow window = search->windows.items[w];
+        if (window.query >= search->matches->queries.count)
+            break;
+        window.floor = floor_key(search->job.measure, floor_of(search, window.query));
+        if (search->candidate_counts.items[w] == limit && window.ceiling > window.floor)
+            search->windows.items[open++] = window;
+    }
+    search->windows.count = open;
+}
+
+// Takes up to `*wanted` keys of each window, and lowers that number if memory or the block does not allow it.
+static Status run_round(BlockSearch *search, size_t *wanted, Error *error) {
+    Backend *backend = search->backend;
+    const size_t count = search->windows.count;
+    *wanted =
+        MIN(MIN(*wanted, (size_t)block_of(search)->stat.count + 1), backend->batch_results * 2 / count + 1);
+    const uint32_t limit = (uint32_t)*wanted;
+    TRY(ARRAY_RESIZE(search->candidates, count * limit, error));
+    TRY(ARRAY_RESIZE(search->candidate_counts, count, error));
+    TRY(backend->ops->select(backend, &search->job, search->windows.items, count, limit,
+                             search->candidates.items, search->candidate_counts.items, error));
+    TRY(list_pairs(search, limit, error));
+    TRY(refine_pairs(search, error));
+    matches_shed(search->matches, backend->batch_results);
+    close_windows(search, limit);
+    return monitor_poll(backend->monitor, error);
+}
+
+static size_t k_of(const BlockSearch *search) {
+    return search->matches->queries.items[0].best.capacity;
+}
+
+// The first round takes k keys, and one to show that no more are needed. Ties and loose bounds take more
+// rounds, each larger than the last.
+static Status empty_windows(BlockSearch *search, Error *error) {
+    size_t wanted = k_of(search) + 1;
+    if (topk_has_threshold(search->request))
+        wanted = MIN(wanted, FIRST_ROUND_WITH_THRESHOLD);
+    for (; search->windows.count > 0; wanted *= 2)
+        TRY(run_round(search, &wanted, error));
+    return TRAJDB_OK;
+}
+
+// ---- Pruning ----
+
+static bool has_k_matches(const BlockSearch *search) {
+    bool all_have = true;
+    for (size_t query = 0; query < search->matches->queries.count; query++)
+        all_have &= search->matches->queries.items[query].best.count == k_of(search);
+    return all_have;
+}
+
+// A GPU's scans return at once, which leaves the CPU free.
+static Status use_the_wait(BlockSearch *search, Error *error) {
+    return search->backend->is_gpu ? batch_pack_ahead(search->batch, error) : TRAJDB_OK;
+}
+
+static uint64_t point_pairs_refined(const BlockSearch *search) {
+    uint64_t point_pairs = 0;
+    for (size_t i = 0; i < search->pairs.count; i++)
+        point_pairs += (uint64_t)search->batch->block.stat.point_count[search->pairs.items[i].query] *
+                       block_of(search)->stat.point_count[search->pairs.items[i].member];
+    return point_pairs;
+}
+
+// Leaves bounds in the windows that are fit to refine by; or `*point_pairs_left` as it was, if a scan will do
+// that sooner.
+static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds, uint64_t *point_pairs_left,
+                    Error *error) {
+    Backend *backend = search->backend;
+    TRY(open_windows(search, error));
+    TRY(batch_send(search->batch, search->job.model.through_tables, error));
+    TRY(backend->ops->bound(backend, &search->job, error));
+    TRY(use_the_wait(search, error));
+    search->pairs.count = 0;
+    if (seeds > 0)
+        TRY(run_round(search, &seeds, error));
+    Survivors survivors = {0};
+    if (search->windows.count > 0)
+        TRY(backend->ops->collect(backend, &search->job, search->windows.items, search->windows.count,
+                                  &survivors, error));
+    if (!plan_scores(&search->plan, estimate, seeds, survivors, survivors.pairs <= backend->most_survivors)) {
+        // The scan brings the seeds up again, and they or better ones replace whatever they pushed out.
+        matches_forget(search->matches, search->packed->block_of.items, search->job.block);
+        return TRAJDB_OK;
+    }
+    *point_pairs_left = point_pairs_refined(search) + survivors.point_pairs;
+    // With no floor, every pair will be refined whatever its bound.
+    const bool has_floor = seeds > 0 || has_k_matches(search) || topk_has_threshold(search->request);
+    if (survivors.pairs == 0 || !has_floor || plan_refines_at_once(estimate))
+        return TRAJDB_OK;
+    return backend->ops->score(backend, &search->job, survivors.pairs, error);
+}
+
+Status block_search_run(BlockSearch *search, size_t number, uint64_t *point_pairs_left, Error *error) {
+    const TopkRequest *request = search->request;
+    const Block *queries = &search->batch->block;
+    search->job = job_for(request->params, queries, &search->packed->blocks.items[number], number);
+    search->job.partners = request->partners;
+    search->job.kernel = request->method.kernel;
+    Estimate estimate = estimate_on(search->backend, request->params, block_of(search), queries->stat.count,
+                                    queries->point_count);
+    estimate.with_words = search->job.model.with_words;
+    estimate.through_tables = search->job.model.through_tables;
+    estimate.near_runs_cost = search->job.model.near_runs_cost;
+
+    *point_pairs_left = UINT64_MAX;
+    size_t seeds = 0;
+    if (plan_prunes(&search->plan, &estimate, has_k_matches(search), &seeds))
+        TRY(prune(search, &estimate, seeds, point_pairs_left, error));
+    if (*point_pairs_left == UINT64_MAX) {
+        TRY(open_windows(search, error));
+        TRY(batch_send(search->batch, false, error));
+        TRY(search->backend->ops->scan(search->backend, &search->job, error));
+        TRY(use_the_wait(search, error));
+    }
+    return empty_windows(search, error);
+}
+
+void block_search_free(BlockSearch *search) {
+    ARRAY_FREE(search->windows);
+    ARRAY_FREE(search->candidates);
+    ARRAY_FREE(search->candidate_counts);
+    ARRAY_FREE(search->pairs);
+    ARRAY_FREE(search->sums);
+}

@@ -1,0 +1,29 @@
+// The best matches so far of each query of a batch, in memory that grows only as they are found.
+#pragma once
+
+#include "base/array.h"
+#include "query/arithmetic/rank.h"
+
+typedef struct QueryMatches {
+    Best best;
+    size_t room; // for matches
+} QueryMatches;
+
+// Zeroed, it has no queries.
+typedef struct Matches {
+    ARRAY(QueryMatches) queries;
+    size_t total;
+} Matches;
+
+// Starts again, to keep up to k matches for each of `count` queries.
+Status matches_start(Matches *matches, size_t count, size_t k, Error *error);
+
+Status matches_offer(Matches *matches, size_t query, Match match, Error *error);
+
+// Drops the last queries, but never the first, until there are at most `most` matches.
+void matches_shed(Matches *matches, size_t most);
+
+// Drops the matches in one block, given the block of each track.
+void matches_forget(Matches *matches, const uint32_t *block_of, size_t block);
+
+void matches_free(Matches *matches);

@@ -1,0 +1,123 @@
+// Every pair is refined: a scan's bounds are too coarse to serve as scores.
+#include "query/search/matrix.h"
+
+typedef struct Matrix {
+    Packed *packed;
+    const MatrixRequest *request;
+    Batch batch;
+    ARRAY(float) scores;   // [row of the batch][column]
+    float *above_diagonal; // a column at a time; NULL for a larger matrix
+    ARRAY(Pair) pairs;
+    U32s columns_in_block;
+    U32s columns; // of the pairs
+    ARRAY(PairSums) sums;
+    uint64_t point_pairs;
+} Matrix;
+
+// Each point's best match is itself, which saves a long trajectory from meeting all its own points.
+static float score_with_itself(Params params, const Block *rows, uint32_t query) {
+    if (is_distance(params.measure))
+        return 0;
+    const uint32_t *places = rows->slot_place + rows->stat.first_slot[query];
+    const uint32_t points = rows->stat.point_count[query];
+    double with_words = 0;
+    for (size_t i = 0; rows->term_count > 0 && i < points; i++) {
+        const TermRange terms = terms_at(rows, places[i]);
+        with_words += terms.first < terms.end;
+    }
+    return (float)(2 * (params.alpha + (1 - params.alpha) * with_words / points));
+}
+
+static Status list_pairs(Matrix *matrix, size_t number, Error *error) {
+    const MatrixRequest *request = matrix->request;
+    U32s *in_block = &matrix->columns_in_block;
+    matrix->pairs.count = matrix->columns.count = in_block->count = 0;
+    for (uint32_t column = 0; column < request->tracks->count; column++)
+        if (matrix->packed->block_of.items[request->tracks->items[column]] == number)
+            TRY(ARRAY_PUSH(*in_block, column, error));
+    for (uint32_t query = 0; query < matrix->batch.block.stat.count; query++) {
+        const size_t row = matrix->batch.first + query;
+        for (size_t i = 0; i < in_block->count; i++) {
+            const size_t column = in_block->items[i];
+            if (matrix->above_diagonal && column < row)
+                continue;
+            const Pair pair = {query, matrix->packed->index_in_block.items[request->tracks->items[column]]};
+            if (column == row) {
+                matrix->scores.items[query * request->tracks->count + column] =
+                    score_with_itself(request->params, &matrix->batch.block, query);
+                continue;
+            }
+            TRY(ARRAY_PUSH(matrix->pairs, pair, error));
+            TRY(ARRAY_PUSH(matrix->columns, (uint32_t)column, error));
+        }
+    }
+    return ARRAY_RESIZE(matrix->sums, matrix->pairs.count, error);
+}
+
+static Status score_pairs(Matrix *matrix, size_t number, Error *error) {
+    const Block *rows = &matrix->batch.block;
+    const Block *block = &matrix->packed->blocks.items[number];
+    Backend *backend = matrix->batch.backend;
+    const Job job = job_for(matrix->request->params, rows, block, number);
+    TRY(backend->ops->refine(backend, &job, matrix->pairs.items, matrix->pairs.count, matrix->sums.items,
+                             error));
+    for (size_t i = 0; i < matrix->pairs.count; i++) {
+        const Pair pair = matrix->pairs.items[i];
+        matrix->scores.items[pair.query * matrix->request->tracks->count + matrix->columns.items[i]] =
+            (float)exact_score(&job, matrix->sums.items[i], rows, block, pair);
+        matrix->point_pairs +=
+            (uint64_t)rows->stat.point_count[pair.query] * block->stat.point_count[pair.member];
+    }
+    return TRAJDB_OK;
+}
+
+// Keeps the right part of a row, and completes its left part from the rows before.
+static void mirror(float *above_diagonal, size_t row, float *scores, size_t count) {
+    memcpy(scores, above_diagonal + row * (row + 1) / 2, row * sizeof *scores);
+    for (size_t column = row + 1; column < count; column++)
+        above_diagonal[column * (column + 1) / 2 + row] = scores[column];
+}
+
+static Status score_next_rows(Matrix *matrix, Error *error) {
+    const MatrixRequest *request = matrix->request;
+    const U32s *tracks = request->tracks;
+    TRY(batch_next(&matrix->batch, error));
+    TRY(batch_send(&matrix->batch, false, error));
+    const size_t rows = matrix->batch.block.stat.count;
+    TRY(ARRAY_RESIZE(matrix->scores, rows * tracks->count, error));
+    for (size_t number = 0; number < matrix->packed->blocks.count; number++) {
+        TRY(list_pairs(matrix, number, error));
+        if (matrix->pairs.count > 0)
+            TRY(score_pairs(matrix, number, error));
+    }
+    for (size_t row = matrix->batch.first; row < matrix->batch.first + rows; row++) {
+        float *scores = matrix->scores.items + (row - matrix->batch.first) * tracks->count;
+        if (matrix->above_diagonal)
+            mirror(matrix->above_diagonal, row, scores, tracks->count);
+        TRY(request->sink(request->context, row, scores, error));
+    }
+    return TRAJDB_OK;
+}
+
+Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request, uint64_t *pairs_scored,
+                  Error *error) {
+    const QueryList rows = {&packed->packer, request->tracks->items, request->tracks->count};
+    Matrix matrix = {.packed = packed,
+                     .request = request,
+                     .batch = batch_for(rows, packed, backend, request->params.measure)};
+    matrix.batch.most_queries = backend->batch_results / MAX(rows.count, 1);
+    Status status = rows.count <= MOST_MIRRORED_ROWS
+                        ? ALLOCATE(matrix.above_diagonal, rows.count * (rows.count + 1) / 2, error)
+                        : TRAJDB_OK;
+    while (status == TRAJDB_OK && batch_has_next(&matrix.batch))
+        status = score_next_rows(&matrix, error);
+    *pairs_scored = matrix.point_pairs;
+    batch_free(&matrix.batch);
+    free(matrix.above_diagonal);
+    ARRAY_FREE(matrix.scores);
+    ARRAY_FREE(matrix.pairs);
+    ARRAY_FREE(matrix.columns_in_block);
+    ARRAY_FREE(matrix.columns);
+    ARRAY_FREE(matrix.sums);
+    return status;
+}

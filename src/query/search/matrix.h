@@ -1,0 +1,21 @@
+// The scores of some stored tracks against each other, a row at a time.
+#pragma once
+
+#include "query/search/batch.h"
+
+// Up to so many rows, half of the matrix (128 MiB) is kept, so that each pair is scored once.
+enum { MOST_MIRRORED_ROWS = 8192 };
+
+typedef Status (*MatrixSink)(void *context, size_t row, const float *scores, Error *error);
+
+typedef struct MatrixRequest {
+    const U32s *tracks; // ascending
+    Params params;
+    MatrixSink sink;
+    void *context;
+} MatrixRequest;
+
+// `backend` must have loaded the blocks of `packed`, which holds the tracks. Gives the pairs of points
+// scored.
+Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request, uint64_t *pairs_scored,
+                  Error *error);

@@ -1,0 +1,109 @@
+#include "query/search/topk.h"
+
+#include "query/search/block_search.h"
+
+typedef struct Search {
+    Packed *packed;
+    const TopkRequest *request;
+    size_t k;
+    size_t fitting_queries; // whose results a batch is expected to have room for
+
+    Batch batch;
+    Matches matches;
+    BlockSearch in_block;
+    U32s points_passed; // in a self-join, of each block: those of the tracks before the batch
+    uint64_t pairs_scored;
+} Search;
+
+// The pairs of a point of the batch and a point of a partner in a block.
+static uint64_t pairs_with_block(const Search *search, size_t number) {
+    const StatInfoTable *queries = &search->batch.block.stat;
+    const Partners partners = search->request->partners;
+    uint64_t pairs = 0;
+    uint64_t points_left =
+        search->packed->blocks.items[number].point_count - search->points_passed.items[number];
+    for (size_t query = 0; query < search->matches.queries.count; query++) {
+        const uint64_t points = queries->point_count[query];
+        const bool is_member =
+            partners != PARTNERS_ALL && search->packed->block_of.items[queries->trajectory[query]] == number;
+        const uint64_t partner_points = points_left - (is_member ? points : 0);
+        pairs += points * partner_points;
+        points_left = partners == PARTNERS_LATER ? partner_points : points_left;
+    }
+    return pairs;
+}
+
+static Status search_blocks(Search *search, Error *error) {
+    for (size_t number = 0; number < search->packed->blocks.count; number++) {
+        if (pairs_with_block(search, number) == 0)
+            continue;
+        uint64_t pairs_left = 0;
+        TRY(block_search_run(&search->in_block, number, &pairs_left, error));
+        search->pairs_scored += MIN(pairs_left, pairs_with_block(search, number));
+    }
+    return TRAJDB_OK;
+}
+
+static void pass_track(Search *search, uint32_t track) {
+    const Packed *packed = search->packed;
+    if (search->request->partners == PARTNERS_LATER && packed_holds(packed, track))
+        search->points_passed.items[packed->block_of.items[track]] +=
+            packed->packer.set->tracks.items[track].point_count;
+}
+
+static Status search_next_batch(Search *search, Error *error) {
+    Batch *batch = &search->batch;
+    TRY(batch_next(batch, error));
+    batch->most_queries = search->fitting_queries;
+    TRY(matches_start(&search->matches, batch->count, search->k, error));
+    TRY(search_blocks(search, error));
+    batch->count = search->matches.queries.count;
+    batch->most_queries = search->fitting_queries =
+        batch->backend->batch_results / MIN(2 * search->matches.total / batch->count + 1, search->k);
+    for (size_t query = 0; query < batch->count; query++) {
+        Best *best = &search->matches.queries.items[query].best;
+        best_sort(best);
+        TRY(search->request->sink(search->request->context, batch->first + query, best->matches, best->count,
+                                  error));
+        pass_track(search, batch->block.stat.trajectory[query]);
+    }
+    return TRAJDB_OK;
+}
+
+static Status search_batches(Search *search, Error *error) {
+    const QueryList *queries = &search->request->queries;
+    TRY(u32s_fill(&search->points_passed, search->packed->blocks.count, 0, error));
+    // A self-join's queries are a run of the packed tracks.
+    const bool is_self_join = search->request->partners == PARTNERS_LATER && queries->count > 0;
+    for (uint32_t track = 0; is_self_join && track < queries->tracks[0]; track++)
+        pass_track(search, track);
+    while (batch_has_next(&search->batch))
+        TRY(search_next_batch(search, error));
+    return TRAJDB_OK;
+}
+
+Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scored,
+                Error *error) {
+    const size_t k = MAX(MIN(request->k, packed->track_count), 1);
+    Search search = {.packed = packed,
+                     .request = request,
+                     .k = k,
+                     .fitting_queries = backend->batch_results / (topk_has_threshold(request) ? 1 : k),
+                     .batch = batch_for(request->queries, packed, backend, request->params.measure)};
+    size_t first_batch = 0;
+    search.in_block = (BlockSearch){.packed = packed,
+                                    .backend = backend,
+                                    .request = request,
+                                    .batch = &search.batch,
+                                    .matches = &search.matches,
+                                    .plan = plan_search(packed, backend, request, &first_batch)};
+    search.batch.most_queries = MIN(first_batch, search.fitting_queries);
+    const Status status = search_batches(&search, error);
+    if (pairs_scored)
+        *pairs_scored = search.pairs_scored;
+    batch_free(&search.batch);
+    matches_free(&search.matches);
+    ARRAY_FREE(search.points_passed);
+    block_search_free(&search.in_block);
+    return status;
+}
