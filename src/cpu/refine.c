@@ -57,7 +57,7 @@ static Status share_out_pairs(const Cpu *cpu, Refining refining, size_t count, E
 static Status refine_by_pairs(Cpu *cpu, Refining refining, size_t count, Error *error) {
     const size_t workers = pool_threads(refining.pool);
     refining.posting_count = (size_t)STRIP_SLOTS * refining.queries->longest_vector;
-    TRY(reserve_scratch(cpu, &refining, round_up(refining.block->longest, LANE_SLOTS), error));
+    TRY(reserve_scratch(cpu, &refining, round_up(refining.block->longest, BUNDLE_SLOTS), error));
     TRY(scratch_reserve(&cpu->postings, workers * refining.posting_count * sizeof(Posting), error));
     TRY(reserve_word_numbers(cpu, workers * refining.block->word_count, error));
     refining.postings = cpu->postings.memory;

@@ -30,7 +30,7 @@ static void place_panel(Panel *panel, const Scan *scan, size_t first_slot, size_
         panel->width *= 2;
     for (uint32_t column = 0; first_slot + column * step < end_slot; column++) {
         const size_t slot = first_slot + column * step;
-        const uint32_t query = queries->lane_owner[slot / LANE_SLOTS];
+        const uint32_t query = queries->bundle_owner[slot / BUNDLE_SLOTS];
         const size_t points_end = queries->stat.first_slot[query] + queries->stat.point_count[query];
         for (size_t i = 0; i < step; i++) {
             const Offsets to = {

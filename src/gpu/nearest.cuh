@@ -15,7 +15,7 @@
 
 namespace {
 
-constexpr unsigned WARP_SLOTS = WARP * LANE_SLOTS;
+constexpr unsigned WARP_SLOTS = WARP * BUNDLE_SLOTS;
 constexpr unsigned WARPS = 4;
 constexpr unsigned OTHERS_PER_WARP = 8;
 constexpr unsigned FILLING_WARPS = 16; // of a multiprocessor
@@ -35,40 +35,40 @@ template <bool OF_RUNS> struct Party {
     }
 };
 
-// A thread holds one lane of slots. Neighbouring threads with the same owner combine their sums.
-template <bool OF_RUNS> struct Lane {
-    float4 slots[LANE_SLOTS];
+// A thread holds one bundle of slots. Neighbouring threads with the same owner combine their sums.
+template <bool OF_RUNS> struct Bundle {
+    float4 slots[BUNDLE_SLOTS];
     uint32_t owner = 0;
-    uint32_t points_left = 0; // of the owner, from this lane on
+    uint32_t points_left = 0; // of the owner, from this bundle on
     float weight = 0;
     uint32_t followers = 0; // the threads after this one with the same owner
     bool leads = false;     // it is the first with its owner
 
-    // A lane past the last takes the block's first slots, and counts for nothing.
+    // A bundle past the last takes the block's first slots, and counts for nothing.
     template <typename Summary>
-    __device__ Lane(const Party<OF_RUNS> &party, size_t first_slot, const Summary &summary) {
+    __device__ Bundle(const Party<OF_RUNS> &party, size_t first_slot, const Summary &summary) {
         const Block &block = party.side.block;
 #pragma unroll
-        for (unsigned i = 0; i < LANE_SLOTS; i++)
+        for (unsigned i = 0; i < BUNDLE_SLOTS; i++)
             slots[i] = party.at((first_slot < block.slot_count ? first_slot : 0) + i);
         if (first_slot >= block.slot_count)
             return;
-        owner = block.lane_owner[first_slot / LANE_SLOTS];
+        owner = block.bundle_owner[first_slot / BUNDLE_SLOTS];
         const uint32_t before = static_cast<uint32_t>(first_slot) - block.stat.first_slot[owner];
         const uint32_t slots_left = block.stat.first_slot[owner + 1] - static_cast<uint32_t>(first_slot);
         points_left = block.stat.point_count[owner] - before * party.SLOT_POINTS;
         weight = summary.weight_for(block.stat.point_count[owner]);
-        followers = min(slots_left / LANE_SLOTS - 1, WARP - 1 - threadIdx.x % WARP);
+        followers = min(slots_left / BUNDLE_SLOTS - 1, WARP - 1 - threadIdx.x % WARP);
         leads = threadIdx.x % WARP == 0 || before == 0;
     }
 
     // The whole warp must call it.
     template <typename Summary>
-    __device__ void sum_up(const Summary &summary, const float (&least)[LANE_SLOTS], size_t index) const {
+    __device__ void sum_up(const Summary &summary, const float (&least)[BUNDLE_SLOTS], size_t index) const {
         constexpr uint32_t SLOT_POINTS = Party<OF_RUNS>::SLOT_POINTS;
         typename Summary::Value sum = 0;
 #pragma unroll
-        for (unsigned i = 0; i < LANE_SLOTS; i++) {
+        for (unsigned i = 0; i < BUNDLE_SLOTS; i++) {
             const uint32_t points = min(points_left - min(points_left, i * SLOT_POINTS), SLOT_POINTS);
             sum = summary.add(sum, summary.of(least[i], slots[i].w, points));
         }
@@ -87,19 +87,20 @@ template <bool OF_RUNS, typename Summary>
 __global__ void __launch_bounds__(WARPS *WARP)
     sum_up_tiles(Party<OF_RUNS> own, size_t first_tile, size_t tiles, Party<OF_RUNS> others,
                  Summary summary) {
-    constexpr unsigned STEP = OF_RUNS ? 2 : LANE_SLOTS; // there are too few runs to take their padding along
+    constexpr unsigned STEP =
+        OF_RUNS ? 2 : BUNDLE_SLOTS; // there are too few runs to take their padding along
     __shared__ float4 staged_by_warp[WARPS][WARP];
     float4 *staged = staged_by_warp[threadIdx.x / WARP];
     const unsigned thread = threadIdx.x % WARP;
     const size_t warp = thread_number() / WARP;
     const size_t first_other = warp / tiles * OTHERS_PER_WARP;
-    const Lane<OF_RUNS> lane(own, (first_tile + warp % tiles) * WARP_SLOTS + size_t{thread} * LANE_SLOTS,
-                             summary);
+    const Bundle<OF_RUNS> bundle(
+        own, (first_tile + warp % tiles) * WARP_SLOTS + size_t{thread} * BUNDLE_SLOTS, summary);
 
     const StatInfoTable &stat = others.side.block.stat;
     for (size_t other = first_other; other < min(first_other + OTHERS_PER_WARP, size_t{stat.count});
          other++) {
-        float least[LANE_SLOTS];
+        float least[BUNDLE_SLOTS];
 #pragma unroll
         for (float &apart : least)
             apart = INFINITY;
@@ -115,14 +116,14 @@ __global__ void __launch_bounds__(WARPS *WARP)
                 for (unsigned k = 0; k < STEP; k++) {
                     const float4 point = staged[j + k];
 #pragma unroll
-                    for (unsigned i = 0; i < LANE_SLOTS; i++) {
-                        const float square = chord_squared(lane.slots[i], point);
+                    for (unsigned i = 0; i < BUNDLE_SLOTS; i++) {
+                        const float square = chord_squared(bundle.slots[i], point);
                         least[i] = fminf(least[i], OF_RUNS ? chord_of(square) - point.w : square);
                     }
                 }
             }
         }
-        lane.sum_up(summary, least, lane.owner * own.stride + other * others.stride);
+        bundle.sum_up(summary, least, bundle.owner * own.stride + other * others.stride);
     }
 }
 

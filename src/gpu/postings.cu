@@ -4,13 +4,13 @@ namespace {
 
 constexpr unsigned POINT_THREADS = THREADS / STRIP_POINTS;
 
-// A thread block for each lane, which makes the table of the strip that starts there, if one does.
+// A thread block for each bundle, which makes the table of the strip that starts there, if one does.
 __global__ void __launch_bounds__(THREADS)
     post_terms(Block queries, Postings::View index, Postings::Entry *entries, uint32_t *terms_used) {
     __shared__ uint32_t term_count;
     __shared__ uint32_t next_weight;
-    const uint32_t first_slot = blockIdx.x * LANE_SLOTS;
-    const uint32_t query = queries.lane_owner[blockIdx.x];
+    const uint32_t first_slot = blockIdx.x * BUNDLE_SLOTS;
+    const uint32_t query = queries.bundle_owner[blockIdx.x];
     const uint32_t points_before = first_slot - queries.stat.first_slot[query];
     if (points_before % STRIP_POINTS != 0)
         return;
@@ -68,12 +68,13 @@ Status Postings::compute(const DeviceBlock &queries, Error *error) {
     if (count > UINT32_MAX)
         return FAIL(error, TRAJDB_GPU_ERROR,
                     "a query is past the GPU's limit of 4 billion words; use --device cpu");
-    const unsigned lanes = host.slot_count / LANE_SLOTS;
-    TRY(tables_.reserve(lanes, error));
+    const unsigned bundles = host.slot_count / BUNDLE_SLOTS;
+    TRY(tables_.reserve(bundles, error));
     TRY(entries_.fill_with_zeros(count * Postings::ENTRIES_PER_TERM, error));
     TRY(weights_.reserve(count, error));
     TRY(terms_used_.fill_with_zeros(1, error));
-    post_terms<<<lanes, THREADS>>>(queries.tally_side().block, view(), entries_.items(), terms_used_.items());
+    post_terms<<<bundles, THREADS>>>(queries.tally_side().block, view(), entries_.items(),
+                                     terms_used_.items());
     CHECK_LAUNCH();
     is_current_ = true;
     return TRAJDB_OK;

@@ -37,7 +37,7 @@ class Postings {
     };
 
     struct View {
-        Table *tables; // at the lane where a strip starts
+        Table *tables; // at the bundle where a strip starts
         double *weights;
     };
 

@@ -9,9 +9,9 @@
 #include "base/shared.h"
 
 enum {
-    // A trajectory's points fill whole lanes of slots; the spare slots repeat its last point, which changes
-    // no maximum. So no lane mixes two trajectories.
-    LANE_SLOTS = 8,
+    // A trajectory's points fill whole bundles of slots; the spare slots repeat its last point, which changes
+    // no maximum. So no bundle mixes two trajectories.
+    BUNDLE_SLOTS = 8,
     // Valid entries after the last slot, for prefetching.
     SPARE_SLOTS = 32,
     // A coarse bound takes so many slots of a query as one, or so many points of any trajectory as a ball.
@@ -29,7 +29,7 @@ typedef struct StatInfoTable {
     uint32_t *point_count;
 } StatInfoTable;
 
-// A ball round each run of a trajectory's points, laid out in slots and lanes as the points are.
+// A ball round each run of a trajectory's points, laid out in slots and bundles as the points are.
 typedef struct Runs {
     bool is_filled;
     bool is_in_order; // so that run r holds the slots from r * RUN_POINTS on
@@ -37,7 +37,7 @@ typedef struct Runs {
     // scattered points.
     double usual_radius, overlap;
     uint32_t slot_count;
-    uint32_t *first_slot, *lane_owner;
+    uint32_t *first_slot, *bundle_owner;
     uint32_t *centre; // a place
     float *radius;    // a chord
 } Runs;
@@ -56,8 +56,8 @@ typedef struct Block {
     uint32_t point_count, longest; // of all trajectories, and of one
     uint32_t slot_count;
     uint32_t *slot_place;
-    uint32_t *lane_owner; // an index into `stat`
-    Runs runs;            // see sketch_runs
+    uint32_t *bundle_owner; // an index into `stat`
+    Runs runs;              // see sketch_runs
 
     bool is_giant; // it is one trajectory, too long to share a block
     PlaceTally tally;
@@ -144,7 +144,7 @@ SHARED_INLINE uint32_t runs_for(uint32_t point_count) {
 }
 
 static inline uint32_t run_slots_for(uint32_t point_count) {
-    return (runs_for(point_count) + LANE_SLOTS - 1) / LANE_SLOTS * LANE_SLOTS;
+    return (runs_for(point_count) + BUNDLE_SLOTS - 1) / BUNDLE_SLOTS * BUNDLE_SLOTS;
 }
 
 // A view in which the runs' centres stand for the points. Its counts of points are still the true ones.
@@ -153,7 +153,7 @@ static inline Block block_of_runs(const Block *block) {
     view.stat.first_slot = block->runs.first_slot;
     view.slot_count = block->runs.slot_count;
     view.slot_place = block->runs.centre;
-    view.lane_owner = block->runs.lane_owner;
+    view.bundle_owner = block->runs.bundle_owner;
     return view;
 }
 

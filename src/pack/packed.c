@@ -33,7 +33,7 @@ Giants find_giants(const TrackSet *set) {
 enum { LONGEST_GROUP = 1024 };
 
 static size_t length_group(const TrackSet *set, uint32_t track) {
-    return LONGEST_GROUP - MIN(divide_up(set->tracks.items[track].point_count, LANE_SLOTS), LONGEST_GROUP);
+    return LONGEST_GROUP - MIN(divide_up(set->tracks.items[track].point_count, BUNDLE_SLOTS), LONGEST_GROUP);
 }
 
 // Copies the tracks to `order`, longest first, so that neighbouring threads finish together.

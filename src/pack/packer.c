@@ -45,7 +45,7 @@ static void start_block(Packer *packer) {
 }
 
 static void count_slots(Packer *packer, const Track *track) {
-    packer->slot_count += round_up(track->point_count, LANE_SLOTS);
+    packer->slot_count += round_up(track->point_count, BUNDLE_SLOTS);
     packer->run_slot_count += run_slots_for(track->point_count);
 }
 
@@ -63,7 +63,7 @@ static Block count_block(const Packer *packer) {
         .term_count = (uint32_t)packer->term_count,
         .word_count = (uint32_t)packer->searched_word_count};
     if (block.is_giant && block_repeats_places(&block))
-        block.tally.slot_count = (uint32_t)round_up(block.place_count, LANE_SLOTS);
+        block.tally.slot_count = (uint32_t)round_up(block.place_count, BUNDLE_SLOTS);
     return block;
 }
 
@@ -161,7 +161,8 @@ static void fill_stat(const Packer *packer, const uint32_t *tracks, StatInfoTabl
     for (size_t i = 0; i < stat->count; i++) {
         stat->trajectory[i] = tracks[i];
         stat->point_count[i] = packer->set->tracks.items[tracks[i]].point_count;
-        stat->first_slot[i + 1] = stat->first_slot[i] + (uint32_t)round_up(stat->point_count[i], LANE_SLOTS);
+        stat->first_slot[i + 1] =
+            stat->first_slot[i] + (uint32_t)round_up(stat->point_count[i], BUNDLE_SLOTS);
     }
 }
 
@@ -180,8 +181,8 @@ static void fill_slots(void *context, size_t first, size_t end, unsigned worker)
             slot_place[slot] = point_place[track->point_count - 1];
         for (size_t slot = 0; !packer->has_all && slot < slots; slot++)
             slot_place[slot] = number_of(packer, &packer->places, slot_place[slot]);
-        for (size_t slot = 0; slot < slots; slot += LANE_SLOTS)
-            block->lane_owner[(first_slot + slot) / LANE_SLOTS] = (uint32_t)i;
+        for (size_t slot = 0; slot < slots; slot += BUNDLE_SLOTS)
+            block->bundle_owner[(first_slot + slot) / BUNDLE_SLOTS] = (uint32_t)i;
     }
 }
 

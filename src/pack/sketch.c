@@ -40,8 +40,8 @@ static void fill_runs(void *context, size_t first, size_t end, unsigned worker) 
             runs->centre[slot] = runs->centre[slot - 1];
             runs->radius[slot] = runs->radius[slot - 1];
         }
-        for (slot = runs->first_slot[i]; slot < runs->first_slot[i + 1]; slot += LANE_SLOTS)
-            runs->lane_owner[slot / LANE_SLOTS] = (uint32_t)i;
+        for (slot = runs->first_slot[i]; slot < runs->first_slot[i + 1]; slot += BUNDLE_SLOTS)
+            runs->bundle_owner[slot / BUNDLE_SLOTS] = (uint32_t)i;
     }
 }
 
@@ -49,7 +49,7 @@ static void fill_runs(void *context, size_t first, size_t end, unsigned worker) 
 static double overlap_at(const Block *block, size_t slot) {
     enum { SAMPLED_RUNS = 128 };
     const Runs *runs = &block->runs;
-    const uint32_t owner = runs->lane_owner[slot / LANE_SLOTS];
+    const uint32_t owner = runs->bundle_owner[slot / BUNDLE_SLOTS];
     const size_t count = runs_for(block->stat.point_count[owner]);
     const size_t sampled = MIN(count, SAMPLED_RUNS);
     double near = 0;
@@ -172,7 +172,7 @@ static void group_slots(void *context, size_t first, size_t end, unsigned worker
         const size_t points = block->stat.point_count[i];
         for (size_t start = 0; start < points; start += STRETCH_POINTS)
             group_stretch(block, places + start, MIN(points - start, STRETCH_POINTS));
-        for (size_t slot = points; slot % LANE_SLOTS != 0; slot++)
+        for (size_t slot = points; slot % BUNDLE_SLOTS != 0; slot++)
             places[slot] = places[points - 1];
     }
 }

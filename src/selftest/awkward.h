@@ -22,6 +22,6 @@ typedef struct AwkwardSpec {
     AwkwardWords words;
 } AwkwardSpec;
 
-// Lengths lie on both sides of every lane, warp and tile size. Every fifth track is a copy of the one before.
-// The caller frees the empty `set`, after a failure too.
+// Lengths lie on both sides of every bundle, warp and tile size. Every fifth track is a copy of the one
+// before. The caller frees the empty `set`, after a failure too.
 Status awkward_tracks(const AwkwardSpec *spec, TrackSet *set, Error *error);

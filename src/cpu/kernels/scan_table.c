@@ -78,7 +78,7 @@ SPECIALISED void raise_nearest(const TableScan *table, size_t first, size_t end,
         const uint8_t *levels = table->levels + piece.offset;
         uint8_t *nearest = table->nearest + bytes_of(piece.query - table->first_query, is_coarse);
         for (size_t place = first; place < end; place++) {
-            // A fine piece is a whole lane.
+            // A fine piece is a whole bundle.
             const void *at = levels + bytes_of(place * width, is_coarse);
             const uint16_t largest = is_coarse ? largest_octet(at, piece.keep) : largest_short(at);
             const uint16_t before = level_at(nearest, place * queries, is_coarse);
@@ -107,9 +107,9 @@ SPECIALISED void gather_rows(const TableScan *table, size_t first, size_t end, b
         if (members.trajectory[member] < table->scan.job->first_track)
             continue;
         Octets best[ROW_BYTES / VECTOR_BYTES] = {0};
-        for (size_t lane = members.first_slot[member]; lane < members.first_slot[member + 1];
-             lane += LANE_SLOTS) {
-            for (size_t slot = lane; slot < lane + LANE_SLOTS; slot++) {
+        for (size_t bundle = members.first_slot[member]; bundle < members.first_slot[member + 1];
+             bundle += BUNDLE_SLOTS) {
+            for (size_t slot = bundle; slot < bundle + BUNDLE_SLOTS; slot++) {
                 __builtin_prefetch(levels + slot_place[slot + SPARE_SLOTS] * row_bytes);
                 const Octets *row = (const Octets *)(levels + slot_place[slot] * row_bytes);
                 for (size_t v = 0; v < vectors; v++)

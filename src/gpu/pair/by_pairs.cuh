@@ -53,7 +53,8 @@ template <typename Precision> struct Tile {
             row[thread] = 0;
         if (words.tables)
             add_products(block, terms_at(&block, member_place),
-                         words.tables[(query.first_slot + strip * STRIP_POINTS) / LANE_SLOTS], words.weights);
+                         words.tables[(query.first_slot + strip * STRIP_POINTS) / BUNDLE_SLOTS],
+                         words.weights);
         __syncwarp();
         Number best = 0;
 #pragma unroll 4

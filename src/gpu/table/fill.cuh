@@ -70,7 +70,7 @@ __device__ inline float4 multiply(const StagedPlaces &staged, unsigned index, co
 template <typename Level>
 __global__ void __launch_bounds__(FILL_WARPS *WARP)
     fill_levels(Side members, Side queries, Pass pass, WordRows words, StsBound bound, Level *table,
-                Level *lane_best) {
+                Level *bundle_best) {
     __shared__ StagedPlaces staged_by_warp[FILL_WARPS];
     StagedPlaces &staged = staged_by_warp[threadIdx.x / WARP];
     const unsigned thread = threadIdx.x % WARP;
@@ -111,7 +111,7 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP)
             if constexpr (!IS_COARSE<Level>) {
                 largest = max(largest, __shfl_xor_sync(ALL_LANES, largest, 1));
                 if (thread % 2 == 0)
-                    lane_best[lane_cell(place_count, start + j, column / LANE_SLOTS)] =
+                    bundle_best[bundle_cell(place_count, start + j, column / BUNDLE_SLOTS)] =
                         static_cast<Level>(largest);
             }
         }

@@ -12,22 +12,22 @@ __device__ inline uint4 larger_halves(uint4 a, uint4 b) {
     return make_uint4(__vmaxu2(a.x, b.x), __vmaxu2(a.y, b.y), __vmaxu2(a.z, b.z), __vmaxu2(a.w, b.w));
 }
 
-// The maxima over the rows of every `step`-th lane of a member, of the thread's part of them.
+// The maxima over the rows of every `step`-th bundle of a member, of the thread's part of them.
 template <typename Level>
-__device__ uint4 best_row(const Block &block, uint32_t member, const uint4 *table, uint32_t first_lane,
+__device__ uint4 best_row(const Block &block, uint32_t member, const uint4 *table, uint32_t first_bundle,
                           uint32_t step) {
     // There is no instruction for the maxima of bytes. But the larger of two halves has the larger top byte.
     uint4 best = {};
     uint4 best_shifted = {};
     const uint32_t end_slot = block.stat.first_slot[member + 1];
-    for (uint32_t slot = block.stat.first_slot[member] + first_lane * LANE_SLOTS; slot < end_slot;
-         slot += step * LANE_SLOTS) {
+    for (uint32_t slot = block.stat.first_slot[member] + first_bundle * BUNDLE_SLOTS; slot < end_slot;
+         slot += step * BUNDLE_SLOTS) {
         const uint4 low = __ldg(reinterpret_cast<const uint4 *>(block.slot_place + slot));
         const uint4 high = __ldg(reinterpret_cast<const uint4 *>(block.slot_place + slot) + 1);
-        const uint32_t places[LANE_SLOTS] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
-        uint4 rows[LANE_SLOTS];
+        const uint32_t places[BUNDLE_SLOTS] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+        uint4 rows[BUNDLE_SLOTS];
 #pragma unroll
-        for (unsigned i = 0; i < LANE_SLOTS; i++)
+        for (unsigned i = 0; i < BUNDLE_SLOTS; i++)
             rows[i] = __ldg(table + size_t{places[i]} * TEAM);
 #pragma unroll
         for (const uint4 &row : rows) {
@@ -62,7 +62,7 @@ __device__ uint64_t sum_levels(const Block &queries, const Level *levels, uint32
 }
 
 // A team for each member finds its maxima in one panel. Then a thread for each member and query sums them. A
-// long member has a thread block to itself, whose teams share its lanes.
+// long member has a thread block to itself, whose teams share its bundles.
 template <typename Level, bool IS_LONG>
 __global__ void __launch_bounds__(THREADS)
     gather_levels(Block block, Block queries, Pass pass, uint32_t from_member, uint32_t first_track,
@@ -71,8 +71,8 @@ __global__ void __launch_bounds__(THREADS)
     __shared__ uint32_t best[GATHER_MEMBERS][ROW_BYTES / 4 + 1];
     const uint32_t first_slot = pass.first + blockIdx.y * PANEL_SLOTS;
     const uint32_t end_slot = min(first_slot + PANEL_SLOTS, pass.end);
-    const uint32_t first_query = queries.lane_owner[first_slot / LANE_SLOTS];
-    const uint32_t query_count = queries.lane_owner[(end_slot - 1) / LANE_SLOTS] + 1 - first_query;
+    const uint32_t first_query = queries.bundle_owner[first_slot / BUNDLE_SLOTS];
+    const uint32_t query_count = queries.bundle_owner[(end_slot - 1) / BUNDLE_SLOTS] + 1 - first_query;
     constexpr unsigned MEMBERS = IS_LONG ? 1 : GATHER_MEMBERS;
     const uint32_t first_member = from_member + blockIdx.x * MEMBERS;
     const size_t part = threadIdx.x % TEAM;

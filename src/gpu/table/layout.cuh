@@ -19,11 +19,11 @@ template <typename Level> __device__ size_t cell(uint32_t place_count, uint32_t 
            column % ROW_LEVELS<Level>;
 }
 
-// A fine scan also keeps each lane's best level, as [sheet][place][lane of the sheet], which is less to read
-// again.
-constexpr unsigned SHEET_LANES = SHEET_COLUMNS / LANE_SLOTS;
-static_assert(2 * THREAD_COLUMNS == LANE_SLOTS, "two threads make a fine lane");
+// A fine scan also keeps each bundle's best level, as [sheet][place][bundle of the sheet], which is less to
+// read again.
+constexpr unsigned SHEET_BUNDLES = SHEET_COLUMNS / BUNDLE_SLOTS;
+static_assert(2 * THREAD_COLUMNS == BUNDLE_SLOTS, "two threads make a fine bundle");
 
-__device__ inline size_t lane_cell(uint32_t place_count, uint32_t place, uint32_t lane) {
-    return (size_t{lane / SHEET_LANES} * place_count + place) * SHEET_LANES + lane % SHEET_LANES;
+__device__ inline size_t bundle_cell(uint32_t place_count, uint32_t place, uint32_t bundle) {
+    return (size_t{bundle / SHEET_BUNDLES} * place_count + place) * SHEET_BUNDLES + bundle % SHEET_BUNDLES;
 }

@@ -6,13 +6,13 @@
 constexpr unsigned NEAREST_PLACES = 4; // of a thread
 
 // A thread finds the best level of a few places in the columns that one query has in the pass. For a fine
-// scan, `table` has the lanes' best.
+// scan, `table` has the bundles' best.
 template <typename Level>
 __global__ void __launch_bounds__(THREADS)
     find_nearest(uint32_t place_count, Block queries, Pass pass, uint32_t first_query, uint32_t query_count,
                  const Level *table, Level *nearest) {
-    using Lane = Levels<Level, IS_COARSE<Level> ? LANE_SLOTS / GROUP_SLOTS : 1>;
-    constexpr size_t STRIDE = IS_COARSE<Level> ? ROW_LEVELS<Level> : SHEET_LANES;
+    using Bundle = Levels<Level, IS_COARSE<Level> ? BUNDLE_SLOTS / GROUP_SLOTS : 1>;
+    constexpr size_t STRIDE = IS_COARSE<Level> ? ROW_LEVELS<Level> : SHEET_BUNDLES;
     const auto first_place = static_cast<uint32_t>(thread_number() / query_count * NEAREST_PLACES);
     const auto query = static_cast<uint32_t>(first_query + thread_number() % query_count);
     if (first_place >= place_count)
@@ -20,17 +20,17 @@ __global__ void __launch_bounds__(THREADS)
     const uint32_t first_slot = queries.stat.first_slot[query];
     const uint32_t end_slot = min(queries.stat.first_slot[query + 1], pass.end);
     uint32_t best[NEAREST_PLACES] = {};
-    for (uint32_t slot = max(first_slot, pass.first); slot < end_slot; slot += LANE_SLOTS) {
+    for (uint32_t slot = max(first_slot, pass.first); slot < end_slot; slot += BUNDLE_SLOTS) {
         const Level *at =
             table +
             (IS_COARSE<Level> ? cell<Level>(place_count, first_place, (slot - pass.first) / GROUP_SLOTS)
-                              : lane_cell(place_count, first_place, (slot - pass.first) / LANE_SLOTS));
+                              : bundle_cell(place_count, first_place, (slot - pass.first) / BUNDLE_SLOTS));
 #pragma unroll
         for (unsigned i = 0; i < NEAREST_PLACES; i++) {
-            const Lane lane =
-                *reinterpret_cast<const Lane *>(at + min(i, place_count - 1 - first_place) * STRIDE);
+            const Bundle bundle =
+                *reinterpret_cast<const Bundle *>(at + min(i, place_count - 1 - first_place) * STRIDE);
 #pragma unroll
-            for (const Level level : lane.at)
+            for (const Level level : bundle.at)
                 best[i] = max(best[i], uint32_t{level});
         }
     }

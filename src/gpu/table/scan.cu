@@ -32,7 +32,7 @@ uint32_t count_long_members(const Block &host) {
 
 // For each place.
 template <typename Level>
-constexpr size_t SHEET_BYTES = (SHEET_COLUMNS + (IS_COARSE<Level> ? 0 : SHEET_LANES)) * sizeof(Level);
+constexpr size_t SHEET_BYTES = (SHEET_COLUMNS + (IS_COARSE<Level> ? 0 : SHEET_BUNDLES)) * sizeof(Level);
 
 // `gpu.tables` holds each place's nearest levels, then the sheets, and then the rows of words.
 template <typename Level> size_t words_start(const Block &block, size_t sheets) {
@@ -86,7 +86,7 @@ template <typename Level> Status scan_pass(Gpu &gpu, const TableScan &scan, Pass
     const uint32_t places = scan.members.block.place_count;
     const unsigned sheets = blocks_for(pass.columns(), SHEET_COLUMNS);
     auto *table = reinterpret_cast<Level *>(gpu.tables.items() + size_t{places} * ROW_BYTES);
-    Level *lane_best = IS_COARSE<Level> ? table : table + size_t{sheets} * places * SHEET_COLUMNS;
+    Level *bundle_best = IS_COARSE<Level> ? table : table + size_t{sheets} * places * SHEET_COLUMNS;
     WordRows words = {};
     if (scan.job.model.with_words)
         TRY(compute_word_rows(scan.queries.block, pass,
@@ -94,13 +94,14 @@ template <typename Level> Status scan_pass(Gpu &gpu, const TableScan &scan, Pass
                               error));
     const dim3 fill_grid(blocks_for(places, size_t{FILL_WARPS} * FILL_PLACES), sheets);
     fill_levels<<<fill_grid, FILL_WARPS * WARP>>>(scan.members, scan.queries, pass, words, scan.bound, table,
-                                                  lane_best);
+                                                  bundle_best);
     CHECK_LAUNCH();
 
-    const uint32_t first_query = scan.queries_on_host.lane_owner[pass.first / LANE_SLOTS];
-    const uint32_t query_count = scan.queries_on_host.lane_owner[pass.end / LANE_SLOTS - 1] + 1 - first_query;
+    const uint32_t first_query = scan.queries_on_host.bundle_owner[pass.first / BUNDLE_SLOTS];
+    const uint32_t query_count =
+        scan.queries_on_host.bundle_owner[pass.end / BUNDLE_SLOTS - 1] + 1 - first_query;
     find_nearest<<<blocks_for(divide_up(places, NEAREST_PLACES) * query_count), THREADS>>>(
-        places, scan.queries.block, pass, first_query, query_count, lane_best,
+        places, scan.queries.block, pass, first_query, query_count, bundle_best,
         reinterpret_cast<Level *>(gpu.tables.items()));
     CHECK_LAUNCH();
     return add_queries_half(gpu, scan, pass, table, error);

@@ -20,7 +20,7 @@ Batch batch_for(QueryList list, const Packed *packed, Backend *backend, Measure 
 
 static size_t slot_terms(const TrackSet *set, Track track) {
     size_t terms = 0;
-    for (size_t slot = 0; slot < round_up(track.point_count, LANE_SLOTS); slot++) {
+    for (size_t slot = 0; slot < round_up(track.point_count, BUNDLE_SLOTS); slot++) {
         const uint32_t label =
             set->places.label
                 .items[set->point_place.items[track.first_point + MIN(slot, track.point_count - 1)]];
@@ -38,7 +38,7 @@ static size_t count_fitting(const Batch *batch, size_t first) {
     size_t count = 0;
     size_t slots = 0;
     for (; count < most; count++) {
-        slots += round_up(set->tracks.items[list->tracks[first + count]].point_count, LANE_SLOTS);
+        slots += round_up(set->tracks.items[list->tracks[first + count]].point_count, BUNDLE_SLOTS);
         if (slots > backend->batch_slots)
             break;
     }

@@ -9,9 +9,9 @@
 // The pairs that pruning usually leaves.
 #define SURVIVING_SHARE 0.01
 
-// Padding adds half a lane to a trajectory on average, and makes it no less than one.
+// Padding adds half a bundle to a trajectory on average, and makes it no less than one.
 static double padded(double count, double slots) {
-    return fmax(slots + count * (LANE_SLOTS - 1) / 2, count * LANE_SLOTS);
+    return fmax(slots + count * (BUNDLE_SLOTS - 1) / 2, count * BUNDLE_SLOTS);
 }
 
 Estimate estimate_for(const Costs *costs, unsigned threads, Params params, const Block *block, double queries,
