@@ -40,7 +40,7 @@ static void a_small_change_touches_little_of_a_large_file(void **state) {
 
 typedef struct Loaded {
     size_t bytes;
-    Tallies count;
+    Counts count;
     Bytes answers;
 } Loaded;
 
@@ -51,7 +51,7 @@ static Loaded load(void) {
     assert_ok(trajdb_open(DB_PATH, 0, NULL, &db, &test_error));
     bytes_moved(TRAJDB_OK);
     loaded.bytes = bytes_moved(load_on_one_thread(db, READ_ALL, &set, &test_error));
-    loaded.count = tallies_of(&set);
+    loaded.count = counts_of(&set);
     tracks_free(&set);
     trajdb_close(db);
     assert_ok(print_answers(&loaded.answers));

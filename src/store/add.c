@@ -58,7 +58,7 @@ static Status decide(Adding *adding, uint32_t track, Error *error) {
 static Status write_tracks(Transaction *transaction, const TrackSet *set, const U32s *tracks, Error *error) {
     if (tracks->count == 0)
         return TRAJDB_OK;
-    const Tallies count = tallies_of(set);
+    const Counts count = counts_of(set);
     const double share = (double)tracks->count / (double)count.of[TRACKS];
     if (is_worth_settling(&transaction->manifest, (uint64_t)(share * (double)entry_weight(&count))))
         return settle(transaction, set, tracks, true, error);
@@ -83,7 +83,7 @@ static Status add_all(Adding *adding, Error *error) {
         TRY(decide(adding, track, error));
     }
     (adding->extended.count > 0 ? gather_finish : gather_free)(namesakes);
-    Tallies removed;
+    Counts removed;
     TRY(remove_tracks(transaction, &adding->outdated, adding->extended.count > 0, &removed, error));
     TRY(write_tracks(transaction, adding->set, &adding->as_given, error));
     return write_tracks(transaction, &namesakes->set, &adding->extended, error);

@@ -47,7 +47,7 @@ static Status check_parts(Check *check, Error *error) {
                         manifest->damage.status == TRAJDB_OK ? count_pages(check, error)
                                                              : error_pass_on(&manifest->damage, error),
                         error));
-    for (Tally kind = 0; kind < (Tally)ENTRY_KINDS; kind++)
+    for (Counted kind = 0; kind < (Counted)ENTRY_KINDS; kind++)
         for (size_t i = 0; i < manifest->parts[kind].count; i++)
             TRY(note_if_damaged(check, gather_read_dictionary(&check->whole, kind, i, error), error));
     TRY(gather_stored(&check->whole, NULL, error));

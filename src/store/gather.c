@@ -15,7 +15,7 @@ void losses_free(Losses *losses) {
 
 // ---- Origins ----
 
-static Status forget_copies(Origin *origin, const Tallies *count, Error *error) {
+static Status forget_copies(Origin *origin, const Counts *count, Error *error) {
     for (size_t kind = 0; kind < ENTRY_KINDS; kind++)
         TRY(u32s_fill(&origin->copies[kind], count->of[kind], NO_NUMBER, error));
     return TRAJDB_OK;
@@ -34,7 +34,7 @@ static Status read_origin(Gatherer *gatherer, const Part *part, Origin *origin, 
     return forget_copies(origin, &part->count, error);
 }
 
-Status gather_read_dictionary(Gatherer *gatherer, Tally kind, size_t index, Error *error) {
+Status gather_read_dictionary(Gatherer *gatherer, Counted kind, size_t index, Error *error) {
     const Parts *parts = &gatherer->manifest->parts[kind];
     if (!gatherer->dictionary[kind].items) {
         TRY(ALLOCATE(gatherer->dictionary[kind].items, parts->count, error));
@@ -47,7 +47,7 @@ Status gather_read_dictionary(Gatherer *gatherer, Tally kind, size_t index, Erro
     return error_pass_on(&origin->damage, error);
 }
 
-static Status find_in_dictionary(Gatherer *gatherer, Tally kind, uint32_t number, Origin **origin,
+static Status find_in_dictionary(Gatherer *gatherer, Counted kind, uint32_t number, Origin **origin,
                                  Error *error) {
     const Parts *parts = &gatherer->manifest->parts[kind];
     size_t index = 0;
@@ -64,9 +64,9 @@ static Status find_in_dictionary(Gatherer *gatherer, Tally kind, uint32_t number
 // ---- Entries ----
 
 // Sets `*copy` to the number of the entry that has just been added.
-static Status number_new_entry(Gatherer *gatherer, Tally kind, HashProbe probe, uint32_t dictionary_number,
+static Status number_new_entry(Gatherer *gatherer, Counted kind, HashProbe probe, uint32_t dictionary_number,
                                uint32_t *copy, Error *error) {
-    const size_t number = tallies_of(&gatherer->set).of[kind] - 1;
+    const size_t number = counts_of(&gatherer->set).of[kind] - 1;
     if (number >= MAX_NUMBERED)
         return FAIL(error, TRAJDB_NO_MEMORY, "past the limit of 2 billion places, labels or words");
     *copy = (uint32_t)number;
@@ -77,7 +77,7 @@ static Status number_new_entry(Gatherer *gatherer, Tally kind, HashProbe probe, 
     return gatherer->merges ? hash_index_put(&gatherer->by_content[kind], probe, number, error) : TRAJDB_OK;
 }
 
-static Status blank_for(Gatherer *gatherer, Tally kind, uint32_t number, uint32_t *copy, Error *error) {
+static Status blank_for(Gatherer *gatherer, Counted kind, uint32_t number, uint32_t *copy, Error *error) {
     TrackSet *set = &gatherer->set;
     HashProbe probe = hash_probe_number(number);
     *copy = hash_index_next(&gatherer->by_number[kind], &probe);
@@ -96,8 +96,8 @@ static Status blank_for(Gatherer *gatherer, Tally kind, uint32_t number, uint32_
 typedef Status (*AddEntry)(Gatherer *gatherer, Origin *origin, uint32_t own, uint32_t *copy, Error *error);
 
 // The set's number for an entry that the origin refers to.
-static inline Status copy_entry(Gatherer *gatherer, Origin *origin, Tally kind, AddEntry add, uint32_t number,
-                                uint32_t *copy, Error *error) {
+static inline Status copy_entry(Gatherer *gatherer, Origin *origin, Counted kind, AddEntry add,
+                                uint32_t number, uint32_t *copy, Error *error) {
     if (origin->part && number < origin->part->base[kind]) {
         if (gatherer->leaves_dictionary)
             return blank_for(gatherer, kind, number, copy, error);
@@ -250,7 +250,7 @@ Status gather_stored(Gatherer *gatherer, const StringList *ids, Error *error) {
 Status gather_outside_points(Gatherer *gatherer, const TrackSet *from, size_t track, Error *error) {
     Origin *origin = &gatherer->outside;
     if (!origin->is_read) {
-        const Tallies count = tallies_of(from);
+        const Counts count = counts_of(from);
         TRY(forget_copies(origin, &count, error));
         origin->own = *from;
         origin->is_read = true;

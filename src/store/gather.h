@@ -56,7 +56,7 @@ Status gather_stored(Gatherer *gatherer, const StringList *ids, Error *error);
 Status gather_outside_points(Gatherer *gatherer, const TrackSet *from, size_t track, Error *error);
 
 // Reads a part of the dictionary, unless that has been done, and fails if it is damaged.
-Status gather_read_dictionary(Gatherer *gatherer, Tally kind, size_t index, Error *error);
+Status gather_read_dictionary(Gatherer *gatherer, Counted kind, size_t index, Error *error);
 
 // Frees all but the set and its dictionary numbers.
 void gather_finish(Gatherer *gatherer);

@@ -10,7 +10,7 @@
 // A small database has small chunks too, so that a change rewrites, and damage loses, only a share of it.
 enum { LEAST_CHUNKS = 16, LIGHTEST_CHUNK = 1 << 8, HEAVIEST_CHUNK = 1 << 16, LABEL_BYTES_A_POINT = 64 };
 
-uint64_t chunk_weight(const Tallies *count) {
+uint64_t chunk_weight(const Counts *count) {
     return count->of[POINTS] + count->of[LABEL_BYTES] / LABEL_BYTES_A_POINT;
 }
 
@@ -59,13 +59,13 @@ static inline void add_use(const Layout *layout, uint32_t *use, uint32_t user) {
     *use = *use < BY_FIRST_CHUNK ? *use : users;
 }
 
-static bool is_new_entry(const Layout *layout, Tally kind, size_t entry) {
+static bool is_new_entry(const Layout *layout, Counted kind, size_t entry) {
     const uint32_t use = layout->uses[kind].items[entry];
     return use >= BY_FIRST_CHUNK && use != UNUSED;
 }
 
 // A label weighs on the first chunk that uses it.
-static void use_places(const Layout *layout, const Track *track, uint32_t chunk, Tallies *count) {
+static void use_places(const Layout *layout, const Track *track, uint32_t chunk, Counts *count) {
     const TrackSet *set = layout->set;
     const uint32_t *places = set->point_place.items + track->first_point;
     uint32_t *uses = layout->uses[PLACES].items;
@@ -96,7 +96,7 @@ static void use_labels_and_words(const Layout *layout) {
 
 static bool fills_a_chunk(const Layout *layout, const Track *track, uint64_t full) {
     const TrackSet *set = layout->set;
-    Tallies count = {{[POINTS] = track->point_count, [LABEL_BYTES] = set->labels.bytes.count}};
+    Counts count = {{[POINTS] = track->point_count, [LABEL_BYTES] = set->labels.bytes.count}};
     if (chunk_weight(&count) < full)
         return false;
     count.of[LABEL_BYTES] = 0;
@@ -122,7 +122,7 @@ static Status cut_chunks(Layout *layout, Error *error) {
     const uint64_t full = full_chunk_weight(points);
     for (size_t end = 0; end < order->count;) {
         Draft draft = {.part.kind = layout->shipment->kind, .first = end};
-        Tallies count = {{0}};
+        Counts count = {{0}};
         do {
             use_places(layout, &tracks[order->items[end++]], BY_FIRST_CHUNK + (uint32_t)layout->drafts.count,
                        &count);
@@ -134,7 +134,7 @@ static Status cut_chunks(Layout *layout, Error *error) {
     return TRAJDB_OK;
 }
 
-static uint64_t hash_of(const StringList *list, size_t number, Tally kind) {
+static uint64_t hash_of(const StringList *list, size_t number, Counted kind) {
     return XXH3_64bits_withSeed(strings_at(list, number).bytes, strings_at(list, number).length, kind);
 }
 
@@ -169,7 +169,7 @@ static Status extend_dictionary(Layout *layout, Error *error) {
     const Manifest *manifest = &layout->transaction->manifest;
     const size_t chunks = layout->drafts.count;
     Part model = {.dictionary_id = manifest->dictionary_id};
-    for (Tally kind = 0; layout->shipment->kind != PART_LOOSE && kind < (Tally)ENTRY_KINDS; kind++) {
+    for (Counted kind = 0; layout->shipment->kind != PART_LOOSE && kind < (Counted)ENTRY_KINDS; kind++) {
         U32s *promoted = &layout->promoted[kind];
         model.kind = (PartKind)kind;
         model.base[kind] = (uint32_t)manifest_count(manifest, model.kind, model.kind).of[kind];
@@ -197,7 +197,7 @@ static Status extend_dictionary(Layout *layout, Error *error) {
 typedef Status (*AddEntry)(Scribe *scribe, uint32_t entry, Error *error);
 
 // The number by which the part refers to one of the set's entries, which becomes its own if need be.
-static inline Status refer_to(Scribe *scribe, Tally kind, AddEntry add, uint32_t entry, uint32_t *number,
+static inline Status refer_to(Scribe *scribe, Counted kind, AddEntry add, uint32_t entry, uint32_t *number,
                               Error *error) {
     uint32_t *use = &scribe->layout->uses[kind].items[entry];
     if (*use >= BY_FIRST_CHUNK) {
@@ -284,7 +284,7 @@ static Status make_parts_in_turn(void *context, size_t piece, unsigned worker, E
 
 static Status list_tracks_and_uses(Layout *layout, Error *error) {
     const U32s *chosen = layout->shipment->tracks;
-    const Tallies count = tallies_of(layout->set);
+    const Counts count = counts_of(layout->set);
     TRY(ARRAY_RESIZE(layout->tracks, chosen ? chosen->count : count.of[TRACKS], error));
     for (uint32_t i = 0; i < layout->tracks.count; i++)
         layout->tracks.items[i] = chosen ? chosen->items[i] : i;

@@ -19,7 +19,7 @@ typedef struct Shipment {
 Status layout_write(Transaction *transaction, const Shipment *shipment, Error *error);
 
 // What rewriting a chunk costs, in points.
-uint64_t chunk_weight(const Tallies *count);
+uint64_t chunk_weight(const Counts *count);
 
 // The chunk_weight at which a database of so many points closes a chunk.
 uint64_t full_chunk_weight(uint64_t points);

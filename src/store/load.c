@@ -7,14 +7,14 @@
 typedef struct Fetched {
     const Part *part;
     Frames frames;
-    Tallies before;
+    Counts before;
 } Fetched;
 
 typedef struct Load {
     unsigned columns;
     TrackSet *set;
     ARRAY(Fetched) parts;
-    Tallies total;
+    Counts total;
     PartCodec *codecs; // for each thread
 } Load;
 
@@ -25,7 +25,7 @@ static Status fetch_parts(Load *load, Store *store, const Manifest *manifest, Pa
             TRY(ARRAY_PUSH(load->parts, ((Fetched){.part = &parts->items[i], .before = load->total}), error));
             TRY(pages_fetch(store, &parts->items[i], load->columns,
                             &load->parts.items[load->parts.count - 1].frames, error));
-            tallies_add(&load->total, &parts->items[i].count);
+            counts_add(&load->total, &parts->items[i].count);
         }
     }
     return TRAJDB_OK;

@@ -28,11 +28,11 @@ static uint64_t row_checksum(uint64_t id, Text data) {
     return XXH3_64bits_withSeed(data.bytes, data.length, id);
 }
 
-Tallies manifest_count(const Manifest *manifest, PartKind first, PartKind last) {
-    Tallies sum = {{0}};
+Counts manifest_count(const Manifest *manifest, PartKind first, PartKind last) {
+    Counts sum = {{0}};
     for (PartKind kind = first; kind <= last; kind++)
         for (size_t i = 0; i < manifest->parts[kind].count; i++)
-            tallies_add(&sum, &manifest->parts[kind].items[i].count);
+            counts_add(&sum, &manifest->parts[kind].items[i].count);
     return sum;
 }
 
@@ -127,7 +127,7 @@ static Status take_part_row(void *context, sqlite3_stmt *row, Error *error) {
 
 // The dictionary's numbers have no gaps, and nothing refers past their ends.
 static bool parts_agree(const Manifest *manifest) {
-    Tallies total = {{0}};
+    Counts total = {{0}};
     bool agree = true;
     for (PartKind kind = 0; kind < PART_KINDS; kind++) {
         for (size_t i = 0; i < manifest->parts[kind].count; i++) {
@@ -138,7 +138,7 @@ static bool parts_agree(const Manifest *manifest) {
                 agree &= entry == kind ? part->base[entry] == total.of[entry]
                                        : part->base[entry] <= total.of[entry];
             if (kind < PART_CHUNK)
-                tallies_add(&total, &part->count);
+                counts_add(&total, &part->count);
         }
     }
     return agree;

@@ -31,7 +31,7 @@ Status manifest_salvage(Store *store, Manifest *manifest, Error *error);
 void manifest_start(Manifest *manifest);
 
 // The sum over the kinds from `first` to `last`.
-Tallies manifest_count(const Manifest *manifest, PartKind first, PartKind last);
+Counts manifest_count(const Manifest *manifest, PartKind first, PartKind last);
 
 // Stores a part that has its header, with all its frames, and takes the header from it.
 Status manifest_add(Store *store, Manifest *manifest, Part *part, const Frames *frames, Error *error);

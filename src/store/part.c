@@ -53,11 +53,12 @@ static bool counts_fit(const Part *part) {
     const uint64_t *count = part->count.of;
     bool fit = count[WORDS] <= count[WORD_BYTES] && count[LABELS] <= count[LABEL_BYTES] &&
                count[TRACKS] <= count[POINTS] && (count[TRACKS] > 0) == (part->kind >= PART_CHUNK);
-    for (Tally kind = 0; kind < (Tally)ENTRY_KINDS; kind++) {
+    for (Counted kind = 0; kind < (Counted)ENTRY_KINDS; kind++) {
         fit &= part->base[kind] + count[kind] <= MAX_NUMBERED;
         if (part->kind < PART_CHUNK)
-            fit &= kind == (Tally)part->kind ? count[kind] >= 1 && count[kind] <= MAX_DICTIONARY_PART_ENTRIES
-                                             : count[kind] == 0;
+            fit &= kind == (Counted)part->kind
+                       ? count[kind] >= 1 && count[kind] <= MAX_DICTIONARY_PART_ENTRIES
+                       : count[kind] == 0;
     }
     return fit;
 }
@@ -68,8 +69,8 @@ Status part_read_header(Part *part, Error *error) {
     part->dictionary_id = varint_get(&reader);
     for (size_t kind = 0; kind < ENTRY_KINDS; kind++)
         part->base[kind] = (uint32_t)varint_get_at_most(&reader, MAX_NUMBERED);
-    for (Tally tally = 0; tally < TALLY_COUNT; tally++)
-        part->count.of[tally] = varint_get_at_most(&reader, MAX_COUNT);
+    for (Counted counted = 0; counted < COUNTED_KINDS; counted++)
+        part->count.of[counted] = varint_get_at_most(&reader, MAX_COUNT);
     part->first_id = get_id(&reader);
     part->last_id = get_id(&reader);
     part->page_checksums = (const char *)reader.at;
@@ -85,8 +86,8 @@ Status part_write_header(Part *part, const Frames *frames, Error *error) {
     TRY(varint_append(header, part->dictionary_id, error));
     for (size_t kind = 0; kind < ENTRY_KINDS; kind++)
         TRY(varint_append(header, part->base[kind], error));
-    for (Tally tally = 0; tally < TALLY_COUNT; tally++)
-        TRY(varint_append(header, part->count.of[tally], error));
+    for (Counted counted = 0; counted < COUNTED_KINDS; counted++)
+        TRY(varint_append(header, part->count.of[counted], error));
     TRY(bytes_append(header, part->first_id, strlen(part->first_id) + 1, error));
     TRY(bytes_append(header, part->last_id, strlen(part->last_id) + 1, error));
     for (size_t page = 0; page < strings_count(frames); page++) {
@@ -101,14 +102,14 @@ bool part_may_hold(const Part *chunk, const StringList *ids) {
     return next < strings_count(ids) && strcmp(strings_at(ids, next).bytes, chunk->last_id) <= 0;
 }
 
-Tallies tallies_of(const TrackSet *set) {
-    return (Tallies){{[WORDS] = strings_count(&set->words),
-                      [LABELS] = strings_count(&set->labels),
-                      [PLACES] = set->places.lat.count,
-                      [TRACKS] = set->tracks.count,
-                      [WORD_BYTES] = set->words.bytes.count,
-                      [LABEL_BYTES] = set->labels.bytes.count,
-                      [ID_BYTES] = set->ids.bytes.count,
-                      [TERMS] = set->terms.word.count,
-                      [POINTS] = set->point_place.count}};
+Counts counts_of(const TrackSet *set) {
+    return (Counts){{[WORDS] = strings_count(&set->words),
+                     [LABELS] = strings_count(&set->labels),
+                     [PLACES] = set->places.lat.count,
+                     [TRACKS] = set->tracks.count,
+                     [WORD_BYTES] = set->words.bytes.count,
+                     [LABEL_BYTES] = set->labels.bytes.count,
+                     [ID_BYTES] = set->ids.bytes.count,
+                     [TERMS] = set->terms.word.count,
+                     [POINTS] = set->point_place.count}};
 }

@@ -8,7 +8,7 @@
 #include "store/connection.h"
 
 // What a part counts. The entries come first, and each kind refers only to the one before it.
-typedef enum Tally {
+typedef enum Counted {
     WORDS,
     LABELS,
     PLACES,
@@ -19,16 +19,16 @@ typedef enum Tally {
     TERMS,
     POINTS,
     DICTIONARY_USES, // references to it, where a run of the same one counts once
-    TALLY_COUNT,
-} Tally;
+    COUNTED_KINDS,
+} Counted;
 
 enum { ENTRY_KINDS = PLACES + 1, MAX_DICTIONARY_PART_ENTRIES = 4096 };
 
-typedef struct Tallies {
-    uint64_t of[TALLY_COUNT];
-} Tallies;
+typedef struct Counts {
+    uint64_t of[COUNTED_KINDS];
+} Counts;
 
-// A part of the dictionary has entries of one kind, and that Tally as its own kind.
+// A part of the dictionary has entries of one kind, and that Counted as its own kind.
 typedef enum PartKind {
     PART_WORDS,
     PART_LABELS,
@@ -58,7 +58,7 @@ typedef enum ColumnName {
 
 typedef struct Column {
     ValueType type;
-    Tally length;
+    Counted length;
     StoreColumns group;
 } Column;
 
@@ -73,7 +73,7 @@ typedef struct Part {
     PartKind kind;
     uint64_t dictionary_id;
     uint32_t base[ENTRY_KINDS]; // the number of its first own entry; lower ones are the dictionary's
-    Tallies count;
+    Counts count;
     const char *first_id, *last_id;
     const char *page_checksums;
 } Part;
@@ -104,14 +104,14 @@ Status part_write_header(Part *part, const Frames *frames, Error *error);
 // Whether some of the sorted ids lie between a chunk's first and last.
 bool part_may_hold(const Part *chunk, const StringList *ids);
 
-Tallies tallies_of(const TrackSet *set);
+Counts counts_of(const TrackSet *set);
 
-static inline void tallies_add(Tallies *sum, const Tallies *more) {
-    for (Tally tally = 0; tally < TALLY_COUNT; tally++)
-        sum->of[tally] += more->of[tally];
+static inline void counts_add(Counts *sum, const Counts *more) {
+    for (Counted counted = 0; counted < COUNTED_KINDS; counted++)
+        sum->of[counted] += more->of[counted];
 }
 
 // What loading the entries costs, in values.
-static inline uint64_t entry_weight(const Tallies *count) {
+static inline uint64_t entry_weight(const Counts *count) {
     return count->of[WORDS] + count->of[LABELS] + count->of[TERMS] + count->of[PLACES];
 }

@@ -19,13 +19,13 @@ typedef struct PartCodec {
 Status part_encode(PartCodec *codec, const TrackSet *content, Part *part, Frames *frames, Error *error);
 
 // Sizes the arrays of these columns for so much.
-Status part_make_room(TrackSet *set, const Tallies *total, unsigned columns, Error *error);
+Status part_make_room(TrackSet *set, const Counts *total, unsigned columns, Error *error);
 
 // Decodes frames from pages_fetch into that room, after `before` of each thing. Numbers of the dictionary
 // stay as they are, and the part's own become those of the set. Every count and number is checked, so the
 // set is safe to use whatever the file held.
 Status part_decode(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns, TrackSet *set,
-                   const Tallies *before, Error *error);
+                   const Counts *before, Error *error);
 
 // Both, for a set of this part alone, which keeps the numbers of the file.
 Status part_decode_alone(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns,

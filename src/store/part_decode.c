@@ -4,7 +4,7 @@
 #include "base/calendar.h"
 #include "store/part_codec.h"
 
-Status part_make_room(TrackSet *set, const Tallies *total, unsigned columns, Error *error) {
+Status part_make_room(TrackSet *set, const Counts *total, unsigned columns, Error *error) {
     const uint64_t *count = total->of;
     if (MAX(MAX(count[WORDS], count[LABELS]), MAX(count[PLACES], count[TRACKS])) > MAX_NUMBERED)
         return FAIL(error, TRAJDB_NO_MEMORY, "past the limit of 2 billion ids, places, labels or words");
@@ -36,7 +36,7 @@ typedef struct Decoding {
     const Frames *frames;
     unsigned columns;
     TrackSet *set;
-    const uint64_t *count, *before;  // of each Tally
+    const uint64_t *count, *before;  // of each Counted
     uint32_t first_own[ENTRY_KINDS]; // the number that the part's first own entry is to get
 } Decoding;
 
@@ -71,7 +71,7 @@ static Status decode_column(const Decoding *decoding, ColumnName name, void *val
 }
 
 // Each of the `strings` is so many runs of text that end in a NUL.
-static Status decode_strings(const Decoding *decoding, ColumnName name, Tally strings, size_t cells,
+static Status decode_strings(const Decoding *decoding, ColumnName name, Counted strings, size_t cells,
                              size_t longest, StringList *list, Error *error) {
     size_t at = decoding->before[COLUMNS[name].length];
     const size_t end = at + decoding->count[COLUMNS[name].length];
@@ -91,7 +91,8 @@ static Status decode_strings(const Decoding *decoding, ColumnName name, Tally st
 }
 
 // A column of the numbers of entries of this kind.
-static Status decode_numbers(const Decoding *decoding, ColumnName name, Tally kind, U32s *all, Error *error) {
+static Status decode_numbers(const Decoding *decoding, ColumnName name, Counted kind, U32s *all,
+                             Error *error) {
     uint32_t *numbers = all->items + decoding->before[COLUMNS[name].length];
     TRY(decode_column(decoding, name, numbers, error));
     const size_t count = decoding->count[COLUMNS[name].length];
@@ -184,7 +185,7 @@ static Status decode_times(const Decoding *decoding, Error *error) {
 }
 
 static Status decode(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns,
-                     TrackSet *set, const Tallies *before, bool keeps_numbers, Error *error) {
+                     TrackSet *set, const Counts *before, bool keeps_numbers, Error *error) {
     Decoding decoding = {codec, part, frames, columns, set, part->count.of, before->of, {0}};
     for (size_t kind = 0; kind < ENTRY_KINDS; kind++)
         decoding.first_own[kind] = keeps_numbers ? part->base[kind] : (uint32_t)before->of[kind];
@@ -204,12 +205,12 @@ static Status decode(PartCodec *codec, const Part *part, const Frames *frames, u
 }
 
 Status part_decode(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns, TrackSet *set,
-                   const Tallies *before, Error *error) {
+                   const Counts *before, Error *error) {
     return decode(codec, part, frames, columns, set, before, false, error);
 }
 
 Status part_decode_alone(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns,
                          TrackSet *set, Error *error) {
     TRY(part_make_room(set, &part->count, columns, error));
-    return decode(codec, part, frames, columns, set, &(Tallies){{0}}, true, error);
+    return decode(codec, part, frames, columns, set, &(Counts){{0}}, true, error);
 }

@@ -56,7 +56,7 @@ Status part_encode(PartCodec *codec, const TrackSet *content, Part *part, Frames
     if (!codec->compressor)
         TRY(start_compressor(codec, error));
     TRY(list_counts_and_radii(codec, content, error));
-    part->count = tallies_of(content);
+    part->count = counts_of(content);
     part->count.of[DICTIONARY_USES] = count_uses(&content->terms.word, part->base[WORDS]) +
                                       count_uses(&content->places.label, part->base[LABELS]) +
                                       count_uses(&content->point_place, part->base[PLACES]);

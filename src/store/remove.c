@@ -37,18 +37,18 @@ static void need_less(Manifest *manifest, uint64_t weight) {
     manifest->needed_weight -= MIN(weight, manifest->needed_weight);
 }
 
-Status remove_tracks(Transaction *transaction, const StringList *ids, bool will_return, Tallies *removed,
+Status remove_tracks(Transaction *transaction, const StringList *ids, bool will_return, Counts *removed,
                      Error *error) {
     Manifest *manifest = &transaction->manifest;
-    const Tallies before = manifest_count(manifest, PART_CHUNK, PART_LOOSE);
+    const Counts before = manifest_count(manifest, PART_CHUNK, PART_LOOSE);
     Gatherer finder = {.store = transaction->store, .manifest = manifest};
     Status status = TRAJDB_OK;
     for (PartKind kind = PART_CHUNK; status == TRAJDB_OK && kind <= PART_LOOSE; kind++)
         status = remove_from(transaction, kind, ids, &finder, error);
     gather_free(&finder);
     TRY(status);
-    const Tallies after = manifest_count(manifest, PART_CHUNK, PART_LOOSE);
-    *removed = (Tallies){
+    const Counts after = manifest_count(manifest, PART_CHUNK, PART_LOOSE);
+    *removed = (Counts){
         {[TRACKS] = before.of[TRACKS] - after.of[TRACKS], [POINTS] = before.of[POINTS] - after.of[POINTS]}};
     // Nothing says which of the dictionary's entries are still used, so they are taken to go as its uses do.
     const double uses = (double)before.of[DICTIONARY_USES];
@@ -58,7 +58,7 @@ Status remove_tracks(Transaction *transaction, const StringList *ids, bool will_
     return TRAJDB_OK;
 }
 
-static Status delete_all(Transaction *transaction, const StringList *ids, Tallies *removed, Error *error) {
+static Status delete_all(Transaction *transaction, const StringList *ids, Counts *removed, Error *error) {
     Manifest *manifest = &transaction->manifest;
     TRY(transaction_begin(transaction, ACCESS_WRITE, error));
     const uint64_t weight = settled_weight(manifest);
@@ -72,7 +72,7 @@ static Status delete_all(Transaction *transaction, const StringList *ids, Tallie
 Status store_delete(Store *store, const StringList *ids, Pool *pool, trajdb_delete_report *report,
                     Error *error) {
     Transaction transaction = {.store = store, .pool = pool};
-    Tallies removed = {{0}};
+    Counts removed = {{0}};
     TRY(transaction_end_and_tidy(&transaction, delete_all(&transaction, ids, &removed, error), error));
     report->trajectories = removed.of[TRACKS];
     report->points = removed.of[POINTS];

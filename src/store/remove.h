@@ -5,5 +5,5 @@
 
 // Removes those of the sorted `ids` that are stored, but not their rows of stat_info. `removed` gets their
 // TRACKS and POINTS. `will_return` says that all their points are to be written again.
-Status remove_tracks(Transaction *transaction, const StringList *ids, bool will_return, Tallies *removed,
+Status remove_tracks(Transaction *transaction, const StringList *ids, bool will_return, Counts *removed,
                      Error *error);

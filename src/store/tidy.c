@@ -31,7 +31,7 @@ static Status take_out(Transaction *transaction, PartKind kind, uint64_t limit, 
 // ---- Settling the loose chunks ----
 
 static bool should_settle(const Manifest *manifest, PartKind kind) {
-    const Tallies loose = manifest_count(manifest, kind, kind);
+    const Counts loose = manifest_count(manifest, kind, kind);
     return loose.of[TRACKS] > 0 && is_worth_settling(manifest, entry_weight(&loose));
 }
 

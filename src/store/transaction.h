@@ -20,12 +20,12 @@ Status transaction_end(Transaction *transaction, Status status, Error *error);
 
 // The entry_weight of the dictionary and of the chunks that are not loose.
 static inline uint64_t settled_weight(const Manifest *manifest) {
-    const Tallies count = manifest_count(manifest, PART_WORDS, PART_CHUNK);
+    const Counts count = manifest_count(manifest, PART_WORDS, PART_CHUNK);
     return entry_weight(&count);
 }
 
 static inline uint64_t dictionary_weight(const Manifest *manifest) {
-    const Tallies count = manifest_count(manifest, PART_WORDS, PART_PLACES);
+    const Counts count = manifest_count(manifest, PART_WORDS, PART_PLACES);
     return entry_weight(&count);
 }
 
