@@ -1,4 +1,4 @@
-// Aligned columns for people. The first rows settle the widths, and the rest stream.
+// Aligned columns for people. The first rows fix the widths, and the rest stream.
 #include <errno.h>
 #include <string.h>
 

@@ -54,7 +54,7 @@ struct Output {
     uint64_t row_count;
     int failure; // the first errno
 
-    WordList held_cells; // of a table whose widths are not settled
+    WordList held_cells; // of a table whose widths are not fixed
     size_t widths[MAX_FIELDS];
     void *drawn_ids; // a tsearch tree of the matches whose points a page already has
 };

@@ -56,7 +56,7 @@ static inline bool intake_may_be_empty(const Intake *intake) {
 // `name` must live until the next call of this.
 void intake_begin_file(Intake *intake, const Source *source, Text name);
 
-// After it, the builder has the file's points, with their times settled. It may be called twice.
+// After it, the builder has the file's points, with their times resolved. It may be called twice.
 Status intake_end_file(Intake *intake, Error *error);
 
 // The next three are about the row on `line`. Pass a failure of theirs to intake_bad_row.

@@ -102,7 +102,7 @@ static bool follows_with_a_side(const Rows *rows, size_t axis) {
 
 // A name such as "ns" can mean other things, so the first row must bear it out. And where N or S follows the
 // latitude, and E or W the longitude, as NMEA has them, the names do not matter.
-static void settle_hemisphere_columns(Rows *rows) {
+static void resolve_hemisphere_columns(Rows *rows) {
     RoleColumns *found = &rows->columns.roles[ROLE_HEMISPHERE];
     size_t kept = 0;
     for (size_t i = 0; i < found->count; i++) {
@@ -201,7 +201,7 @@ Status row_position(Rows *rows, Text lat, Text lon, Point *point, bool *has_fix,
     if (!*has_fix)
         return TRAJDB_OK;
     if (!positions->has_seen_a_row && !rows->options->hemisphere)
-        settle_hemisphere_columns(rows);
+        resolve_hemisphere_columns(rows);
     positions->has_seen_a_row = true;
     int sides[AXES] = {0, 0};
     TRY(read_sides(rows, sides, error));

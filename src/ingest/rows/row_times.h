@@ -8,7 +8,7 @@ Status row_times_read_heading(Rows *rows, Heading heading, Error *error);
 // Leaves `*time_us` as it is if the row has no time. The result may be pending: see time_column.h.
 Status row_time(Rows *rows, int64_t *time_us, Error *error);
 
-// For a row that gives no point. Its date may still be the one that settles the order of day and month.
+// For a row that gives no point. Its date may still be the one that decides the order of day and month.
 Status row_time_notice(Rows *rows, Error *error);
 
 // Gives times to a shape that has none: from the row's time and --interval, or from its measures.

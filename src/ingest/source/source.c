@@ -12,11 +12,11 @@ enum { PIECE_BYTES = 64 << 10 };
 
 static const struct {
     const char *signature;
-    const Filter *filter;
+    const Decoder *decoder;
 } PACKINGS[] = {
-    {"\x1F\x8B", &GZIP_FILTER},
-    {"\x28\xB5\x2F\xFD", &ZSTD_FILTER},
-    {"\x50\x2A\x4D\x18", &ZSTD_FILTER}, // a skippable frame, as pzstd starts with
+    {"\x1F\x8B", &GZIP_DECODER},
+    {"\x28\xB5\x2F\xFD", &ZSTD_DECODER},
+    {"\x50\x2A\x4D\x18", &ZSTD_DECODER}, // a skippable frame, as pzstd starts with
 };
 
 static Status cannot_read(const Source *source, Error *error) {
@@ -29,7 +29,7 @@ static Status make_room(Stream *stream, size_t length, Error *error) {
     memmove(stream->window.items, unread.bytes, unread.length);
     stream->window.count = unread.length;
     stream->consumed = 0;
-    return ARRAY_RESERVE(stream->window, length + FILTER_LEAST_ROOM, error);
+    return ARRAY_RESERVE(stream->window, length + DECODER_LEAST_ROOM, error);
 }
 
 static Status read_some(Source *source, size_t length, Error *error) {
@@ -44,12 +44,12 @@ static Status read_some(Source *source, size_t length, Error *error) {
     return TRAJDB_OK;
 }
 
-static Status filter_some(Source *source, Stream *stream, size_t length, Error *error) {
+static Status decode_some(Source *source, Stream *stream, size_t length, Error *error) {
     Stream *before = stream - 1;
     const Text in = stream_unread(before);
     char *out = stream->window.items + stream->window.count;
-    Flow flow = {in, before->ended, out, length + FILTER_LEAST_ROOM - stream->window.count, false};
-    const Status status = stream->filter->step(stream->state, &flow, error);
+    Flow flow = {in, before->ended, out, length + DECODER_LEAST_ROOM - stream->window.count, false};
+    const Status status = stream->decoder->step(stream->state, &flow, error);
     if (status != TRAJDB_OK) {
         error_prefix(error, "%s: ", source->name);
         return status;
@@ -72,9 +72,9 @@ static Status stream_fill(Source *source, Stream *stream, size_t length, Error *
     TRY(make_room(stream, length, error));
     while (stream->window.count < length && !stream->ended) {
         TRY(monitor_progress(source->monitor, "reading", source->bytes_read, source->size, error));
-        if (stream->filter && stream_unread(stream - 1).length < FILTER_LEAST_ROOM)
+        if (stream->decoder && stream_unread(stream - 1).length < DECODER_LEAST_ROOM)
             TRY(stream_fill(source, stream - 1, PIECE_BYTES, error));
-        TRY(stream->filter ? filter_some(source, stream, length, error) : read_some(source, length, error));
+        TRY(stream->decoder ? decode_some(source, stream, length, error) : read_some(source, length, error));
     }
     return TRAJDB_OK;
 }
@@ -83,12 +83,12 @@ Status source_fill(Source *source, size_t length, Error *error) {
     return stream_fill(source, source->text, length, error);
 }
 
-static Status add_filter(Source *source, const Filter *filter, Error *error) {
+static Status add_decoder(Source *source, const Decoder *decoder, Error *error) {
     Stream *stream = ++source->text;
-    stream->filter = filter;
+    stream->decoder = decoder;
     stream->may_end = true;
     TRY(ARRAY_RESERVE(stream->window, 1, error));
-    return filter->open(&stream->state, source->encoding, error);
+    return decoder->open(&stream->state, source->encoding, error);
 }
 
 Status source_open(Source *source, const char *path, const char *encoding, Monitor *monitor, Error *error) {
@@ -104,9 +104,9 @@ Status source_open(Source *source, const char *path, const char *encoding, Monit
     TRY(ARRAY_RESERVE(source->text->window, 1, error));
     TRY(source_fill(source, PIECE_BYTES, error));
     Text start = source_unread(source);
-    for (size_t i = 0; i < COUNT_OF(PACKINGS) && !source->text->filter; i++)
+    for (size_t i = 0; i < COUNT_OF(PACKINGS) && !source->text->decoder; i++)
         if (text_take_prefix(&start, PACKINGS[i].signature))
-            TRY(add_filter(source, PACKINGS[i].filter, error));
+            TRY(add_decoder(source, PACKINGS[i].decoder, error));
     TRY(source_fill(source, PIECE_BYTES, error));
     start = source_unread(source);
     const BinaryFormat *binary = binary_format_of(start);
@@ -118,7 +118,7 @@ Status source_open(Source *source, const char *path, const char *encoding, Monit
         !text_is(text_of(encoding), "utf8"))
         return source_refuse(source, 1, "the file is marked as UTF-8; leave out --encoding", error);
     if (encoding)
-        TRY(add_filter(source, &ENCODING_FILTER, error));
+        TRY(add_decoder(source, &ENCODING_DECODER, error));
     TRY(source_fill(source, PIECE_BYTES, error));
     start = source_unread(source);
     text_take_prefix(&start, "\uFEFF");
@@ -135,7 +135,7 @@ Status source_fill_for_parser(Source *source, size_t stalled, uint64_t line, Err
 bool source_lacks_ahead(const Source *source, const char *wanted, size_t length) {
     char piece[PIECE_BYTES];
     // Where this fails, reading on will say why.
-    const off_t start = source->text->filter ? -1 : lseek(source->descriptor, 0, SEEK_CUR);
+    const off_t start = source->text->decoder ? -1 : lseek(source->descriptor, 0, SEEK_CUR);
     for (size_t done = 0; done < length;) {
         const ssize_t got = start < 0 ? 0
                                       : pread(source->descriptor, piece, MIN(sizeof piece, length - done),
@@ -198,7 +198,7 @@ void source_close(Source *source) {
         (void)close(source->descriptor); // read only, so nothing can be lost
     for (Stream *stream = source->streams; stream <= source->text; stream++) {
         if (stream->state)
-            stream->filter->close(stream->state);
+            stream->decoder->close(stream->state);
         ARRAY_FREE(stream->window);
     }
 }

@@ -3,18 +3,18 @@
 
 #include "base/array.h"
 #include "base/monitor.h"
-#include "ingest/source/filter.h"
+#include "ingest/source/decoder.h"
 
 // The most that a reader may need at once: a row, or one string, tag or comment of JSON or XML.
 enum { MAX_ROW_BYTES = 256 << 20, MAX_VALUE_BYTES = 32 << 20 };
 enum { MAX_COLUMNS = 10000, MAX_NESTING = 100 };
 
-// The file's bytes, or what a filter makes of the stream before it.
+// The file's bytes, or what a decoder makes of the stream before it.
 typedef struct Stream {
     Bytes window;
     size_t consumed;
     bool ended;
-    const Filter *filter;
+    const Decoder *decoder;
     void *state;
     bool may_end;
 } Stream;

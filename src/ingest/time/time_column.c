@@ -142,7 +142,7 @@ Status time_column_step(TimeColumn *column, int64_t start_us, uint32_t steps, in
     return TRAJDB_OK;
 }
 
-// ---- Settling ----
+// ---- Resolving ----
 
 static Status check_dates(const TimeColumn *column, Error *error) {
     if (column->day_first_line > 0 && column->month_first_line > 0)
@@ -158,21 +158,21 @@ static Status check_dates(const TimeColumn *column, Error *error) {
     if (column->undecided_dates.count > 0 && column->day_first_line == 0 && column->month_first_line == 0)
         return FAIL(error, TRAJDB_BAD_INPUT,
                     ":%" PRIu64
-                    ": '%s' could have the day or the month first, and no row settles it; give its pattern "
+                    ": '%s' could have the day or the month first, and no row decides it; give its pattern "
                     "with --time-format, as in '%%d/%%m/%%Y %%H:%%M:%%S' or '%%m/%%d/%%Y %%H:%%M'",
                     column->either_line, column->either_text.string);
     return TRAJDB_OK;
 }
 
 // Of a date or a number.
-static int64_t settled(const TimeColumn *column, int64_t value) {
+static int64_t resolved(const TimeColumn *column, int64_t value) {
     if (kind_of(value) != PENDING_DATE)
         return unix_reading_apply(&column->unix_reading, kind_of(value), payload_of(value) - NUMBER_BIAS);
     const SpelledTime *time = &column->undecided_dates.items[payload_of(value)];
     return column->day_first_line > 0 ? time->day_first_us : time->us;
 }
 
-Status time_column_settle(TimeColumn *column, int64_t *times_us, size_t count, Error *error) {
+Status time_column_resolve(TimeColumn *column, int64_t *times_us, size_t count, Error *error) {
     TRY(check_dates(column, error));
     if (unix_reading_choose(column->has_unit, column->spans, column->is_unix, &column->unix_reading, error) !=
         TRAJDB_OK) {
@@ -186,7 +186,7 @@ Status time_column_settle(TimeColumn *column, int64_t *times_us, size_t count, E
         const int64_t start =
             is_step ? column->line_starts.items[payload_of(*time_us) >> STEP_BITS] : *time_us;
         const int64_t steps = is_step ? *time_us & ((1 << STEP_BITS) - 1) : 0;
-        if (!add_steps(settled(column, start), steps, column->interval_us, time_us))
+        if (!add_steps(resolved(column, start), steps, column->interval_us, time_us))
             return FAIL(error, TRAJDB_BAD_INPUT,
                         ": a time is outside the years 0 to 9999; check --time-format and any --interval");
     }

@@ -1,4 +1,4 @@
-// The times of one file, where one row can settle how the others are meant.
+// The times of one file, where one row can decide how the others are meant.
 //
 // The order of day and month, and the unit of Unix times, are known only at the end of the file. Until then
 // such a time is a *pending* value, which holds what was written and is not a time. So nothing is read
@@ -25,7 +25,7 @@ typedef struct TimeColumn {
     bool is_unix;               // the user has said so
     bool has_unit[UNIX_UNITS];  // by the size of each number
     TimeSpan spans[UNIX_UNITS]; // of the numbers of that size, read in that unit
-    UnixReading unix_reading;   // once it is settled
+    UnixReading unix_reading;   // once it is resolved
 
     I64s line_starts; // pending times, from which other points count steps
     int64_t interval_us;
@@ -43,6 +43,6 @@ Status time_column_step(TimeColumn *column, int64_t start_us, uint32_t steps, in
                         int64_t *time_us, Error *error);
 
 // At the end of the file: turns what is pending into times. An error starts with ":LINE: " or ": ".
-Status time_column_settle(TimeColumn *column, int64_t *times_us, size_t count, Error *error);
+Status time_column_resolve(TimeColumn *column, int64_t *times_us, size_t count, Error *error);
 
 void time_column_free(TimeColumn *column);

@@ -23,7 +23,7 @@ RankKey floor_key(Measure measure, Match floor) {
         return 0;
     if (scale != SCALE_SIMILARITY && floor.merit > 0)
         return rank_key(TOP_GRADE + 1, UINT32_MAX);
-    // A grade of metres spans many printed values, so it settles a tie only at 0.
+    // A grade of metres spans many printed values, so it decides a tie only at 0.
     if (scale == SCALE_METRES)
         return floor.merit == 0
                    ? rank_key(TOP_GRADE, floor.track)

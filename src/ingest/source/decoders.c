@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 #include "base/array.h"
-#include "ingest/source/filter.h"
+#include "ingest/source/decoder.h"
 
 static void advance(Flow *flow, size_t taken, size_t written) {
     flow->in = (Text){flow->in.bytes + taken, flow->in.length - taken};
@@ -54,7 +54,7 @@ static void gzip_close(void *state) {
     free(state);
 }
 
-const Filter GZIP_FILTER = {gzip_open, gzip_step, gzip_close};
+const Decoder GZIP_DECODER = {gzip_open, gzip_step, gzip_close};
 
 // ---- zstd ----
 
@@ -85,7 +85,7 @@ static void zstd_close(void *state) {
     ZSTD_freeDCtx(state);
 }
 
-const Filter ZSTD_FILTER = {zstd_open, zstd_step, zstd_close};
+const Decoder ZSTD_DECODER = {zstd_open, zstd_step, zstd_close};
 
 // ---- Encodings ----
 
@@ -123,4 +123,4 @@ static void encoding_close(void *state) {
     (void)iconv_close(state);
 }
 
-const Filter ENCODING_FILTER = {encoding_open, encoding_step, encoding_close};
+const Decoder ENCODING_DECODER = {encoding_open, encoding_step, encoding_close};

@@ -13,16 +13,16 @@ typedef struct Flow {
     bool may_end; // the input would be whole if it ended here
 } Flow;
 
-enum { FILTER_LEAST_ROOM = 16 };
+enum { DECODER_LEAST_ROOM = 16 };
 
-typedef struct Filter {
+typedef struct Decoder {
     Status (*open)(void **state, const char *argument, Error *error);
     Status (*step)(void *state, Flow *flow, Error *error);
     void (*close)(void *state);
-} Filter;
+} Decoder;
 
-extern const Filter GZIP_FILTER, ZSTD_FILTER;
+extern const Decoder GZIP_DECODER, ZSTD_DECODER;
 
 // Its argument names the encoding. It turns what is not valid there into a byte that is not valid in UTF-8,
 // so that the reader, which knows the line, reports it.
-extern const Filter ENCODING_FILTER;
+extern const Decoder ENCODING_DECODER;
