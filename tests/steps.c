@@ -110,7 +110,7 @@ static void check_pruning(const Steps *steps, double looseness) {
                                    &test_error));
     assert_memory_equal(&found, &expected, sizeof found);
     if (found.pairs > 0)
-        assert_ok(tested->ops->score(tested, &steps->job, found.pairs, &test_error));
+        assert_ok(tested->ops->tighten(tested, &steps->job, found.pairs, &test_error));
     check_bounds_and_selection(steps, looseness);
 }
 

@@ -19,22 +19,22 @@ static double score(const Row *rows, size_t count, Params params, bool use_idf) 
     return forwards;
 }
 
-static double score_by_place(double lat_a, double lon_a, double lat_b, double lon_b, double max_degrees) {
+static double tighten_by_place(double lat_a, double lon_a, double lat_b, double lon_b, double max_degrees) {
     const Row rows[] = {{"a", lat_a, lon_a, ""}, {"b", lat_b, lon_b, ""}};
     return score(rows, 2, (Params){MEASURE_STS, 1, max_degrees * DEGREE_M, 0}, true);
 }
 
 static void two_points(void **state) {
     (void)state;
-    assert_near(score_by_place(10, 20, 10, 20, 1), 2, 1e-12);
-    assert_near(score_by_place(0, 0, 0, 1, 4), 1.5, 1e-12);        // along the equator
-    assert_near(score_by_place(50, 7, 53, 7, 4), 0.5, 1e-12);      // along a meridian
-    assert_near(score_by_place(0, 179.5, 0, -179.5, 2), 1, 1e-12); // across 180
-    assert_near(score_by_place(89, 0, 89, 180, 8), 1.5, 1e-12);    // over the pole
-    assert_near(score_by_place(90, 0, 90, 123, 1), 2, 1e-12);      // the pole has every longitude
-    assert_near(score_by_place(45, 0, 45, 90, 120), 1, 1e-12);     // cos d = 1/2, so 60 degrees
-    assert_near(score_by_place(30, 40, -30, -140, 360), 1, 1e-12); // antipodes
-    assert_near(score_by_place(0, 0, 0, 5, 4), 0, 0);
+    assert_near(tighten_by_place(10, 20, 10, 20, 1), 2, 1e-12);
+    assert_near(tighten_by_place(0, 0, 0, 1, 4), 1.5, 1e-12);        // along the equator
+    assert_near(tighten_by_place(50, 7, 53, 7, 4), 0.5, 1e-12);      // along a meridian
+    assert_near(tighten_by_place(0, 179.5, 0, -179.5, 2), 1, 1e-12); // across 180
+    assert_near(tighten_by_place(89, 0, 89, 180, 8), 1.5, 1e-12);    // over the pole
+    assert_near(tighten_by_place(90, 0, 90, 123, 1), 2, 1e-12);      // the pole has every longitude
+    assert_near(tighten_by_place(45, 0, 45, 90, 120), 1, 1e-12);     // cos d = 1/2, so 60 degrees
+    assert_near(tighten_by_place(30, 40, -30, -140, 360), 1, 1e-12); // antipodes
+    assert_near(tighten_by_place(0, 0, 0, 5, 4), 0, 0);
 }
 
 static void each_side_has_its_own_mean(void **state) {

@@ -175,7 +175,7 @@ static bool gpu_looks_faster(const Engine *engine, const Workload *work, unsigne
             estimate_for(&CPU_COSTS, threads, work->params, &engine->packed.blocks.items[i], work->queries,
                          work->query_points);
         const double pruned_ns = work->method.pruning == PRUNE_NEVER ? INFINITY : pruning_ns(&estimate, 0);
-        cpu_ns += work->refines_all ? score_share_ns(&estimate, 1) : fmin(scan_ns(&estimate), pruned_ns);
+        cpu_ns += work->refines_all ? tighten_share_ns(&estimate, 1) : fmin(scan_ns(&estimate), pruned_ns);
     }
     return !engine->gpu_is_unusable && cpu_ns * share > (engine->gpu.is_loaded ? GPU_CALL_NS : GPU_START_NS);
 }

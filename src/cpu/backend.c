@@ -20,9 +20,9 @@ const Costs CPU_COSTS = {.table_cell = 0.9,
                          .table_pair = 0.12,
                          .table_setup_slots = 20,
                          .place_pair = 0.22,
-                         .scored_pair = 150,
-                         .scored_with_words = 3,
-                         .scored_by_place = 0.25,
+                         .tighten_pair = 150,
+                         .tighten_with_words = 3,
+                         .tighten_by_place = 0.25,
                          .round = 2e4};
 
 static Status cpu_load(Backend *backend, const Block *blocks, size_t count, Error *error) {
@@ -74,15 +74,15 @@ static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, si
                                                                                 count, sums, error);
 }
 
-static Status cpu_score(Backend *backend, const Job *job, size_t count, Error *error) {
+static Status cpu_tighten(Backend *backend, const Job *job, size_t count, Error *error) {
     (void)count;
     Cpu *cpu = (Cpu *)backend;
     if (is_distance(job->measure))
-        return score_distances(cpu, job, error);
+        return tighten_distances(cpu, job, error);
     const Scan scan = scan_of(cpu, job, false);
     if (refining_is_quicker(cpu, scan))
-        return score_by_refining(cpu, scan, error);
-    return (job->model.with_words ? score_with_words : score_by_place)(cpu, scan, error);
+        return tighten_by_refining(cpu, scan, error);
+    return (job->model.with_words ? tighten_with_words : tighten_by_place)(cpu, scan, error);
 }
 
 static void cpu_close(Backend *backend) {
@@ -111,7 +111,7 @@ static const BackendOps CPU_OPS = {
     .scan = cpu_scan,
     .bound = cpu_bound,
     .collect = cpu_collect,
-    .score = cpu_score,
+    .tighten = cpu_tighten,
     .select = cpu_select,
     .refine = cpu_refine,
     .matmul = cpu_matmul,

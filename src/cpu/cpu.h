@@ -36,10 +36,10 @@ Status scan_distances(Cpu *cpu, const Job *job, Error *error);
 bool refining_is_quicker(const Cpu *cpu, Scan scan);
 
 // All four lower the bounds of the survivors.
-Status score_with_words(Cpu *cpu, Scan scan, Error *error);
-Status score_by_place(Cpu *cpu, Scan scan, Error *error);
-Status score_by_refining(Cpu *cpu, Scan scan, Error *error);
-Status score_distances(Cpu *cpu, const Job *job, Error *error);
+Status tighten_with_words(Cpu *cpu, Scan scan, Error *error);
+Status tighten_by_place(Cpu *cpu, Scan scan, Error *error);
+Status tighten_by_refining(Cpu *cpu, Scan scan, Error *error);
+Status tighten_distances(Cpu *cpu, const Job *job, Error *error);
 
 Status refine_similarities(Cpu *cpu, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
                            Error *error);

@@ -26,8 +26,8 @@ Status scan_distances(Cpu *cpu, const Job *job, Error *error) {
                        (size_t)cpu->queries->stat.count * cpu->blocks[job->block].stat.count, error);
 }
 
-Status score_distances(Cpu *cpu, const Job *job, Error *error) {
-    return fill_tables(cpu, cpu->kernels->score_distances,
+Status tighten_distances(Cpu *cpu, const Job *job, Error *error) {
+    return fill_tables(cpu, cpu->kernels->tighten_distances,
                        (Tables){.job = job, .pairs = cpu->survivors.items}, cpu->survivors.count, error);
 }
 

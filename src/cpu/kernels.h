@@ -11,9 +11,9 @@ enum {
     NARROWEST_ROW = 16, // in levels
     PIECE_BYTES = 16,
     BATCH_QUERIES = ROW_BYTES,
-    SCORED_SLOTS = 32, // of a query, scored at once
-    STRIP_SLOTS = 256, // of a query, refined at once
-    MOST_LANES = 16,   // of any vector
+    TIGHTENED_SLOTS = 32, // of a query, scored at once
+    STRIP_SLOTS = 256,    // of a query, refined at once
+    MOST_LANES = 16,      // of any vector
     MATMUL_TILE = 16,
 };
 
@@ -74,26 +74,26 @@ typedef struct SpaceScan {
     float *scratch; // for each worker, three columns of `column_length`
     size_t column_length;
     size_t query_parts; // of each member, which are items of their own
-    const Pair *pairs;  // for score_space
+    const Pair *pairs;  // for tighten_space
 } SpaceScan;
 
-typedef struct ScoredPoint {
+typedef struct MemberPoint {
     float x, y, z;
     uint32_t place;
     TermRange terms;
     int32_t best; // level
-} ScoredPoint;
+} MemberPoint;
 
 // Each worker has its own stretch of each scratch array.
-typedef struct WordScoring {
+typedef struct WordTightening {
     Scan scan;
     Pool *pool;
     const Pair *pairs;
     uint32_t *word_row; // all 0 between tasks
     float *word_weights;
-    ScoredPoint *points;
+    MemberPoint *points;
     size_t weight_room, point_room;
-} WordScoring;
+} WordTightening;
 
 // Where a word occurs in a strip of a query.
 typedef struct Posting {
@@ -138,20 +138,20 @@ typedef struct Matmul {
 } Matmul;
 
 typedef struct CpuKernels {
-    PoolTask fill_levels;      // TableScan, over places
-    PoolTask gather_levels;    // TableScan, over members: adds the panel's part of the queries' half
-    PoolTask sum_nearest;      // TableScan, over members: adds the members' half, after the last panel
-    PoolTask scan_space;       // SpaceScan, over members and parts
-    PoolTask score_space;      // SpaceScan, over pairs: lowers their bounds
-    PoolTask score_words;      // WordScoring, over pairs: the same
-    PoolTask refine_by_pairs;  // Refining, over pairs and parts
-    PoolTask refine_by_chords; // the same, for a model that is not pair by pair
-    PoolTask bound_distances;  // SpaceScan, over members and parts
-    PoolTask scan_distances;   // Tables, over members and queries
-    PoolTask score_distances;  // Tables, over pairs: lowers their bounds
-    PoolTask refine_distances; // Tables, over pairs
-    PoolTask matmul;           // Matmul, over rows of tiles
-    PoolTask order_pairs;      // an array of int32_t, over its pairs
+    PoolTask fill_levels;       // TableScan, over places
+    PoolTask gather_levels;     // TableScan, over members: adds the panel's part of the queries' half
+    PoolTask sum_nearest;       // TableScan, over members: adds the members' half, after the last panel
+    PoolTask scan_space;        // SpaceScan, over members and parts
+    PoolTask tighten_space;     // SpaceScan, over pairs: lowers their bounds
+    PoolTask tighten_words;     // WordTightening, over pairs: the same
+    PoolTask refine_by_pairs;   // Refining, over pairs and parts
+    PoolTask refine_by_chords;  // the same, for a model that is not pair by pair
+    PoolTask bound_distances;   // SpaceScan, over members and parts
+    PoolTask scan_distances;    // Tables, over members and queries
+    PoolTask tighten_distances; // Tables, over pairs: lowers their bounds
+    PoolTask refine_distances;  // Tables, over pairs
+    PoolTask matmul;            // Matmul, over rows of tiles
+    PoolTask order_pairs;       // an array of int32_t, over its pairs
 } CpuKernels;
 
 extern const CpuKernels kernels_baseline, kernels_avx2, kernels_avx512;

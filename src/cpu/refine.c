@@ -115,7 +115,7 @@ bool refining_is_quicker(const Cpu *cpu, Scan scan) {
             are_long(scan.queries, scan.block, cpu->survivors.items, cpu->survivors.count));
 }
 
-Status score_by_refining(Cpu *cpu, Scan scan, Error *error) {
+Status tighten_by_refining(Cpu *cpu, Scan scan, Error *error) {
     const Pair *pairs = cpu->survivors.items;
     TRY(ARRAY_RESIZE(cpu->sums, cpu->survivors.count, error));
     TRY(refine_similarities(cpu, scan.job, pairs, cpu->sums.count, cpu->sums.items, error));

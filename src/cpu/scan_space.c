@@ -39,10 +39,10 @@ Status scan_by_place(Cpu *cpu, Scan scan, Error *error) {
                     &space, error);
 }
 
-Status score_by_place(Cpu *cpu, Scan scan, Error *error) {
+Status tighten_by_place(Cpu *cpu, Scan scan, Error *error) {
     SpaceScan space = {.scan = scan, .pairs = cpu->survivors.items};
     TRY(prepare(cpu, &space, error));
     return pool_run(space.pool, cpu->survivors.count,
                     grain_for(scan.block, scan.queries->slot_count / scan.queries->stat.count),
-                    cpu->kernels->score_space, &space, error);
+                    cpu->kernels->tighten_space, &space, error);
 }

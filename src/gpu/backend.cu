@@ -56,7 +56,7 @@ void gpu_close(Backend *backend) {
 }
 
 const BackendOps GPU_OPS = {gpu_close,  gpu_load,    gpu_unload,     gpu_set_queries, gpu_scan,
-                            gpu_bound,  gpu_collect, gpu_score,      gpu_select,      gpu_refine,
+                            gpu_bound,  gpu_collect, gpu_tighten,    gpu_select,      gpu_refine,
                             gpu_matmul, gpu_sort,    gpu_throw_darts};
 
 Status find_device(uint32_t index, Error *error) {

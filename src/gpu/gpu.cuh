@@ -85,7 +85,7 @@ Status scan_distances(Gpu &gpu, const Job &job, Error *error);
 Status bound_distances(Gpu &gpu, const Job &job, Error *error);
 
 // Of the first `count` of `pairs`: the one lowers their bounds, and the other fills `sums`.
-Status score_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
+Status tighten_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 Status refine_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 
 // What scan_through_tables needs for each place, besides the queries' words: at least, and to be fastest.
@@ -93,7 +93,7 @@ extern const size_t LEAST_TABLE_BYTES, BEST_TABLE_BYTES;
 
 Status gpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                    Survivors *survivors, Error *error);
-Status gpu_score(Backend *backend, const Job *job, size_t count, Error *error);
+Status gpu_tighten(Backend *backend, const Job *job, size_t count, Error *error);
 Status gpu_select(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                   uint32_t limit, RankKey *keys, uint32_t *counts, Error *error);
 Status gpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,

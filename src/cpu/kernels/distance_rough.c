@@ -36,7 +36,7 @@ void VARIANT(scan_distances)(void *context, size_t first, size_t end, unsigned w
     }
 }
 
-void VARIANT(score_distances)(void *context, size_t first, size_t end, unsigned worker) {
+void VARIANT(tighten_distances)(void *context, size_t first, size_t end, unsigned worker) {
     const Tables *tables = context;
     for (const Pair *pair = tables->pairs + first; pair < tables->pairs + end; pair++) {
         const uint32_t bound = bound_pair(tables, *pair, tables->least_bounds[pair->query], worker);

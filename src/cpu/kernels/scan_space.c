@@ -62,7 +62,7 @@ void VARIANT(scan_space)(void *context, size_t first, size_t end, unsigned worke
     }
 }
 
-void VARIANT(score_space)(void *context, size_t first, size_t end, unsigned worker) {
+void VARIANT(tighten_space)(void *context, size_t first, size_t end, unsigned worker) {
     const SpaceScan *space = context;
     for (const Pair *pair = space->pairs + first; pair < space->pairs + end; pair++) {
         const Side side = member_side(space, pair->member, worker);

@@ -12,13 +12,13 @@ void VARIANT(fill_levels)(void *context, size_t first, size_t end, unsigned work
 void VARIANT(gather_levels)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(sum_nearest)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(scan_space)(void *context, size_t first, size_t end, unsigned worker);
-void VARIANT(score_space)(void *context, size_t first, size_t end, unsigned worker);
-void VARIANT(score_words)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(tighten_space)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(tighten_words)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(refine_by_pairs)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(refine_by_chords)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(bound_distances)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(scan_distances)(void *context, size_t first, size_t end, unsigned worker);
-void VARIANT(score_distances)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(tighten_distances)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(refine_distances)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(matmul)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(order_pairs)(void *context, size_t first, size_t end, unsigned worker);

@@ -53,7 +53,7 @@ Status scan_distances(Gpu &gpu, const Job &job, Error *error) {
     return traverse(gpu, job, nullptr, count, BoundKeeper{gpu.bounds.items(), nullptr}, error);
 }
 
-Status score_distances(Gpu &gpu, const Job &job, size_t count, Error *error) {
+Status tighten_distances(Gpu &gpu, const Job &job, size_t count, Error *error) {
     return traverse(gpu, job, gpu.pairs.items(), count,
                     BoundKeeper{gpu.bounds.items(), gpu.least_bounds.items()}, error);
 }

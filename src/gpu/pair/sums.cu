@@ -140,11 +140,11 @@ __global__ void lower_bounds(StatInfoTable queries, StatInfoTable members, const
 
 } // namespace
 
-Status gpu_score(Backend *backend, const Job *job, size_t count, Error *error) {
+Status gpu_tighten(Backend *backend, const Job *job, size_t count, Error *error) {
     Gpu *gpu = nullptr;
     TRY(gpu_enter_job(backend, *job, &gpu, error));
     if (is_distance(job->measure))
-        return score_distances(*gpu, *job, count, error);
+        return tighten_distances(*gpu, *job, count, error);
     TRY(sum_pairs(*gpu, *job, count, Bounding{job->model.fine}, job->model.with_words, error));
     lower_bounds<<<blocks_for(count), THREADS>>>(gpu->queries.view.stat, gpu->block->view.stat,
                                                  gpu->pairs.items(), gpu->sums.items(), count,

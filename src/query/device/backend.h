@@ -1,9 +1,9 @@
 // What a device does for queries and self-tests. A back end sees packed blocks and nothing of the database.
 //
 // A batch of queries meets one block at a time. The device holds a bound (query/arithmetic/bound.h) on each
-// of their scores: `scan` makes them all tight, or `bound` makes them all coarsely and `score` then tightens
-// those that `collect` lists. `select` hands over the best bounds, and `refine` gives chosen pairs their
-// float64 scores.
+// of their scores: `scan` makes them all tight, or `bound` makes them all coarsely and `tighten` then
+// tightens those that `collect` lists. `select` hands over the best bounds, and `refine` gives chosen pairs
+// their float64 scores.
 #pragma once
 
 #include "base/pool.h"
@@ -31,8 +31,8 @@ typedef struct Costs {
     double table_cell, table_pair; // of a scan through tables, for a query's slot and a place, or a slot
     double place_pair;             // of a scan by place, for two slots
     double table_setup_slots, place_setup_slots; // that would take as long as each scan's fixed work
-    double scored_pair;                          // of `score`, for two trajectories, besides their points
-    double scored_with_words, scored_by_place;   // of `score`, for two points
+    double tighten_pair;                         // of `tighten`, for two trajectories, besides their points
+    double tighten_with_words, tighten_by_place; // of `tighten`, for two points
     double round;                                // of selecting and refining, however small the job
 } Costs;
 
@@ -65,7 +65,7 @@ typedef struct BackendOps {
 
     // Lowers the bounds of the pairs just listed, of which there are `count`, to those of a scan or less; or
     // only so far that they leave their windows.
-    Status (*score)(Backend *backend, const Job *job, size_t count, Error *error);
+    Status (*tighten)(Backend *backend, const Job *job, size_t count, Error *error);
 
     // For window w, writes the best `limit` bound_keys that lie in it, or all if there are fewer, in any
     // order from keys[w * limit], and their number to counts[w].

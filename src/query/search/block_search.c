@@ -159,7 +159,8 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
     if (search->windows.count > 0)
         TRY(backend->ops->collect(backend, &search->job, search->windows.items, search->windows.count,
                                   &survivors, error));
-    if (!plan_scores(&search->plan, estimate, seeds, survivors, survivors.pairs <= backend->most_survivors)) {
+    if (!plan_tightens(&search->plan, estimate, seeds, survivors,
+                       survivors.pairs <= backend->most_survivors)) {
         // The scan brings the seeds up again, and they or better ones replace whatever they pushed out.
         matches_forget(search->matches, search->packed->block_of.items, search->job.block);
         return TRAJDB_OK;
@@ -169,7 +170,7 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
     const bool has_floor = seeds > 0 || has_k_matches(search) || topk_has_threshold(search->request);
     if (survivors.pairs == 0 || !has_floor || plan_refines_at_once(estimate))
         return TRAJDB_OK;
-    return backend->ops->score(backend, &search->job, survivors.pairs, error);
+    return backend->ops->tighten(backend, &search->job, survivors.pairs, error);
 }
 
 Status block_search_run(BlockSearch *search, size_t number, uint64_t *point_pairs_left, Error *error) {

@@ -53,17 +53,17 @@ double scan_ns(const Estimate *estimate) {
     return batch_ns(estimate) + setup_slots * slot_ns(estimate) + slots_ns(estimate);
 }
 
-double score_ns(const Estimate *estimate, double pairs, double point_pairs) {
+double tighten_ns(const Estimate *estimate, double pairs, double point_pairs) {
     const Costs *costs = estimate->costs;
     const double share = point_pairs >= pairs * LONG_PAIR ? estimate->near_runs_cost : 1;
-    const double by_place = costs->scored_by_place * (estimate->fills_cells ? SCORED_CELL_COST : share);
-    const double point_pair = estimate->with_words ? costs->scored_with_words : by_place;
-    return (pairs * costs->scored_pair + point_pairs * point_pair) / estimate->threads;
+    const double by_place = costs->tighten_by_place * (estimate->fills_cells ? SCORED_CELL_COST : share);
+    const double point_pair = estimate->with_words ? costs->tighten_with_words : by_place;
+    return (pairs * costs->tighten_pair + point_pairs * point_pair) / estimate->threads;
 }
 
-double score_share_ns(const Estimate *estimate, double share) {
-    return share * score_ns(estimate, estimate->queries * estimate->block->stat.count,
-                            estimate->query_points * estimate->block->point_count);
+double tighten_share_ns(const Estimate *estimate, double share) {
+    return share * tighten_ns(estimate, estimate->queries * estimate->block->stat.count,
+                              estimate->query_points * estimate->block->point_count);
 }
 
 double trying_ns(const Estimate *estimate, size_t seeds) {
@@ -73,9 +73,9 @@ double trying_ns(const Estimate *estimate, size_t seeds) {
                                 ? TABLE_BOUND_SHARE * slots_ns(estimate)
                                 : RUN_PAIR_COST * run_pairs * estimate->costs->place_pair / estimate->threads;
     return batch_ns(estimate) + bound_ns +
-           score_share_ns(estimate, (double)seeds / estimate->block->stat.count);
+           tighten_share_ns(estimate, (double)seeds / estimate->block->stat.count);
 }
 
 double pruning_ns(const Estimate *estimate, size_t seeds) {
-    return trying_ns(estimate, seeds) + estimate->costs->round + score_share_ns(estimate, SURVIVING_SHARE);
+    return trying_ns(estimate, seeds) + estimate->costs->round + tighten_share_ns(estimate, SURVIVING_SHARE);
 }

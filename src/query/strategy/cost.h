@@ -24,10 +24,10 @@ Estimate estimate_on(const Backend *backend, Params params, const Block *block, 
 double batch_ns(const Estimate *estimate);
 
 double scan_ns(const Estimate *estimate);
-double score_ns(const Estimate *estimate, double pairs, double point_pairs);
+double tighten_ns(const Estimate *estimate, double pairs, double point_pairs);
 
 // Scoring that share of all pairs.
-double score_share_ns(const Estimate *estimate, double share);
+double tighten_share_ns(const Estimate *estimate, double share);
 
 // The coarse bound, and refining so many seeds for each query.
 double trying_ns(const Estimate *estimate, size_t seeds);

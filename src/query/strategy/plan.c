@@ -76,9 +76,9 @@ bool plan_prunes(Plan *plan, const Estimate *estimate, bool has_k_matches, size_
     return (has_k_matches || topk_has_threshold(request)) && is_worth_trying(plan, estimate, 0);
 }
 
-bool plan_scores(Plan *plan, const Estimate *estimate, size_t seeds, Survivors survivors, bool all_listed) {
+bool plan_tightens(Plan *plan, const Estimate *estimate, size_t seeds, Survivors survivors, bool all_listed) {
     const double saved_ns =
-        scan_ns(estimate) - score_ns(estimate, (double)survivors.pairs, (double)survivors.point_pairs);
+        scan_ns(estimate) - tighten_ns(estimate, (double)survivors.pairs, (double)survivors.point_pairs);
     const bool scores = all_listed && (saved_ns > 0 || pruning_of(plan->request) == PRUNE_ALWAYS ||
                                        plan_refines_at_once(estimate));
     if (estimate->block->is_giant)

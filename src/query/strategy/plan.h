@@ -23,7 +23,7 @@ Plan plan_search(const Packed *packed, const Backend *backend, const TopkRequest
 bool plan_prunes(Plan *plan, const Estimate *estimate, bool has_k_matches, size_t *seeds);
 
 // After a try: whether to score the survivors, rather than scan.
-bool plan_scores(Plan *plan, const Estimate *estimate, size_t seeds, Survivors survivors, bool all_listed);
+bool plan_tightens(Plan *plan, const Estimate *estimate, size_t seeds, Survivors survivors, bool all_listed);
 
 // Whether the survivors are a giant that would take about as long to score as to refine.
 bool plan_refines_at_once(const Estimate *estimate);

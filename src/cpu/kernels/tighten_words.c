@@ -8,35 +8,35 @@ enum { MOST_MEMBERS = 64 };
 
 // Pairs with the same query.
 typedef struct Bunch {
-    const WordScoring *scoring;
+    const WordTightening *tightening;
     const Pair *pairs;
     size_t count, point_count;
     WordRows words;
-    ScoredPoint *points; // of one member after another
+    MemberPoint *points; // of one member after another
     uint64_t query_levels[MOST_MEMBERS];
 } Bunch;
 
 // Places lie all over memory. Each loop here is one step of the way to their terms, so that its reads
 // overlap.
 static void fetch_members(Bunch *bunch, size_t most) {
-    const Block *block = bunch->scoring->scan.block;
-    ScoredPoint *points = bunch->points;
+    const Block *block = bunch->tightening->scan.block;
+    MemberPoint *points = bunch->points;
     size_t total = 0;
     for (bunch->count = 0; bunch->count < most; bunch->count++) {
         const Pair pair = bunch->pairs[bunch->count];
         const size_t count = block->stat.point_count[pair.member];
-        if (pair.query != bunch->pairs->query || total + count > bunch->scoring->point_room)
+        if (pair.query != bunch->pairs->query || total + count > bunch->tightening->point_room)
             break;
         bunch->query_levels[bunch->count] = 0;
         for (size_t j = 0; j < count; j++)
             points[total++].place = block->slot_place[block->stat.first_slot[pair.member] + j];
     }
-    for (ScoredPoint *point = points; point < points + total; point++) {
+    for (MemberPoint *point = points; point < points + total; point++) {
         offsets_fill_one((Offsets){.x = &point->x, .y = &point->y, .z = &point->z}, block, point->place,
                          block->centre);
         point->best = 0;
     }
-    for (ScoredPoint *point = points; point < points + total; point++)
+    for (MemberPoint *point = points; point < points + total; point++)
         point->terms = terms_at(block, point->place);
     bunch->point_count = total;
 }
@@ -44,20 +44,20 @@ static void fetch_members(Bunch *bunch, size_t most) {
 // `counted` of the slots are real points.
 SPECIALISED void meet_row(Bunch *bunch, Offsets slots, size_t counted, size_t width) {
     enum { AHEAD = 8 };
-    const Block block = *bunch->scoring->scan.block;
-    const StsBound bound = bunch->scoring->scan.bound;
+    const Block block = *bunch->tightening->scan.block;
+    const StsBound bound = bunch->tightening->scan.bound;
     const WordRows words = bunch->words;
-    ScoredPoint *point = bunch->points;
-    const ScoredPoint *last = point + bunch->point_count - 1;
+    MemberPoint *point = bunch->points;
+    const MemberPoint *last = point + bunch->point_count - 1;
     for (size_t i = 0; i < bunch->count; i++) {
-        Ints best[SCORED_SLOTS / FLOATS] = {0};
-        for (const ScoredPoint *end = point + block.stat.point_count[bunch->pairs[i].member]; point < end;
+        Ints best[TIGHTENED_SLOTS / FLOATS] = {0};
+        for (const MemberPoint *end = point + block.stat.point_count[bunch->pairs[i].member]; point < end;
              point++) {
             const TermRange later = point[MIN(AHEAD, last - point)].terms;
             __builtin_prefetch(block.term_word + later.first);
             __builtin_prefetch(block.term_weight + later.first);
             __builtin_prefetch(block.term_weight + later.end);
-            Floats dot[SCORED_SLOTS / FLOATS];
+            Floats dot[TIGHTENED_SLOTS / FLOATS];
             multiply_words(&words, &block, point->terms, dot, width);
             Ints largest = {0};
             UNROLLED
@@ -77,32 +77,32 @@ SPECIALISED void meet_row(Bunch *bunch, Offsets slots, size_t counted, size_t wi
 }
 
 static void meet_query(Bunch *bunch, unsigned worker) {
-    const Scan *scan = &bunch->scoring->scan;
+    const Scan *scan = &bunch->tightening->scan;
     const Block *queries = scan->queries;
     const size_t first = queries->stat.first_slot[bunch->pairs->query];
     const size_t end = first + queries->stat.point_count[bunch->pairs->query];
-    for (size_t start = first; start < end && !pool_is_stopping(bunch->scoring->pool, worker);
-         start += SCORED_SLOTS) {
-        const size_t counted = MIN(end - start, SCORED_SLOTS);
+    for (size_t start = first; start < end && !pool_is_stopping(bunch->tightening->pool, worker);
+         start += TIGHTENED_SLOTS) {
+        const size_t counted = MIN(end - start, TIGHTENED_SLOTS);
         // The spare slots have the last point's position and no words, which changes no maximum.
-        float x[SCORED_SLOTS], y[SCORED_SLOTS], z[SCORED_SLOTS];
-        for (size_t i = 0; i < SCORED_SLOTS; i++)
+        float x[TIGHTENED_SLOTS], y[TIGHTENED_SLOTS], z[TIGHTENED_SLOTS];
+        for (size_t i = 0; i < TIGHTENED_SLOTS; i++)
             offsets_fill_one((Offsets){.x = x + i, .y = y + i, .z = z + i}, queries,
                              queries->slot_place[start + MIN(i, counted - 1)], scan->block->centre);
         const Offsets slots = {.x = x, .y = y, .z = z};
-        bunch->words.width = counted <= NARROWEST_ROW ? NARROWEST_ROW : SCORED_SLOTS;
+        bunch->words.width = counted <= NARROWEST_ROW ? NARROWEST_ROW : TIGHTENED_SLOTS;
         word_rows_fill(&bunch->words, queries, start, start + counted);
         if (counted <= NARROWEST_ROW)
             meet_row(bunch, slots, counted, NARROWEST_ROW);
         else
-            meet_row(bunch, slots, counted, SCORED_SLOTS);
+            meet_row(bunch, slots, counted, TIGHTENED_SLOTS);
         word_rows_clear(&bunch->words, queries, start, start + counted);
     }
 }
 
 static void lower_bounds(const Bunch *bunch) {
-    const Scan *scan = &bunch->scoring->scan;
-    const ScoredPoint *point = bunch->points;
+    const Scan *scan = &bunch->tightening->scan;
+    const MemberPoint *point = bunch->points;
     for (size_t i = 0; i < bunch->count; i++) {
         const Pair pair = bunch->pairs[i];
         const uint32_t member_points = scan->block->stat.point_count[pair.member];
@@ -116,15 +116,16 @@ static void lower_bounds(const Bunch *bunch) {
     }
 }
 
-void VARIANT(score_words)(void *context, size_t first, size_t end, unsigned worker) {
-    const WordScoring *scoring = context;
-    Bunch bunch = {.scoring = scoring,
-                   .words = {.row_of = scoring->word_row + (size_t)scoring->scan.block->word_count * worker,
-                             .weights = scoring->word_weights + scoring->weight_room * worker,
-                             .column_slots = 1},
-                   .points = scoring->points + scoring->point_room * worker};
+void VARIANT(tighten_words)(void *context, size_t first, size_t end, unsigned worker) {
+    const WordTightening *tightening = context;
+    Bunch bunch = {
+        .tightening = tightening,
+        .words = {.row_of = tightening->word_row + (size_t)tightening->scan.block->word_count * worker,
+                  .weights = tightening->word_weights + tightening->weight_room * worker,
+                  .column_slots = 1},
+        .points = tightening->points + tightening->point_room * worker};
     for (; first < end; first += bunch.count) {
-        bunch.pairs = scoring->pairs + first;
+        bunch.pairs = tightening->pairs + first;
         fetch_members(&bunch, MIN(end - first, MOST_MEMBERS));
         meet_query(&bunch, worker);
         lower_bounds(&bunch);

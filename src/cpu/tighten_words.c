@@ -1,0 +1,23 @@
+// Sets up the tightening of pairs with words and spreads it over the threads.
+#include "cpu/cpu.h"
+
+// So many members' points, with their terms, stay in the L2 cache.
+enum { USUAL_POINT_ROOM = 1024 };
+
+Status tighten_with_words(Cpu *cpu, Scan scan, Error *error) {
+    const size_t workers = pool_threads(cpu->base.pool);
+    WordTightening tightening = {.scan = scan,
+                                 .pool = cpu->base.pool,
+                                 .pairs = cpu->survivors.items,
+                                 .weight_room = word_rows_floats(scan.queries, TIGHTENED_SLOTS, 1),
+                                 .point_room = MAX(scan.block->longest, USUAL_POINT_ROOM)};
+    TRY(reserve_word_numbers(cpu, workers * scan.block->word_count, error));
+    TRY(scratch_reserve(&cpu->word_weights, workers * tightening.weight_room * sizeof(float), error));
+    TRY(scratch_reserve(&cpu->offsets, workers * tightening.point_room * sizeof(MemberPoint), error));
+    tightening.word_row = cpu->word_numbers.items;
+    tightening.word_weights = cpu->word_weights.memory;
+    tightening.points = cpu->offsets.memory;
+    const size_t grain = MIN(cpu->survivors.count / (8 * workers) + 1, 128);
+    return pool_run(tightening.pool, cpu->survivors.count, grain, cpu->kernels->tighten_words, &tightening,
+                    error);
+}
