@@ -108,7 +108,7 @@ Status query_run(QueryCall *call, Status (*run)(void *context, Error *error), vo
     if (status != TRAJDB_GPU_ERROR)
         return status;
     TRY(engine_give_up_gpu(&call->db->engine, &call->options, &call->work, &call->db->monitor, error));
-    call->results_of_first_run = call->results;
+    call->results_of_first_attempt = call->results;
     call->results = 0;
     TRY(start_device(call, error));
     return run(context, error);

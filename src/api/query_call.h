@@ -16,7 +16,7 @@ typedef struct QueryCall {
     uint64_t front_matches;
 
     bool gave_the_worst_score;
-    uint64_t results, results_of_first_run;
+    uint64_t results, results_of_first_attempt;
 
     double start_ms;
     double load_ms;
@@ -34,9 +34,9 @@ unsigned query_extra_columns(const QueryCall *call);
 // again on the CPU, which gives the same results in the same order.
 Status query_run(QueryCall *call, Status (*run)(void *context, Error *error), void *context, Error *error);
 
-// Counts a result, and tells whether the first run has already delivered it.
+// Counts a result, and tells whether the first attempt has already delivered it.
 static inline bool query_repeats_result(QueryCall *call) {
-    return call->results++ < call->results_of_first_run;
+    return call->results++ < call->results_of_first_attempt;
 }
 
 // For each score that is delivered, as printed.

@@ -16,13 +16,13 @@ typedef struct Search {
 
     const TrackSet *query_set;
     U32s queries;
-    size_t first_run_queries; // see pairing_keep_shard
+    size_t front_queries; // see pairing_keep_shard
     TrackSet outside;
     Packer outside_packer;
 
     Runner runner;
     TopkRequest request;
-    bool is_in_second_run;
+    bool is_past_the_front;
     uint64_t pairs_scored;
 
     ARRAY(const char *) ids;
@@ -50,7 +50,7 @@ static Status deliver(void *context, size_t query, Match *found, size_t count, E
         query_saw_score(&search->call, search->scores.items[i]);
     }
     const uint32_t track = search->request.queries.tracks[query];
-    search->call.front_matches += search->is_in_second_run ? 0 : count;
+    search->call.front_matches += search->is_past_the_front ? 0 : count;
     if (search->call.options.with_points)
         TRY(view_points(search, track, found, count, error));
     const trajdb_matches matches = {strings_at(&search->query_set->ids, track).bytes, count,
@@ -76,10 +76,10 @@ static Status run_queries(Search *search, size_t first, size_t end, Error *error
 static Status run(void *context, Error *error) {
     Search *search = context;
     search->pairs_scored = 0;
-    search->is_in_second_run = false;
-    TRY(run_queries(search, 0, search->first_run_queries, error));
-    search->is_in_second_run = true;
-    return run_queries(search, search->first_run_queries, search->queries.count, error);
+    search->is_past_the_front = false;
+    TRY(run_queries(search, 0, search->front_queries, error));
+    search->is_past_the_front = true;
+    return run_queries(search, search->front_queries, search->queries.count, error);
 }
 
 static Status run_search(Search *search, Partners partners, Runner runner, trajdb_query_stats *stats,
@@ -89,7 +89,7 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
     const trajdb_query_options *options = &call->options;
     const Measure measure = call->work.params.measure;
     Pairing pairing = {search->query_set, &search->queries, &engine->set, &call->work.tracks, partners};
-    search->first_run_queries = pairing_keep_shard(&pairing, options->shard, options->shard_count);
+    search->front_queries = pairing_keep_shard(&pairing, options->shard, options->shard_count);
     const PairingTotals totals = pairing_totals(&pairing);
     call->work.queries = (double)search->queries.count;
     call->work.query_points = (double)totals.query_points;

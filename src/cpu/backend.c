@@ -56,8 +56,8 @@ static Status fill_bounds(Cpu *cpu, const Job *job, bool is_coarse, Error *error
     TRY(u32s_fill(&cpu->bounds, count, 0, error));
     if (is_distance(job->measure) && !is_coarse)
         return scan_distances(cpu, job, error);
-    return (job->model.through_tables ? scan_through_tables
-                                      : scan_by_place)(cpu, scan_of(cpu, job, is_coarse), error);
+    return (job->model.through_tables ? scan_by_levels : scan_by_place)(cpu, scan_of(cpu, job, is_coarse),
+                                                                        error);
 }
 
 static Status cpu_scan(Backend *backend, const Job *job, Error *error) {

@@ -28,7 +28,7 @@ Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error);
 Status reserve_word_numbers(Cpu *cpu, size_t count, Error *error);
 
 // All three add to the zeroed bounds. For a distance, scan_by_place serves only as the coarse one.
-Status scan_through_tables(Cpu *cpu, Scan scan, Error *error);
+Status scan_by_levels(Cpu *cpu, Scan scan, Error *error);
 Status scan_by_place(Cpu *cpu, Scan scan, Error *error);
 Status scan_distances(Cpu *cpu, const Job *job, Error *error);
 

@@ -4,7 +4,7 @@
 // The cells that one task fills, roughly.
 enum { TASK_CELLS = 1 << 20 };
 
-static Status fill_tables(Cpu *cpu, PoolTask task, Tables tables, size_t count, Error *error) {
+static Status fill_tables(Cpu *cpu, PoolTask task, CellTables tables, size_t count, Error *error) {
     const Block *block = tables.block = &cpu->blocks[tables.job->block];
     const Block *queries = tables.queries = cpu->queries;
     tables.pool = cpu->base.pool;
@@ -22,17 +22,17 @@ static Status fill_tables(Cpu *cpu, PoolTask task, Tables tables, size_t count, 
 }
 
 Status scan_distances(Cpu *cpu, const Job *job, Error *error) {
-    return fill_tables(cpu, cpu->kernels->scan_distances, (Tables){.job = job},
+    return fill_tables(cpu, cpu->kernels->scan_distances, (CellTables){.job = job},
                        (size_t)cpu->queries->stat.count * cpu->blocks[job->block].stat.count, error);
 }
 
 Status tighten_distances(Cpu *cpu, const Job *job, Error *error) {
     return fill_tables(cpu, cpu->kernels->tighten_distances,
-                       (Tables){.job = job, .pairs = cpu->survivors.items}, cpu->survivors.count, error);
+                       (CellTables){.job = job, .pairs = cpu->survivors.items}, cpu->survivors.count, error);
 }
 
 Status refine_distances(Cpu *cpu, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
                         Error *error) {
     return fill_tables(cpu, cpu->kernels->refine_distances,
-                       (Tables){.job = job, .pairs = pairs, .sums = sums}, count, error);
+                       (CellTables){.job = job, .pairs = pairs, .sums = sums}, count, error);
 }

@@ -51,13 +51,13 @@ typedef struct Panel {
 
 // A scan through tables takes a row's worth of queries at a time, and their columns a panel at a time.
 // Kernels read up to ROW_BYTES past either table.
-typedef struct TableScan {
+typedef struct LevelScan {
     Scan scan;
     size_t first_query, query_count;
     uint8_t *levels;  // [place][column of the panel]
     uint8_t *nearest; // [place][query]: the best level in the panels so far
     Panel panel;
-} TableScan;
+} LevelScan;
 
 // Float32 offsets from a block's centre, one for each slot. Only runs have a radius.
 typedef struct Offsets {
@@ -119,7 +119,7 @@ typedef struct Refining {
 } Refining;
 
 // The tables of a distance: for the listed pairs or, in a scan, for every query and member.
-typedef struct Tables {
+typedef struct CellTables {
     const Job *job;
     const Block *block, *queries;
     Pool *pool;
@@ -129,7 +129,7 @@ typedef struct Tables {
     const uint32_t *least_bounds; // of each query: a pair with less is out of its window
     double *scratch;
     size_t scratch_doubles; // for each worker
-} Tables;
+} CellTables;
 
 typedef struct Matmul {
     const float *a, *b;
@@ -138,18 +138,18 @@ typedef struct Matmul {
 } Matmul;
 
 typedef struct CpuKernels {
-    PoolTask fill_levels;       // TableScan, over places
-    PoolTask gather_levels;     // TableScan, over members: adds the panel's part of the queries' half
-    PoolTask sum_nearest;       // TableScan, over members: adds the members' half, after the last panel
+    PoolTask fill_levels;       // LevelScan, over places
+    PoolTask gather_levels;     // LevelScan, over members: adds the panel's part of the queries' half
+    PoolTask sum_nearest;       // LevelScan, over members: adds the members' half, after the last panel
     PoolTask scan_space;        // SpaceScan, over members and parts
     PoolTask tighten_space;     // SpaceScan, over pairs: lowers their bounds
     PoolTask tighten_words;     // WordTightening, over pairs: the same
     PoolTask refine_by_pairs;   // Refining, over pairs and parts
     PoolTask refine_by_chords;  // the same, for a model that is not pair by pair
     PoolTask bound_distances;   // SpaceScan, over members and parts
-    PoolTask scan_distances;    // Tables, over members and queries
-    PoolTask tighten_distances; // Tables, over pairs: lowers their bounds
-    PoolTask refine_distances;  // Tables, over pairs
+    PoolTask scan_distances;    // CellTables, over members and queries
+    PoolTask tighten_distances; // CellTables, over pairs: lowers their bounds
+    PoolTask refine_distances;  // CellTables, over pairs
     PoolTask matmul;            // Matmul, over rows of tiles
     PoolTask order_pairs;       // an array of int32_t, over its pairs
 } CpuKernels;

@@ -48,7 +48,7 @@ static void place_panel(Panel *panel, const Scan *scan, size_t first_slot, size_
         cut_into_pieces(panel, panel->segments[i], level_bytes(scan));
 }
 
-static Status scan_panel(Cpu *cpu, TableScan *table, size_t first_slot, size_t end_slot, Error *error) {
+static Status scan_panel(Cpu *cpu, LevelScan *table, size_t first_slot, size_t end_slot, Error *error) {
     const Scan *scan = &table->scan;
     Panel *panel = &table->panel;
     place_panel(panel, scan, first_slot, end_slot);
@@ -70,7 +70,7 @@ static Status scan_panel(Cpu *cpu, TableScan *table, size_t first_slot, size_t e
     return pool_run(cpu->base.pool, scan->block->stat.count, 256, cpu->kernels->gather_levels, table, error);
 }
 
-Status scan_through_tables(Cpu *cpu, Scan scan, Error *error) {
+Status scan_by_levels(Cpu *cpu, Scan scan, Error *error) {
     const Block member_view = block_of_tally(scan.block);
     const Block query_view = block_of_tally(scan.queries);
     scan.block = &member_view;
@@ -79,7 +79,7 @@ Status scan_through_tables(Cpu *cpu, Scan scan, Error *error) {
     const size_t row_levels = ROW_BYTES / level_bytes(&scan);
     const size_t panel_slots = row_levels * column_slots(&scan);
     TRY(reserve_word_numbers(cpu, scan.block->word_count, error));
-    for (TableScan table = {.scan = scan}; table.first_query < queries->count;
+    for (LevelScan table = {.scan = scan}; table.first_query < queries->count;
          table.first_query += row_levels) {
         table.query_count = MIN(queries->count - table.first_query, row_levels);
         const size_t nearest_bytes =

@@ -22,7 +22,7 @@ Status gpu_set_queries(Backend *backend, const Block *queries, Error *error) {
 Status scan_fused(Gpu &gpu, const Job &job, Error *error) {
     if (is_distance(job.measure))
         return scan_distances(gpu, job, error);
-    return (job.model.through_tables ? scan_through_tables : scan_by_place)(gpu, job, false, error);
+    return (job.model.through_tables ? scan_by_levels : scan_by_place)(gpu, job, false, error);
 }
 
 Status (*const SCANS[KERNEL_COUNT])(Gpu &, const Job &, Error *) = {scan_fused, scan_pairwise, scan_staged,
@@ -46,7 +46,7 @@ Status gpu_bound(Backend *backend, const Job *job, Error *error) {
     TRY(start_bounds(backend, *job, &gpu, error));
     if (is_distance(job->measure))
         return bound_distances(*gpu, *job, error);
-    return (job->model.through_tables ? scan_through_tables : scan_by_place)(*gpu, *job, true, error);
+    return (job->model.through_tables ? scan_by_levels : scan_by_place)(*gpu, *job, true, error);
 }
 
 void gpu_close(Backend *backend) {

@@ -28,7 +28,7 @@ struct Loaded {
 
     DeviceBlock queries;
     DeviceArray<uint32_t> bounds; // [query][member]
-    DeviceArray<char> tables;     // whatever a scan or a traversal needs, for its own length
+    DeviceArray<char> scratch;    // whatever a scan or a traversal needs, for its own length
 
     DeviceArray<KeyWindow> windows;
     DeviceArray<RankKey> keys;
@@ -50,7 +50,7 @@ struct Loaded {
 struct Gpu : Backend, Budget, Loaded { // NOLINT(misc-multiple-inheritance): they are plain data
     GpuRequest request = {};
     LaunchLimit launch_limit = {};
-    size_t table_bytes = 0;             // what `tables` may take
+    size_t scratch_limit = 0;           // what `scratch` may take
     const DeviceBlock *block = nullptr; // of the job in hand
 };
 
@@ -76,7 +76,7 @@ inline Status wait_and_poll(const Gpu &gpu, Error *error) {
 }
 
 // All of these fill the zeroed `bounds`.
-Status scan_through_tables(Gpu &gpu, const Job &job, bool is_coarse, Error *error);
+Status scan_by_levels(Gpu &gpu, const Job &job, bool is_coarse, Error *error);
 Status scan_by_place(Gpu &gpu, const Job &job, bool is_coarse, Error *error);
 Status scan_pairwise(Gpu &gpu, const Job &job, Error *error);
 Status scan_staged(Gpu &gpu, const Job &job, Error *error);
@@ -88,7 +88,7 @@ Status bound_distances(Gpu &gpu, const Job &job, Error *error);
 Status tighten_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 Status refine_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 
-// What scan_through_tables needs for each place, besides the queries' words: at least, and to be fastest.
+// What scan_by_levels needs for each place, besides the queries' words: at least, and to be fastest.
 extern const size_t LEAST_TABLE_BYTES, BEST_TABLE_BYTES;
 
 Status gpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,

@@ -65,8 +65,8 @@ Status share_out_scratch(Gpu &gpu, const Demands &demands, Error *error) {
     const size_t listed = MAX(LIST_SHARES * share / (PAIR_BYTES + sizeof(RankKey)), size_t{2});
     gpu.batch_results = MIN(listed / 2, size_t{BATCH_RESULTS});
     gpu.most_survivors = MIN(listed, gpu.batch_queries * demands.members);
-    gpu.table_bytes = TABLE_SHARES * share;
-    TRY(gpu.tables.reserve(MIN(gpu.table_bytes, demands.table_places * BEST_TABLE_BYTES), error));
+    gpu.scratch_limit = TABLE_SHARES * share;
+    TRY(gpu.scratch.reserve(MIN(gpu.scratch_limit, demands.table_places * BEST_TABLE_BYTES), error));
     TRY(gpu.pairs.reserve(gpu.most_survivors, error));
     return gpu.bounds.reserve(gpu.batch_queries * demands.members, error);
 }

@@ -127,7 +127,7 @@ __global__ void __launch_bounds__(WARPS *WARP)
     }
 }
 
-static_assert(SPARE_SLOTS >= WARP, "a warp stages a whole run of slots");
+static_assert(SPARE_SLOTS >= WARP, "a warp stages a slot for each of its threads");
 
 template <bool OF_RUNS, typename Summary>
 Status sum_up_side(Gpu &gpu, const Party<OF_RUNS> &own, const Party<OF_RUNS> &others, const Summary &summary,

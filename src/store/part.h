@@ -18,7 +18,7 @@ typedef enum Counted {
     ID_BYTES,
     TERMS,
     POINTS,
-    DICTIONARY_USES, // references to it, where a run of the same one counts once
+    DICTIONARY_USES, // references to it, where consecutive references to one entry count once
     COUNTED_KINDS,
 } Counted;
 

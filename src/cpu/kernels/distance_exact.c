@@ -18,7 +18,7 @@ enum { LANE_ROWS = 4 };
 #include "cpu/kernels/traverse.h"
 
 void VARIANT(refine_distances)(void *context, size_t first, size_t end, unsigned worker) {
-    const Tables *tables = context;
+    const CellTables *tables = context;
     for (size_t i = first; i < end; i++)
         tables->sums[i] =
             (PairSums){.outcome = traverse(tables, tables->pairs[i], (Vector3){0, 0, 0}, 0, worker)};

@@ -17,14 +17,14 @@ enum { LANE_ROWS = 4 };
 
 #include "cpu/kernels/traverse.h"
 
-static uint32_t bound_pair(const Tables *tables, Pair pair, uint32_t least_bound, unsigned worker) {
+static uint32_t bound_pair(const CellTables *tables, Pair pair, uint32_t least_bound, unsigned worker) {
     return distance_bound(
         &tables->job->distance, traverse(tables, pair, tables->block->centre, least_bound, worker),
         tables->queries->stat.point_count[pair.query], tables->block->stat.point_count[pair.member]);
 }
 
 void VARIANT(scan_distances)(void *context, size_t first, size_t end, unsigned worker) {
-    const Tables *tables = context;
+    const CellTables *tables = context;
     const StatInfoTable *queries = &tables->queries->stat;
     const StatInfoTable *members = &tables->block->stat;
     for (size_t i = first; i < end; i++) {
@@ -37,7 +37,7 @@ void VARIANT(scan_distances)(void *context, size_t first, size_t end, unsigned w
 }
 
 void VARIANT(tighten_distances)(void *context, size_t first, size_t end, unsigned worker) {
-    const Tables *tables = context;
+    const CellTables *tables = context;
     for (const Pair *pair = tables->pairs + first; pair < tables->pairs + end; pair++) {
         const uint32_t bound = bound_pair(tables, *pair, tables->least_bounds[pair->query], worker);
         uint32_t *kept = &tables->bounds[(size_t)pair->query * tables->block->stat.count + pair->member];

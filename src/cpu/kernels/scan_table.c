@@ -37,7 +37,7 @@ SPECIALISED void set_level(void *row, size_t index, int32_t level, bool is_coars
 
 // ---- Each place against the panel ----
 
-SPECIALISED void fill_rows(const TableScan *table, size_t first, size_t end, bool is_coarse, size_t width) {
+SPECIALISED void fill_rows(const LevelScan *table, size_t first, size_t end, bool is_coarse, size_t width) {
     // Copies, which the stores below cannot alias.
     const Block block = *table->scan.block;
     const StsBound bound = table->scan.bound;
@@ -70,7 +70,7 @@ SPECIALISED void fill_rows(const TableScan *table, size_t first, size_t end, boo
     }
 }
 
-SPECIALISED void raise_nearest(const TableScan *table, size_t first, size_t end, bool is_coarse,
+SPECIALISED void raise_nearest(const LevelScan *table, size_t first, size_t end, bool is_coarse,
                                size_t width) {
     const size_t queries = table->query_count;
     for (size_t i = 0; i < table->panel.piece_count; i++) {
@@ -89,14 +89,14 @@ SPECIALISED void raise_nearest(const TableScan *table, size_t first, size_t end,
 
 void VARIANT(fill_levels)(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
-    const TableScan *table = context;
+    const LevelScan *table = context;
     WITH_SHAPE(table->scan.is_coarse, table->panel.width, fill_rows, table, first, end);
     WITH_SHAPE(table->scan.is_coarse, table->panel.width, raise_nearest, table, first, end);
 }
 
 // ---- The queries' half ----
 
-SPECIALISED void gather_rows(const TableScan *table, size_t first, size_t end, bool is_coarse, size_t width) {
+SPECIALISED void gather_rows(const LevelScan *table, size_t first, size_t end, bool is_coarse, size_t width) {
     const StatInfoTable members = table->scan.block->stat;
     const uint32_t *slot_place = table->scan.block->slot_place;
     const Panel *panel = &table->panel;
@@ -134,13 +134,13 @@ SPECIALISED void gather_rows(const TableScan *table, size_t first, size_t end, b
 
 void VARIANT(gather_levels)(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
-    const TableScan *table = context;
+    const LevelScan *table = context;
     WITH_SHAPE(table->scan.is_coarse, table->panel.width, gather_rows, table, first, end);
 }
 
 // ---- The members' half ----
 
-SPECIALISED void sum_rows(const TableScan *table, size_t first, size_t end, bool is_coarse, size_t width) {
+SPECIALISED void sum_rows(const LevelScan *table, size_t first, size_t end, bool is_coarse, size_t width) {
     const StatInfoTable members = table->scan.block->stat;
     const size_t row_bytes = bytes_of(table->query_count, is_coarse);
     uint32_t *bounds = table->scan.bounds + table->first_query * members.count;
@@ -166,7 +166,7 @@ SPECIALISED void sum_rows(const TableScan *table, size_t first, size_t end, bool
 }
 
 // A tally's one member has every place.
-static void sum_visits(const TableScan *table) {
+static void sum_visits(const LevelScan *table) {
     const Block *block = table->scan.block;
     const bool is_coarse = table->scan.is_coarse;
     uint64_t sums[ROW_BYTES] = {0};
@@ -181,7 +181,7 @@ static void sum_visits(const TableScan *table) {
 
 void VARIANT(sum_nearest)(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
-    const TableScan *table = context;
+    const LevelScan *table = context;
     if (table->scan.block->is_tally)
         sum_visits(table);
     else

@@ -117,7 +117,7 @@ SPECIALISED Scalar extreme_cell(Columns columns, bool largest) {
 }
 
 // Gives up, with a lower limit on the outcome, once that has a bound below `least_bound`.
-SPECIALISED Scalar fill_table(const Tables *tables, Measure measure, Pair pair, Vector3 origin,
+SPECIALISED Scalar fill_table(const CellTables *tables, Measure measure, Pair pair, Vector3 origin,
                               uint32_t least_bound, unsigned worker) {
     const DistanceModel model = tables->job->distance;
     const Line query = line_of(tables->queries, pair.query);
@@ -146,7 +146,7 @@ SPECIALISED Scalar fill_table(const Tables *tables, Measure measure, Pair pair, 
     return MAX(outcome, of_columns);
 }
 
-static inline Scalar traverse(const Tables *tables, Pair pair, Vector3 origin, uint32_t least_bound,
+static inline Scalar traverse(const CellTables *tables, Pair pair, Vector3 origin, uint32_t least_bound,
                               unsigned worker) {
 #define FILL_TABLE(measure)                                                                                  \
     case measure:                                                                                            \

@@ -23,7 +23,7 @@ struct OutcomeKeeper {
         return 0;
     }
 
-    __device__ void keep(const Tables & /*tables*/, uint64_t task, Pair /*pair*/, double outcome) const {
+    __device__ void keep(const CellTables & /*tables*/, uint64_t task, Pair /*pair*/, double outcome) const {
         sums[task].outcome = outcome;
         sums[task].member = 0;
     }

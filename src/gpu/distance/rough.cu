@@ -36,7 +36,7 @@ struct BoundKeeper {
         return least_bounds ? least_bounds[pair.query] : 0;
     }
 
-    __device__ void keep(const Tables &tables, uint64_t /*task*/, Pair pair, float outcome) const {
+    __device__ void keep(const CellTables &tables, uint64_t /*task*/, Pair pair, float outcome) const {
         const StatInfoTable &members = tables.members.block.stat;
         const uint32_t bound =
             distance_bound(&tables.model, outcome, tables.queries.block.stat.point_count[pair.query],

@@ -50,8 +50,8 @@ Status bound_distances(Gpu &gpu, const Job &job, Error *error) {
     const StatInfoTable &members = block.view.stat;
     const uint32_t queries = gpu.queries.view.stat.count;
     TRY(gpu.queries.compute_run_offsets(error));
-    TRY(gpu.tables.fill_with_zeros(size_t{queries} * members.count * sizeof(float), error));
-    float *member_limits = reinterpret_cast<float *>(gpu.tables.items());
+    TRY(gpu.scratch.fill_with_zeros(size_t{queries} * members.count * sizeof(float), error));
+    float *member_limits = reinterpret_cast<float *>(gpu.scratch.items());
     TRY(sum_up_both_sides<true>(gpu, runs_of(gpu.queries), runs_of(block),
                                 Contributions{job.distance, reinterpret_cast<float *>(gpu.bounds.items())},
                                 Contributions{job.distance, member_limits}, error));

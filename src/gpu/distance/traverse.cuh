@@ -14,7 +14,7 @@ constexpr unsigned WARPS = 4;
 constexpr unsigned RESIDENT_BLOCKS = 6; // on a multiprocessor
 
 // The pairs of a list, or without one every query against every member.
-struct Tables {
+struct CellTables {
     Side queries, members;
     const Pair *pairs;
     DistanceModel model;
@@ -58,7 +58,7 @@ struct StripResult {
     Real of_bottom; // the least cell of the last thread's last row; for Hausdorff, the largest
 };
 
-// `ring` has the columns of this run of WARP steps, after those of the run before.
+// `ring` has the columns of this round of WARP steps, after those of the round before.
 template <Measure MEASURE, unsigned ROWS>
 __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, uint32_t first,
                                   const Line &columns, Real *cells, Column *ring) {
@@ -142,7 +142,7 @@ struct WarpState {
 };
 
 // All threads of a warp get the same answer.
-__device__ bool time_is_up(const Tables &tables, const WarpState &warp) {
+__device__ bool time_is_up(const CellTables &tables, const WarpState &warp) {
     return __any_sync(ALL_LANES, static_cast<uint64_t>(clock64()) - warp.start_cycle > tables.cycles);
 }
 
@@ -157,8 +157,8 @@ __device__ void set_bookmark(WarpState &warp, Bookmark bookmark) {
 // returns false. It finishes early, with a lower limit on the outcome, once that limit has a bound below
 // `least_bound`.
 template <Measure MEASURE>
-__device__ bool fill_table(const Tables &tables, const Line &rows, const Line &columns, uint32_t least_bound,
-                           Real *cells, WarpState &warp, Real *outcome) {
+__device__ bool fill_table(const CellTables &tables, const Line &rows, const Line &columns,
+                           uint32_t least_bound, Real *cells, WarpState &warp, Real *outcome) {
     uint32_t first = warp.bookmark.next_row;
     Real so_far = static_cast<Real>(warp.bookmark.outcome);
     do {
@@ -184,7 +184,7 @@ __device__ bool fill_table(const Tables &tables, const Line &rows, const Line &c
 // of the grid must be resident at once, since each warp counts its time from its own start.
 template <Measure MEASURE, typename Keeper>
 __global__ void __launch_bounds__(WARPS *WARP, RESIDENT_BLOCKS)
-    fill_tables(const __grid_constant__ Tables tables, Keeper keeper) {
+    fill_tables(const __grid_constant__ CellTables tables, Keeper keeper) {
     __shared__ WarpState warps[WARPS];
     WarpState &warp = warps[threadIdx.x / WARP];
     Real *cells = tables.scratch + thread_number() / WARP * tables.scratch_length;
@@ -230,22 +230,22 @@ Status traverse(Gpu &gpu, const Job &job, const Pair *pairs, uint64_t count, Kee
     const size_t block_bytes = WARPS * scratch_length * sizeof(Real);
     const size_t resident = size_t{gpu.launch_limit.multiprocessors} * RESIDENT_BLOCKS;
     const size_t blocks =
-        MIN(MIN(divide_up(count, WARPS), resident), MAX(gpu.table_bytes / block_bytes, size_t{1}));
-    TRY(gpu.tables.reserve(blocks * block_bytes, error));
+        MIN(MIN(divide_up(count, WARPS), resident), MAX(gpu.scratch_limit / block_bytes, size_t{1}));
+    TRY(gpu.scratch.reserve(blocks * block_bytes, error));
     TRY(gpu.bookmarks.reserve(resident * WARPS, error));
     TRY(gpu.progress.fill_with_zeros(1, error));
-    Tables tables = {queries,
-                     members,
-                     pairs,
-                     job.distance,
-                     job.partners,
-                     reinterpret_cast<Real *>(gpu.tables.items()),
-                     scratch_length,
-                     count,
-                     gpu.progress.items(),
-                     gpu.bookmarks.items(),
-                     false,
-                     gpu.launch_limit.cycles};
+    CellTables tables = {queries,
+                         members,
+                         pairs,
+                         job.distance,
+                         job.partners,
+                         reinterpret_cast<Real *>(gpu.scratch.items()),
+                         scratch_length,
+                         count,
+                         gpu.progress.items(),
+                         gpu.bookmarks.items(),
+                         false,
+                         gpu.launch_limit.cycles};
     for (;; tables.resumes = true) {
 #define LAUNCH(measure)                                                                                      \
     case measure:                                                                                            \

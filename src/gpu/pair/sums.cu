@@ -96,9 +96,9 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
     const Postings::View words = job.model.with_words ? gpu.postings.view() : Postings::View{};
     const bool along_giant = pair_by_pair && (members.is_giant || queries.is_giant);
     if (along_giant)
-        TRY(gpu.tables.fill_with_zeros((members.is_giant ? queries : members).slot_count * sizeof(double),
-                                       error));
-    auto *best_by_slot = reinterpret_cast<double *>(gpu.tables.items());
+        TRY(gpu.scratch.fill_with_zeros((members.is_giant ? queries : members).slot_count * sizeof(double),
+                                        error));
+    auto *best_by_slot = reinterpret_cast<double *>(gpu.scratch.items());
 
     uint64_t total = 0;
     uint64_t step = 0;

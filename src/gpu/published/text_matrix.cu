@@ -100,7 +100,7 @@ struct MatrixScan {
             TRY(maker.set_query(own, gpu.queries.view.word_count, error));
 
         const size_t width = MAX(maker.products_per_term(own), static_cast<size_t>(own.points));
-        const size_t budget = MIN(USUAL_PRODUCTS, gpu.table_bytes / PRODUCT_BYTES);
+        const size_t budget = MIN(USUAL_PRODUCTS, gpu.scratch_limit / PRODUCT_BYTES);
         for (uint32_t first = 0, end = 0; first < stat.count; first = end) {
             const auto products_up_to = [&](uint32_t end_slot) {
                 const Span span = {stat.first_slot[first], end_slot};
@@ -135,7 +135,7 @@ struct MatrixScan {
 Status scan_with_matrices(Gpu &gpu, const Job &job, TextMatrixMaker &maker, Error *error) {
     if (!job.model.with_words) // the designs differ only in their words
         return scan_pairwise(gpu, job, error);
-    gpu.tables.release(); // its share goes to the matrices
+    gpu.scratch.release(); // its share goes to the matrices
     MatrixScan scan = {gpu, job, maker, {}, {}, {}};
     TRY(scan.queries.open(gpu.queries, error));
     TRY(scan.members.open(*gpu.block, error));

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t MOST_SHEETS = 20;
 
 // What a scan works on. Its blocks are views of any tallies.
-struct TableScan {
+struct LevelScan {
     const Job &job;
     StsBound bound;
     Side members, queries;
@@ -34,18 +34,18 @@ uint32_t count_long_members(const Block &host) {
 template <typename Level>
 constexpr size_t SHEET_BYTES = (SHEET_COLUMNS + (IS_COARSE<Level> ? 0 : SHEET_BUNDLES)) * sizeof(Level);
 
-// `gpu.tables` holds each place's nearest levels, then the sheets, and then the rows of words.
+// `gpu.scratch` holds each place's nearest levels, then the sheets, and then the rows of words.
 template <typename Level> size_t words_start(const Block &block, size_t sheets) {
     return block.place_count * (ROW_BYTES + sheets * SHEET_BYTES<Level>);
 }
 
-template <typename Level> size_t bytes_for(const TableScan &scan, size_t sheets) {
+template <typename Level> size_t bytes_for(const LevelScan &scan, size_t sheets) {
     return words_start<Level>(scan.members.block, sheets) +
            (scan.job.model.with_words ? word_rows_bytes(scan.queries.block, COLUMN_SLOTS<Level>, sheets) : 0);
 }
 
 template <typename Level>
-Status add_queries_half(Gpu &gpu, const TableScan &scan, Pass pass, const Level *table, Error *error) {
+Status add_queries_half(Gpu &gpu, const LevelScan &scan, Pass pass, const Level *table, Error *error) {
     const Block &block = scan.members.block;
     const unsigned panels = blocks_for(pass.columns(), ROW_LEVELS<Level>);
     if (scan.long_members > 0) {
@@ -64,10 +64,10 @@ Status add_queries_half(Gpu &gpu, const TableScan &scan, Pass pass, const Level 
 }
 
 template <typename Level>
-Status add_members_half(Gpu &gpu, const TableScan &scan, uint32_t first_query, uint32_t query_count,
+Status add_members_half(Gpu &gpu, const LevelScan &scan, uint32_t first_query, uint32_t query_count,
                         Error *error) {
     const Block &block = scan.members.block;
-    const auto *nearest = reinterpret_cast<const Level *>(gpu.tables.items());
+    const auto *nearest = reinterpret_cast<const Level *>(gpu.scratch.items());
     uint32_t *set_bounds = gpu.bounds.items() + size_t{first_query} * block.stat.count;
     if (scan.long_members > 0) {
         sum_nearest_of_long<<<scan.long_members, WARP * WARP>>>(block, scan.job.first_track, scan.bound,
@@ -82,15 +82,15 @@ Status add_members_half(Gpu &gpu, const TableScan &scan, uint32_t first_query, u
     return TRAJDB_OK;
 }
 
-template <typename Level> Status scan_pass(Gpu &gpu, const TableScan &scan, Pass pass, Error *error) {
+template <typename Level> Status scan_pass(Gpu &gpu, const LevelScan &scan, Pass pass, Error *error) {
     const uint32_t places = scan.members.block.place_count;
     const unsigned sheets = blocks_for(pass.columns(), SHEET_COLUMNS);
-    auto *table = reinterpret_cast<Level *>(gpu.tables.items() + size_t{places} * ROW_BYTES);
+    auto *table = reinterpret_cast<Level *>(gpu.scratch.items() + size_t{places} * ROW_BYTES);
     Level *bundle_best = IS_COARSE<Level> ? table : table + size_t{sheets} * places * SHEET_COLUMNS;
     WordRows words = {};
     if (scan.job.model.with_words)
         TRY(compute_word_rows(scan.queries.block, pass,
-                              gpu.tables.items() + words_start<Level>(scan.members.block, sheets), &words,
+                              gpu.scratch.items() + words_start<Level>(scan.members.block, sheets), &words,
                               error));
     const dim3 fill_grid(blocks_for(places, size_t{FILL_WARPS} * FILL_PLACES), sheets);
     fill_levels<<<fill_grid, FILL_WARPS * WARP>>>(scan.members, scan.queries, pass, words, scan.bound, table,
@@ -102,19 +102,19 @@ template <typename Level> Status scan_pass(Gpu &gpu, const TableScan &scan, Pass
         scan.queries_on_host.bundle_owner[pass.end / BUNDLE_SLOTS - 1] + 1 - first_query;
     find_nearest<<<blocks_for(divide_up(places, NEAREST_PLACES) * query_count), THREADS>>>(
         places, scan.queries.block, pass, first_query, query_count, bundle_best,
-        reinterpret_cast<Level *>(gpu.tables.items()));
+        reinterpret_cast<Level *>(gpu.scratch.items()));
     CHECK_LAUNCH();
     return add_queries_half(gpu, scan, pass, table, error);
 }
 
-template <typename Level> Status scan_sets(Gpu &gpu, const TableScan &scan, Error *error) {
+template <typename Level> Status scan_sets(Gpu &gpu, const LevelScan &scan, Error *error) {
     const StatInfoTable &queries = scan.queries_on_host.stat;
     size_t sheets = MIN(divide_up(scan.queries.block.slot_count, size_t{SHEET_COLUMNS} * COLUMN_SLOTS<Level>),
                         MOST_SHEETS);
-    while (sheets > 1 && bytes_for<Level>(scan, sheets) > gpu.table_bytes)
+    while (sheets > 1 && bytes_for<Level>(scan, sheets) > gpu.scratch_limit)
         sheets--;
     const auto pass_slots = static_cast<uint32_t>(sheets * SHEET_COLUMNS * COLUMN_SLOTS<Level>);
-    TRY(gpu.tables.reserve(bytes_for<Level>(scan, sheets), error));
+    TRY(gpu.scratch.reserve(bytes_for<Level>(scan, sheets), error));
     for (uint32_t first_query = 0; first_query < queries.count; first_query += ROW_LEVELS<Level>) {
         const uint32_t query_count = MIN(queries.count - first_query, ROW_LEVELS<Level>);
         const uint32_t first_slot = queries.first_slot[first_query];
@@ -135,8 +135,8 @@ template <typename Level> Status scan_sets(Gpu &gpu, const TableScan &scan, Erro
 const size_t LEAST_TABLE_BYTES = ROW_BYTES + SHEET_BYTES<uint16_t>;
 const size_t BEST_TABLE_BYTES = ROW_BYTES + (MOST_SHEETS + 2) * SHEET_BYTES<uint16_t>; // two for the words
 
-Status scan_through_tables(Gpu &gpu, const Job &job, bool is_coarse, Error *error) {
-    const TableScan scan = {job,
+Status scan_by_levels(Gpu &gpu, const Job &job, bool is_coarse, Error *error) {
+    const LevelScan scan = {job,
                             is_coarse ? job.model.coarse : job.model.fine,
                             gpu.block->tally_side(),
                             gpu.queries.tally_side(),

@@ -51,7 +51,7 @@ PairingTotals pairing_totals(const Pairing *pairing) {
 }
 
 // In a self-join, later queries have fewer partners, but some of a query's cost is the same however few they
-// are. So the queries are cut into twice as many runs by their own points, and a shard takes one from each
+// are. So the queries are cut into twice as many ranges by their own points, and a shard takes one from each
 // end.
 size_t pairing_keep_shard(Pairing *pairing, uint32_t shard, uint32_t count) {
     U32s *queries = pairing->queries;
@@ -60,20 +60,21 @@ size_t pairing_keep_shard(Pairing *pairing, uint32_t shard, uint32_t count) {
     const bool folds = pairing->partners == PARTNERS_LATER;
     const PairingTotals totals = pairing_totals(pairing);
     const Wide total = MAX(folds ? totals.query_points : totals.point_pairs, 1);
-    const Wide runs = folds ? 2 * (Wide)count : count;
+    const Wide ranges = folds ? 2 * (Wide)count : count;
     Walk walk = start_walk(pairing);
     Wide before = 0;
     size_t kept = 0;
-    size_t in_first_run = 0;
+    size_t in_front = 0;
     for (size_t i = 0; i < queries->count; i++) {
         const uint32_t query = queries->items[i];
         const Wide own = folds ? points_of(pairing->query_set, query) : next_point_pairs(&walk, query);
-        const Wide run = MIN((2 * before + own) * runs / (2 * total), runs - 1); // that its middle lies in
-        if (run == shard || (folds && run == runs - 1 - shard))
+        const Wide range =
+            MIN((2 * before + own) * ranges / (2 * total), ranges - 1); // that its middle lies in
+        if (range == shard || (folds && range == ranges - 1 - shard))
             queries->items[kept++] = query;
-        in_first_run += run == shard;
+        in_front += range == shard;
         before += own;
     }
     queries->count = kept;
-    return in_first_run;
+    return in_front;
 }

@@ -19,5 +19,5 @@ typedef struct PairingTotals {
 PairingTotals pairing_totals(const Pairing *pairing);
 
 // Leaves one of `count` shards of the queries, which are equal give or take a few queries, and the same on
-// every machine. A shard is a run of them, or in a self-join two. Returns the number in the first.
+// every machine. A shard is a range of them, or in a self-join two. Returns the number in the first.
 size_t pairing_keep_shard(Pairing *pairing, uint32_t shard, uint32_t count);

@@ -73,7 +73,7 @@ static Status search_next_batch(Search *search, Error *error) {
 static Status search_batches(Search *search, Error *error) {
     const QueryList *queries = &search->request->queries;
     TRY(u32s_fill(&search->points_passed, search->packed->blocks.count, 0, error));
-    // A self-join's queries are a run of the packed tracks.
+    // A self-join's queries are a range of the packed tracks.
     const bool is_self_join = search->request->partners == PARTNERS_LATER && queries->count > 0;
     for (uint32_t track = 0; is_self_join && track < queries->tracks[0]; track++)
         pass_track(search, track);
