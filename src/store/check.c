@@ -1,4 +1,5 @@
 // Verifies the whole file, and works out which trajectories its damage costs.
+#include "store/connection.h"
 #include "store/gather.h"
 #include "store/sql.h"
 #include "store/stat_info.h"

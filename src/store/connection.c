@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "schema_v1.h"
+#include "store/connection.h"
 #include "store/schema.h"
 #include "store/sql.h"
 #include "store/vfs/descriptor.h"

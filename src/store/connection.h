@@ -1,32 +1,9 @@
 // Opening the file for one transaction, and telling whether it is ours.
 #pragma once
 
-#include "store/sqlite_api.h"
-#include "store/store.h"
+#include "store/state.h"
 
-struct Store {
-    char *full_path; // which a change of folder does not affect
-    char *path;      // its end, as the user wrote it
-    Monitor *monitor;
-    sqlite3 *borrowed; // or NULL
-
-    // Of the transaction.
-    sqlite3 *sql;
-    ARRAY(struct Prepared {
-        const char *text;
-        sqlite3_stmt *statement;
-    }) prepared;
-    unsigned waited_ms;
-    bool wait_interrupted;
-    bool is_refused;                        // with a message that is complete, unlike that of DAMAGED
-    bool is_new;                            // this transaction has made the tables
-    Excerpt unread_definition, added_index; // see schema.h; empty if there is none
-};
-
-// Fails with what is wrong. store_end adds the file's name and the remedy.
-#define DAMAGED(error, ...) FAIL(error, TRAJDB_BAD_DATABASE, __VA_ARGS__)
-
-// Turns such a failure into one that says that no trajectory can be read.
+// Turns a failure from DAMAGED into a failure that says that no trajectory can be read.
 Status store_beyond_saving(Store *store, Error *error);
 
 typedef enum Access {

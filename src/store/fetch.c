@@ -1,6 +1,8 @@
 // Reading some trajectories, or all that are sound, from a file that may be damaged.
 #include "store/gather.h"
 
+#include "store/connection.h"
+
 static Status explain_loss(const Gatherer *gatherer, Error *error) {
     const Losses *losses = gatherer->losses;
     for (size_t i = 0; i < strings_count(&losses->ids); i++)

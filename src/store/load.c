@@ -1,6 +1,7 @@
 #include "store/load.h"
 
 #include "base/chores.h"
+#include "store/connection.h"
 #include "store/pages.h"
 #include "store/part_codec.h"
 

@@ -1,7 +1,7 @@
 // Running SQL in a store's transaction, with SQLite's errors in trajdb's words.
 #pragma once
 
-#include "store/connection.h"
+#include "store/state.h"
 
 // TRAJDB_OK for SQLITE_OK, SQLITE_ROW and SQLITE_DONE.
 Status sql_check(Store *store, int code, Error *error);

@@ -1,5 +1,6 @@
 #include "store/transaction.h"
 
+#include "store/connection.h"
 #include "store/pages.h"
 #include "store/sql.h"
 
