@@ -295,6 +295,35 @@ typedef int (*trajdb_trajectory_callback)(void *context, const trajdb_trajectory
 trajdb_status trajdb_export(trajdb *db, const trajdb_selection *selection,
                             trajdb_trajectory_callback callback, void *context, trajdb_error *error);
 
+// ---- Measures ----
+
+// What a measure's scores are.
+typedef enum trajdb_scale {
+    TRAJDB_SCALE_SIMILARITY = 0, // from 0 to 2, where larger is closer
+    TRAJDB_SCALE_METRES = 1,     // from 0 up, where smaller is closer
+    TRAJDB_SCALE_SHARE = 2,      // from 0 to 1, where smaller is closer
+} trajdb_scale;
+
+// The traits of a measure. The library owns them, and later versions may add fields.
+typedef struct trajdb_measure {
+    const char *name;
+    const char *summary; // a phrase for a list of the measures
+    trajdb_scale scale;
+    bool is_ordered;   // the order of a trajectory's points matters
+    bool is_symmetric; // a scores against b as b does against a
+    // The names of the options that change its scores, such as "eps". NULL ends the list.
+    const char *const *parameters;
+} trajdb_measure;
+
+// Returns the measure with this index, counted from 0, or NULL past the last. The first is the default.
+const trajdb_measure *trajdb_measure_at(size_t index);
+
+// Returns NULL if no measure has the name. A NULL name stands for the default measure.
+const trajdb_measure *trajdb_measure_named(const char *name);
+
+// Tells whether the option with this name is among the measure's parameters.
+bool trajdb_measure_uses(const trajdb_measure *measure, const char *parameter);
+
 // ---- Queries ----
 
 typedef enum trajdb_device {
@@ -311,8 +340,7 @@ uint32_t trajdb_gpu_count(void);
 
 typedef struct trajdb_query_options {
     size_t size;
-    // NULL or "sts", a similarity from 0 to 2. Or a distance: "hausdorff", "frechet" or "dtw" in metres,
-    // "lcss" or "edr" from 0 to 1.
+    // The name of a measure, such as "frechet", or NULL for "sts". trajdb_measure_at lists them.
     const char *measure;
     uint64_t k;        // the most results; 0 for all that reach the threshold, or 10 if there is none
     double threshold;  // the worst score to keep, as rounded to six decimals

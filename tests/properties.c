@@ -136,7 +136,7 @@ void check_matrix(Trial *trial, Backend *backend) {
 }
 
 // Copies, few places, a short range and words alone each tie many scores.
-static void make_trial(Trial *trial, Measure measure, uint64_t seed, Random *random, Pool *pool) {
+static void make_trial(Trial *trial, const Measure *measure, uint64_t seed, Random *random, Pool *pool) {
     const size_t place_counts[] = {0, 0, 6, 100};
     const double alphas[] = {0, 0.2, 0.5, 0.9, 1};
     const double ranges_m[] = {0.5, 300, 2000, 2e5};
@@ -161,7 +161,7 @@ static void make_trial(Trial *trial, Measure measure, uint64_t seed, Random *ran
     assert_ok(trial_prepare(trial, limits, pool, &test_error));
 }
 
-static void check_measure(Backend *backend, Measure measure, uint64_t first_seed, uint64_t seeds) {
+static void check_measure(Backend *backend, const Measure *measure, uint64_t first_seed, uint64_t seeds) {
     const double worst = worst_merit(measure);
     uint64_t all_pairs = 0;
     uint64_t unpruned_pairs = 0;
@@ -203,6 +203,7 @@ static void check_measure(Backend *backend, Measure measure, uint64_t first_seed
 }
 
 void check_properties(Backend *backend, uint64_t seeds) {
-    for (Measure measure = MEASURE_STS; measure < MEASURE_COUNT; measure++)
-        check_measure(backend, measure, measure * seeds, is_distance(measure) ? divide_up(seeds, 4) : seeds);
+    for (size_t i = 0; i < MEASURE_COUNT; i++)
+        check_measure(backend, MEASURES[i], i * seeds,
+                      is_distance(MEASURES[i]) ? divide_up(seeds, 4) : seeds);
 }

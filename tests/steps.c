@@ -57,19 +57,18 @@ static void check_a_window(const Steps *steps, const RankKey *all, uint32_t coun
 
 // A bound must not be worse than its score, nor better by more than `looseness`; for metres, that is a share.
 static void check_bound(const Steps *steps, uint32_t query, RankKey key, double looseness) {
-    const Measure measure = steps->job.measure;
+    const Measure *measure = steps->job.measure;
     const uint32_t track = key_trajectory(key);
     const double expected = expected_score(steps, query, track);
-    if (measure_facts(measure).scale != SCALE_METRES) {
+    if (measure->traits.scale != TRAJDB_SCALE_METRES) {
         const double excess =
-            key_grade(key) / 1e6 - (measure == MEASURE_STS ? expected : 1 - as_printed(expected));
+            key_grade(key) / 1e6 - (!is_distance(measure) ? expected : 1 - as_printed(expected));
         assert_near(excess, looseness / 2, looseness / 2 + 1e-7);
         return;
     }
-    const double points =
-        steps->queries.stat.point_count[query] + steps->trial->set.tracks.items[track].point_count;
-    const double rounding_m =
-        4 * EARTH_RADIUS_M * steps->job.distance.chord_error * (measure == MEASURE_DTW ? points : 1);
+    const double links = links_in_score(measure, steps->queries.stat.point_count[query],
+                                        steps->trial->set.tracks.items[track].point_count);
+    const double rounding_m = 4 * EARTH_RADIUS_M * steps->job.distance.chord_error * links;
     assert_in_range(key_grade(key), grade_of_metres((float)expected),
                     grade_of_metres((float)(expected * (1 - looseness) - rounding_m)));
 }
@@ -153,7 +152,7 @@ void check_steps(Trial *trial, Backend *tested, Backend *baseline, double loosen
     assert_ok(packer_take(&packed->packer, trial->queries.items, trial->queries.count, limits, &test_error));
     assert_ok(packer_pack(&packed->packer, trial->queries.items, tested->pool, &steps.queries, &test_error));
     assert_ok(sketch_runs(&steps.queries, tested->pool, &test_error));
-    if (trial->params.measure == MEASURE_STS)
+    if (!is_distance(trial->params.measure))
         assert_ok(sketch_groups(&steps.queries, tested->pool, &test_error));
     Backend *both[] = {tested, baseline};
     for (size_t i = 0; i < COUNT_OF(both); i++) {

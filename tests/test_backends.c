@@ -113,7 +113,7 @@ static void journeys(Trial *trial) {
 #define WORLD .spread_m = 1e8, .cluster_m = 80
 #define TIGHT 2e-4
 #define STS(alpha, max_dist_m)                                                                               \
-    { MEASURE_STS, (alpha), (max_dist_m), 0 }
+    { &MEASURE_STS, (alpha), (max_dist_m), 0 }
 #define EPS(metres)                                                                                          \
     { .eps_m = (metres) }
 
@@ -391,9 +391,8 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < DISTANCE_RUNS; i++) {
         Case *test = &cases[COUNT_OF(CASES) + i];
         *test = DISTANCE_CASES[i % COUNT_OF(DISTANCE_CASES)];
-        test->params.measure = (Measure)(1 + i / COUNT_OF(DISTANCE_CASES));
-        (void)snprintf(names[i], sizeof names[i], "%s_%s", measure_facts(test->params.measure).name,
-                       test->name);
+        test->params.measure = MEASURES[1 + i / COUNT_OF(DISTANCE_CASES)];
+        (void)snprintf(names[i], sizeof names[i], "%s_%s", test->params.measure->traits.name, test->name);
         test->name = names[i];
     }
     struct CMUnitTest tests[COUNT_OF(cases) + 1];

@@ -17,8 +17,8 @@ static Block block_of(Trial *trial, uint32_t track, Pool *pool) {
 
 // The score that the links alone give, if they are a path over every point.
 static double score_of_path(const Explanation *found) {
-    const Measure measure = found->params.measure;
-    const bool warps = measure == MEASURE_FRECHET || measure == MEASURE_DTW;
+    const Measure *measure = found->params.measure;
+    const bool warps = !counts_matches(measure->recurrence);
     uint32_t next_a = 0;
     uint32_t next_b = 0;
     double metres = 0;
@@ -32,16 +32,16 @@ static double score_of_path(const Explanation *found) {
         const bool has_both = link->a != NO_POINT && link->b != NO_POINT;
         const double apart =
             has_both ? metres_between(point_of(found->a, link->a), point_of(found->b, link->b)) : INFINITY;
-        metres = measure == MEASURE_DTW ? metres + apart : fmax(metres, apart);
+        metres = takes_the_worst(measure->recurrence) ? fmax(metres, apart) : metres + apart;
         assert_int_equal(link->kind == LINK_MATCH, !warps && apart <= found->params.eps_m);
         matches += link->kind == LINK_MATCH;
     }
     assert_int_equal(next_a, found->a->point_count);
     assert_int_equal(next_b, found->b->point_count);
     if (warps)
-        return metres;
-    return measure == MEASURE_LCSS ? 1 - matches / MIN(next_a, next_b)
-                                   : ((double)found->links.count - matches) / MAX(next_a, next_b);
+        return metres / divisor_value(measure->divisor, MAX(next_a, next_b), MIN(next_a, next_b));
+    return measure == &MEASURE_LCSS ? 1 - matches / MIN(next_a, next_b)
+                                    : ((double)found->links.count - matches) / MAX(next_a, next_b);
 }
 
 static void check_alignment(Explanation *whole, double tolerance) {
@@ -67,7 +67,7 @@ static void check_pair(Trial *trial, uint32_t a, uint32_t b, Pool *pool) {
     const double tolerance = 1e-10 + trial_slack(trial, a, b);
     Explanation found = {
         .params = trial->params, .a = &a_block, .b = &b_block, .pool = pool, .monitor = &monitor};
-    if (trial->params.measure == MEASURE_STS || trial->params.measure == MEASURE_HAUSDORFF)
+    if (!trial->params.measure->traits.is_ordered)
         assert_ok(explain_by_best_matches(&found, &test_error));
     else
         check_alignment(&found, tolerance);
@@ -80,8 +80,8 @@ static void check_pair(Trial *trial, uint32_t a, uint32_t b, Pool *pool) {
 static void check_set(AwkwardSpec spec, double length_m) {
     Pool *pool = NULL;
     assert_ok(pool_open(0, &monitor, &pool, &test_error));
-    for (Measure measure = MEASURE_STS; measure < MEASURE_COUNT; measure++) {
-        Trial trial = {.params = {measure, 0.5, length_m, length_m}, .use_idf = true};
+    for (size_t i = 0; i < MEASURE_COUNT; i++) {
+        Trial trial = {.params = {MEASURES[i], 0.5, length_m, length_m}, .use_idf = true};
         assert_ok(awkward_tracks(&spec, &trial.set, &test_error));
         assert_ok(trial_prepare(&trial, USUAL_LIMITS, pool, &test_error));
         for (uint32_t a = 0; a < spec.track_count; a++)

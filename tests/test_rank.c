@@ -63,12 +63,12 @@ static void a_floor_lets_its_ties_through(void **state) {
         for (uint32_t part = 0; part <= whole; part++) {
             const Match floor = {0 - as_printed((double)part / whole), 7};
             assert_true(bound_key(bound_of_grade(grade_of_share(part, whole)), 6) >
-                        floor_key(MEASURE_EDR, floor));
+                        floor_key(&MEASURE_EDR, floor));
         }
     }
     for (int power = -300; power < 370; power++) {
         const double metres = pow(1.1, power);
-        const RankKey floor = floor_key(MEASURE_DTW, (Match){0 - as_printed(metres), 7});
+        const RankKey floor = floor_key(&MEASURE_DTW, (Match){0 - as_printed(metres), 7});
         assert_true(bound_key(bound_of_grade(grade_of_metres((float)metres)), 6) > floor);
         assert_true(bound_key(bound_of_grade(grade_of_metres((float)(metres * 1.001 + 2e-6))), 6) < floor);
     }

@@ -42,13 +42,14 @@ static Status faulty_bound(Backend *backend, const Job *job, Error *error) {
     return sound->bound(backend, &shortsighted, error);
 }
 
-static Measure faulty_measure;
+static const Measure *faulty_measure;
 
 static Status faulty_outcome(Backend *backend, const Job *job, const Pair *pairs, size_t count,
                              PairSums *sums, Error *error) {
     TRY(sound->refine(backend, job, pairs, count, sums, error));
     if (job->measure == faulty_measure)
-        sums[0].outcome = counts_matches(job->measure) ? sums[0].outcome + 1 : sums[0].outcome * (1 + 1e-8);
+        sums[0].outcome =
+            counts_matches(job->distance.recurrence) ? sums[0].outcome + 1 : sums[0].outcome * (1 + 1e-8);
     return TRAJDB_OK;
 }
 
@@ -110,15 +111,17 @@ static void similarity_sees_wrong_scores_and_missed_matches(void **state) {
     assert_false(passes("similarity", 16, (BackendOps){.refine = faulty_refine}));
     assert_false(passes("similarity", 16, (BackendOps){.scan = faulty_scan}));
     assert_false(passes("similarity", 16, (BackendOps){.bound = faulty_bound}));
-    for (faulty_measure = MEASURE_HAUSDORFF; faulty_measure < MEASURE_COUNT; faulty_measure++)
+    for (size_t i = 1; i < MEASURE_COUNT; i++) {
+        faulty_measure = MEASURES[i];
         assert_false(passes("similarity", 6, (BackendOps){.refine = faulty_outcome}));
+    }
 }
 
 static void a_trial_sees_wrong_ties_order_and_counts(void **state) {
     (void)state;
     double first_row[] = {0, 1.5, 1, 1};
     const Trial trial = {
-        .set.tracks.count = 4, .params = {MEASURE_STS, 1, 1000, 0}, .scores.items = first_row};
+        .set.tracks.count = 4, .params = {&MEASURE_STS, 1, 1000, 0}, .scores.items = first_row};
     const Match best = {1.5, 1};
     assert_near(trial_deviation(&trial, 0, 2, (Match[]){best, {1, 2}}, 2), 0, 0);
     assert_true(isinf(trial_deviation(&trial, 0, 2, (Match[]){best, {1, 3}}, 2)));

@@ -35,7 +35,7 @@ static Status add_shared_words(Compare *compare, Link link, Error *error) {
     const Block *a = &compare->pair.blocks[0];
     const Block *b = &compare->pair.blocks[1];
     const bool may_share =
-        compare->explanation.params.measure == MEASURE_STS && a->term_count > 0 && b->term_count > 0;
+        !is_distance(compare->explanation.params.measure) && a->term_count > 0 && b->term_count > 0;
     TermRange of_a = may_share ? terms_at(a, a->slot_place[link.a]) : (TermRange){0};
     TermRange of_b = may_share ? terms_at(b, b->slot_place[link.b]) : (TermRange){0};
     for (size_t shared = 0; of_a.first < of_a.end && of_b.first < of_b.end;) {
@@ -57,7 +57,7 @@ static Status add_link(Compare *compare, Link link, Error *error) {
     const double metres = has_both ? metres_between(point_of(&compare->pair.blocks[0], link.a),
                                                     point_of(&compare->pair.blocks[1], link.b))
                                    : NAN;
-    const bool is_sts = compare->explanation.params.measure == MEASURE_STS;
+    const bool is_sts = !is_distance(compare->explanation.params.measure);
     TRY(ARRAY_PUSH(compare->kind, KIND_NAMES[link.kind], error));
     TRY(add_point(&compare->a, compare->set, compare->pair.call.work.tracks.items[0], link.a, error));
     TRY(add_point(&compare->b, compare->set, compare->pair.call.work.tracks.items[1], link.b, error));
@@ -85,7 +85,7 @@ static int64_t longest_link(const F64s *distance_m) {
 static trajdb_comparison comparison_of(Compare *compare) {
     const Explanation *explanation = &compare->explanation;
     const Params params = explanation->params;
-    const bool is_sts = params.measure == MEASURE_STS;
+    const bool is_sts = !is_distance(params.measure);
     const double score = as_printed(explanation->score);
     const double textual = is_sts ? fmin(as_printed(textual_share(explanation)), score) : NAN;
     return (trajdb_comparison){
@@ -93,14 +93,15 @@ static trajdb_comparison comparison_of(Compare *compare) {
         .b = strings_at(&compare->set->ids, compare->pair.call.work.tracks.items[1]).bytes,
         .a_points = compare->pair.blocks[0].point_count,
         .b_points = compare->pair.blocks[1].point_count,
-        .measure = measure_facts(params.measure).name,
+        .measure = params.measure->traits.name,
         .score = score,
         .spatial = is_sts ? as_printed(score - textual) : NAN,
         .textual = textual,
         .alpha = is_sts ? params.alpha : NAN,
         .max_dist_m = is_sts ? params.max_dist_m : NAN,
-        .eps_m = counts_matches(params.measure) ? params.eps_m : NAN,
-        .deciding_link = takes_the_worst(params.measure) ? longest_link(&compare->distance_m) : -1,
+        .eps_m = measure_uses(params.measure, "eps") ? params.eps_m : NAN,
+        .deciding_link =
+            !is_sts && takes_the_worst(params.measure->recurrence) ? longest_link(&compare->distance_m) : -1,
         .link_count = explanation->links.count,
         .kind = compare->kind.items,
         .a_index = compare->a.index.items,
@@ -120,15 +121,14 @@ static Status explain(Compare *compare, Error *error) {
     for (size_t side = 0; call->options.with_points && side < 2; side++)
         TRY(views_add(&compare->views, compare->set, compare->pair.call.work.tracks.items[side], error));
     Explanation *explanation = &compare->explanation;
-    const Measure measure = call->work.params.measure;
+    const Measure *measure = call->work.params.measure;
     *explanation = (Explanation){.params = call->work.params,
                                  .a = &compare->pair.blocks[0],
                                  .b = &compare->pair.blocks[1],
                                  .pool = call->pool,
                                  .monitor = &call->db->monitor};
-    TRY(measure == MEASURE_STS || measure == MEASURE_HAUSDORFF
-            ? explain_by_best_matches(explanation, error)
-            : explain_by_alignment(explanation, USUAL_CHECKPOINTING, error));
+    TRY(!measure->traits.is_ordered ? explain_by_best_matches(explanation, error)
+                                    : explain_by_alignment(explanation, USUAL_CHECKPOINTING, error));
     for (size_t i = 0; i < explanation->links.count; i++)
         TRY(add_link(compare, explanation->links.items[i], error));
     for (size_t i = 0; i < explanation->links.count; i++)

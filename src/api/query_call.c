@@ -13,7 +13,7 @@ static Status check_length(double metres, const char *name, Error *error) {
     return TRAJDB_OK;
 }
 
-static Status check_options(const trajdb_query_options *options, Measure measure, QueryKind kind,
+static Status check_options(const trajdb_query_options *options, const Measure *measure, QueryKind kind,
                             Error *error) {
     if (options->threshold != TRAJDB_AUTO)
         TRY(check_threshold(measure, options->threshold, error));
@@ -34,15 +34,15 @@ static Status check_options(const trajdb_query_options *options, Measure measure
     return check_device(options->device, error);
 }
 
-static Params choose_params(const QueryCall *call, Measure measure) {
+static Params choose_params(const QueryCall *call, const Measure *measure) {
     const trajdb_query_options *options = &call->options;
     const Params defaults = call->db->engine.defaults;
-    const char *name = measure_facts(measure).name;
+    const char *name = measure->traits.name;
     if (is_distance(measure) &&
         (options->alpha != TRAJDB_AUTO || options->max_dist_m != TRAJDB_AUTO || options->no_idf))
         monitor_note(&call->db->monitor, "--alpha, --max-dist and --no-idf are for sts; %s ignores them",
                      name);
-    if (!counts_matches(measure) && options->eps_m != TRAJDB_AUTO)
+    if (!measure_uses(measure, "eps") && options->eps_m != TRAJDB_AUTO)
         monitor_note(&call->db->monitor, "--eps is for lcss and edr; %s ignores it", name);
     if (!is_distance(measure) && options->max_dist_m == TRAJDB_AUTO && options->alpha != 0)
         warn_of_shaky_max_dist(&call->db->engine.set, defaults.max_dist_m, &call->db->monitor);
@@ -82,11 +82,11 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
     *call = (QueryCall){.db = db, .options = TRAJDB_QUERY_OPTIONS_INIT, .start_ms = clock_ms()};
     const trajdb_query_options *chosen = &call->options;
     TRY(sized_read(&call->options, sizeof call->options, options, error));
-    Measure measure = MEASURE_STS;
+    const Measure *measure = NULL;
     TRY(measure_named(chosen->measure, &measure, error));
     TRY(check_options(chosen, measure, kind, error));
     TRY(read_filter(chosen->filter, &call->filter, error));
-    TRY(choose_method(call, kind == QUERY_TOPK && measure == MEASURE_STS, error));
+    TRY(choose_method(call, kind == QUERY_TOPK && !is_distance(measure), error));
     TRY(pool_open(chosen->threads, &db->monitor, &call->pool, error));
     TRY(engine_refresh(&db->engine, db->store, query_extra_columns(call), call->pool, error));
     call->work.params = choose_params(call, measure);
@@ -116,7 +116,7 @@ Status query_run(QueryCall *call, Status (*run)(void *context, Error *error), vo
 
 void query_advise(const QueryCall *call) {
     const Params params = call->work.params;
-    if (call->gave_the_worst_score && counts_matches(params.measure))
+    if (call->gave_the_worst_score && measure_uses(params.measure, "eps"))
         monitor_note(&call->db->monitor,
                      "some scores are 1; an --eps larger than %.10g m may tell them apart", params.eps_m);
     else if (call->gave_the_worst_score)
@@ -136,7 +136,7 @@ void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pa
                                              clock_ms() - call->start_ms - call->load_ms - call->callback_ms,
                                          .point_pairs = point_pairs,
                                          .point_pairs_scored = point_pairs_scored,
-                                         .measure = measure_facts(call->work.params.measure).name,
+                                         .measure = call->work.params.measure->traits.name,
                                          .alpha = call->work.params.alpha,
                                          .max_dist_m = call->work.params.max_dist_m,
                                          .eps_m = call->work.params.eps_m,

@@ -41,7 +41,7 @@ static inline bool query_repeats_result(QueryCall *call) {
 
 // For each score that is delivered, as printed.
 static inline void query_saw_score(QueryCall *call, double score) {
-    const Measure measure = call->work.params.measure;
+    const Measure *measure = call->work.params.measure;
     call->gave_the_worst_score |= merit_of(measure, score) == worst_merit(measure);
 }
 

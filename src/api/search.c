@@ -87,7 +87,7 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
     QueryCall *call = &search->call;
     Engine *engine = &call->db->engine;
     const trajdb_query_options *options = &call->options;
-    const Measure measure = call->work.params.measure;
+    const Measure *measure = call->work.params.measure;
     Pairing pairing = {search->query_set, &search->queries, &engine->set, &call->work.tracks, partners};
     search->front_queries = pairing_keep_shard(&pairing, options->shard, options->shard_count);
     const PairingTotals totals = pairing_totals(&pairing);

@@ -46,12 +46,12 @@ trajdb_status trajdb_parse_length(const char *text, double *metres, trajdb_error
 trajdb_status trajdb_parse_threshold(const char *text, const char *measure, double *threshold,
                                      trajdb_error *error) {
     const Text written = text_trim(text_of(text));
-    Measure named = MEASURE_STS;
+    const Measure *named = NULL;
     TRY(measure_named(measure, &named, error));
     if (!read_quantity(written, &(Unit){"", 1}, 1, threshold)) {
-        if (measure_facts(named).scale != SCALE_METRES)
+        if (named->traits.scale != TRAJDB_SCALE_METRES)
             return FAIL(error, TRAJDB_BAD_ARGUMENT, "the threshold of %s is a plain number, not '%s'%s",
-                        measure_facts(named).name, excerpt(written).string,
+                        named->traits.name, excerpt(written).string,
                         measure ? "" : "; for a length, choose a --measure");
         TRY(read_length(written, threshold, error));
         *threshold = *threshold > 0 ? as_printed(*threshold)

@@ -54,7 +54,7 @@ static void summarise(const trajdb_comparison *found, Summary *summary) {
         add_number(summary, "deciding_a_index", index_cell(found->a_index[found->deciding_link]));
         add_number(summary, "deciding_b_index", index_cell(found->b_index[found->deciding_link]));
     }
-    if (isnan(found->eps_m))
+    if (!trajdb_measure_uses(trajdb_measure_named(found->measure), "eps"))
         return;
     uint64_t matches = 0;
     for (size_t i = 0; i < found->link_count; i++)
@@ -63,7 +63,8 @@ static void summarise(const trajdb_comparison *found, Summary *summary) {
 }
 
 static size_t link_field_count(const trajdb_comparison *found) {
-    return COUNT_OF(FIELDS) - (isnan(found->alpha) ? 2 : 0);
+    return COUNT_OF(FIELDS) -
+           (trajdb_measure_named(found->measure)->scale == TRAJDB_SCALE_SIMILARITY ? 0 : 2);
 }
 
 static int write_link(Output *output, const trajdb_comparison *found, size_t i) {

@@ -50,7 +50,7 @@ static trajdb_status report(trajdb *db, const Request *request, Output *output, 
     trajdb_query_stats stats = {.size = sizeof stats};
     trajdb_query_options options = request->query;
     options.with_points = output_is_map(output);
-    Drawing drawing = {output, options.measure ? options.measure : "sts"};
+    Drawing drawing = {output, options.measure ? options.measure : trajdb_measure_at(0)->name};
     const trajdb_status status =
         options.with_points ? trajdb_topk(db, &queries, &options, draw_matches, &drawing, &stats, error)
                             : trajdb_topk(db, &queries, &options, write_matches, output, &stats, error);

@@ -49,6 +49,14 @@ static void write_points(const Output *output, const trajdb_trajectory *shape) {
     }
 }
 
+// Tells the page the unit of a feature's score, if the feature names a measure.
+static void write_unit(const Output *output, Record properties) {
+    for (size_t i = 0; i < properties.count; i++)
+        if (strcmp(properties.fields[i].name, "measure") == 0 &&
+            trajdb_measure_named(properties.cells[i])->scale == TRAJDB_SCALE_METRES)
+            fputs(", \"unit\": \"m\"", output->file);
+}
+
 static void write_start(const Output *output) {
     if (output->row_count == 0)
         fputs((const char *)MAP_PAGE_START, output->file);
@@ -58,6 +66,7 @@ static void write_feature(Output *output, Record properties, const trajdb_trajec
     write_start(output);
     fputs(output->row_count > 0 ? ",\n" : "", output->file);
     write_json_members(output, properties);
+    write_unit(output, properties);
     // The page finds a link's ends by their indexes.
     if (shape->id && !(strcmp(properties.cells[0], "match") == 0 && is_drawn_already(output, shape->id)))
         write_points(output, shape);

@@ -35,47 +35,43 @@ static RealPoint real_point(const Block *block, uint32_t point) {
     return (RealPoint){unit.x, unit.y, unit.z};
 }
 
-static inline Step best_step(Measure measure, double cost, double diagonal, double above, double left) {
-    const double own = counts_matches(measure) ? cost : 0; // which otherwise is the same from every side
-    const double least = next_cell(measure, own, diagonal, above, left);
-    if (next_cell(measure, own, diagonal, INFINITY, INFINITY) == least)
+static inline Step best_step(Recurrence recurrence, double cost, double diagonal, double above, double left) {
+    const double own = counts_matches(recurrence) ? cost : 0; // which otherwise is the same from every side
+    const double least = next_cell(recurrence, own, diagonal, above, left);
+    if (next_cell(recurrence, own, diagonal, INFINITY, INFINITY) == least)
         return FROM_DIAGONAL;
-    return next_cell(measure, own, INFINITY, above, INFINITY) == least ? FROM_ABOVE : FROM_LEFT;
+    return next_cell(recurrence, own, INFINITY, above, INFINITY) == least ? FROM_ABOVE : FROM_LEFT;
 }
 
 // Moves `cells` on from row `done` to the next. `steps` may be NULL.
-static inline __attribute__((always_inline)) void fill_row(const Tracing *tracing, Measure measure,
+static inline __attribute__((always_inline)) void fill_row(const Tracing *tracing, Recurrence recurrence,
                                                            uint32_t done, uint8_t *steps) {
     const DistanceModel model = tracing->model;
     const RealPoint point = real_point(tracing->rows, done);
     const RealPoint *others = tracing->column_points;
     double *cells = tracing->cells;
     double diagonal = cells[0];
-    double left = cells[0] = left_border(measure, done + 1);
+    double left = cells[0] = left_border(recurrence, done + 1);
     for (size_t j = 0, end = tracing->column; j < end; j++) {
-        const double cost = point_cost(&model, measure, point, others[j]);
+        const double cost = point_cost(&model, recurrence, point, others[j]);
         const double above = cells[j + 1];
         if (steps)
-            steps[j] = (uint8_t)best_step(measure, cost, diagonal, above, left);
+            steps[j] = (uint8_t)best_step(recurrence, cost, diagonal, above, left);
         // Where the two play the same part, `left` takes the place that is used last.
         left = cells[j + 1] =
-            measure == MEASURE_LCSS
-                ? next_cell(measure, cost, diagonal, above, left)
-                : next_cell(measure, cost, diagonal, left, above); // NOLINT(*-suspicious-call-argument)
+            recurrence == RECURRENCE_UNMATCHED_ROWS
+                ? next_cell(recurrence, cost, diagonal, above, left)
+                : next_cell(recurrence, cost, diagonal, left, above); // NOLINT(*-suspicious-call-argument)
         diagonal = above;
     }
 }
 
 static Status advance(Tracing *tracing, uint32_t done, uint8_t *steps, Error *error) {
-#define FILL_ROW(measure)                                                                                    \
-    case measure:                                                                                            \
-        fill_row(tracing, measure, done, steps);                                                             \
+#define FILL_ROW(recurrence)                                                                                 \
+    case recurrence:                                                                                         \
+        fill_row(tracing, recurrence, done, steps);                                                          \
         break;
-    switch (tracing->model.measure) {
-        EACH_DISTANCE(FILL_ROW)
-    default:
-        break;
-    }
+    switch (tracing->model.recurrence) { EACH_RECURRENCE(FILL_ROW) }
     if ((tracing->unreported_cells += tracing->column) < CELLS_PER_REPORT)
         return TRAJDB_OK;
     tracing->unreported_cells = 0;
@@ -94,7 +90,7 @@ static void restore_row(Tracing *tracing, size_t level, uint64_t row) {
     const double *saved =
         level < tracing->level_count ? checkpoint(tracing, &tracing->levels[level], row) : NULL;
     for (uint32_t j = 0; j <= tracing->column; j++)
-        tracing->cells[j] = saved ? saved[j] : top_border(tracing->model.measure, j);
+        tracing->cells[j] = saved ? saved[j] : top_border(tracing->model.recurrence, j);
 }
 
 // Sees that the level has the last of its rows that lies above the path's.
@@ -118,7 +114,7 @@ static Status refill_level(Tracing *tracing, size_t number, Error *error) {
 
 // Links the cell in hand, and leaves it by `step`.
 static Status step_back(Tracing *tracing, Step step, Error *error) {
-    const bool warps = !counts_matches(tracing->model.measure);
+    const bool warps = !counts_matches(tracing->model.recurrence);
     const uint32_t row = warps || step != FROM_LEFT ? tracing->row - 1 : NO_POINT;
     const uint32_t column = warps || step != FROM_ABOVE ? tracing->column - 1 : NO_POINT;
     const bool a_is_rows = tracing->rows == tracing->explanation->a;
@@ -126,7 +122,7 @@ static Status step_back(Tracing *tracing, Step step, Error *error) {
     if (link.a == NO_POINT || link.b == NO_POINT) {
         link.kind = link.b == NO_POINT ? LINK_A_ONLY : LINK_B_ONLY;
     } else if (!warps) {
-        const double cost = point_cost(&tracing->model, tracing->model.measure,
+        const double cost = point_cost(&tracing->model, tracing->model.recurrence,
                                        real_point(tracing->rows, row), tracing->column_points[column]);
         link.kind = cost == 0 ? LINK_MATCH : LINK_MISMATCH;
     }
@@ -144,8 +140,9 @@ static Status trace_band(Tracing *tracing, Error *error) {
     for (uint32_t row = top; row < tracing->row; row++)
         TRY(advance(tracing, row, tracing->steps + (row - top) * tracing->width, error));
     if (tracing->row == tracing->rows->point_count)
-        tracing->explanation->score = distance_score(tracing->model.measure, tracing->cells[tracing->column],
-                                                     tracing->row, tracing->column);
+        tracing->explanation->score =
+            distance_score(tracing->explanation->params.measure, tracing->cells[tracing->column],
+                           tracing->row, tracing->column);
     while (tracing->row > top && tracing->column > 0)
         TRY(step_back(
             tracing, tracing->steps[(tracing->row - 1 - top) * tracing->width + tracing->column - 1], error));

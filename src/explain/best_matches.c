@@ -23,7 +23,7 @@ typedef struct Matching {
 static BestMatch match_by_place(const Matching *matching, RealPoint here, uint32_t point) {
     const Vector3 there = point_of(matching->other, point);
     return (BestMatch){
-        point, point_cost(NULL, MEASURE_HAUSDORFF, here, (RealPoint){there.x, there.y, there.z}), 0, 0};
+        point, point_cost(NULL, RECURRENCE_NEAREST, here, (RealPoint){there.x, there.y, there.z}), 0, 0};
 }
 
 static bool is_better(BestMatch a, BestMatch b) {
@@ -111,9 +111,10 @@ static Status add_side(Explanation *explanation, Matching *matching, LinkKind ki
         sum += exact_fixed(best.similarity, exact_unit(points));
         farthest = MAX(farthest, best.remoteness);
     }
-    explanation->score = explanation->params.measure == MEASURE_STS
+    explanation->score = !is_distance(explanation->params.measure)
                              ? explanation->score + sts_half(sum, points)
-                             : fmax(explanation->score, distance_score(MEASURE_HAUSDORFF, farthest, 1, 1));
+                             : fmax(explanation->score, distance_score(explanation->params.measure, farthest,
+                                                                       points, matching->other->point_count));
     return TRAJDB_OK;
 }
 
@@ -127,7 +128,7 @@ static Status add_both_sides(Explanation *explanation, Matching *matching, Error
 
 Status explain_by_best_matches(Explanation *explanation, Error *error) {
     Matching matching = {0};
-    if (explanation->params.measure == MEASURE_STS)
+    if (!is_distance(explanation->params.measure))
         matching.model = sts_model(explanation->params, explanation->a, explanation->b);
     const Status status = add_both_sides(explanation, &matching, error);
     free(matching.best);

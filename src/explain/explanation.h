@@ -37,7 +37,8 @@ typedef struct Explanation {
 
 } Explanation;
 
-// For sts and hausdorff: each point's best match. Of equally similar ones it is the nearest, then the first.
+// Explains a measure that is not ordered, by linking each point to its best match. Of equally similar points
+// the best is the nearest, and then the first.
 Status explain_by_best_matches(Explanation *explanation, Error *error);
 
 // A path is traced through a band of rows at a time. Each band is filled again from a checkpointed row, and
@@ -49,8 +50,8 @@ typedef struct Checkpointing {
 // 1.5 kB for each point of the shorter trajectory, up to 65,536 in the longer.
 #define USUAL_CHECKPOINTING ((Checkpointing){1024, 64})
 
-// For the other measures. From the end backwards, a tie goes to the diagonal, and then to a step in the
-// longer.
+// Explains an ordered measure, by its path through the cell table. From the end backwards, a tie goes to the
+// diagonal, and then to a step in the longer trajectory.
 Status explain_by_alignment(Explanation *explanation, Checkpointing checkpointing, Error *error);
 
 static inline Vector3 point_of(const Block *block, uint32_t point) {

@@ -144,9 +144,9 @@ function togglePin(track) {
 
 // ---- The list ----
 
-function scoreText({ measure, score }) {
-  if (!["hausdorff", "frechet", "dtw"].includes(measure)) return score.toFixed(6);
-  return `${score.toLocaleString("en", { maximumFractionDigits: score < 100 ? 2 : 0 })} m`;
+function scoreText({ unit, score }) {
+  if (!unit) return score.toFixed(6);
+  return `${score.toLocaleString("en", { maximumFractionDigits: score < 100 ? 2 : 0 })} ${unit}`;
 }
 
 function listMore() {

@@ -120,24 +120,40 @@ static Status test_pi(const SelftestRun *run, trajdb_selftest_result *result, Er
 
 // ---- similarity ----
 
-// Between them they take every measure, every scan of sts and both ways of refining.
-static const struct {
+typedef struct Scene {
     AwkwardSpec spec;
     Params params;
-} SCENES[] = {
+} Scene;
+
+// Between them, these take every scan of sts and both ways of refining it.
+static const Scene STS_SCENES[] = {
     {{.lat = 48.2, .lon = 16.4, .spread_m = 3e3, .cluster_m = 500, .place_count = 300, .words = WORDS_SOME},
-     {MEASURE_STS, 0.5, 2e3, 0}},
+     {&MEASURE_STS, 0.5, 2e3, 0}},
     {{.lat = -16.8, .lon = 180, .spread_m = 2e3, .cluster_m = 900, .words = WORDS_WEIGHTED},
-     {MEASURE_STS, 0.3, 1e3, 0}},
-    {{.lat = 90, .spread_m = 4e5, .cluster_m = 9e5, .words = WORDS_NONE}, {MEASURE_STS, 1, 2e6, 0}},
-    {{.spread_m = 1e8, .cluster_m = 100, .place_count = 200, .words = WORDS_NONE}, {MEASURE_STS, 1, 50, 0}},
-    {{.spread_m = 1e8, .cluster_m = 3e6}, {.measure = MEASURE_HAUSDORFF}},
-    {{.lat = -16.8, .lon = 180, .spread_m = 2e3, .cluster_m = 900}, {.measure = MEASURE_FRECHET}},
-    {{.lat = 90, .spread_m = 4e5, .cluster_m = 2e5}, {.measure = MEASURE_DTW}},
-    {{.lat = 48.2, .lon = 16.4, .spread_m = 3e3, .cluster_m = 500, .place_count = 300},
-     {.measure = MEASURE_LCSS, .eps_m = 300}},
-    {{.spread_m = 1e8, .cluster_m = 100}, {.measure = MEASURE_EDR, .eps_m = 100}},
+     {&MEASURE_STS, 0.3, 1e3, 0}},
+    {{.lat = 90, .spread_m = 4e5, .cluster_m = 9e5, .words = WORDS_NONE}, {&MEASURE_STS, 1, 2e6, 0}},
+    {{.spread_m = 1e8, .cluster_m = 100, .place_count = 200, .words = WORDS_NONE}, {&MEASURE_STS, 1, 50, 0}},
 };
+
+// Each of the other measures takes the next of these, and after the last they start again.
+static const Scene DISTANCE_SCENES[] = {
+    {{.spread_m = 1e8, .cluster_m = 3e6}, {.eps_m = 2e6}},
+    {{.lat = -16.8, .lon = 180, .spread_m = 2e3, .cluster_m = 900}, {.eps_m = 500}},
+    {{.lat = 90, .spread_m = 4e5, .cluster_m = 2e5}, {.eps_m = 1e5}},
+    {{.lat = 48.2, .lon = 16.4, .spread_m = 3e3, .cluster_m = 500, .place_count = 300}, {.eps_m = 300}},
+    {{.spread_m = 1e8, .cluster_m = 100}, {.eps_m = 100}},
+};
+
+enum { SCENE_COUNT = COUNT_OF(STS_SCENES) + MEASURE_COUNT - 1 };
+
+static Scene scene_at(size_t index) {
+    if (index < COUNT_OF(STS_SCENES))
+        return STS_SCENES[index];
+    index -= COUNT_OF(STS_SCENES);
+    Scene scene = DISTANCE_SCENES[index % COUNT_OF(DISTANCE_SCENES)];
+    scene.params.measure = MEASURES[1 + index];
+    return scene;
+}
 
 // Runs each kernel that the back end has, and then a pruned search, twice: the second, when its kernels are
 // loaded, is timed.
@@ -171,13 +187,14 @@ static Status play_scene(const SelftestRun *run, AwkwardSpec spec, Trial *trial,
 
 static Status test_similarity(const SelftestRun *run, trajdb_selftest_result *result, Error *error) {
     double yardstick_ms = 0;
-    for (size_t i = 0; i < COUNT_OF(SCENES); i++) {
-        Trial trial = {.params = SCENES[i].params, .use_idf = true};
-        const Status status = play_scene(run, SCENES[i].spec, &trial, result, &yardstick_ms, error);
+    for (size_t i = 0; i < SCENE_COUNT; i++) {
+        const Scene scene = scene_at(i);
+        Trial trial = {.params = scene.params, .use_idf = true};
+        const Status status = play_scene(run, scene.spec, &trial, result, &yardstick_ms, error);
         trial_free(&trial);
         TRY(status);
     }
-    result->tolerance = trial_tolerance(SCENES[0].params); // the same for all
+    result->tolerance = trial_tolerance(STS_SCENES[0].params); // the same for all
     result->speedup = yardstick_ms / result->time_ms;
     return TRAJDB_OK;
 }

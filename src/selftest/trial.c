@@ -59,19 +59,24 @@ static bool is_listed(const Match *matches, size_t count, uint32_t track) {
     return false;
 }
 
+double links_in_score(const Measure *measure, uint32_t points, uint32_t other_points) {
+    const double links = takes_the_worst(measure->recurrence) ? 1 : points + other_points;
+    return links / divisor_value(measure->divisor, MAX(points, other_points), MIN(points, other_points));
+}
+
 double trial_slack(const Trial *trial, size_t a, size_t b) {
-    const Measure measure = trial->params.measure;
-    if (measure_facts(measure).scale != SCALE_METRES)
+    const Measure *measure = trial->params.measure;
+    if (measure->traits.scale != TRAJDB_SCALE_METRES)
         return 0;
     const Track *tracks = trial->set.tracks.items;
-    const double distances = measure == MEASURE_DTW ? tracks[a].point_count + tracks[b].point_count : 1;
-    return 4e-9 * distances + 1e-12 * trial->scores.items[a * trial->set.tracks.count + b];
+    return 4e-9 * links_in_score(measure, tracks[a].point_count, tracks[b].point_count) +
+           1e-12 * trial->scores.items[a * trial->set.tracks.count + b];
 }
 
 double trial_deviation(const Trial *trial, size_t query, uint64_t k, const Match *matches, size_t count) {
     const size_t tracks = trial->set.tracks.count;
     const double *expected = trial->scores.items + query * tracks;
-    const Measure measure = trial->params.measure;
+    const Measure *measure = trial->params.measure;
     if (count != MIN(k, tracks - 1))
         return INFINITY;
     double deviation = 0;

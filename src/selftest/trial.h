@@ -24,6 +24,10 @@ typedef struct Trial {
 // Computes the reference scores and packs the set.
 Status trial_prepare(Trial *trial, BlockLimits limits, Pool *pool, Error *error);
 
+// If every link between two points were a metre too long, a score in metres would be at most so many too
+// large.
+double links_in_score(const Measure *measure, uint32_t points, uint32_t other_points);
+
 // For a score in metres, what those nanometres and the rounding of a sum can add up to. Otherwise 0.
 double trial_slack(const Trial *trial, size_t a, size_t b);
 

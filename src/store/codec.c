@@ -4,7 +4,7 @@
 #include <string.h>
 
 // A page of numbers starts with a scale: the decimals of its reals, or the zeros dropped from its times.
-enum { MAX_SCALE = 9, SCALE_RAW_BITS = 255 };
+enum { MAX_SCALE = 9, TRAJDB_SCALE_RAW_BITS = 255 };
 
 static const int64_t POWER_OF_TEN[MAX_SCALE + 1] = {1,      10,      100,      1000,      10000,
                                                     100000, 1000000, 10000000, 100000000, 1000000000};
@@ -28,7 +28,7 @@ static uint64_t bits_of(double value) {
 }
 
 static double real_of(uint64_t integer, unsigned scale) {
-    if (scale != SCALE_RAW_BITS)
+    if (scale != TRAJDB_SCALE_RAW_BITS)
         return (double)(int64_t)integer / (double)POWER_OF_TEN[scale];
     double value = 0;
     memcpy(&value, &integer, sizeof value);
@@ -36,7 +36,8 @@ static double real_of(uint64_t integer, unsigned scale) {
 }
 
 static uint64_t integer_of(double value, unsigned scale) {
-    return scale == SCALE_RAW_BITS ? bits_of(value) : (uint64_t)llrint(value * (double)POWER_OF_TEN[scale]);
+    return scale == TRAJDB_SCALE_RAW_BITS ? bits_of(value)
+                                          : (uint64_t)llrint(value * (double)POWER_OF_TEN[scale]);
 }
 
 // The fewest decimals from which every value comes back bit for bit. Below a million, all the integers are
@@ -45,10 +46,10 @@ static unsigned real_scale(const double *values, size_t count) {
     unsigned scale = 0;
     for (size_t i = 0; i < count; i++) {
         if (!(fabs(values[i]) < 1e6))
-            return SCALE_RAW_BITS;
+            return TRAJDB_SCALE_RAW_BITS;
         while (bits_of(real_of(integer_of(values[i], scale), scale)) != bits_of(values[i]))
             if (++scale > MAX_SCALE)
-                return SCALE_RAW_BITS;
+                return TRAJDB_SCALE_RAW_BITS;
     }
     return scale;
 }
@@ -115,7 +116,7 @@ bool page_decode(ValueType type, const uint8_t *encoded, size_t length, void *va
     } else if (type == VALUE_TIME && scale <= MAX_SCALE) {
         for (size_t i = 0; i < count; i++)
             ((int64_t *)values)[i] = (int64_t)(get_next(&reader, &previous) * (uint64_t)POWER_OF_TEN[scale]);
-    } else if (type == VALUE_REAL && (scale <= MAX_SCALE || scale == SCALE_RAW_BITS)) {
+    } else if (type == VALUE_REAL && (scale <= MAX_SCALE || scale == TRAJDB_SCALE_RAW_BITS)) {
         for (size_t i = 0; i < count; i++)
             ((double *)values)[i] = real_of(get_next(&reader, &previous), scale);
     } else {

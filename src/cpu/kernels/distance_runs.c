@@ -12,17 +12,17 @@ SPECIALISED SideLimit limit_of(const SpaceScan *space, const DistanceModel *mode
         for (size_t run = start; run < MIN(start + FLOATS, own->count); run++) {
             const float more =
                 run_contribution(model, least[run - start], own->at.radius[run], points_in_run(own, run));
-            limit.contributions = add_contribution(model->measure, limit.contributions, more);
+            limit.contributions = add_contribution(model->recurrence, limit.contributions, more);
         }
     }
     return limit;
 }
 
-SPECIALISED void bound_member(const SpaceScan *space, Measure measure, size_t item, unsigned worker) {
+SPECIALISED void bound_member(const SpaceScan *space, Recurrence recurrence, size_t item, unsigned worker) {
     const Scan *scan = &space->scan;
     const uint32_t member = (uint32_t)(item / space->query_parts);
     DistanceModel model = scan->job->distance;
-    model.measure = measure;
+    model.recurrence = recurrence;
     const Side stored = member_side(space, member, worker);
     const Ends stored_ends = ends_of(space->member_points, member);
     for (size_t query = item % space->query_parts; query < scan->queries->stat.count;
@@ -40,15 +40,11 @@ SPECIALISED void bound_member(const SpaceScan *space, Measure measure, size_t it
 
 void VARIANT(bound_distances)(void *context, size_t first, size_t end, unsigned worker) {
     const SpaceScan *space = context;
-#define BOUND_MEMBER(measure)                                                                                \
-    case measure:                                                                                            \
-        bound_member(space, measure, item, worker);                                                          \
+#define BOUND_MEMBER(recurrence)                                                                             \
+    case recurrence:                                                                                         \
+        bound_member(space, recurrence, item, worker);                                                       \
         break;
     for (size_t item = first; item < end; item++) {
-        switch (space->scan.job->measure) {
-            EACH_DISTANCE(BOUND_MEMBER)
-        default:
-            break;
-        }
+        switch (space->scan.job->distance.recurrence) { EACH_RECURRENCE(BOUND_MEMBER) }
     }
 }

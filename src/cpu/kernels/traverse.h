@@ -41,7 +41,7 @@ static inline void put_point(Line line, size_t point, Vector3 origin, Scalar *x,
 }
 
 // A lane that has not reached the first column meets points that match nothing, and so keeps its border.
-SPECIALISED Columns lay_out_columns(Measure measure, Line line, Vector3 origin, Scalar *scratch) {
+SPECIALISED Columns lay_out_columns(Recurrence recurrence, Line line, Vector3 origin, Scalar *scratch) {
     const size_t length = line.count + 2 * (size_t)WIDTH;
     scratch += WIDTH;
     const Columns columns = {scratch, scratch + length, scratch + 2 * length, scratch + 3 * length,
@@ -50,14 +50,14 @@ SPECIALISED Columns lay_out_columns(Measure measure, Line line, Vector3 origin, 
         columns.x[j] = columns.y[j] = columns.z[j] = FAR_OFF;
         if (j >= 0 && j < line.count)
             put_point(line, (size_t)j, origin, &columns.x[j], &columns.y[j], &columns.z[j]);
-        columns.cells[j] = (Scalar)top_border(measure, (uint32_t)MAX(j, 0) + 1);
+        columns.cells[j] = (Scalar)top_border(recurrence, (uint32_t)MAX(j, 0) + 1);
     }
     return columns;
 }
 
 // Moves `columns.cells` down by a strip. Returns the cell of its last real row and the last column, if that
 // row is the table's last; for Hausdorff, the largest of its rows' least costs.
-SPECIALISED Scalar fill_strip(const DistanceModel *model, Measure measure, Line rows, uint32_t first,
+SPECIALISED Scalar fill_strip(const DistanceModel *model, Recurrence recurrence, Line rows, uint32_t first,
                               Vector3 origin, Columns columns) {
     Scalar x[LANE_ROWS][WIDTH];
     Scalar y[LANE_ROWS][WIDTH];
@@ -68,7 +68,7 @@ SPECIALISED Scalar fill_strip(const DistanceModel *model, Measure measure, Line 
         for (uint32_t r = 0; r < LANE_ROWS; r++)
             put_point(rows, MIN(top + r, rows.count - 1), origin, &x[r][lane], &y[r][lane], &z[r][lane]);
         for (uint32_t r = 0; r <= LANE_ROWS; r++)
-            cells[r][lane] = (Scalar)left_border(measure, top + r);
+            cells[r][lane] = (Scalar)left_border(recurrence, top + r);
     }
     Real left[LANE_ROWS];
     UNROLLED
@@ -78,7 +78,7 @@ SPECIALISED Scalar fill_strip(const DistanceModel *model, Measure measure, Line 
     Real bottom = left[LANE_ROWS - 1];
 
     const uint32_t last =
-        measure == MEASURE_HAUSDORFF ? STRIP_ROWS - 1 : MIN(rows.count - first, STRIP_ROWS) - 1;
+        recurrence == RECURRENCE_NEAREST ? STRIP_ROWS - 1 : MIN(rows.count - first, STRIP_ROWS) - 1;
     for (ptrdiff_t step = 0; step < (ptrdiff_t)columns.count + last / LANE_ROWS; step++) {
         const ptrdiff_t j = step - (WIDTH - 1);
         const RealPoint column = {*(Real *)(columns.x + j), *(Real *)(columns.y + j),
@@ -88,7 +88,7 @@ SPECIALISED Scalar fill_strip(const DistanceModel *model, Measure measure, Line 
         UNROLLED
         for (size_t r = 0; r < LANE_ROWS; r++) {
             const RealPoint row = {*(Real *)x[r], *(Real *)y[r], *(Real *)z[r]};
-            fill_cell(measure, point_cost(model, measure, row, column), &diagonal, &bottom, &left[r]);
+            fill_cell(recurrence, point_cost(model, recurrence, row, column), &diagonal, &bottom, &left[r]);
         }
         columns.cells[j] = bottom[0];
     }
@@ -97,7 +97,7 @@ SPECIALISED Scalar fill_strip(const DistanceModel *model, Measure measure, Line 
     for (size_t r = 0; r < LANE_ROWS; r++)
         *(Real *)cells[r] = left[r];
     Scalar result = cells[last % LANE_ROWS][WIDTH - 1 - last / LANE_ROWS];
-    for (size_t i = 0; measure == MEASURE_HAUSDORFF && i < STRIP_ROWS; i++)
+    for (size_t i = 0; recurrence == RECURRENCE_NEAREST && i < STRIP_ROWS; i++)
         result = MAX(result, cells[i / WIDTH][i % WIDTH]);
     return result;
 }
@@ -117,20 +117,20 @@ SPECIALISED Scalar extreme_cell(Columns columns, bool largest) {
 }
 
 // Gives up, with a lower limit on the outcome, once that has a bound below `least_bound`.
-SPECIALISED Scalar fill_table(const CellTables *tables, Measure measure, Pair pair, Vector3 origin,
+SPECIALISED Scalar fill_table(const CellTables *tables, Recurrence recurrence, Pair pair, Vector3 origin,
                               uint32_t least_bound, unsigned worker) {
     const DistanceModel model = tables->job->distance;
     const Line query = line_of(tables->queries, pair.query);
     const Line member = line_of(tables->block, pair.member);
     const Line rows = query.count > member.count ? query : member;
-    const Columns columns = lay_out_columns(measure, query.count > member.count ? member : query, origin,
+    const Columns columns = lay_out_columns(recurrence, query.count > member.count ? member : query, origin,
                                             (Scalar *)(tables->scratch + tables->scratch_doubles * worker));
     Scalar outcome = 0;
     size_t unpolled_cells = 0;
     for (uint32_t first = 0; first < rows.count; first += STRIP_ROWS) {
         if (first > 0 && least_bound > 0) {
             // Every path crosses the last row filled, and cells never fall along a path.
-            const Scalar limit = measure == MEASURE_HAUSDORFF ? outcome : extreme_cell(columns, false);
+            const Scalar limit = recurrence == RECURRENCE_NEAREST ? outcome : extreme_cell(columns, false);
             if (distance_bound(&model, (float)limit, rows.count, columns.count) < least_bound)
                 return limit;
         }
@@ -139,21 +139,18 @@ SPECIALISED Scalar fill_table(const CellTables *tables, Measure measure, Pair pa
             if (pool_is_stopping(tables->pool, worker))
                 return 0;
         }
-        const Scalar found = fill_strip(&model, measure, rows, first, origin, columns);
-        outcome = measure == MEASURE_HAUSDORFF ? MAX(outcome, found) : found;
+        const Scalar found = fill_strip(&model, recurrence, rows, first, origin, columns);
+        outcome = recurrence == RECURRENCE_NEAREST ? MAX(outcome, found) : found;
     }
-    const Scalar of_columns = measure == MEASURE_HAUSDORFF ? extreme_cell(columns, true) : 0;
+    const Scalar of_columns = recurrence == RECURRENCE_NEAREST ? extreme_cell(columns, true) : 0;
     return MAX(outcome, of_columns);
 }
 
 static inline Scalar traverse(const CellTables *tables, Pair pair, Vector3 origin, uint32_t least_bound,
                               unsigned worker) {
-#define FILL_TABLE(measure)                                                                                  \
-    case measure:                                                                                            \
-        return fill_table(tables, measure, pair, origin, least_bound, worker);
-    switch (tables->job->measure) {
-        EACH_DISTANCE(FILL_TABLE)
-    default:
-        return 0;
-    }
+#define FILL_TABLE(recurrence)                                                                               \
+    case recurrence:                                                                                         \
+        return fill_table(tables, recurrence, pair, origin, least_bound, worker);
+    switch (tables->job->distance.recurrence) { EACH_RECURRENCE(FILL_TABLE) }
+    __builtin_unreachable();
 }

@@ -14,7 +14,7 @@ struct Contributions {
     }
 
     __device__ float add(float a, float b) const {
-        return add_contribution(model.measure, a, b);
+        return add_contribution(model.recurrence, a, b);
     }
 
     __device__ static float weight_for(uint32_t /*point_count*/) {
@@ -23,7 +23,7 @@ struct Contributions {
 
     // Floats that are not negative are in the order of their bits.
     __device__ void commit(size_t index, float value, float /*weight*/) const {
-        if (takes_the_worst(model.measure))
+        if (takes_the_worst(model.recurrence))
             atomicMax(reinterpret_cast<unsigned *>(totals + index), __float_as_uint(value));
         else
             atomicAdd(totals + index, value);

@@ -59,7 +59,7 @@ struct StripResult {
 };
 
 // `ring` has the columns of this round of WARP steps, after those of the round before.
-template <Measure MEASURE, unsigned ROWS>
+template <Recurrence RECURRENCE, unsigned ROWS>
 __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, uint32_t first,
                                   const Line &columns, Real *cells, Column *ring) {
     const unsigned thread = threadIdx.x % WARP;
@@ -71,11 +71,11 @@ __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, 
 #pragma unroll
     for (unsigned r = 0; r < ROWS; r++) {
         points[r] = rows.at(top + r);
-        left[r] = static_cast<Real>(left_border(MEASURE, top + r + 1));
+        left[r] = static_cast<Real>(left_border(RECURRENCE, top + r + 1));
     }
-    Real earlier_above = static_cast<Real>(left_border(MEASURE, top));
+    Real earlier_above = static_cast<Real>(left_border(RECURRENCE, top));
     Real bottom = 0;
-    Real extreme = MEASURE == MEASURE_HAUSDORFF ? 0 : static_cast<Real>(HUGE_VAL);
+    Real extreme = RECURRENCE == RECURRENCE_NEAREST ? 0 : static_cast<Real>(HUGE_VAL);
 
     const uint32_t steps = columns.count + last / ROWS;
     Column fetched = {};
@@ -84,7 +84,7 @@ __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, 
         const Column earlier = fetched;
         fetched.point = columns.at(j);
         fetched.above =
-            first > 0 && j < columns.count ? cells[j] : static_cast<Real>(top_border(MEASURE, j + 1));
+            first > 0 && j < columns.count ? cells[j] : static_cast<Real>(top_border(RECURRENCE, j + 1));
         __syncwarp();
         ring[thread] = earlier;
         ring[WARP + thread] = fetched;
@@ -102,9 +102,10 @@ __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, 
             earlier_above = bottom = thread == 0 ? column.above : passed;
 #pragma unroll
             for (unsigned r = 0; r < ROWS; r++)
-                fill_cell(MEASURE, point_cost(&model, MEASURE, points[r], column.point), &diagonal, &bottom,
-                          &left[r]);
-            extreme = MEASURE == MEASURE_HAUSDORFF ? real_max(extreme, bottom) : real_min(extreme, bottom);
+                fill_cell(RECURRENCE, point_cost(&model, RECURRENCE, points[r], column.point), &diagonal,
+                          &bottom, &left[r]);
+            extreme =
+                RECURRENCE == RECURRENCE_NEAREST ? real_max(extreme, bottom) : real_min(extreme, bottom);
             if (passes_on)
                 cells[column_number] = bottom;
         }
@@ -114,8 +115,8 @@ __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, 
     Real own = left[0];
 #pragma unroll
     for (unsigned r = 1; r < ROWS; r++)
-        own = MEASURE == MEASURE_HAUSDORFF ? real_max(own, left[r]) : r == last % ROWS ? left[r] : own;
-    if (MEASURE == MEASURE_HAUSDORFF) {
+        own = RECURRENCE == RECURRENCE_NEAREST ? real_max(own, left[r]) : r == last % ROWS ? left[r] : own;
+    if (RECURRENCE == RECURRENCE_NEAREST) {
         own = thread <= last / ROWS ? own : 0; // the others have not met every column
         for (unsigned distance = 1; distance < WARP; distance *= 2)
             own = real_max(own, __shfl_xor_sync(ALL_LANES, own, static_cast<int>(distance)));
@@ -125,13 +126,14 @@ __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, 
 }
 
 // The last strip has no more rows a thread than it needs.
-template <Measure MEASURE, unsigned ROWS = FEWEST_ROWS>
+template <Recurrence RECURRENCE, unsigned ROWS = FEWEST_ROWS>
 __device__ StripResult fill_fitting_strip(const DistanceModel &model, const Line &rows, uint32_t first,
                                           const Line &columns, Real *cells, Column *ring) {
     if constexpr (ROWS < MOST_ROWS)
         if (rows.count - first > WARP * ROWS)
-            return fill_fitting_strip<MEASURE, ROWS + FEWEST_ROWS>(model, rows, first, columns, cells, ring);
-    return fill_strip<MEASURE, ROWS>(model, rows, first, columns, cells, ring);
+            return fill_fitting_strip<RECURRENCE, ROWS + FEWEST_ROWS>(model, rows, first, columns, cells,
+                                                                      ring);
+    return fill_strip<RECURRENCE, ROWS>(model, rows, first, columns, cells, ring);
 }
 
 // What a warp keeps in shared memory, which leaves the registers to the cells.
@@ -156,33 +158,33 @@ __device__ void set_bookmark(WarpState &warp, Bookmark bookmark) {
 // Fills at least one strip, from the warp's bookmark on. If time runs out first, it moves the bookmark and
 // returns false. It finishes early, with a lower limit on the outcome, once that limit has a bound below
 // `least_bound`.
-template <Measure MEASURE>
+template <Recurrence RECURRENCE>
 __device__ bool fill_table(const CellTables &tables, const Line &rows, const Line &columns,
                            uint32_t least_bound, Real *cells, WarpState &warp, Real *outcome) {
     uint32_t first = warp.bookmark.next_row;
     Real so_far = static_cast<Real>(warp.bookmark.outcome);
     do {
         const StripResult strip =
-            fill_fitting_strip<MEASURE>(tables.model, rows, first, columns, cells, warp.ring);
-        so_far = MEASURE == MEASURE_HAUSDORFF ? real_max(so_far, strip.of_rows) : strip.of_rows;
+            fill_fitting_strip<RECURRENCE>(tables.model, rows, first, columns, cells, warp.ring);
+        so_far = RECURRENCE == RECURRENCE_NEAREST ? real_max(so_far, strip.of_rows) : strip.of_rows;
         first += WARP * MOST_ROWS;
         if (first >= rows.count) {
-            *outcome = MEASURE == MEASURE_HAUSDORFF ? real_max(so_far, strip.of_bottom) : so_far;
+            *outcome = RECURRENCE == RECURRENCE_NEAREST ? real_max(so_far, strip.of_bottom) : so_far;
             return true;
         }
         // Every path crosses the last row filled, and cells never fall along a path.
-        *outcome = MEASURE == MEASURE_HAUSDORFF ? so_far : strip.of_bottom;
+        *outcome = RECURRENCE == RECURRENCE_NEAREST ? so_far : strip.of_bottom;
         if (least_bound > 0 && distance_bound(&tables.model, static_cast<float>(*outcome), rows.count,
                                               columns.count) < least_bound)
             return true;
     } while (!time_is_up(tables, warp));
-    set_bookmark(warp, {warp.bookmark.task, first, MEASURE == MEASURE_HAUSDORFF ? so_far : 0});
+    set_bookmark(warp, {warp.bookmark.task, first, RECURRENCE == RECURRENCE_NEAREST ? so_far : 0});
     return false;
 }
 
 // `Keeper` has least_bound(pair), and keep(tables, task, pair, outcome), which one thread calls. All blocks
 // of the grid must be resident at once, since each warp counts its time from its own start.
-template <Measure MEASURE, typename Keeper>
+template <Recurrence RECURRENCE, typename Keeper>
 __global__ void __launch_bounds__(WARPS *WARP, RESIDENT_BLOCKS)
     fill_tables(const __grid_constant__ CellTables tables, Keeper keeper) {
     __shared__ WarpState warps[WARPS];
@@ -206,9 +208,9 @@ __global__ void __launch_bounds__(WARPS *WARP, RESIDENT_BLOCKS)
         const Line member = line_of(tables.members, pair.member);
         const bool query_is_longer = query.count > member.count;
         Real outcome = 0;
-        has_table =
-            !fill_table<MEASURE>(tables, query_is_longer ? query : member, query_is_longer ? member : query,
-                                 keeper.least_bound(pair), cells, warp, &outcome);
+        has_table = !fill_table<RECURRENCE>(tables, query_is_longer ? query : member,
+                                            query_is_longer ? member : query, keeper.least_bound(pair), cells,
+                                            warp, &outcome);
         if (leads && !has_table)
             keeper.keep(tables, warp.bookmark.task, pair, outcome);
     } while (!has_table && !time_is_up(tables, warp));
@@ -247,15 +249,11 @@ Status traverse(Gpu &gpu, const Job &job, const Pair *pairs, uint64_t count, Kee
                          false,
                          gpu.launch_limit.cycles};
     for (;; tables.resumes = true) {
-#define LAUNCH(measure)                                                                                      \
-    case measure:                                                                                            \
-        fill_tables<measure><<<static_cast<unsigned>(blocks), WARPS * WARP>>>(tables, keeper);               \
+#define LAUNCH(recurrence)                                                                                   \
+    case recurrence:                                                                                         \
+        fill_tables<recurrence><<<static_cast<unsigned>(blocks), WARPS * WARP>>>(tables, keeper);            \
         break;
-        switch (job.measure) {
-            EACH_DISTANCE(LAUNCH)
-        default:
-            break;
-        }
+        switch (job.distance.recurrence) { EACH_RECURRENCE(LAUNCH) }
         CHECK_LAUNCH();
         Progress progress = {};
         TRY(gpu.progress.download(&progress, 1, error));

@@ -7,7 +7,8 @@ DistanceModel distance_model(Params params, const Block *queries, const Block *b
     const double half_angle = params.eps_m / EARTH_RADIUS_M / 2;
     const double chord = 2 * sin(MIN(half_angle, M_PI / 2));
     const double cosine = cos(half_angle);
-    return (DistanceModel){.measure = params.measure,
+    return (DistanceModel){.recurrence = params.measure->recurrence,
+                           .divisor = params.measure->divisor,
                            .chord_error = (float)chord_error,
                            .eps_chord = (float)((chord + chord_error) * (1 + 0x1p-17)),
                            .eps_remoteness = half_angle >= M_PI / 2 ? 1e50
@@ -15,12 +16,11 @@ DistanceModel distance_model(Params params, const Block *queries, const Block *b
                                                                     : 1 / (cosine * cosine)};
 }
 
-double distance_score(Measure measure, double outcome, uint32_t points, uint32_t other_points) {
-    const double rows = MAX(points, other_points);
-    const double columns = MIN(points, other_points);
-    if (counts_matches(measure))
-        return measure == MEASURE_EDR ? outcome / rows : 1 - (rows - outcome) / columns;
-    if (!takes_the_worst(measure))
-        return EARTH_RADIUS_M * outcome;
-    return EARTH_RADIUS_M * (outcome <= 2 ? 2 * asin(sqrt(outcome) / 2) : M_PI - 2 * asin(1 / sqrt(outcome)));
+double distance_score(const Measure *measure, double outcome, uint32_t points, uint32_t other_points) {
+    return measure->score(outcome, MAX(points, other_points), MIN(points, other_points));
+}
+
+double metres_of_remoteness(double remoteness) {
+    return EARTH_RADIUS_M *
+           (remoteness <= 2 ? 2 * asin(sqrt(remoteness) / 2) : M_PI - 2 * asin(1 / sqrt(remoteness)));
 }

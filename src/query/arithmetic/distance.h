@@ -1,14 +1,6 @@
-// The measures other than sts, as the kernels see them.
-//
-// Each fills a table with a row for each point of the longer trajectory and a column for each of the other's
-// (query/arithmetic/distance_cell.h). A table's `outcome` is in units that suit the kernels:
-//
-//     hausdorff, frechet   a squared chord
-//     dtw                  radians
-//     lcss                 the rows that match no column
-//     edr                  edits
-//
-// A float32 outcome, or a lower limit on one, becomes a bound here, with room for all its rounding.
+// The distances as the kernels see them: the constants of a job, and how an outcome of a cell table
+// (query/arithmetic/recurrence.h) becomes a bound. docs/internals/margins.md derives the room that is left
+// for rounding.
 #pragma once
 
 #include <string.h>
@@ -18,42 +10,28 @@
 #include "query/measures/measure.h"
 
 typedef struct DistanceModel {
-    Measure measure;
-    float chord_error;     // by which rounding the offsets can lengthen a chord
-    float eps_chord;       // no longer float32 chord can be within eps
-    double eps_remoteness; // see query/arithmetic/distance_exact.h
+    Recurrence recurrence;
+    Divisor divisor;
+    float chord_error;     // the most by which rounding the offsets to float32 can lengthen a chord
+    float eps_chord;       // two points with a longer float32 chord cannot be within eps
+    double eps_remoteness; // the remoteness of two points that are exactly eps apart
 } DistanceModel;
 
 #ifndef __cplusplus
+// Works out the constants for a batch of queries against a block.
 DistanceModel distance_model(Params params, const Block *queries, const Block *block);
 
-// The score that a float64 outcome stands for, between trajectories of so many points.
-double distance_score(Measure measure, double outcome, uint32_t points, uint32_t other_points);
+// Returns the score that a float64 outcome stands for, between trajectories of so many points.
+double distance_score(const Measure *measure, double outcome, uint32_t points, uint32_t other_points);
+
+// Returns the great-circle distance between two points of this remoteness (see COST_REMOTENESS).
+double metres_of_remoteness(double remoteness);
 #endif
-
-SHARED_INLINE bool counts_matches(Measure measure) {
-    return measure == MEASURE_LCSS || measure == MEASURE_EDR;
-}
-
-// Whether an outcome is that of its worst pair of points, and not a sum.
-SHARED_INLINE bool takes_the_worst(Measure measure) {
-    return measure == MEASURE_HAUSDORFF || measure == MEASURE_FRECHET;
-}
-
-// The cell above the table after so many columns, and that to its left after so many rows.
-SHARED_INLINE double top_border(Measure measure, uint32_t columns) {
-    if (counts_matches(measure))
-        return measure == MEASURE_EDR ? columns : 0;
-    return columns == 0 && measure != MEASURE_HAUSDORFF ? 0 : HUGE_VAL;
-}
-
-SHARED_INLINE double left_border(Measure measure, uint32_t rows) {
-    return counts_matches(measure) ? rows : top_border(measure, rows);
-}
 
 // ---- Bounds ----
 
-// Each step down is about 6e-5 more, as in the bits of a float. All under a micrometre has the top grade.
+// The grade of a distance in metres is taken from the upper bits of its float, so each grade down is about
+// 0.006% farther. Every distance under a micrometre has the top grade.
 SHARED_INLINE uint32_t grade_of_metres(float metres) {
     enum { MICROMETRE_BITS = (127 - 20) << 23, DROPPED_BITS = 9 };
     const float clamped = metres > 0x1p-20F ? (metres < 0x1p60F ? metres : 0x1p60F) : 0x1p-20F;
@@ -62,33 +40,40 @@ SHARED_INLINE uint32_t grade_of_metres(float metres) {
     return TOP_GRADE - ((bits - MICROMETRE_BITS) >> DROPPED_BITS);
 }
 
-// The millionths by which the printed score falls short of 1, or one more where it lies on a half.
+// The grade of a share is the number of millionths by which its printed score falls short of 1: a share of
+// 1/4 has the grade 750000. A share that lies on half a millionth gets the higher grade.
 SHARED_INLINE uint32_t grade_of_share(uint64_t part, uint64_t whole) {
     return part >= whole ? 0 : 1000000 - (uint32_t)((part * 2000000 + whole - 1) / (2 * whole));
 }
 
-// It only falls as `outcome` rises.
+// Turns a float32 outcome, or a lower limit on one, into a bound. The bound never rises as the outcome does.
 SHARED_INLINE uint32_t distance_bound(const DistanceModel *model, float outcome, uint32_t points,
                                       uint32_t other_points) {
     const uint32_t rows = points > other_points ? points : other_points;
     const uint32_t columns = points + other_points - rows;
-    if (counts_matches(model->measure)) {
-        const uint32_t count = (uint32_t)(outcome < 0x1p24F ? outcome : 0x1p24F); // as far as float32 counts
-        const uint32_t spare_rows = rows - columns;
-        return bound_of_grade(model->measure == MEASURE_EDR
-                                  ? grade_of_share(count, rows)
-                                  : grade_of_share(count > spare_rows ? count - spare_rows : 0, columns));
-    }
+    const uint32_t divisor = divisor_value(model->divisor, rows, columns);
     float radians = 0;
-    if (takes_the_worst(model->measure)) {
-        // Every term of the series for an arc is positive, so its first three are a lower bound.
+    switch (cost_kind(model->recurrence)) {
+    case COST_MISMATCH: {
+        const uint32_t count = (uint32_t)(outcome < 0x1p24F ? outcome : 0x1p24F); // as far as float32 counts
+        // The rows beyond the number of columns could never have matched, and do not count.
+        const uint32_t spare = model->recurrence == RECURRENCE_UNMATCHED_ROWS ? rows - columns : 0;
+        return bound_of_grade(grade_of_share(count > spare ? count - spare : 0, divisor));
+    }
+    case COST_REMOTENESS: {
+        // Every term of the series for an arc is positive, so its first three are a lower limit.
         const float chord = sqrtf(outcome) - model->chord_error;
         radians = chord * (1 + chord * chord * (1.0F / 24 + chord * chord * (3.0F / 640))) * (1 - 0x1p-18F);
-    } else {
+        break;
+    }
+    case COST_ANGLE: {
         const float steps = (float)(rows + columns);
         radians = outcome * (1 - (steps + 64) * 0x1p-23F) - steps * 2 * model->chord_error;
+        break;
     }
-    return bound_of_grade(grade_of_metres(radians * (float)EARTH_RADIUS_M));
+    }
+    const float metres = radians * (float)EARTH_RADIUS_M;
+    return bound_of_grade(grade_of_metres(divisor == 1 ? metres : metres / (float)divisor));
 }
 
 // ---- A lower limit on an outcome, from the balls round runs of points ----
@@ -98,20 +83,20 @@ SHARED_INLINE uint32_t distance_bound(const DistanceModel *model, float outcome,
 
 // `apart` is the least chord from the run's centre, which is one of its points, to a ball of the other side.
 SHARED_INLINE float run_contribution(const DistanceModel *model, float apart, float radius, uint32_t points) {
-    const float gap = takes_the_worst(model->measure) ? apart : apart - radius;
-    if (counts_matches(model->measure))
+    const float gap = takes_the_worst(model->recurrence) ? apart : apart - radius;
+    if (counts_matches(model->recurrence))
         return gap > model->eps_chord ? (float)points : 0;
     if (gap <= 0 || points == 0)
         return 0;
-    return takes_the_worst(model->measure) ? gap * gap : gap * (float)points;
+    return takes_the_worst(model->recurrence) ? gap * gap : gap * (float)points;
 }
 
 SHARED_INLINE float larger_float(float a, float b) {
     return a > b ? a : b;
 }
 
-SHARED_INLINE float add_contribution(Measure measure, float so_far, float more) {
-    return takes_the_worst(measure) ? larger_float(so_far, more) : so_far + more;
+SHARED_INLINE float add_contribution(Recurrence recurrence, float so_far, float more) {
+    return takes_the_worst(recurrence) ? larger_float(so_far, more) : so_far + more;
 }
 
 typedef struct SideLimit {
@@ -126,12 +111,12 @@ SHARED_INLINE uint32_t coarse_distance_bound(const DistanceModel *model, SideLim
     const float last = (float)vector_square(vector_difference(a_ends.last, b_ends.last));
     const uint32_t rows = a.points > b.points ? a.points : b.points;
     float outcome = larger_float(a.contributions, b.contributions);
-    if (model->measure == MEASURE_FRECHET)
+    if (model->recurrence == RECURRENCE_WORST_LINK)
         outcome = larger_float(outcome, larger_float(first, last));
-    if (model->measure == MEASURE_DTW)
+    if (model->recurrence == RECURRENCE_SUMMED_LINKS)
         outcome = larger_float(outcome, sqrtf(first) + (rows > 1 ? sqrtf(last) : 0));
     // No more rows can match than either side has points that can.
-    if (counts_matches(model->measure))
+    if (counts_matches(model->recurrence))
         outcome = larger_float(a.contributions + (float)(rows - a.points),
                                b.contributions + (float)(rows - b.points));
     return distance_bound(model, outcome, a.points, b.points);

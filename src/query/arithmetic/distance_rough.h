@@ -11,14 +11,14 @@ typedef struct RealPoint {
 } RealPoint;
 
 // Of their offsets from a block's centre.
-REAL_FUNCTION Real point_cost(const DistanceModel *model, Measure measure, RealPoint a, RealPoint b) {
+REAL_FUNCTION Real point_cost(const DistanceModel *model, Recurrence recurrence, RealPoint a, RealPoint b) {
     const Real dx = a.x - b.x;
     const Real dy = a.y - b.y;
     const Real dz = a.z - b.z;
     const Real square = real_multiply_add(dx, dx, real_multiply_add(dy, dy, dz * dz));
-    if (counts_matches(measure))
+    if (counts_matches(recurrence))
         return real_exceeds(square, real_of(model->eps_chord * model->eps_chord));
-    if (takes_the_worst(measure))
+    if (takes_the_worst(recurrence))
         return square;
     return real_sqrt(square) * real_multiply_add(square, real_of(1.0F / 24), real_of(1));
 }

@@ -17,19 +17,19 @@ double as_printed(double score) {
     return score >= 0x1p33 ? score : nearest_millionths(score) / 1e6;
 }
 
-RankKey floor_key(Measure measure, Match floor) {
-    const Scale scale = measure_facts(measure).scale;
+RankKey floor_key(const Measure *measure, Match floor) {
+    const trajdb_scale scale = measure->traits.scale;
     if (floor.merit == -INFINITY)
         return 0;
-    if (scale != SCALE_SIMILARITY && floor.merit > 0)
+    if (scale != TRAJDB_SCALE_SIMILARITY && floor.merit > 0)
         return rank_key(TOP_GRADE + 1, UINT32_MAX);
     // A grade of metres spans many printed values, so it decides a tie only at 0.
-    if (scale == SCALE_METRES)
+    if (scale == TRAJDB_SCALE_METRES)
         return floor.merit == 0
                    ? rank_key(TOP_GRADE, floor.track)
                    : rank_key(grade_of_metres((float)((1e-6 - floor.merit) * (1 + 0x1p-22))), UINT32_MAX);
     const double nearest = copysign(nearest_millionths(fabs(floor.merit)), floor.merit);
-    const double grade = nearest + (nearest / 1e6 < floor.merit) + (scale == SCALE_SHARE ? 1e6 : 0);
+    const double grade = nearest + (nearest / 1e6 < floor.merit) + (scale == TRAJDB_SCALE_SHARE ? 1e6 : 0);
     return rank_key((uint32_t)grade, nearest / 1e6 == floor.merit ? floor.track : UINT32_MAX);
 }
 

@@ -27,7 +27,7 @@ static inline Match floor_at(double merit) {
 }
 
 // A pair whose bound has no key above this cannot beat `floor`.
-RankKey floor_key(Measure measure, Match floor);
+RankKey floor_key(const Measure *measure, Match floor);
 
 // Keeps the best `capacity` matches, at least one, of those it is offered: a heap with the worst on top.
 typedef struct Best {

@@ -140,8 +140,8 @@ typedef struct GpuModule {
 #define GPU_MODULE_SYMBOL "trajdb_gpu_module"
 
 // For the measure, it has the kernels below this.
-static inline Kernel backend_kernels(const Backend *backend, Measure measure) {
-    return backend->is_gpu && measure == MEASURE_STS ? KERNEL_COUNT : KERNEL_PAIRWISE;
+static inline Kernel backend_kernels(const Backend *backend, const Measure *measure) {
+    return backend->is_gpu && !is_distance(measure) ? KERNEL_COUNT : KERNEL_PAIRWISE;
 }
 
 static inline void backend_close(Backend *backend) {

@@ -41,7 +41,7 @@ typedef struct PairSums {
 // Pairs that are not partners may be given any bound.
 typedef struct Job {
     size_t block;
-    Measure measure;
+    const Measure *measure;
     StsModel model; // the one of these that the measure needs
     DistanceModel distance;
     Partners partners;
@@ -53,7 +53,7 @@ typedef struct Job {
 // For all partners, with the fused kernel.
 static inline Job job_for(Params params, const Block *queries, const Block *block, size_t number) {
     Job job = {.block = number, .measure = params.measure, .partners = PARTNERS_ALL};
-    if (params.measure == MEASURE_STS)
+    if (!is_distance(params.measure))
         job.model = sts_model(params, queries, block);
     else
         job.distance = distance_model(params, queries, block);
@@ -64,7 +64,7 @@ static inline double exact_score(const Job *job, PairSums sums, const Block *que
                                  Pair pair) {
     const uint32_t query_points = queries->stat.point_count[pair.query];
     const uint32_t member_points = block->stat.point_count[pair.member];
-    return job->measure == MEASURE_STS
+    return !is_distance(job->measure)
                ? sts_half(sums.query, query_points) + sts_half(sums.member, member_points)
                : distance_score(job->measure, sums.outcome, query_points, member_points);
 }

@@ -1,67 +1,91 @@
-// The measures and their parameters. docs/measure.md defines them.
+// A measure says how alike two trajectories are. Each measure is one file in this folder and one row of
+// EACH_MEASURE. docs/measure.md defines them, and docs/internals/recipes.md shows how to add another.
 #pragma once
 
 #include <math.h>
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "query/arithmetic/recurrence.h"
 
-typedef enum Measure {
-    MEASURE_STS,
-    MEASURE_HAUSDORFF,
-    MEASURE_FRECHET,
-    MEASURE_DTW,
-    MEASURE_LCSS,
-    MEASURE_EDR,
-    MEASURE_COUNT,
-} Measure;
+// The rows are in the order in which users see the measures, and the first is the default.
+// clang-format off
+#define EACH_MEASURE(row) \
+    row(MEASURE_STS) \
+    row(MEASURE_HAUSDORFF) \
+    row(MEASURE_FRECHET) \
+    row(MEASURE_DTW) \
+    row(MEASURE_LCSS) \
+    row(MEASURE_EDR)
+// clang-format on
 
-// Applies a macro to each measure but sts, for a switch that compiles a kernel for each.
-#define EACH_DISTANCE(apply)                                                                                 \
-    apply(MEASURE_HAUSDORFF) apply(MEASURE_FRECHET) apply(MEASURE_DTW) apply(MEASURE_LCSS) apply(MEASURE_EDR)
+typedef struct Measure Measure;
+typedef struct Reference Reference;
+typedef struct Track Track;
 
-typedef enum Scale {
-    SCALE_SIMILARITY, // from 0 to 2; larger is closer
-    SCALE_METRES,
-    SCALE_SHARE, // from 0 to 1, of points that do not match within eps
-} Scale;
-
-typedef struct MeasureFacts {
-    const char *name;
-    Scale scale;
-} MeasureFacts;
-
-static inline MeasureFacts measure_facts(Measure measure) {
-    static const MeasureFacts FACTS[MEASURE_COUNT] = {
-        {"sts", SCALE_SIMILARITY}, {"hausdorff", SCALE_METRES}, {"frechet", SCALE_METRES},
-        {"dtw", SCALE_METRES},     {"lcss", SCALE_SHARE},       {"edr", SCALE_SHARE},
-    };
-    return FACTS[measure];
-}
-
-#define MEASURE_NAMES "sts, hausdorff, frechet, dtw, lcss and edr"
-
-// NULL names sts.
-Status measure_named(const char *name, Measure *measure, Error *error);
-
-Status check_threshold(Measure measure, double threshold, Error *error);
-
+// A measure with the values of its parameters. A measure ignores the values that it does not list.
 typedef struct Params {
-    Measure measure;
-    double alpha, max_dist_m; // of sts
-    double eps_m;             // of lcss and edr
+    const Measure *measure;
+    double alpha, max_dist_m, eps_m;
 } Params;
 
-static inline bool is_distance(Measure measure) {
-    return measure != MEASURE_STS;
+struct Measure {
+    trajdb_measure traits;
+
+    // Scores two tracks as a textbook would, slowly. The tests and the self-test hold the back ends to it.
+    Status (*reference)(const Reference *reference, Params params, Track a, Track b, double *score,
+                        Error *error);
+
+    // The rest describes a distance, which is any measure whose scale is not TRAJDB_SCALE_SIMILARITY.
+    Recurrence recurrence; // by which the kernels fill its cell table
+    Divisor divisor;       // what `score` divides by, so that bounds can do the same
+    // Turns the float64 outcome of a cell table into the score. There are no fewer rows than columns.
+    double (*score)(double outcome, double rows, double columns);
+};
+
+#define DECLARE_MEASURE(measure) extern const Measure measure;
+EACH_MEASURE(DECLARE_MEASURE)
+
+#define INDEX_OF_MEASURE(measure) measure##_INDEX,
+enum { EACH_MEASURE(INDEX_OF_MEASURE) MEASURE_COUNT };
+
+extern const Measure *const MEASURES[MEASURE_COUNT];
+
+// Finds the measure with this name, in any case of letters. A NULL name stands for the default measure.
+Status measure_named(const char *name, const Measure **measure, Error *error);
+
+// Names the measures that use a parameter, or all of them if `parameter` is NULL, as in "lcss and edr".
+typedef struct MeasureNames {
+    char text[256];
+} MeasureNames;
+
+MeasureNames measures_using(const char *parameter);
+
+static inline bool measure_uses(const Measure *measure, const char *parameter) {
+    return trajdb_measure_uses(&measure->traits, parameter);
 }
 
-// A merit is a score turned so that larger is better. The same turn takes a merit back to its score.
-static inline double merit_of(Measure measure, double score) {
+// Fails unless the threshold lies on the measure's scale.
+Status check_threshold(const Measure *measure, double threshold, Error *error);
+
+static inline bool is_distance(const Measure *measure) {
+    return measure->traits.scale != TRAJDB_SCALE_SIMILARITY;
+}
+
+// A merit is a score turned so that larger is better: a similarity is its own merit, and a distance of 30 m
+// has the merit -30. The same turn takes a merit back to its score.
+static inline double merit_of(const Measure *measure, double score) {
     return is_distance(measure) ? 0 - score : score;
 }
 
-static inline double worst_merit(Measure measure) {
-    const Scale scale = measure_facts(measure).scale;
-    return scale == SCALE_SIMILARITY ? 0 : scale == SCALE_SHARE ? -1 : -HUGE_VAL;
+static inline double worst_merit(const Measure *measure) {
+    switch (measure->traits.scale) {
+    case TRAJDB_SCALE_SIMILARITY:
+        return 0;
+    case TRAJDB_SCALE_METRES:
+        return -HUGE_VAL;
+    case TRAJDB_SCALE_SHARE:
+        return -1;
+    }
+    __builtin_unreachable();
 }

@@ -46,7 +46,7 @@ static double degrees_east(double from, double to) {
 }
 
 // Vincenty's formula for a sphere, which is accurate at every distance.
-static double distance_m(const Reference *reference, uint32_t p, uint32_t q) {
+double reference_metres(const Reference *reference, uint32_t p, uint32_t q) {
     const double *sin_lat = reference->sin_lat.items;
     const double *cos_lat = reference->cos_lat.items;
     const double east =
@@ -57,7 +57,7 @@ static double distance_m(const Reference *reference, uint32_t p, uint32_t q) {
                                   sin_lat[p] * sin_lat[q] + cos_lat[p] * cos_lat[q] * cos(east));
 }
 
-static double dot(const Reference *reference, uint32_t p, uint32_t q) {
+double reference_dot(const Reference *reference, uint32_t p, uint32_t q) {
     const Terms *terms = &reference->set->terms;
     const uint32_t p_label = reference->set->places.label.items[p];
     const uint32_t q_label = reference->set->places.label.items[q];
@@ -72,103 +72,33 @@ static double dot(const Reference *reference, uint32_t p, uint32_t q) {
     return sum;
 }
 
-static double mean(const double *values, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i];
-    return sum / (double)count;
-}
-
-static Status reference_sts(const Reference *reference, Params params, Track rows, Track columns,
-                            double *score, Error *error) {
-    const TrackSet *set = reference->set;
-    double *row_best = NULL;
-    TRY(ALLOCATE(row_best, (size_t)rows.point_count + columns.point_count, error));
-    double *column_best = row_best + rows.point_count;
-    for (size_t i = 0; i < rows.point_count; i++) {
-        for (size_t j = 0; j < columns.point_count; j++) {
-            const uint32_t p = set->point_place.items[rows.first_point + i];
-            const uint32_t q = set->point_place.items[columns.first_point + j];
-            const double similarity =
-                params.alpha * fmax(0, 1 - distance_m(reference, p, q) / params.max_dist_m) +
-                (1 - params.alpha) * dot(reference, p, q);
-            row_best[i] = fmax(row_best[i], similarity);
-            column_best[j] = fmax(column_best[j], similarity);
-        }
-    }
-    *score = mean(row_best, rows.point_count) + mean(column_best, columns.point_count);
-    free(row_best);
-    return TRAJDB_OK;
-}
-
-// The textbook recurrences, with a row for each point of `rows`. LCSS counts matches here.
-static double next_cell(Params params, double metres, double diagonal, double above, double left) {
-    const bool matches = metres <= params.eps_m;
-    switch (params.measure) {
-    case MEASURE_FRECHET:
-        return fmax(metres, fmin(diagonal, fmin(above, left)));
-    case MEASURE_DTW:
-        return metres + fmin(diagonal, fmin(above, left));
-    case MEASURE_LCSS:
-        return matches ? diagonal + 1 : fmax(above, left);
-    default:
-        return fmin(diagonal + !matches, fmin(above, left) + 1);
-    }
-}
-
-static double border(Measure measure, size_t points) {
-    return measure == MEASURE_EDR ? (double)points : measure == MEASURE_LCSS || points == 0 ? 0 : INFINITY;
-}
-
-static Status reference_alignment(const Reference *reference, Params params, Track rows, Track columns,
-                                  double *score, Error *error) {
+Status reference_align(const Reference *reference, Params params, Track rows, Track columns, PlainRule rule,
+                       double *last_cell, Error *error) {
     const uint32_t *places = reference->set->point_place.items;
     double *row = NULL;
     TRY(ALLOCATE(row, (size_t)columns.point_count + 1, error));
-    for (size_t j = 0; j <= columns.point_count; j++)
-        row[j] = border(params.measure, j);
+    for (size_t j = 1; j <= columns.point_count; j++)
+        row[j] = (double)j * rule.border_step;
     for (size_t i = 0; i < rows.point_count; i++) {
         double diagonal = row[0];
-        row[0] = border(params.measure, i + 1);
+        row[0] = (double)(i + 1) * rule.border_step;
         for (size_t j = 0; j < columns.point_count; j++) {
             const double above = row[j + 1];
             const double metres =
-                distance_m(reference, places[rows.first_point + i], places[columns.first_point + j]);
-            row[j + 1] = next_cell(params, metres, diagonal, above, row[j]);
+                reference_metres(reference, places[rows.first_point + i], places[columns.first_point + j]);
+            row[j + 1] = rule.next((PlainCell){metres, metres <= params.eps_m, diagonal, above, row[j]});
             diagonal = above;
         }
     }
-    *score = row[columns.point_count];
-    if (params.measure == MEASURE_LCSS)
-        *score = 1 - *score / MIN(rows.point_count, columns.point_count);
-    if (params.measure == MEASURE_EDR)
-        *score /= MAX(rows.point_count, columns.point_count);
+    *last_cell = row[columns.point_count];
     free(row);
     return TRAJDB_OK;
 }
 
-static double directed_hausdorff(const Reference *reference, Track from, Track to) {
-    const uint32_t *places = reference->set->point_place.items;
-    double farthest = 0;
-    for (size_t i = 0; i < from.point_count; i++) {
-        double nearest = INFINITY;
-        for (size_t j = 0; j < to.point_count && nearest > farthest; j++)
-            nearest = fmin(nearest,
-                           distance_m(reference, places[from.first_point + i], places[to.first_point + j]));
-        farthest = fmax(farthest, nearest);
-    }
-    return farthest;
-}
-
 Status reference_score(const Reference *reference, Params params, size_t a, size_t b, double *score,
                        Error *error) {
-    const Track rows = reference->set->tracks.items[a];
-    const Track columns = reference->set->tracks.items[b];
-    if (params.measure != MEASURE_HAUSDORFF)
-        return (params.measure == MEASURE_STS ? reference_sts : reference_alignment)(reference, params, rows,
-                                                                                     columns, score, error);
-    *score = fmax(directed_hausdorff(reference, rows, columns), directed_hausdorff(reference, columns, rows));
-    return TRAJDB_OK;
+    const Track *tracks = reference->set->tracks.items;
+    return params.measure->reference(reference, params, tracks[a], tracks[b], score, error);
 }
 
 void reference_free(Reference *reference) {

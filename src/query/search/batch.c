@@ -9,11 +9,11 @@ uint64_t query_list_points(const QueryList *list) {
     return points;
 }
 
-Batch batch_for(QueryList list, const Packed *packed, Backend *backend, Measure measure) {
+Batch batch_for(QueryList list, const Packed *packed, Backend *backend, const Measure *measure) {
     // Only sts can keep a device busy with one query, however long the others are.
     enum { GIANT_QUERY_POINTS = 1 << 16 };
     size_t giant_points = packed->limits.giant_points;
-    if (measure == MEASURE_STS && (giant_points == 0 || giant_points > GIANT_QUERY_POINTS))
+    if (!is_distance(measure) && (giant_points == 0 || giant_points > GIANT_QUERY_POINTS))
         giant_points = GIANT_QUERY_POINTS;
     return (Batch){.list = list, .backend = backend, .giant_points = giant_points};
 }

@@ -26,7 +26,7 @@ typedef struct Batch {
 } Batch;
 
 // It starts before the first query. The caller then sets `most_queries`.
-Batch batch_for(QueryList list, const Packed *packed, Backend *backend, Measure measure);
+Batch batch_for(QueryList list, const Packed *packed, Backend *backend, const Measure *measure);
 
 static inline bool batch_has_next(const Batch *batch) {
     return batch->first + batch->count < batch->list.count;
