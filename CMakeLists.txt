@@ -24,7 +24,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 # Fusing a multiply and an add would break the bit-for-bit agreement of the back ends.
 set(host_flags -ffp-contract=off -fno-math-errno -fno-semantic-interposition
-               -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat-security)
+               -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat-security -Werror=switch)
 if(TRAJDB_WERROR)
   list(APPEND host_flags -Werror)
 endif()
@@ -87,6 +87,7 @@ add_library(support OBJECT ${support_sources})
 set_target_properties(support PROPERTIES C_VISIBILITY_PRESET hidden)
 list(REMOVE_ITEM engine_sources ${support_sources} ${kernel_sources})
 add_library(engine_objects OBJECT ${engine_sources})
+set_source_files_properties(src/base/assertion.c PROPERTIES COMPILE_DEFINITIONS TRAJDB_ASSERTS=$<BOOL:${TRAJDB_SANITIZE}>)
 
 # All of the library but the store, which the SQL extension compiles in its own way.
 add_library(engine INTERFACE)
@@ -201,6 +202,8 @@ if(with_cuda)
     set(with_cuda OFF)
   endif()
 endif()
+# Only this file differs between builds with and without CUDA, so a compiler cache can share the others.
+set_source_files_properties(src/query/device/module.c PROPERTIES COMPILE_DEFINITIONS TRAJDB_HAS_CUDA=$<BOOL:${with_cuda}>)
 if(with_cuda)
   add_subdirectory(src/gpu)
 else()

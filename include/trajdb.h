@@ -394,6 +394,10 @@ typedef struct trajdb_query_stats {
     // A shard of a self-join has queries from both ends of the ids. So many of its matches are the front's,
     // and come before those of later shards; the rest come after. In any other search, it is all of them.
     uint64_t front_matches;
+
+    // Since 0.2.0: the steps that did the largest piece of the work, as in "scan by levels, refine by pairs".
+    // The text is for people, and later versions may change its words.
+    const char *strategy;
 } trajdb_query_stats;
 
 // In all three queries below, an unknown id fails before the first callback, and results stream in bounded

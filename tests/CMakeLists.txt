@@ -23,7 +23,7 @@ add_library(test_support STATIC support.c properties.c steps.c scene.c faulty_vf
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
 foreach(name api backends calendar codec costs cpu_count crashes damage explain gpu_failures launch memory rank reference
-        selftest strings words)
+        selftest strategy strings words)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   # Beside the GPU module.

@@ -42,7 +42,7 @@ typedef struct Searcher {
     Trial *trial;
     Backend *backend;
     Method method;
-    uint64_t pairs_scored; // by the last search
+    WorkReport report; // of the last search
 } Searcher;
 
 typedef struct Question {
@@ -54,7 +54,8 @@ typedef struct Question {
 static Results search(Searcher *searcher, Question question) {
     Trial *trial = searcher->trial;
     Results results = {0};
-    const TopkRequest request = {{&trial->packed.packer, trial->queries.items, trial->queries.count},
+    searcher->report = (WorkReport){0};
+    const TopkRequest request = {trial_queries(trial),
                                  question.partners,
                                  trial->params,
                                  question.k,
@@ -63,7 +64,7 @@ static Results search(Searcher *searcher, Question question) {
                                  &results,
                                  searcher->method};
     assert_ok((question.partners == PARTNERS_LATER ? join_run : topk_run)(
-        &trial->packed, searcher->backend, &request, &searcher->pairs_scored, &test_error));
+        &trial->packed, searcher->backend, &request, &searcher->report, &test_error));
     return results;
 }
 
@@ -128,9 +129,9 @@ void check_matrix(Trial *trial, Backend *backend) {
     for (uint32_t track = 1; track < trial->set.tracks.count;
          track += track == 5 ? 13 : 1) // a gap of whole blocks
         assert_ok(ARRAY_PUSH(check.tracks, track, &test_error));
-    const MatrixRequest request = {&check.tracks, trial->params, check_row, &check};
-    uint64_t pairs_scored = 0;
-    assert_ok(matrix_run(&trial->packed, backend, &request, &pairs_scored, &test_error));
+    const MatrixRequest request = {&check.tracks, trial->params, check_row, &check,
+                                   trial->packed.limits.giant_points};
+    assert_ok(matrix_run(&trial->packed, backend, &request, &(WorkReport){0}, &test_error));
     assert_int_equal(check.rows, check.tracks.count);
     ARRAY_FREE(check.tracks);
 }
@@ -170,17 +171,17 @@ static void check_measure(Backend *backend, const Measure *measure, uint64_t fir
         Trial trial;
         make_trial(&trial, measure, seed, &random, backend->pool);
         const Pairing pairing = {&trial.set, &trial.queries, &trial.set, &trial.queries, PARTNERS_OTHERS};
-        Searcher searcher = {&trial, backend, {PRUNE_NEVER, KERNEL_FUSED}, 0};
+        Searcher searcher = {&trial, backend, {PRUNE_NEVER, KERNEL_FUSED}, {0}};
         double deviation = NAN;
         assert_ok(trial_run(&trial, backend, searcher.method, UINT64_MAX, &deviation, &test_error));
         assert_near(deviation, 0, trial_tolerance(trial.params));
         check_matrix(&trial, backend);
 
         Results all = search(&searcher, (Question){PARTNERS_OTHERS, UINT64_MAX, worst});
-        assert_int_equal(searcher.pairs_scored, pairing_totals(&pairing).point_pairs);
-        all_pairs += searcher.pairs_scored;
+        assert_int_equal(searcher.report.point_pairs_scored, pairing_totals(&pairing).point_pairs);
+        all_pairs += searcher.report.point_pairs_scored;
         Results sorted = search(&searcher, (Question){PARTNERS_LATER, UINT64_MAX, worst});
-        assert_int_equal(searcher.pairs_scored, pairing_totals(&pairing).point_pairs / 2);
+        assert_int_equal(searcher.report.point_pairs_scored, pairing_totals(&pairing).point_pairs / 2);
         assert_ok(ARRAY_RESIZE(sorted, all.count, &test_error));
         memcpy(sorted.items, all.items, all.count * sizeof *all.items);
         sort_best_first(&sorted);
@@ -189,7 +190,7 @@ static void check_measure(Backend *backend, const Measure *measure, uint64_t fir
         searcher.method.pruning = PRUNE_ALWAYS;
         check_searches(&searcher, &all, &sorted, &random);
         check_search(&searcher, &all, (Question){PARTNERS_OTHERS, 1, worst});
-        unpruned_pairs += searcher.pairs_scored;
+        unpruned_pairs += searcher.report.point_pairs_scored;
 
         // Pruning often gives up for a scan, and batches shed queries.
         backend->most_survivors = random_below(&random, 100);

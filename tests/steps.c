@@ -1,6 +1,7 @@
 #include "steps.h"
 
 #include "pack/sketch.h"
+#include "query/device/gpu_extras.h"
 #include "support.h"
 
 enum { STEP_QUERIES = 12 };
@@ -161,10 +162,12 @@ void check_steps(Trial *trial, Backend *tested, Backend *baseline, double loosen
     }
     for (size_t number = 0; number < packed->blocks.count; number++) {
         steps.block = &packed->blocks.items[number];
-        steps.job = job_for(trial->params, &steps.queries, steps.block, number);
+        const Situation situation =
+            situation_of(tested->can, trial->params, PRUNE_ALWAYS, &steps.queries, steps.block);
+        steps.job = job_for(&situation, &steps.queries, steps.block, number);
         check_pruning(&steps, looseness);
         for (; steps.job.kernel < backend_kernels(tested, steps.job.measure); steps.job.kernel++) {
-            assert_ok(tested->ops->scan(tested, &steps.job, &test_error));
+            assert_ok(backend_scan(tested, &steps.job, &test_error));
             check_bounds_and_selection(&steps, looseness);
         }
         check_refining(&steps);

@@ -2,9 +2,14 @@
 
 #include <math.h>
 
+#include "base/assertion.h"
 #include "ingest/build/builder.h"
 
 Error test_error;
+
+__attribute__((constructor)) static void turn_assertions_on(void) {
+    assertions_are_on = true;
+}
 
 void require_ok(Status status, const char *file, int line) {
     if (status != TRAJDB_OK)

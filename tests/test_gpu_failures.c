@@ -61,7 +61,8 @@ Status gpu_backend_open(GpuRequest request, Backend **backend, Error *error) {
     gpu.ops.set_queries = on_set_queries;
     gpu.ops.refine = on_refine;
     (*backend)->ops = &gpu.ops;
-    (*backend)->is_gpu = true;
+    (*backend)->device = "gpu";
+    (*backend)->can = (Capabilities){.works_in_background = true, .needs_warm_up = true};
     gpu.open_devices++;
     return TRAJDB_OK;
 }

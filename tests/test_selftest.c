@@ -1,4 +1,5 @@
 // The checks must be able to fail: each is shown a device with a small fault.
+#include "base/assertion.h"
 #include "selftest/selftest.h"
 #include "selftest/trial.h"
 #include "support.h"
@@ -8,18 +9,18 @@ static float matmul_fault;
 
 static Status faulty_matmul(Backend *backend, const float *a, const float *b, float *product, size_t side,
                             double *time_ms, Error *error) {
-    TRY(sound->matmul(backend, a, b, product, side, time_ms, error));
+    TRY(CPU_SELFTEST_KERNELS.matmul(backend, a, b, product, side, time_ms, error));
     product[side * side - 1] += matmul_fault;
     return TRAJDB_OK;
 }
 
 static Status faulty_sort(Backend *backend, int32_t *values, size_t count, double *time_ms, Error *error) {
-    return sound->sort(backend, values, count > 500 ? count - 1 : count, time_ms, error);
+    return CPU_SELFTEST_KERNELS.sort(backend, values, count > 500 ? count - 1 : count, time_ms, error);
 }
 
 static Status faulty_darts(Backend *backend, uint64_t seed, uint64_t darts, uint64_t *hits, double *time_ms,
                            Error *error) {
-    return sound->throw_darts(backend, seed, darts - darts / 100, hits, time_ms, error);
+    return CPU_SELFTEST_KERNELS.throw_darts(backend, seed, darts - darts / 100, hits, time_ms, error);
 }
 
 static Status faulty_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
@@ -53,7 +54,12 @@ static Status faulty_outcome(Backend *backend, const Job *job, const Pair *pairs
     return TRAJDB_OK;
 }
 
-static bool passes(const char *name, uint64_t size, BackendOps faults) {
+typedef struct Faults {
+    SelftestKernels kernels;
+    BackendOps ops;
+} Faults;
+
+static bool passes(const char *name, uint64_t size, Faults faults) {
     static Monitor monitor;
     SelftestRun run = {.size = size, .seed = 3};
     Pool *pool = NULL;
@@ -65,12 +71,14 @@ static bool passes(const char *name, uint64_t size, BackendOps faults) {
 
     sound = run.tested->ops;
     BackendOps ops = *sound;
-    ops.matmul = faults.matmul ? faults.matmul : ops.matmul;
-    ops.sort = faults.sort ? faults.sort : ops.sort;
-    ops.throw_darts = faults.throw_darts ? faults.throw_darts : ops.throw_darts;
-    ops.refine = faults.refine ? faults.refine : ops.refine;
-    ops.scan = faults.scan ? faults.scan : ops.scan;
-    ops.bound = faults.bound ? faults.bound : ops.bound;
+    SelftestKernels kernels = CPU_SELFTEST_KERNELS;
+    run.kernels = &kernels;
+    kernels.matmul = faults.kernels.matmul ? faults.kernels.matmul : kernels.matmul;
+    kernels.sort = faults.kernels.sort ? faults.kernels.sort : kernels.sort;
+    kernels.throw_darts = faults.kernels.throw_darts ? faults.kernels.throw_darts : kernels.throw_darts;
+    ops.refine = faults.ops.refine ? faults.ops.refine : ops.refine;
+    ops.scan = faults.ops.scan ? faults.ops.scan : ops.scan;
+    ops.bound = faults.ops.bound ? faults.ops.bound : ops.bound;
     run.tested->ops = &ops;
 
     const Selftest *test = SELFTESTS;
@@ -86,34 +94,34 @@ static bool passes(const char *name, uint64_t size, BackendOps faults) {
 
 static void matmul_sees_one_wrong_element(void **state) {
     (void)state;
-    assert_true(passes("matmul", 50, (BackendOps){0}));
+    assert_true(passes("matmul", 50, (Faults){0}));
     matmul_fault = 0.002F;
-    assert_false(passes("matmul", 50, (BackendOps){.matmul = faulty_matmul}));
+    assert_false(passes("matmul", 50, (Faults){.kernels.matmul = faulty_matmul}));
     matmul_fault = NAN;
-    assert_false(passes("matmul", 50, (BackendOps){.matmul = faulty_matmul}));
+    assert_false(passes("matmul", 50, (Faults){.kernels.matmul = faulty_matmul}));
 }
 
 static void sort_sees_one_value_left_out(void **state) {
     (void)state;
-    assert_true(passes("sort", 1001, (BackendOps){0}));
-    assert_false(passes("sort", 1001, (BackendOps){.sort = faulty_sort}));
+    assert_true(passes("sort", 1001, (Faults){0}));
+    assert_false(passes("sort", 1001, (Faults){.kernels.sort = faulty_sort}));
 }
 
 static void pi_sees_a_hundredth_missing(void **state) {
     (void)state;
-    assert_true(passes("pi", 1000000, (BackendOps){0}));
-    assert_false(passes("pi", 1000000, (BackendOps){.throw_darts = faulty_darts}));
+    assert_true(passes("pi", 1000000, (Faults){0}));
+    assert_false(passes("pi", 1000000, (Faults){.kernels.throw_darts = faulty_darts}));
 }
 
 static void similarity_sees_wrong_scores_and_missed_matches(void **state) {
     (void)state;
-    assert_true(passes("similarity", 16, (BackendOps){0}));
-    assert_false(passes("similarity", 16, (BackendOps){.refine = faulty_refine}));
-    assert_false(passes("similarity", 16, (BackendOps){.scan = faulty_scan}));
-    assert_false(passes("similarity", 16, (BackendOps){.bound = faulty_bound}));
+    assert_true(passes("similarity", 16, (Faults){0}));
+    assert_false(passes("similarity", 16, (Faults){.ops.refine = faulty_refine}));
+    assert_false(passes("similarity", 16, (Faults){.ops.scan = faulty_scan}));
+    assert_false(passes("similarity", 16, (Faults){.ops.bound = faulty_bound}));
     for (size_t i = 1; i < MEASURE_COUNT; i++) {
         faulty_measure = MEASURES[i];
-        assert_false(passes("similarity", 6, (BackendOps){.refine = faulty_outcome}));
+        assert_false(passes("similarity", 6, (Faults){.ops.refine = faulty_outcome}));
     }
 }
 
@@ -131,6 +139,7 @@ static void a_trial_sees_wrong_ties_order_and_counts(void **state) {
 }
 
 int main(void) {
+    assertions_are_on = false; // as for users, since they would catch the faulty bounds first
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matmul_sees_one_wrong_element),
         cmocka_unit_test(sort_sees_one_value_left_out),

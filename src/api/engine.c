@@ -1,23 +1,21 @@
 #include "api/engine.h"
 
 #include "query/measures/defaults.h"
-#include "query/strategy/cost.h"
 
-// For the automatic choice of a device, which counts the GPU's own work as nothing, since it is a small part
-// of the CPU's. docs/performance.md has the measurements.
-#define GPU_START_NS 3e8
-#define GPU_CALL_NS 1e6
+static bool is_lost_to_a_fork(const Device *device) {
+    return device->backend && !device->backend->can.survives_fork && gpu_is_inherited();
+}
 
 // A forked child must not call into its parent's CUDA, even to free.
 static void close_device(Device *device) {
-    if (device->backend && !(device->backend->is_gpu && gpu_is_inherited()))
+    if (!is_lost_to_a_fork(device))
         backend_close(device->backend);
     *device = (Device){0};
 }
 
 // A device may be reading the blocks where they lie.
 static void unload(Device *device) {
-    if (device->backend && device->backend->is_gpu && gpu_is_inherited())
+    if (is_lost_to_a_fork(device))
         close_device(device);
     if (device->backend)
         device->backend->ops->unload(device->backend);
@@ -51,7 +49,7 @@ Status engine_refresh(Engine *engine, Store *store, unsigned extra_columns, Pool
     TRY(store_load(store, columns, pool, &engine->set, &engine->state, error));
     TRY(tracks_count_words(&engine->set, &engine->word_points, error));
     engine->defaults = default_params(&engine->set, &engine->word_points);
-    engine->giants = find_giants(&engine->set);
+    engine->long_tracks = find_long_tracks(&engine->set);
     engine->columns = columns;
     return TRAJDB_OK;
 }
@@ -76,9 +74,7 @@ static BlockLimits limits_for(const Engine *engine, const Workload *work) {
     limits.terms = MIN(limits.terms, USUAL_LIMITS.terms);
     limits.table_places = MIN(limits.table_places, USUAL_LIMITS.table_places);
     limits.counts_runs = limits.streamed_bytes != SIZE_MAX && is_distance(work->params.measure);
-    // Two giants make one table of a distance, which cannot be shared out and would have no others beside it.
-    const bool keeps_giants_together = is_distance(work->params.measure) && engine->giants.count > 1;
-    limits.giant_points = keeps_giants_together ? 0 : engine->giants.least_points;
+    limits.giant_points = engine_giant_rule(engine, work->params.measure).stored_points;
     return limits;
 }
 
@@ -93,7 +89,7 @@ static bool is_packed_for(const Engine *engine, const Workload *work, bool use_i
     bool suits = engine->is_packed && engine->packed.limits.giant_points == limits.giant_points &&
                  (!engine->gpu.backend || are_same_sizes(engine->packed.limits, limits)) &&
                  (engine->packed_with_idf == use_idf || is_distance(work->params.measure)) &&
-                 (work->refines_all || engine->packed.track_count == work->tracks.count);
+                 (work->demand.refines_all || engine->packed.track_count == work->tracks.count);
     for (size_t i = 0; suits && i < work->tracks.count; i++)
         suits = packed_holds(&engine->packed, work->tracks.items[i]);
     return suits;
@@ -124,18 +120,21 @@ static Status try_out(Engine *engine, Backend *backend, const Workload *work, Er
     if (engine->packed.blocks.count == 0 || engine->packed.blocks.items[0].is_giant)
         return TRAJDB_OK;
     const StatInfoTable *members = &engine->packed.blocks.items[0].stat;
-    TopkRequest request = {.queries = {&engine->packed.packer, &members->trajectory[members->count - 1], 1},
-                           .params = work->params,
-                           .k = 1,
-                           .least_merit = worst_merit(work->params.measure),
-                           .sink = discard_matches,
-                           .method = {PRUNE_NEVER, work->method.kernel}};
+    TopkRequest request = {
+        .queries = {&engine->packed.packer, &members->trajectory[members->count - 1], 1, 0},
+        .params = work->params,
+        .k = 1,
+        .least_merit = worst_merit(work->params.measure),
+        .sink = discard_matches,
+        .method = {PRUNE_NEVER, work->method.kernel}};
+    WorkReport ignored = {0};
     // A distance's scan has no kernel that its pruned search lacks.
     if (work->method.pruning == PRUNE_NEVER || !is_distance(work->params.measure))
-        TRY(topk_run(&engine->packed, backend, &request, NULL, error));
+        TRY(topk_run(&engine->packed, backend, &request, &ignored, error));
     request.method.pruning = PRUNE_ALWAYS;
-    return work->method.pruning == PRUNE_NEVER ? TRAJDB_OK
-                                               : topk_run(&engine->packed, backend, &request, NULL, error);
+    return work->method.pruning == PRUNE_NEVER
+               ? TRAJDB_OK
+               : topk_run(&engine->packed, backend, &request, &ignored, error);
 }
 
 static Status load(Engine *engine, Device *device, const Workload *work, Pool *pool, Monitor *monitor,
@@ -146,7 +145,7 @@ static Status load(Engine *engine, Device *device, const Workload *work, Pool *p
     if (device->is_loaded)
         return TRAJDB_OK;
     TRY(backend->ops->load(backend, engine->packed.blocks.items, engine->packed.blocks.count, error));
-    if (backend->is_gpu)
+    if (backend->can.needs_warm_up)
         TRY(try_out(engine, backend, work, error));
     device->is_loaded = true;
     return TRAJDB_OK;
@@ -167,17 +166,12 @@ static Status start_gpu(Engine *engine, const trajdb_query_options *options, con
     return status;
 }
 
-static bool gpu_looks_faster(const Engine *engine, const Workload *work, unsigned threads) {
-    double cpu_ns = 0;
-    const double share = work->partner_points / (double)MAX(engine->packed.point_count, 1);
-    for (size_t i = 0; i < engine->packed.blocks.count; i++) {
-        const Estimate estimate =
-            estimate_for(&CPU_COSTS, threads, work->params, &engine->packed.blocks.items[i], work->queries,
-                         work->query_points);
-        const double pruned_ns = work->method.pruning == PRUNE_NEVER ? INFINITY : pruning_ns(&estimate, 0);
-        cpu_ns += work->refines_all ? tighten_share_ns(&estimate, 1) : fmin(scan_ns(&estimate), pruned_ns);
-    }
-    return !engine->gpu_is_unusable && cpu_ns * share > (engine->gpu.is_loaded ? GPU_CALL_NS : GPU_START_NS);
+static bool wants_gpu(const Engine *engine, trajdb_device device, const Workload *work, const Pool *pool) {
+    if (device != TRAJDB_DEVICE_AUTO)
+        return device == TRAJDB_DEVICE_GPU;
+    const Devices devices = {&CPU_COSTS, CPU_CAPABILITIES, pool_threads(pool), engine->gpu.is_loaded};
+    return !engine->gpu_is_unusable &&
+           gpu_looks_faster(&engine->packed, work->params, work->method.pruning, work->demand, devices);
 }
 
 Status engine_give_up_gpu(Engine *engine, const trajdb_query_options *options, const Workload *work,
@@ -197,8 +191,7 @@ Status engine_start(Engine *engine, const trajdb_query_options *options, const W
     // A GPU that is asked for says first how large the blocks may be.
     if (options->device != TRAJDB_DEVICE_GPU)
         TRY(pack(engine, work, !options->no_idf, pool, error));
-    if (options->device == TRAJDB_DEVICE_AUTO ? gpu_looks_faster(engine, work, pool_threads(pool))
-                                              : options->device == TRAJDB_DEVICE_GPU) {
+    if (wants_gpu(engine, options->device, work, pool)) {
         const Status status = start_gpu(engine, options, work, pool, monitor, error);
         *backend = engine->gpu.backend;
         if (status != TRAJDB_NO_GPU && status != TRAJDB_GPU_ERROR)

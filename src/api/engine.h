@@ -2,6 +2,8 @@
 #pragma once
 
 #include "query/search/topk.h"
+#include "query/strategy/device_choice.h"
+#include "query/strategy/giants.h"
 #include "store/store.h"
 
 typedef struct Device {
@@ -16,7 +18,7 @@ typedef struct Engine {
     TrackSet set;
     U64s word_points;
     Params defaults;
-    Giants giants;
+    LongTracks long_tracks;
 
     bool is_packed, packed_with_idf;
     Packed packed;
@@ -32,11 +34,15 @@ typedef struct Engine {
 // Reads what scoring needs and these StoreColumns, unless the engine has them as they now are.
 Status engine_refresh(Engine *engine, Store *store, unsigned extra_columns, Pool *pool, Error *error);
 
-// Sees that `pair_packer` is open.
+// Opens `pair_packer`, unless it is open with the same use of idf.
 Status engine_open_pair_packer(Engine *engine, bool use_idf, Error *error);
 
 static inline Vocabulary engine_vocabulary(const Engine *engine, bool use_idf) {
     return (Vocabulary){&engine->set, &engine->word_points, use_idf};
+}
+
+static inline GiantRule engine_giant_rule(const Engine *engine, const Measure *measure) {
+    return giant_rule(engine->long_tracks, measure);
 }
 
 // What packing and the choice of a device go by.
@@ -44,9 +50,7 @@ typedef struct Workload {
     U32s tracks; // that the queries meet, ascending
     Params params;
     Method method;
-    double queries, query_points;
-    double partner_points; // that a point of a query meets, on average
-    bool refines_all;      // and then other tracks may be packed too
+    Demand demand; // if it refines all, then other tracks may be packed too
 } Workload;
 
 // Packs the tracks and loads them on the device that the options ask for, or that suits the work.

@@ -9,6 +9,7 @@ struct trajdb {
     Monitor monitor;
     Store *store;
     Engine engine;
+    StepsText strategy; // of the last query, which its statistics point to
 };
 
 // As store_load, for a call that has no cap on its threads.

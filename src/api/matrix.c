@@ -7,7 +7,6 @@ typedef struct Matrix {
     trajdb_matrix_callback callback;
     void *context;
     U32s named;
-    uint64_t pairs_scored;
     ARRAY(const char *) ids;
 } Matrix;
 
@@ -26,8 +25,10 @@ static Status deliver(void *context, size_t row, const float *scores, Error *err
 
 static Status run(void *context, Error *error) {
     Matrix *matrix = context;
-    const MatrixRequest request = {&matrix->call.work.tracks, matrix->call.work.params, deliver, matrix};
-    return matrix_run(&matrix->call.db->engine.packed, matrix->call.backend, &request, &matrix->pairs_scored,
+    const Workload *work = &matrix->call.work;
+    const GiantRule giants = engine_giant_rule(&matrix->call.db->engine, work->params.measure);
+    const MatrixRequest request = {&work->tracks, work->params, deliver, matrix, giants.query_points};
+    return matrix_run(&matrix->call.db->engine.packed, matrix->call.backend, &request, &matrix->call.report,
                       error);
 }
 
@@ -53,12 +54,12 @@ static Status score(Matrix *matrix, const char *const *ids, size_t id_count, tra
         points += engine->set.tracks.items[track].point_count;
     }
 
-    call->work.queries = (double)tracks->count;
-    call->work.query_points = (double)points;
-    call->work.partner_points = (double)points / (tracks->count <= MOST_MIRRORED_ROWS ? 2 : 1);
-    call->work.refines_all = true;
+    call->work.demand.queries = (double)tracks->count;
+    call->work.demand.query_points = (double)points;
+    call->work.demand.partner_points = (double)points / (tracks->count <= MOST_MIRRORED_ROWS ? 2 : 1);
+    call->work.demand.refines_all = true;
     TRY(query_run(call, run, matrix, error));
-    query_report(call, points * points, matrix->pairs_scored, stats);
+    query_report(call, points * points, stats);
     return TRAJDB_OK;
 }
 

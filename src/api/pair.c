@@ -6,7 +6,7 @@
 static Status pack_side(PairCall *pair, size_t side, Error *error) {
     Packer *packer = &pair->call.db->engine.pair_packer;
     const uint32_t *track = &pair->call.work.tracks.items[side];
-    TRY(packer_take(packer, track, 1, (BlockLimits){.giant_points = 1}, error));
+    TRY(packer_take_alone(packer, *track, error));
     TRY(packer_pack(packer, track, pair->call.pool, &pair->blocks[side], error));
     return sketch_runs(&pair->blocks[side], pair->call.pool, error);
 }
@@ -33,7 +33,8 @@ void pair_end(PairCall *pair) {
 static Status refine(PairCall *pair, Backend *backend, double *score, Error *error) {
     const Block *a = &pair->blocks[0];
     const Block *b = &pair->blocks[1];
-    const Job job = job_for(pair->call.work.params, a, b, 0);
+    const Situation situation = situation_of(backend->can, pair->call.work.params, PRUNE_NEVER, a, b);
+    const Job job = job_for(&situation, a, b, 0);
     const Pair only = {0, 0};
     PairSums sums = {0};
     backend->pool = pair->call.pool;

@@ -110,6 +110,7 @@ Status query_run(QueryCall *call, Status (*run)(void *context, Error *error), vo
     TRY(engine_give_up_gpu(&call->db->engine, &call->options, &call->work, &call->db->monitor, error));
     call->results_of_first_attempt = call->results;
     call->results = 0;
+    call->report = (WorkReport){0};
     TRY(start_device(call, error));
     return run(context, error);
 }
@@ -125,9 +126,11 @@ void query_advise(const QueryCall *call) {
                      params.max_dist_m, params.alpha == 0 ? ", with an --alpha above 0," : "");
 }
 
-void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pairs_scored,
-                  trajdb_query_stats *stats) {
-    const trajdb_query_stats measured = {.device = call->backend->is_gpu ? "gpu" : "cpu",
+void query_report(const QueryCall *call, uint64_t point_pairs, trajdb_query_stats *stats) {
+    call->db->strategy = work_report_steps(&call->report);
+    // A query that was shed has met some blocks twice.
+    const uint64_t point_pairs_scored = MIN(call->report.point_pairs_scored, point_pairs);
+    const trajdb_query_stats measured = {.device = call->backend->device,
                                          .device_name = call->backend->name,
                                          .kernel = kernel_name(call->work.method.kernel),
                                          .threads = pool_threads(call->pool),
@@ -142,7 +145,8 @@ void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pa
                                          .eps_m = call->work.params.eps_m,
                                          .state = call->db->engine.state,
                                          .with_state = call->with_state,
-                                         .front_matches = call->front_matches};
+                                         .front_matches = call->front_matches,
+                                         .strategy = call->db->strategy.text};
     sized_write(stats, &measured, sizeof measured);
     query_advise(call);
 }

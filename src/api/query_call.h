@@ -12,6 +12,7 @@ typedef struct QueryCall {
     Workload work; // the caller fills in the tracks and the amounts
     Pool *pool;
     Backend *backend;
+    WorkReport report;
     StoreState with_state;
     uint64_t front_matches;
 
@@ -48,8 +49,7 @@ static inline void query_saw_score(QueryCall *call, double score) {
 // Gives a note if some of those scores were the worst that there is.
 void query_advise(const QueryCall *call);
 
-// Fills the stats, and advises.
-void query_report(const QueryCall *call, uint64_t point_pairs, uint64_t point_pairs_scored,
-                  trajdb_query_stats *stats);
+// Fills the statistics of a job with so many pairs of points, and calls query_advise.
+void query_report(const QueryCall *call, uint64_t point_pairs, trajdb_query_stats *stats);
 
 void query_end(QueryCall *call);

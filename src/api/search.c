@@ -7,7 +7,7 @@
 
 enum { DEFAULT_K = 10 };
 
-typedef Status (*Runner)(Packed *, Backend *, const TopkRequest *, uint64_t *pairs_scored, Error *);
+typedef Status (*Runner)(Packed *, Backend *, const TopkRequest *, WorkReport *report, Error *);
 
 typedef struct Search {
     QueryCall call;
@@ -23,7 +23,6 @@ typedef struct Search {
     Runner runner;
     TopkRequest request;
     bool is_past_the_front;
-    uint64_t pairs_scored;
 
     ARRAY(const char *) ids;
     F64s scores;
@@ -64,18 +63,14 @@ static Status deliver(void *context, size_t query, Match *found, size_t count, E
 static Status run_queries(Search *search, size_t first, size_t end, Error *error) {
     if (first == end)
         return TRAJDB_OK;
-    uint64_t pairs_scored = 0;
     search->request.queries.tracks = search->queries.items + first;
     search->request.queries.count = end - first;
-    TRY(search->runner(&search->call.db->engine.packed, search->call.backend, &search->request, &pairs_scored,
-                       error));
-    search->pairs_scored += pairs_scored;
-    return TRAJDB_OK;
+    return search->runner(&search->call.db->engine.packed, search->call.backend, &search->request,
+                          &search->call.report, error);
 }
 
 static Status run(void *context, Error *error) {
     Search *search = context;
-    search->pairs_scored = 0;
     search->is_past_the_front = false;
     TRY(run_queries(search, 0, search->front_queries, error));
     search->is_past_the_front = true;
@@ -91,9 +86,9 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
     Pairing pairing = {search->query_set, &search->queries, &engine->set, &call->work.tracks, partners};
     search->front_queries = pairing_keep_shard(&pairing, options->shard, options->shard_count);
     const PairingTotals totals = pairing_totals(&pairing);
-    call->work.queries = (double)search->queries.count;
-    call->work.query_points = (double)totals.query_points;
-    call->work.partner_points = (double)totals.point_pairs / fmax(call->work.query_points, 1);
+    call->work.demand.queries = (double)search->queries.count;
+    call->work.demand.query_points = (double)totals.query_points;
+    call->work.demand.partner_points = (double)totals.point_pairs / fmax(call->work.demand.query_points, 1);
 
     const bool is_outside = search->query_set != &engine->set;
     if (is_outside)
@@ -104,6 +99,7 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
     search->runner = runner;
     search->request = (TopkRequest){
         .queries.packer = is_outside ? &search->outside_packer : &engine->packed.packer,
+        .queries.giant_points = engine_giant_rule(engine, measure).query_points,
         .partners = partners,
         .params = call->work.params,
         // UINT64_MAX stands for no k at all.
@@ -116,8 +112,7 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
         .method = call->work.method};
     TRY(query_run(call, run, search, error));
 
-    // A query that was shed has met some blocks twice.
-    query_report(call, totals.point_pairs, MIN(search->pairs_scored, totals.point_pairs), stats);
+    query_report(call, totals.point_pairs, stats);
     return TRAJDB_OK;
 }
 

@@ -3,12 +3,14 @@
 #include <inttypes.h>
 
 #include "api/handle.h"
+#include "query/device/gpu_extras.h"
 
 typedef struct Call {
     trajdb_selftest_options options;
     Monitor monitor;
     bool chosen[SELFTEST_COUNT];
     Backend *tested, *yardstick;
+    const GpuExtras *extras; // NULL unless the GPU is tested
     Pool *all_threads, *one_thread;
     Error why_no_gpu;
 } Call;
@@ -35,12 +37,21 @@ static Status choose_tests(Call *call, const char *const *names, size_t name_cou
     return TRAJDB_OK;
 }
 
+static Status open_gpu(Call *call, Error *error) {
+    TRY(gpu_backend_open((GpuRequest){.index = call->options.gpu_index}, &call->tested, error));
+    const Status status = gpu_extras_load(&call->extras, error);
+    if (status != TRAJDB_OK) {
+        backend_close(call->tested);
+        call->tested = NULL;
+    }
+    return status;
+}
+
 static Status open_devices(Call *call, Error *error) {
     const trajdb_selftest_options *options = &call->options;
     if (options->device == TRAJDB_DEVICE_CPU) {
         error_set(&call->why_no_gpu, TRAJDB_NO_GPU, "the CPU was asked for");
-    } else if (gpu_backend_open((GpuRequest){.index = options->gpu_index}, &call->tested, error) !=
-               TRAJDB_OK) {
+    } else if (open_gpu(call, error) != TRAJDB_OK) {
         if (options->device == TRAJDB_DEVICE_GPU)
             return gpu_unusable(error, KERNEL_FUSED);
         call->why_no_gpu = *error;
@@ -58,16 +69,17 @@ static Status open_devices(Call *call, Error *error) {
 
 static Status run_tests(Call *call, trajdb_selftest_callback callback, void *context, Error *error) {
     TRY(open_devices(call, error));
-    const bool on_gpu = call->tested->is_gpu;
+    const bool on_gpu = call->extras != NULL;
+    const SelftestKernels *kernels = on_gpu ? &call->extras->selftest : &CPU_SELFTEST_KERNELS;
     for (size_t i = 0; i < SELFTEST_COUNT; i++) {
         const Selftest *test = &SELFTESTS[i];
         if (!call->chosen[i])
             continue;
         const uint64_t usual_size = on_gpu ? test->gpu_size : test->cpu_size;
         const uint64_t size = call->options.problem_size > 0 ? call->options.problem_size : usual_size;
-        const SelftestRun run = {call->tested, call->yardstick, size, call->options.seed};
+        const SelftestRun run = {call->tested, kernels, call->yardstick, size, call->options.seed};
         trajdb_selftest_result result = {.name = test->name,
-                                         .device = on_gpu ? "gpu" : "cpu",
+                                         .device = call->tested->device,
                                          .device_name = call->tested->name,
                                          .why_no_gpu = on_gpu ? NULL : call->why_no_gpu.message,
                                          .problem_size = size};

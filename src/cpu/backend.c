@@ -3,27 +3,17 @@
 
 #include "cpu/cpu.h"
 
-Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error) {
-    if (scratch->memory && scratch->bytes >= bytes)
-        return TRAJDB_OK;
-    free(scratch->memory);
-    *scratch = (Scratch){NULL, bytes};
-    return memory_allocate_aligned((void *)&scratch->memory, bytes, error);
-}
-
-Status reserve_word_numbers(Cpu *cpu, size_t count, Error *error) {
-    return cpu->word_numbers.count > count ? TRAJDB_OK : u32s_fill(&cpu->word_numbers, count + 1, 0, error);
-}
+const Capabilities CPU_CAPABILITIES = {.uses_host_threads = true, .survives_fork = true};
 
 // Measured with AVX2; see docs/performance.md.
-const Costs CPU_COSTS = {.table_cell = 0.9,
-                         .table_pair = 0.12,
-                         .table_setup_slots = 20,
-                         .place_pair = 0.22,
-                         .tighten_pair = 150,
-                         .tighten_with_words = 3,
-                         .tighten_by_place = 0.25,
-                         .round = 2e4};
+const Costs CPU_COSTS = {.level_fill_ns = 0.9,
+                         .level_lookup_ns = 0.12,
+                         .level_setup_slots = 20,
+                         .chord_ns = 0.22,
+                         .tighten_pair_ns = 150,
+                         .tighten_with_words_ns = 3,
+                         .tighten_by_place_ns = 0.25,
+                         .round_ns = 2e4};
 
 static Status cpu_load(Backend *backend, const Block *blocks, size_t count, Error *error) {
     (void)count, (void)error;
@@ -45,44 +35,73 @@ static Status cpu_set_queries(Backend *backend, const Block *queries, Error *err
     return TRAJDB_OK;
 }
 
-static Scan scan_of(const Cpu *cpu, const Job *job, bool is_coarse) {
-    // Runs need no narrow table, and so keep fine levels.
-    const StsBound bound = is_coarse && job->model.through_tables ? job->model.coarse : job->model.fine;
+static Scan scan_of(const Cpu *cpu, const Job *job, bool is_coarse, StsBound bound) {
     return (Scan){&cpu->blocks[job->block], cpu->queries, job, is_coarse, bound, cpu->bounds.items};
 }
 
-static Status fill_bounds(Cpu *cpu, const Job *job, bool is_coarse, Error *error) {
-    const size_t count = (size_t)cpu->queries->stat.count * cpu->blocks[job->block].stat.count;
-    TRY(u32s_fill(&cpu->bounds, count, 0, error));
-    if (is_distance(job->measure) && !is_coarse)
-        return scan_distances(cpu, job, error);
-    return (job->model.through_tables ? scan_by_levels : scan_by_place)(cpu, scan_of(cpu, job, is_coarse),
-                                                                        error);
+static Status clear_bounds(Cpu *cpu, const Job *job, Error *error) {
+    return u32s_fill(&cpu->bounds, (size_t)cpu->queries->stat.count * cpu->blocks[job->block].stat.count, 0,
+                     error);
 }
 
 static Status cpu_scan(Backend *backend, const Job *job, Error *error) {
-    return fill_bounds((Cpu *)backend, job, false, error);
+    Cpu *cpu = (Cpu *)backend;
+    TRY(clear_bounds(cpu, job, error));
+    const Scan scan = scan_of(cpu, job, false, job->model.fine);
+    switch (job->strategy.scan) {
+    case SCAN_BY_LEVELS:
+        return scan_by_levels(cpu, scan, error);
+    case SCAN_BY_PLACE:
+        return scan_by_place(cpu, scan, cpu->kernels->scan_space, error);
+    case SCAN_BY_CELLS:
+        return scan_distances(cpu, job, error);
+    }
+    __builtin_unreachable();
 }
 
 static Status cpu_bound(Backend *backend, const Job *job, Error *error) {
-    return fill_bounds((Cpu *)backend, job, true, error);
-}
-
-static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
-                         Error *error) {
-    return (is_distance(job->measure) ? refine_distances : refine_similarities)((Cpu *)backend, job, pairs,
-                                                                                count, sums, error);
+    Cpu *cpu = (Cpu *)backend;
+    TRY(clear_bounds(cpu, job, error));
+    // Runs need no narrow table, and so keep fine levels.
+    const Scan of_runs = scan_of(cpu, job, true, job->model.fine);
+    switch (job->strategy.bound) {
+    case BOUND_BY_GROUPS:
+        return scan_by_levels(cpu, scan_of(cpu, job, true, job->model.coarse), error);
+    case BOUND_BY_RUNS:
+        return scan_by_place(cpu, of_runs, cpu->kernels->scan_space, error);
+    case BOUND_BY_RUNS_AND_ENDS:
+        return scan_by_place(cpu, of_runs, cpu->kernels->bound_distances, error);
+    }
+    __builtin_unreachable();
 }
 
 static Status cpu_tighten(Backend *backend, const Job *job, size_t count, Error *error) {
     (void)count;
     Cpu *cpu = (Cpu *)backend;
-    if (is_distance(job->measure))
+    const Scan scan = scan_of(cpu, job, false, job->model.fine);
+    switch (job->strategy.tighten) {
+    case TIGHTEN_WITH_WORDS:
+        return tighten_with_words(cpu, scan, error);
+    case TIGHTEN_BY_PLACE:
+        return tighten_by_place(cpu, scan, error);
+    case TIGHTEN_BY_CELLS:
         return tighten_distances(cpu, job, error);
-    const Scan scan = scan_of(cpu, job, false);
-    if (refining_is_quicker(cpu, scan))
+    case TIGHTEN_BY_REFINING:
         return tighten_by_refining(cpu, scan, error);
-    return (job->model.with_words ? tighten_with_words : tighten_by_place)(cpu, scan, error);
+    }
+    __builtin_unreachable();
+}
+
+static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
+                         Error *error) {
+    switch (job->strategy.refine) {
+    case REFINE_BY_PAIRS:
+    case REFINE_BY_CHORDS:
+        return refine_similarities((Cpu *)backend, job, pairs, count, sums, error);
+    case REFINE_BY_CELLS:
+        return refine_distances((Cpu *)backend, job, pairs, count, sums, error);
+    }
+    __builtin_unreachable();
 }
 
 static void cpu_close(Backend *backend) {
@@ -114,9 +133,6 @@ static const BackendOps CPU_OPS = {
     .tighten = cpu_tighten,
     .select = cpu_select,
     .refine = cpu_refine,
-    .matmul = cpu_matmul,
-    .sort = cpu_sort,
-    .throw_darts = cpu_throw_darts,
 };
 
 Status cpu_backend_open(const char *instructions, Backend **backend, Error *error) {
@@ -137,6 +153,8 @@ Status cpu_backend_open(const char *instructions, Backend **backend, Error *erro
         Cpu *cpu = NULL;
         TRY(ALLOCATE(cpu, 1, error));
         cpu->base.ops = &CPU_OPS;
+        cpu->base.device = "cpu";
+        cpu->base.can = CPU_CAPABILITIES;
         cpu->base.costs = CPU_COSTS;
         cpu->kernels = choices[i].kernels;
         (void)snprintf(cpu->base.name, sizeof cpu->base.name, "CPU (%s)", choices[i].name);

@@ -23,19 +23,19 @@ typedef struct Cpu {
     U32s word_numbers; // all 0 between uses
 } Cpu;
 
+// Makes room for so many bytes. The contents are lost if it has to grow.
 Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error);
 
+// Makes `word_numbers` longer than `count`.
 Status reserve_word_numbers(Cpu *cpu, size_t count, Error *error);
 
-// All three add to the zeroed bounds. For a distance, scan_by_place serves only as the coarse one.
+// Each of these adds to the bounds, which start at 0. scan_by_place runs a kernel that takes a SpaceScan,
+// over the points or, in a coarse scan, over the runs.
 Status scan_by_levels(Cpu *cpu, Scan scan, Error *error);
-Status scan_by_place(Cpu *cpu, Scan scan, Error *error);
+Status scan_by_place(Cpu *cpu, Scan scan, PoolTask kernel, Error *error);
 Status scan_distances(Cpu *cpu, const Job *job, Error *error);
 
-// Than scoring the survivors in float32.
-bool refining_is_quicker(const Cpu *cpu, Scan scan);
-
-// All four lower the bounds of the survivors.
+// Each of these lowers the bounds of the survivors.
 Status tighten_with_words(Cpu *cpu, Scan scan, Error *error);
 Status tighten_by_place(Cpu *cpu, Scan scan, Error *error);
 Status tighten_by_refining(Cpu *cpu, Scan scan, Error *error);
@@ -50,9 +50,3 @@ Status cpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, s
                    Survivors *survivors, Error *error);
 Status cpu_select(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                   uint32_t limit, RankKey *keys, uint32_t *counts, Error *error);
-
-Status cpu_matmul(Backend *backend, const float *a, const float *b, float *product, size_t side,
-                  double *time_ms, Error *error);
-Status cpu_sort(Backend *backend, int32_t *values, size_t count, double *time_ms, Error *error);
-Status cpu_throw_darts(Backend *backend, uint64_t seed, uint64_t darts, uint64_t *hits, double *time_ms,
-                       Error *error);

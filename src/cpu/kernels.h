@@ -108,6 +108,7 @@ typedef struct Refining {
     Pool *pool;
     const Block *block, *queries; // views of any tallies
     StsModel model;
+    bool with_words;
     const Pair *pairs;
     size_t parts; // of each pair, which are items of their own
     PairSums *sums;
@@ -145,7 +146,7 @@ typedef struct CpuKernels {
     PoolTask tighten_space;     // SpaceScan, over pairs: lowers their bounds
     PoolTask tighten_words;     // WordTightening, over pairs: the same
     PoolTask refine_by_pairs;   // Refining, over pairs and parts
-    PoolTask refine_by_chords;  // the same, for a model that is not pair by pair
+    PoolTask refine_by_chords;  // the same
     PoolTask bound_distances;   // SpaceScan, over members and parts
     PoolTask scan_distances;    // CellTables, over members and queries
     PoolTask tighten_distances; // CellTables, over pairs: lowers their bounds

@@ -96,23 +96,15 @@ Status refine_similarities(Cpu *cpu, const Job *job, const Pair *pairs, size_t c
                                .block = &block,
                                .queries = &queries,
                                .model = job->model,
+                               .with_words = job->strategy.with_words,
                                .pairs = pairs,
                                .parts = 1,
                                .sums = memset(sums, 0, count * sizeof *sums)};
-    if (!job->model.exact.pair_by_pair)
+    if (job->strategy.refine == REFINE_BY_CHORDS)
         return refine_by_chords(cpu, refining, count, error);
     const bool swaps =
         are_long(&queries, &block, pairs, count) && members_are_longer(&queries, &block, pairs, count);
     return (swaps ? refine_in_swapped_roles : refine_by_pairs)(cpu, refining, count, error);
-}
-
-// Only the float64 kernels know tallies, share out a pair, and pass over far runs.
-bool refining_is_quicker(const Cpu *cpu, Scan scan) {
-    const StsModel *model = &scan.job->model;
-    return scan.queries->tally.slot_count > 0 ||
-           (model->through_tables && (scan.block->is_giant || scan.queries->is_giant)) ||
-           (model->near_runs_cost < 1 &&
-            are_long(scan.queries, scan.block, cpu->survivors.items, cpu->survivors.count));
 }
 
 Status tighten_by_refining(Cpu *cpu, Scan scan, Error *error) {

@@ -22,7 +22,7 @@ static size_t grain_for(const Block *block, size_t query_slots) {
     return (1 << 20) / (query_slots * (block->slot_count / block->stat.count)) + 1;
 }
 
-Status scan_by_place(Cpu *cpu, Scan scan, Error *error) {
+Status scan_by_place(Cpu *cpu, Scan scan, PoolTask kernel, Error *error) {
     const Block member_runs = block_of_runs(scan.block);
     const Block query_runs = block_of_runs(scan.queries);
     SpaceScan space = {.scan = scan, .member_points = scan.block, .query_points = scan.queries};
@@ -34,9 +34,7 @@ Status scan_by_place(Cpu *cpu, Scan scan, Error *error) {
     space.query_parts =
         MIN(divide_up(pool_threads(space.pool), scan.block->stat.count), scan.queries->stat.count);
     return pool_run(space.pool, scan.block->stat.count * space.query_parts,
-                    grain_for(space.scan.block, space.scan.queries->slot_count),
-                    is_distance(scan.job->measure) ? cpu->kernels->bound_distances : cpu->kernels->scan_space,
-                    &space, error);
+                    grain_for(space.scan.block, space.scan.queries->slot_count), kernel, &space, error);
 }
 
 Status tighten_by_place(Cpu *cpu, Scan scan, Error *error) {

@@ -61,7 +61,7 @@ static Status scan_panel(Cpu *cpu, LevelScan *table, size_t first_slot, size_t e
     panel->words =
         (WordRows){cpu->word_numbers.items, cpu->word_weights.memory, panel->width, column_slots(scan)};
 
-    const size_t end_of_words = scan->job->model.with_words ? end_slot : first_slot;
+    const size_t end_of_words = scan->job->strategy.with_words ? end_slot : first_slot;
     word_rows_fill(&panel->words, scan->queries, first_slot, end_of_words);
     const Status filled =
         pool_run(cpu->base.pool, scan->block->place_count, 256, cpu->kernels->fill_levels, table, error);

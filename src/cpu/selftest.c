@@ -3,9 +3,10 @@
 
 #include "base/random.h"
 #include "cpu/cpu.h"
+#include "query/device/selftest_kernels.h"
 
-Status cpu_matmul(Backend *backend, const float *a, const float *b, float *product, size_t side,
-                  double *time_ms, Error *error) {
+static Status cpu_matmul(Backend *backend, const float *a, const float *b, float *product, size_t side,
+                         double *time_ms, Error *error) {
     Matmul matmul = {a, b, product, side};
     const double start_ms = clock_ms();
     TRY(pool_run(backend->pool, divide_up(side, MATMUL_TILE), 1, ((Cpu *)backend)->kernels->matmul, &matmul,
@@ -14,7 +15,7 @@ Status cpu_matmul(Backend *backend, const float *a, const float *b, float *produ
     return TRAJDB_OK;
 }
 
-Status cpu_sort(Backend *backend, int32_t *values, size_t count, double *time_ms, Error *error) {
+static Status cpu_sort(Backend *backend, int32_t *values, size_t count, double *time_ms, Error *error) {
     const double start_ms = clock_ms();
     for (size_t phase = 0; phase < count; phase++) {
         const size_t odd = phase % 2;
@@ -45,8 +46,8 @@ static void throw_some(void *context, size_t first, size_t end, unsigned worker)
     atomic_fetch_add(&darts->hits, hits);
 }
 
-Status cpu_throw_darts(Backend *backend, uint64_t seed, uint64_t darts, uint64_t *hits, double *time_ms,
-                       Error *error) {
+static Status cpu_throw_darts(Backend *backend, uint64_t seed, uint64_t darts, uint64_t *hits,
+                              double *time_ms, Error *error) {
     Darts thrown = {.seed = seed};
     const double start_ms = clock_ms();
     TRY(pool_run(backend->pool, darts, 1 << 16, throw_some, &thrown, error));
@@ -54,3 +55,5 @@ Status cpu_throw_darts(Backend *backend, uint64_t seed, uint64_t darts, uint64_t
     *hits = atomic_load(&thrown.hits);
     return TRAJDB_OK;
 }
+
+const SelftestKernels CPU_SELFTEST_KERNELS = {cpu_matmul, cpu_sort, cpu_throw_darts};

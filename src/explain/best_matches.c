@@ -15,7 +15,8 @@ typedef struct BestMatch {
 // From each point of one trajectory to the other.
 typedef struct Matching {
     const Block *own, *other;
-    StsModel model;  // for hausdorff, zeroed
+    StsModel model; // for hausdorff, zeroed
+    bool with_words;
     BestMatch *best; // of each own point
     double *weights; // for each worker, of each word at its point in hand
 } Matching;
@@ -82,8 +83,7 @@ static void match_points(void *context, size_t first, size_t end, unsigned worke
         nearest = find_nearest(matching, here, nearest.point);
         nearest.similarity =
             exact_similarity(&matching->model.exact, here, point_of(matching->other, nearest.point), 0);
-        const TermRange terms =
-            matching->model.with_words ? terms_at(own, own->slot_place[i]) : (TermRange){0};
+        const TermRange terms = matching->with_words ? terms_at(own, own->slot_place[i]) : (TermRange){0};
         for (size_t term = terms.first; term < terms.end; term++)
             weights[own->term_word[term]] = own->term_weight[term];
         matching->best[i] =
@@ -128,8 +128,11 @@ static Status add_both_sides(Explanation *explanation, Matching *matching, Error
 
 Status explain_by_best_matches(Explanation *explanation, Error *error) {
     Matching matching = {0};
-    if (!is_distance(explanation->params.measure))
+    if (!is_distance(explanation->params.measure)) {
         matching.model = sts_model(explanation->params, explanation->a, explanation->b);
+        matching.with_words =
+            explanation->params.alpha < 1 && explanation->a->term_count > 0 && explanation->b->term_count > 0;
+    }
     const Status status = add_both_sides(explanation, &matching, error);
     free(matching.best);
     free(matching.weights);

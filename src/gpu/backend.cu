@@ -1,4 +1,4 @@
-// Starting the device, and choosing a job's scan.
+// Starting the device, and passing each step to the kernels that the strategy names.
 #include <cstdio>
 #include <new>
 
@@ -7,7 +7,28 @@
 namespace {
 
 // Measured on an H100; see docs/performance.md.
-constexpr Costs GPU_COSTS = {2.5e-3, 2.8e-4, 5.4e-4, 100, 500, 1, 9e-3, 1e-3, 1.5e5};
+constexpr Costs gpu_costs() {
+    Costs costs = {};
+    costs.level_fill_ns = 2.5e-3;
+    costs.level_lookup_ns = 2.8e-4;
+    costs.level_setup_slots = 100;
+    costs.chord_ns = 5.4e-4;
+    costs.place_setup_slots = 500;
+    costs.tighten_pair_ns = 1;
+    costs.tighten_with_words_ns = 9e-3;
+    costs.tighten_by_place_ns = 1e-3;
+    costs.round_ns = 1.5e5;
+    return costs;
+}
+
+constexpr Capabilities gpu_capabilities() {
+    Capabilities can = {};
+    can.works_in_background = true;
+    can.tightens_long_pairs = true;
+    can.has_published_designs = true;
+    can.needs_warm_up = true;
+    return can;
+}
 
 __global__ void do_nothing() {
 }
@@ -19,16 +40,7 @@ Status gpu_set_queries(Backend *backend, const Block *queries, Error *error) {
     return gpu->queries.upload(*queries, error);
 }
 
-Status scan_fused(Gpu &gpu, const Job &job, Error *error) {
-    if (is_distance(job.measure))
-        return scan_distances(gpu, job, error);
-    return (job.model.through_tables ? scan_by_levels : scan_by_place)(gpu, job, false, error);
-}
-
-Status (*const SCANS[KERNEL_COUNT])(Gpu &, const Job &, Error *) = {scan_fused, scan_pairwise, scan_staged,
-                                                                    scan_sparse};
-
-Status start_bounds(Backend *backend, const Job &job, Gpu **gpu, Error *error) {
+Status clear_bounds(Backend *backend, const Job &job, Gpu **gpu, Error *error) {
     TRY(gpu_enter_job(backend, job, gpu, error));
     const Block &block = (*gpu)->block->view;
     TRY((*gpu)->queries.compute_offsets(block.centre, error));
@@ -37,16 +49,30 @@ Status start_bounds(Backend *backend, const Job &job, Gpu **gpu, Error *error) {
 
 Status gpu_scan(Backend *backend, const Job *job, Error *error) {
     Gpu *gpu = nullptr;
-    TRY(start_bounds(backend, *job, &gpu, error));
-    return SCANS[job->kernel](*gpu, *job, error);
+    TRY(clear_bounds(backend, *job, &gpu, error));
+    switch (job->strategy.scan) {
+    case SCAN_BY_LEVELS:
+        return scan_by_levels(*gpu, *job, false, error);
+    case SCAN_BY_PLACE:
+        return scan_by_place(*gpu, *job, false, error);
+    case SCAN_BY_CELLS:
+        return scan_distances(*gpu, *job, error);
+    }
+    __builtin_unreachable();
 }
 
 Status gpu_bound(Backend *backend, const Job *job, Error *error) {
     Gpu *gpu = nullptr;
-    TRY(start_bounds(backend, *job, &gpu, error));
-    if (is_distance(job->measure))
+    TRY(clear_bounds(backend, *job, &gpu, error));
+    switch (job->strategy.bound) {
+    case BOUND_BY_GROUPS:
+        return scan_by_levels(*gpu, *job, true, error);
+    case BOUND_BY_RUNS:
+        return scan_by_place(*gpu, *job, true, error);
+    case BOUND_BY_RUNS_AND_ENDS:
         return bound_distances(*gpu, *job, error);
-    return (job->model.through_tables ? scan_by_levels : scan_by_place)(*gpu, *job, true, error);
+    }
+    __builtin_unreachable();
 }
 
 void gpu_close(Backend *backend) {
@@ -55,9 +81,8 @@ void gpu_close(Backend *backend) {
     current_budget = nullptr;
 }
 
-const BackendOps GPU_OPS = {gpu_close,  gpu_load,    gpu_unload,     gpu_set_queries, gpu_scan,
-                            gpu_bound,  gpu_collect, gpu_tighten,    gpu_select,      gpu_refine,
-                            gpu_matmul, gpu_sort,    gpu_throw_darts};
+const BackendOps GPU_OPS = {gpu_close, gpu_load,    gpu_unload,  gpu_set_queries, gpu_scan,
+                            gpu_bound, gpu_collect, gpu_tighten, gpu_select,      gpu_refine};
 
 Status find_device(uint32_t index, Error *error) {
     int driver_version = 0;
@@ -108,8 +133,10 @@ Status gpu_open(GpuRequest request, Backend **backend, Error *error) {
     if (!gpu)
         return FAIL(error, TRAJDB_NO_MEMORY, "out of memory");
     gpu->ops = &GPU_OPS;
-    gpu->is_gpu = true;
-    gpu->costs = GPU_COSTS;
+    gpu->clear_bounds = clear_bounds;
+    gpu->device = "gpu";
+    gpu->can = gpu_capabilities();
+    gpu->costs = gpu_costs();
     gpu->request = request;
     TRY(find_launch_limit(request, &gpu->launch_limit, error));
     TRY(set_budget(*gpu, error));

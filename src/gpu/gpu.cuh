@@ -52,6 +52,9 @@ struct Gpu : Backend, Budget, Loaded { // NOLINT(misc-multiple-inheritance): the
     LaunchLimit launch_limit = {};
     size_t scratch_limit = 0;           // what `scratch` may take
     const DeviceBlock *block = nullptr; // of the job in hand
+
+    // Enters the job, and readies its bounds for a scan. The extras module calls it through this pointer.
+    Status (*clear_bounds)(Backend *backend, const Job &job, Gpu **gpu, Error *error) = nullptr;
 };
 
 // Makes the back end's device the calling thread's.
@@ -60,7 +63,7 @@ inline Status gpu_enter(Backend *backend, Gpu **gpu, Error *error) {
     return cuda_status(cudaSetDevice(static_cast<int>((*gpu)->request.index)), error);
 }
 
-// Also sets `block`.
+// Does what gpu_enter does, and also brings the job's block to the device and sets `block`.
 Status gpu_enter_job(Backend *backend, const Job &job, Gpu **gpu, Error *error);
 
 // Sets the budget's limit, and from it `block_limits`.
@@ -75,16 +78,13 @@ inline Status wait_and_poll(const Gpu &gpu, Error *error) {
     return monitor_poll(gpu.monitor, error);
 }
 
-// All of these fill the zeroed `bounds`.
+// Each of these fills `bounds`, which start at 0.
 Status scan_by_levels(Gpu &gpu, const Job &job, bool is_coarse, Error *error);
 Status scan_by_place(Gpu &gpu, const Job &job, bool is_coarse, Error *error);
-Status scan_pairwise(Gpu &gpu, const Job &job, Error *error);
-Status scan_staged(Gpu &gpu, const Job &job, Error *error);
-Status scan_sparse(Gpu &gpu, const Job &job, Error *error);
 Status scan_distances(Gpu &gpu, const Job &job, Error *error);
 Status bound_distances(Gpu &gpu, const Job &job, Error *error);
 
-// Of the first `count` of `pairs`: the one lowers their bounds, and the other fills `sums`.
+// Both work on the first `count` of `pairs`. Tightening lowers their bounds, and refining fills `sums`.
 Status tighten_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 Status refine_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 
@@ -98,9 +98,3 @@ Status gpu_select(Backend *backend, const Job *job, const KeyWindow *windows, si
                   uint32_t limit, RankKey *keys, uint32_t *counts, Error *error);
 Status gpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
                   Error *error);
-
-Status gpu_matmul(Backend *backend, const float *a, const float *b, float *product, size_t side,
-                  double *time_ms, Error *error);
-Status gpu_sort(Backend *backend, int32_t *values, size_t count, double *time_ms, Error *error);
-Status gpu_throw_darts(Backend *backend, uint64_t seed, uint64_t darts, uint64_t *hits, double *time_ms,
-                       Error *error);

@@ -8,27 +8,6 @@ const BlockLimits USUAL_LIMITS = {.trajectories = 1 << 18,
                                   .table_places = 1 << 19,
                                   .streamed_bytes = SIZE_MAX};
 
-// A giant has so many points, and so many times those of the median track, rounded down to a power of two. It
-// also has a share of all points, since each costs a round of its own in every batch.
-enum { LEAST_GIANT_POINTS = 1 << 14, GIANT_TIMES = 256, MOST_GIANTS = 64 };
-
-Giants find_giants(const TrackSet *set) {
-    enum { ORDERS = 32 };
-    size_t of_order[ORDERS] = {0};
-    for (size_t i = 0; i < set->tracks.count; i++)
-        of_order[ORDERS - 1 - __builtin_clz(set->tracks.items[i].point_count)]++;
-    size_t median_order = 0;
-    for (size_t shorter = of_order[0]; 2 * shorter < set->tracks.count;)
-        shorter += of_order[++median_order];
-    const size_t least = MAX(MAX((size_t)GIANT_TIMES << median_order, LEAST_GIANT_POINTS),
-                             set->point_place.count / MOST_GIANTS);
-    Giants giants = {0};
-    for (size_t i = 0; i < set->tracks.count; i++)
-        giants.count += set->tracks.items[i].point_count >= least;
-    giants.least_points = giants.count > 0 ? least : 0;
-    return giants;
-}
-
 // Tracks this long are rare and slow anyway, and need no order among themselves.
 enum { LONGEST_GROUP = 1024 };
 

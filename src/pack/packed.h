@@ -15,13 +15,6 @@ typedef struct Packed {
 // These suit the back ends, unless one is short of memory.
 extern const BlockLimits USUAL_LIMITS;
 
-typedef struct Giants {
-    size_t count;
-    size_t least_points; // 0 if there are none
-} Giants;
-
-Giants find_giants(const TrackSet *set);
-
 // Packs the ascending `tracks` of the vocabulary's set, which must outlive it. The zeroed `packed` must be
 // freed, after a failure too.
 Status packed_build(Packed *packed, Vocabulary vocabulary, const U32s *tracks, BlockLimits limits, Pool *pool,

@@ -106,9 +106,17 @@ static Status take_track(Packer *packer, uint32_t number, Error *error) {
     return TRAJDB_OK;
 }
 
-Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, Error *error) {
+Status packer_take_alone(Packer *packer, uint32_t track, Error *error) {
     start_block(packer);
-    packer->has_giant = packer_is_giant(packer, tracks[0], limits);
+    packer->has_giant = true;
+    packer->taken = 1;
+    return take_track(packer, track, error);
+}
+
+Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, Error *error) {
+    if (packer_is_giant(packer, tracks[0], limits))
+        return packer_take_alone(packer, tracks[0], error);
+    start_block(packer);
     do {
         TRY(take_track(packer, tracks[packer->taken++], error));
     } while (packer->taken < count && !is_full(packer, limits) &&

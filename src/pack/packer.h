@@ -40,6 +40,9 @@ static inline bool packer_is_giant(const Packer *packer, size_t track, BlockLimi
 // Starts a block with as many of these tracks as it allows, at least one, and sets `taken`.
 Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, Error *error);
 
+// Starts a block with this track alone, as for a giant. It gets a tally if it repeats its places.
+Status packer_take_alone(Packer *packer, uint32_t track, Error *error);
+
 // Before taking most of the set a block at a time, this saves a fault for each page of the places' numbers.
 Status packer_expect_all(Packer *packer, Error *error);
 

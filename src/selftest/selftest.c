@@ -35,9 +35,9 @@ static Status multiply(const SelftestRun *run, float *matrices, double *row, tra
         matrices[i] = i < 2 * cells ? (float)random_between(&random, -1, 1) : NAN;
 
     double yardstick_ms = 0;
-    TRY(run->tested->ops->matmul(run->tested, a, b, product, side, &result->time_ms, error));
+    TRY(run->kernels->matmul(run->tested, a, b, product, side, &result->time_ms, error));
     TRY(product_error(run, a, b, product, row, &result->error, error));
-    TRY(run->yardstick->ops->matmul(run->yardstick, a, b, product, side, &yardstick_ms, error));
+    TRY(CPU_SELFTEST_KERNELS.matmul(run->yardstick, a, b, product, side, &yardstick_ms, error));
     result->tolerance = 1e-3 * fmax(1, (double)side / 1024);
     result->speedup = yardstick_ms / result->time_ms;
     return TRAJDB_OK;
@@ -81,13 +81,13 @@ static Status sort_sizes(const SelftestRun *run, int32_t *values, int32_t *expec
         fill_unsorted(values, sizes[i], run->seed);
         fill_unsorted(expected, sizes[i], run->seed);
         qsort(expected, sizes[i], sizeof *expected, compare_integers);
-        TRY(run->tested->ops->sort(run->tested, values, sizes[i], &result->time_ms, error));
+        TRY(run->kernels->sort(run->tested, values, sizes[i], &result->time_ms, error));
         for (size_t j = 0; j < sizes[i]; j++)
             result->error += values[j] != expected[j];
     }
     double yardstick_ms = 0;
     fill_unsorted(values, run->size, run->seed);
-    TRY(run->yardstick->ops->sort(run->yardstick, values, run->size, &yardstick_ms, error));
+    TRY(CPU_SELFTEST_KERNELS.sort(run->yardstick, values, run->size, &yardstick_ms, error));
     result->speedup = yardstick_ms / result->time_ms;
     return TRAJDB_OK;
 }
@@ -106,14 +106,14 @@ static Status test_sort(const SelftestRun *run, trajdb_selftest_result *result, 
 static Status test_pi(const SelftestRun *run, trajdb_selftest_result *result, Error *error) {
     const double darts = (double)run->size;
     uint64_t hits = 0;
-    TRY(run->tested->ops->throw_darts(run->tested, run->seed, run->size, &hits, &result->time_ms, error));
+    TRY(run->kernels->throw_darts(run->tested, run->seed, run->size, &hits, &result->time_ms, error));
     result->error = fabs(4 * (double)hits / darts - M_PI);
     result->tolerance = 5 * sqrt(M_PI * (4 - M_PI) / darts);
 
     // One thread throws fewer darts, and the rates are compared.
     const uint64_t fewer = MIN(run->size, 16000000);
     double yardstick_ms = 0;
-    TRY(run->yardstick->ops->throw_darts(run->yardstick, run->seed, fewer, &hits, &yardstick_ms, error));
+    TRY(CPU_SELFTEST_KERNELS.throw_darts(run->yardstick, run->seed, fewer, &hits, &yardstick_ms, error));
     result->speedup = yardstick_ms * darts / (double)fewer / result->time_ms;
     return TRAJDB_OK;
 }

@@ -1,11 +1,12 @@
 // The self-tests: each makes a problem, has a back end solve it, and checks the answer independently.
 #pragma once
 
-#include "query/device/backend.h"
+#include "query/device/selftest_kernels.h"
 
 typedef struct SelftestRun {
     Backend *tested;
-    Backend *yardstick; // one CPU thread
+    const SelftestKernels *kernels; // of the tested device
+    Backend *yardstick;             // one CPU thread, which the speed-up is measured against
     uint64_t size, seed;
 } SelftestRun;
 

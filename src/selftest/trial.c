@@ -120,16 +120,15 @@ static Status check_matches(void *context, size_t query, Match *matches, size_t 
 
 Status trial_run(Trial *trial, Backend *backend, Method method, uint64_t k, double *deviation, Error *error) {
     Checking checking = {.trial = trial, .k = k};
-    const TopkRequest request = {
-        .queries = {&trial->packed.packer, trial->queries.items, trial->queries.count},
-        .params = trial->params,
-        .k = k,
-        .least_merit = worst_merit(trial->params.measure),
-        .sink = check_matches,
-        .context = &checking,
-        .method = method};
+    const TopkRequest request = {.queries = trial_queries(trial),
+                                 .params = trial->params,
+                                 .k = k,
+                                 .least_merit = worst_merit(trial->params.measure),
+                                 .sink = check_matches,
+                                 .context = &checking,
+                                 .method = method};
     TRY(backend->ops->load(backend, trial->packed.blocks.items, trial->packed.blocks.count, error));
-    TRY(topk_run(&trial->packed, backend, &request, NULL, error));
+    TRY(topk_run(&trial->packed, backend, &request, &(WorkReport){0}, error));
     *deviation = checking.answered == request.queries.count ? checking.deviation : INFINITY;
     return TRAJDB_OK;
 }

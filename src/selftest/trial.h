@@ -24,6 +24,11 @@ typedef struct Trial {
 // Computes the reference scores and packs the set.
 Status trial_prepare(Trial *trial, BlockLimits limits, Pool *pool, Error *error);
 
+static inline QueryList trial_queries(Trial *trial) {
+    return (QueryList){&trial->packed.packer, trial->queries.items, trial->queries.count,
+                       trial->packed.limits.giant_points};
+}
+
 // If every link between two points were a metre too long, a score in metres would be at most so many too
 // large.
 double links_in_score(const Measure *measure, uint32_t points, uint32_t other_points);

@@ -7,6 +7,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import pytest
 import trajdb
 
 
@@ -63,3 +64,10 @@ for _ in range(2000):
 print(trajdb.__file__, abs(sys.getrefcount(None) - before) < 100)
 """
     assert run(sys.executable, "-c", script, PYTHONPATH=str(package.parent)) == f"{package}/__init__.py True\n"
+
+
+def test_a_search_does_not_load_cusparse(build, run):
+    if not (build / "libtrajdb_gpu.so").exists():
+        pytest.skip("the build has no CUDA")
+    linked = {path.name for path in build.glob("*.so") if "libcusparse" in run("readelf", "--dynamic", path)}
+    assert linked == {"libtrajdb_gpu_extras.so"}

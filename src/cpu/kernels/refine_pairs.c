@@ -18,7 +18,7 @@ typedef struct Strip {
 static void index_words(Strip *strip, const Refining *refining, bool on) {
     const Block *queries = refining->queries;
     uint32_t count = 0;
-    for (uint32_t slot = 0; refining->model.with_words && slot < strip->points; slot++) {
+    for (uint32_t slot = 0; refining->with_words && slot < strip->points; slot++) {
         const TermRange terms = terms_at(queries, strip->place[slot]);
         for (size_t term = terms.first; term < terms.end; term++) {
             uint32_t *last = &strip->last_posting[queries->term_word[term]];
@@ -62,7 +62,7 @@ static void fetch_visits(Visit *visits, const Refining *refining, const uint32_t
     const Block *block = refining->block;
     for (size_t j = 0; j < count; j++)
         visits[j] = (Visit){{block->x[places[j]], block->y[places[j]], block->z[places[j]]}, {0}};
-    if (!refining->model.with_words)
+    if (!refining->with_words)
         return;
     for (size_t j = 0; j < count; j++)
         visits[j].terms = terms_at(block, places[j]);

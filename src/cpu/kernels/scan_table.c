@@ -42,7 +42,7 @@ SPECIALISED void fill_rows(const LevelScan *table, size_t first, size_t end, boo
     const Block block = *table->scan.block;
     const StsBound bound = table->scan.bound;
     const WordRows words = table->panel.words;
-    const bool with_words = table->scan.job->model.with_words;
+    const bool with_words = table->scan.job->strategy.with_words;
     const Panel *panel = &table->panel;
     for (size_t place = first; place < end; place++) {
         Floats dot[ROW_BYTES / FLOATS];

@@ -91,9 +91,9 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
     const Block &members = tasks.members.block;
     const Reach reach = {static_cast<float>(job.model.exact.range),
                          static_cast<float>(8 * offset_error(&queries, &members))};
-    if (job.model.with_words)
+    if (job.strategy.with_words)
         TRY(gpu.postings.compute(gpu.queries, error));
-    const Postings::View words = job.model.with_words ? gpu.postings.view() : Postings::View{};
+    const Postings::View words = job.strategy.with_words ? gpu.postings.view() : Postings::View{};
     const bool along_giant = pair_by_pair && (members.is_giant || queries.is_giant);
     if (along_giant)
         TRY(gpu.scratch.fill_with_zeros((members.is_giant ? queries : members).slot_count * sizeof(double),
@@ -143,9 +143,17 @@ __global__ void lower_bounds(StatInfoTable queries, StatInfoTable members, const
 Status gpu_tighten(Backend *backend, const Job *job, size_t count, Error *error) {
     Gpu *gpu = nullptr;
     TRY(gpu_enter_job(backend, *job, &gpu, error));
-    if (is_distance(job->measure))
+    switch (job->strategy.tighten) {
+    case TIGHTEN_WITH_WORDS:
+    case TIGHTEN_BY_PLACE:
+        break;
+    case TIGHTEN_BY_CELLS:
         return tighten_distances(*gpu, *job, count, error);
-    TRY(sum_pairs(*gpu, *job, count, Bounding{job->model.fine}, job->model.with_words, error));
+    case TIGHTEN_BY_REFINING:
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "the GPU tightens long pairs, and never does so by refining");
+    }
+    TRY(sum_pairs(*gpu, *job, count, Bounding{job->model.fine}, job->strategy.tighten == TIGHTEN_WITH_WORDS,
+                  error));
     lower_bounds<<<blocks_for(count), THREADS>>>(gpu->queries.view.stat, gpu->block->view.stat,
                                                  gpu->pairs.items(), gpu->sums.items(), count,
                                                  job->model.fine, gpu->bounds.items());
@@ -160,8 +168,15 @@ Status gpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t co
     if (count == 0)
         return TRAJDB_OK;
     TRY(gpu->pairs.upload(pairs, count, error));
-    TRY(is_distance(job->measure)
-            ? refine_distances(*gpu, *job, count, error)
-            : sum_pairs(*gpu, *job, count, Exact{job->model.exact}, job->model.exact.pair_by_pair, error));
+    switch (job->strategy.refine) {
+    case REFINE_BY_PAIRS:
+    case REFINE_BY_CHORDS:
+        TRY(sum_pairs(*gpu, *job, count, Exact{job->model.exact}, job->strategy.refine == REFINE_BY_PAIRS,
+                      error));
+        break;
+    case REFINE_BY_CELLS:
+        TRY(refine_distances(*gpu, *job, count, error));
+        break;
+    }
     return gpu->sums.download(sums, count, error);
 }

@@ -41,7 +41,8 @@ template <typename Level> size_t words_start(const Block &block, size_t sheets) 
 
 template <typename Level> size_t bytes_for(const LevelScan &scan, size_t sheets) {
     return words_start<Level>(scan.members.block, sheets) +
-           (scan.job.model.with_words ? word_rows_bytes(scan.queries.block, COLUMN_SLOTS<Level>, sheets) : 0);
+           (scan.job.strategy.with_words ? word_rows_bytes(scan.queries.block, COLUMN_SLOTS<Level>, sheets)
+                                         : 0);
 }
 
 template <typename Level>
@@ -88,7 +89,7 @@ template <typename Level> Status scan_pass(Gpu &gpu, const LevelScan &scan, Pass
     auto *table = reinterpret_cast<Level *>(gpu.scratch.items() + size_t{places} * ROW_BYTES);
     Level *bundle_best = IS_COARSE<Level> ? table : table + size_t{sheets} * places * SHEET_COLUMNS;
     WordRows words = {};
-    if (scan.job.model.with_words)
+    if (scan.job.strategy.with_words)
         TRY(compute_word_rows(scan.queries.block, pass,
                               gpu.scratch.items() + words_start<Level>(scan.members.block, sheets), &words,
                               error));

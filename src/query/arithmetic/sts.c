@@ -22,37 +22,19 @@ static StsBound bound_model(Params params, const Block *queries, const Block *bl
     };
 }
 
-static StsExact exact_model(Params params, bool with_words) {
+static StsExact exact_model(Params params) {
     const double widest_half_angle = MIN(params.max_dist_m / EARTH_RADIUS_M, M_PI) / 2;
     StsExact exact = {.alpha = params.alpha,
                       .text_weight = 1 - params.alpha,
                       .loss_per_radian = EARTH_RADIUS_M / params.max_dist_m,
-                      .range = 2 * sin(widest_half_angle) * (1 + 0x1p-20),
-                      .pair_by_pair = with_words || params.max_dist_m > 3 * EARTH_RADIUS_M};
+                      .range = 2 * sin(widest_half_angle) * (1 + 0x1p-20)};
     while (ldexp(widest_half_angle, -exact.halvings) > 1.0 / 16)
         exact.halvings++;
     return exact;
 }
 
-// Little is passed over if the longer tracks' runs overlap, or the others' balls take in much of them.
-static double near_runs_cost(const Block *queries, const Block *block) {
-    if (!queries->runs.is_in_order || !block->runs.is_in_order)
-        return 1;
-    const double float64_cost = 2.5;
-    const double balls_cost = 0.1;
-    const Block *longer = queries->longest > block->longest ? queries : block;
-    const Block *shorter = longer == queries ? block : queries;
-    const double visited = fmax(longer->runs.overlap, shorter->runs.usual_radius / longer->radius);
-    return fmin(float64_cost * visited + balls_cost, 1);
-}
-
 StsModel sts_model(Params params, const Block *queries, const Block *block) {
-    const bool with_words = params.alpha < 1 && queries->term_count > 0 && block->term_count > 0;
-    const StsExact exact = exact_model(params, with_words);
-    return (StsModel){.with_words = with_words,
-                      .through_tables = with_words || block_repeats_places(block),
-                      .near_runs_cost = exact.pair_by_pair ? 1 : near_runs_cost(queries, block),
-                      .fine = bound_model(params, queries, block, FINE_ONE, 1),
+    return (StsModel){.fine = bound_model(params, queries, block, FINE_ONE, 1),
                       .coarse = bound_model(params, queries, block, COARSE_ONE, GROUP_SLOTS),
-                      .exact = exact};
+                      .exact = exact_model(params)};
 }

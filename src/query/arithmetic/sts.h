@@ -1,4 +1,5 @@
 // The sts measure as the kernels see it: constants for a float32 upper bound, and for the float64 score.
+// docs/internals/margins.md derives the room that the bound leaves for rounding.
 #pragma once
 
 #include <stdbool.h>
@@ -55,9 +56,6 @@ typedef struct StsExact {
     double loss_per_radian;
     double range; // a chord from which on closeness is exactly 0
     int halvings; // of an angle, to bring those that matter within reach of a short series
-    // False if the shortest chord gives a point its best similarity. Words undo that, and so does a range
-    // that nears the antipode, where chords hardly differ.
-    bool pair_by_pair;
 } StsExact;
 
 // The integer that stands for a similarity of 1: as large as a sum of `point_count` allows.
@@ -84,11 +82,9 @@ static inline double sts_half(uint64_t sum, uint32_t point_count) {
 // ---- Both, for one batch of queries and one block ----
 
 typedef struct StsModel {
-    bool with_words;       // false if words cannot count
-    bool through_tables;   // otherwise scans and bounds go by place alone
-    double near_runs_cost; // of refining a long pair, against scoring all its points in float32; at most 1
     StsBound fine, coarse;
     StsExact exact;
 } StsModel;
 
+// Works out the constants for a batch of queries against a block.
 StsModel sts_model(Params params, const Block *queries, const Block *block);

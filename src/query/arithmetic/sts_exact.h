@@ -16,7 +16,7 @@ REAL_FUNCTION Real exact_spatial_share(const StsExact *model, Real sine_squared,
     return model->alpha * real_max(1.0 - angle * model->loss_per_radian, zero);
 }
 
-// The similarity by place alone, for a model that is not `pair_by_pair`.
+// The similarity by place alone, for REFINE_BY_CHORDS.
 REAL_FUNCTION Real exact_closeness(const StsExact *model, Real chord_squared) {
     return exact_spatial_share(model, chord_squared * 0.25, 1.0 - chord_squared * 0.25);
 }

@@ -1,18 +1,25 @@
-// What a device does for queries and self-tests. A back end sees packed blocks and nothing of the database.
+// A back end does the steps of a search on one device. It sees packed blocks and nothing of the database.
 //
-// A batch of queries meets one block at a time. The device holds a bound (query/arithmetic/bound.h) on each
-// of their scores: `scan` makes them all tight, or `bound` makes them all coarsely and `tighten` then
-// tightens those that `collect` lists. `select` hands over the best bounds, and `refine` gives chosen pairs
-// their float64 scores.
+// A batch of queries meets one block at a time. The device holds a bound (query/arithmetic/bound.h) for each
+// pair of a query and a member. There are two ways to get tight bounds:
+//
+//     scan                      makes every bound tight
+//     bound, collect, tighten   makes every bound coarse, and then tightens those that could still matter
+//
+// After either, `select` hands over the best bounds, and `refine` gives those pairs their float64 scores.
+// The job's strategy says in which way each step is done.
 #pragma once
 
 #include "base/pool.h"
 #include "query/device/job.h"
+#include "query/strategy/cost.h"
 
-// The keys of one query that lie strictly between two others.
+// A window holds the keys of one query that the search has yet to look at: those above the floor, which a
+// match must beat, and below the ceiling, which is the lowest key that has been selected so far.
 typedef struct KeyWindow {
     uint32_t query;
-    uint32_t first_track, own_track; // it leaves out the tracks before the one, and the other
+    uint32_t first_track; // tracks with lower numbers are left out, as in a self-join
+    uint32_t own_track;   // is left out too, since a stored query does not match itself
     RankKey floor, ceiling;
 } KeyWindow;
 
@@ -22,90 +29,94 @@ SHARED_INLINE bool window_holds(const KeyWindow *window, RankKey key) {
            track != window->own_track;
 }
 
+// The survivors are the pairs whose coarse bounds lie in their windows.
 typedef struct Survivors {
     uint64_t pairs, point_pairs;
 } Survivors;
 
-// Roughly what a device's steps take, in nanoseconds. On the CPU they are for one thread.
-typedef struct Costs {
-    double table_cell, table_pair; // of a scan through tables, for a query's slot and a place, or a slot
-    double place_pair;             // of a scan by place, for two slots
-    double table_setup_slots, place_setup_slots; // that would take as long as each scan's fixed work
-    double tighten_pair;                         // of `tighten`, for two trajectories, besides their points
-    double tighten_with_words, tighten_by_place; // of `tighten`, for two points
-    double round;                                // of selecting and refining, however small the job
-} Costs;
-
+// The most slots and results of a batch, on a device with ample memory.
 enum { BATCH_SLOTS = 1 << 20, BATCH_RESULTS = 1 << 22 };
-
-// From so many pairs of points in a pair, it pays to share it among threads, and to pass over far runs.
-enum { LONG_PAIR = 1 << 20 };
 
 typedef struct Backend Backend;
 
 typedef struct BackendOps {
     void (*close)(Backend *backend);
 
-    // Replaces the loaded blocks, and sets the limits of a batch. They must stay alive and in place until the
-    // next load, unload or close.
+    // Replaces the loaded blocks, and sets the limits of a batch. The blocks must stay alive and in place
+    // until the next load, unload or close.
     Status (*load)(Backend *backend, const Block *blocks, size_t count, Error *error);
     void (*unload)(Backend *backend);
 
-    // At most `batch_queries` queries, with their runs, which must stay alive while they are used.
+    // Takes a batch of at most `batch_queries` queries, with their runs. It must stay alive while it is used.
     Status (*set_queries)(Backend *backend, const Block *queries, Error *error);
 
-    // Both leave a bound for each query and each member of the block on the device.
+    // Each leaves a bound for every pair on the device. Those of `scan` are tight, and those of `bound`
+    // coarse.
     Status (*scan)(Backend *backend, const Job *job, Error *error);
     Status (*bound)(Backend *backend, const Job *job, Error *error);
 
-    // Counts the pairs whose bounds are above 0 and have their bound_keys in the windows. It lists them on
-    // the device, unless there are more than `most_survivors`.
+    // Counts the pairs whose bounds are above 0 and whose keys lie in the windows. It also lists those pairs
+    // on the device, unless there are more than `most_survivors`.
     Status (*collect)(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                       Survivors *survivors, Error *error);
 
-    // Lowers the bounds of the pairs just listed, of which there are `count`, to those of a scan or less; or
-    // only so far that they leave their windows.
+    // Lowers the bounds of the `count` pairs that `collect` has just listed, until each is as tight as a
+    // scan's or has left its window.
     Status (*tighten)(Backend *backend, const Job *job, size_t count, Error *error);
 
-    // For window w, writes the best `limit` bound_keys that lie in it, or all if there are fewer, in any
-    // order from keys[w * limit], and their number to counts[w].
+    // Finds the best `limit` keys in each window, or all if there are fewer. The keys of window w go, in any
+    // order, from keys[w * limit] on, and their number goes to counts[w].
     Status (*select)(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                      uint32_t limit, RankKey *keys, uint32_t *counts, Error *error);
 
-    // The same bits on every back end.
+    // Works out the sums of the pairs in float64. Every back end gives the same bits.
     Status (*refine)(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
                      Error *error);
-
-    // The self-tests. `*time_ms` leaves out copies to and from the device.
-    Status (*matmul)(Backend *backend, const float *a, const float *b, float *product, size_t side,
-                     double *time_ms, Error *error);
-    Status (*sort)(Backend *backend, int32_t *values, size_t count, double *time_ms, Error *error);
-    // Counts how many random points of the unit square lie in the unit circle.
-    Status (*throw_darts)(Backend *backend, uint64_t seed, uint64_t darts, uint64_t *hits, double *time_ms,
-                          Error *error);
 } BackendOps;
 
 struct Backend {
     const BackendOps *ops;
-    bool is_gpu;
-    char name[128];
+    const char *device; // "cpu" or "gpu"
+    char name[128];     // the model of a GPU, or the instruction set of a CPU
+    Capabilities can;
     Costs costs;
-    BlockLimits block_limits; // of a GPU, for its memory
+    BlockLimits block_limits; // that suit a GPU's memory; the CPU takes any blocks
+
+    // `load` sets the limits of a batch.
     size_t batch_queries, batch_slots, most_survivors;
-    size_t batch_terms;   // counted slot by slot
-    size_t batch_results; // the most that a batch holds, unless one query has more
+    size_t batch_terms;   // the words of its points, counted slot by slot
+    size_t batch_results; // the matches that it holds, unless one query alone has more
 
     // The caller lends these for the length of each call.
     Pool *pool;
     Monitor *monitor;
 };
 
+#ifndef __cplusplus
+// The number of threads that share the back end's work, for an Estimate.
+static inline double backend_threads(const Backend *backend) {
+    return backend->can.uses_host_threads ? pool_threads(backend->pool) : 1;
+}
+
+// The back end can scan by this measure with every Kernel before the one that this returns.
+static inline Kernel backend_kernels(const Backend *backend, const Measure *measure) {
+    return backend->can.has_published_designs && !is_distance(measure) ? KERNEL_COUNT : KERNEL_PAIRWISE;
+}
+#endif
+
+// Accepts NULL.
+static inline void backend_close(Backend *backend) {
+    if (backend)
+        backend->ops->close(backend);
+}
+
 // ---- The CPU ----
 
 extern const Costs CPU_COSTS;
+extern const Capabilities CPU_CAPABILITIES;
 
-// `instructions` is "avx512", "avx2" or "baseline"; NULL for the best that this CPU has.
-// Fails with TRAJDB_NOT_FOUND if the CPU or the build lacks them.
+// Opens the CPU with the instruction set "avx512", "avx2" or "baseline", or for NULL with the best that it
+// has. Fails with TRAJDB_NOT_FOUND if the CPU or the build lacks the set.
 Status cpu_backend_open(const char *instructions, Backend **backend, Error *error);
 
 // ---- The GPU ----
@@ -124,10 +135,10 @@ typedef struct GpuRequest {
 // reason as the message.
 Status gpu_backend_open(GpuRequest request, Backend **backend, Error *error);
 
-// 0 if none can be used.
+// Returns the number of GPUs, which is 0 if none can be used.
 uint32_t gpu_count(void);
 
-// Whether this process was forked from one that had started the GPU, which it then cannot use.
+// Tells whether this process was forked from one that had started the GPU, which it then cannot use.
 bool gpu_is_inherited(void);
 
 // The one symbol that the module exports, under the name GPU_MODULE_SYMBOL.
@@ -138,13 +149,3 @@ typedef struct GpuModule {
 } GpuModule;
 
 #define GPU_MODULE_SYMBOL "trajdb_gpu_module"
-
-// For the measure, it has the kernels below this.
-static inline Kernel backend_kernels(const Backend *backend, const Measure *measure) {
-    return backend->is_gpu && !is_distance(measure) ? KERNEL_COUNT : KERNEL_PAIRWISE;
-}
-
-static inline void backend_close(Backend *backend) {
-    if (backend)
-        backend->ops->close(backend);
-}

@@ -1,10 +1,12 @@
-// A batch of queries against one block, with the constants of its measure.
+// A job is one batch of queries against one block, with its strategy and the constants of its measure.
 #pragma once
 
 #include "query/arithmetic/distance.h"
 #include "query/arithmetic/sts.h"
+#include "query/strategy/strategy.h"
 
-// How a scan is done. All but the first are the published designs for sts, which only the GPU has.
+// Whose code does a scan. The fused kernel is trajdb's own, and follows the strategy. The others are the
+// published designs for sts, in query/device/gpu_extras.h.
 typedef enum Kernel { KERNEL_FUSED, KERNEL_PAIRWISE, KERNEL_STAGED, KERNEL_SPARSE, KERNEL_COUNT } Kernel;
 
 static inline const char *kernel_name(Kernel kernel) {
@@ -24,12 +26,13 @@ SHARED_INLINE bool are_partners(Partners partners, uint32_t query_track, uint32_
            (partners == PARTNERS_OTHERS && track < query_track);
 }
 
-// Indexes into the StatInfoTables of the queries and of the block.
+// A query of the batch and a member of the block, each by its index in its own StatInfoTable.
 typedef struct Pair {
     uint32_t query, member;
 } Pair;
 
-// For sts, a sum over each side's points. For a distance, its table's outcome and 0.
+// What refining gives for a pair, and exact_score turns into the score. For sts it is the sum of the best
+// similarities over each side's points. For a distance it is the outcome of the cell table, and 0.
 typedef struct PairSums {
     union {
         uint64_t query;
@@ -38,25 +41,30 @@ typedef struct PairSums {
     uint64_t member;
 } PairSums;
 
-// Pairs that are not partners may be given any bound.
 typedef struct Job {
-    size_t block;
+    size_t block; // its index among the loaded blocks
     const Measure *measure;
-    StsModel model; // the one of these that the measure needs
-    DistanceModel distance;
-    Partners partners;
-    uint32_t first_track; // no member with a lower number is any query's partner
+    Strategy strategy;
+    StsModel model;         // only for sts
+    DistanceModel distance; // only for a distance
+    Partners partners;      // a back end may give any bound to a pair that are not partners
+    uint32_t first_track;   // no member with a lower track number is any query's partner
     Kernel kernel;
 } Job;
 
 #ifndef __cplusplus
-// For all partners, with the fused kernel.
-static inline Job job_for(Params params, const Block *queries, const Block *block, size_t number) {
-    Job job = {.block = number, .measure = params.measure, .partners = PARTNERS_ALL};
-    if (!is_distance(params.measure))
-        job.model = sts_model(params, queries, block);
-    else
+// Makes the job in which all pairs are partners and the kernel is the fused one.
+static inline Job job_for(const Situation *situation, const Block *queries, const Block *block,
+                          size_t number) {
+    const Params params = situation->params;
+    Job job = {.block = number,
+               .measure = params.measure,
+               .strategy = choose_strategy(situation),
+               .partners = PARTNERS_ALL};
+    if (is_distance(params.measure))
         job.distance = distance_model(params, queries, block);
+    else
+        job.model = sts_model(params, queries, block);
     return job;
 }
 

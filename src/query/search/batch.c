@@ -9,15 +9,6 @@ uint64_t query_list_points(const QueryList *list) {
     return points;
 }
 
-Batch batch_for(QueryList list, const Packed *packed, Backend *backend, const Measure *measure) {
-    // Only sts can keep a device busy with one query, however long the others are.
-    enum { GIANT_QUERY_POINTS = 1 << 16 };
-    size_t giant_points = packed->limits.giant_points;
-    if (!is_distance(measure) && (giant_points == 0 || giant_points > GIANT_QUERY_POINTS))
-        giant_points = GIANT_QUERY_POINTS;
-    return (Batch){.list = list, .backend = backend, .giant_points = giant_points};
-}
-
 static size_t slot_terms(const TrackSet *set, Track track) {
     size_t terms = 0;
     for (size_t slot = 0; slot < round_up(track.point_count, BUNDLE_SLOTS); slot++) {
@@ -54,7 +45,7 @@ static Status pack_from(Batch *batch, size_t first, Block *block, Error *error) 
     const QueryList *list = &batch->list;
     Pool *pool = batch->backend->pool;
     const BlockLimits limits = {SIZE_MAX, SIZE_MAX, USUAL_LIMITS.terms, SIZE_MAX,
-                                SIZE_MAX, false,    batch->giant_points};
+                                SIZE_MAX, false,    list->giant_points};
     TRY(packer_take(list->packer, list->tracks + first, count_fitting(batch, first), limits, error));
     TRY(packer_pack(list->packer, list->tracks + first, pool, block, error));
     return sketch_runs(block, pool, error);

@@ -1,5 +1,8 @@
 #include "query/search/block_search.h"
 
+#include "base/assertion.h"
+#include "query/device/gpu_extras.h"
+
 // With a threshold, k says little about the number of matches, so the first round takes at most this many.
 enum { FIRST_ROUND_WITH_THRESHOLD = 64 };
 
@@ -38,18 +41,24 @@ static Status open_windows(BlockSearch *search, Error *error) {
 // ---- A round: select the best bounds in each window, and refine them ----
 
 static Status list_pairs(BlockSearch *search, uint32_t limit, Error *error) {
-    search->pairs.count = 0;
+    search->pairs.count = search->pair_keys.count = 0;
     for (size_t w = 0; w < search->windows.count; w++) {
         KeyWindow *window = &search->windows.items[w];
+        const KeyWindow asked = *window;
+        ASSERT(search->candidate_counts.items[w] <= limit);
         for (size_t i = 0; i < search->candidate_counts.items[w]; i++) {
             const RankKey key = search->candidates.items[w * limit + i];
-            const Pair pair = {window->query, search->packed->index_in_block.items[key_trajectory(key)]};
+            const uint32_t track = key_trajectory(key);
+            ASSERT(window_holds(&asked, key));
+            ASSERT(search->packed->block_of.items[track] == search->job.block);
             window->ceiling = MIN(window->ceiling, key);
-            if (key_grade(key) == 0)
-                TRY(offer(search, window->query,
-                          (Match){worst_merit(search->job.measure), key_trajectory(key)}, error));
-            else
-                TRY(ARRAY_PUSH(search->pairs, pair, error));
+            if (key_grade(key) == 0) {
+                TRY(offer(search, window->query, (Match){worst_merit(search->job.measure), track}, error));
+                continue;
+            }
+            TRY(ARRAY_PUSH(search->pairs,
+                           ((Pair){window->query, search->packed->index_in_block.items[track]}), error));
+            TRY(ARRAY_PUSH(search->pair_keys, key, error));
         }
     }
     return TRAJDB_OK;
@@ -69,6 +78,8 @@ static Status refine_pairs(BlockSearch *search, Error *error) {
             exact_score(&search->job, search->sums.items[i], &search->batch->block, block, pair);
         const Match match = {merit_of(search->job.measure, as_printed(score)),
                              block->stat.trajectory[pair.member]};
+        // Every answer rests on this: a bound is never worse than its score.
+        ASSERT(search->pair_keys.items[i] > floor_key(search->job.measure, floor_at(match.merit)));
         TRY(offer(search, pair.query, match, error));
     }
     return TRAJDB_OK;
@@ -81,7 +92,9 @@ static void close_windows(BlockSearch *search, uint32_t limit) {
         KeyWindow window = search->windows.items[w];
         if (window.query >= search->matches->queries.count)
             break;
-        window.floor = floor_key(search->job.measure, floor_of(search, window.query));
+        const RankKey floor = floor_key(search->job.measure, floor_of(search, window.query));
+        ASSERT(floor >= window.floor);
+        window.floor = floor;
         if (search->candidate_counts.items[w] == limit && window.ceiling > window.floor)
             search->windows.items[open++] = window;
     }
@@ -130,9 +143,8 @@ static bool has_k_matches(const BlockSearch *search) {
     return all_have;
 }
 
-// A GPU's scans return at once, which leaves the CPU free.
 static Status use_the_wait(BlockSearch *search, Error *error) {
-    return search->backend->is_gpu ? batch_pack_ahead(search->batch, error) : TRAJDB_OK;
+    return search->backend->can.works_in_background ? batch_pack_ahead(search->batch, error) : TRAJDB_OK;
 }
 
 static uint64_t point_pairs_refined(const BlockSearch *search) {
@@ -143,14 +155,14 @@ static uint64_t point_pairs_refined(const BlockSearch *search) {
     return point_pairs;
 }
 
-// Leaves bounds in the windows that are fit to refine by; or `*point_pairs_left` as it was, if a scan will do
-// that sooner.
-static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds, uint64_t *point_pairs_left,
+// Leaves bounds in the windows that are fit to refine by, unless it finds that a scan will do that sooner.
+static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds, BlockOutcome *outcome,
                     Error *error) {
     Backend *backend = search->backend;
     TRY(open_windows(search, error));
-    TRY(batch_send(search->batch, search->job.model.through_tables, error));
+    TRY(batch_send(search->batch, search->job.strategy.bound == BOUND_BY_GROUPS, error));
     TRY(backend->ops->bound(backend, &search->job, error));
+    outcome->steps.bounded = true;
     TRY(use_the_wait(search, error));
     search->pairs.count = 0;
     if (seeds > 0)
@@ -159,42 +171,51 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
     if (search->windows.count > 0)
         TRY(backend->ops->collect(backend, &search->job, search->windows.items, search->windows.count,
                                   &survivors, error));
-    if (!plan_tightens(&search->plan, estimate, seeds, survivors,
-                       survivors.pairs <= backend->most_survivors)) {
-        // The scan brings the seeds up again, and they or better ones replace whatever they pushed out.
+    if (!allowance_book_try(&search->allowance, estimate, seeds, survivors,
+                            survivors.pairs <= backend->most_survivors)) {
+        // The scan brings the seeds up again, and they or better matches replace whatever they pushed out.
         matches_forget(search->matches, search->packed->block_of.items, search->job.block);
+        outcome->steps.scanned = true;
         return TRAJDB_OK;
     }
-    *point_pairs_left = point_pairs_refined(search) + survivors.point_pairs;
+    outcome->point_pairs_left = point_pairs_refined(search) + survivors.point_pairs;
     // With no floor, every pair will be refined whatever its bound.
     const bool has_floor = seeds > 0 || has_k_matches(search) || topk_has_threshold(search->request);
-    if (survivors.pairs == 0 || !has_floor || plan_refines_at_once(estimate))
+    if (survivors.pairs == 0 || !has_floor || search->job.strategy.skips_tightening)
         return TRAJDB_OK;
+    search->situation.survivors_are_long = survivors.point_pairs / survivors.pairs >= LONG_PAIR;
+    search->job.strategy = choose_strategy(&search->situation);
+    outcome->steps.tightened = true;
     return backend->ops->tighten(backend, &search->job, survivors.pairs, error);
 }
 
-Status block_search_run(BlockSearch *search, size_t number, uint64_t *point_pairs_left, Error *error) {
+static Status scan(BlockSearch *search, Error *error) {
+    TRY(open_windows(search, error));
+    TRY(batch_send(search->batch, false, error));
+    TRY(backend_scan(search->backend, &search->job, error));
+    return use_the_wait(search, error);
+}
+
+Status block_search_run(BlockSearch *search, size_t number, BlockOutcome *outcome, Error *error) {
     const TopkRequest *request = search->request;
+    const Backend *backend = search->backend;
     const Block *queries = &search->batch->block;
-    search->job = job_for(request->params, queries, &search->packed->blocks.items[number], number);
+    const Block *block = &search->packed->blocks.items[number];
+    search->situation = situation_of(backend->can, request->params, request->method.pruning, queries, block);
+    search->job = job_for(&search->situation, queries, block, number);
     search->job.partners = request->partners;
     search->job.kernel = request->method.kernel;
-    Estimate estimate = estimate_on(search->backend, request->params, block_of(search), queries->stat.count,
-                                    queries->point_count);
-    estimate.with_words = search->job.model.with_words;
-    estimate.through_tables = search->job.model.through_tables;
-    estimate.near_runs_cost = search->job.model.near_runs_cost;
+    const Estimate estimate = {&backend->costs,      backend_threads(backend), block,
+                               search->job.strategy, queries->stat.count,      queries->point_count};
 
-    *point_pairs_left = UINT64_MAX;
     size_t seeds = 0;
-    if (plan_prunes(&search->plan, &estimate, has_k_matches(search), &seeds))
-        TRY(prune(search, &estimate, seeds, point_pairs_left, error));
-    if (*point_pairs_left == UINT64_MAX) {
-        TRY(open_windows(search, error));
-        TRY(batch_send(search->batch, false, error));
-        TRY(search->backend->ops->scan(search->backend, &search->job, error));
-        TRY(use_the_wait(search, error));
-    }
+    const bool tries = allowance_permits_try(&search->allowance, &estimate, has_k_matches(search), &seeds);
+    *outcome = (BlockOutcome){.steps = {.kernel = request->method.kernel, .scanned = !tries}};
+    if (tries)
+        TRY(prune(search, &estimate, seeds, outcome, error));
+    if (outcome->steps.scanned)
+        TRY(scan(search, error));
+    outcome->steps.strategy = search->job.strategy;
     return empty_windows(search, error);
 }
 
@@ -203,5 +224,6 @@ void block_search_free(BlockSearch *search) {
     ARRAY_FREE(search->candidates);
     ARRAY_FREE(search->candidate_counts);
     ARRAY_FREE(search->pairs);
+    ARRAY_FREE(search->pair_keys);
     ARRAY_FREE(search->sums);
 }

@@ -1,28 +1,36 @@
-// A batch of queries against one block: the order of a back end's steps, and the proof that no match is left.
+// Searches one block for the matches of one batch of queries. This is where a back end's steps are put in
+// order, and where the search proves that no match is left. docs/internals/query.md follows an example.
 #pragma once
 
+#include "query/search/allowance.h"
 #include "query/search/matches.h"
-#include "query/strategy/plan.h"
+#include "query/search/work_report.h"
 
-// The caller sets the first six and zeroes the rest, which is kept from block to block.
+// The caller sets the fields above the blank line and zeroes the rest, whose memory is kept between blocks.
 typedef struct BlockSearch {
     const Packed *packed;
     Backend *backend;
     const TopkRequest *request;
     Batch *batch;
-    Matches *matches; // it may shed queries
-    Plan plan;
+    Matches *matches; // the search may shed queries from it
+    Allowance allowance;
 
+    Situation situation;
     Job job;
     ARRAY(KeyWindow) windows; // of the queries that the block may still have matches for
-    U64s candidates;
+    U64s candidates;          // the keys that a round has selected
     U32s candidate_counts;
-    ARRAY(Pair) pairs;
+    ARRAY(Pair) pairs; // the candidates that need refining
+    U64s pair_keys;
     ARRAY(PairSums) sums;
 } BlockSearch;
 
-// Offers `matches` all that it could keep of block `number`. Gives the pairs of points that pruning left, or
-// UINT64_MAX if all were scanned.
-Status block_search_run(BlockSearch *search, size_t number, uint64_t *point_pairs_left, Error *error);
+typedef struct BlockOutcome {
+    StepsTaken steps;
+    uint64_t point_pairs_left; // by pruning; it has no meaning if the block was scanned
+} BlockOutcome;
+
+// Offers `matches` every member of the block with this number that could be among them.
+Status block_search_run(BlockSearch *search, size_t number, BlockOutcome *outcome, Error *error);
 
 void block_search_free(BlockSearch *search);

@@ -4,7 +4,7 @@
 
 #include "query/search/topk.h"
 
-// With `request->k` of UINT64_MAX, the sink gets each query's matches in id order. Otherwise it gets the k
-// best pairs of all, best first and then in id order, one a call.
-Status join_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scored,
+// Runs the search as topk_run does. If `request->k` is UINT64_MAX, the sink gets each query's matches in id
+// order. Otherwise it gets the k best pairs of all, one pair in each call, best first and then in id order.
+Status join_run(Packed *packed, Backend *backend, const TopkRequest *request, WorkReport *report,
                 Error *error);

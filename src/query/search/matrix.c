@@ -11,7 +11,7 @@ typedef struct Matrix {
     U32s columns_in_block;
     U32s columns; // of the pairs
     ARRAY(PairSums) sums;
-    uint64_t point_pairs;
+    WorkReport *report;
 } Matrix;
 
 // Each point's best match is itself, which saves a long trajectory from meeting all its own points.
@@ -58,16 +58,18 @@ static Status score_pairs(Matrix *matrix, size_t number, Error *error) {
     const Block *rows = &matrix->batch.block;
     const Block *block = &matrix->packed->blocks.items[number];
     Backend *backend = matrix->batch.backend;
-    const Job job = job_for(matrix->request->params, rows, block, number);
+    const Situation situation = situation_of(backend->can, matrix->request->params, PRUNE_NEVER, rows, block);
+    const Job job = job_for(&situation, rows, block, number);
+    uint64_t point_pairs = 0;
     TRY(backend->ops->refine(backend, &job, matrix->pairs.items, matrix->pairs.count, matrix->sums.items,
                              error));
     for (size_t i = 0; i < matrix->pairs.count; i++) {
         const Pair pair = matrix->pairs.items[i];
         matrix->scores.items[pair.query * matrix->request->tracks->count + matrix->columns.items[i]] =
             (float)exact_score(&job, matrix->sums.items[i], rows, block, pair);
-        matrix->point_pairs +=
-            (uint64_t)rows->stat.point_count[pair.query] * block->stat.point_count[pair.member];
+        point_pairs += (uint64_t)rows->stat.point_count[pair.query] * block->stat.point_count[pair.member];
     }
+    work_report_add(matrix->report, (StepsTaken){.strategy = job.strategy}, point_pairs, point_pairs);
     return TRAJDB_OK;
 }
 
@@ -99,19 +101,18 @@ static Status score_next_rows(Matrix *matrix, Error *error) {
     return TRAJDB_OK;
 }
 
-Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request, uint64_t *pairs_scored,
+Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request, WorkReport *report,
                   Error *error) {
-    const QueryList rows = {&packed->packer, request->tracks->items, request->tracks->count};
-    Matrix matrix = {.packed = packed,
-                     .request = request,
-                     .batch = batch_for(rows, packed, backend, request->params.measure)};
+    const QueryList rows = {&packed->packer, request->tracks->items, request->tracks->count,
+                            request->giant_points};
+    Matrix matrix = {
+        .packed = packed, .request = request, .batch = {.list = rows, .backend = backend}, .report = report};
     matrix.batch.most_queries = backend->batch_results / MAX(rows.count, 1);
     Status status = rows.count <= MOST_MIRRORED_ROWS
                         ? ALLOCATE(matrix.above_diagonal, rows.count * (rows.count + 1) / 2, error)
                         : TRAJDB_OK;
     while (status == TRAJDB_OK && batch_has_next(&matrix.batch))
         status = score_next_rows(&matrix, error);
-    *pairs_scored = matrix.point_pairs;
     batch_free(&matrix.batch);
     free(matrix.above_diagonal);
     ARRAY_FREE(matrix.scores);

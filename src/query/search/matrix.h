@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/search/batch.h"
+#include "query/search/work_report.h"
 
 // Up to so many rows, half of the matrix (128 MiB) is kept, so that each pair is scored once.
 enum { MOST_MIRRORED_ROWS = 8192 };
@@ -13,9 +14,10 @@ typedef struct MatrixRequest {
     Params params;
     MatrixSink sink;
     void *context;
+    size_t giant_points; // as in a QueryList
 } MatrixRequest;
 
-// `backend` must have loaded the blocks of `packed`, which holds the tracks. Gives the pairs of points
-// scored.
-Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request, uint64_t *pairs_scored,
+// Gives the sink each row in order, and adds the work to the report. The back end must have loaded the blocks
+// of `packed`, which must hold the tracks.
+Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request, WorkReport *report,
                   Error *error);

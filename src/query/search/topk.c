@@ -12,7 +12,7 @@ typedef struct Search {
     Matches matches;
     BlockSearch in_block;
     U32s points_passed; // in a self-join, of each block: those of the tracks before the batch
-    uint64_t pairs_scored;
+    WorkReport *report;
 } Search;
 
 // The pairs of a point of the batch and a point of a partner in a block.
@@ -37,9 +37,11 @@ static Status search_blocks(Search *search, Error *error) {
     for (size_t number = 0; number < search->packed->blocks.count; number++) {
         if (pairs_with_block(search, number) == 0)
             continue;
-        uint64_t pairs_left = 0;
-        TRY(block_search_run(&search->in_block, number, &pairs_left, error));
-        search->pairs_scored += MIN(pairs_left, pairs_with_block(search, number));
+        BlockOutcome outcome;
+        TRY(block_search_run(&search->in_block, number, &outcome, error));
+        const uint64_t pairs = pairs_with_block(search, number); // of the queries that were not shed
+        work_report_add(search->report, outcome.steps, pairs,
+                        outcome.steps.scanned ? pairs : MIN(outcome.point_pairs_left, pairs));
     }
     return TRAJDB_OK;
 }
@@ -82,25 +84,24 @@ static Status search_batches(Search *search, Error *error) {
     return TRAJDB_OK;
 }
 
-Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, uint64_t *pairs_scored,
+Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, WorkReport *report,
                 Error *error) {
     const size_t k = MAX(MIN(request->k, packed->track_count), 1);
     Search search = {.packed = packed,
                      .request = request,
                      .k = k,
                      .fitting_queries = backend->batch_results / (topk_has_threshold(request) ? 1 : k),
-                     .batch = batch_for(request->queries, packed, backend, request->params.measure)};
+                     .batch = {.list = request->queries, .backend = backend},
+                     .report = report};
     size_t first_batch = 0;
     search.in_block = (BlockSearch){.packed = packed,
                                     .backend = backend,
                                     .request = request,
                                     .batch = &search.batch,
                                     .matches = &search.matches,
-                                    .plan = plan_search(packed, backend, request, &first_batch)};
+                                    .allowance = allowance_for(packed, backend, request, &first_batch)};
     search.batch.most_queries = MIN(first_batch, search.fitting_queries);
     const Status status = search_batches(&search, error);
-    if (pairs_scored)
-        *pairs_scored = search.pairs_scored;
     batch_free(&search.batch);
     matches_free(&search.matches);
     ARRAY_FREE(search.points_passed);

@@ -1,36 +1,53 @@
-// Estimates of time, in nanoseconds, by which a search chooses its steps and the library its device.
+// Estimates of time in nanoseconds, by which a search decides whether to prune and the library picks a
+// device.
 #pragma once
 
-#include "query/device/backend.h"
+#include "query/strategy/strategy.h"
 
-// A batch of queries against one block, on one device.
+// Roughly what a device's steps take. On the CPU the times are for one thread. bench/costs.c measures them.
+typedef struct Costs {
+    // Of SCAN_BY_LEVELS.
+    double level_fill_ns;     // to work out the level of one slot of a query and one place
+    double level_lookup_ns;   // to look up the level of one slot of a query and one slot of a member
+    double level_setup_slots; // the work that each scan does once takes as long as so many slots of a query
+
+    // Of SCAN_BY_PLACE.
+    double chord_ns;          // for one slot of a query and one slot of a member
+    double place_setup_slots; // as level_setup_slots
+
+    // Of tightening.
+    double tighten_pair_ns;       // for two trajectories, besides their points
+    double tighten_with_words_ns; // for two points
+    double tighten_by_place_ns;   // for two points
+
+    double round_ns; // to select and refine, however few the pairs are
+} Costs;
+
+// The work of a batch of queries against one block, on one device.
 typedef struct Estimate {
     const Costs *costs;
     double threads; // that share the work; 1 for a GPU
     const Block *block;
-    bool fills_cells; // of a distance
-    bool with_words, through_tables;
-    double near_runs_cost; // see StsModel
+    Strategy strategy;
     double queries, query_points;
 } Estimate;
 
-// Both take the queries to have words, and no run to be passed over.
-Estimate estimate_for(const Costs *costs, unsigned threads, Params params, const Block *block, double queries,
-                      double query_points);
-Estimate estimate_on(const Backend *backend, Params params, const Block *block, double queries,
-                     double query_points);
-
-// What a batch costs however few its queries.
+#ifndef __cplusplus
+// The time that a batch takes however few its queries are.
 double batch_ns(const Estimate *estimate);
 
+// The time to scan every pair.
 double scan_ns(const Estimate *estimate);
+
+// The time to tighten so many pairs of trajectories, which have so many pairs of points in all.
 double tighten_ns(const Estimate *estimate, double pairs, double point_pairs);
 
-// Scoring that share of all pairs.
+// The time to tighten that share of all pairs.
 double tighten_share_ns(const Estimate *estimate, double share);
 
-// The coarse bound, and refining so many seeds for each query.
+// The time to bound every pair coarsely and to refine so many seeds for each query.
 double trying_ns(const Estimate *estimate, size_t seeds);
 
-// That, and scoring as much as usually survives.
+// The time of trying_ns, and then to tighten as many pairs as usually survive.
 double pruning_ns(const Estimate *estimate, size_t seeds);
+#endif

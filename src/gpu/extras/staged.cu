@@ -1,6 +1,6 @@
 // The staged design: the products of every word with every word, summed to word by point and then to point by
 // point.
-#include "gpu/published/text_matrix.cuh"
+#include "gpu/extras/text_matrix.cuh"
 
 namespace {
 

@@ -4,7 +4,7 @@
 
 #include <cub/block/block_reduce.cuh>
 
-#include "gpu/gpu.cuh"
+#include "gpu/extras/extras.cuh"
 #include "gpu/level.cuh"
 
 constexpr unsigned TILE_SIDE = 16;

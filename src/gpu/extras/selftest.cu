@@ -1,7 +1,7 @@
 // The kernels of the self-tests.
 #include <curand_kernel.h>
 
-#include "gpu/gpu.cuh"
+#include "gpu/extras/extras.cuh"
 
 namespace {
 

@@ -1,8 +1,8 @@
-#include "gpu/published/text_matrix.cuh"
+#include "gpu/extras/text_matrix.cuh"
 
 #include <algorithm>
 
-#include "gpu/published/reduction.cuh"
+#include "gpu/extras/reduction.cuh"
 
 namespace {
 
@@ -133,7 +133,7 @@ struct MatrixScan {
 } // namespace
 
 Status scan_with_matrices(Gpu &gpu, const Job &job, TextMatrixMaker &maker, Error *error) {
-    if (!job.model.with_words) // the designs differ only in their words
+    if (!job.strategy.with_words) // the designs differ only in their words
         return scan_pairwise(gpu, job, error);
     gpu.scratch.release(); // its share goes to the matrices
     MatrixScan scan = {gpu, job, maker, {}, {}, {}};

@@ -1,7 +1,7 @@
 // The designs that first make a matrix of dot products, point by point, and then reduce it.
 #pragma once
 
-#include "gpu/gpu.cuh"
+#include "gpu/extras/extras.cuh"
 
 // The word vectors of consecutive points, as the rows of a CSR matrix on the device.
 struct PointTerms {

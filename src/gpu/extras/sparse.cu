@@ -1,7 +1,7 @@
 // The sparse design: the matrix of dot products is a product of two sparse matrices, from cuSPARSE's SpGEMM.
 #include <cusparse.h>
 
-#include "gpu/published/text_matrix.cuh"
+#include "gpu/extras/text_matrix.cuh"
 
 namespace {
 

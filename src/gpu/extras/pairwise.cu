@@ -1,5 +1,5 @@
 // The pairwise design: each thread of the reduction matches the word lists of its two points.
-#include "gpu/published/reduction.cuh"
+#include "gpu/extras/reduction.cuh"
 
 namespace {
 
@@ -32,7 +32,7 @@ Status scan_pairwise(Gpu &gpu, const Job &job, Error *error) {
     const Block &members = gpu.block->view;
     if (size_t{members.longest} * gpu.queries.view.longest > MOST_PRODUCTS)
         return refuse_pair(job, error);
-    const MergedLists text = {gpu.queries.view, members, job.model.with_words};
+    const MergedLists text = {gpu.queries.view, members, job.strategy.with_words};
     for (uint32_t query = 0; query < gpu.queries.view.stat.count; query++) {
         TRY(launch_reduction(gpu, job, query, 0, members.stat.count, text, error));
         TRY(wait_and_poll(gpu, error));
