@@ -22,7 +22,7 @@ target_link_libraries(trajdb_core PRIVATE engine store ${library_sqlite3})
 add_library(test_support STATIC support.c properties.c steps.c scene.c faulty_vfs.c)
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
-foreach(name api backends calendar codec costs cpu_count crashes damage explain gpu_failures launch memory rank reference
+foreach(name api assertions backends calendar codec costs cpu_count crashes damage explain gpu_failures launch memory rank reference
         selftest strategy strings words)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)

@@ -178,7 +178,7 @@ static inline void lower_bound(const Scan *scan, Pair pair, uint32_t bound) {
 // What points [first, first + count) of a trajectory add to its sum, given their best similarities.
 static inline uint64_t sum_similarities(const Block *view, size_t index, size_t first, size_t count,
                                         const double *best) {
-    const double unit = exact_unit(true_point_count(view, index));
+    const double unit = exact_unit(view->stat.point_count[index]);
     const size_t first_slot = view->stat.first_slot[index] + first;
     uint64_t sum = 0;
     for (size_t i = 0; i < count; i++)

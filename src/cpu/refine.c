@@ -4,16 +4,14 @@
 static bool are_long(const Block *queries, const Block *block, const Pair *pairs, size_t count) {
     double point_pairs = 0;
     for (size_t i = 0; i < count; i++)
-        point_pairs +=
-            (double)queries->stat.point_count[pairs[i].query] * block->stat.point_count[pairs[i].member];
+        point_pairs += (double)queries->stat.length[pairs[i].query] * block->stat.length[pairs[i].member];
     return point_pairs >= (double)count * LONG_PAIR;
 }
 
 static bool members_are_longer(const Block *queries, const Block *block, const Pair *pairs, size_t count) {
     int64_t excess = 0;
     for (size_t i = 0; i < count; i++)
-        excess +=
-            (int64_t)block->stat.point_count[pairs[i].member] - queries->stat.point_count[pairs[i].query];
+        excess += (int64_t)block->stat.length[pairs[i].member] - queries->stat.length[pairs[i].query];
     return excess > 0;
 }
 
@@ -44,11 +42,11 @@ static Status share_out_pairs(const Cpu *cpu, Refining refining, size_t count, E
     const Block *block = refining.block;
     for (size_t i = 0; i < count; i++)
         memset(refining.scratch + refining.scratch_doubles * i, 0,
-               block->stat.point_count[refining.pairs[i].member] * sizeof(double));
+               block->stat.length[refining.pairs[i].member] * sizeof(double));
     TRY(run(cpu->kernels->refine_by_pairs, &refining, count, error));
     for (size_t i = 0; i < count; i++) {
         const uint32_t member = refining.pairs[i].member;
-        refining.sums[i].member = sum_similarities(block, member, 0, block->stat.point_count[member],
+        refining.sums[i].member = sum_similarities(block, member, 0, block->stat.length[member],
                                                    refining.scratch + refining.scratch_doubles * i);
     }
     return TRAJDB_OK;

@@ -31,7 +31,7 @@ static void place_panel(Panel *panel, const Scan *scan, size_t first_slot, size_
     for (uint32_t column = 0; first_slot + column * step < end_slot; column++) {
         const size_t slot = first_slot + column * step;
         const uint32_t query = queries->bundle_owner[slot / BUNDLE_SLOTS];
-        const size_t points_end = queries->stat.first_slot[query] + queries->stat.point_count[query];
+        const size_t points_end = queries->stat.first_slot[query] + queries->stat.length[query];
         for (size_t i = 0; i < step; i++) {
             const Offsets to = {
                 .x = &panel->x[i][column], .y = &panel->y[i][column], .z = &panel->z[i][column]};
@@ -41,7 +41,7 @@ static void place_panel(Panel *panel, const Scan *scan, size_t first_slot, size_
         }
         if (column == 0 || slot == queries->stat.first_slot[query])
             panel->segments[panel->segment_count++] = (Segment){
-                query, column, column, bound_per_level(scan->bound.one, true_point_count(queries, query))};
+                query, column, column, bound_per_level(scan->bound.one, queries->stat.point_count[query])};
         panel->segments[panel->segment_count - 1].end++;
     }
     for (size_t i = 0; i < panel->segment_count; i++)

@@ -104,8 +104,7 @@ __global__ void __launch_bounds__(WARPS *WARP)
 #pragma unroll
         for (float &apart : least)
             apart = INFINITY;
-        const uint32_t end_slot =
-            stat.first_slot[other] + (OF_RUNS ? runs_for(stat.point_count[other]) : stat.point_count[other]);
+        const uint32_t end_slot = stat.first_slot[other] + stat.length[other];
         for (uint32_t start = stat.first_slot[other]; start < end_slot; start += WARP) {
             const float4 fetched = others.at(start + thread); // perhaps a spare slot
             __syncwarp();

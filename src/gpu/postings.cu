@@ -17,7 +17,7 @@ __global__ void __launch_bounds__(THREADS)
     const uint32_t point = threadIdx.x / POINT_THREADS;
     const uint32_t bit = 1U << point;
     TermRange terms = {};
-    if (points_before + point < queries.stat.point_count[query])
+    if (points_before + point < queries.stat.length[query])
         terms = terms_at(&queries, queries.slot_place[first_slot + point]);
 
     if (threadIdx.x == 0)

@@ -15,7 +15,7 @@ void block_lay_out(Block *block, char *memory) {
     block->memory_bytes = 0;
     block->stat.trajectory = next_column(block, block->stat.count, sizeof(uint32_t));
     block->stat.first_slot = next_column(block, (size_t)block->stat.count + 1, sizeof(uint32_t));
-    block->stat.point_count = next_column(block, block->stat.count, sizeof(uint32_t));
+    block->stat.length = block->stat.point_count = next_column(block, block->stat.count, sizeof(uint32_t));
     block->slot_place = next_column(block, (size_t)block->slot_count + SPARE_SLOTS, sizeof(uint32_t));
     block->bundle_owner = next_column(block, block->slot_count / BUNDLE_SLOTS, sizeof(uint32_t));
     block->x = next_column(block, block->place_count, sizeof(double));
@@ -36,6 +36,7 @@ void block_lay_out(Block *block, char *memory) {
     block->bytes_before_runs = block->memory_bytes;
     Runs *runs = &block->runs;
     runs->first_slot = next_column(block, (size_t)block->stat.count + 1, sizeof(uint32_t));
+    runs->length = next_column(block, block->stat.count, sizeof(uint32_t));
     runs->bundle_owner = next_column(block, runs->slot_count / BUNDLE_SLOTS, sizeof(uint32_t));
     runs->centre = next_column(block, (size_t)runs->slot_count + SPARE_SLOTS, sizeof(uint32_t));
     runs->radius = next_column(block, (size_t)runs->slot_count + SPARE_SLOTS, sizeof(float));

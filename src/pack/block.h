@@ -1,4 +1,8 @@
-// Trajectories as the kernels read them: padded columns, self-contained, in one allocation.
+// A block holds some trajectories in the form that the kernels read: as padded columns, in one allocation,
+// with no reference to anything outside. docs/internals/block.md has a drawing.
+//
+// The stored trajectories are packed into a few blocks, and each batch of queries is packed as a block too.
+// The trajectories of a block are its members.
 #pragma once
 
 #include <stdbool.h>
@@ -9,70 +13,74 @@
 #include "base/shared.h"
 
 enum {
-    // A trajectory's points fill whole bundles of slots; the spare slots repeat its last point, which changes
-    // no maximum. So no bundle mixes two trajectories.
+    // A slot holds one point of a member. Each member fills whole bundles of so many slots, and the slots
+    // past
+    // its end repeat its last point, which changes no maximum. So no bundle mixes two members.
     BUNDLE_SLOTS = 8,
-    // Valid entries after the last slot, for prefetching.
+    // A column of slots has so many more valid entries after its last, for prefetching.
     SPARE_SLOTS = 32,
-    // A coarse bound takes so many slots of a query as one, or so many points of any trajectory as a ball.
+    // A coarse bound takes so many slots of a query as one group, or so many consecutive points as one run.
     GROUP_SLOTS = 4,
     RUN_POINTS = 16,
-    // From so many slots a place, it pays to compute each place once, into a table.
+    // A block repeats its places if it has so many slots for each place. A level table then pays.
     REPEATS_FOR_TABLES = 4,
 };
 
-// Where each trajectory of a block lies, and how much of that is real.
+// Says where each member lies among the slots. Each column has an entry for each member.
 typedef struct StatInfoTable {
     uint32_t count;
-    uint32_t *trajectory; // its number in the track set, which is its rank by id
-    uint32_t *first_slot; // count + 1 entries
-    uint32_t *point_count;
+    uint32_t *trajectory;  // its track number in the set, which is its rank by id
+    uint32_t *first_slot;  // has one more entry, which is the end of the last member
+    uint32_t *length;      // its slots that are not padding
+    uint32_t *point_count; // its points; this equals `length` except in a view
 } StatInfoTable;
 
-// A ball round each run of a trajectory's points, laid out in slots and bundles as the points are.
+// A ball round each run of each member. The runs are laid out in slots and bundles as the points are.
 typedef struct Runs {
-    bool is_filled;
-    bool is_in_order; // so that run r holds the slots from r * RUN_POINTS on
-    // Means of a sample. The share of a trajectory's runs that lie by one of them is near 1 for laps or
-    // scattered points.
+    bool is_filled;   // by sketch_runs
+    bool is_in_order; // run r of a member still holds its slots from r * RUN_POINTS on
+    // These two are means over a sample of the runs. The overlap is the share of a member's runs that lie
+    // near the sampled run, and is close to 1 for laps or scattered points.
     double usual_radius, overlap;
     uint32_t slot_count;
-    uint32_t *first_slot, *bundle_owner;
-    uint32_t *centre; // a place
-    float *radius;    // a chord
+    uint32_t *first_slot, *length, *bundle_owner;
+    uint32_t *centre; // the place of the run's middle point
+    float *radius;    // as a chord
 } Runs;
 
-// A giant that repeats its places has each of them once here, laid out in slots as its points are.
+// A giant that repeats its places has a tally, which lists each place once with its number of visits. The
+// places are laid out in slots as the points are.
 typedef struct PlaceTally {
     uint32_t slot_count; // 0 if there is no tally
     uint32_t *first_slot, *length, *slot_place;
     uint32_t *visits; // of each place
 } PlaceTally;
 
-// Slots refer to the block's distinct places, places to its distinct word vectors.
+// Slots refer to the block's distinct places, and places refer to its distinct word vectors.
 typedef struct Block {
     StatInfoTable stat;
 
-    uint32_t point_count, longest; // of all trajectories, and of one
+    uint32_t point_count; // of all members
+    uint32_t longest;     // the largest `length` of a member
     uint32_t slot_count;
     uint32_t *slot_place;
-    uint32_t *bundle_owner; // an index into `stat`
-    Runs runs;              // see sketch_runs
+    uint32_t *bundle_owner; // the member that each bundle belongs to
+    Runs runs;
 
-    bool is_giant; // it is one trajectory, too long to share a block
+    bool is_giant; // its only member is a giant; see query/strategy/giants.h
     PlaceTally tally;
-    bool is_tally; // see block_of_tally
+    bool is_tally; // it is a view whose slots are those of the tally
 
     uint32_t place_count;
-    double *x, *y, *z;      // unit vectors
-    uint32_t *place_vector; // only where there are terms
+    double *x, *y, *z;      // each place as a unit vector
+    uint32_t *place_vector; // each place's word vector, if the block has terms
     Vector3 centre;         // every place is within `radius` of it
     double radius;
 
     uint32_t vector_count, longest_vector;
     uint32_t term_count;  // that there is room for
     uint32_t word_count;  // words have the searched set's numbers, which are below this
-    uint32_t *first_term; // vector_count + 1 entries
+    uint32_t *first_term; // of each vector, and then the end of the last
     uint32_t *term_word;  // ascending within a vector
     double *term_weight;  // a vector has length 1, or no terms
 
@@ -80,21 +88,21 @@ typedef struct Block {
     size_t memory_bytes, bytes_before_runs;
 } Block;
 
-// A block takes no more tracks once it has reached one of these.
+// A block takes no more tracks once it has reached one of these limits.
 typedef struct BlockLimits {
     size_t trajectories, slots, terms;
-    size_t table_places;   // of a block with words or repeated places, which has a row of a table for each
+    size_t table_places;   // the places of a block that may need a level table
     size_t streamed_bytes; // on a GPU, where one block is in use while the next arrives
-    bool counts_runs;      // among those bytes, also where places repeat
-    size_t giant_points;   // from which a track has a block to itself; 0 for never
+    bool counts_runs;      // those bytes include the runs, even of a block that repeats its places
+    size_t giant_points;   // a track with so many points has a block to itself; 0 for never
 } BlockLimits;
 
-// A GPU needs so much of a block's memory,
+// The bytes of the block's memory that a GPU needs a copy of.
 static inline size_t block_copied_bytes(const Block *block, bool with_runs) {
     return with_runs ? block->memory_bytes : block->bytes_before_runs;
 }
 
-// and so much for its offsets in float32.
+// The bytes that a GPU needs besides, for the offsets from the block's centre in float32.
 static inline size_t block_offset_bytes(const Block *block, bool with_runs) {
     return ((size_t)block->place_count + (with_runs ? block->runs.slot_count + SPARE_SLOTS : 0)) * 4 *
            sizeof(float);
@@ -104,7 +112,7 @@ typedef struct TermRange {
     uint32_t first, end;
 } TermRange;
 
-// Only for a block that has terms.
+// Finds the terms of a place's word vector. The block must have terms.
 SHARED_INLINE TermRange terms_at(const Block *block, uint32_t place) {
     const uint32_t vector = block->place_vector[place];
     const TermRange terms = {block->first_term[vector], block->first_term[vector + 1]};
@@ -147,25 +155,33 @@ static inline uint32_t run_slots_for(uint32_t point_count) {
     return (runs_for(point_count) + BUNDLE_SLOTS - 1) / BUNDLE_SLOTS * BUNDLE_SLOTS;
 }
 
-// A view in which the runs' centres stand for the points. Its counts of points are still the true ones.
+// ---- Views ----
+//
+// A view is a copy of a Block whose slots stand for several points each, so that a kernel which goes through
+// slots has less to do. Only the slots change: `first_slot`, `length`, `longest`, `slot_count`, `slot_place`
+// and `bundle_owner`. Every field keeps its meaning, and the counts of points stay the true ones.
+
+// Each slot of this view is a run, and has the place of the run's centre.
 static inline Block block_of_runs(const Block *block) {
     Block view = *block;
     view.stat.first_slot = block->runs.first_slot;
+    view.stat.length = block->runs.length;
+    view.longest = runs_for(block->longest);
     view.slot_count = block->runs.slot_count;
     view.slot_place = block->runs.centre;
     view.bundle_owner = block->runs.bundle_owner;
     return view;
 }
 
-// A view in which a tally stands for the points, or else the block as it is. It serves sts, which ignores
-// order, given the two functions below.
+// Each slot of this view is a place of the tally. For a block with no tally, the view equals the block. It
+// suits only a measure that ignores order.
 static inline Block block_of_tally(const Block *block) {
     Block view = *block;
     if (block->tally.slot_count == 0)
         return view;
     view.is_tally = true;
     view.stat.first_slot = block->tally.first_slot;
-    view.stat.point_count = block->tally.length;
+    view.stat.length = block->tally.length;
     view.longest = block->place_count;
     view.slot_count = block->tally.slot_count;
     view.slot_place = block->tally.slot_place;
@@ -173,13 +189,9 @@ static inline Block block_of_tally(const Block *block) {
     return view;
 }
 
-// What a slot that is not padding stands for.
+// The number of points that a slot of block_of_tally stands for, unless the slot is padding.
 SHARED_INLINE uint32_t points_at_slot(const Block *view, size_t slot) {
     return view->is_tally ? view->tally.visits[view->slot_place[slot]] : 1;
-}
-
-SHARED_INLINE uint32_t true_point_count(const Block *view, size_t index) {
-    return view->is_tally ? view->point_count : view->stat.point_count[index];
 }
 
 #ifdef __cplusplus

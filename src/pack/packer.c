@@ -1,5 +1,7 @@
 #include "pack/packer.h"
 
+#include "pack/invariants.h"
+
 Status packer_open(Packer *packer, const TrackSet *set, Vocabulary vocabulary, Error *error) {
     const size_t word_count = strings_count(&set->words);
     packer->set = set;
@@ -315,6 +317,7 @@ Status packer_pack(Packer *packer, const uint32_t *tracks, Pool *pool, Block *bl
     fill_bounding_ball(block);
     if (block->tally.slot_count > 0)
         fill_tally(block);
+    assert_block_is_sound(block);
     return TRAJDB_OK;
 }
 

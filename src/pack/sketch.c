@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "pack/invariants.h"
 
 // The slots that one task takes, roughly.
 enum { TASK_SLOTS = 4096 };
@@ -10,6 +11,11 @@ enum { TASK_SLOTS = 4096 };
 static Status for_each_trajectory(Block *block, PoolTask task, Pool *pool, Error *error) {
     const size_t grain = (size_t)TASK_SLOTS * block->stat.count / block->slot_count + 1;
     return pool_run(pool, block->stat.count, grain, task, block, error);
+}
+
+static void pad(uint32_t *places, size_t length) {
+    for (size_t slot = length; slot % BUNDLE_SLOTS != 0; slot++)
+        places[slot] = places[length - 1];
 }
 
 // ---- Runs ----
@@ -34,6 +40,7 @@ static void fill_runs(void *context, size_t first, size_t end, unsigned worker) 
         const uint32_t *places = block->slot_place + block->stat.first_slot[i];
         const size_t points = block->stat.point_count[i];
         size_t slot = runs->first_slot[i];
+        runs->length[i] = runs_for(block->stat.point_count[i]);
         for (size_t start = 0; start < points; start += RUN_POINTS)
             fill_run(block, slot++, places + start, MIN(points - start, RUN_POINTS));
         for (; slot < runs->first_slot[i + 1]; slot++) {
@@ -50,7 +57,7 @@ static double overlap_at(const Block *block, size_t slot) {
     enum { SAMPLED_RUNS = 128 };
     const Runs *runs = &block->runs;
     const uint32_t owner = runs->bundle_owner[slot / BUNDLE_SLOTS];
-    const size_t count = runs_for(block->stat.point_count[owner]);
+    const size_t count = runs->length[owner];
     const size_t sampled = MIN(count, SAMPLED_RUNS);
     double near = 0;
     for (size_t i = 0; i < sampled; i++) {
@@ -83,6 +90,7 @@ Status sketch_runs(Block *block, Pool *pool, Error *error) {
     TRY(for_each_trajectory(block, fill_runs, pool, error));
     sample_runs(block);
     runs->is_filled = runs->is_in_order = true;
+    assert_block_is_sound(block);
     return TRAJDB_OK;
 }
 
@@ -169,16 +177,17 @@ static void group_slots(void *context, size_t first, size_t end, unsigned worker
     const Block *block = context;
     for (size_t i = first; i < end; i++) {
         uint32_t *places = block->slot_place + block->stat.first_slot[i];
-        const size_t points = block->stat.point_count[i];
-        for (size_t start = 0; start < points; start += STRETCH_POINTS)
-            group_stretch(block, places + start, MIN(points - start, STRETCH_POINTS));
-        for (size_t slot = points; slot % BUNDLE_SLOTS != 0; slot++)
-            places[slot] = places[points - 1];
+        const size_t length = block->stat.length[i];
+        for (size_t start = 0; start < length; start += STRETCH_POINTS)
+            group_stretch(block, places + start, MIN(length - start, STRETCH_POINTS));
+        pad(places, length);
     }
 }
 
 Status sketch_groups(Block *block, Pool *pool, Error *error) {
     Block view = block_of_tally(block);
     block->runs.is_in_order &= view.is_tally;
-    return for_each_trajectory(&view, group_slots, pool, error);
+    TRY(for_each_trajectory(&view, group_slots, pool, error));
+    assert_block_is_sound(block);
+    return TRAJDB_OK;
 }

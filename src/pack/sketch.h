@@ -4,9 +4,9 @@
 #include "base/pool.h"
 #include "pack/block.h"
 
-// Fills the block's `runs`.
+// Fills the block's `runs` from its slots as they now lie.
 Status sketch_runs(Block *block, Pool *pool, Error *error);
 
-// Reorders each trajectory's slots, or its tally's, so that each GROUP_SLOTS of them lie close together. Only
-// for a measure that ignores order, and after sketch_runs.
+// Reorders each member's slots, or its tally's, so that the slots of each group lie close together. This
+// suits only a measure that ignores order. Call it after sketch_runs.
 Status sketch_groups(Block *block, Pool *pool, Error *error);

@@ -44,7 +44,7 @@ static inline Side member_side(const SpaceScan *space, size_t member, unsigned w
     float *scratch = space->scratch + 3 * space->column_length * worker;
     const Side side = {{scratch, scratch + space->column_length, scratch + 2 * space->column_length,
                         block->runs.radius + (space->scan.is_coarse ? slot : 0)},
-                       space->scan.is_coarse ? runs_for(points) : points,
+                       block->stat.length[member],
                        points};
     offsets_fill(side.at, block, slot, round_up(side.count, FLOATS), block->centre);
     return side;
@@ -55,6 +55,6 @@ static inline Side query_side(const SpaceScan *space, size_t query) {
     const uint32_t points = space->scan.queries->stat.point_count[query];
     const Offsets all = space->queries;
     return (Side){{all.x + slot, all.y + slot, all.z + slot, all.radius + (space->scan.is_coarse ? slot : 0)},
-                  space->scan.is_coarse ? runs_for(points) : points,
+                  space->scan.queries->stat.length[query],
                   points};
 }

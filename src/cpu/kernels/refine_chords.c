@@ -24,7 +24,7 @@ typedef struct OwnRun {
 } OwnRun;
 
 static Party party_of(const Block *block, uint32_t index) {
-    const uint32_t points = block->stat.point_count[index];
+    const uint32_t points = block->stat.length[index];
     return (Party){.block = block,
                    .index = index,
                    .places = block->slot_place + block->stat.first_slot[index],

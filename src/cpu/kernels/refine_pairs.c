@@ -36,7 +36,7 @@ static void load_strip(Strip *strip, const Refining *refining, size_t query, siz
     if (place != strip->place) {
         index_words(strip, refining, false);
         strip->place = place;
-        strip->points = MIN(queries->stat.point_count[query] - start, STRIP_SLOTS);
+        strip->points = MIN(queries->stat.length[query] - start, STRIP_SLOTS);
         strip->slots = round_up(strip->points, DOUBLES);
         for (size_t i = 0; i < strip->slots; i++) {
             strip->x[i] = queries->x[place[i]];
@@ -120,8 +120,8 @@ static void refine_part(const Refining *refining, size_t number, size_t part, St
     const StsModel copy = refining->model; // which stores to the strip cannot alias
     const StsModel *model = &copy;
     const Block *block = refining->block;
-    const uint32_t query_points = refining->queries->stat.point_count[pair.query];
-    const uint32_t member_points = block->stat.point_count[pair.member];
+    const uint32_t query_points = refining->queries->stat.length[pair.query];
+    const uint32_t member_points = block->stat.length[pair.member];
     const uint32_t *member_place = block->slot_place + block->stat.first_slot[pair.member];
     if (!is_shared)
         memset(member_best, 0, member_points * sizeof *member_best);

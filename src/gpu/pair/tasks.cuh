@@ -75,8 +75,7 @@ struct Party {
     uint32_t index, first_slot, points;
 
     __device__ Party(const Block &block, uint32_t index_in_block)
-        : index(index_in_block), first_slot(block.stat.first_slot[index]),
-          points(block.stat.point_count[index]) {
+        : index(index_in_block), first_slot(block.stat.first_slot[index]), points(block.stat.length[index]) {
     }
 
     __device__ uint32_t strips() const {
@@ -129,7 +128,7 @@ __device__ void add_strip(const Precision &precision, const Block &block, Party 
     const unsigned thread = threadIdx.x % WARP;
     unsigned long long fixed = 0;
     if (thread < own.points_in(strip))
-        fixed = precision.fixed(best, true_point_count(&block, own.index)) *
+        fixed = precision.fixed(best, block.stat.point_count[own.index]) *
                 points_at_slot(&block, own.first_slot + strip * STRIP_POINTS + thread);
     for (unsigned distance = WARP / 2; distance > 0; distance /= 2)
         fixed += __shfl_down_sync(ALL_LANES, fixed, distance);

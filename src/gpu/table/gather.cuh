@@ -108,11 +108,11 @@ __global__ void __launch_bounds__(THREADS)
         const uint32_t query = first_query + i / MEMBERS;
         const auto *levels = reinterpret_cast<const Level *>(best[i % MEMBERS]);
         const uint32_t first = max(queries.stat.first_slot[query], first_slot);
-        const uint32_t end = min(queries.stat.first_slot[query] + queries.stat.point_count[query], end_slot);
+        const uint32_t end = min(queries.stat.first_slot[query] + queries.stat.length[query], end_slot);
         const uint64_t sum =
             sum_levels(queries, levels + (first - first_slot) / COLUMN_SLOTS<Level>, first, end);
         if (sum > 0)
             atomicAdd(&bounds[size_t{query} * block.stat.count + first_member + i % MEMBERS],
-                      half_bound(&bound, sum, true_point_count(&queries, query)));
+                      half_bound(&bound, sum, queries.stat.point_count[query]));
     }
 }

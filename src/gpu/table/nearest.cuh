@@ -72,13 +72,14 @@ __global__ void __launch_bounds__(THREADS)
     const uint32_t member_count = min(block.stat.count - first_member, WARP);
     for (unsigned i = threadIdx.x / WARP; i < member_count && thread * QUERIES < query_count;
          i += THREADS / WARP) {
-        const uint32_t point_count = block.stat.point_count[first_member + i];
-        const uint32_t wanted = block.stat.trajectory[first_member + i] >= first_track ? point_count : 0;
+        const uint32_t length = block.stat.length[first_member + i];
+        const uint32_t wanted = block.stat.trajectory[first_member + i] >= first_track ? length : 0;
         uint64_t sums[QUERIES] = {};
         add_levels<false>(block, first_member + i, nearest, 0, wanted, sums);
 #pragma unroll
         for (unsigned q = 0; q < QUERIES; q++)
-            halves[thread * QUERIES + q][i] = half_bound(&bound, sums[q], point_count);
+            halves[thread * QUERIES + q][i] =
+                half_bound(&bound, sums[q], block.stat.point_count[first_member + i]);
     }
     __syncthreads();
     for (unsigned query = threadIdx.x / WARP; query < query_count && thread < member_count;
@@ -100,17 +101,17 @@ __global__ void __launch_bounds__(WARP *WARP)
     if (threadIdx.x < ROW_LEVELS<Level>)
         totals[threadIdx.x] = 0;
     __syncthreads();
-    const uint32_t point_count = block.stat.point_count[member];
-    const uint32_t each = (point_count + WARP - 1) / WARP;
+    const uint32_t length = block.stat.length[member];
+    const uint32_t each = (length + WARP - 1) / WARP;
     const uint32_t first = threadIdx.x / WARP * each;
     const unsigned first_query = threadIdx.x % WARP * QUERIES;
     uint64_t sums[QUERIES] = {};
     if (first_query < query_count)
-        add_levels<true>(block, member, nearest, first, min(first + each, point_count), sums);
+        add_levels<true>(block, member, nearest, first, min(first + each, length), sums);
     for (unsigned q = 0; q < QUERIES; q++)
         atomicAdd(&totals[first_query + q], sums[q]);
     __syncthreads();
     if (threadIdx.x < query_count)
         atomicAdd(&set_bounds[size_t{threadIdx.x} * block.stat.count + member],
-                  half_bound(&bound, totals[threadIdx.x], true_point_count(&block, member)));
+                  half_bound(&bound, totals[threadIdx.x], block.stat.point_count[member]));
 }

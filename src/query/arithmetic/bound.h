@@ -1,8 +1,15 @@
-// What a device knows of a pair before its exact score: a bound on how good that can be, in 32 bits, where
-// larger is better for every measure.
+// Bounds, grades and keys: what a search knows about a pair before it has the exact score.
 //
-// Rounded up to millionths, a bound is a grade. For sts that is a printed score; query/arithmetic/distance.h
-// says what it is for the others. A grade of 0 is the worst score that there is, and so is exact.
+// A bound is a 32-bit number that says how good the pair's score can be at best. Larger is better for every
+// measure. For sts it is the score in fixed point, so a bound of 1.5 * 2^30 means "at most 1.5".
+//
+// A grade is a bound rounded up to whole millionths, so that bound has the grade 1500000. For sts a grade
+// compares directly with a printed score; query/arithmetic/distance.h gives the grades of the distances. The
+// grade 0 is the worst score that there is, so a pair with that grade needs no refining.
+//
+// A key is a grade and a track number in one integer. Of two keys the larger has the higher grade or, at
+// equal grades, the earlier id. That is the order of the results, so one comparison of keys also decides a
+// tie.
 #pragma once
 
 #include <stdint.h>
@@ -11,7 +18,7 @@
 
 enum { BOUND_FRACTION_BITS = 30, TOP_GRADE = 2000000 };
 
-// Orders pairs by grade, then by id. Larger is better, and none is 0.
+// No key is 0, so a floor of 0 lets every key through.
 typedef uint64_t RankKey;
 
 SHARED_INLINE RankKey rank_key(uint32_t grade, uint32_t trajectory) {
@@ -36,7 +43,7 @@ SHARED_INLINE RankKey bound_key(uint32_t bound, uint32_t trajectory) {
     return rank_key(grade < TOP_GRADE ? (uint32_t)grade : (uint32_t)TOP_GRADE, trajectory);
 }
 
-// A quick test for most keys: no lower bound than this has a key above `floor`.
+// No bound below this one has a key above `floor`. That rules out most pairs without making their keys.
 SHARED_INLINE uint32_t least_bound_above(RankKey floor) {
     return key_grade(floor) == 0 ? 0 : bound_of_grade(key_grade(floor) - 1);
 }

@@ -20,22 +20,23 @@ static inline bool match_beats(Match a, Match b) {
     return a.merit > b.merit || (a.merit == b.merit && a.track < b.track);
 }
 
-// What just those matches beat that have at least this merit.
+// A floor is what a match must beat. This floor is beaten by exactly the matches with at least this merit.
 static inline Match floor_at(double merit) {
     const Match floor = {merit, UINT32_MAX};
     return floor;
 }
 
-// A pair whose bound has no key above this cannot beat `floor`.
+// Turns a floor into a key. A pair whose own key is not above the result cannot beat the floor.
 RankKey floor_key(const Measure *measure, Match floor);
 
-// Keeps the best `capacity` matches, at least one, of those it is offered: a heap with the worst on top.
+// Keeps the best `capacity` matches of those that it is offered, in a heap with the worst on top. The
+// capacity is at least 1.
 typedef struct Best {
     Match *matches;
     size_t count, capacity;
 } Best;
 
-// What a match must beat to be kept.
+// Returns what a match must beat to be kept.
 static inline Match best_floor(const Best *best) {
     return best->count < best->capacity ? floor_at(-INFINITY) : best->matches[0];
 }
