@@ -178,6 +178,11 @@ if(SKBUILD OR TRAJDB_PYTHON)
   target_link_libraries(python_module PRIVATE library collect Python::Module)
   export_only(python_module PyInit__native)
   set_target_properties(python_module PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so)
+
+  add_executable(write_option_types src/python/stub/write_option_types.c)
+  target_link_libraries(write_option_types PRIVATE library)
+  add_custom_command(OUTPUT _option_types.pyi COMMAND write_option_types > _option_types.pyi DEPENDS write_option_types)
+  add_custom_target(option_types ALL DEPENDS _option_types.pyi)
 endif()
 
 # ---- The GPU module ----

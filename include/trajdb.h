@@ -50,6 +50,12 @@ typedef struct trajdb_error {
     char message[1024];
 } trajdb_error;
 
+typedef enum trajdb_note_level {
+    TRAJDB_NOTE_INFO = 0, // says what was done, such as which columns were used
+    TRAJDB_NOTE_WARNING =
+        1, // the result may not be what the user expects; the message starts with "warning: "
+} trajdb_note_level;
+
 // Any of the callbacks may be NULL.
 typedef struct trajdb_observer {
     size_t size;
@@ -60,6 +66,15 @@ typedef struct trajdb_observer {
     int (*progress)(void *context, const char *stage, uint64_t done, uint64_t total);
     // Called for each file that has given points, the files in a folder included. Standard input is "-".
     int (*input)(void *context, const char *path);
+
+    // Since 0.2.0.
+    // If this is set, it gets the notes in place of `note`.
+    void (*note_with_level)(void *context, trajdb_note_level level, const char *message);
+    // Spells an option that an error or a note mentions, as the caller's users would write it. `name` is that
+    // of a trajdb_option, and `value` is NULL unless the message suggests one. Write at most `size` bytes,
+    // with a NUL. Without this callback, "max_dist" and "500m" are spelled as on the command line: --max-dist
+    // 500m.
+    void (*spell_option)(void *context, const char *name, const char *value, char *text, size_t size);
 } trajdb_observer;
 
 // ---- Databases ----
@@ -532,6 +547,152 @@ typedef int (*trajdb_selftest_callback)(void *context, const trajdb_selftest_res
 trajdb_status trajdb_selftest(const char *const *names, size_t name_count,
                               const trajdb_selftest_options *options, const trajdb_observer *observer,
                               trajdb_selftest_callback callback, void *context, trajdb_error *error);
+
+// ---- Options by name ----
+//
+// The options above are also declared in a table, from which the command line, the man page, Python and SQL
+// are made. A front end lists the options of a call, and hands what its user wrote to trajdb_settings_read.
+
+// Bits that say which calls take an option.
+typedef enum trajdb_call {
+    TRAJDB_CALL_INGEST = 1 << 0,
+    TRAJDB_CALL_DELETE = 1 << 1,
+    TRAJDB_CALL_INFO = 1 << 2,
+    TRAJDB_CALL_CHECK = 1 << 3,
+    TRAJDB_CALL_LIST = 1 << 4,
+    TRAJDB_CALL_EXPORT = 1 << 5,
+    TRAJDB_CALL_TOPK = 1 << 6,
+    TRAJDB_CALL_QUERY_FILE = 1 << 7, // the reading of queries that are not stored
+    TRAJDB_CALL_JOIN = 1 << 8,
+    TRAJDB_CALL_MATRIX = 1 << 9,
+    TRAJDB_CALL_COMPARE = 1 << 10, // and trajdb_score
+    TRAJDB_CALL_SELFTEST = 1 << 11,
+} trajdb_call;
+
+// What an option's value is, so that a front end can accept its own types for it. Each has an example as
+// text.
+typedef enum trajdb_value_kind {
+    TRAJDB_VALUE_FLAG = 0,     // "true", "false", "1" or "0"
+    TRAJDB_VALUE_TEXT = 1,     // "frechet"
+    TRAJDB_VALUE_NAMES = 2,    // "user,day"
+    TRAJDB_VALUE_WORD = 3,     // "opera"; the option may be given several times, and each counts
+    TRAJDB_VALUE_WHOLE = 4,    // "10"
+    TRAJDB_VALUE_NUMBER = 5,   // "0.5"
+    TRAJDB_VALUE_QUANTITY = 6, // "500" or "2km"
+    TRAJDB_VALUE_DURATION = 7, // "30min"
+    TRAJDB_VALUE_TIME = 8,     // "2021-03-04T12:30Z"
+    TRAJDB_VALUE_BOX = 9,      // "16.3,48.1,16.4,48.3"
+    TRAJDB_VALUE_SIZE = 10,    // "256MiB"
+    TRAJDB_VALUE_SHARD = 11,   // "0/8"
+} trajdb_value_kind;
+
+// The library owns these, and later versions may add fields.
+typedef struct trajdb_option {
+    const char *name; // with underscores, as in "max_dist"
+    unsigned calls;   // bits of trajdb_call
+    trajdb_value_kind kind;
+    const char *value_name; // stands for the value in help, as in "LENGTH"; NULL for a flag
+    const char *help;
+} trajdb_option;
+
+// Returns the option with this index, counted from 0, or NULL past the last.
+const trajdb_option *trajdb_option_at(size_t index);
+
+// Returns NULL if no option has the name.
+const trajdb_option *trajdb_option_named(const char *name);
+
+// An option as a user gave it. Neither text is NULL, and a flag that is simply present has the value "true".
+typedef struct trajdb_given_option {
+    const char *name, *value;
+} trajdb_given_option;
+
+// The structs that the calls take, filled from given options. The library owns them, and later versions may
+// add fields. A caller may set what has no option, such as `with_points` or `ids`.
+typedef struct trajdb_settings {
+    trajdb_ingest_options *ingest;
+    trajdb_selection *selection;
+    trajdb_query_options *query;
+    trajdb_selftest_options *selftest;
+} trajdb_settings;
+
+// Reads the options, in any order. If one is given twice, the later value counts. The values must outlive the
+// settings, which the caller frees. On failure `*settings` is NULL, and the error names the option as the
+// observer spells it. The observer may be NULL.
+trajdb_status trajdb_settings_read(const trajdb_given_option *given, size_t count,
+                                   const trajdb_observer *observer, trajdb_settings **settings,
+                                   trajdb_error *error);
+
+// Accepts NULL.
+void trajdb_settings_free(trajdb_settings *settings);
+
+// ---- Results as rows ----
+//
+// The columns of each result are declared in a table too. To get a result as rows of cells, start a
+// trajdb_rows, and pass the matching trajdb_rows_of_* function as the call's callback, with the trajdb_rows
+// as its context.
+
+typedef enum trajdb_result {
+    TRAJDB_RESULT_MATCHES = 0,  // of trajdb_topk
+    TRAJDB_RESULT_PAIRS = 1,    // of trajdb_join
+    TRAJDB_RESULT_LINKS = 2,    // of trajdb_compare
+    TRAJDB_RESULT_POINTS = 3,   // of trajdb_export
+    TRAJDB_RESULT_PROFILES = 4, // of trajdb_list
+    TRAJDB_RESULT_PROBLEMS = 5, // of trajdb_check
+    TRAJDB_RESULT_SUMMARY = 6,  // one row, from trajdb_info
+    TRAJDB_RESULT_STATS = 7,    // one row, from a query's statistics
+} trajdb_result;
+
+typedef enum trajdb_cell_type {
+    TRAJDB_CELL_TEXT = 0,          // in `text`
+    TRAJDB_CELL_OPTIONAL_TEXT = 1, // in `text`; "" is a missing value
+    TRAJDB_CELL_INTEGER = 2,       // in `integer`, like the next four
+    TRAJDB_CELL_INDEX = 3,         // -1 is a missing value
+    TRAJDB_CELL_BOOLEAN = 4,       // 0 or 1
+    TRAJDB_CELL_CODE = 5,          // 64 bits that are not a quantity, such as a state
+    TRAJDB_CELL_TIME = 6,          // TRAJDB_NO_TIME is a missing value
+    TRAJDB_CELL_REAL = 7,          // in `real`; NaN is a missing value
+} trajdb_cell_type;
+
+typedef union trajdb_cell {
+    const char *text;
+    int64_t integer;
+    double real;
+} trajdb_cell;
+
+// The library owns these, and later versions may add fields.
+typedef struct trajdb_heading {
+    const char *name;
+    trajdb_cell_type type;
+    int decimals; // to print a real number with; 0 for as many as it needs to read back exactly
+} trajdb_heading;
+
+#define TRAJDB_MOST_COLUMNS 32
+
+// Gets one cell for each column.
+typedef int (*trajdb_row_callback)(void *context, const trajdb_cell *cells);
+
+typedef struct trajdb_rows {
+    size_t column_count;
+    const trajdb_heading *columns[TRAJDB_MOST_COLUMNS];
+    trajdb_row_callback callback;
+    void *context;
+} trajdb_rows;
+
+// Fills `rows` with the columns that the result has under these options. With NULL options it has every
+// column that it can have. Later versions may add columns at the end.
+void trajdb_rows_start(trajdb_rows *rows, trajdb_result result, const trajdb_query_options *options,
+                       trajdb_row_callback callback, void *context);
+
+// Each takes a trajdb_rows that was started for its result, and returns what the last row's callback
+// returned.
+int trajdb_rows_of_matches(void *rows, const trajdb_matches *matches);
+int trajdb_rows_of_pairs(void *rows, const trajdb_matches *matches);
+int trajdb_rows_of_links(void *rows, const trajdb_comparison *comparison);
+int trajdb_rows_of_points(void *rows, const trajdb_trajectory *trajectory);
+int trajdb_rows_of_profiles(void *rows, const trajdb_profile *profile);
+int trajdb_rows_of_problems(void *rows, const trajdb_problem *problem);
+int trajdb_rows_of_summary(void *rows, const trajdb_summary *summary);
+int trajdb_rows_of_stats(void *rows, const trajdb_query_stats *stats);
 
 // ---- Values as text ----
 

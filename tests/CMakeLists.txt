@@ -8,7 +8,7 @@ require(library_cmocka)
 require(program_pytest)
 
 # abidw reads the types of the library's interface from its debugging information.
-file(GLOB api_sources ${PROJECT_SOURCE_DIR}/src/api/*.c)
+file(GLOB_RECURSE api_sources ${PROJECT_SOURCE_DIR}/src/api/*.c ${PROJECT_SOURCE_DIR}/src/query/measures/*.c)
 set_source_files_properties(${api_sources} DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES COMPILE_OPTIONS -g)
 
 # The programs of tests/release are compiled when they are tested. This target tells the linter how to read them.
@@ -22,7 +22,7 @@ target_link_libraries(trajdb_core PRIVATE engine store ${library_sqlite3})
 add_library(test_support STATIC support.c properties.c steps.c scene.c faulty_vfs.c)
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
-foreach(name api assertions backends calendar codec costs cpu_count crashes damage explain gpu_failures launch memory rank reference
+foreach(name api assertions backends calendar codec costs cpu_count crashes damage explain gpu_failures launch memory options rank reference
         selftest strategy strings words)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)

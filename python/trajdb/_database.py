@@ -11,44 +11,33 @@ import numpy as np
 import pandas as pd
 
 from ._errors import ArgumentError
-from ._frames import frame_of, table_of, time_of
-from ._options import (
-    Count,
-    FilePath,
-    Filters,
-    Id,
-    Ids,
-    Length,
-    Querying,
-    QueryingAndReading,
-    Reading,
-    Scoring,
-    Shard,
-    convert,
-    ids_of,
-)
+from ._frames import ResultColumn, frame_of, record_of, table_of
+from ._options import Call, Count, FilePath, Id, Ids, Length, Options, convert, ids_of
 from ._results import Comparison, DeleteReport, Info, IngestReport
 from ._session import Session
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
+    from . import _option_types as typed
+
 Source = pd.DataFrame | FilePath | Iterable[FilePath]
 
 
-def _source(source: Source, options: dict[str, object]) -> tuple[object, object, dict[str, object]]:
+def _source(source: Source, options: Options) -> tuple[object, object]:
+    """The paths or else the table. For a GeoDataFrame this may add to the options."""
     if isinstance(source, pd.DataFrame):
-        return None, table_of(source, options), options
+        return None, table_of(source, options)
     if isinstance(source, Mapping):
         raise TypeError("a source is a DataFrame, a path or a list of paths")
     paths = tuple(map(os.fsencode, [source] if isinstance(source, str | bytes | os.PathLike) else source))
     if not paths:
         raise ArgumentError("the list of files is empty")
-    return paths, None, options
+    return paths, None
 
 
-def _with_stats(frame: pd.DataFrame, stats: dict[str, Any]) -> pd.DataFrame:
-    frame.attrs["stats"] = stats
+def _with_stats(frame: pd.DataFrame, stats: list[ResultColumn]) -> pd.DataFrame:
+    frame.attrs["stats"] = record_of(stats)
     return frame
 
 
@@ -76,15 +65,15 @@ class Database:
         """Free the loaded data. Changes are already on the disk."""
         self._session.close()
 
-    def ingest(
-        self, source: Source, *, replace: bool = False, append: bool = False, **options: Unpack[Reading]
-    ) -> IngestReport:
-        """Add a DataFrame or a GeoDataFrame, or files and folders, all or nothing."""
-        if replace and append:
-            raise ArgumentError("give replace or append, not both")
-        reading = {**convert(options, Reading), "replace": replace, "append": append}
+    def ingest(self, source: Source, **options: Unpack[typed.Ingest]) -> IngestReport:
+        """Add a DataFrame or a GeoDataFrame, or files and folders, all or nothing.
+
+        If an id is stored with other content, `replace=True` or `append=True` says what to do.
+        """
+        given = convert(options, Call.INGEST)
+        points = _source(source, given)
         notes: list[str] = []
-        counts = self._session.call("ingest", {}, more=_source(source, reading), notes=notes)
+        counts = self._session.call("ingest", given, more=points, notes=notes)
         fields: list[Any] = [*counts[:10], tuple(notes), *counts[10:]]
         return IngestReport(*fields)
 
@@ -100,8 +89,7 @@ class Database:
         all: bool = False,
         query_file: Source | None = None,
         threshold: Length | None = None,
-        shard: Shard | None = None,
-        **options: Unpack[QueryingAndReading],
+        **options: Unpack[typed.Topk],
     ) -> pd.DataFrame:
         """The best matches, as query, rank, id and score: `k` of them, or 10, or all that reach `threshold`.
 
@@ -111,13 +99,10 @@ class Database:
             raise ArgumentError("topk needs a query; or else all=True; or else query_file")
         if isinstance(query, pd.DataFrame):
             query, query_file = None, query
-        given = convert(
-            options, Querying if query_file is None else QueryingAndReading, k=k, threshold=threshold, shard=shard
-        )
-        reading = {name: value for name, value in given.items() if name in Reading.__annotations__}
-        querying = {name: value for name, value in given.items() if name == "threads" or name not in reading}
-        source = None if query_file is None else _source(query_file, reading)
-        columns, stats = self._session.call("topk", querying, None if query is None else ids_of(query), source)
+        calls = Call.TOPK if query_file is None else Call.TOPK | Call.QUERY_FILE
+        given = convert({**options, "k": k, "threshold": threshold}, calls)
+        source = None if query_file is None else _source(query_file, given)
+        columns, stats = self._session.call("topk", given, None if query is None else ids_of(query), source)
         return _with_stats(frame_of(columns), stats)
 
     def join(
@@ -126,47 +111,41 @@ class Database:
         *,
         k: Count | None = None,
         with_: Database | FilePath | None = None,
-        shard: Shard | None = None,
-        **options: Unpack[Querying],
+        **options: Unpack[typed.Join],
     ) -> pd.DataFrame:
         """Every pair that reaches `threshold`, or the `k` best, as a, b and score. Each a may come from `with_`."""
         if with_ is not None and not isinstance(with_, Database):
             with Database(with_) as other:
-                return self.join(threshold, k=k, with_=other, shard=shard, **options)
-        querying = convert(options, Querying, k=k, threshold=threshold, shard=shard)
+                return self.join(threshold, k=k, with_=other, **options)
+        querying = convert({**options, "k": k, "threshold": threshold}, Call.JOIN)
         columns, stats = self._session.call("join", querying, more=None if with_ is None else with_._session)
         return _with_stats(frame_of(columns), stats)
 
-    def matrix(self, ids: Ids | None = None, **options: Unpack[Querying]) -> pd.DataFrame:
+    def matrix(self, ids: Ids | None = None, **options: Unpack[typed.Matrix]) -> pd.DataFrame:
         """All scores as float32, with the ids in order as both index and columns.
 
         By a distance it suits scikit-learn's metric="precomputed". sts is a similarity: subtract it from 2.
         """
         (names, data), stats = self._session.call(
-            "matrix", convert(options, Querying), None if ids is None else ids_of(ids)
+            "matrix", convert(options, Call.MATRIX), None if ids is None else ids_of(ids)
         )
         scores = np.frombuffer(data, np.float32).reshape(len(names), len(names))
         return _with_stats(pd.DataFrame(scores, pd.Index(names, name="id"), names, copy=False), stats)
 
-    def score(self, a: Id, b: Id, **options: Unpack[Scoring]) -> float:
+    def score(self, a: Id, b: Id, **options: Unpack[typed.Compare]) -> float:
         """The score of two stored trajectories."""
-        return float(self._session.call("score", convert(options, Scoring), ids_of([a, b])))
+        return float(self._session.call("score", convert(options, Call.COMPARE), ids_of([a, b])))
 
-    def compare(self, a: Id, b: Id, **options: Unpack[Scoring]) -> Comparison:
+    def compare(self, a: Id, b: Id, **options: Unpack[typed.Compare]) -> Comparison:
         """The score of two stored trajectories, and which of their points were matched."""
-        columns, deciding_link, numbers = self._session.call("compare", convert(options, Scoring), ids_of([a, b]))
-        links = frame_of(columns)
-        for name in ("a_index", "b_index"):
-            links[name] = links[name].astype("Int64").mask(links[name] < 0)
+        columns, deciding_link, numbers = self._session.call("compare", convert(options, Call.COMPARE), ids_of([a, b]))
         summary: list[Any] = [None if math.isnan(number) else number for number in numbers]
-        summary += [None if deciding_link < 0 else deciding_link, links]
+        summary += [None if deciding_link < 0 else deciding_link, frame_of(columns)]
         return Comparison(*summary)
 
     def info(self) -> Info:
         """The totals, and the default parameters."""
-        totals = list(self._session.call("info", {}))
-        totals[3:5] = map(time_of, totals[3:5])
-        return Info(*totals)
+        return Info(**record_of(self._session.call("info", {})))
 
     def state(self) -> int:
         """A number that every change to the trajectories alters."""
@@ -174,16 +153,15 @@ class Database:
 
     def check(self) -> pd.DataFrame:
         """Verify the whole file. The result has id, lost and problem for whatever is damaged, and else no rows."""
-        return frame_of(self._session.call("check", {})).astype({"lost": bool})
+        return frame_of(self._session.call("check", {}))
 
-    def _select(self, name: str, ids: Ids | None, skip_damaged: bool, filters: Filters) -> pd.DataFrame:
-        named = None if ids is None else ids_of(ids)
-        return frame_of(self._session.call(name, convert(filters, Filters), named, bool(skip_damaged)))
+    def _select(self, name: str, ids: Ids | None, options: Options) -> pd.DataFrame:
+        return frame_of(self._session.call(name, options, None if ids is None else ids_of(ids)))
 
-    def export(self, ids: Ids | None = None, *, skip_damaged: bool = False, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def export(self, ids: Ids | None = None, **options: Unpack[typed.Export]) -> pd.DataFrame:
         """A row for each point, which ingests again to the same database."""
-        return self._select("export", ids, skip_damaged, filters)
+        return self._select("export", ids, convert(options, Call.EXPORT))
 
-    def list(self, ids: Ids | None = None, *, skip_damaged: bool = False, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def list(self, ids: Ids | None = None, **options: Unpack[typed.List]) -> pd.DataFrame:
         """A row for each trajectory: its counts, time span, box and radius."""
-        return self._select("list", ids, skip_damaged, filters)
+        return self._select("list", ids, convert(options, Call.LIST))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ._cells import cell_of
+from ._options import Options
 
 
 class Kind(IntEnum):
@@ -19,6 +20,20 @@ class Kind(IntEnum):
     LOCAL_TIME = 4
 
 
+class CellType(IntEnum):
+    """trajdb_cell_type"""
+
+    TEXT = 0
+    OPTIONAL_TEXT = 1
+    INTEGER = 2
+    INDEX = 3
+    BOOLEAN = 4
+    CODE = 5
+    TIME = 6
+    REAL = 7
+
+
+ResultColumn = tuple[str, int, bytearray]
 Column = tuple[str, Kind, object]
 
 
@@ -62,7 +77,7 @@ def _usual_time(columns: dict[str, Any], time_levels: list[str]) -> str | None:
     return typed[0] if len(typed) == 1 and not is_named else None
 
 
-def _take_shapes(columns: dict[str, Any], name: str, options: dict[str, object]) -> None:
+def _take_shapes(columns: dict[str, Any], name: str, options: Options) -> None:
     shapes = columns.pop(name)
     if set(pd.Series(shapes.array.geom_type).dropna()) <= {"Point"}:
         options.pop("geometry", None)
@@ -73,7 +88,7 @@ def _take_shapes(columns: dict[str, Any], name: str, options: dict[str, object])
         columns[name] = shapes
 
 
-def table_of(frame: pd.DataFrame, options: dict[str, object]) -> tuple[tuple[Column, ...], str | None]:
+def table_of(frame: pd.DataFrame, options: Options) -> tuple[tuple[Column, ...], str | None]:
     """The columns, and the name of the usual time.
 
     This may add to the options. A GeoDataFrame's geometry gives the position, unless they say otherwise.
@@ -93,17 +108,31 @@ def table_of(frame: pd.DataFrame, options: dict[str, object]) -> tuple[tuple[Col
 
 
 def _values(kind: int, data: bytearray) -> Any:
-    if kind == Kind.TEXT:
+    if kind in (CellType.TEXT, CellType.OPTIONAL_TEXT):
         return pd.Series(data.decode().split("\0")[:-1], dtype=str)
-    if kind == Kind.TIME:
+    if kind == CellType.TIME:
         return pd.Series(np.frombuffer(data, "datetime64[us]")).dt.tz_localize("UTC")
-    return np.frombuffer(data, np.int64 if kind == Kind.INTEGER else np.float64)
+    if kind == CellType.REAL:
+        return np.frombuffer(data, np.float64)
+    integers = np.frombuffer(data, np.int64)
+    if kind == CellType.INDEX:
+        return pd.arrays.IntegerArray(integers, integers < 0)
+    return integers.astype(bool) if kind == CellType.BOOLEAN else integers
 
 
-def frame_of(columns: list[tuple[str, int, bytearray]]) -> pd.DataFrame:
+def frame_of(columns: list[ResultColumn]) -> pd.DataFrame:
     return pd.DataFrame({name: _values(kind, data) for name, kind, data in columns}, copy=False)
 
 
-def time_of(microseconds: int) -> pd.Timestamp | None:
-    time = np.datetime64(microseconds, "us")
-    return None if np.isnat(time) else pd.Timestamp(time, tz="UTC")
+def _only_value(kind: int, data: bytearray) -> object:
+    if kind in (CellType.TEXT, CellType.OPTIONAL_TEXT):
+        return data[:-1].decode()
+    if kind == CellType.TIME:
+        time = np.frombuffer(data, "datetime64[us]")[0]
+        return None if np.isnat(time) else pd.Timestamp(time, tz="UTC")
+    return np.frombuffer(data, np.float64 if kind == CellType.REAL else np.uint64).item()
+
+
+def record_of(columns: list[ResultColumn]) -> dict[str, Any]:
+    """A result of one row, whose integers are never negative, as plain Python values."""
+    return {name: _only_value(kind, data) for name, kind, data in columns}

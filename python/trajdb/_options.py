@@ -1,14 +1,16 @@
-"""The command line's options as keywords, and the one form in which the C module takes each."""
+"""The library's options as keywords. Each value becomes text, which the library reads as it does the command line's."""
 
 import datetime
 import operator
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict
+from enum import IntEnum, IntFlag
+from typing import Any, SupportsFloat, SupportsIndex
 
 import numpy as np
 import pandas as pd
 
+from . import _native
 from ._errors import ArgumentError
 
 FilePath = str | os.PathLike[str]
@@ -23,57 +25,38 @@ Names = str | int | Iterable[str | int]
 Shard = str | tuple[int, int]
 
 
-class Threads(TypedDict, total=False):
-    threads: Count | None
+# An option has a text, or several if it may be repeated.
+Options = dict[str, str | tuple[str, ...]]
 
 
-class Reading(Threads, total=False):
-    id: Names | None
-    lat: str | None
-    lon: str | None
-    position: str | None
-    geometry: str | None
-    hemisphere: Names | None
-    time: Names | None
-    interval: Duration | None
-    order: str | None
-    keywords: Names | None
-    text: Names | None
-    columns: Names | None
-    time_format: str | None
-    timezone: str | None
-    encoding: str | None
-    split_gap: Duration | None
-    split_every: Literal["day", "week", "month", "year"] | None
-    min_points: Count | None
-    skip_bad: bool
-    skip_zero: bool
+class Call(IntFlag):
+    """trajdb_call, as far as Python has the calls."""
+
+    INGEST = 1 << 0
+    LIST = 1 << 4
+    EXPORT = 1 << 5
+    TOPK = 1 << 6
+    QUERY_FILE = 1 << 7
+    JOIN = 1 << 8
+    MATRIX = 1 << 9
+    COMPARE = 1 << 10
 
 
-class Filters(TypedDict, total=False):
-    bbox: str | Iterable[Number] | None
-    since: Moment | None
-    until: Moment | None
-    keyword: Names | None
+class ValueKind(IntEnum):
+    """trajdb_value_kind"""
 
-
-class Scoring(Threads, total=False):
-    measure: str | None
-    alpha: Number | None
-    max_dist: Length | None
-    no_idf: bool
-    eps: Length | None
-
-
-class Querying(Scoring, Filters, total=False):
-    device: str | None
-    gpu_memory: int | str | None
-    no_prune: bool
-    kernel: Literal["fused", "pairwise", "staged", "sparse"] | None
-
-
-class QueryingAndReading(Querying, Reading):
-    pass
+    FLAG = 0
+    TEXT = 1
+    NAMES = 2
+    WORD = 3
+    WHOLE = 4
+    NUMBER = 5
+    QUANTITY = 6
+    DURATION = 7
+    TIME = 8
+    BOX = 9
+    SIZE = 10
+    SHARD = 11
 
 
 def ids_of(ids: Ids) -> tuple[str, ...]:
@@ -85,17 +68,8 @@ def ids_of(ids: Ids) -> tuple[str, ...]:
         raise TypeError(f"an id is a str or an int, but {error}") from None
 
 
-def _count(value: int, most: int = 2**63) -> int:
-    if operator.index(value) < 1:
-        raise ValueError("it takes a whole number from 1 up")
-    return min(operator.index(value), most)
-
-
-def _box(edges: str | Iterable[Number]) -> tuple[float, ...]:
-    box = tuple(map(float, edges.split(",") if isinstance(edges, str) else edges))
-    if len(box) != 4:
-        raise ValueError("it takes four numbers: west, south, east, north")
-    return box
+def _number(value: Number | str) -> str:
+    return repr(float(value))
 
 
 def _names(names: Names) -> tuple[str, ...]:
@@ -110,31 +84,41 @@ def _duration(value: str | datetime.timedelta) -> str:
     )
 
 
-_CONVERSIONS: dict[str, Callable[[Any], object]] = {
-    **dict.fromkeys(["id", "time", "keywords", "text", "columns", "hemisphere"], lambda names: ",".join(_names(names))),
-    **dict.fromkeys(["no_idf", "no_prune", "skip_bad", "skip_zero"], bool),
-    **dict.fromkeys(["k", "min_points"], _count),
-    "threads": lambda count: _count(count, 2**31),
-    "alpha": float,
-    **dict.fromkeys(
-        ["threshold", "max_dist", "eps"], lambda value: value if isinstance(value, str) else repr(float(value))
-    ),
-    "bbox": _box,
-    "keyword": _names,
-    "shard": lambda shard: shard if isinstance(shard, str) else "/".join(map(str, shard)),
-    **dict.fromkeys(["split_gap", "interval"], _duration),
+_TO_TEXT: dict[int, Callable[[Any], str | tuple[str, ...]]] = {
+    ValueKind.FLAG: lambda value: str(bool(value)),
+    ValueKind.TEXT: str,
+    ValueKind.NAMES: lambda names: ",".join(_names(names)),
+    ValueKind.WORD: _names,
+    ValueKind.WHOLE: lambda value: str(int(operator.index(value))),
+    ValueKind.NUMBER: _number,
+    ValueKind.QUANTITY: lambda value: value if isinstance(value, str) else _number(value),
+    ValueKind.DURATION: _duration,
+    ValueKind.TIME: str,
+    ValueKind.BOX: lambda edges: ",".join(map(_number, edges.split(",") if isinstance(edges, str) else edges)),
+    ValueKind.SIZE: str,
+    ValueKind.SHARD: lambda shard: shard if isinstance(shard, str) else "/".join(map(str, shard)),
 }
 
+_DECLARED = _native.options()
 
-def convert(options: Mapping[str, object], allowed: type[Any], **more: object) -> dict[str, object]:
-    """Whatever has no conversion goes as text, for the library to read as the command line's."""
-    for name in options.keys() - allowed.__annotations__.keys():
-        raise TypeError(f"unexpected option {name!r}; there are {', '.join(allowed.__annotations__)}")
-    converted = {}
-    for name, value in {**options, **more}.items():
+
+def convert(options: Mapping[str, object], calls: Call) -> Options:
+    """Turns the options into text, and leaves out those that are None. An option of no such call is a TypeError."""
+    kinds = {name: kind for name, its_calls, kind in _DECLARED if its_calls & calls}
+    converted: Options = {}
+    for name, value in options.items():
+        if name not in kinds:
+            raise TypeError(f"unexpected option {name!r}; there are {', '.join(kinds)}")
         try:
             if value is not None:
-                converted[name] = _CONVERSIONS.get(name, str)(value)
+                converted[name] = _TO_TEXT[kinds[name]](value)
+                if b"\0" in "".join(converted[name]).encode():
+                    raise ValueError("it has a NUL character")
         except (TypeError, ValueError) as error:
             raise ArgumentError(f"{name}={value!r}: {error}") from None
     return converted
+
+
+def pairs_of(options: Options) -> tuple[tuple[str, str], ...]:
+    """The options as the C module takes them: a pair of a name and a text for each value."""
+    return tuple((name, text) for name, texts in options.items() for text in _names(texts))

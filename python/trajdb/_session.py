@@ -9,6 +9,7 @@ from typing import Any
 
 from . import _native
 from ._errors import ArgumentError, text_of
+from ._options import Options, pairs_of
 
 _log = logging.getLogger("trajdb")
 
@@ -17,7 +18,7 @@ class Session:
     def __init__(self, path: str) -> None:
         self._path = os.fsencode(os.path.join(os.getcwd(), path) if path else "")
         self._lock = threading.Lock()
-        self._notes: list[bytes] = []
+        self._notes: list[tuple[bool, bytes]] = []
         self._is_closed = False
         self._handle: _native.Handle | None = _native.open(os.fsencode(path), self._notes)
         _sessions.add(self)
@@ -32,27 +33,29 @@ class Session:
     def call(
         self,
         name: str,
-        options: dict[str, object],
+        options: Options,
         ids: tuple[str, ...] | None = None,
         more: object = None,
         notes: list[str] | None = None,
     ) -> Any:
         """`more` may be another session. The library's notes are logged, and added to `notes`."""
         sessions = sorted({self, more} if isinstance(more, Session) else {self}, key=id)
-        notes = [] if notes is None else notes
+        taken: list[tuple[bool, bytes]] = []
         try:
             with ExitStack() as stack:
                 for session in sessions:
                     stack.enter_context(session._lock)
-                    stack.callback(session._take_notes, notes)
+                    stack.callback(session._take_notes, taken)
                 more = more._ready_handle() if isinstance(more, Session) else more
-                return _native.call(name, self._ready_handle(), options, ids, more)
+                return _native.call(name, self._ready_handle(), pairs_of(options), ids, more)
         finally:
-            for note in notes:
-                _log.log(logging.WARNING if note.startswith("warning") else logging.INFO, "%s", note)
+            for is_warning, note in taken:
+                _log.log(logging.WARNING if is_warning else logging.INFO, "%s", text_of(note))
+            if notes is not None:
+                notes += (text_of(note) for _, note in taken)
 
-    def _take_notes(self, notes: list[str]) -> None:
-        notes += map(text_of, self._notes)
+    def _take_notes(self, taken: list[tuple[bool, bytes]]) -> None:
+        taken += self._notes
         self._notes.clear()
 
     def close(self) -> None:

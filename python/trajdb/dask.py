@@ -22,20 +22,21 @@ from distributed import Client, Worker, get_worker
 from . import _native
 from ._database import Database
 from ._errors import ArgumentError, ConflictError
-from ._options import FilePath, Length, Querying, convert
+from ._frames import frame_of
+from ._options import Call, FilePath, Length, convert, pairs_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    from . import _option_types as typed
 
 __all__ = ["join", "topk_all"]
 
 # Enough that workers which finish early find more to do, and that a lost one loses little.
 _SHARDS_A_WORKER = 8
 
-_COLUMNS: dict[str, dict[str, type]] = {
-    "topk": {"query": str, "rank": int, "id": str, "score": float},
-    "join": {"a": str, "b": str, "score": float},
-}
+# The call of each command, and its trajdb_result.
+_COMMANDS = {"topk": (Call.TOPK, 0), "join": (Call.JOIN, 1)}
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,8 @@ def _run_shard(shard: int, job: _Job) -> tuple[pd.DataFrame, pd.DataFrame]:
         _keep_open(set(job.states))
         for path, database in _open_databases.items():
             _require_state(job, path, database.state())
+        if job.command == "topk":
+            options["all"] = True
         if job.with_path:
             options["with_"] = _open_databases[job.with_path]
         found: pd.DataFrame = getattr(_open_databases[job.path], job.command)(**options)
@@ -127,6 +130,10 @@ def _submit(
 ) -> dd.DataFrame:
     if shards is not None and shards < 1:
         raise ArgumentError(f"shards={shards}: it takes a whole number from 1 up")
+    for name in options.keys() & ({"shard", "k"} if command == "join" else {"shard"}):
+        raise TypeError(f"unexpected option {name!r} for {command} on a cluster")
+    call, result = _COMMANDS[command]
+    empty = frame_of(_native.empty_result(result, pairs_of(convert(options, call))))
     own_path = os.path.abspath(path)
     with_path = None if with_ is None else os.path.abspath(with_)
     states = {each: _state_of(each) for each in (own_path, with_path) if each}
@@ -138,7 +145,6 @@ def _submit(
     parts = [take(shard, 0) for shard in done]
     if command == "join" and with_ is None:
         parts += [take(shard, 1) for shard in reversed(done)]
-    empty = pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in _COLUMNS[command].items()})
     with dask.config.set({"dataframe.convert-string": False}):
         return cast(dd.DataFrame, dd.from_delayed(parts, meta=empty))
 
@@ -150,11 +156,10 @@ def topk_all(
     *,
     threshold: Length | None = None,
     shards: int | None = None,
-    **options: Unpack[Querying],
+    **options: Unpack[typed.OnACluster],
 ) -> dd.DataFrame:
     """Start `Database.topk(all=True)` on the cluster. By default there are eight shards for each worker."""
-    convert(options, Querying, k=k)
-    return _submit(client, "topk", path, None, shards, {**options, "all": True, "k": k, "threshold": threshold})
+    return _submit(client, "topk", path, None, shards, {**options, "k": k, "threshold": threshold})
 
 
 def join(
@@ -164,8 +169,7 @@ def join(
     *,
     with_: FilePath | None = None,
     shards: int | None = None,
-    **options: Unpack[Querying],
+    **options: Unpack[typed.OnACluster],
 ) -> dd.DataFrame:
     """Start `Database.join` on the cluster. By default there are eight shards for each worker."""
-    convert(options, Querying)
     return _submit(client, "join", path, with_, shards, {**options, "threshold": threshold})

@@ -31,7 +31,9 @@ trajdb_status trajdb_ingest(trajdb *db, const char *const *paths, size_t path_co
                             trajdb_error *error) {
     if (path_count == 0)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "ingest needs at least one file");
-    return ingest(db, &(Input){.paths = paths, .path_count = path_count}, options, report, error);
+    return spell_error(&db->monitor,
+                       ingest(db, &(Input){.paths = paths, .path_count = path_count}, options, report, error),
+                       error);
 }
 
 trajdb_status trajdb_ingest_table(trajdb *db, const trajdb_table *table, const trajdb_ingest_options *options,
@@ -40,7 +42,7 @@ trajdb_status trajdb_ingest_table(trajdb *db, const trajdb_table *table, const t
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "ingest needs a table");
     Input input = {0};
     TRY(sized_read(&input.table, sizeof input.table, table, error));
-    return ingest(db, &input, options, report, error);
+    return spell_error(&db->monitor, ingest(db, &input, options, report, error), error);
 }
 
 trajdb_status trajdb_delete(trajdb *db, const char *const *ids, size_t id_count, trajdb_delete_report *report,

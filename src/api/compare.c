@@ -165,5 +165,5 @@ trajdb_status trajdb_compare(trajdb *db, const char *a, const char *b, const tra
     ARRAY_FREE(compare.distance_m);
     ARRAY_FREE(compare.similarity);
     strings_free(&compare.words);
-    return status;
+    return spell_error(&db->monitor, status, error);
 }

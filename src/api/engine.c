@@ -181,7 +181,7 @@ Status engine_give_up_gpu(Engine *engine, const trajdb_query_options *options, c
         return gpu_unusable(error, work->method.kernel);
     // A machine that simply has none needs no warning.
     if (error->status == TRAJDB_GPU_ERROR)
-        monitor_note(monitor, "warning: using the CPU, since the GPU cannot be used: %s", error->message);
+        monitor_warn(monitor, "using the CPU, since the GPU cannot be used: %s", error->message);
     engine->gpu_is_unusable = true;
     return TRAJDB_OK;
 }
@@ -216,7 +216,7 @@ void engine_free(Engine *engine) {
 Status gpu_unusable(Error *error, Kernel kernel) {
     const Error cause = *error;
     return FAIL(error, cause.status, "no usable GPU: %s; use %s", cause.message,
-                kernel == KERNEL_FUSED ? "--device cpu" : "--kernel fused");
+                kernel == KERNEL_FUSED ? "⟦device=cpu⟧" : "⟦kernel=fused⟧");
 }
 
 Status check_device(trajdb_device device, Error *error) {

@@ -38,7 +38,7 @@ trajdb_status trajdb_list(trajdb *db, const trajdb_selection *selection, trajdb_
     profiler_free(&profiler);
     tracks_free(&set);
     ARRAY_FREE(tracks);
-    return status;
+    return spell_error(&db->monitor, status, error);
 }
 
 static Status deliver(trajdb *db, const TrackSet *set, const U32s *tracks, Views *views,
@@ -63,5 +63,5 @@ trajdb_status trajdb_export(trajdb *db, const trajdb_selection *selection,
     tracks_free(&set);
     ARRAY_FREE(tracks);
     views_free(&views);
-    return status;
+    return spell_error(&db->monitor, status, error);
 }

@@ -8,7 +8,7 @@ static Status open_handle(const char *path, bool may_create, struct sqlite3 *con
                           const trajdb_observer *observer, trajdb **db, Error *error) {
     trajdb *opened = NULL;
     TRY(ALLOCATE(opened, 1, error));
-    Status status = sized_read(&opened->monitor.observer, sizeof *observer, observer, error);
+    Status status = monitor_open(&opened->monitor, observer, error);
     if (status == TRAJDB_OK)
         status = connection ? store_borrow(connection, &opened->monitor, &opened->store, error)
                             : store_open(path, may_create, &opened->monitor, &opened->store, error);

@@ -3,6 +3,7 @@
 
 #include "api/engine.h"
 #include "api/sized.h"
+#include "api/spelling.h"
 #include "store/store.h"
 
 struct trajdb {

@@ -73,7 +73,6 @@ trajdb_status trajdb_matrix(trajdb *db, const char *const *ids, size_t id_count,
         status = score(&matrix, ids, id_count, stats, error);
     query_end(&matrix.call);
     ARRAY_FREE(matrix.named);
-
     ARRAY_FREE(matrix.ids);
-    return status;
+    return spell_error(&db->monitor, status, error);
 }

@@ -8,10 +8,9 @@
 static void warn_of_lost_points(const trajdb_ingest_report *report, const Monitor *monitor) {
     const uint64_t rows = report->rows_without_fix + report->rows_bad + report->rows_at_zero;
     if (rows > 0)
-        monitor_note(monitor, "warning: %" PRIu64 " of the queries' rows gave no point and were skipped",
-                     rows);
+        monitor_warn(monitor, "%" PRIu64 " of the queries' rows gave no point and were skipped", rows);
     if (report->trajectories_too_short > 0)
-        monitor_note(monitor, "warning: %" PRIu64 " of the queries had too few points and were dropped",
+        monitor_warn(monitor, "%" PRIu64 " of the queries had too few points and were dropped",
                      report->trajectories_too_short);
 }
 
@@ -34,8 +33,7 @@ static void warn_of_lost_words(const QueryCall *call, const TrackSet *set) {
         return;
     if (words_in_use(&engine->word_points) == 0) {
         if (set->terms.word.count > 0)
-            monitor_note(&call->db->monitor,
-                         "warning: the database has no words, so the queries' words play no part");
+            monitor_warn(&call->db->monitor, "the database has no words, so the queries' words play no part");
         return;
     }
     size_t count = 0;
@@ -44,9 +42,9 @@ static void warn_of_lost_words(const QueryCall *call, const TrackSet *set) {
         if (!has_a_stored_word(engine, set, &set->tracks.items[track]) && count++ == 0)
             first = track;
     if (count > 0)
-        monitor_note(&call->db->monitor,
-                     "warning: %zu of the queries, such as '%s', have no word that the database has, so only "
-                     "their places can match; name their --keywords or --text, or give --alpha 1",
+        monitor_warn(&call->db->monitor,
+                     "%zu of the queries, such as '%s', have no word that the database has, so only their "
+                     "places can match; name their ⟦keywords⟧ or ⟦text⟧, or give ⟦alpha=1⟧",
                      count, excerpt(strings_at(&set->ids, first)).string);
 }
 

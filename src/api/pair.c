@@ -57,5 +57,5 @@ trajdb_status trajdb_score(trajdb *db, const char *a, const char *b, const trajd
         status = refine(&pair, backend, score, error);
     backend_close(backend);
     pair_end(&pair);
-    return status;
+    return spell_error(&db->monitor, status, error);
 }

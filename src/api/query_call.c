@@ -23,28 +23,39 @@ static Status check_options(const trajdb_query_options *options, const Measure *
     TRY(check_length(options->eps_m, "eps_m", error));
     if (options->gpu_memory > 0 && options->gpu_memory < 1 << 20)
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                    "--gpu-memory must be at least 1 MiB, not %u bytes; write it with a unit, as in 256MiB",
+                    "⟦gpu_memory⟧ must be at least 1 MiB, not %u bytes; write it with a unit, as in 256MiB",
                     (unsigned)options->gpu_memory);
     if (options->shard >= MAX(options->shard_count, 1))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "there is no shard %u of %u, since they count from 0",
                     options->shard, options->shard_count);
     if (options->shard_count > 1 && kind != QUERY_TOPK && (kind != QUERY_JOIN || options->k > 0))
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                    "--shard is for topk, and for a join by --threshold with no -k");
+                    "⟦shard⟧ is for topk, and for a join by ⟦threshold⟧ with no ⟦k⟧");
     return check_device(options->device, error);
+}
+
+static void note_ignored_parameters(const QueryCall *call, const Measure *measure) {
+    const trajdb_query_options *options = &call->options;
+    const struct {
+        const char *name;
+        bool is_given;
+    } parameters[] = {
+        {"alpha", options->alpha != TRAJDB_AUTO},
+        {"max_dist", options->max_dist_m != TRAJDB_AUTO},
+        {"no_idf", options->no_idf},
+        {"eps", options->eps_m != TRAJDB_AUTO},
+    };
+    for (size_t i = 0; i < COUNT_OF(parameters); i++)
+        if (parameters[i].is_given && !measure_uses(measure, parameters[i].name))
+            monitor_note(&call->db->monitor, "⟦%s⟧ is for %s; %s ignores it", parameters[i].name,
+                         measures_using(parameters[i].name).text, measure->traits.name);
 }
 
 static Params choose_params(const QueryCall *call, const Measure *measure) {
     const trajdb_query_options *options = &call->options;
     const Params defaults = call->db->engine.defaults;
-    const char *name = measure->traits.name;
-    if (is_distance(measure) &&
-        (options->alpha != TRAJDB_AUTO || options->max_dist_m != TRAJDB_AUTO || options->no_idf))
-        monitor_note(&call->db->monitor, "--alpha, --max-dist and --no-idf are for sts; %s ignores them",
-                     name);
-    if (!measure_uses(measure, "eps") && options->eps_m != TRAJDB_AUTO)
-        monitor_note(&call->db->monitor, "--eps is for lcss and edr; %s ignores it", name);
-    if (!is_distance(measure) && options->max_dist_m == TRAJDB_AUTO && options->alpha != 0)
+    note_ignored_parameters(call, measure);
+    if (measure_uses(measure, "max_dist") && options->max_dist_m == TRAJDB_AUTO && options->alpha != 0)
         warn_of_shaky_max_dist(&call->db->engine.set, defaults.max_dist_m, &call->db->monitor);
     return (Params){measure, options->alpha == TRAJDB_AUTO ? defaults.alpha : options->alpha,
                     options->max_dist_m == TRAJDB_AUTO ? defaults.max_dist_m : options->max_dist_m,
@@ -63,7 +74,7 @@ static Status choose_method(QueryCall *call, bool is_sts_topk, Error *error) {
     if (kernel != KERNEL_FUSED) {
         if (!is_sts_topk || call->options.device == TRAJDB_DEVICE_CPU)
             return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                        "the %s kernel serves only topk by sts on a GPU; use --kernel fused", name);
+                        "the %s kernel serves only topk by sts on a GPU; use ⟦kernel=fused⟧", name);
         call->options.device = TRAJDB_DEVICE_GPU;
         call->options.no_prune = true;
     }
@@ -119,11 +130,11 @@ void query_advise(const QueryCall *call) {
     const Params params = call->work.params;
     if (call->gave_the_worst_score && measure_uses(params.measure, "eps"))
         monitor_note(&call->db->monitor,
-                     "some scores are 1; an --eps larger than %.10g m may tell them apart", params.eps_m);
+                     "some scores are 1; an ⟦eps⟧ larger than %.10g m may tell them apart", params.eps_m);
     else if (call->gave_the_worst_score)
         monitor_note(&call->db->monitor,
-                     "some scores are 0; a --max-dist larger than %.10g m%s may tell them apart",
-                     params.max_dist_m, params.alpha == 0 ? ", with an --alpha above 0," : "");
+                     "some scores are 0; a ⟦max_dist⟧ larger than %.10g m%s may tell them apart",
+                     params.max_dist_m, params.alpha == 0 ? ", with an ⟦alpha⟧ above 0," : "");
 }
 
 void query_report(const QueryCall *call, uint64_t point_pairs, trajdb_query_stats *stats) {

@@ -164,13 +164,13 @@ trajdb_status trajdb_topk(trajdb *db, const trajdb_queries *queries, const trajd
     if (status == TRAJDB_OK)
         status = topk(&search, queries, stats, error);
     search_free(&search);
-    return status;
+    return spell_error(&db->monitor, status, error);
 }
 
 static Status join(Search *search, trajdb *with, trajdb_query_stats *stats, Error *error) {
     QueryCall *call = &search->call;
     if (call->options.k == 0 && call->options.threshold == TRAJDB_AUTO)
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "a join needs --threshold or -k");
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "a join needs ⟦threshold⟧ or ⟦k⟧");
     if (with && with != call->db) {
         const double start_ms = clock_ms();
         TRY(engine_refresh(&with->engine, with->store, query_extra_columns(call), call->pool, error));
@@ -193,5 +193,5 @@ trajdb_status trajdb_join(trajdb *db, trajdb *with, const trajdb_query_options *
     if (status == TRAJDB_OK)
         status = join(&search, with, stats, error);
     search_free(&search);
-    return status;
+    return spell_error(&db->monitor, status, error);
 }

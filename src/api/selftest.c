@@ -31,7 +31,7 @@ static Status choose_tests(Call *call, const char *const *names, size_t name_cou
         call->chosen[i] |= name_count == 0;
         if (call->chosen[i] && call->options.problem_size > test->largest_size)
             return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                        "--size is past the limit of %" PRIu64 " %s for %s; lower it, or name other tests",
+                        "⟦size⟧ is past the limit of %" PRIu64 " %s for %s; lower it, or name other tests",
                         test->largest_size, test->size_counts, test->name);
     }
     return TRAJDB_OK;
@@ -96,13 +96,14 @@ trajdb_status trajdb_selftest(const char *const *names, size_t name_count,
                               trajdb_selftest_callback callback, void *context, trajdb_error *error) {
     Call call = {.options = TRAJDB_SELFTEST_OPTIONS_INIT};
     TRY(sized_read(&call.options, sizeof call.options, options, error));
-    TRY(sized_read(&call.monitor.observer, sizeof *observer, observer, error));
+    TRY(monitor_open(&call.monitor, observer, error));
     TRY(check_device(call.options.device, error));
-    TRY(choose_tests(&call, names, name_count, error));
-    const Status status = run_tests(&call, callback, context, error);
+    Status status = choose_tests(&call, names, name_count, error);
+    if (status == TRAJDB_OK)
+        status = run_tests(&call, callback, context, error);
     backend_close(call.tested);
     backend_close(call.yardstick);
     pool_close(call.all_threads);
     pool_close(call.one_thread);
-    return status;
+    return spell_error(&call.monitor, status, error);
 }

@@ -17,6 +17,11 @@ Status sized_read(void *defaults, size_t size, const void *given, Error *error) 
     return TRAJDB_OK;
 }
 
+void sized_copy(void *defaults, size_t size, const void *given) {
+    if (given)
+        memcpy(defaults, given, MIN(*(const size_t *)given, size));
+}
+
 void sized_write(void *given, const void *value, size_t size) {
     const size_t skipped = sizeof(size_t);
     if (given && *(size_t *)given > skipped)

@@ -12,3 +12,6 @@ Status sized_check_output(const void *given, const char *type_name, Error *error
 
 // Fills as much of the caller's struct, which may be NULL, as it says it has.
 void sized_write(void *given, const void *value, size_t size);
+
+// Does what sized_read does for a function that cannot fail: it copies the fields that both structs have.
+void sized_copy(void *defaults, size_t size, const void *given);

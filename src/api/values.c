@@ -1,4 +1,7 @@
 // Values as text, the same for every front end.
+#include "api/values.h"
+
+#include "api/spelling.h"
 #include "base/array.h"
 #include "base/calendar.h"
 #include "base/geodesy.h"
@@ -43,8 +46,7 @@ trajdb_status trajdb_parse_length(const char *text, double *metres, trajdb_error
     return TRAJDB_OK;
 }
 
-trajdb_status trajdb_parse_threshold(const char *text, const char *measure, double *threshold,
-                                     trajdb_error *error) {
+Status parse_threshold(const char *text, const char *measure, double *threshold, Error *error) {
     const Text written = text_trim(text_of(text));
     const Measure *named = NULL;
     TRY(measure_named(measure, &named, error));
@@ -52,12 +54,17 @@ trajdb_status trajdb_parse_threshold(const char *text, const char *measure, doub
         if (named->traits.scale != TRAJDB_SCALE_METRES)
             return FAIL(error, TRAJDB_BAD_ARGUMENT, "the threshold of %s is a plain number, not '%s'%s",
                         named->traits.name, excerpt(written).string,
-                        measure ? "" : "; for a length, choose a --measure");
+                        measure ? "" : "; for a length, choose a ⟦measure⟧");
         TRY(read_length(written, threshold, error));
         *threshold = *threshold > 0 ? as_printed(*threshold)
                                     : *threshold; // so that 1.001km is not just short of 1001 m
     }
     return check_threshold(named, *threshold, error);
+}
+
+trajdb_status trajdb_parse_threshold(const char *text, const char *measure, double *threshold,
+                                     trajdb_error *error) {
+    return spell_error(&(Monitor){0}, parse_threshold(text, measure, threshold, error), error);
 }
 
 // Digits alone. A number too large to hold reads as the largest.

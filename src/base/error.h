@@ -1,4 +1,7 @@
 // Status codes with a message, passed up by TRY.
+//
+// A message or a note mentions an option in double brackets, as in "name it with ⟦id⟧, or give ⟦id=none⟧".
+// Each front end then shows the option in its own spelling; see api/spelling.h.
 #pragma once
 
 #include "trajdb.h"

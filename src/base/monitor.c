@@ -4,15 +4,23 @@
 #include <stdio.h>
 #include <time.h>
 
-void monitor_note(const Monitor *monitor, const char *format, ...) {
-    if (!monitor->observer.note)
+void monitor_say(const Monitor *monitor, trajdb_note_level level, const char *format, ...) {
+    const trajdb_observer *observer = &monitor->observer;
+    if (!observer->note && !observer->note_with_level)
         return;
-    char message[1024];
+    char marked[1024];
+    char message[sizeof marked];
+    const size_t start =
+        (size_t)snprintf(marked, sizeof marked, "%s", level == TRAJDB_NOTE_WARNING ? "warning: " : "");
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(message, sizeof message, format, arguments);
+    (void)vsnprintf(marked + start, sizeof marked - start, format, arguments);
     va_end(arguments);
-    monitor->observer.note(monitor->observer.context, message);
+    monitor->spell(observer, marked, message, sizeof message);
+    if (observer->note_with_level)
+        observer->note_with_level(observer->context, level, message);
+    else
+        observer->note(observer->context, message);
 }
 
 Status monitor_progress(Monitor *monitor, const char *stage, uint64_t done, uint64_t total, Error *error) {

@@ -9,11 +9,17 @@ extern "C" {
 
 typedef struct Monitor {
     trajdb_observer observer;
+    // Spells the options that a note mentions. It must be set if the observer takes notes.
+    void (*spell)(const trajdb_observer *observer, const char *message, char *spelled, size_t size);
     const char *stage;
     uint64_t done, total;
 } Monitor;
 
-void monitor_note(const Monitor *monitor, const char *format, ...) PRINTF_LIKE(2);
+// Gives the observer a note.
+void monitor_say(const Monitor *monitor, trajdb_note_level level, const char *format, ...) PRINTF_LIKE(3);
+
+#define monitor_note(monitor, ...) monitor_say(monitor, TRAJDB_NOTE_INFO, __VA_ARGS__)
+#define monitor_warn(monitor, ...) monitor_say(monitor, TRAJDB_NOTE_WARNING, __VA_ARGS__)
 
 // Reports progress. Fails with TRAJDB_INTERRUPTED if the observer asks to stop.
 Status monitor_progress(Monitor *monitor, const char *stage, uint64_t done, uint64_t total, Error *error);

@@ -9,21 +9,6 @@
 
 enum { EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
 
-// Bits, so that an option can name the commands that take it.
-typedef enum CommandBit {
-    FOR_INGEST = 1 << 0,
-    FOR_TOPK = 1 << 1,
-    FOR_INFO = 1 << 2,
-    FOR_EXPORT = 1 << 3,
-    FOR_SELFTEST = 1 << 4,
-    FOR_JOIN = 1 << 5,
-    FOR_MATRIX = 1 << 6,
-    FOR_LIST = 1 << 7,
-    FOR_DELETE = 1 << 8,
-    FOR_CHECK = 1 << 9,
-    FOR_COMPARE = 1 << 10,
-} CommandBit;
-
 // It owns its strings.
 typedef struct WordList {
     char **items;
@@ -38,21 +23,14 @@ typedef struct Request {
     bool wants_help, wants_version;
 
     const char *db_path;
-    const char *output_path; // NULL for standard output
-    const char *format;      // NULL to choose by the destination
-    trajdb_ingest_options ingest;
-    trajdb_query_options query; // its device and threads serve selftest too
-    const char *threshold;      // as written
-    trajdb_filter filter;       // which `query` points to
-    WordList keywords;
-    WordList ids; // from options, and from the operands of a command that takes ids
+    const char *output_path;   // NULL for standard output
+    const char *format;        // NULL to choose by the destination
+    trajdb_settings *settings; // from the library's options; NULL if help or the version is wanted
+    WordList ids;              // from options, and from the operands of a command that takes ids
     WordList query_paths;
     bool wants_all;
-    bool wants_replace, wants_append;
-    bool skips_damaged;
     const char *with_path;
     bool wants_stats;
-    uint64_t selftest_size, selftest_seed;
 
     WordList input_paths; // of the options that name a file to read
     WordList values;      // what the pointers above point to
@@ -60,7 +38,7 @@ typedef struct Request {
 
 struct Command {
     const char *name;
-    CommandBit bit;
+    trajdb_call call;
     const char *operands; // for the usage line; "" if it takes none
     const char *summary;
     const char *examples;

@@ -4,14 +4,6 @@
 #include "cli/console.h"
 #include "cli/report.h"
 
-// Only a map has the first, and only sts the last two.
-static const Field FIELDS[] = {
-    {"role", FIELD_TEXT},          {"kind", FIELD_TEXT},         {"a_index", FIELD_LITERAL},
-    {"a_lat", FIELD_LITERAL},      {"a_lon", FIELD_LITERAL},     {"b_index", FIELD_LITERAL},
-    {"b_lat", FIELD_LITERAL},      {"b_lon", FIELD_LITERAL},     {"distance_m", FIELD_LITERAL},
-    {"similarity", FIELD_LITERAL}, {"shared_words", FIELD_TEXT},
-};
-
 typedef struct Summary {
     size_t count;
     Field fields[MAX_FIELDS];
@@ -32,10 +24,6 @@ static void add_number(Summary *summary, const char *name, NumberCell number) {
     summary->numbers[summary->count] = number;
     summary->cells[summary->count] = summary->numbers[summary->count].text;
     summary->count++;
-}
-
-static NumberCell index_cell(int64_t index) {
-    return index < 0 ? (NumberCell){""} : count_cell((uint64_t)index);
 }
 
 static void summarise(const trajdb_comparison *found, Summary *summary) {
@@ -62,28 +50,33 @@ static void summarise(const trajdb_comparison *found, Summary *summary) {
     add_number(summary, "matches", count_cell(matches));
 }
 
-static size_t link_field_count(const trajdb_comparison *found) {
-    return COUNT_OF(FIELDS) -
-           (trajdb_measure_named(found->measure)->scale == TRAJDB_SCALE_SIMILARITY ? 0 : 2);
-}
+typedef struct Drawing {
+    Report *report;
+    const trajdb_comparison *found;
+    size_t next_link;
+} Drawing;
 
-static int write_link(Output *output, const trajdb_comparison *found, size_t i) {
-    const NumberCell numbers[] = {index_cell(found->a_index[i]),    number_cell(found->a_lat[i]),
-                                  number_cell(found->a_lon[i]),     index_cell(found->b_index[i]),
-                                  number_cell(found->b_lat[i]),     number_cell(found->b_lon[i]),
-                                  score_cell(found->distance_m[i]), score_cell(found->similarity[i])};
-    const char *cells[COUNT_OF(FIELDS)] = {"link", found->kind[i]};
-    for (size_t number = 0; number < COUNT_OF(numbers); number++)
-        cells[2 + number] = numbers[number].text;
-    cells[COUNT_OF(FIELDS) - 1] = found->shared_words[i];
-    if (!output_is_map(output))
-        return output_row(output, cells + 1);
+// A link's properties are its role and its row. A link with only one end is not drawn.
+static int draw_link(void *context, const trajdb_cell *cells) {
+    Drawing *drawing = context;
+    const trajdb_comparison *found = drawing->found;
+    const size_t link = drawing->next_link++;
+    if (isnan(found->distance_m[link]))
+        return 0;
+    Report *report = drawing->report;
+    RowText row;
+    spell_row(&report->rows, cells, &row);
+    Summary properties = {0};
+    add_text(&properties, "role", "link");
+    for (size_t i = 0; i < report->rows.column_count; i++, properties.count++) {
+        properties.fields[properties.count] = report->fields[i];
+        properties.cells[properties.count] = row.cells[i];
+    }
     const trajdb_trajectory line = {.point_count = 2,
-                                    .lat = (double[]){found->a_lat[i], found->b_lat[i]},
-                                    .lon = (double[]){found->a_lon[i], found->b_lon[i]}};
-    return isnan(found->distance_m[i])
-               ? 0
-               : output_feature(output, (Record){FIELDS, cells, link_field_count(found)}, &line);
+                                    .lat = (double[]){found->a_lat[link], found->b_lat[link]},
+                                    .lon = (double[]){found->a_lon[link], found->b_lon[link]}};
+    return output_feature(&report->output, (Record){properties.fields, properties.cells, properties.count},
+                          &line);
 }
 
 static int draw_side(Output *output, const trajdb_comparison *found, size_t side) {
@@ -95,37 +88,44 @@ static int draw_side(Output *output, const trajdb_comparison *found, size_t side
                           &found->trajectories[side]);
 }
 
+static int draw_comparison(void *context, const trajdb_comparison *found) {
+    Drawing drawing = {context, found, 0};
+    Output *output = &drawing.report->output;
+    trajdb_rows links = drawing.report->rows;
+    links.callback = draw_link;
+    links.context = &drawing;
+    return draw_side(output, found, 0) || draw_side(output, found, 1) || trajdb_rows_of_links(&links, found);
+}
+
 static int write_comparison(void *context, const trajdb_comparison *found) {
-    Output *output = context;
+    Report *report = context;
+    Output *output = &report->output;
     Summary summary = {0};
     summarise(found, &summary);
     output->heading = (Record){summary.fields, summary.cells, summary.count};
     output->rows_name = "links";
-    output->field_count = link_field_count(found) - 1;
-    int stop = output_is_map(output) && (draw_side(output, found, 0) || draw_side(output, found, 1));
-    for (size_t i = 0; i < found->link_count && !stop; i++)
-        stop = write_link(output, found, i);
+    const int stop = trajdb_rows_of_links(&report->rows, found);
     output->heading.fields = NULL;
     output->heading.cells = NULL;
     return stop;
 }
 
-static trajdb_status report(trajdb *db, const Request *request, Output *output, trajdb_error *error) {
-    trajdb_query_options options = request->query;
-    options.with_points = output_is_map(output);
-    return trajdb_compare(db, request->operands.items[0], request->operands.items[1], &options,
-                          write_comparison, output, error);
+static trajdb_status work(trajdb *db, const Request *request, Report *report, trajdb_error *error) {
+    trajdb_query_options *options = request->settings->query;
+    options->with_points = output_is_map(&report->output);
+    return trajdb_compare(db, request->operands.items[0], request->operands.items[1], options,
+                          options->with_points ? draw_comparison : write_comparison, report, error);
 }
 
 static int run(const Request *request) {
     if (request->operands.count != 2)
         return COMPLAIN(EXIT_USAGE, "compare needs the ids of two trajectories");
-    return run_report_as(request, &FORMAT_TABLE, FIELDS + 1, COUNT_OF(FIELDS) - 1, report);
+    return run_report(request, TRAJDB_RESULT_LINKS, &FORMAT_TABLE, work);
 }
 
 const Command COMPARE = {
     "compare",
-    FOR_COMPARE,
+    TRAJDB_CALL_COMPARE,
     "A B",
     "Score two trajectories, and show which of their points were matched",
     "  trajdb compare trip-17 trip-42\n"

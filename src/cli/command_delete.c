@@ -20,7 +20,7 @@ static int run(const Request *request) {
 
 const Command DELETE = {
     "delete",
-    FOR_DELETE,
+    TRAJDB_CALL_DELETE,
     "ID...",
     "Remove trajectories, all or nothing, and give their space back",
     "  trajdb delete trip-17 trip-42\n"

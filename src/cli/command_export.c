@@ -1,20 +1,5 @@
 #include "cli/report.h"
 
-static const Field FIELDS[] = {
-    {"trajectory_id", FIELD_TEXT}, {"time", FIELD_OPTIONAL}, {"lat", FIELD_LITERAL},
-    {"lon", FIELD_LITERAL},        {"keywords", FIELD_TEXT}, {"text", FIELD_TEXT},
-};
-
-static int write_points(void *output, const trajdb_trajectory *trajectory) {
-    int stop = 0;
-    for (size_t i = 0; i < trajectory->point_count && !stop; i++)
-        stop = output_row(output, (const char *[]){trajectory->id, time_cell(trajectory->time_us[i]).text,
-                                                   number_cell(trajectory->lat[i]).text,
-                                                   number_cell(trajectory->lon[i]).text,
-                                                   trajectory->keywords[i], trajectory->text[i]});
-    return stop;
-}
-
 static int draw_track(void *output, const trajdb_trajectory *trajectory) {
     static const Field PROPERTIES[] = {{"role", FIELD_TEXT}, {"id", FIELD_TEXT}};
     return output_feature(
@@ -22,18 +7,20 @@ static int draw_track(void *output, const trajdb_trajectory *trajectory) {
         trajectory);
 }
 
-static trajdb_status report(trajdb *db, const Request *request, Output *output, trajdb_error *error) {
-    const trajdb_selection selection = selection_of(request);
-    return trajdb_export(db, &selection, output_is_map(output) ? draw_track : write_points, output, error);
+static trajdb_status work(trajdb *db, const Request *request, Report *report, trajdb_error *error) {
+    const trajdb_selection *selection = request->settings->selection;
+    return output_is_map(&report->output)
+               ? trajdb_export(db, selection, draw_track, &report->output, error)
+               : trajdb_export(db, selection, trajdb_rows_of_points, &report->rows, error);
 }
 
 static int run(const Request *request) {
-    return run_report(request, FIELDS, COUNT_OF(FIELDS), report);
+    return run_report(request, TRAJDB_RESULT_POINTS, NULL, work);
 }
 
 const Command EXPORT = {
     "export",
-    FOR_EXPORT,
+    TRAJDB_CALL_EXPORT,
     "[ID...]",
     "Write all trajectories, or the named ones, as ingest reads them",
     "  trajdb export -o backup.csv\n"

@@ -35,19 +35,13 @@ static void say_report(const trajdb_ingest_report *report, const char *db_path) 
 static int run(const Request *request) {
     if (request->operands.count == 0)
         return COMPLAIN(EXIT_USAGE, "ingest needs a file, a folder, or '-' for standard input");
-    if (request->wants_replace && request->wants_append)
-        return COMPLAIN(EXIT_USAGE, "give --replace or --append, not both");
-    trajdb_ingest_options options = request->ingest;
-    options.if_stored = request->wants_replace  ? TRAJDB_IF_STORED_REPLACE
-                        : request->wants_append ? TRAJDB_IF_STORED_APPEND
-                                                : TRAJDB_IF_STORED_FAIL;
     trajdb *db = NULL;
     trajdb_error error;
     trajdb_ingest_report report = {.size = sizeof report};
     trajdb_status status = trajdb_open(request->db_path, TRAJDB_OPEN_CREATE, console_observer(), &db, &error);
     if (status == TRAJDB_OK)
         status = trajdb_ingest(db, (const char *const *)request->operands.items, request->operands.count,
-                               &options, &report, &error);
+                               request->settings->ingest, &report, &error);
     trajdb_close(db);
     if (status == TRAJDB_OK)
         say_report(&report, request->db_path);
@@ -56,7 +50,7 @@ static int run(const Request *request) {
 
 const Command INGEST = {
     "ingest",
-    FOR_INGEST,
+    TRAJDB_CALL_INGEST,
     "PATH...",
     "Add CSV, GPX, GeoJSON or GeoLife files, folders, or '-', all or nothing",
     "  trajdb ingest trips.csv\n"

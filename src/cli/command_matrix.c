@@ -68,7 +68,7 @@ static int write_matrix(const Request *request, Files *files) {
     trajdb_status status = trajdb_open(request->db_path, 0, console_observer(), &db, &error);
     if (status == TRAJDB_OK)
         status = trajdb_matrix(db, (const char *const *)request->ids.items, request->ids.count,
-                               &request->query, write_row, files, &stats, &error);
+                               request->settings->query, write_row, files, &stats, &error);
     // No row has come to start the output of an empty database.
     if (status == TRAJDB_OK && !files->has_rows && files->ids.file)
         write_npy_header(files->scores.file, 0);
@@ -106,7 +106,7 @@ static int run(const Request *request) {
 
 const Command MATRIX = {
     "matrix",
-    FOR_MATRIX,
+    TRAJDB_CALL_MATRIX,
     "",
     "Score every trajectory against every other, as .npy or CSV",
     "  trajdb matrix -o scores.npy\n"

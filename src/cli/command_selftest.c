@@ -38,12 +38,6 @@ static int write_result(void *context, const trajdb_selftest_result *result) {
 }
 
 static int run(const Request *request) {
-    const trajdb_selftest_options options = {.size = sizeof options,
-                                             .problem_size = request->selftest_size,
-                                             .seed = request->selftest_seed,
-                                             .device = request->query.device,
-                                             .gpu_index = request->query.gpu_index,
-                                             .threads = request->query.threads};
     Results results = {0};
     int status = output_open(&results.output, request, &FORMAT_TABLE);
     results.output.fields = FIELDS;
@@ -52,8 +46,8 @@ static int run(const Request *request) {
     if (status == 0) {
         trajdb_error error;
         const trajdb_status outcome =
-            trajdb_selftest((const char *const *)request->operands.items, request->operands.count, &options,
-                            console_observer(), write_result, &results, &error);
+            trajdb_selftest((const char *const *)request->operands.items, request->operands.count,
+                            request->settings->selftest, console_observer(), write_result, &results, &error);
         status = exit_status_for(outcome, &error);
     }
     status = output_close(&results.output, status);
@@ -65,7 +59,7 @@ static int run(const Request *request) {
 
 const Command SELFTEST = {
     "selftest",
-    FOR_SELFTEST,
+    TRAJDB_CALL_SELFTEST,
     "[matmul|sort|pi|similarity...]",
     "Check that the GPU, or else the CPU, computes correctly",
     "  trajdb selftest\n"

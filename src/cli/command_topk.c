@@ -3,17 +3,6 @@
 #include "cli/console.h"
 #include "cli/report.h"
 
-static const Field FIELDS[] = {
-    {"query", FIELD_TEXT}, {"rank", FIELD_LITERAL}, {"id", FIELD_TEXT}, {"score", FIELD_LITERAL}};
-
-static int write_matches(void *output, const trajdb_matches *matches) {
-    int stop = 0;
-    for (size_t i = 0; i < matches->count && !stop; i++)
-        stop = output_row(output, (const char *[]){matches->query, count_cell(i + 1).text, matches->ids[i],
-                                                   score_cell(matches->scores[i]).text});
-    return stop;
-}
-
 typedef struct Drawing {
     Output *output;
     const char *measure;
@@ -40,20 +29,21 @@ static int draw_matches(void *context, const trajdb_matches *matches) {
     return stop;
 }
 
-static trajdb_status report(trajdb *db, const Request *request, Output *output, trajdb_error *error) {
+static trajdb_status work(trajdb *db, const Request *request, Report *report, trajdb_error *error) {
     const trajdb_queries queries = {.size = sizeof queries,
                                     .ids = (const char *const *)request->ids.items,
                                     .id_count = request->ids.count,
                                     .paths = (const char *const *)request->query_paths.items,
                                     .path_count = request->query_paths.count,
-                                    .read_options = &request->ingest};
+                                    .read_options = request->settings->ingest};
     trajdb_query_stats stats = {.size = sizeof stats};
-    trajdb_query_options options = request->query;
-    options.with_points = output_is_map(output);
-    Drawing drawing = {output, options.measure ? options.measure : trajdb_measure_at(0)->name};
+    trajdb_query_options *options = request->settings->query;
+    options->with_points = output_is_map(&report->output);
+    Drawing drawing = {&report->output, trajdb_measure_named(options->measure)->name};
     const trajdb_status status =
-        options.with_points ? trajdb_topk(db, &queries, &options, draw_matches, &drawing, &stats, error)
-                            : trajdb_topk(db, &queries, &options, write_matches, output, &stats, error);
+        options->with_points
+            ? trajdb_topk(db, &queries, options, draw_matches, &drawing, &stats, error)
+            : trajdb_topk(db, &queries, options, trajdb_rows_of_matches, &report->rows, &stats, error);
     return finish_query(request, status, &stats);
 }
 
@@ -61,12 +51,12 @@ static int run(const Request *request) {
     if ((request->ids.count > 0) + (request->query_paths.count > 0) + request->wants_all != 1)
         return COMPLAIN(EXIT_USAGE,
                         "topk needs --query ID or --queries FILE; or else --all; or else --query-file FILE");
-    return run_report(request, FIELDS, COUNT_OF(FIELDS), report);
+    return run_report(request, TRAJDB_RESULT_MATCHES, NULL, work);
 }
 
 const Command TOPK = {
     "topk",
-    FOR_TOPK,
+    TRAJDB_CALL_TOPK,
     "",
     "Find the trajectories most similar to each query",
     "  trajdb topk --query trip-17\n"

@@ -20,10 +20,6 @@ static void write_string(FILE *file, const char *text, bool is_in_page) {
     putc_unlocked('"', file);
 }
 
-void write_json_string(FILE *file, const char *text) {
-    write_string(file, text, false);
-}
-
 void write_json_cell(const Output *output, FieldKind kind, const char *cell) {
     if (kind != FIELD_TEXT && cell[0] == '\0')
         fputs_unlocked("null", output->file);

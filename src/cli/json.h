@@ -3,8 +3,6 @@
 
 #include "cli/output.h"
 
-void write_json_string(FILE *file, const char *text);
-
 // In a page, these also escape what could end its script.
 void write_json_cell(const Output *output, FieldKind kind, const char *cell);
 

@@ -107,7 +107,7 @@ int output_open(Output *output, const Request *request, const Format *usual) {
     if (status == 0)
         status = choose_format(output, request, usual);
     if (status == 0 && output_is_map(output) &&
-        !(request->command->bit & (FOR_TOPK | FOR_COMPARE | FOR_EXPORT)))
+        !(request->command->call & (TRAJDB_CALL_TOPK | TRAJDB_CALL_COMPARE | TRAJDB_CALL_EXPORT)))
         return COMPLAIN(EXIT_USAGE, "%s cannot write %s; only topk, compare and export draw maps",
                         request->command->name, output->format->name);
     return status;
@@ -168,6 +168,10 @@ NumberCell count_cell(uint64_t count) {
     NumberCell cell;
     (void)snprintf(cell.text, sizeof cell.text, "%" PRIu64, count);
     return cell;
+}
+
+NumberCell index_cell(int64_t index) {
+    return index < 0 ? (NumberCell){""} : count_cell((uint64_t)index);
 }
 
 NumberCell number_cell(double value) {

@@ -3,7 +3,8 @@
 
 #include "cli/cli.h"
 
-enum { MAX_FIELDS = 14 };
+// A map adds one field to the columns of a result.
+enum { MAX_FIELDS = TRAJDB_MOST_COLUMNS + 1 };
 
 typedef enum FieldKind {
     FIELD_TEXT,     // the users' own, which must stay text
@@ -92,6 +93,7 @@ typedef struct NumberCell {
 } NumberCell;
 
 NumberCell count_cell(uint64_t count);
+NumberCell index_cell(int64_t index); // empty if it is negative
 NumberCell number_cell(double value);
 NumberCell fixed_cell(double value, int decimals);
 NumberCell score_cell(double score);

@@ -5,50 +5,96 @@
 #include "cli/console.h"
 #include "cli/json.h"
 
-int run_report_as(const Request *request, const Format *usual, const Field *fields, size_t field_count,
-                  Report report) {
-    Output output;
-    int status = output_open(&output, request, usual);
-    output.fields = fields;
-    output.field_count = field_count;
+static FieldKind kind_of(trajdb_cell_type type) {
+    if (type == TRAJDB_CELL_TEXT || type == TRAJDB_CELL_CODE)
+        return FIELD_TEXT;
+    return type == TRAJDB_CELL_OPTIONAL_TEXT || type == TRAJDB_CELL_TIME ? FIELD_OPTIONAL : FIELD_LITERAL;
+}
+
+// Returns the text, which may be in `number`.
+static const char *spell_cell(const trajdb_heading *heading, trajdb_cell cell, NumberCell *number) {
+    switch (heading->type) {
+    case TRAJDB_CELL_TEXT:
+    case TRAJDB_CELL_OPTIONAL_TEXT:
+        return cell.text;
+    case TRAJDB_CELL_BOOLEAN:
+        return cell.integer ? "true" : "false";
+    case TRAJDB_CELL_INTEGER:
+        *number = count_cell((uint64_t)cell.integer);
+        break;
+    case TRAJDB_CELL_INDEX:
+        *number = index_cell(cell.integer);
+        break;
+    case TRAJDB_CELL_CODE:
+        (void)snprintf(number->text, sizeof number->text, "%016" PRIx64, (uint64_t)cell.integer);
+        break;
+    case TRAJDB_CELL_TIME:
+        *number = time_cell(cell.integer);
+        break;
+    case TRAJDB_CELL_REAL:
+        *number = heading->decimals > 0 ? fixed_cell(cell.real, heading->decimals) : number_cell(cell.real);
+        break;
+    }
+    return number->text;
+}
+
+void spell_row(const trajdb_rows *rows, const trajdb_cell *cells, RowText *text) {
+    for (size_t i = 0; i < rows->column_count; i++)
+        text->cells[i] = spell_cell(rows->columns[i], cells[i], &text->numbers[i]);
+}
+
+static void start_rows(Report *report, trajdb_result result, const Request *request,
+                       trajdb_row_callback write) {
+    trajdb_rows_start(&report->rows, result, request->settings->query, write, report);
+    for (size_t i = 0; i < report->rows.column_count; i++)
+        report->fields[i] = (Field){report->rows.columns[i]->name, kind_of(report->rows.columns[i]->type)};
+    report->output.fields = report->fields;
+    report->output.field_count = report->rows.column_count;
+}
+
+static int write_row(void *context, const trajdb_cell *cells) {
+    Report *report = context;
+    RowText text;
+    spell_row(&report->rows, cells, &text);
+    return output_row(&report->output, text.cells);
+}
+
+int report_open(Report *report, const Request *request, trajdb_result result, const Format *usual) {
+    const int status = output_open(&report->output, request, usual);
+    start_rows(report, result, request, write_row);
+    return status;
+}
+
+int run_report(const Request *request, trajdb_result result, const Format *usual, ReportWork work) {
+    Report report;
+    int status = report_open(&report, request, result, usual);
     if (status == 0) {
         trajdb *db = NULL;
         trajdb_error error;
         trajdb_status outcome = trajdb_open(request->db_path, 0, console_observer(), &db, &error);
         if (outcome == TRAJDB_OK)
-            outcome = report(db, request, &output, &error);
+            outcome = work(db, request, &report, &error);
         trajdb_close(db);
         status = exit_status_for(outcome, &error);
     }
-    return output_close(&output, status);
+    return output_close(&report.output, status);
 }
 
-int run_report(const Request *request, const Field *fields, size_t field_count, Report report) {
-    return run_report_as(request, NULL, fields, field_count, report);
-}
-
-trajdb_selection selection_of(const Request *request) {
-    return (trajdb_selection){.size = sizeof(trajdb_selection),
-                              .ids = (const char *const *)request->ids.items,
-                              .id_count = request->ids.count,
-                              .skip_damaged = request->skips_damaged,
-                              .filter = &request->filter};
+static int write_stats(void *context, const trajdb_cell *cells) {
+    Report *report = context;
+    RowText text;
+    spell_row(&report->rows, cells, &text);
+    write_json_members(&report->output, (Record){report->fields, text.cells, report->rows.column_count});
+    fputs("}\n", report->output.file);
+    return 0;
 }
 
 trajdb_status finish_query(const Request *request, trajdb_status status, const trajdb_query_stats *stats) {
     if (status != TRAJDB_OK || !request->wants_stats)
         return status;
     console_clear();
-    fprintf(stderr, "{\"device\": \"%s\", \"device_name\": ", stats->device);
-    write_json_string(stderr, stats->device_name);
-    fprintf(
-        stderr,
-        ", \"kernel\": \"%s\", \"threads\": %" PRIu64 ", \"load_ms\": %.3f, \"query_ms\": %.3f, "
-        "\"point_pairs\": %" PRIu64 ", \"point_pairs_scored\": %" PRIu64
-        ", \"measure\": \"%s\", \"alpha\": %s, \"max_dist_m\": %s, \"eps_m\": %s, \"state\": \"%016" PRIx64
-        "\"}\n",
-        stats->kernel, stats->threads, stats->load_ms, stats->query_ms, stats->point_pairs,
-        stats->point_pairs_scored, stats->measure, number_cell(stats->alpha).text,
-        number_cell(stats->max_dist_m).text, number_cell(stats->eps_m).text, stats->state);
+    Report report = {.output.file = stderr};
+    start_rows(&report, TRAJDB_RESULT_STATS, request, write_stats);
+    (void)trajdb_rows_of_stats(&report.rows, stats);
     return status;
 }

@@ -1,19 +1,31 @@
-// What the commands that read a database share.
+// What the commands that write one of the library's results share.
 #pragma once
 
 #include "cli/output.h"
 
-// Writes a result from the open database.
-typedef trajdb_status (*Report)(trajdb *db, const Request *request, Output *output, trajdb_error *error);
+// A result on its way to the output. `rows` writes each row that it is given.
+typedef struct Report {
+    Output output;
+    trajdb_rows rows;
+    Field fields[MAX_FIELDS];
+} Report;
 
-// Opens the database and the output, runs `report`, closes both and returns the exit status.
-int run_report(const Request *request, const Field *fields, size_t field_count, Report report);
+// Opens the output, with `usual` as for output_open. Close the output afterwards, after a failure too.
+int report_open(Report *report, const Request *request, trajdb_result result, const Format *usual);
 
-// The same, with `usual` as for output_open.
-int run_report_as(const Request *request, const Format *usual, const Field *fields, size_t field_count,
-                  Report report);
+// Makes a call on the open database, and gives its result to the report.
+typedef trajdb_status (*ReportWork)(trajdb *db, const Request *request, Report *report, trajdb_error *error);
 
-trajdb_selection selection_of(const Request *request);
+// Opens the output and the database, does the work, closes both, and returns the exit status.
+int run_report(const Request *request, trajdb_result result, const Format *usual, ReportWork work);
+
+// The cells of a row as the text that is printed.
+typedef struct RowText {
+    const char *cells[MAX_FIELDS];
+    NumberCell numbers[MAX_FIELDS];
+} RowText;
+
+void spell_row(const trajdb_rows *rows, const trajdb_cell *cells, RowText *text);
 
 // Prints --stats after a query that succeeded. Returns `status`.
 trajdb_status finish_query(const Request *request, trajdb_status status, const trajdb_query_stats *stats);

@@ -1,45 +1,33 @@
-// Results gathered into columns, for the front ends that hand them over whole: Python and SQL.
+// A result gathered into columns, for the front ends that hand it over whole: Python and SQL.
 #pragma once
 
 #include "trajdb.h"
 
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof(__typeof__(*(fixed_array))))
 
-enum { MOST_COLUMNS = 10 };
-
-typedef struct Heading {
-    const char *name; // NULL past the last column
-    trajdb_column_type type;
-} Heading;
-
-typedef Heading Layout[MOST_COLUMNS + 1];
-
-// Each is that of the command's CSV, and goes with the callback below of the same name.
-extern const Layout MATCHES, PAIRS, POINTS, PROFILES, LINKS, PROBLEMS;
-
-// Numbers and times take eight bytes each. Texts follow each other, each with its NUL.
+// The cells of one column. Texts follow each other, each with its NUL, and any other cell takes eight bytes.
 typedef struct Values {
     char *bytes;
     size_t length, capacity;
 } Values;
 
-// Set `layout`, and zero the rest.
+// A zeroed collection has no columns, and may be freed.
 typedef struct Collection {
-    const Heading *layout;
+    trajdb_rows rows; // pass it to the call, with the result's trajdb_rows_of_* function
     size_t row_count;
     bool is_out_of_memory;
-    Values columns[MOST_COLUMNS];
+    Values columns[TRAJDB_MOST_COLUMNS];
 } Collection;
 
-int collect_matches(void *collection, const trajdb_matches *matches);
-int collect_pairs(void *collection, const trajdb_matches *matches);
-int collect_points(void *collection, const trajdb_trajectory *trajectory);
-int collect_profiles(void *collection, const trajdb_profile *profile);
-int collect_links(void *collection, const trajdb_comparison *comparison);
-int collect_problems(void *collection, const trajdb_problem *problem);
+static inline bool holds_text(const trajdb_heading *heading) {
+    return heading->type == TRAJDB_CELL_TEXT || heading->type == TRAJDB_CELL_OPTIONAL_TEXT;
+}
 
-// The outcome of a call that collected, which a callback may have stopped for lack of memory.
+// Starts an empty collection, with the columns that trajdb_rows_start gives. It must not be moved afterwards.
+void collection_start(Collection *collection, trajdb_result result, const trajdb_query_options *options);
+
+// Returns the outcome of a call that collected, which the collection may have stopped for lack of memory.
 trajdb_status collection_status(const Collection *collection, trajdb_status status, trajdb_error *error);
 
-// Leaves it empty, with its layout.
+// Leaves the collection zeroed.
 void collection_free(Collection *collection);

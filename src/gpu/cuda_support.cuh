@@ -67,7 +67,7 @@ template <typename Item> class DeviceArray {
         if (grown * sizeof(Item) > budget_->limit - budget_->used)
             return FAIL(
                 error, TRAJDB_GPU_ERROR,
-                "the job needs more than the %zu MiB of its memory that are free or that --gpu-memory allows",
+                "the job needs more than the %zu MiB of its memory that are free or that ⟦gpu_memory⟧ allows",
                 budget_->limit >> 20);
         CUDA_TRY(cudaMalloc(&items_, grown * sizeof(Item)));
         capacity_ = grown;

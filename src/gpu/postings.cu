@@ -67,7 +67,7 @@ Status Postings::compute(const DeviceBlock &queries, Error *error) {
     }
     if (count > UINT32_MAX)
         return FAIL(error, TRAJDB_GPU_ERROR,
-                    "a query is past the GPU's limit of 4 billion words; use --device cpu");
+                    "a query is past the GPU's limit of 4 billion words; use ⟦device=cpu⟧");
     const unsigned bundles = host.slot_count / BUNDLE_SLOTS;
     TRY(tables_.reserve(bundles, error));
     TRY(entries_.fill_with_zeros(count * Postings::ENTRIES_PER_TERM, error));

@@ -75,12 +75,12 @@ static void give_closing_notes(const Intake *intake) {
     const bool has_candidates = candidates->count > 1;
     if (intake->points_at_zero > 0)
         monitor_note(intake->monitor,
-                     "points at exactly 0,0, which often means no fix: %" PRIu64 "; --skip-zero drops them",
+                     "points at exactly 0,0, which often means no fix: %" PRIu64 "; ⟦skip_zero⟧ drops them",
                      intake->points_at_zero);
     tag_census_warn(&intake->builder.tags, &intake->builder.set.words, intake->monitor);
     if (!builder_has_words(&intake->builder))
         monitor_note(intake->monitor, "no words were read, so matching is by place alone%s%s",
-                     has_candidates ? "; --text could take: " : "", has_candidates ? candidates->items : "");
+                     has_candidates ? "; ⟦text⟧ could take: " : "", has_candidates ? candidates->items : "");
 }
 
 static const char *input_name(const Input *input) {
@@ -115,15 +115,13 @@ static void report_on_order(const Intake *intake) {
         placeholders += track->placeholder_times;
     }
     if (recordings > 0)
-        monitor_note(intake->monitor,
-                     "warning: sorting by time changed the recorded order of %" PRIu64
-                     " of the trajectories, such "
-                     "as '%s'; if a clock jumped, --time none keeps that order",
+        monitor_warn(intake->monitor,
+                     "sorting by time changed the recorded order of %" PRIu64
+                     " of the trajectories, such as '%s'; if a clock jumped, ⟦time=none⟧ keeps that order",
                      recordings, excerpt(first_recording).string);
     if (placeholders > 0)
-        monitor_note(intake->monitor,
-                     "warning: %" PRIu64
-                     " of the points, as in '%s', had a placeholder such as 1970-01-01 for a "
+        monitor_warn(intake->monitor,
+                     "%" PRIu64 " of the points, as in '%s', had a placeholder such as 1970-01-01 for a "
                      "time; they have no time now, and their trajectories keep the order given",
                      placeholders, excerpt(first_with_placeholder).string);
 }
@@ -137,7 +135,7 @@ static Status make_set(Intake *intake, TrackSet *set, Error *error) {
         return builder_finish(builder, intake->relay.pool, set, error);
     if (intake_may_be_empty(intake))
         return TRAJDB_OK;
-    return FAIL(error, TRAJDB_BAD_INPUT, "no trajectory has %" PRIu64 " points; lower --min-points",
+    return FAIL(error, TRAJDB_BAD_INPUT, "no trajectory has %" PRIu64 " points; lower ⟦min_points⟧",
                 intake->options->min_points);
 }
 
@@ -160,8 +158,8 @@ static Status read_input(Intake *intake, const Input *input, TrackSet *set, Erro
     if (!has_points && !intake_may_be_empty(intake))
         return refuse_no_points(intake, input, error);
     if (intake->report->rows_bad > 0)
-        monitor_note(intake->monitor, "%sthe first bad row was %s",
-                     has_points ? "" : "warning: ", intake->first_bad_row.message);
+        monitor_say(intake->monitor, has_points ? TRAJDB_NOTE_INFO : TRAJDB_NOTE_WARNING,
+                    "the first bad row was %s", intake->first_bad_row.message);
     if (!has_points)
         return TRAJDB_OK;
     TRY(options_check_use(options, intake->option_uses, error));

@@ -156,16 +156,14 @@ Status intake_line_number(Intake *intake, Text id, bool is_position, uint64_t li
     if (files->items[number] == intake->file.first_point)
         return TRAJDB_OK;
     if (!is_position)
-        return intake_warn(
-            intake,
-            "lines were joined to those of an earlier file with the same numbers as ids; --id none "
-            "keeps them apart",
-            error);
-    error_set(
-        error, TRAJDB_BAD_INPUT,
-        "the id '%s' seems only to count this file's lines, and an earlier file has it too; name the real id "
-        "with --id, or name the lines after their files with --id none",
-        excerpt(id).string);
+        return intake_warn(intake,
+                           "lines were joined to those of an earlier file with the same numbers as ids; "
+                           "⟦id=none⟧ keeps them apart",
+                           error);
+    error_set(error, TRAJDB_BAD_INPUT,
+              "the id '%s' seems only to count this file's lines, and an earlier file has it too; name the "
+              "real id with ⟦id⟧, or name the lines after their files with ⟦id=none⟧",
+              excerpt(id).string);
     return intake_stop(intake, line, error);
 }
 
@@ -196,8 +194,8 @@ Status intake_broken_file(Intake *intake, Error *error) {
         return error->status;
     const Error cause = *error;
     if (!intake->options->skip_bad)
-        return FAIL(error, cause.status, "%s (--skip-bad keeps the points that can be read)", cause.message);
-    monitor_note(intake->monitor, "warning: read only up to a fault: %s", cause.message);
+        return FAIL(error, cause.status, "%s (⟦skip_bad⟧ keeps the points that can be read)", cause.message);
+    monitor_warn(intake->monitor, "read only up to a fault: %s", cause.message);
     file->is_broken = true;
     if (intake->report->files_broken++ == 0)
         intake->first_broken_file = cause;
@@ -233,11 +231,10 @@ static Status put_in_sequence(Intake *intake, Error *error) {
                       error));
     if (left_unsorted == 0 || intake->file.times.spellings != 0)
         return TRAJDB_OK;
-    return intake_warn(
-        intake,
-        "trajectories whose sequence numbers repeat or are missing keep the file's order; if the "
-        "numbers start again with each trip, add the trip's column to --id",
-        error);
+    return intake_warn(intake,
+                       "trajectories whose sequence numbers repeat or are missing keep the file's order; if "
+                       "the numbers start again with each trip, add the trip's column to ⟦id⟧",
+                       error);
 }
 
 Status intake_end_file(Intake *intake, Error *error) {
@@ -261,7 +258,7 @@ Status intake_end_file(Intake *intake, Error *error) {
     if (file->times.unix_reading.has_far_times)
         TRY(intake_warn(intake,
                         "some times are over 300 years from 1970; if the unit is wrong, name it as in "
-                        "--time-format unix-ms",
+                        "⟦time_format=unix-ms⟧",
                         error));
     if (file->times.unix_reading.is_mixed)
         TRY(intake_warn(intake, "the times are Unix times in several units, and each was read by its size",
@@ -275,25 +272,25 @@ Status intake_check_small_times(Intake *intake, size_t first_point, const char *
     if (!builder_time_trend(&intake->builder, first_point).falls)
         return TRAJDB_OK;
     return FAIL(error, TRAJDB_BAD_INPUT,
-                "%s: the times are small numbers that would reorder a trajectory, and may be minutes of "
-                "the day; keep the file's order with --time none, or sort by them with --time-format unix",
+                "%s: the times are small numbers that would reorder a trajectory, and may be minutes of the "
+                "day; keep the file's order with ⟦time=none⟧, or sort by them with ⟦time_format=unix⟧",
                 where);
 }
 
-static Status say_once(Intake *intake, const char *level, const char *note, Error *error) {
+static Status say_once(Intake *intake, trajdb_note_level level, const char *note, Error *error) {
     bool is_new = false;
     TRY(add_if_new(&intake->notes, &intake->note_index, text_of(note), &is_new, error));
     if (is_new)
-        monitor_note(intake->monitor, "%s%s: %s", level, intake->file.source->name, note);
+        monitor_say(intake->monitor, level, "%s: %s", intake->file.source->name, note);
     return TRAJDB_OK;
 }
 
 Status intake_note(Intake *intake, const char *note, Error *error) {
-    return say_once(intake, "", note, error);
+    return say_once(intake, TRAJDB_NOTE_INFO, note, error);
 }
 
 Status intake_warn(Intake *intake, const char *warning, Error *error) {
-    return say_once(intake, "warning: ", warning, error);
+    return say_once(intake, TRAJDB_NOTE_WARNING, warning, error);
 }
 
 void intake_free(Intake *intake) {

@@ -33,16 +33,16 @@ Status options_check_use(const trajdb_ingest_options *options, unsigned uses, Er
         {"columns", options->columns, USES_POSITION, TABLES},
         {"hemisphere", option_names_columns(options->hemisphere), USES_HEMISPHERE,
          "it is for tables of latitudes and longitudes"},
-        {"time-format", options->time_format, USES_TIME_RULES,
-         "no times were read with it; name their column with --time"},
+        {"time_format", options->time_format, USES_TIME_RULES,
+         "no times were read with it; name their column with ⟦time⟧"},
         {"timezone", options->timezone && !options->split_every, USES_TIME_RULES,
-         "no times were read with it; name their column with --time"},
+         "no times were read with it; name their column with ⟦time⟧"},
         {"interval", options->interval_us > 0, USES_INTERVAL,
-         "it is for lines that have only a time for their start; name that column with --time"},
+         "it is for lines that have only a time for their start; name that column with ⟦time⟧"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i].is_given && !(uses & rules[i].use))
-            return FAIL(error, TRAJDB_BAD_ARGUMENT, "--%s has no effect on this input: %s", rules[i].name,
+            return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦%s⟧ has no effect on this input: %s", rules[i].name,
                         rules[i].why_not);
     return TRAJDB_OK;
 }

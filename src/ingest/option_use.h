@@ -5,11 +5,11 @@
 
 // Bits, which the readers set as they go.
 typedef enum OptionUse {
-    USES_PROPERTIES = 1 << 0, // --id, --keywords, --text and --order
-    USES_POSITION = 1 << 1,   // --lat, --lon, --position, --geometry and --columns
+    USES_PROPERTIES = 1 << 0, // id, keywords, text and order
+    USES_POSITION = 1 << 1,   // lat, lon, position, geometry and columns
     USES_HEMISPHERE = 1 << 2,
     USES_TIME_COLUMN = 1 << 3,
-    USES_TIME_RULES = 1 << 4, // --time-format and --timezone
+    USES_TIME_RULES = 1 << 4, // time_format and timezone
     USES_INTERVAL = 1 << 5,
 } OptionUse;
 

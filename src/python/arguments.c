@@ -19,8 +19,8 @@ static bool allocate(void *pointer, Py_ssize_t count, size_t size) {
     return memory != NULL;
 }
 
-// What C cannot hold becomes a bad cell, which the library refuses, with its place, if it uses the cell.
-static bool read_string(PyObject *item, const char **string) {
+// Text that C cannot hold is replaced by `stand_in`.
+static bool read_string(PyObject *item, const char *stand_in, const char **string) {
     Py_ssize_t length = 0;
     if (PyBytes_Check(item)) {
         *string = PyBytes_AsString(item);
@@ -32,104 +32,52 @@ static bool read_string(PyObject *item, const char **string) {
         return false;
     if (item != Py_None && (!*string || strlen(*string) != (size_t)length)) {
         PyErr_Clear();
-        *string = TRAJDB_BAD_CELL "the text has a NUL, or half a character";
+        *string = stand_in;
     }
     return true;
 }
 
-int read_strings(PyObject *tuple, void *result) {
-    Strings *strings = result;
+static int read_tuple(PyObject *tuple, const char *stand_in, Strings *strings) {
     if (tuple == Py_None)
         return 1;
     const Py_ssize_t count = PyTuple_Size(tuple);
     bool is_read = allocate((void *)&strings->items, count, sizeof *strings->items);
     for (Py_ssize_t i = 0; is_read && i < count; i++)
-        is_read = read_string(PyTuple_GetItem(tuple, i), &strings->items[i]);
+        is_read = read_string(PyTuple_GetItem(tuple, i), stand_in, &strings->items[i]);
     strings->count = (size_t)count;
     return is_read;
 }
 
+// The stand-in is not UTF-8, so it is no trajectory's id. The library's message shows it up to that byte.
+int read_strings(PyObject *tuple, void *result) {
+    return read_tuple(tuple, "(text with a NUL or half a character)\xFF", result);
+}
+
 // ---- Options ----
 
-#define PARSE_DICT(dict, format, names, ...) parse_dict(dict, format, (char **)(names), __VA_ARGS__)
-
-static int parse_dict(PyObject *dict, const char *format, char **names, ...) {
-    PyObject *nothing = PyTuple_New(0);
-    va_list values;
-    va_start(values, names);
-    const int is_parsed = nothing && PyArg_VaParseTupleAndKeywords(nothing, dict, format, names, values);
-    va_end(values);
-    Py_XDECREF(nothing);
-    return is_parsed;
+void spell_option(void *context, const char *name, const char *value, char *text, size_t size) {
+    (void)context;
+    const trajdb_value_kind kind = trajdb_option_named(name)->kind;
+    if (kind == TRAJDB_VALUE_FLAG)
+        (void)snprintf(text, size, "`%s=True`", name);
+    else if (!value)
+        (void)snprintf(text, size, "`%s`", name);
+    else
+        (void)snprintf(text, size, kind == TRAJDB_VALUE_NUMBER ? "`%s=%s`" : "`%s=\"%s\"`", name, value);
 }
 
-int read_query_options(PyObject *dict, void *result) {
-    static const char *const NAMES[] = {"measure",  "kernel",     "k",        "threads", "alpha",   "no_idf",
-                                        "no_prune", "threshold",  "max_dist", "eps",     "device",  "since",
-                                        "until",    "gpu_memory", "shard",    "bbox",    "keyword", NULL};
-    QueryOptions *options = result;
-    trajdb_query_options *query = &options->query;
-    trajdb_filter *filter = &options->filter;
-    *query = (trajdb_query_options)TRAJDB_QUERY_OPTIONS_INIT;
-    int no_idf = 0, no_prune = 0;
-    const char *threshold = NULL, *max_dist = NULL, *eps = NULL, *device = NULL, *since = NULL, *until = NULL;
-    const char *gpu_memory = NULL, *shard = NULL;
-    if (!PARSE_DICT(dict, "|ssKIdppssssssss(dddd)O&", NAMES, &query->measure, &query->kernel, &query->k,
-                    &query->threads, &query->alpha, &no_idf, &no_prune, &threshold, &max_dist, &eps, &device,
-                    &since, &until, &gpu_memory, &shard, &filter->west, &filter->south, &filter->east,
-                    &filter->north, read_strings, &options->keywords))
-        return 0;
-    query->no_idf = no_idf;
-    query->no_prune = no_prune;
-    query->filter = filter;
-    filter->size = sizeof *filter;
-    filter->has_box = PyDict_GetItemString(dict, "bbox") != NULL;
-    filter->has_since = since != NULL;
-    filter->has_until = until != NULL;
-    filter->keywords = options->keywords.items;
-    filter->keyword_count = options->keywords.count;
+int read_settings(PyObject *tuple, void *result) {
+    const Py_ssize_t count = PyTuple_Size(tuple);
+    trajdb_given_option *given = NULL;
+    bool is_read = allocate((void *)&given, count, sizeof *given);
+    for (Py_ssize_t i = 0; is_read && i < count; i++)
+        is_read = PyArg_ParseTuple(PyTuple_GetItem(tuple, i), "ss", &given[i].name, &given[i].value);
+    const trajdb_observer observer = {.size = sizeof observer, .spell_option = spell_option};
     trajdb_error error;
-    const bool failed =
-        (threshold && trajdb_parse_threshold(threshold, query->measure, &query->threshold, &error)) ||
-        (max_dist && trajdb_parse_length(max_dist, &query->max_dist_m, &error)) ||
-        (eps && trajdb_parse_length(eps, &query->eps_m, &error)) ||
-        (device && trajdb_parse_device(device, &query->device, &query->gpu_index, &error)) ||
-        (gpu_memory && trajdb_parse_size(gpu_memory, &query->gpu_memory, &error)) ||
-        (shard && trajdb_parse_shard(shard, &query->shard, &query->shard_count, &error)) ||
-        (since && trajdb_parse_time(since, &filter->since_us, &error)) ||
-        (until && trajdb_parse_time(until, &filter->until_us, &error));
-    return failed ? raise_error(&error) : 1;
-}
-
-void query_options_free(QueryOptions *options) {
-    free(options->keywords.items);
-}
-
-static int read_ingest_options(PyObject *dict, trajdb_ingest_options *options) {
-    static const char *const NAMES[] = {"id",       "lat",         "lon",       "position",   "geometry",
-                                        "time",     "keywords",    "text",      "columns",    "time_format",
-                                        "encoding", "split_every", "split_gap", "min_points", "threads",
-                                        "skip_bad", "skip_zero",   "replace",   "append",     "hemisphere",
-                                        "order",    "timezone",    "interval",  NULL};
-    *options = (trajdb_ingest_options)TRAJDB_INGEST_OPTIONS_INIT;
-    const char *split_gap = NULL, *interval = NULL;
-    int skip_bad = 0, skip_zero = 0, replace = 0, append = 0;
-    if (!PARSE_DICT(dict, "|sssssssssssssKIppppssss", NAMES, &options->id, &options->lat, &options->lon,
-                    &options->position, &options->geometry, &options->time, &options->keywords,
-                    &options->text, &options->columns, &options->time_format, &options->encoding,
-                    &options->split_every, &split_gap, &options->min_points, &options->threads, &skip_bad,
-                    &skip_zero, &replace, &append, &options->hemisphere, &options->order, &options->timezone,
-                    &interval))
-        return 0;
-    options->skip_bad = skip_bad;
-    options->skip_zero = skip_zero;
-    options->if_stored = replace  ? TRAJDB_IF_STORED_REPLACE
-                         : append ? TRAJDB_IF_STORED_APPEND
-                                  : TRAJDB_IF_STORED_FAIL;
-    trajdb_error error;
-    const bool failed = (split_gap && trajdb_parse_duration(split_gap, &options->split_gap_us, &error)) ||
-                        (interval && trajdb_parse_duration(interval, &options->interval_us, &error));
-    return failed ? raise_error(&error) : 1;
+    if (is_read && trajdb_settings_read(given, (size_t)count, &observer, result, &error) != TRAJDB_OK)
+        is_read = raise_error(&error);
+    free(given);
+    return is_read;
 }
 
 // ---- Tables ----
@@ -146,7 +94,8 @@ static int read_column(PyObject *tuple, trajdb_column *column, size_t *row_count
         return column->values != NULL;
     }
     Strings cells = {0};
-    const int is_read = read_strings(values, &cells);
+    // The library refuses a bad cell, with its place, only if it uses the column.
+    const int is_read = read_tuple(values, TRAJDB_BAD_CELL "the text has a NUL, or half a character", &cells);
     column->values = cells.items;
     *row_count = cells.count;
     return is_read;
@@ -174,10 +123,8 @@ static int read_table(PyObject *pair, trajdb_table *table) {
 int read_source(PyObject *tuple, void *result) {
     Source *source = result;
     PyObject *columns = NULL;
-    PyObject *options = NULL;
-    return PyArg_ParseTuple(tuple, "O&OO", read_strings, &source->paths, &columns, &options) &&
-           (columns == Py_None || read_table(columns, &source->table)) &&
-           read_ingest_options(options, &source->options);
+    return PyArg_ParseTuple(tuple, "O&O", read_strings, &source->paths, &columns) &&
+           (columns == Py_None || read_table(columns, &source->table));
 }
 
 void source_free(Source *source) {

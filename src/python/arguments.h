@@ -25,22 +25,17 @@ typedef struct Strings {
 
 int read_strings(PyObject *tuple, void *result);
 
-// From a dict of options.
-typedef struct QueryOptions {
-    trajdb_query_options query;
-    trajdb_filter filter;
-    Strings keywords;
-} QueryOptions;
+// The observer's callback. It spells an option as a keyword argument.
+void spell_option(void *context, const char *name, const char *value, char *text, size_t size);
 
-int read_query_options(PyObject *dict, void *result);
-void query_options_free(QueryOptions *options);
+// From a tuple of (name, text) to a trajdb_settings *.
+int read_settings(PyObject *tuple, void *result);
 
-// From (paths, table, options), where one of the first two is None. A table is (columns, usual_time). A
+// From (paths, table), where one of the two is None. A table is (columns, usual_time). A
 // column is (name, type, values), and its values a tuple for text and otherwise bytes.
 typedef struct Source {
     Strings paths;
     trajdb_table table; // with a size of 0 if there is none
-    trajdb_ingest_options options;
 } Source;
 
 int read_source(PyObject *tuple, void *result);

@@ -7,10 +7,12 @@
 
 static const char CAPSULE_NAME[] = "trajdb";
 
-static void keep_note(void *context, const char *message) {
+static void keep_note(void *context, trajdb_note_level level, const char *message) {
     const Handle *handle = context;
     const PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *note = PyErr_Occurred() ? NULL : PyBytes_FromString(message);
+    PyObject *note = PyErr_Occurred()
+                         ? NULL
+                         : Py_BuildValue("Oy", level == TRAJDB_NOTE_WARNING ? Py_True : Py_False, message);
     if (note)
         (void)PyList_Append(handle->notes, note); // a failure stays raised
     Py_XDECREF(note);
@@ -52,8 +54,11 @@ PyObject *handle_open(PyObject *module, PyObject *arguments) {
     if (!handle)
         return PyErr_NoMemory();
     handle->notes = Py_NewRef(notes);
-    const trajdb_observer observer = {
-        .size = sizeof observer, .context = handle, .note = keep_note, .progress = look_for_signals};
+    const trajdb_observer observer = {.size = sizeof observer,
+                                      .context = handle,
+                                      .note_with_level = keep_note,
+                                      .progress = look_for_signals,
+                                      .spell_option = spell_option};
     trajdb_error error;
     trajdb_status status = TRAJDB_OK;
     WITHOUT_GIL(status, trajdb_open(path, TRAJDB_OPEN_CREATE, &observer, &handle->db, &error));

@@ -5,7 +5,7 @@
 
 typedef struct Handle {
     trajdb *db;
-    PyObject *notes;    // a list that gets the library's, as bytes
+    PyObject *notes;    // a list that gets each of the library's notes as (is_warning, bytes)
     double next_look_s; // for signals
 } Handle;
 

@@ -3,33 +3,32 @@
 
 // ---- Results ----
 
-// A list of (name, type, bytes), or NULL with an exception set. It frees the collection.
-static PyObject *take_columns(Collection *rows, trajdb_status status, trajdb_error *error) {
-    PyObject *columns = succeeded(collection_status(rows, status, error), error) ? PyList_New(0) : NULL;
-    for (size_t i = 0; columns && rows->layout[i].name; i++) {
-        const Values values = rows->columns[i];
+// Returns a list of (name, trajdb_cell_type, bytes), or NULL with an exception set. It frees the collection.
+static PyObject *take_columns(Collection *collection, trajdb_status status, trajdb_error *error) {
+    PyObject *columns = succeeded(collection_status(collection, status, error), error) ? PyList_New(0) : NULL;
+    for (size_t i = 0; columns && i < collection->rows.column_count; i++) {
+        const trajdb_heading *heading = collection->rows.columns[i];
+        const Values values = collection->columns[i];
         PyObject *column =
-            Py_BuildValue("siN", rows->layout[i].name, (int)rows->layout[i].type,
+            Py_BuildValue("siN", heading->name, (int)heading->type,
                           PyByteArray_FromStringAndSize(values.bytes, (Py_ssize_t)values.length));
         if (!column || PyList_Append(columns, column) != 0)
             Py_CLEAR(columns);
         Py_XDECREF(column);
     }
-    collection_free(rows);
+    collection_free(collection);
     return columns;
 }
 
-// Takes `result`, which may be NULL.
+// Returns (result, the columns of the statistics). It takes the reference to `result`, which may be NULL.
 static PyObject *with_stats(PyObject *result, const trajdb_query_stats *stats) {
     if (!result)
         return NULL;
-    return Py_BuildValue("N{ss,ss,ss,sK,sd,sd,sK,sK,ss,sd,sd,sd,sK,sK,sK}", result, "device", stats->device,
-                         "device_name", stats->device_name, "kernel", stats->kernel, "threads",
-                         stats->threads, "load_ms", stats->load_ms, "query_ms", stats->query_ms,
-                         "point_pairs", stats->point_pairs, "point_pairs_scored", stats->point_pairs_scored,
-                         "measure", stats->measure, "alpha", stats->alpha, "max_dist_m", stats->max_dist_m,
-                         "eps_m", stats->eps_m, "state", stats->state, "with_state", stats->with_state,
-                         "front_matches", stats->front_matches);
+    Collection row;
+    trajdb_error error;
+    collection_start(&row, TRAJDB_RESULT_STATS, NULL);
+    (void)trajdb_rows_of_stats(&row.rows, stats); // take_columns sees a lack of memory
+    return Py_BuildValue("NN", result, take_columns(&row, TRAJDB_OK, &error));
 }
 
 // ---- Calls on a database ----
@@ -38,24 +37,34 @@ static PyObject *with_stats(PyObject *result, const trajdb_query_stats *stats) {
 typedef struct Call {
     Handle *handle;
     trajdb *db;
-    QueryOptions options;
+    trajdb_settings *settings;
     Strings ids;
     PyObject *more;
     Source source; // if `more` is a tuple
 
+    Collection rows;
     trajdb_query_stats stats;
     trajdb_status status;
     trajdb_error error;
 } Call;
 
+static trajdb_rows *start_rows(Call *call, trajdb_result result) {
+    collection_start(&call->rows, result, call->settings->query);
+    return &call->rows.rows;
+}
+
+static PyObject *take_rows(Call *call) {
+    return take_columns(&call->rows, call->status, &call->error);
+}
+
 static PyObject *ingest(Call *call) {
     const Source *source = &call->source;
     trajdb_ingest_report report = {.size = sizeof report};
-    WITHOUT_GIL(call->status,
-                source->table.size > 0
-                    ? trajdb_ingest_table(call->db, &source->table, &source->options, &report, &call->error)
-                    : trajdb_ingest(call->db, source->paths.items, source->paths.count, &source->options,
-                                    &report, &call->error));
+    WITHOUT_GIL(call->status, source->table.size > 0
+                                  ? trajdb_ingest_table(call->db, &source->table, call->settings->ingest,
+                                                        &report, &call->error)
+                                  : trajdb_ingest(call->db, source->paths.items, source->paths.count,
+                                                  call->settings->ingest, &report, &call->error));
     if (!succeeded(call->status, &call->error))
         return NULL;
     return Py_BuildValue("KKKKKKKKKKKK", report.trajectories_added, report.trajectories_replaced,
@@ -76,11 +85,9 @@ static PyObject *delete_ids(Call *call) {
 static PyObject *info(Call *call) {
     trajdb_summary summary = {.size = sizeof summary};
     WITHOUT_GIL(call->status, trajdb_info(call->db, &summary, &call->error));
-    if (!succeeded(call->status, &call->error))
-        return NULL;
-    return Py_BuildValue("KKKLLddL", summary.trajectories, summary.points, summary.words,
-                         summary.first_time_us, summary.last_time_us, summary.alpha, summary.max_dist_m,
-                         summary.format_version);
+    trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_SUMMARY);
+    (void)trajdb_rows_of_summary(rows, &summary); // take_rows sees a lack of memory
+    return take_rows(call);
 }
 
 static PyObject *state(Call *call) {
@@ -90,30 +97,33 @@ static PyObject *state(Call *call) {
 }
 
 static PyObject *check(Call *call) {
-    Collection rows = {.layout = PROBLEMS};
-    WITHOUT_GIL(call->status, trajdb_check(call->db, collect_problems, &rows, NULL, &call->error));
-    const bool is_listed = call->status == TRAJDB_BAD_DATABASE && rows.row_count > 0;
-    return take_columns(&rows, is_listed ? TRAJDB_OK : call->status, &call->error);
+    trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_PROBLEMS);
+    WITHOUT_GIL(call->status, trajdb_check(call->db, trajdb_rows_of_problems, rows, NULL, &call->error));
+    // The list of problems is the result, and is no failure.
+    if (call->status == TRAJDB_BAD_DATABASE && call->rows.row_count > 0)
+        call->status = TRAJDB_OK;
+    return take_rows(call);
 }
 
-// `more` is whether to skip what is damaged.
-static trajdb_selection selection_of(const Call *call) {
-    return (trajdb_selection){sizeof(trajdb_selection), call->ids.items, call->ids.count,
-                              call->more == Py_True, &call->options.filter};
+static const trajdb_selection *selection_of(const Call *call) {
+    trajdb_selection *selection = call->settings->selection;
+    selection->ids = call->ids.items;
+    selection->id_count = call->ids.count;
+    return selection;
 }
 
 static PyObject *list(Call *call) {
-    Collection rows = {.layout = PROFILES};
-    const trajdb_selection selection = selection_of(call);
-    WITHOUT_GIL(call->status, trajdb_list(call->db, &selection, collect_profiles, &rows, &call->error));
-    return take_columns(&rows, call->status, &call->error);
+    trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_PROFILES);
+    WITHOUT_GIL(call->status,
+                trajdb_list(call->db, selection_of(call), trajdb_rows_of_profiles, rows, &call->error));
+    return take_rows(call);
 }
 
 static PyObject *export_points(Call *call) {
-    Collection rows = {.layout = POINTS};
-    const trajdb_selection selection = selection_of(call);
-    WITHOUT_GIL(call->status, trajdb_export(call->db, &selection, collect_points, &rows, &call->error));
-    return take_columns(&rows, call->status, &call->error);
+    trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_POINTS);
+    WITHOUT_GIL(call->status,
+                trajdb_export(call->db, selection_of(call), trajdb_rows_of_points, rows, &call->error));
+    return take_rows(call);
 }
 
 static PyObject *topk(Call *call) {
@@ -124,11 +134,11 @@ static PyObject *topk(Call *call) {
                                     .paths = source->paths.items,
                                     .path_count = source->paths.count,
                                     .table = source->table.size > 0 ? &source->table : NULL,
-                                    .read_options = &source->options};
-    Collection rows = {.layout = MATCHES};
-    WITHOUT_GIL(call->status, trajdb_topk(call->db, &queries, &call->options.query, collect_matches, &rows,
-                                          &call->stats, &call->error));
-    return with_stats(take_columns(&rows, call->status, &call->error), &call->stats);
+                                    .read_options = call->settings->ingest};
+    trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_MATCHES);
+    WITHOUT_GIL(call->status, trajdb_topk(call->db, &queries, call->settings->query, trajdb_rows_of_matches,
+                                          rows, &call->stats, &call->error));
+    return with_stats(take_rows(call), &call->stats);
 }
 
 // `more` is the other handle, or None.
@@ -136,10 +146,10 @@ static PyObject *join(Call *call) {
     Handle *with = NULL;
     if (!read_handle(call->more, &with))
         return NULL;
-    Collection rows = {.layout = PAIRS};
-    WITHOUT_GIL(call->status, trajdb_join(call->db, with ? with->db : NULL, &call->options.query,
-                                          collect_pairs, &rows, &call->stats, &call->error));
-    return with_stats(take_columns(&rows, call->status, &call->error), &call->stats);
+    trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_PAIRS);
+    WITHOUT_GIL(call->status, trajdb_join(call->db, with ? with->db : NULL, call->settings->query,
+                                          trajdb_rows_of_pairs, rows, &call->stats, &call->error));
+    return with_stats(take_rows(call), &call->stats);
 }
 
 typedef struct Matrix {
@@ -175,7 +185,7 @@ static PyObject *matrix(Call *call) {
     kept.scores = kept.ids ? PyByteArray_FromStringAndSize("", 0) : NULL;
     if (kept.scores)
         WITHOUT_GIL(call->status,
-                    trajdb_matrix(call->db, call->ids.items, call->ids.count, &call->options.query, keep_row,
+                    trajdb_matrix(call->db, call->ids.items, call->ids.count, call->settings->query, keep_row,
                                   &kept, &call->stats, &call->error));
     PyObject *result = succeeded(call->status, &call->error) ? PyTuple_Pack(2, kept.ids, kept.scores) : NULL;
     Py_XDECREF(kept.ids);
@@ -184,14 +194,14 @@ static PyObject *matrix(Call *call) {
 }
 
 typedef struct Comparison {
-    Collection links;
+    trajdb_rows *links;
     trajdb_comparison numbers; // its pointers do not last
 } Comparison;
 
 static int keep_comparison(void *context, const trajdb_comparison *found) {
     Comparison *comparison = context;
     comparison->numbers = *found;
-    return collect_links(&comparison->links, found);
+    return trajdb_rows_of_links(comparison->links, found);
 }
 
 static bool names_a_pair(const Call *call) {
@@ -201,10 +211,11 @@ static bool names_a_pair(const Call *call) {
 static PyObject *compare(Call *call) {
     if (!names_a_pair(call))
         return NULL;
-    Comparison kept = {.links.layout = LINKS};
+    collection_start(&call->rows, TRAJDB_RESULT_LINKS, NULL); // a DataFrame has all columns for any measure
+    Comparison kept = {.links = &call->rows.rows};
     WITHOUT_GIL(call->status, trajdb_compare(call->db, call->ids.items[0], call->ids.items[1],
-                                             &call->options.query, keep_comparison, &kept, &call->error));
-    PyObject *links = take_columns(&kept.links, call->status, &call->error);
+                                             call->settings->query, keep_comparison, &kept, &call->error));
+    PyObject *links = take_rows(call);
     const trajdb_comparison *found = &kept.numbers;
     return links ? Py_BuildValue("NL(dddddd)", links, found->deciding_link, found->score, found->spatial,
                                  found->textual, found->alpha, found->max_dist_m, found->eps_m)
@@ -216,7 +227,7 @@ static PyObject *score(Call *call) {
         return NULL;
     double found = 0;
     WITHOUT_GIL(call->status, trajdb_score(call->db, call->ids.items[0], call->ids.items[1],
-                                           &call->options.query, &found, &call->error));
+                                           call->settings->query, &found, &call->error));
     return succeeded(call->status, &call->error) ? PyFloat_FromDouble(found) : NULL;
 }
 
@@ -234,18 +245,46 @@ static PyObject *call_by_name(PyObject *module, PyObject *arguments) {
     const char *name = NULL;
     PyObject *result = NULL;
     const bool is_read =
-        PyArg_ParseTuple(arguments, "sO&O&O&O", &name, read_handle, &call.handle, read_query_options,
-                         &call.options, read_strings, &call.ids, &call.more) &&
+        PyArg_ParseTuple(arguments, "sO&O&O&O", &name, read_handle, &call.handle, read_settings,
+                         &call.settings, read_strings, &call.ids, &call.more) &&
         (!PyTuple_Check(call.more) || read_source(call.more, &call.source));
     for (size_t i = 0; is_read && call.handle && i < COUNT_OF(CALLS); i++) {
         call.db = call.handle->db;
         if (strcmp(name, CALLS[i].name) == 0)
             result = CALLS[i].run(&call);
     }
-    query_options_free(&call.options);
+    trajdb_settings_free(call.settings);
     free(call.ids.items);
     source_free(&call.source);
     return result || PyErr_Occurred() ? result : PyErr_Format(PyExc_ValueError, "cannot call %s", name);
+}
+
+// Returns a list of (name, bits of trajdb_call, trajdb_value_kind).
+static PyObject *list_options(PyObject *module, PyObject *nothing) {
+    (void)module, (void)nothing;
+    PyObject *options = PyList_New(0);
+    const trajdb_option *option = NULL;
+    for (size_t i = 0; options && (option = trajdb_option_at(i)) != NULL; i++) {
+        PyObject *row = Py_BuildValue("sIi", option->name, option->calls, (int)option->kind);
+        if (!row || PyList_Append(options, row) != 0)
+            Py_CLEAR(options);
+        Py_XDECREF(row);
+    }
+    return options;
+}
+
+// From (trajdb_result, options), returns the columns of that result with no rows.
+static PyObject *empty_result(PyObject *module, PyObject *arguments) {
+    (void)module;
+    int result = 0;
+    trajdb_settings *settings = NULL;
+    if (!PyArg_ParseTuple(arguments, "iO&", &result, read_settings, &settings))
+        return NULL;
+    Collection rows;
+    trajdb_error error;
+    collection_start(&rows, (trajdb_result)result, settings->query);
+    trajdb_settings_free(settings);
+    return take_columns(&rows, TRAJDB_OK, &error);
 }
 
 static PyObject *version(PyObject *module, PyObject *nothing) {
@@ -265,6 +304,8 @@ PyMODINIT_FUNC PyInit__native(void) {
                                       {"close", handle_close, METH_O, NULL},
                                       {"forget", handle_forget, METH_O, NULL},
                                       {"call", call_by_name, METH_VARARGS, NULL},
+                                      {"options", list_options, METH_NOARGS, NULL},
+                                      {"empty_result", empty_result, METH_VARARGS, NULL},
                                       {"gpu_count", gpu_count, METH_NOARGS, NULL},
                                       {"version", version, METH_NOARGS, NULL},
                                       {0}};

@@ -26,9 +26,9 @@ void host_release(void *context) {
     free(host);
 }
 
-static void log_note(void *context, const char *message) {
+static void log_note(void *context, trajdb_note_level level, const char *message) {
     (void)context;
-    sqlite3_log(strncmp(message, "warning", 7) == 0 ? SQLITE_WARNING : SQLITE_NOTICE, "trajdb: %s", message);
+    sqlite3_log(level == TRAJDB_NOTE_WARNING ? SQLITE_WARNING : SQLITE_NOTICE, "trajdb: %s", message);
 }
 
 // Before SQLite 3.41, the only way to learn of sqlite3_interrupt is to start a statement.
@@ -45,7 +45,61 @@ static int is_interrupted(void *context, const char *stage, uint64_t done, uint6
     return host->was_interrupted;
 }
 
-trajdb_status host_run(Host *host, Work work, sqlite3_value **arguments, void *result, trajdb_error *error) {
+static void spell_option(void *context, const char *name, const char *value, char *text, size_t size) {
+    (void)context;
+    sqlite3_snprintf((int)size, text, value ? "`%s = %Q`" : "`%s`", name, value);
+}
+
+// Gives NULL for SQL's NULL.
+static trajdb_status read_text(sqlite3_value *value, const char **text, trajdb_error *error) {
+    const bool is_null = sqlite3_value_type(value) == SQLITE_NULL;
+    *text = is_null ? NULL : (const char *)sqlite3_value_text(value);
+    *error = (trajdb_error){TRAJDB_OK, ""};
+    if (!is_null && !*text)
+        *error = (trajdb_error){TRAJDB_NO_MEMORY, "out of memory"};
+    else if (!is_null && strlen(*text) != (size_t)sqlite3_value_bytes(value))
+        *error = (trajdb_error){TRAJDB_BAD_ARGUMENT, "an argument has a NUL character"};
+    return error->status;
+}
+
+static trajdb_status run_call(Host *host, Work work, const Argument *arguments, size_t count, void *result,
+                              trajdb_error *error) {
+    Call call = {0};
+    trajdb_given_option given[MOST_ARGUMENTS];
+    char numbers[MOST_ARGUMENTS][TRAJDB_VALUE_TEXT_SIZE];
+    size_t given_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const trajdb_option *option = arguments[i].option;
+        const char *text = numbers[i];
+        // SQLite's own text of a number has only 15 digits.
+        if (option && option->kind == TRAJDB_VALUE_NUMBER &&
+            sqlite3_value_type(arguments[i].value) == SQLITE_FLOAT)
+            trajdb_format_number(sqlite3_value_double(arguments[i].value), numbers[i]);
+        else if (read_text(arguments[i].value, &text, error) != TRAJDB_OK)
+            return error->status;
+        if (!option)
+            call.ids[call.id_count++] = text;
+        else if (text)
+            given[given_count++] = (trajdb_given_option){option->name, text};
+    }
+    const trajdb_observer observer = {.size = sizeof observer,
+                                      .context = host,
+                                      .progress = is_interrupted,
+                                      .note_with_level = log_note,
+                                      .spell_option = spell_option};
+    trajdb_status status =
+        host->db ? TRAJDB_OK : trajdb_open_connection(host->connection, &observer, &host->db, error);
+    call.db = host->db;
+    if (status == TRAJDB_OK)
+        status = trajdb_settings_read(given, given_count, &observer, &call.settings, error);
+    if (status == TRAJDB_OK)
+        status = work(&call, result, error);
+    trajdb_settings_free(call.settings);
+    return status;
+}
+
+trajdb_status host_run(Host *host, Work work, const Argument *arguments, size_t count, void *result,
+                       trajdb_error *error) {
     if (host->is_in_call) {
         *error = (trajdb_error){TRAJDB_BAD_DATABASE,
                                 "reading trajdb's tables called trajdb again; has a view taken their place?"};
@@ -53,12 +107,7 @@ trajdb_status host_run(Host *host, Work work, sqlite3_value **arguments, void *r
     }
     host->is_in_call = true;
     host->was_interrupted = false;
-    const trajdb_observer observer = {
-        .size = sizeof observer, .context = host, .note = log_note, .progress = is_interrupted};
-    trajdb_status status =
-        host->db ? TRAJDB_OK : trajdb_open_connection(host->connection, &observer, &host->db, error);
-    if (status == TRAJDB_OK)
-        status = work(host->db, arguments, result, error);
+    const trajdb_status status = run_call(host, work, arguments, count, result, error);
     host->is_in_call = false;
     return status;
 }

@@ -20,11 +20,29 @@ Host *host_new(sqlite3 *connection);
 Host *host_retain(Host *host);
 void host_release(void *context);
 
-enum { MOST_ARGUMENTS = 7 };
+// An argument of an SQL function, with the value that the statement gives it.
+typedef struct Argument {
+    const trajdb_option *option; // NULL for the id of a trajectory
+    sqlite3_value *value;
+} Argument;
 
-// An argument that was left out is a null pointer. `result` is the function's own.
-typedef trajdb_status (*Work)(trajdb *db, sqlite3_value **arguments, void *result, trajdb_error *error);
+// SQLite tracks the use of only so many columns of a table, and its result's columns are among them.
+enum { MOST_ARGUMENTS = 48, MOST_IDS = 2 };
 
-trajdb_status host_run(Host *host, Work work, sqlite3_value **arguments, void *result, trajdb_error *error);
+// The arguments of a call in the library's terms.
+typedef struct Call {
+    trajdb *db;
+    const char *ids[MOST_IDS]; // an id is NULL if its argument is
+    size_t id_count;
+    trajdb_settings *settings;
+} Call;
+
+// `result` is the function's own.
+typedef trajdb_status (*Work)(const Call *call, void *result, trajdb_error *error);
+
+// Reads the arguments, opens the database if that has not been done, and does the work. An option whose value
+// is NULL takes its default.
+trajdb_status host_run(Host *host, Work work, const Argument *arguments, size_t count, void *result,
+                       trajdb_error *error);
 
 int sqlite_code_for(trajdb_status status);

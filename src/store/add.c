@@ -35,7 +35,7 @@ static Status decide(Adding *adding, uint32_t track, Error *error) {
         if (adding->if_stored == TRAJDB_IF_STORED_FAIL)
             return FAIL(error, TRAJDB_CONFLICT,
                         "trajectory '%s' is already stored with different points, so nothing was added; use "
-                        "--replace or --append, or give the new one another id",
+                        "⟦replace⟧ or ⟦append⟧, or give the new one another id",
                         excerpt(id).string);
         if (adding->if_stored == TRAJDB_IF_STORED_REPLACE) {
             TRY(strings_add(&adding->outdated, id, error));

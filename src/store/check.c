@@ -33,8 +33,8 @@ static Status check_structure(Store *store, Error *error) {
     int64_t bytes = 0;
     TRY(store_begin(store, ACCESS_READ, error));
     if (store->unread_definition.string[0])
-        monitor_note(store->monitor,
-                     "warning: only trajdb's own tables were checked, since SQLite %s cannot read the "
+        monitor_warn(store->monitor,
+                     "only trajdb's own tables were checked, since SQLite %s cannot read the "
                      "definition %s",
                      sqlite3_libversion(), store->unread_definition.string);
     TRY(store_measure(store, &bytes, error));

@@ -35,8 +35,8 @@ static Status fetch(Gatherer *gatherer, Manifest *manifest, const StringList *id
             return loss;
         if (gatherer->set.tracks.count == 0)
             return store_beyond_saving(store, error);
-        monitor_note(store->monitor,
-                     "warning: %s is damaged, and only what is sound was read: %s; 'trajdb check' lists what "
+        monitor_warn(store->monitor,
+                     "%s is damaged, and only what is sound was read: %s; 'trajdb check' lists what "
                      "is lost",
                      store->path, error->message);
     }

@@ -132,8 +132,8 @@ Status transaction_end_and_tidy(Transaction *transaction, Status status, Error *
     Transaction second = {.store = transaction->store, .pool = transaction->pool};
     Error failure;
     if (transaction_end(&second, tidy(&second, &failure), &failure) != TRAJDB_OK)
-        monitor_note(second.store->monitor,
-                     "warning: the change is stored, but tidying the file must wait for the next: %s",
+        monitor_warn(second.store->monitor,
+                     "the change is stored, but tidying the file must wait for the next: %s",
                      failure.message);
     manifest_free(&second.manifest);
     return TRAJDB_OK;

@@ -137,6 +137,6 @@ def test_wrong_usage(trajdb, options, cause):
 
 def test_an_option_of_another_measure_gets_a_note(trajdb):
     trajdb.ingest(along_the_equator(a=[1], b=[2]))
-    assert "dtw ignores them" in trajdb.run("topk", "--all", "--measure=dtw", "--alpha=1")[1]
+    assert "--alpha is for sts; dtw ignores it" in trajdb.run("topk", "--all", "--measure=dtw", "--alpha=1")[1]
     assert "sts ignores it" in trajdb.run("topk", "--all", "--eps=1km")[1]
     assert trajdb.run("topk", "--all", "--measure=dtw")[1] == ""

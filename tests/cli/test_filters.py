@@ -79,8 +79,8 @@ def test_without_times_a_note_says_so(trajdb):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        *[(["--bbox", box], "four numbers") for box in ["1,2,3", "1,2,3,4,5", "1;2;3;4", "a,2,3,4", ""]],
-        *[(["--bbox", box], "south <= north") for box in ["1,5,2,4", "40,116,41,117", "1,nan,2,3"]],
+        *[(["--bbox", box], "four numbers") for box in ["1,2,3", "1,2,3,4,5", "1;2;3;4", "a,2,3,4", "1,nan,2,3", ""]],
+        *[(["--bbox", box], "south <= north") for box in ["1,5,2,4", "40,116,41,117"]],
         (["--bbox", "500000,1,600000,2"], "must be longitudes"),
         *[(["--since", time], "not clearly a time") for time in ["2020", "20200301", "03/04/2021", "soon", ""]],
         (["--since=2021-01-01", "--until=2020-01-01"], "later than"),

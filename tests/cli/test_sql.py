@@ -51,6 +51,12 @@ def stored(trajdb, checkins):
         ("trajdb_join WHERE k = 5", "join -k 5"),
         ("trajdb_points('t17')", "export t17"),
         ("trajdb_points", "export"),
+        ("trajdb_topk('t17') WHERE no_idf = 1 AND device = 'cpu' AND threads = 1", "topk --query t17 --no-idf"),
+        ("trajdb_topk('t17') WHERE no_idf = FALSE", "topk --query t17"),
+        ("trajdb_topk('t17') WHERE bbox = '16,48,16.01,48.01'", "topk --query t17 --bbox 16,48,16.01,48.01"),
+        ("trajdb_topk('t17') WHERE keyword = 'w1' AND keyword = 'w2'", "topk --query t17 --keyword w1 --keyword w2"),
+        ("trajdb_join(0.6) WHERE since = '2023-11-14T22:45Z'", "join --threshold 0.6 --since 2023-11-14T22:45Z"),
+        ("trajdb_points WHERE until = 1700000000 AND keyword = 'w3'", "export --until 1700000000 --keyword w3"),
     ],
 )
 def test_the_results_are_the_commands(stored, function, command):
@@ -112,10 +118,10 @@ def test_null_gives_nothing(stored):
     [
         ("SELECT * FROM trajdb_topk('t177')", "trajdb_topk: no trajectory has the id 't177'; did you mean 't17'"),
         ("SELECT * FROM trajdb_topk('t1' || char(0) || 'x')", "NUL"),
-        ("SELECT * FROM trajdb_topk('t1', 0)", "k must be"),
-        ("SELECT * FROM trajdb_topk('t1', 'frechet')", "k must be"),
-        ("SELECT * FROM trajdb_topk('t1', 1, 'lcss', '1km')", "alpha, which follows the measure"),
-        ("SELECT * FROM trajdb_topk('t1', 1, 'sts', -1)", "alpha must be from 0 to 1"),
+        ("SELECT * FROM trajdb_topk('t1', 0)", "`k` takes a whole number"),
+        ("SELECT * FROM trajdb_topk('t1', 'frechet')", "`k` takes a whole number"),
+        ("SELECT * FROM trajdb_topk('t1', 1, 'lcss', '1km')", "`alpha` takes a number from 0 to 1, not '1km'"),
+        ("SELECT * FROM trajdb_topk('t1', 1, 'sts', -1)", "`alpha` takes a number from 0 to 1"),
         ("SELECT * FROM trajdb_join(3)", "from 0 to 2"),
         ("SELECT * FROM trajdb_join", "a join needs"),
         ("SELECT trajdb_score('t1', 't2', 'x')", "trajdb_score: no measure is named 'x'"),
@@ -145,3 +151,27 @@ def test_ctrl_c_stops_a_query(trajdb):
     time.sleep(1.5)
     process.send_signal(signal.SIGINT)
     assert "interrupted" in process.communicate(timeout=20)[1]
+
+
+def test_an_option_by_name_may_come_from_another_table(stored):
+    found = ask(
+        stored,
+        "CREATE TABLE wanted(word); INSERT INTO wanted VALUES ('w1'), ('w2');"
+        "SELECT id FROM trajdb_topk('t17', 3), wanted WHERE keyword = word AND keyword = 'w3' ORDER BY word, rank",
+    )
+    expected = [stored.json("topk", "--query=t17", "-k3", "--keyword=w3", "--keyword", word) for word in ("w1", "w2")]
+    assert [row["id"] for row in found] == [row["id"] for rows in expected for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("condition", "cause"),
+    [
+        ("device = 'cpu' AND device = 'auto'", "device is an argument; give it once"),
+        ("since > '2020-01-01'", "since is an argument"),
+        ("no_idf = 'maybe'", "`no_idf` takes true or false, not 'maybe'"),
+        ("since = '2021-01-01' AND until = '2020-01-01'", "`since` is later than `until`"),
+        ("kernel = 'staged' AND device = 'cpu'", "use `kernel = 'fused'`"),
+    ],
+)
+def test_a_wrong_option_is_named_as_sql_writes_it(stored, condition, cause):
+    assert cause in shell(stored, f"SELECT * FROM trajdb_topk('t17') WHERE {condition}")[1]

@@ -77,3 +77,11 @@ def test_selftest_at_small_sizes(trajdb, size):
 def test_the_seed_decides_the_problem(trajdb):
     errors = [trajdb.json("selftest", "pi", "--size", 100000, "--seed", seed)[0]["error"] for seed in (1, 1, 2, 3)]
     assert errors[0] == errors[1] and len(set(errors)) > 1
+
+
+def test_every_option_that_a_message_mentions_exists(trajdb):
+    """A mention of no option would reach the user unspelled, in its double brackets."""
+    options = set(re.findall(r"--?([a-z-]+)", "".join(trajdb.run(command, "--help")[0] for command in COMMANDS)))
+    sources = "".join(path.read_text() for path in (trajdb.root / "src").rglob("*.[ch]*") if "map" not in path.parts)
+    mentioned = {name.replace("_", "-") for name in re.findall(r"⟦(\w+)", sources)}
+    assert len(mentioned) > 25 and mentioned <= options

@@ -190,7 +190,7 @@ def test_options_and_the_report():
     with trajdb.open("new.db") as db:
         report = db.ingest(table, lat="north", id=["id", "day"], split_gap=datetime.timedelta(hours=2), min_points=2)
         assert (report.trajectories_added, report.points_added, report.trajectories_too_short) == (1, 2, 1)
-        assert report.notes[-1].endswith("--text could take: words")
+        assert report.notes[-1].endswith("`text` could take: words")
         assert db.list()["id"].item().startswith("100000/1#2021-03-04")
 
 

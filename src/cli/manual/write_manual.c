@@ -26,17 +26,11 @@ static void write_command(const Command *command) {
 }
 
 static void write_option(const Option *option) {
-    char label[96];
-    char letter[8] = "";
-    if (option->name && option->letter)
-        (void)snprintf(letter, sizeof letter, "-%c, ", option->letter);
-    (void)snprintf(label, sizeof label, "%s%s %s", letter, option_label(option).text,
-                   option->value_name ? option->value_name : "");
-    write_line(".TP\n.B ", label);
-    write_line("", option->help);
+    write_line(".TP\n.B ", option_usage(option).text);
+    write_line("", option->declared.help);
     const char *separator = ".br\nFor ";
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        if (option->commands & COMMANDS[i]->bit) {
+        if (command_takes(COMMANDS[i], option)) {
             printf("%s%s", separator, COMMANDS[i]->name);
             separator = ", ";
         }
@@ -54,8 +48,16 @@ int main(void) {
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         write_command(COMMANDS[i]);
     puts(".SH OPTIONS\nThey may stand before or after the command.");
-    for (size_t i = 0; i < OPTION_COUNT; i++)
-        write_option(&OPTIONS[i]);
+    for (size_t i = 0; i < option_count(); i++) {
+        const Option option = option_at(i);
+        write_option(&option);
+    }
+    puts(".SH MEASURES");
+    const trajdb_measure *measure = NULL;
+    for (size_t i = 0; (measure = trajdb_measure_at(i)) != NULL; i++) {
+        write_line(".TP\n.B ", measure->name);
+        write_line("", measure_help(measure).text);
+    }
     puts(
         ".SH ENVIRONMENT\n.TP\n.B TRAJDB_DB\nThe database, where no option names one.\n"
         ".SH EXIT STATUS\n0 for success, 1 for a failure, 2 for wrong usage, and 130 after an interruption.\n"

@@ -15,7 +15,7 @@ constexpr size_t MOST_PRODUCTS = size_t{1} << 30;
 
 inline Status refuse_pair(const Job &job, Error *error) {
     return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                "a pair of trajectories is past the %s kernel's limit of 2^30 products; use --kernel fused",
+                "a pair of trajectories is past the %s kernel's limit of 2^30 products; use ⟦kernel=fused⟧",
                 kernel_name(job.kernel));
 }
 

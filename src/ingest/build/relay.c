@@ -14,7 +14,7 @@ struct PointBatch {
 
 void suggest_skip_bad(Error *error) {
     const Error cause = *error;
-    error_set(error, cause.status, "%s (--skip-bad skips such rows)", cause.message);
+    error_set(error, cause.status, "%s (⟦skip_bad⟧ skips such rows)", cause.message);
 }
 
 // False if the ingest cannot go on.

@@ -28,11 +28,10 @@ void tag_census_warn(const TagCensus *census, const StringList *words, const Mon
         return;
     const Excerpt word = excerpt(strings_at(words, census->commonest_word));
     const double number = census->example_weight;
-    monitor_note(
-        monitor,
-        "warning: the keyword %s:%.0f was read as the word '%s' with the weight %.0f; if it is a tag, write "
-        "%s=%.0f, and if it is a weight, %s:%.1f says so",
-        word.string, number, word.string, number, word.string, number, word.string, number);
+    monitor_warn(monitor,
+                 "the keyword %s:%.0f was read as the word '%s' with the weight %.0f; if it is a tag, write "
+                 "%s=%.0f, and if it is a weight, %s:%.1f says so",
+                 word.string, number, word.string, number, word.string, number, word.string, number);
 }
 
 void tag_census_free(TagCensus *census) {

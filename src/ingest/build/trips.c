@@ -17,7 +17,7 @@ static Period period_named(const char *name) {
 
 Status trips_check_options(const trajdb_ingest_options *options, Error *error) {
     if (options->split_every && period_named(options->split_every) == PERIOD_NONE)
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "--split-every takes day, week, month or year, not '%s'",
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦split_every⟧ takes day, week, month or year, not '%s'",
                     excerpt(text_of(options->split_every)).string);
     if (options->split_gap_us < 0 || options->interval_us < 0)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "split_gap_us and interval_us must not be negative");
@@ -89,8 +89,7 @@ static Status cut_track(Cutter *cutter, size_t number, Error *error) {
         if (times_us[point] == TRAJDB_NO_TIME)
             return FAIL(error, TRAJDB_BAD_INPUT,
                         "trajectory '%s' has a point with no time, so it cannot be split; name the column "
-                        "with --time, "
-                        "or leave out --split-gap and --split-every",
+                        "with ⟦time⟧, or leave out ⟦split_gap⟧ and ⟦split_every⟧",
                         excerpt(id).string);
         if (point > start && cuts_between(cutter, times_us[point - 1], times_us[point])) {
             TRY(keep_trip(cutter, id, start, point - start, error));

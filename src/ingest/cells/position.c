@@ -77,7 +77,7 @@ Status position_split(Text cell, Text *lat, Text *lon, Error *error) {
         return TRAJDB_OK;
     return FAIL(error, TRAJDB_BAD_INPUT,
                 fits == 0
-                    ? "'%s' is not a latitude and then a longitude, as in 40.7,-73.9; for WKT use --geometry"
+                    ? "'%s' is not a latitude and then a longitude, as in 40.7,-73.9; for WKT use ⟦geometry⟧"
                     : "'%s' can be cut into a latitude and a longitude in several ways; use decimal points",
                 excerpt(cell).string);
 }

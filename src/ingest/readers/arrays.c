@@ -109,7 +109,7 @@ static Status lacks_a_position(const Columns *columns, Error *error) {
     Status status = columns_list_unused(&(Columns){.names = columns->names}, NULL, &list, error);
     if (status == TRAJDB_OK)
         status = FAIL(error, TRAJDB_BAD_INPUT,
-                      "no columns give a position; name them with --lat and --lon, --position or --geometry; "
+                      "no columns give a position; name them with ⟦lat⟧ and ⟦lon⟧, ⟦position⟧ or ⟦geometry⟧; "
                       "the columns are %s",
                       list.items);
     ARRAY_FREE(list);
@@ -167,7 +167,7 @@ static Status check_table(const trajdb_table *table, const trajdb_ingest_options
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "the table needs a name");
     if (options->columns || options->encoding)
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                    "--columns and --encoding are for files, not for a table in memory");
+                    "⟦columns⟧ and ⟦encoding⟧ are for files, not for a table in memory");
     if (table->column_count > MAX_COLUMNS)
         return FAIL(error, TRAJDB_BAD_INPUT, "%s is past the limit of 10,000 columns", table->name);
     for (size_t i = 0; i < table->column_count; i++) {

@@ -103,7 +103,7 @@ static Status check_point_id(Feature *feature, Error *error) {
     if (feature->rows.options->id || same_columns(own, &feature->point_id))
         return TRAJDB_OK;
     return FAIL(error, TRAJDB_BAD_INPUT,
-                "its id is not in the same property as the first point's; name one with --id");
+                "its id is not in the same property as the first point's; name one with ⟦id⟧");
 }
 
 static Status fill_cells(Feature *feature, Error *error) {
@@ -133,7 +133,7 @@ static Status give_times(Feature *feature, Geometry *geometry, Error *error) {
     const bool counts_all = count == shape->vertices_written;
     if (!counts_all && count != shape->vertices.count)
         return FAIL(error, TRAJDB_BAD_INPUT,
-                    "it has %zu positions but %zu times; --time none ignores the times",
+                    "it has %zu positions but %zu times; ⟦time=none⟧ ignores the times",
                     shape->vertices.count, count);
     for (size_t i = 0; i < shape->vertices.count; i++) {
         Vertex *vertex = &shape->vertices.items[i];

@@ -207,7 +207,7 @@ static void on_text(void *context, const XML_Char *text, int length) {
 }
 
 static const char *remedy_for(const Gpx *gpx, enum XML_Error code) {
-    static const char NAME_THE_ENCODING[] = "; if the text is not UTF-8, name its --encoding";
+    static const char NAME_THE_ENCODING[] = "; if the text is not UTF-8, name its ⟦encoding⟧";
     if (code == XML_ERROR_UNKNOWN_ENCODING || code == XML_ERROR_INCORRECT_ENCODING)
         return NAME_THE_ENCODING;
     if (code == XML_ERROR_UNDEFINED_ENTITY)
@@ -260,7 +260,7 @@ static void blank_bare_ampersands(Gpx *gpx, Source *source) {
         *at = ' ';
         // An entity may just be cut in two by the end of the window.
         if (!gpx->had_bare_ampersand && (rest.length >= LONGEST_ENTITY || source_ended(source))) {
-            monitor_note(gpx->intake->monitor, "warning: %s: passed over an & that is not written &amp;",
+            monitor_warn(gpx->intake->monitor, "%s: passed over an & that is not written &amp;",
                          source->name);
             gpx->had_bare_ampersand = true;
         }

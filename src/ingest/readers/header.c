@@ -58,11 +58,11 @@ static Status no_header(const Search *search, Text searched, Error *error) {
         error_set(error, TRAJDB_BAD_INPUT, "no header has both a '%s' and a '%s' column",
                   options->lat ? options->lat : "lat", options->lon ? options->lon : "lon");
     const Error cause = *error;
-    return FAIL(
-        error, TRAJDB_BAD_INPUT,
-        "%s: %s; line %" PRIu64 " is '%.*s'. Name them with --lat and --lon, --position or --geometry, "
-        "or, if there is no header, name all with --columns",
-        source->name, cause.message, search->widest_number, (int)text_valid_length(shown), shown.bytes);
+    return FAIL(error, TRAJDB_BAD_INPUT,
+                "%s: %s; line %" PRIu64 " is '%.*s'. Name them with ⟦lat⟧ and ⟦lon⟧, ⟦position⟧ or "
+                "⟦geometry⟧, or, if there is no header, name all with ⟦columns⟧",
+                source->name, cause.message, search->widest_number, (int)text_valid_length(shown),
+                shown.bytes);
 }
 
 static bool has_both_or_neither(Text text, char one, char other) {
@@ -139,7 +139,7 @@ static Status use_given_names(Search *search, Error *error) {
     TRY(csv_parse(record, text_of(search->options->columns), true, ',', error));
     if (!is_a_header(search))
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                    "--columns must name lat and lon, a position or a geometry, as in id,time,lat,lon");
+                    "⟦columns⟧ must name lat and lon, a position or a geometry, as in id,time,lat,lon");
     TRY(assign_columns(search, error));
     search->layout->separator = SEPARATORS[0];
 

@@ -28,7 +28,7 @@ static Status check_shape(const Table *table, Error *error) {
     if (count == expected)
         return TRAJDB_OK;
     return FAIL(error, TRAJDB_BAD_INPUT, "the row has %zu cell%s, but %s %zu%s", count, count == 1 ? "" : "s",
-                table->rows.intake->options->columns ? "--columns names"
+                table->rows.intake->options->columns ? "⟦columns⟧ names"
                 : table->rows.options->columns       ? "the format has"
                                                      : "the header has",
                 expected, count > expected ? "; a cell with the separator in it must be quoted" : "");

@@ -174,7 +174,7 @@ bool may_have_a_role(Text name, const trajdb_ingest_options *options) {
 Status columns_check_options(const trajdb_ingest_options *options, Error *error) {
     if ((options->lat || options->lon) + !!options->position + !!options->geometry > 1)
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                    "give --lat and --lon, or --position, or --geometry, but only one of them");
+                    "give ⟦lat⟧ and ⟦lon⟧, or ⟦position⟧, or ⟦geometry⟧, but only one of them");
     return TRAJDB_OK;
 }
 
@@ -187,7 +187,7 @@ static Status no_such_column(const Columns *columns, Role role, Text name, Error
     const Columns unassigned = {.names = columns->names};
     Status status = columns_list_unused(&unassigned, NULL, &list, error);
     if (status == TRAJDB_OK)
-        status = FAIL(error, TRAJDB_BAD_INPUT, "no column '%s' for --%s; the columns are %s",
+        status = FAIL(error, TRAJDB_BAD_INPUT, "no column '%s' for ⟦%s⟧; the columns are %s",
                       excerpt(name).string, RULES[role].name, list.items);
     ARRAY_FREE(list);
     return status;
@@ -210,7 +210,7 @@ static Status assign_named(Columns *columns, Header header, Role role, const cha
         if (column == NO_NUMBER && !columns->may_grow)
             return no_such_column(columns, role, name, error);
         if (columns->roles[role].count == MAX_ROLE_COLUMNS)
-            return FAIL(error, TRAJDB_BAD_ARGUMENT, "--%s takes at most %d columns", RULES[role].name,
+            return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦%s⟧ takes at most %d columns", RULES[role].name,
                         MAX_ROLE_COLUMNS);
         assign(columns, role, column);
     }
@@ -297,7 +297,7 @@ Status columns_assign(Columns *columns, const Text *cells, size_t count, const t
     }
     if (position == ROLE_LAT && columns->roles[ROLE_LAT].columns[0] == columns->roles[ROLE_LON].columns[0])
         return FAIL(error, TRAJDB_BAD_INPUT,
-                    "one column cannot be both latitude and longitude; give both --lat and --lon");
+                    "one column cannot be both latitude and longitude; give both ⟦lat⟧ and ⟦lon⟧");
     return TRAJDB_OK;
 }
 

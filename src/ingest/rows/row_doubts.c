@@ -166,7 +166,7 @@ static Status ask_about_ids(const Rows *rows, Error *error) {
     if (late)
         return REFUSE_FILE(
             rows, error,
-            "'%s' is empty in the first rows, but not in all; name the id with --id COLUMN or --id none",
+            "'%s' is empty in the first rows, but not in all; name the id with ⟦id=COLUMN⟧ or ⟦id=none⟧",
             name_of(rows, late).string);
     for (size_t i = 0; i < rows->watches.count && (numbers_rows || intake->file.names_points); i++) {
         const Watch *watch = &rows->watches.items[i];
@@ -177,18 +177,17 @@ static Status ask_about_ids(const Rows *rows, Error *error) {
         if (numbers_rows)
             return REFUSE_FILE(
                 rows, error,
-                "'%s' differs in every row, while '%s' looks like an id and repeats; choose with --id COLUMN",
+                "'%s' differs in every row, while '%s' looks like an id and repeats; choose with ⟦id=COLUMN⟧",
                 excerpt(column_name(rows, ROLE_ID, 0)).string, name.string);
-        return REFUSE_FILE(
-            rows, error,
-            "no id column was found, but '%s' looks like one and has %zu repeated values; name it with "
-            "--id COLUMN, or make the file one trajectory with --id none",
-            name.string, values);
+        return REFUSE_FILE(rows, error,
+                           "no id column was found, but '%s' looks like one and has %zu repeated values; "
+                           "name it with ⟦id=COLUMN⟧, or make the file one trajectory with ⟦id=none⟧",
+                           name.string, values);
     }
     if (numbers_rows && text_is(column_name(rows, ROLE_ID, 0), "uid"))
         return REFUSE_FILE(rows, error,
-                           "'%s' differs in every row; take it with --id COLUMN, or make the file one "
-                           "trajectory with --id none",
+                           "'%s' differs in every row; take it with ⟦id=COLUMN⟧, or make the file one "
+                           "trajectory with ⟦id=none⟧",
                            excerpt(column_name(rows, ROLE_ID, 0)).string);
     return TRAJDB_OK;
 }
@@ -204,18 +203,17 @@ static Status ask_about_hemispheres(const Rows *rows, Error *error) {
             (found[AXES - 1 - axis] || has_role(rows, ROLE_HEMISPHERE) ||
              (coordinate->count > 0 && watch->column == coordinate->columns[0] + 1)))
             return REFUSE_FILE(rows, error,
-                               "'%s' may hold the hemisphere; name such columns with --hemisphere, or give "
-                               "--hemisphere none",
+                               "'%s' may hold the hemisphere; name such columns with ⟦hemisphere⟧, or give "
+                               "⟦hemisphere=none⟧",
                                name_of(rows, watch).string);
     }
     const Watch *minutes = find_watch(rows, ARC_MINUTES);
     if (minutes && !rows->positions.axes[LATITUDE].had_fraction &&
         !rows->positions.axes[LONGITUDE].had_fraction)
-        return REFUSE_FILE(
-            rows, error,
-            "the coordinates are whole degrees, and '%s' may hold their minutes; convert them to decimal "
-            "degrees, or keep them with --lat and --lon",
-            name_of(rows, minutes).string);
+        return REFUSE_FILE(rows, error,
+                           "the coordinates are whole degrees, and '%s' may hold their minutes; convert them "
+                           "to decimal degrees, or keep them with ⟦lat⟧ and ⟦lon⟧",
+                           name_of(rows, minutes).string);
     return TRAJDB_OK;
 }
 
@@ -226,11 +224,10 @@ static Status ask_about_times(const Rows *rows, Error *error) {
     const Watch *clock = times->has_time_of_day ? NULL : find_watch(rows, HOUR | CLOCK);
     const Watch *half = times->has_time_of_day ? find_watch(rows, HALF_DAY) : NULL;
     if (clock || (half && half->changes_a_row))
-        return REFUSE_FILE(
-            rows, error,
-            "'%s' seems to be a part of the time; name all of the time's columns, in order, as in --time "
-            "date,hour, or name only those to use",
-            name_of(rows, clock ? clock : half).string);
+        return REFUSE_FILE(rows, error,
+                           "'%s' seems to be a part of the time; name all of the time's columns, in order, "
+                           "as in ⟦time=date,hour⟧, or name only those to use",
+                           name_of(rows, clock ? clock : half).string);
     if (find_watch(rows, SPLIT_SECOND) && !times->has_fraction)
         return intake_warn(rows->intake, "a column seems to hold fractions of a second, and was ignored",
                            error);

@@ -124,7 +124,7 @@ static Status read_sides(const Rows *rows, int sides[AXES], Error *error) {
         int own[AXES] = {0, 0};
         if (!is_missing(cell) && !hemispheres_parse(cell, own))
             return FAIL(error, TRAJDB_BAD_INPUT,
-                        "column '%s': '%s' is not N, S, E or W; --hemisphere none ignores it",
+                        "column '%s': '%s' is not N, S, E or W; ⟦hemisphere=none⟧ ignores it",
                         excerpt(column_name(rows, ROLE_HEMISPHERE, i)).string, excerpt(cell).string);
         for (size_t axis = 0; axis < AXES; axis++)
             sides[axis] = own[axis] != 0 ? own[axis] : sides[axis];
@@ -137,7 +137,7 @@ static Status put_on_its_side(Axis *axis, Text cell, int side, double *degrees, 
     const bool has_letter = strchr("nsew", ascii_lower(text_end(text_trim(cell))[-1]));
     if (side * *degrees < 0 && (side > 0 || has_letter))
         return FAIL(error, TRAJDB_BAD_INPUT,
-                    "'%s' contradicts the row's hemisphere; --hemisphere none ignores that",
+                    "'%s' contradicts the row's hemisphere; ⟦hemisphere=none⟧ ignores that",
                     excerpt(cell).string);
     if (side < 0 || (side == 0 && axis->is_reversed && !has_letter))
         *degrees = -fabs(*degrees);
@@ -215,12 +215,11 @@ Status row_positions_finish(const Rows *rows, Error *error) {
     for (size_t axis = 0; axis < AXES; axis++) {
         const Axis *found = &positions->axes[axis];
         if (found->is_reversed && found->had_positive && found->had_negative)
-            return REFUSE_FILE(
-                rows, error,
-                "the header of '%s' says %s, but its values have both signs; if they are signed as "
-                "usual, give --hemisphere none, and otherwise negate them",
-                excerpt(column_name(rows, AXIS_FACTS[axis].role, 0)).string,
-                axis == LATITUDE ? "south" : "west");
+            return REFUSE_FILE(rows, error,
+                               "the header of '%s' says %s, but its values have both signs; if they are "
+                               "signed as usual, give ⟦hemisphere=none⟧, and otherwise negate them",
+                               excerpt(column_name(rows, AXIS_FACTS[axis].role, 0)).string,
+                               axis == LATITUDE ? "south" : "west");
         const bool has_a_column = found->had_negative_side || rows->columns.roles[ROLE_HEMISPHERE].count > 1;
         if (has_a_column && found->lacked_a_side && !found->is_reversed)
             TRY(intake_warn(rows->intake,

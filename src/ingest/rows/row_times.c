@@ -18,7 +18,7 @@ Status row_times_read_heading(Rows *rows, Heading heading, Error *error) {
         const Text header = heading_of(rows, heading, ROLE_TIME, i);
         if (count == 1 && !times->rules.format && !time_scale_in_header(header, &times->rules.scale))
             return REFUSE_FILE(rows, error,
-                               "the times are in '%s', which is not clear; give --time-format unix, or a "
+                               "the times are in '%s', which is not clear; give ⟦time_format=unix⟧, or a "
                                "scale such as 'days since 1950-01-01'",
                                excerpt(header).string);
         const ZoneKind zone =
@@ -59,7 +59,7 @@ static Status join_date_and_time(Rows *rows, Text *value, Error *error) {
         const bool is_whole = has_date_and_clock(clock);
         if (is_whole ? dates_disagree(date, clock) : clock.length <= 2 && !rows->options->time)
             return FAIL(error, TRAJDB_BAD_INPUT,
-                        "'%s' is not a time of day on '%s'; choose the columns with --time",
+                        "'%s' is not a time of day on '%s'; choose the columns with ⟦time⟧",
                         excerpt(clock).string, excerpt(date).string);
         if (is_whole)
             return TRAJDB_OK;
@@ -132,11 +132,10 @@ static Status read_in_its_zone(Rows *rows, Text value, int64_t *time_us, Error *
     times->lacked_a_zone |= cell_zone != ZONE_OFFSET;
     if ((cell_zone == ZONE_UNSTATED ? times->header_zone : cell_zone) != ZONE_NAMED)
         return TRAJDB_OK;
-    error_set(
-        error, TRAJDB_BAD_INPUT,
-        "the time has no offset, and seems to be in the zone '%s'; give its offset as in --timezone +01:00, "
-        "or --timezone UTC if the times are in UTC already",
-        cell_zone == ZONE_NAMED ? excerpt(cell).string : times->header.string);
+    error_set(error, TRAJDB_BAD_INPUT,
+              "the time has no offset, and seems to be in the zone '%s'; give its offset as in "
+              "⟦timezone=+01:00⟧, or ⟦timezone=UTC⟧ if the times are in UTC already",
+              cell_zone == ZONE_NAMED ? excerpt(cell).string : times->header.string);
     return intake_stop(rows->intake, rows->line, error);
 }
 
@@ -221,10 +220,10 @@ Status row_times_check(const Rows *rows, Error *error) {
     const FileIntake *file = &rows->intake->file;
     if (rows->times.time_of_day_line > 0 && file->times.spellings != 0)
         return source_refuse(file->source, rows->times.time_of_day_line,
-                             "the time has no date, though later ones do; add it, or use --time none", error);
+                             "the time has no date, though later ones do; add it, or use ⟦time=none⟧", error);
     if (rows->times.time_of_day_line > 0 && rows->options->time)
         return source_refuse(file->source, rows->times.time_of_day_line,
-                             "the time has no date; name the date's column too, as in --time date,time",
+                             "the time has no date; name the date's column too, as in ⟦time=date,time⟧",
                              error);
     if (times_are_small(file->times.spellings))
         return intake_check_small_times(rows->intake, file->first_point, file->source->name, error);
@@ -243,19 +242,19 @@ Status row_times_give_notes(Rows *rows, Error *error) {
         {times_are_small(intake->file.times.spellings),
          "the times are small numbers, and were counted from 1970"},
         {rows->columns.time_is_ambiguous && rows->point_count > 0,
-         "several columns could be the time, so none was used; choose one with --time"},
+         "several columns could be the time, so none was used; choose one with ⟦time⟧"},
         {times->time_of_day_line > 0, "the times have no dates and were ignored"},
-        {times->came_from_measures, "the last coordinate was read as Unix time; --time none ignores it"},
+        {times->came_from_measures, "the last coordinate was read as Unix time; ⟦time=none⟧ ignores it"},
         {ignored_line_times,
-         "the lines have no times; --time names the column of their start, and --interval gives the step"},
+         "the lines have no times; ⟦time⟧ names the column of their start, and ⟦interval⟧ gives the step"},
         {times->were_line_starts && rows->options->interval_us == 0,
-         "only the first point of each line has a time; --interval gives the others theirs"},
+         "only the first point of each line has a time; ⟦interval⟧ gives the others theirs"},
     };
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i].applies)
             TRY(intake_note(intake, notes[i].note, error));
     if (times->header_zone == ZONE_LOCAL && times->lacked_a_zone)
         return intake_warn(
-            intake, "the local times were read as UTC; give their offset as in --timezone +01:00", error);
+            intake, "the local times were read as UTC; give their offset as in ⟦timezone=+01:00⟧", error);
     return TRAJDB_OK;
 }

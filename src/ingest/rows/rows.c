@@ -88,7 +88,7 @@ static Status read_id(Rows *rows, Role role, Text *id, Error *error) {
         return TRAJDB_OK;
     if (!has_role(rows, role))
         return option_names_columns(rows->options->id)
-                   ? FAIL(error, TRAJDB_BAD_INPUT, "it has no property '%s' for --id",
+                   ? FAIL(error, TRAJDB_BAD_INPUT, "it has no property '%s' for ⟦id⟧",
                           excerpt(text_of(rows->options->id)).string)
                    : TRAJDB_OK;
     const Text cell = cell_of(rows, role, 0);
@@ -210,8 +210,8 @@ Status rows_read_header(Rows *rows, Error *error) {
         rows->intake->file.swap_remedy = has_role(rows, ROLE_GEOMETRY) ? " A geometry has the longitude first"
                                          : has_role(rows, ROLE_POSITION)
                                              ? " A position has the latitude first"
-                                         : rows->options->columns ? " (--columns)"
-                                                                  : " (--lat, --lon)";
+                                         : rows->options->columns ? " (⟦columns⟧)"
+                                                                  : " (⟦lat⟧, ⟦lon⟧)";
     return read_heading(rows, (Heading){NULL, 0}, error);
 }
 
@@ -263,8 +263,8 @@ static Status require_one_mover(const Rows *rows, Error *error) {
     const TimeTrend trend = builder_time_trend(&rows->intake->builder, file->first_point);
     if (trend.falls && trend.rises)
         return FAIL(error, TRAJDB_BAD_INPUT,
-                    "%s: no id column was found, and the times both rise and fall; name it with --id COLUMN, "
-                    "or make the file one trajectory with --id none",
+                    "%s: no id column was found, and the times both rise and fall; name it with ⟦id=COLUMN⟧, "
+                    "or make the file one trajectory with ⟦id=none⟧",
                     file->source->name);
     return TRAJDB_OK;
 }
@@ -309,7 +309,7 @@ static Status give_notes(Rows *rows, Error *error) {
                 rows->had_lines ? "with no id, the points are one trajectory, named after the file"
                                 : "with no id column, the file is one trajectory, named after it",
                 error));
-    TRY(note_if(rows, rows->had_own_ids, "lines have their features' own ids; --id takes a property instead",
+    TRY(note_if(rows, rows->had_own_ids, "lines have their features' own ids; ⟦id⟧ takes a property instead",
                 error));
     TRY(note_if(rows, rows->had_unnamed_lines, "lines with no id are named after the file", error));
     TRY(note_if(rows, rows->had_spelled_gaps,

@@ -29,7 +29,7 @@ static const struct {
     {68, BYTES("GP1"), {"a GeoPackage", BY_OGR2OGR}},
     {68,
      BYTES("trjd"),
-     {"a trajdb database", "name it with --db, or pipe its 'trajdb export' to 'trajdb ingest -'"}},
+     {"a trajdb database", "open it as the database, or pipe its 'trajdb export' to 'trajdb ingest -'"}},
     {0, BYTES("SQLite format 3"), {"an SQLite database", "save a table with sqlite3 -csv -header"}},
     {0, BYTES("\0\0\x27\x0A"), {"a Shapefile", BY_OGR2OGR}},
     {0, BYTES("fgb\x03"), {"a FlatGeobuf file", BY_OGR2OGR}},

@@ -116,7 +116,7 @@ Status source_open(Source *source, const char *path, const char *encoding, Monit
                     binary->name, binary->remedy);
     if (encoding && text_take_prefix(&start, "\uFEFF") && !text_is(text_of(encoding), "utf-8") &&
         !text_is(text_of(encoding), "utf8"))
-        return source_refuse(source, 1, "the file is marked as UTF-8; leave out --encoding", error);
+        return source_refuse(source, 1, "the file is marked as UTF-8; leave out ⟦encoding⟧", error);
     if (encoding)
         TRY(add_decoder(source, &ENCODING_DECODER, error));
     TRY(source_fill(source, PIECE_BYTES, error));
@@ -172,17 +172,17 @@ Status source_require_text(const Source *source, Text text, uint64_t line, Error
         return TRAJDB_OK;
     const bool is_binary = memchr(text.bytes, '\0', text.length);
     if (source->encoding && !is_binary)
-        error_set(error, TRAJDB_BAD_INPUT, "the text is not valid %s; name another --encoding",
+        error_set(error, TRAJDB_BAD_INPUT, "the text is not valid %s; name another ⟦encoding⟧",
                   source->encoding);
     else if (is_binary)
         error_set(error, TRAJDB_BAD_INPUT, "this is not %s text; %s",
                   source->encoding ? source->encoding : "UTF-8",
                   looks_like_utf16(text)
-                      ? "for UTF-16 use --encoding utf-16"
+                      ? "for UTF-16 use ⟦encoding=utf-16⟧"
                       : "it has a NUL byte, so convert it to CSV, GPX or GeoJSON, or get it again");
     else
         error_set(error, TRAJDB_BAD_INPUT,
-                  "byte 0x%02X is not UTF-8; name the file's encoding, as in --encoding windows-1252",
+                  "byte 0x%02X is not UTF-8; name the file's encoding, as in ⟦encoding=windows-1252⟧",
                   (unsigned char)text.bytes[valid]);
     error_prefix(error, "%s:%" PRIu64 ": ", source->name,
                  line + count_line_endings((Text){text.bytes, valid}));

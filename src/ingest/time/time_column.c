@@ -102,7 +102,7 @@ Status time_column_read(TimeColumn *column, const TimeRules *rules, Text text, u
         return read_number(column, rules, text, count, time_us, error);
     const bool has_format = rules->format && !(rules->prefers_iso && time_parse_iso(text, time_us));
     if (has_format && !rules->is_pattern)
-        return FAIL(error, TRAJDB_BAD_INPUT, "time '%s' does not fit --time-format '%s', which reads numbers",
+        return FAIL(error, TRAJDB_BAD_INPUT, "time '%s' does not fit ⟦time_format⟧ '%s', which reads numbers",
                     excerpt(text).string, rules->format);
     SpelledTime time;
     TRY(time_parse(text, has_format ? rules->format : NULL, &time, error));
@@ -131,7 +131,7 @@ Status time_column_step(TimeColumn *column, int64_t start_us, uint32_t steps, in
                         int64_t *time_us, Error *error) {
     const bool is_pending = start_us >= PENDING;
     if (steps >> STEP_BITS != 0 || !add_steps(is_pending ? 0 : start_us, steps, interval_us, time_us))
-        return FAIL(error, TRAJDB_BAD_INPUT, "--interval takes the line past the year 9999");
+        return FAIL(error, TRAJDB_BAD_INPUT, "⟦interval⟧ takes the line past the year 9999");
     if (!is_pending)
         return TRAJDB_OK;
     I64s *starts = &column->line_starts;
@@ -148,18 +148,17 @@ static Status check_dates(const TimeColumn *column, Error *error) {
     if (column->day_first_line > 0 && column->month_first_line > 0)
         return FAIL(error, TRAJDB_BAD_INPUT,
                     ":%" PRIu64 ": the date has its day first, but on line %" PRIu64
-                    " the month is first; make them agree, or give the right pattern with --time-format",
+                    " the month is first; make them agree, or give the right pattern with ⟦time_format⟧",
                     column->day_first_line, column->month_first_line);
     if (column->date_like_lead > 0)
-        return FAIL(
-            error, TRAJDB_BAD_INPUT,
-            ": the times could be Unix times or dates without dashes; say which with --time-format unix, "
-            "or a pattern such as '%%Y%%m%%d' or '%%Y%%m%%d%%H%%M%%S'");
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    ": the times could be Unix times or dates without dashes; say which with "
+                    "⟦time_format=unix⟧, or a pattern such as '%%Y%%m%%d' or '%%Y%%m%%d%%H%%M%%S'");
     if (column->undecided_dates.count > 0 && column->day_first_line == 0 && column->month_first_line == 0)
         return FAIL(error, TRAJDB_BAD_INPUT,
                     ":%" PRIu64
                     ": '%s' could have the day or the month first, and no row decides it; give its pattern "
-                    "with --time-format, as in '%%d/%%m/%%Y %%H:%%M:%%S' or '%%m/%%d/%%Y %%H:%%M'",
+                    "with ⟦time_format⟧, as in '%%d/%%m/%%Y %%H:%%M:%%S' or '%%m/%%d/%%Y %%H:%%M'",
                     column->either_line, column->either_text.string);
     return TRAJDB_OK;
 }
@@ -188,7 +187,7 @@ Status time_column_resolve(TimeColumn *column, int64_t *times_us, size_t count, 
         const int64_t steps = is_step ? *time_us & ((1 << STEP_BITS) - 1) : 0;
         if (!add_steps(resolved(column, start), steps, column->interval_us, time_us))
             return FAIL(error, TRAJDB_BAD_INPUT,
-                        ": a time is outside the years 0 to 9999; check --time-format and any --interval");
+                        ": a time is outside the years 0 to 9999; check ⟦time_format⟧ and any ⟦interval⟧");
     }
     return TRAJDB_OK;
 }

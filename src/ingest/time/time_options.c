@@ -112,22 +112,22 @@ static Status check_pattern(const char *pattern, Error *error) {
     }
     if (strchr(letters, 'Z'))
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                    "--time-format: %%Z would ignore the zone; use %%z for offsets, or write UTC as it is");
+                    "⟦time_format⟧: %%Z would ignore the zone; use %%z for offsets, or write UTC as it is");
     if (!strpbrk(letters, "Il") != !strpbrk(letters, "pP"))
         return FAIL(
             error, TRAJDB_BAD_ARGUMENT,
-            "--time-format: %%I and %%p go together, or AM and PM would be lost; for 24 hours use %%H");
+            "⟦time_format⟧: %%I and %%p go together, or AM and PM would be lost; for 24 hours use %%H");
     if (strchr(letters, 'V') || (strpbrk(letters, "UW") && !strpbrk(letters, "aAuw")))
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                    "--time-format: the week would be lost; it needs %%U or %%W, and a weekday");
+                    "⟦time_format⟧: the week would be lost; it needs %%U or %%W, and a weekday");
     // A pattern with no year fails at its first time, with an example.
     if ((fields & YEAR) && (fields & (fields + 1)) != 0)
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "--time-format '%s' has no %s, though it has smaller parts",
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦time_format⟧ '%s' has no %s, though it has smaller parts",
                     pattern, name_of_first(~fields));
     // A date column and a column of whole times repeat the date, which does no harm.
     if (repeated != 0 && !(repeated & YEAR))
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                    "--time-format '%s' has the %s twice; %%m is the month and %%M the minute", pattern,
+                    "⟦time_format⟧ '%s' has the %s twice; %%m is the month and %%M the minute", pattern,
                     name_of_first(repeated));
     return TRAJDB_OK;
 }
@@ -165,15 +165,14 @@ Status time_rules_from_options(const trajdb_ingest_options *options, TimeRules *
     const char *format = options->time_format;
     *rules = (TimeRules){.format = format, .is_pattern = format && strchr(format, '%')};
     if (options->timezone && !time_parse_offset(text_trim(text_of(options->timezone)), &rules->offset_us))
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "--timezone takes UTC or an offset such as +02:00, not '%s'",
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦timezone⟧ takes UTC or an offset such as +02:00, not '%s'",
                     excerpt(text_of(options->timezone)).string);
     if (rules->is_pattern)
         return check_pattern(format, error);
     if (format && strcmp(format, "unix") != 0 && !read_scale_name(text_of(format), &rules->scale))
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                    "--time-format takes a strptime pattern such as '%%d/%%m/%%Y', or unix, unix-s, unix-ms, "
-                    "unix-us, "
-                    "unix-ns, excel, or a scale such as 'days since 1950-01-01'; not '%s'",
+                    "⟦time_format⟧ takes a strptime pattern such as '%%d/%%m/%%Y', or unix, unix-s, unix-ms, "
+                    "unix-us, unix-ns, excel, or a scale such as 'days since 1950-01-01'; not '%s'",
                     excerpt(text_of(format)).string);
     return TRAJDB_OK;
 }

@@ -357,14 +357,14 @@ Status time_parse(Text text, const char *pattern, SpelledTime *time, Error *erro
     *time = (SpelledTime){.spelling = TIME_CLEAR, .has_zone = pattern && pattern_has_zone(pattern)};
     if (pattern && !read_formatted(text, pattern, &time->us))
         return FAIL(error, TRAJDB_BAD_INPUT,
-                    "time '%s' does not fit --time-format '%s' as a valid date with a year (%%Y has four "
+                    "time '%s' does not fit ⟦time_format⟧ '%s' as a valid date with a year (%%Y has four "
                     "digits, %%y two)",
                     excerpt(text).string, pattern);
     if (!pattern && !read_unix(text, time) && !read_iso(text, time) && !read_written(text, time))
         return FAIL(
             error, TRAJDB_BAD_INPUT,
-            "'%s' is not a valid time with a four-digit year, in UTC or with an offset; give its "
-            "pattern with --time-format, as in '%%d/%%m/%%y %%H:%%M:%%S', or ignore it with --time none",
+            "'%s' is not a valid time with a four-digit year, in UTC or with an offset; give its pattern "
+            "with ⟦time_format⟧, as in '%%d/%%m/%%y %%H:%%M:%%S', or ignore it with ⟦time=none⟧",
             excerpt(text).string);
     return time_in_range(time->us) && time_in_range(time->day_first_us) ? TRAJDB_OK
                                                                         : time_out_of_range(text, error);

@@ -5,7 +5,7 @@
 #include "base/array.h"
 
 #define FAR_SECONDS 1e10 // about 317 years
-#define NAME_THE_UNIT "--time-format unix-s, unix-ms, unix-us or unix-ns"
+#define NAME_THE_UNIT "⟦time_format=unix-s⟧, unix-ms, unix-us or unix-ns"
 
 static TimeSpan span_under(const UnixReading *reading, const bool *has_unit, const TimeSpan *spans) {
     TimeSpan all = {INT64_MAX, INT64_MIN};
@@ -30,7 +30,7 @@ static Status refuse_other_scales(double least, double most, Error *error) {
     } SCALES[] = {
         {1800, 2100, "years with a fraction", "convert them to dates"},
         {10000, 75000, "a spreadsheet's days",
-         "use --time-format excel, or name their epoch as in 'days since 1950-01-01'"},
+         "use ⟦time_format=excel⟧, or name their epoch as in 'days since 1950-01-01'"},
         {7.0e5, 7.7e5, "MATLAB's days", "convert them to dates"},
         {2.4e6, 2.5e6, "Julian days", "convert them to dates"},
     };
@@ -38,7 +38,7 @@ static Status refuse_other_scales(double least, double most, Error *error) {
         if (least >= SCALES[i].least && most < SCALES[i].most)
             return FAIL(
                 error, TRAJDB_BAD_INPUT,
-                "times such as %.15g may be %s; if so, %s, and if they are seconds, use --time-format unix",
+                "times such as %.15g may be %s; if so, %s, and if they are seconds, use ⟦time_format=unix⟧",
                 least, SCALES[i].name, SCALES[i].remedy);
     return TRAJDB_OK;
 }
@@ -53,10 +53,9 @@ static Status refuse_if_unlikely(UnixReading *reading, TimeSpan span, Error *err
                     "the times would be over 300 years from 1970, so they may be in a smaller unit; name it "
                     "with " NAME_THE_UNIT);
     if (reading->unit == UNIX_NANOSECONDS && farthest_s < 7e8)
-        return FAIL(
-            error, TRAJDB_BAD_INPUT,
-            "the times may be the ticks of .NET or Windows; if so, convert them to dates, and if they are "
-            "nanoseconds, use --time-format unix-ns");
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    "the times may be the ticks of .NET or Windows; if so, convert them to dates, and if "
+                    "they are nanoseconds, use ⟦time_format=unix-ns⟧");
     return reading->unit == UNIX_SECONDS ? refuse_other_scales(least_s, most_s, error) : TRAJDB_OK;
 }
 

@@ -48,9 +48,8 @@ void warn_of_shaky_max_dist(const TrackSet *set, double max_dist_m, const Monito
     for (size_t i = 0; i < set->tracks.count && 100 * moving < set->tracks.count; i++)
         moving += set->tracks.items[i].radius_m >= MIN_RADIUS_M;
     if (moving > 0 && 100 * moving < set->tracks.count)
-        monitor_note(
-            monitor,
-            "warning: the default --max-dist of %.10g m rests on %zu of the %zu trajectories, since the "
-            "others hardly move; give a --max-dist that suits the data",
-            max_dist_m, moving, set->tracks.count);
+        monitor_warn(monitor,
+                     "the default ⟦max_dist⟧ of %.10g m rests on %zu of the %zu trajectories, since the "
+                     "others hardly move; give a ⟦max_dist⟧ that suits the data",
+                     max_dist_m, moving, set->tracks.count);
 }

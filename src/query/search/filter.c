@@ -143,7 +143,7 @@ Status filter_check(const trajdb_filter *filter, Error *error) {
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a box's west and east must be longitudes, not %g and %g",
                     filter->west, filter->east);
     if (filter->has_since && filter->has_until && filter->since_us > filter->until_us)
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "--since is later than --until");
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦since⟧ is later than ⟦until⟧");
     return apply_keywords(filter, NULL, NULL, error);
 }
 

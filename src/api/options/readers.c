@@ -1,0 +1,152 @@
+#include "api/options/readers.h"
+
+#include "api/values.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "query/measures/measure.h"
+
+static Status refuse(Given given, const char *expected, Error *error) {
+    return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦%s⟧ takes %s, not '%s'", given.name, expected,
+                excerpt(text_of(given.value)).string);
+}
+
+// Puts the option's name in front of a parser's error.
+static Status with_name(Given given, Status status, Error *error) {
+    if (status != TRAJDB_OK)
+        error_prefix(error, "⟦%s⟧: ", given.name);
+    return status;
+}
+
+static bool scan_number(Text text, double *number) {
+    text = text_trim(text);
+    return number_scan(text.bytes, text_end(text), number) == text_end(text);
+}
+
+// A number that is too large to hold reads as the largest, which is as good for a count.
+static bool scan_whole(const char *text, uint64_t *number) {
+    *number = strtoull(text, NULL, 10);
+    return are_digits(text_of(text));
+}
+
+Status read_flag(Given given, void *field, Error *error) {
+    *(bool *)field = text_is_among(text_of(given.value), "true 1");
+    return *(bool *)field || text_is_among(text_of(given.value), "false 0")
+               ? TRAJDB_OK
+               : refuse(given, "true or false", error);
+}
+
+Status read_text(Given given, void *field, Error *error) {
+    (void)error;
+    *(const char **)field = given.value;
+    return TRAJDB_OK;
+}
+
+Status read_whole(Given given, void *field, Error *error) {
+    return scan_whole(given.value, field) ? TRAJDB_OK : refuse(given, "a whole number", error);
+}
+
+Status read_count(Given given, void *field, Error *error) {
+    return scan_whole(given.value, field) && *(uint64_t *)field > 0
+               ? TRAJDB_OK
+               : refuse(given, "a whole number from 1 up", error);
+}
+
+Status read_small_count(Given given, void *field, Error *error) {
+    uint64_t count = 0;
+    TRY(read_count(given, &count, error));
+    *(uint32_t *)field = (uint32_t)MIN(count, UINT32_MAX);
+    return TRAJDB_OK;
+}
+
+Status read_fraction(Given given, void *field, Error *error) {
+    double *number = field;
+    return scan_number(text_of(given.value), number) && *number >= 0 && *number <= 1
+               ? TRAJDB_OK
+               : refuse(given, "a number from 0 to 1", error);
+}
+
+Status read_length(Given given, void *field, Error *error) {
+    return with_name(given, trajdb_parse_length(given.value, field, error), error);
+}
+
+Status read_duration(Given given, void *field, Error *error) {
+    return with_name(given, trajdb_parse_duration(given.value, field, error), error);
+}
+
+Status read_size(Given given, void *field, Error *error) {
+    return with_name(given, trajdb_parse_size(given.value, field, error), error);
+}
+
+Status read_measure(Given given, void *field, Error *error) {
+    const Measure *measure = NULL;
+    TRY(measure_named(given.value, &measure, error));
+    return read_text(given, field, error);
+}
+
+Status read_threshold(Given given, void *field, Error *error) {
+    Settings *settings = field;
+    return parse_threshold(given.value, settings->query.measure, &settings->query.threshold, error);
+}
+
+Status read_box(Given given, void *field, Error *error) {
+    trajdb_filter *filter = &((Settings *)field)->filter;
+    double *const edges[] = {&filter->west, &filter->south, &filter->east, &filter->north};
+    Text rest = text_of(given.value);
+    Text edge = {0};
+    bool is_read = true;
+    for (size_t i = 0; is_read && i < COUNT_OF(edges); i++)
+        is_read = text_take_field(&rest, ',', &edge) && scan_number(edge, edges[i]);
+    if (!is_read || text_take_field(&rest, ',', &edge))
+        return refuse(given, "four numbers: west,south,east,north", error);
+    filter->has_box = true;
+    return TRAJDB_OK;
+}
+
+Status read_since(Given given, void *field, Error *error) {
+    Settings *settings = field;
+    settings->filter.has_since = true;
+    return with_name(given, trajdb_parse_time(given.value, &settings->filter.since_us, error), error);
+}
+
+Status read_until(Given given, void *field, Error *error) {
+    Settings *settings = field;
+    settings->filter.has_until = true;
+    return with_name(given, trajdb_parse_time(given.value, &settings->filter.until_us, error), error);
+}
+
+Status read_keyword(Given given, void *field, Error *error) {
+    Settings *settings = field;
+    return ARRAY_PUSH(settings->keywords, given.value, error);
+}
+
+Status read_shard(Given given, void *field, Error *error) {
+    Settings *settings = field;
+    return with_name(
+        given, trajdb_parse_shard(given.value, &settings->query.shard, &settings->query.shard_count, error),
+        error);
+}
+
+Status read_device(Given given, void *field, Error *error) {
+    Settings *settings = field;
+    return with_name(
+        given, trajdb_parse_device(given.value, &settings->query.device, &settings->query.gpu_index, error),
+        error);
+}
+
+static Status read_if_stored(Given given, Settings *settings, trajdb_if_stored choice, Error *error) {
+    bool is_chosen = false;
+    TRY(read_flag(given, &is_chosen, error));
+    trajdb_if_stored *if_stored = &settings->ingest.if_stored;
+    if (is_chosen && *if_stored != TRAJDB_IF_STORED_FAIL && *if_stored != choice)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "give ⟦replace⟧ or ⟦append⟧, not both");
+    *if_stored = is_chosen ? choice : *if_stored;
+    return TRAJDB_OK;
+}
+
+Status read_replace(Given given, void *field, Error *error) {
+    return read_if_stored(given, field, TRAJDB_IF_STORED_REPLACE, error);
+}
+
+Status read_append(Given given, void *field, Error *error) {
+    return read_if_stored(given, field, TRAJDB_IF_STORED_APPEND, error);
+}

@@ -1,0 +1,125 @@
+#include "api/options/table.h"
+
+#include <string.h>
+
+enum {
+    SEARCHES = TRAJDB_CALL_TOPK | TRAJDB_CALL_JOIN,
+    QUERIES = SEARCHES | TRAJDB_CALL_MATRIX,
+    SCORING = QUERIES | TRAJDB_CALL_COMPARE,
+    SELECTIONS = TRAJDB_CALL_LIST | TRAJDB_CALL_EXPORT,
+    FILTERING = QUERIES | SELECTIONS,
+    READING = TRAJDB_CALL_INGEST | TRAJDB_CALL_QUERY_FILE,
+};
+
+#define FIELD(name) offsetof(Settings, name)
+#define ALL_FIELDS 0
+
+// clang-format off
+#define ROW(name, calls, kind, value_name, reader, field_offset, help) \
+    {{(name), (calls), TRAJDB_VALUE_##kind, (value_name), (help)}, (reader), (field_offset)}
+
+const OptionRow OPTION_ROWS[] = {
+    ROW("measure", SCORING, TEXT, "NAME", read_measure, FIELD(query.measure),
+        "how to score: one of the measures below (default: the first)"),
+    ROW("k", SEARCHES, WHOLE, "N", read_count, FIELD(query.k),
+        "only the best N (for topk with no threshold, 10)"),
+    ROW("threshold", SEARCHES, QUANTITY, "SCORE", read_threshold, ALL_FIELDS,
+        "only scores at least this good: 1.5 for sts, 500m for frechet..."),
+    ROW("alpha", SCORING, NUMBER, "0..1", read_fraction, FIELD(query.alpha),
+        "the weight of place against words (default: see info)"),
+    ROW("max_dist", SCORING, QUANTITY, "LENGTH", read_length, FIELD(query.max_dist_m),
+        "where nearness ends: 500m, 2km, 3mi, 1nmi (default: see info)"),
+    ROW("no_idf", SCORING, FLAG, NULL, read_flag, FIELD(query.no_idf),
+        "count common words as much as rare ones"),
+    ROW("eps", SCORING, QUANTITY, "LENGTH", read_length, FIELD(query.eps_m),
+        "points this near match (default: 100m)"),
+
+    ROW("bbox", FILTERING, BOX, "W,S,E,N", read_box, ALL_FIELDS,
+        "only trajectories with a point in this box"),
+    ROW("since", FILTERING, TIME, "TIME", read_since, ALL_FIELDS,
+        "only those that end at or after this: 2021-03-04T12:30Z"),
+    ROW("until", FILTERING, TIME, "TIME", read_until, ALL_FIELDS,
+        "only those that start at or before this; a date is its 00:00"),
+    ROW("keyword", FILTERING, WORD, "WORD", read_keyword, ALL_FIELDS,
+        "only those with this word; repeat it to ask for several"),
+    ROW("skip_damaged", SELECTIONS, FLAG, NULL, read_flag, FIELD(selection.skip_damaged),
+        "in a damaged database, leave out what cannot be read"),
+
+    ROW("shard", SEARCHES, SHARD, "I/N", read_shard, ALL_FIELDS,
+        "only part I, from 0, of N equal parts of the job"),
+    ROW("gpu_memory", QUERIES, SIZE, "SIZE", read_size, FIELD(query.gpu_memory),
+        "the most GPU memory to use: 256MiB, 4GB (default: what is free)"),
+    ROW("no_prune", QUERIES, FLAG, NULL, read_flag, FIELD(query.no_prune),
+        "score every pair, as a cross-check; the results are the same"),
+    ROW("kernel", QUERIES, TEXT, "NAME", read_text, FIELD(query.kernel),
+        "fused (default); for sts topk on a GPU also pairwise, staged or sparse"),
+
+    ROW("replace", TRAJDB_CALL_INGEST, FLAG, NULL, read_replace, ALL_FIELDS,
+        "replace the trajectories whose ids are stored"),
+    ROW("append", TRAJDB_CALL_INGEST, FLAG, NULL, read_append, ALL_FIELDS,
+        "give stored trajectories the points that they lack"),
+    ROW("id", READING, NAMES, "COLUMN[,...]", read_text, FIELD(ingest.id),
+        "the trajectory's id; 'none' makes each file one trajectory"),
+    ROW("lat", READING, TEXT, "COLUMN", read_text, FIELD(ingest.lat),
+        "latitude, in WGS 84 degrees"),
+    ROW("lon", READING, TEXT, "COLUMN", read_text, FIELD(ingest.lon),
+        "longitude, in WGS 84 degrees"),
+    ROW("position", READING, TEXT, "COLUMN", read_text, FIELD(ingest.position),
+        "latitude and longitude in one cell"),
+    ROW("geometry", READING, TEXT, "COLUMN", read_text, FIELD(ingest.geometry),
+        "a point or a line, as WKT, WKB or [[lon,lat],...]"),
+    ROW("hemisphere", READING, NAMES, "COLUMN[,...]", read_text, FIELD(ingest.hemisphere),
+        "N or S, and E or W, for coordinates with no sign"),
+    ROW("time", READING, NAMES, "COLUMN[,...]", read_text, FIELD(ingest.time),
+        "the time; 'none' keeps the file's order"),
+    ROW("interval", READING, DURATION, "DURATION", read_duration, FIELD(ingest.interval_us),
+        "between the points of a line, whose start is the time"),
+    ROW("order", READING, TEXT, "COLUMN", read_text, FIELD(ingest.order),
+        "sequence numbers, which order points that times do not"),
+    ROW("keywords", READING, NAMES, "COLUMN[,...]", read_text, FIELD(ingest.keywords),
+        "keywords, each with an optional weight (cafe:0.8)"),
+    ROW("text", READING, NAMES, "COLUMN[,...]", read_text, FIELD(ingest.text),
+        "free text, which is split into words"),
+    ROW("columns", READING, NAMES, "NAME,...", read_text, FIELD(ingest.columns),
+        "the columns of a file with no header; '-' skips one"),
+    ROW("time_format", READING, TEXT, "PATTERN", read_text, FIELD(ingest.time_format),
+        "a strptime pattern; unix, unix-ms, unix-us, unix-ns; or excel"),
+    ROW("timezone", READING, TEXT, "OFFSET", read_text, FIELD(ingest.timezone),
+        "of times that have none: +02:00 (default: UTC)"),
+    ROW("encoding", READING, TEXT, "NAME", read_text, FIELD(ingest.encoding),
+        "of the text, if not UTF-8: windows-1252, utf-16..."),
+    ROW("split_gap", READING, DURATION, "DURATION", read_duration, FIELD(ingest.split_gap_us),
+        "cut into trips at longer pauses: 90s, 30min, 2h"),
+    ROW("split_every", READING, TEXT, "PERIOD", read_text, FIELD(ingest.split_every),
+        "cut into trips by the day, week, month or year"),
+    ROW("min_points", READING, WHOLE, "N", read_count, FIELD(ingest.min_points),
+        "drop trajectories and trips with fewer points"),
+    ROW("skip_bad", READING, FLAG, NULL, read_flag, FIELD(ingest.skip_bad),
+        "skip bad rows, and keep the start of a file that breaks off"),
+    ROW("skip_zero", READING, FLAG, NULL, read_flag, FIELD(ingest.skip_zero),
+        "drop points at exactly 0,0"),
+
+    ROW("size", TRAJDB_CALL_SELFTEST, WHOLE, "N", read_count, FIELD(selftest.problem_size),
+        "rows, integers, points or trajectories, by the test"),
+    ROW("seed", TRAJDB_CALL_SELFTEST, WHOLE, "N", read_whole, FIELD(selftest.seed),
+        "for the random problems (default 1)"),
+
+    ROW("device", QUERIES | TRAJDB_CALL_SELFTEST, TEXT, "DEVICE", read_device, ALL_FIELDS,
+        "for queries and selftest: auto (default), cpu, gpu or gpu:N"),
+    ROW("threads", SCORING | READING | TRAJDB_CALL_SELFTEST, WHOLE, "N", read_small_count, FIELD(query.threads),
+        "the most CPU threads to use (default: all)"),
+};
+// clang-format on
+
+const size_t OPTION_ROW_COUNT = COUNT_OF(OPTION_ROWS);
+
+const trajdb_option *trajdb_option_at(size_t index) {
+    return index < COUNT_OF(OPTION_ROWS) ? &OPTION_ROWS[index].option : NULL;
+}
+
+const trajdb_option *trajdb_option_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(OPTION_ROWS); i++)
+        if (strcmp(name, OPTION_ROWS[i].option.name) == 0)
+            return &OPTION_ROWS[i].option;
+    return NULL;
+}

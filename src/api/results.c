@@ -1,0 +1,196 @@
+// The columns of each result, each beside the function that gives its cells in the same order.
+#include "api/sized.h"
+#include "base/array.h"
+#include "base/assertion.h"
+
+enum { SCORE_DECIMALS = 6 };
+
+typedef struct Column {
+    trajdb_heading heading;
+    bool (*is_shown)(const trajdb_query_options *options); // NULL if it always is
+} Column;
+
+// Hands over the cells of the columns that are shown. `cells` has one for each of `columns`.
+static int give_row(const trajdb_rows *rows, const Column *columns, const trajdb_cell *cells, size_t count) {
+    trajdb_cell shown[TRAJDB_MOST_COLUMNS];
+    for (size_t i = 0; i < rows->column_count; i++) {
+        const size_t index = (size_t)((const Column *)rows->columns[i] - columns);
+        ASSERT(index < count);
+        shown[i] = cells[index];
+    }
+    return rows->callback(rows->context, shown);
+}
+
+#define GIVE_ROW(rows, columns, ...)                                                                         \
+    give_row(rows, columns, (trajdb_cell[COUNT_OF(columns)]){__VA_ARGS__}, COUNT_OF(columns))
+// clang-format off
+#define INTEGER(value) {.integer = (int64_t)(value)}
+#define REAL(value) {.real = (value)}
+// clang-format on
+
+static bool is_a_similarity(const trajdb_query_options *options) {
+    const trajdb_measure *measure = trajdb_measure_named(options->measure);
+    return measure && measure->scale == TRAJDB_SCALE_SIMILARITY;
+}
+
+static const Column MATCHES[] = {
+    {{"query", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"rank", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"id", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"score", TRAJDB_CELL_REAL, SCORE_DECIMALS}, NULL},
+};
+
+int trajdb_rows_of_matches(void *rows, const trajdb_matches *matches) {
+    int stop = 0;
+    for (size_t i = 0; i < matches->count && !stop; i++)
+        stop = GIVE_ROW(rows, MATCHES, {matches->query}, INTEGER(i + 1), {matches->ids[i]},
+                        REAL(matches->scores[i]));
+    return stop;
+}
+
+static const Column PAIRS[] = {
+    {{"a", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"b", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"score", TRAJDB_CELL_REAL, SCORE_DECIMALS}, NULL},
+};
+
+int trajdb_rows_of_pairs(void *rows, const trajdb_matches *matches) {
+    int stop = 0;
+    for (size_t i = 0; i < matches->count && !stop; i++)
+        stop = GIVE_ROW(rows, PAIRS, {matches->query}, {matches->ids[i]}, REAL(matches->scores[i]));
+    return stop;
+}
+
+static const Column LINKS[] = {
+    {{"kind", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"a_index", TRAJDB_CELL_INDEX, 0}, NULL},
+    {{"a_lat", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"a_lon", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"b_index", TRAJDB_CELL_INDEX, 0}, NULL},
+    {{"b_lat", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"b_lon", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"distance_m", TRAJDB_CELL_REAL, SCORE_DECIMALS}, NULL},
+    {{"similarity", TRAJDB_CELL_REAL, SCORE_DECIMALS}, is_a_similarity},
+    {{"shared_words", TRAJDB_CELL_TEXT, 0}, is_a_similarity},
+};
+
+int trajdb_rows_of_links(void *rows, const trajdb_comparison *comparison) {
+    const trajdb_comparison *links = comparison;
+    int stop = 0;
+    for (size_t i = 0; i < links->link_count && !stop; i++)
+        stop = GIVE_ROW(rows, LINKS, {links->kind[i]}, INTEGER(links->a_index[i]), REAL(links->a_lat[i]),
+                        REAL(links->a_lon[i]), INTEGER(links->b_index[i]), REAL(links->b_lat[i]),
+                        REAL(links->b_lon[i]), REAL(links->distance_m[i]), REAL(links->similarity[i]),
+                        {links->shared_words[i]});
+    return stop;
+}
+
+static const Column POINTS[] = {
+    {{"trajectory_id", TRAJDB_CELL_TEXT, 0}, NULL}, {{"time", TRAJDB_CELL_TIME, 0}, NULL},
+    {{"lat", TRAJDB_CELL_REAL, 0}, NULL},           {{"lon", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"keywords", TRAJDB_CELL_TEXT, 0}, NULL},      {{"text", TRAJDB_CELL_TEXT, 0}, NULL},
+};
+
+int trajdb_rows_of_points(void *rows, const trajdb_trajectory *trajectory) {
+    int stop = 0;
+    for (size_t i = 0; i < trajectory->point_count && !stop; i++)
+        stop = GIVE_ROW(rows, POINTS, {trajectory->id}, INTEGER(trajectory->time_us[i]),
+                        REAL(trajectory->lat[i]), REAL(trajectory->lon[i]), {trajectory->keywords[i]},
+                        {trajectory->text[i]});
+    return stop;
+}
+
+static const Column PROFILES[] = {
+    {{"id", TRAJDB_CELL_TEXT, 0}, NULL},          {{"points", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"keywords", TRAJDB_CELL_INTEGER, 0}, NULL}, {{"first_time", TRAJDB_CELL_TIME, 0}, NULL},
+    {{"last_time", TRAJDB_CELL_TIME, 0}, NULL},   {{"min_lat", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"max_lat", TRAJDB_CELL_REAL, 0}, NULL},     {{"min_lon", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"max_lon", TRAJDB_CELL_REAL, 0}, NULL},     {{"radius_m", TRAJDB_CELL_REAL, 1}, NULL},
+};
+
+int trajdb_rows_of_profiles(void *rows, const trajdb_profile *profile) {
+    return GIVE_ROW(rows, PROFILES, {profile->id}, INTEGER(profile->points), INTEGER(profile->keywords),
+                    INTEGER(profile->first_time_us), INTEGER(profile->last_time_us), REAL(profile->min_lat),
+                    REAL(profile->max_lat), REAL(profile->min_lon), REAL(profile->max_lon),
+                    REAL(profile->radius_m));
+}
+
+static const Column PROBLEMS[] = {
+    {{"id", TRAJDB_CELL_OPTIONAL_TEXT, 0}, NULL},
+    {{"lost", TRAJDB_CELL_BOOLEAN, 0}, NULL},
+    {{"problem", TRAJDB_CELL_TEXT, 0}, NULL},
+};
+
+int trajdb_rows_of_problems(void *rows, const trajdb_problem *problem) {
+    return GIVE_ROW(rows, PROBLEMS, {problem->id ? problem->id : ""}, INTEGER(problem->is_lost),
+                    {problem->description});
+}
+
+static const Column SUMMARY[] = {
+    {{"trajectories", TRAJDB_CELL_INTEGER, 0}, NULL}, {{"points", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"words", TRAJDB_CELL_INTEGER, 0}, NULL},        {{"first_time", TRAJDB_CELL_TIME, 0}, NULL},
+    {{"last_time", TRAJDB_CELL_TIME, 0}, NULL},       {{"alpha", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"max_dist_m", TRAJDB_CELL_REAL, 0}, NULL},      {{"format_version", TRAJDB_CELL_INTEGER, 0}, NULL},
+};
+
+int trajdb_rows_of_summary(void *rows, const trajdb_summary *summary) {
+    trajdb_summary all = {0};
+    sized_copy(&all, sizeof all, summary);
+    return GIVE_ROW(rows, SUMMARY, INTEGER(all.trajectories), INTEGER(all.points), INTEGER(all.words),
+                    INTEGER(all.first_time_us), INTEGER(all.last_time_us), REAL(all.alpha),
+                    REAL(all.max_dist_m), INTEGER(all.format_version));
+}
+
+static const Column STATS[] = {
+    {{"device", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"device_name", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"kernel", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"threads", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"load_ms", TRAJDB_CELL_REAL, 3}, NULL},
+    {{"query_ms", TRAJDB_CELL_REAL, 3}, NULL},
+    {{"point_pairs", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"point_pairs_scored", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"measure", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"alpha", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"max_dist_m", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"eps_m", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"state", TRAJDB_CELL_CODE, 0}, NULL},
+    {{"with_state", TRAJDB_CELL_CODE, 0}, NULL},
+    {{"front_matches", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"strategy", TRAJDB_CELL_TEXT, 0}, NULL},
+};
+
+int trajdb_rows_of_stats(void *rows, const trajdb_query_stats *stats) {
+    trajdb_query_stats all = {.device = "", .device_name = "", .kernel = "", .measure = "", .strategy = ""};
+    sized_copy(&all, sizeof all, stats);
+    return GIVE_ROW(rows, STATS, {all.device}, {all.device_name}, {all.kernel}, INTEGER(all.threads),
+                    REAL(all.load_ms), REAL(all.query_ms), INTEGER(all.point_pairs),
+                    INTEGER(all.point_pairs_scored), {all.measure}, REAL(all.alpha), REAL(all.max_dist_m),
+                    REAL(all.eps_m), INTEGER(all.state), INTEGER(all.with_state), INTEGER(all.front_matches),
+                    {all.strategy});
+}
+
+void trajdb_rows_start(trajdb_rows *rows, trajdb_result result, const trajdb_query_options *options,
+                       trajdb_row_callback callback, void *context) {
+    static const struct {
+        const Column *columns;
+        size_t count;
+    } RESULTS[] = {
+        [TRAJDB_RESULT_MATCHES] = {MATCHES, COUNT_OF(MATCHES)},
+        [TRAJDB_RESULT_PAIRS] = {PAIRS, COUNT_OF(PAIRS)},
+        [TRAJDB_RESULT_LINKS] = {LINKS, COUNT_OF(LINKS)},
+        [TRAJDB_RESULT_POINTS] = {POINTS, COUNT_OF(POINTS)},
+        [TRAJDB_RESULT_PROFILES] = {PROFILES, COUNT_OF(PROFILES)},
+        [TRAJDB_RESULT_PROBLEMS] = {PROBLEMS, COUNT_OF(PROBLEMS)},
+        [TRAJDB_RESULT_SUMMARY] = {SUMMARY, COUNT_OF(SUMMARY)},
+        [TRAJDB_RESULT_STATS] = {STATS, COUNT_OF(STATS)},
+    };
+    trajdb_query_options chosen = TRAJDB_QUERY_OPTIONS_INIT;
+    sized_copy(&chosen, sizeof chosen, options);
+    *rows = (trajdb_rows){.callback = callback, .context = context};
+    for (size_t i = 0; (size_t)result < COUNT_OF(RESULTS) && i < RESULTS[result].count; i++) {
+        const Column *column = &RESULTS[result].columns[i];
+        if (!options || !column->is_shown || column->is_shown(&chosen))
+            rows->columns[rows->column_count++] = &column->heading;
+    }
+}

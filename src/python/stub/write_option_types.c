@@ -1,0 +1,63 @@
+// Writes trajdb/_option_types.pyi at build time, from the table of options. It gives type checkers and
+// editors the keyword arguments of each Python method.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "trajdb.h"
+
+// The names are those of python/trajdb/_options.py.
+static const char *type_of(trajdb_value_kind kind) {
+    switch (kind) {
+    case TRAJDB_VALUE_FLAG:
+        return "bool";
+    case TRAJDB_VALUE_TEXT:
+        return "str";
+    case TRAJDB_VALUE_NAMES:
+    case TRAJDB_VALUE_WORD:
+        return "Names";
+    case TRAJDB_VALUE_WHOLE:
+        return "Count";
+    case TRAJDB_VALUE_NUMBER:
+        return "Number";
+    case TRAJDB_VALUE_QUANTITY:
+        return "Length";
+    case TRAJDB_VALUE_DURATION:
+        return "Duration";
+    case TRAJDB_VALUE_TIME:
+        return "Moment";
+    case TRAJDB_VALUE_BOX:
+        return "str | Iterable[Number]";
+    case TRAJDB_VALUE_SIZE:
+        return "int | str";
+    case TRAJDB_VALUE_SHARD:
+        return "Shard";
+    }
+    return "object";
+}
+
+// The methods have k and threshold as parameters of their own, and so leave them out here.
+static void write_class(const char *name, unsigned calls, const char *left_out) {
+    printf("\nclass %s(TypedDict, total=False):\n", name);
+    const trajdb_option *option = NULL;
+    for (size_t i = 0; (option = trajdb_option_at(i)) != NULL; i++)
+        if ((option->calls & calls) && strcmp(option->name, "k") != 0 &&
+            strcmp(option->name, "threshold") != 0 && strcmp(option->name, left_out) != 0)
+            printf("    %s: %s | None\n    \"\"\"%s\"\"\"\n", option->name, type_of(option->kind),
+                   option->help);
+}
+
+int main(void) {
+    puts("# The build makes this file from the library's table of options.\n"
+         "from collections.abc import Iterable\nfrom typing import TypedDict\n\n"
+         "from ._options import Count, Duration, Length, Moment, Names, Number, Shard");
+    write_class("Ingest", TRAJDB_CALL_INGEST, "");
+    write_class("Topk", TRAJDB_CALL_TOPK | TRAJDB_CALL_QUERY_FILE, "");
+    write_class("Join", TRAJDB_CALL_JOIN, "");
+    write_class("Matrix", TRAJDB_CALL_MATRIX, "");
+    write_class("Compare", TRAJDB_CALL_COMPARE, "");
+    write_class("List", TRAJDB_CALL_LIST, "");
+    write_class("Export", TRAJDB_CALL_EXPORT, "");
+    write_class("OnACluster", TRAJDB_CALL_JOIN, "shard");
+    return fflush(stdout) == 0 && !ferror(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
