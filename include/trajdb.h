@@ -336,7 +336,8 @@ const trajdb_measure *trajdb_measure_at(size_t index);
 // Returns NULL if no measure has the name. A NULL name stands for the default measure.
 const trajdb_measure *trajdb_measure_named(const char *name);
 
-// Tells whether the option with this name is among the measure's parameters.
+// Tells whether the option with this name is among the measure's parameters. Every ordered measure also uses
+// "direction".
 bool trajdb_measure_uses(const trajdb_measure *measure, const char *parameter);
 
 // ---- Queries ----
@@ -379,6 +380,10 @@ typedef struct trajdb_query_options {
     // For cross-checks and benchmarks, like `no_prune`; neither changes a result.
     // NULL or "fused"; for unpruned sts topk on a GPU, also "pairwise", "staged" or "sparse".
     const char *kernel;
+
+    // Since 0.2.0, for an ordered measure. NULL or "same" takes each query as it is, "opposite" takes it
+    // reversed, and "either" takes the better of those two scores. In a pair (a, b) the query is a.
+    const char *direction;
 } trajdb_query_options;
 
 // clang-format off
@@ -439,6 +444,9 @@ typedef struct trajdb_matches {
     const char *const *ids;
     const double *scores;
     const trajdb_trajectory *trajectories; // under with_points, the query and then each match; else NULL
+
+    // Since 0.2.0: for each match "same" or "opposite", the direction that gave its score. "same" wins a tie.
+    const char *const *directions;
 } trajdb_matches;
 
 typedef int (*trajdb_matches_callback)(void *context, const trajdb_matches *matches);
@@ -498,6 +506,10 @@ typedef struct trajdb_comparison {
     const double *similarity;              // for sts
     const char *const *shared_words;       // for sts, separated by spaces; else ""
     const trajdb_trajectory *trajectories; // under with_points, a and b; else NULL
+
+    // Since 0.2.0: "same", or "opposite" if a was reversed. Its indexes then fall along the links. This text
+    // is a constant.
+    const char *direction;
 } trajdb_comparison;
 
 typedef int (*trajdb_comparison_callback)(void *context, const trajdb_comparison *comparison);

@@ -85,7 +85,8 @@ static void check_search(Searcher *searcher, const Results *all, Question questi
         if (result.match.merit < question.least_merit || (is_join && result.query > result.match.track) ||
             rank++ >= question.k)
             continue;
-        assert_true(count < found.count && compare_best_first(&found.items[count], &result) == 0);
+        assert_true(count < found.count && compare_best_first(&found.items[count], &result) == 0 &&
+                    found.items[count].match.direction == result.match.direction);
         count++;
     }
     assert_int_equal(found.count, count);
@@ -137,7 +138,8 @@ void check_matrix(Trial *trial, Backend *backend) {
 }
 
 // Copies, few places, a short range and words alone each tie many scores.
-static void make_trial(Trial *trial, const Measure *measure, uint64_t seed, Random *random, Pool *pool) {
+static void make_trial(Trial *trial, const Measure *measure, Direction direction, uint64_t seed,
+                       Random *random, Pool *pool) {
     const size_t place_counts[] = {0, 0, 6, 100};
     const double alphas[] = {0, 0.2, 0.5, 0.9, 1};
     const double ranges_m[] = {0.5, 300, 2000, 2e5};
@@ -153,6 +155,7 @@ static void make_trial(Trial *trial, const Measure *measure, uint64_t seed, Rand
     *trial = (Trial){.use_idf = random_below(random, 2)};
     trial->params.alpha = alphas[random_below(random, COUNT_OF(alphas))];
     trial->params.measure = measure;
+    trial->params.direction = direction;
     trial->params.eps_m = trial->params.max_dist_m = ranges_m[random_below(random, COUNT_OF(ranges_m))];
     assert_ok(awkward_tracks(&spec, &trial->set, &test_error));
     BlockLimits limits = USUAL_LIMITS;
@@ -162,15 +165,17 @@ static void make_trial(Trial *trial, const Measure *measure, uint64_t seed, Rand
     assert_ok(trial_prepare(trial, limits, pool, &test_error));
 }
 
-static void check_measure(Backend *backend, const Measure *measure, uint64_t first_seed, uint64_t seeds) {
+static void check_measure(Backend *backend, const Measure *measure, Direction direction, uint64_t first_seed,
+                          uint64_t seeds) {
     const double worst = worst_merit(measure);
     uint64_t all_pairs = 0;
     uint64_t unpruned_pairs = 0;
     for (uint64_t seed = first_seed; seed < first_seed + seeds; seed++) {
         Random random = {seed};
         Trial trial;
-        make_trial(&trial, measure, seed, &random, backend->pool);
+        make_trial(&trial, measure, direction, seed, &random, backend->pool);
         const Pairing pairing = {&trial.set, &trial.queries, &trial.set, &trial.queries, PARTNERS_OTHERS};
+        const uint64_t point_pairs = pairing_totals(&pairing).point_pairs * scores_per_pair(trial.params);
         Searcher searcher = {&trial, backend, {PRUNE_NEVER, KERNEL_FUSED}, {0}};
         double deviation = NAN;
         assert_ok(trial_run(&trial, backend, searcher.method, UINT64_MAX, &deviation, &test_error));
@@ -178,10 +183,10 @@ static void check_measure(Backend *backend, const Measure *measure, uint64_t fir
         check_matrix(&trial, backend);
 
         Results all = search(&searcher, (Question){PARTNERS_OTHERS, UINT64_MAX, worst});
-        assert_int_equal(searcher.report.point_pairs_scored, pairing_totals(&pairing).point_pairs);
+        assert_int_equal(searcher.report.point_pairs_scored, point_pairs);
         all_pairs += searcher.report.point_pairs_scored;
         Results sorted = search(&searcher, (Question){PARTNERS_LATER, UINT64_MAX, worst});
-        assert_int_equal(searcher.report.point_pairs_scored, pairing_totals(&pairing).point_pairs / 2);
+        assert_int_equal(searcher.report.point_pairs_scored, point_pairs / 2);
         assert_ok(ARRAY_RESIZE(sorted, all.count, &test_error));
         memcpy(sorted.items, all.items, all.count * sizeof *all.items);
         sort_best_first(&sorted);
@@ -204,7 +209,13 @@ static void check_measure(Backend *backend, const Measure *measure, uint64_t fir
 }
 
 void check_properties(Backend *backend, uint64_t seeds) {
-    for (size_t i = 0; i < MEASURE_COUNT; i++)
-        check_measure(backend, MEASURES[i], i * seeds,
-                      is_distance(MEASURES[i]) ? divide_up(seeds, 4) : seeds);
+    for (size_t i = 0; i < MEASURE_COUNT; i++) {
+        const Measure *measure = MEASURES[i];
+        check_measure(backend, measure, DIRECTION_SAME, i * seeds,
+                      is_distance(measure) ? divide_up(seeds, 4) : seeds);
+        if (measure->traits.is_ordered) {
+            check_measure(backend, measure, DIRECTION_OPPOSITE, 1000 + i * seeds, divide_up(seeds, 24));
+            check_measure(backend, measure, DIRECTION_EITHER, 2000 + i * seeds + i, divide_up(seeds, 8));
+        }
+    }
 }

@@ -113,7 +113,7 @@ static void journeys(Trial *trial) {
 #define WORLD .spread_m = 1e8, .cluster_m = 80
 #define TIGHT 2e-4
 #define STS(alpha, max_dist_m)                                                                               \
-    { &MEASURE_STS, (alpha), (max_dist_m), 0 }
+    { &MEASURE_STS, (alpha), (max_dist_m), 0, DIRECTION_SAME }
 #define EPS(metres)                                                                                          \
     { .eps_m = (metres) }
 

@@ -81,7 +81,7 @@ static void check_set(AwkwardSpec spec, double length_m) {
     Pool *pool = NULL;
     assert_ok(pool_open(0, &monitor, &pool, &test_error));
     for (size_t i = 0; i < MEASURE_COUNT; i++) {
-        Trial trial = {.params = {MEASURES[i], 0.5, length_m, length_m}, .use_idf = true};
+        Trial trial = {.params = {MEASURES[i], 0.5, length_m, length_m, DIRECTION_SAME}, .use_idf = true};
         assert_ok(awkward_tracks(&spec, &trial.set, &test_error));
         assert_ok(trial_prepare(&trial, USUAL_LIMITS, pool, &test_error));
         for (uint32_t a = 0; a < spec.track_count; a++)

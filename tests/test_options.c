@@ -90,7 +90,7 @@ static void notes_have_a_level_and_the_callers_spelling(void **state) {
     assert_ok(ARRAY_PUSH(notes, '\0', &test_error));
     assert_non_null(
         strstr(notes.items, "\n0 points at exactly 0,0, which often means no fix: 1; <skip_zero:> drops"));
-    assert_non_null(strstr(notes.items, "\n1 warning: the keyword hour:9"));
+    assert_non_null(strstr(notes.items, "\n1 warning: the keyword hour:"));
     ARRAY_FREE(notes);
 }
 

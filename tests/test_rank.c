@@ -44,7 +44,7 @@ static void the_best_matches_are_kept(void **state) {
         Best best = {kept, 0, capacity};
         for (uint32_t i = 0; i < OFFERS; i++) {
             offered[i] = rank_key(random_below(&random, 9), i);
-            best_offer(&best, (Match){key_grade(offered[i]), i});
+            best_offer(&best, (Match){key_grade(offered[i]), i, DIRECTION_SAME});
         }
         sort_u64(offered, OFFERS);
         assert_int_equal(best_floor(&best).track,
@@ -61,14 +61,14 @@ static void a_floor_lets_its_ties_through(void **state) {
     (void)state;
     for (uint32_t whole = 1; whole <= 640; whole++) {
         for (uint32_t part = 0; part <= whole; part++) {
-            const Match floor = {0 - as_printed((double)part / whole), 7};
+            const Match floor = {0 - as_printed((double)part / whole), 7, DIRECTION_SAME};
             assert_true(bound_key(bound_of_grade(grade_of_share(part, whole)), 6) >
                         floor_key(&MEASURE_EDR, floor));
         }
     }
     for (int power = -300; power < 370; power++) {
         const double metres = pow(1.1, power);
-        const RankKey floor = floor_key(&MEASURE_DTW, (Match){0 - as_printed(metres), 7});
+        const RankKey floor = floor_key(&MEASURE_DTW, (Match){0 - as_printed(metres), 7, DIRECTION_SAME});
         assert_true(bound_key(bound_of_grade(grade_of_metres((float)metres)), 6) > floor);
         assert_true(bound_key(bound_of_grade(grade_of_metres((float)(metres * 1.001 + 2e-6))), 6) < floor);
     }

@@ -21,7 +21,7 @@ static double score(const Row *rows, size_t count, Params params, bool use_idf) 
 
 static double score_by_place(double lat_a, double lon_a, double lat_b, double lon_b, double max_degrees) {
     const Row rows[] = {{"a", lat_a, lon_a, ""}, {"b", lat_b, lon_b, ""}};
-    return score(rows, 2, (Params){&MEASURE_STS, 1, max_degrees * DEGREE_M, 0}, true);
+    return score(rows, 2, (Params){&MEASURE_STS, 1, max_degrees * DEGREE_M, 0, DIRECTION_SAME}, true);
 }
 
 static void two_points(void **state) {
@@ -41,15 +41,15 @@ static void each_side_has_its_own_mean(void **state) {
     (void)state;
     // a's points find 1, 3/4 and 0; b's one point finds 1.
     const Row rows[] = {{"a", 0, 0, ""}, {"a", 0, 1, ""}, {"a", 0, 9, ""}, {"b", 0, 0, ""}};
-    assert_near(score(rows, COUNT_OF(rows), (Params){&MEASURE_STS, 1, 4 * DEGREE_M, 0}, true), 1.75 / 3 + 1,
-                1e-12);
+    assert_near(score(rows, COUNT_OF(rows), (Params){&MEASURE_STS, 1, 4 * DEGREE_M, 0, DIRECTION_SAME}, true),
+                1.75 / 3 + 1, 1e-12);
 }
 
 static void written_weights(void **state) {
     (void)state;
     // (0.6, 0.8, 0) . (0, 5/13, 12/13) = 4/13, and nearness is 1/2.
     const Row rows[] = {{"a", 0, 0, "x:3 y:4"}, {"b", 0, 1, "y:0.5 z:1.2"}};
-    assert_near(score(rows, 2, (Params){&MEASURE_STS, 0.25, 2 * DEGREE_M, 0}, true),
+    assert_near(score(rows, 2, (Params){&MEASURE_STS, 0.25, 2 * DEGREE_M, 0, DIRECTION_SAME}, true),
                 2 * (0.125 + 0.75 * 4 / 13), 1e-12);
 }
 
@@ -58,16 +58,17 @@ static void idf_counts_points(void **state) {
     // N = 3. All points have x, so its idf is 1; y is twice in one point, with idf ln(4/2) + 1.
     const Row rows[] = {{"a", 0, 0, "x y y"}, {"b", 0, 0, "x"}, {"c", 0, 0, "x"}};
     const double y = 2 * 1.6931471805599453;
-    assert_near(score(rows, 3, (Params){&MEASURE_STS, 0, 1, 0}, true), 2 / sqrt(1 + y * y), 1e-12);
-    assert_near(score(rows, 3, (Params){&MEASURE_STS, 0, 1, 0}, false), 2 / sqrt(5), 1e-12);
+    assert_near(score(rows, 3, (Params){&MEASURE_STS, 0, 1, 0, DIRECTION_SAME}, true), 2 / sqrt(1 + y * y),
+                1e-12);
+    assert_near(score(rows, 3, (Params){&MEASURE_STS, 0, 1, 0, DIRECTION_SAME}, false), 2 / sqrt(5), 1e-12);
 }
 
 static void the_best_match_weighs_place_and_words_together(void **state) {
     (void)state;
     // For a, the near point gives 1/2 and the far one with the word 1/8 + 1/2.
     const Row rows[] = {{"a", 0, 0, "x"}, {"b", 0, 0, "y"}, {"b", 0, 3, "x"}};
-    assert_near(score(rows, 3, (Params){&MEASURE_STS, 0.5, 4 * DEGREE_M, 0}, true), 0.625 + (0.5 + 0.625) / 2,
-                1e-12);
+    assert_near(score(rows, 3, (Params){&MEASURE_STS, 0.5, 4 * DEGREE_M, 0, DIRECTION_SAME}, true),
+                0.625 + (0.5 + 0.625) / 2, 1e-12);
 }
 
 // Between tracks along the equator, at whole degrees that a string of digits gives.

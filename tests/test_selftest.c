@@ -128,13 +128,14 @@ static void similarity_sees_wrong_scores_and_missed_matches(void **state) {
 static void a_trial_sees_wrong_ties_order_and_counts(void **state) {
     (void)state;
     double first_row[] = {0, 1.5, 1, 1};
-    const Trial trial = {
-        .set.tracks.count = 4, .params = {&MEASURE_STS, 1, 1000, 0}, .scores.items = first_row};
-    const Match best = {1.5, 1};
-    assert_near(trial_deviation(&trial, 0, 2, (Match[]){best, {1, 2}}, 2), 0, 0);
-    assert_true(isinf(trial_deviation(&trial, 0, 2, (Match[]){best, {1, 3}}, 2)));
-    assert_true(isinf(trial_deviation(&trial, 0, 2, (Match[]){{1, 2}, best}, 2)));
-    assert_true(isinf(trial_deviation(&trial, 0, 2, (Match[]){best, {0, 0}}, 2)));
+    const Trial trial = {.set.tracks.count = 4,
+                         .params = {&MEASURE_STS, 1, 1000, 0, DIRECTION_SAME},
+                         .scores.items = first_row};
+    const Match best = {1.5, 1, DIRECTION_SAME};
+    assert_near(trial_deviation(&trial, 0, 2, (Match[]){best, {1, 2, DIRECTION_SAME}}, 2), 0, 0);
+    assert_true(isinf(trial_deviation(&trial, 0, 2, (Match[]){best, {1, 3, DIRECTION_SAME}}, 2)));
+    assert_true(isinf(trial_deviation(&trial, 0, 2, (Match[]){{1, 2, DIRECTION_SAME}, best}, 2)));
+    assert_true(isinf(trial_deviation(&trial, 0, 2, (Match[]){best, {0, 0, DIRECTION_SAME}}, 2)));
     assert_true(isinf(trial_deviation(&trial, 0, 2, &best, 1)));
 }
 

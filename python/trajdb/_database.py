@@ -138,9 +138,11 @@ class Database:
 
     def compare(self, a: Id, b: Id, **options: Unpack[typed.Compare]) -> Comparison:
         """The score of two stored trajectories, and which of their points were matched."""
-        columns, deciding_link, numbers = self._session.call("compare", convert(options, Call.COMPARE), ids_of([a, b]))
+        columns, direction, deciding_link, numbers = self._session.call(
+            "compare", convert(options, Call.COMPARE), ids_of([a, b])
+        )
         summary: list[Any] = [None if math.isnan(number) else number for number in numbers]
-        summary += [None if deciding_link < 0 else deciding_link, frame_of(columns)]
+        summary += [None if deciding_link < 0 else deciding_link, frame_of(columns), direction]
         return Comparison(*summary)
 
     def info(self) -> Info:

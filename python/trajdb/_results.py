@@ -54,3 +54,5 @@ class Comparison:
     deciding_link: int | None
     """For hausdorff and frechet, the first row of `links` whose distance is the score."""
     links: pd.DataFrame
+    direction: str = "same"
+    """Whether the score is that of a as it is, or "opposite" for a reversed."""

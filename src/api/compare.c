@@ -59,7 +59,9 @@ static Status add_link(Compare *compare, Link link, Error *error) {
                                    : NAN;
     const bool is_sts = !is_distance(compare->explanation.params.measure);
     TRY(ARRAY_PUSH(compare->kind, KIND_NAMES[link.kind], error));
-    TRY(add_point(&compare->a, compare->set, compare->pair.call.work.tracks.items[0], link.a, error));
+    const bool is_reversed = link.a != NO_POINT && compare->pair.facing == DIRECTION_OPPOSITE;
+    const uint32_t stored_a = is_reversed ? compare->pair.blocks[0].point_count - 1 - link.a : link.a;
+    TRY(add_point(&compare->a, compare->set, compare->pair.call.work.tracks.items[0], stored_a, error));
     TRY(add_point(&compare->b, compare->set, compare->pair.call.work.tracks.items[1], link.b, error));
     TRY(ARRAY_PUSH(compare->distance_m, metres, error));
     TRY(ARRAY_PUSH(compare->similarity, is_sts ? link.similarity : NAN, error));
@@ -113,13 +115,16 @@ static trajdb_comparison comparison_of(Compare *compare) {
         .distance_m = compare->distance_m.items,
         .similarity = compare->similarity.items,
         .shared_words = compare->shared_words.items,
-        .trajectories = views_finish(&compare->views)};
+        .trajectories = views_finish(&compare->views),
+        .direction = direction_name(compare->pair.facing)};
 }
 
 static Status explain(Compare *compare, Error *error) {
     QueryCall *call = &compare->pair.call;
     for (size_t side = 0; call->options.with_points && side < 2; side++)
         TRY(views_add(&compare->views, compare->set, compare->pair.call.work.tracks.items[side], error));
+    if (call->work.params.direction == DIRECTION_EITHER)
+        TRY(pair_score(&compare->pair, &(double){0}, error)); // which finds the direction to explain
     Explanation *explanation = &compare->explanation;
     const Measure *measure = call->work.params.measure;
     *explanation = (Explanation){.params = call->work.params,

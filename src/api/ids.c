@@ -44,7 +44,7 @@ static Status unknown_id(const StringList *ids, Text asked, Error *error) {
     Match nearest[SUGGESTIONS];
     Best best = {nearest, 0, SUGGESTIONS};
     for (uint32_t i = 0; i < strings_count(ids); i++)
-        best_offer(&best, (Match){nearness(strings_at(ids, i), asked), i});
+        best_offer(&best, (Match){.merit = nearness(strings_at(ids, i), asked), .track = i});
     best_sort(&best);
 
     // With nothing near, the first few ids show what the ids look like.

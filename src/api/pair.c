@@ -11,6 +11,11 @@ static Status pack_side(PairCall *pair, size_t side, Error *error) {
     return sketch_runs(&pair->blocks[side], pair->call.pool, error);
 }
 
+static Status turn_round(PairCall *pair, Error *error) {
+    pair->facing = pair->facing == DIRECTION_SAME ? DIRECTION_OPPOSITE : DIRECTION_SAME;
+    return sketch_reversed(&pair->blocks[0], pair->call.pool, error);
+}
+
 Status pair_begin(PairCall *pair, trajdb *db, const char *a, const char *b,
                   const trajdb_query_options *options, Error *error) {
     *pair = (PairCall){0};
@@ -21,7 +26,8 @@ Status pair_begin(PairCall *pair, trajdb *db, const char *a, const char *b,
     TRY(find_tracks(&db->engine.set.ids, (const char *[]){a, b}, 2, &call->work.tracks, error));
     TRY(engine_open_pair_packer(&db->engine, !call->options.no_idf, error));
     TRY(pack_side(pair, 0, error));
-    return pack_side(pair, 1, error);
+    TRY(pack_side(pair, 1, error));
+    return call->work.params.direction == DIRECTION_OPPOSITE ? turn_round(pair, error) : TRAJDB_OK;
 }
 
 void pair_end(PairCall *pair) {
@@ -46,16 +52,33 @@ static Status refine(PairCall *pair, Backend *backend, double *score, Error *err
     return TRAJDB_OK;
 }
 
+static Status refine_each_direction(PairCall *pair, Backend *backend, double *score, Error *error) {
+    TRY(refine(pair, backend, score, error));
+    if (pair->call.work.params.direction != DIRECTION_EITHER)
+        return TRAJDB_OK;
+    double opposite = 0;
+    TRY(turn_round(pair, error));
+    TRY(refine(pair, backend, &opposite, error));
+    if (opposite >= *score)
+        return turn_round(pair, error);
+    *score = opposite;
+    return TRAJDB_OK;
+}
+
+Status pair_score(PairCall *pair, double *score, Error *error) {
+    Backend *backend = NULL;
+    TRY(cpu_backend_open(NULL, &backend, error));
+    const Status status = refine_each_direction(pair, backend, score, error);
+    backend_close(backend);
+    return status;
+}
+
 trajdb_status trajdb_score(trajdb *db, const char *a, const char *b, const trajdb_query_options *options,
                            double *score, trajdb_error *error) {
     PairCall pair;
-    Backend *backend = NULL;
     Status status = pair_begin(&pair, db, a, b, options, error);
     if (status == TRAJDB_OK)
-        status = cpu_backend_open(NULL, &backend, error);
-    if (status == TRAJDB_OK)
-        status = refine(&pair, backend, score, error);
-    backend_close(backend);
+        status = pair_score(&pair, score, error);
     pair_end(&pair);
     return spell_error(&db->monitor, status, error);
 }

@@ -34,7 +34,7 @@ static Status check_options(const trajdb_query_options *options, const Measure *
     return check_device(options->device, error);
 }
 
-static void note_ignored_parameters(const QueryCall *call, const Measure *measure) {
+static void note_ignored_parameters(const QueryCall *call, const Measure *measure, Direction direction) {
     const trajdb_query_options *options = &call->options;
     const struct {
         const char *name;
@@ -44,6 +44,7 @@ static void note_ignored_parameters(const QueryCall *call, const Measure *measur
         {"max_dist", options->max_dist_m != TRAJDB_AUTO},
         {"no_idf", options->no_idf},
         {"eps", options->eps_m != TRAJDB_AUTO},
+        {"direction", direction != DIRECTION_SAME},
     };
     for (size_t i = 0; i < COUNT_OF(parameters); i++)
         if (parameters[i].is_given && !measure_uses(measure, parameters[i].name))
@@ -51,15 +52,16 @@ static void note_ignored_parameters(const QueryCall *call, const Measure *measur
                          measures_using(parameters[i].name).text, measure->traits.name);
 }
 
-static Params choose_params(const QueryCall *call, const Measure *measure) {
+static Params choose_params(const QueryCall *call, const Measure *measure, Direction direction) {
     const trajdb_query_options *options = &call->options;
     const Params defaults = call->db->engine.defaults;
-    note_ignored_parameters(call, measure);
+    note_ignored_parameters(call, measure, direction);
     if (measure_uses(measure, "max_dist") && options->max_dist_m == TRAJDB_AUTO && options->alpha != 0)
         warn_of_shaky_max_dist(&call->db->engine.set, defaults.max_dist_m, &call->db->monitor);
     return (Params){measure, options->alpha == TRAJDB_AUTO ? defaults.alpha : options->alpha,
                     options->max_dist_m == TRAJDB_AUTO ? defaults.max_dist_m : options->max_dist_m,
-                    options->eps_m == TRAJDB_AUTO ? defaults.eps_m : options->eps_m};
+                    options->eps_m == TRAJDB_AUTO ? defaults.eps_m : options->eps_m,
+                    measure->traits.is_ordered ? direction : DIRECTION_SAME};
 }
 
 static Status choose_method(QueryCall *call, bool is_sts_topk, Error *error) {
@@ -95,12 +97,14 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
     TRY(sized_read(&call->options, sizeof call->options, options, error));
     const Measure *measure = NULL;
     TRY(measure_named(chosen->measure, &measure, error));
+    Direction direction = DIRECTION_SAME;
+    TRY(direction_named(chosen->direction, &direction, error));
     TRY(check_options(chosen, measure, kind, error));
     TRY(read_filter(chosen->filter, &call->filter, error));
     TRY(choose_method(call, kind == QUERY_TOPK && !is_distance(measure), error));
     TRY(pool_open(chosen->threads, &db->monitor, &call->pool, error));
     TRY(engine_refresh(&db->engine, db->store, query_extra_columns(call), call->pool, error));
-    call->work.params = choose_params(call, measure);
+    call->work.params = choose_params(call, measure, direction);
     call->load_ms = clock_ms() - call->start_ms;
     return TRAJDB_OK;
 }
@@ -139,6 +143,7 @@ void query_advise(const QueryCall *call) {
 
 void query_report(const QueryCall *call, uint64_t point_pairs, trajdb_query_stats *stats) {
     call->db->strategy = work_report_steps(&call->report);
+    point_pairs *= scores_per_pair(call->work.params);
     // A query that was shed has met some blocks twice.
     const uint64_t point_pairs_scored = MIN(call->report.point_pairs_scored, point_pairs);
     const trajdb_query_stats measured = {.device = call->backend->device,

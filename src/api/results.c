@@ -2,6 +2,7 @@
 #include "api/sized.h"
 #include "base/array.h"
 #include "base/assertion.h"
+#include "base/text.h"
 
 enum { SCORE_DECIMALS = 6 };
 
@@ -33,18 +34,23 @@ static bool is_a_similarity(const trajdb_query_options *options) {
     return measure && measure->scale == TRAJDB_SCALE_SIMILARITY;
 }
 
+static bool takes_either_direction(const trajdb_query_options *options) {
+    return options->direction && text_is(text_of(options->direction), "either");
+}
+
 static const Column MATCHES[] = {
     {{"query", TRAJDB_CELL_TEXT, 0}, NULL},
     {{"rank", TRAJDB_CELL_INTEGER, 0}, NULL},
     {{"id", TRAJDB_CELL_TEXT, 0}, NULL},
     {{"score", TRAJDB_CELL_REAL, SCORE_DECIMALS}, NULL},
+    {{"direction", TRAJDB_CELL_TEXT, 0}, takes_either_direction},
 };
 
 int trajdb_rows_of_matches(void *rows, const trajdb_matches *matches) {
     int stop = 0;
     for (size_t i = 0; i < matches->count && !stop; i++)
         stop = GIVE_ROW(rows, MATCHES, {matches->query}, INTEGER(i + 1), {matches->ids[i]},
-                        REAL(matches->scores[i]));
+                        REAL(matches->scores[i]), {matches->directions[i]});
     return stop;
 }
 
@@ -52,12 +58,14 @@ static const Column PAIRS[] = {
     {{"a", TRAJDB_CELL_TEXT, 0}, NULL},
     {{"b", TRAJDB_CELL_TEXT, 0}, NULL},
     {{"score", TRAJDB_CELL_REAL, SCORE_DECIMALS}, NULL},
+    {{"direction", TRAJDB_CELL_TEXT, 0}, takes_either_direction},
 };
 
 int trajdb_rows_of_pairs(void *rows, const trajdb_matches *matches) {
     int stop = 0;
     for (size_t i = 0; i < matches->count && !stop; i++)
-        stop = GIVE_ROW(rows, PAIRS, {matches->query}, {matches->ids[i]}, REAL(matches->scores[i]));
+        stop = GIVE_ROW(rows, PAIRS, {matches->query}, {matches->ids[i]}, REAL(matches->scores[i]),
+                        {matches->directions[i]});
     return stop;
 }
 

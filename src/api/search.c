@@ -24,7 +24,7 @@ typedef struct Search {
     TopkRequest request;
     bool is_past_the_front;
 
-    ARRAY(const char *) ids;
+    ARRAY(const char *) ids, directions;
     F64s scores;
     Views views;
 } Search;
@@ -42,18 +42,24 @@ static Status deliver(void *context, size_t query, Match *found, size_t count, E
     if (query_repeats_result(&search->call))
         return TRAJDB_OK;
     TRY(ARRAY_RESIZE(search->ids, count, error));
+    TRY(ARRAY_RESIZE(search->directions, count, error));
     TRY(ARRAY_RESIZE(search->scores, count, error));
     for (size_t i = 0; i < count; i++) {
         search->ids.items[i] = strings_at(&search->call.db->engine.set.ids, found[i].track).bytes;
         search->scores.items[i] = merit_of(search->request.params.measure, found[i].merit);
+        search->directions.items[i] = direction_name(found[i].direction);
         query_saw_score(&search->call, search->scores.items[i]);
     }
     const uint32_t track = search->request.queries.tracks[query];
     search->call.front_matches += search->is_past_the_front ? 0 : count;
     if (search->call.options.with_points)
         TRY(view_points(search, track, found, count, error));
-    const trajdb_matches matches = {strings_at(&search->query_set->ids, track).bytes, count,
-                                    search->ids.items, search->scores.items, views_finish(&search->views)};
+    const trajdb_matches matches = {strings_at(&search->query_set->ids, track).bytes,
+                                    count,
+                                    search->ids.items,
+                                    search->scores.items,
+                                    views_finish(&search->views),
+                                    search->directions.items};
     const double start_ms = clock_ms();
     const int returned = search->callback(search->context, &matches);
     search->call.callback_ms += clock_ms() - start_ms;
@@ -135,6 +141,7 @@ static void search_free(Search *search) {
     packer_free(&search->outside_packer);
     tracks_free(&search->outside);
     ARRAY_FREE(search->ids);
+    ARRAY_FREE(search->directions);
     ARRAY_FREE(search->scores);
     views_free(&search->views);
 }

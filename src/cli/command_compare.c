@@ -26,7 +26,15 @@ static void add_number(Summary *summary, const char *name, NumberCell number) {
     summary->count++;
 }
 
-static void summarise(const trajdb_comparison *found, Summary *summary) {
+typedef struct Writing {
+    const Request *request;
+    Report *report;
+    const trajdb_comparison *found;
+    size_t next_link; // to draw
+} Writing;
+
+static void summarise(const Writing *writing, Summary *summary) {
+    const trajdb_comparison *found = writing->found;
     add_text(summary, "a", found->a);
     add_text(summary, "b", found->b);
     add_number(summary, "a_points", count_cell(found->a_points));
@@ -42,28 +50,24 @@ static void summarise(const trajdb_comparison *found, Summary *summary) {
         add_number(summary, "deciding_a_index", index_cell(found->a_index[found->deciding_link]));
         add_number(summary, "deciding_b_index", index_cell(found->b_index[found->deciding_link]));
     }
-    if (!trajdb_measure_uses(trajdb_measure_named(found->measure), "eps"))
-        return;
-    uint64_t matches = 0;
-    for (size_t i = 0; i < found->link_count; i++)
-        matches += strcmp(found->kind[i], "match") == 0;
-    add_number(summary, "matches", count_cell(matches));
+    if (trajdb_measure_uses(trajdb_measure_named(found->measure), "eps")) {
+        uint64_t matches = 0;
+        for (size_t i = 0; i < found->link_count; i++)
+            matches += strcmp(found->kind[i], "match") == 0;
+        add_number(summary, "matches", count_cell(matches));
+    }
+    if (shows_direction(writing->request))
+        add_text(summary, "direction", found->direction);
 }
-
-typedef struct Drawing {
-    Report *report;
-    const trajdb_comparison *found;
-    size_t next_link;
-} Drawing;
 
 // A link's properties are its role and its row. A link with only one end is not drawn.
 static int draw_link(void *context, const trajdb_cell *cells) {
-    Drawing *drawing = context;
-    const trajdb_comparison *found = drawing->found;
-    const size_t link = drawing->next_link++;
+    Writing *writing = context;
+    const trajdb_comparison *found = writing->found;
+    const size_t link = writing->next_link++;
     if (isnan(found->distance_m[link]))
         return 0;
-    Report *report = drawing->report;
+    Report *report = writing->report;
     RowText row;
     spell_row(&report->rows, cells, &row);
     Summary properties = {0};
@@ -79,32 +83,34 @@ static int draw_link(void *context, const trajdb_cell *cells) {
                           &line);
 }
 
-static int draw_side(Output *output, const trajdb_comparison *found, size_t side) {
+static int draw_side(const Writing *writing, size_t side) {
+    const trajdb_trajectory *shape = &writing->found->trajectories[side];
     Summary summary = {0};
     add_text(&summary, "role", side == 0 ? "a" : "b");
-    add_text(&summary, "id", found->trajectories[side].id);
-    summarise(found, &summary);
-    return output_feature(output, (Record){summary.fields, summary.cells, summary.count},
-                          &found->trajectories[side]);
+    add_text(&summary, "id", shape->id);
+    summarise(writing, &summary);
+    return output_feature(&writing->report->output, (Record){summary.fields, summary.cells, summary.count},
+                          shape);
 }
 
 static int draw_comparison(void *context, const trajdb_comparison *found) {
-    Drawing drawing = {context, found, 0};
-    Output *output = &drawing.report->output;
-    trajdb_rows links = drawing.report->rows;
+    Writing *writing = context;
+    writing->found = found;
+    trajdb_rows links = writing->report->rows;
     links.callback = draw_link;
-    links.context = &drawing;
-    return draw_side(output, found, 0) || draw_side(output, found, 1) || trajdb_rows_of_links(&links, found);
+    links.context = writing;
+    return draw_side(writing, 0) || draw_side(writing, 1) || trajdb_rows_of_links(&links, found);
 }
 
 static int write_comparison(void *context, const trajdb_comparison *found) {
-    Report *report = context;
-    Output *output = &report->output;
+    Writing *writing = context;
+    writing->found = found;
+    Output *output = &writing->report->output;
     Summary summary = {0};
-    summarise(found, &summary);
+    summarise(writing, &summary);
     output->heading = (Record){summary.fields, summary.cells, summary.count};
     output->rows_name = "links";
-    const int stop = trajdb_rows_of_links(&report->rows, found);
+    const int stop = trajdb_rows_of_links(&writing->report->rows, found);
     output->heading.fields = NULL;
     output->heading.cells = NULL;
     return stop;
@@ -113,8 +119,9 @@ static int write_comparison(void *context, const trajdb_comparison *found) {
 static trajdb_status work(trajdb *db, const Request *request, Report *report, trajdb_error *error) {
     trajdb_query_options *options = request->settings->query;
     options->with_points = output_is_map(&report->output);
+    Writing writing = {.request = request, .report = report};
     return trajdb_compare(db, request->operands.items[0], request->operands.items[1], options,
-                          options->with_points ? draw_comparison : write_comparison, report, error);
+                          options->with_points ? draw_comparison : write_comparison, &writing, error);
 }
 
 static int run(const Request *request) {

@@ -6,13 +6,14 @@
 typedef struct Drawing {
     Output *output;
     const char *measure;
+    bool shows_direction;
 } Drawing;
 
 static int draw_matches(void *context, const trajdb_matches *matches) {
     const Drawing *drawing = context;
-    static const Field PROPERTIES[] = {{"role", FIELD_TEXT},     {"query", FIELD_TEXT},
-                                       {"rank", FIELD_LITERAL},  {"id", FIELD_TEXT},
-                                       {"score", FIELD_LITERAL}, {"measure", FIELD_TEXT}};
+    static const Field PROPERTIES[] = {
+        {"role", FIELD_TEXT},     {"query", FIELD_TEXT},   {"rank", FIELD_LITERAL},      {"id", FIELD_TEXT},
+        {"score", FIELD_LITERAL}, {"measure", FIELD_TEXT}, {"direction", FIELD_OPTIONAL}};
     int stop = 0;
     for (size_t rank = 0; rank <= matches->count && !stop; rank++) {
         const trajdb_trajectory *shape = &matches->trajectories[rank];
@@ -23,8 +24,10 @@ static int draw_matches(void *context, const trajdb_matches *matches) {
                                rank_cell.text,
                                shape->id,
                                score.text,
-                               drawing->measure};
-        stop = output_feature(drawing->output, (Record){PROPERTIES, cells, COUNT_OF(cells)}, shape);
+                               drawing->measure,
+                               rank == 0 ? "" : matches->directions[rank - 1]};
+        stop = output_feature(
+            drawing->output, (Record){PROPERTIES, cells, COUNT_OF(cells) - !drawing->shows_direction}, shape);
     }
     return stop;
 }
@@ -39,7 +42,8 @@ static trajdb_status work(trajdb *db, const Request *request, Report *report, tr
     trajdb_query_stats stats = {.size = sizeof stats};
     trajdb_query_options *options = request->settings->query;
     options->with_points = output_is_map(&report->output);
-    Drawing drawing = {&report->output, trajdb_measure_named(options->measure)->name};
+    Drawing drawing = {&report->output, trajdb_measure_named(options->measure)->name,
+                       shows_direction(request)};
     const trajdb_status status =
         options->with_points
             ? trajdb_topk(db, &queries, options, draw_matches, &drawing, &stats, error)

@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 #include "cli/console.h"
 #include "cli/json.h"
@@ -78,6 +79,11 @@ int run_report(const Request *request, trajdb_result result, const Format *usual
         status = exit_status_for(outcome, &error);
     }
     return output_close(&report.output, status);
+}
+
+bool shows_direction(const Request *request) {
+    const char *direction = request->settings->query->direction;
+    return direction && strcasecmp(direction, "either") == 0;
 }
 
 static int write_stats(void *context, const trajdb_cell *cells) {

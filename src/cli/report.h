@@ -27,5 +27,8 @@ typedef struct RowText {
 
 void spell_row(const trajdb_rows *rows, const trajdb_cell *cells, RowText *text);
 
+// Tells whether a result says which direction gave each score.
+bool shows_direction(const Request *request);
+
 // Prints --stats after a query that succeeded. Returns `status`.
 trajdb_status finish_query(const Request *request, trajdb_status status, const trajdb_query_stats *stats);

@@ -72,7 +72,7 @@ static void select_keys(void *context, size_t first, size_t end, unsigned worker
             const RankKey key = bound_key(bounds[member], members->trajectory[member]);
             if (!window_holds(&window, key))
                 continue;
-            best_offer(&best, (Match){key_grade(key), key_trajectory(key)});
+            best_offer(&best, (Match){.merit = key_grade(key), .track = key_trajectory(key)});
             if (best.count == best.capacity)
                 window.floor = key_of(best_floor(&best));
             least = least_bound_above(window.floor);

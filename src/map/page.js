@@ -5,7 +5,7 @@ const PALETTE = ["#d7191c", "#1f78b4", "#1a9641", "#ff7f00", "#7b3294", "#e7298a
 const ROWS_AT_ONCE = 500;
 const MOST_DOTS = 5000;
 const HOVER_PIXELS = 12;
-const SUMMARY = ["measure", "score", "spatial", "textual", "matches", "alpha", "max_dist_m", "eps_m"];
+const SUMMARY = ["measure", "score", "spatial", "textual", "matches", "alpha", "max_dist_m", "eps_m", "direction"];
 
 const byId = (id) => document.getElementById(id);
 const features = JSON.parse(byId("features").textContent);

@@ -94,6 +94,25 @@ Status sketch_runs(Block *block, Pool *pool, Error *error) {
     return TRAJDB_OK;
 }
 
+static void reverse_slots(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Block *block = context;
+    for (size_t i = first; i < end; i++) {
+        uint32_t *places = block->slot_place + block->stat.first_slot[i];
+        for (size_t front = 0, back = block->stat.length[i] - 1; front < back; front++, back--) {
+            const uint32_t moved = places[front];
+            places[front] = places[back];
+            places[back] = moved;
+        }
+        pad(places, block->stat.length[i]);
+    }
+}
+
+Status sketch_reversed(Block *block, Pool *pool, Error *error) {
+    TRY(for_each_trajectory(block, reverse_slots, pool, error));
+    return sketch_runs(block, pool, error);
+}
+
 // ---- Groups ----
 
 // Only so many consecutive points are grouped with each other, which keeps the work linear.

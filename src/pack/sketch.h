@@ -7,6 +7,9 @@
 // Fills the block's `runs` from its slots as they now lie.
 Status sketch_runs(Block *block, Pool *pool, Error *error);
 
+// Reverses the order of each member's points, and fills the runs anew.
+Status sketch_reversed(Block *block, Pool *pool, Error *error);
+
 // Reorders each member's slots, or its tally's, so that the slots of each group lie close together. This
 // suits only a measure that ignores order. Call it after sketch_runs.
 Status sketch_groups(Block *block, Pool *pool, Error *error);

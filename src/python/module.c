@@ -195,7 +195,7 @@ static PyObject *matrix(Call *call) {
 
 typedef struct Comparison {
     trajdb_rows *links;
-    trajdb_comparison numbers; // its pointers do not last
+    trajdb_comparison numbers; // of its pointers, only the direction lasts
 } Comparison;
 
 static int keep_comparison(void *context, const trajdb_comparison *found) {
@@ -217,9 +217,10 @@ static PyObject *compare(Call *call) {
                                              call->settings->query, keep_comparison, &kept, &call->error));
     PyObject *links = take_rows(call);
     const trajdb_comparison *found = &kept.numbers;
-    return links ? Py_BuildValue("NL(dddddd)", links, found->deciding_link, found->score, found->spatial,
-                                 found->textual, found->alpha, found->max_dist_m, found->eps_m)
-                 : NULL;
+    return links
+               ? Py_BuildValue("NsL(dddddd)", links, found->direction, found->deciding_link, found->score,
+                               found->spatial, found->textual, found->alpha, found->max_dist_m, found->eps_m)
+               : NULL;
 }
 
 static PyObject *score(Call *call) {

@@ -128,17 +128,20 @@ typedef struct Scene {
 // Between them, these take every scan of sts and both ways of refining it.
 static const Scene STS_SCENES[] = {
     {{.lat = 48.2, .lon = 16.4, .spread_m = 3e3, .cluster_m = 500, .place_count = 300, .words = WORDS_SOME},
-     {&MEASURE_STS, 0.5, 2e3, 0}},
+     {&MEASURE_STS, 0.5, 2e3, 0, DIRECTION_SAME}},
     {{.lat = -16.8, .lon = 180, .spread_m = 2e3, .cluster_m = 900, .words = WORDS_WEIGHTED},
-     {&MEASURE_STS, 0.3, 1e3, 0}},
-    {{.lat = 90, .spread_m = 4e5, .cluster_m = 9e5, .words = WORDS_NONE}, {&MEASURE_STS, 1, 2e6, 0}},
-    {{.spread_m = 1e8, .cluster_m = 100, .place_count = 200, .words = WORDS_NONE}, {&MEASURE_STS, 1, 50, 0}},
+     {&MEASURE_STS, 0.3, 1e3, 0, DIRECTION_SAME}},
+    {{.lat = 90, .spread_m = 4e5, .cluster_m = 9e5, .words = WORDS_NONE},
+     {&MEASURE_STS, 1, 2e6, 0, DIRECTION_SAME}},
+    {{.spread_m = 1e8, .cluster_m = 100, .place_count = 200, .words = WORDS_NONE},
+     {&MEASURE_STS, 1, 50, 0, DIRECTION_SAME}},
 };
 
 // Each of the other measures takes the next of these, and after the last they start again.
 static const Scene DISTANCE_SCENES[] = {
     {{.spread_m = 1e8, .cluster_m = 3e6}, {.eps_m = 2e6}},
-    {{.lat = -16.8, .lon = 180, .spread_m = 2e3, .cluster_m = 900}, {.eps_m = 500}},
+    {{.lat = -16.8, .lon = 180, .spread_m = 2e3, .cluster_m = 900},
+     {.eps_m = 500, .direction = DIRECTION_EITHER}},
     {{.lat = 90, .spread_m = 4e5, .cluster_m = 2e5}, {.eps_m = 1e5}},
     {{.lat = 48.2, .lon = 16.4, .spread_m = 3e3, .cluster_m = 500, .place_count = 300}, {.eps_m = 300}},
     {{.spread_m = 1e8, .cluster_m = 100}, {.eps_m = 100}},
@@ -152,6 +155,8 @@ static Scene scene_at(size_t index) {
     index -= COUNT_OF(STS_SCENES);
     Scene scene = DISTANCE_SCENES[index % COUNT_OF(DISTANCE_SCENES)];
     scene.params.measure = MEASURES[1 + index];
+    if (!scene.params.measure->traits.is_ordered)
+        scene.params.direction = DIRECTION_SAME;
     return scene;
 }
 

@@ -17,7 +17,8 @@ static void score_rows(void *context, size_t first, size_t end, unsigned worker)
     double *scores = scoring->trial->scores.items;
     for (size_t a = first; a < end; a++) {
         scores[a * count + a] = 0;
-        for (size_t b = 0; b < a; b++) {
+        // Reversed, a track differs from itself.
+        for (size_t b = 0; b < a + (scoring->trial->params.direction == DIRECTION_OPPOSITE); b++) {
             Error error;
             if (reference_score(&scoring->reference, scoring->trial->params, a, b, &scores[a * count + b],
                                 &error) != TRAJDB_OK)

@@ -16,7 +16,7 @@ typedef struct Trial {
     Params params;
     bool use_idf;
 
-    F64s scores;  // [a][b]; 0 where a is b
+    F64s scores;  // [a][b]; 0 where a is b, except under DIRECTION_OPPOSITE
     U32s queries; // every track in order, unless the caller cuts it short
     Packed packed;
 } Trial;

@@ -46,7 +46,7 @@ static const TableFunction TABLE_FUNCTIONS[] = {
 };
 
 // A scalar function cannot take arguments by name.
-static const char *const SCORE_ARGUMENTS[] = {"a", "b", SCORING, "no_idf"};
+static const char *const SCORE_ARGUMENTS[] = {"a", "b", SCORING, "no_idf", "direction"};
 
 static trajdb_status score(const Call *call, void *context, trajdb_error *error) {
     if (!call->ids[0] || !call->ids[1])

@@ -39,11 +39,8 @@ static int connect_table(sqlite3 *connection, void *context, int count, const ch
     for (size_t i = 0; i < model->result.column_count; i++)
         sqlite3_str_appendf(text, "%s\"%w\" %s", i == 0 ? "CREATE TABLE x(" : ", ",
                             model->result.columns[i]->name, sql_type(model->result.columns[i]));
-    // Under the usual collation, SQLite would reduce `x = 'a' AND x = 'b'` to false before `plan` could see
-    // it.
     for (size_t i = 0; i < model->argument_count; i++)
-        sqlite3_str_appendf(text, ", \"%w\" HIDDEN%s", model->arguments[i],
-                            i < model->positional_count ? "" : " COLLATE NOCASE");
+        sqlite3_str_appendf(text, ", \"%w\" HIDDEN", model->arguments[i]);
     sqlite3_str_appendall(text, ")");
     char *schema = sqlite3_str_finish(text);
     const int code = schema ? sqlite3_declare_vtab(connection, schema) : SQLITE_NOMEM;
@@ -71,35 +68,51 @@ static int disconnect_table(sqlite3_vtab *table) {
 // index.
 enum { FIRST_ARGUMENT = '0' };
 
-// Takes an argument's `=` constraints as its values: the first for a positional argument, and otherwise all.
-// Returns false if a value comes from a table that this plan would read later.
-static bool take_constraints(const Table *table, size_t argument, sqlite3_index_info *info, char *plan) {
-    const bool takes_one = argument < table->positional_count;
-    bool has_unusable = false;
+// SQLite would take such an argument for NULL, or check it against the rows, and quietly drop every row.
+static int refuse_argument(Table *table, size_t argument) {
+    sqlite3_free(table->base.zErrMsg);
+    table->base.zErrMsg =
+        sqlite3_mprintf("%s: %s is an argument; give it once, in the call or with = or IN, and qualify a "
+                        "column of another table that has one of this function's names",
+                        table->function->name, table->arguments[argument]);
+    return SQLITE_ERROR;
+}
+
+// Takes the first usable `=` constraint on an argument as its value, and adds the argument to the plan's
+// text.
+static int take_value(Table *table, size_t argument, sqlite3_index_info *info, char *plan) {
+    const size_t count = strlen(plan);
+    bool is_wanted = false;
+    int constraints = 0;
     for (int i = 0; i < info->nConstraint; i++) {
         const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+        // The constraints for LIMIT and OFFSET have no column, and are numbered above the others.
         if (constraint->iColumn != (int)(table->result.column_count + argument) ||
-            constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
+            constraint->op > SQLITE_INDEX_CONSTRAINT_IS)
             continue;
-        const size_t count = strlen(plan);
-        has_unusable |= !constraint->usable || count == MOST_ARGUMENTS;
-        if (!constraint->usable || count == MOST_ARGUMENTS)
-            continue;
-        plan[count] = (char)(FIRST_ARGUMENT + argument);
-        info->aConstraintUsage[i] = (struct sqlite3_index_constraint_usage){(int)count + 1, true};
-        if (takes_one)
-            return true;
+        constraints++;
+        is_wanted |= constraint->op == SQLITE_INDEX_CONSTRAINT_EQ;
+        if (constraint->op == SQLITE_INDEX_CONSTRAINT_EQ && constraint->usable && !plan[count]) {
+            plan[count] = (char)(FIRST_ARGUMENT + argument);
+            info->aConstraintUsage[i] = (struct sqlite3_index_constraint_usage){(int)count + 1, true};
+        }
     }
-    return !has_unusable;
+    // SQLite reduces `keyword = 'a' AND keyword = 'b'` to false, so this is the only chance to object. The
+    // positional arguments have always allowed a second condition.
+    if (constraints > 1 && argument >= table->positional_count)
+        return refuse_argument(table, argument);
+    // The value may come from a table that this plan would read later.
+    return is_wanted && !plan[count] ? SQLITE_CONSTRAINT : SQLITE_OK;
 }
 
 // The plan's number is 0, or 1 plus the index of an argument that the statement mentions but does not give.
 static int plan(sqlite3_vtab *base, sqlite3_index_info *info) {
-    const Table *table = (Table *)base;
+    Table *table = (Table *)base;
     char text[MOST_ARGUMENTS + 1] = "";
     for (size_t argument = 0; argument < table->argument_count; argument++) {
-        if (!take_constraints(table, argument, info, text))
-            return SQLITE_CONSTRAINT;
+        const int code = take_value(table, argument, info, text);
+        if (code != SQLITE_OK)
+            return code;
         const bool is_mentioned = info->colUsed >> (table->result.column_count + argument) & 1;
         if (is_mentioned && info->idxNum == 0 && !strchr(text, (int)(FIRST_ARGUMENT + argument)))
             info->idxNum = (int)argument + 1;
@@ -146,25 +159,12 @@ static bool is_same_value(sqlite3_value *a, sqlite3_value *b) {
            sqlite3_value_double(a) == sqlite3_value_double(b);
 }
 
-// SQLite would take such an argument for NULL, or check it against the rows, and quietly drop every row.
-static int refuse_argument(Table *table, size_t argument) {
-    sqlite3_free(table->base.zErrMsg);
-    table->base.zErrMsg =
-        sqlite3_mprintf("%s: %s is an argument; give it once, in the call or with = or IN, and qualify a "
-                        "column of another table that has one of this function's names",
-                        table->function->name, table->arguments[argument]);
-    return SQLITE_ERROR;
-}
-
 static int keep_values(Cursor *cursor, const char *plan, size_t count, sqlite3_value **values) {
     Table *table = (Table *)cursor->base.pVtab;
     empty_cursor(cursor);
     for (size_t i = 0; i < count; i++) {
         const size_t argument = (size_t)(plan[i] - FIRST_ARGUMENT);
         const trajdb_option *option = trajdb_option_named(table->arguments[argument]);
-        const bool may_repeat = option && option->kind == TRAJDB_VALUE_WORD;
-        if (i > 0 && plan[i] == plan[i - 1] && !may_repeat && !is_same_value(values[i], values[i - 1]))
-            return refuse_argument(table, argument);
         cursor->given[i] = (Argument){option, sqlite3_value_dup(values[i])};
         if (!cursor->given[i].value)
             return SQLITE_NOMEM;

@@ -126,6 +126,7 @@ STREAMED = [
     "join --threshold 0.9 --shard 1/3",
     "join -k 50 --measure hausdorff",
     "topk --queries ids --measure dtw",
+    "topk --queries ids --measure frechet --direction either",
     "topk --queries ids --measure edr --eps 2km --no-prune",
     "matrix --ids ids",
 ]

@@ -54,7 +54,7 @@ def stored(trajdb, checkins):
         ("trajdb_topk('t17') WHERE no_idf = 1 AND device = 'cpu' AND threads = 1", "topk --query t17 --no-idf"),
         ("trajdb_topk('t17') WHERE no_idf = FALSE", "topk --query t17"),
         ("trajdb_topk('t17') WHERE bbox = '16,48,16.01,48.01'", "topk --query t17 --bbox 16,48,16.01,48.01"),
-        ("trajdb_topk('t17') WHERE keyword = 'w1' AND keyword = 'w2'", "topk --query t17 --keyword w1 --keyword w2"),
+        ("trajdb_topk('t17') WHERE keyword = 'w1 w2'", "topk --query t17 --keyword w1 --keyword w2"),
         ("trajdb_join(0.6) WHERE since = '2023-11-14T22:45Z'", "join --threshold 0.6 --since 2023-11-14T22:45Z"),
         ("trajdb_points WHERE until = 1700000000 AND keyword = 'w3'", "export --until 1700000000 --keyword w3"),
     ],
@@ -157,7 +157,7 @@ def test_an_option_by_name_may_come_from_another_table(stored):
     found = ask(
         stored,
         "CREATE TABLE wanted(word); INSERT INTO wanted VALUES ('w1'), ('w2');"
-        "SELECT id FROM trajdb_topk('t17', 3), wanted WHERE keyword = word AND keyword = 'w3' ORDER BY word, rank",
+        "SELECT id FROM trajdb_topk('t17', 3), wanted WHERE keyword = word || ' w3' ORDER BY word, rank",
     )
     expected = [stored.json("topk", "--query=t17", "-k3", "--keyword=w3", "--keyword", word) for word in ("w1", "w2")]
     assert [row["id"] for row in found] == [row["id"] for rows in expected for row in rows]
@@ -166,7 +166,7 @@ def test_an_option_by_name_may_come_from_another_table(stored):
 @pytest.mark.parametrize(
     ("condition", "cause"),
     [
-        ("device = 'cpu' AND device = 'auto'", "device is an argument; give it once"),
+        ("keyword = 'w1' AND keyword = 'w2'", "keyword is an argument; give it once"),
         ("since > '2020-01-01'", "since is an argument"),
         ("no_idf = 'maybe'", "`no_idf` takes true or false, not 'maybe'"),
         ("since = '2021-01-01' AND until = '2020-01-01'", "`since` is later than `until`"),
@@ -175,3 +175,16 @@ def test_an_option_by_name_may_come_from_another_table(stored):
 )
 def test_a_wrong_option_is_named_as_sql_writes_it(stored, condition, cause):
     assert cause in shell(stored, f"SELECT * FROM trajdb_topk('t17') WHERE {condition}")[1]
+
+
+def test_the_direction_reads_as_that_of_each_match(stored):
+    expected = stored.json("topk", "--query=t17", "--measure=dtw", "--direction=either")
+    search = "SELECT *, direction FROM trajdb_topk('t17', 10, 'dtw') WHERE direction = 'either'"
+    assert ask(stored, search) == expected and {row["direction"] for row in expected} == {"same", "opposite"}
+    for condition in ["direction <> 'same'", "direction = 'opposite'"]:
+        assert "give it once" in shell(stored, f"SELECT * FROM ({search}) WHERE {condition}")[1]
+    picked = ask(stored, f"WITH found AS MATERIALIZED ({search}) SELECT * FROM found WHERE direction = 'opposite'")
+    assert picked == [row for row in expected if row["direction"] == "opposite"]
+    best = next(row for row in expected if row["direction"] == "opposite")
+    score = f"SELECT trajdb_score('t17', '{best['id']}', 'dtw', NULL, NULL, NULL, NULL, 'either') AS score"
+    assert ask(stored, score) == [{"score": best["score"]}]

@@ -228,3 +228,13 @@ def test_the_worked_example(run, root, sample):
         db.ingest(sample)
         twins = db.join(0, measure="hausdorff")
     assert len(twins) > 0 and twins["a"].map(clusters).equals(twins["b"].map(clusters))
+
+
+def test_either_direction_adds_a_column(db):
+    found = db.topk("art-01", 30, measure="frechet", direction="either")
+    assert list(found.columns) == ["query", "rank", "id", "score", "direction"]
+    best = found[found.direction == "opposite"].iloc[0]
+    why = db.compare("art-01", best.id, measure="frechet", direction="either")
+    assert (why.score, why.direction) == (best.score, "opposite")
+    assert db.score("art-01", best.id, measure="frechet", direction="opposite") == best.score
+    assert found.attrs["stats"]["strategy"].startswith("bound by runs and ends")

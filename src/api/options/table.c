@@ -33,6 +33,8 @@ const OptionRow OPTION_ROWS[] = {
         "count common words as much as rare ones"),
     ROW("eps", SCORING, QUANTITY, "LENGTH", read_length, FIELD(query.eps_m),
         "points this near match (default: 100m)"),
+    ROW("direction", SCORING, TEXT, "WAY", read_text, FIELD(query.direction),
+        "for ordered measures, read the query: same (default), opposite or either"),
 
     ROW("bbox", FILTERING, BOX, "W,S,E,N", read_box, ALL_FIELDS,
         "only trajectories with a point in this box"),

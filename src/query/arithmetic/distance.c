@@ -1,8 +1,10 @@
 #include "query/arithmetic/distance.h"
 
 #include "base/array.h"
+#include "base/assertion.h"
 
 DistanceModel distance_model(Params params, const Block *queries, const Block *block) {
+    ASSERT(params.measure->traits.is_symmetric); // the kernels take whichever side is longer as the rows
     const double chord_error = 2 * offset_error(queries, block);
     const double half_angle = params.eps_m / EARTH_RADIUS_M / 2;
     const double chord = 2 * sin(MIN(half_angle, M_PI / 2));

@@ -14,6 +14,7 @@ double as_printed(double score);
 typedef struct Match {
     double merit; // of the score as printed
     uint32_t track;
+    Direction direction; // that gave the score; it plays no part in the order
 } Match;
 
 static inline bool match_beats(Match a, Match b) {
@@ -22,7 +23,7 @@ static inline bool match_beats(Match a, Match b) {
 
 // A floor is what a match must beat. This floor is beaten by exactly the matches with at least this merit.
 static inline Match floor_at(double merit) {
-    const Match floor = {merit, UINT32_MAX};
+    const Match floor = {merit, UINT32_MAX, DIRECTION_SAME};
     return floor;
 }
 

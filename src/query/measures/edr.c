@@ -5,7 +5,7 @@ static double next_cell(PlainCell cell) {
     return fmin(cell.diagonal + !cell.matches, fmin(cell.above, cell.left) + 1);
 }
 
-static Status score_plainly(const Reference *reference, Params params, Track a, Track b, double *score,
+static Status score_plainly(const Reference *reference, Params params, Sequence a, Sequence b, double *score,
                             Error *error) {
     double edits = 0;
     TRY(reference_align(reference, params, a, b, (PlainRule){next_cell, 1}, &edits, error));

@@ -7,7 +7,7 @@ static double next_cell(PlainCell cell) {
     return fmax(cell.metres, fmin(cell.diagonal, fmin(cell.above, cell.left)));
 }
 
-static Status score_plainly(const Reference *reference, Params params, Track a, Track b, double *score,
+static Status score_plainly(const Reference *reference, Params params, Sequence a, Sequence b, double *score,
                             Error *error) {
     return reference_align(reference, params, a, b, (PlainRule){next_cell, INFINITY}, score, error);
 }

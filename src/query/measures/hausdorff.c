@@ -2,20 +2,18 @@
 #include "query/arithmetic/distance.h"
 #include "query/measures/reference.h"
 
-static double directed_hausdorff(const Reference *reference, Track from, Track to) {
-    const uint32_t *places = reference->set->point_place.items;
+static double directed_hausdorff(const Reference *reference, Sequence from, Sequence to) {
     double farthest = 0;
     for (size_t i = 0; i < from.point_count; i++) {
         double nearest = INFINITY;
         for (size_t j = 0; j < to.point_count && nearest > farthest; j++)
-            nearest = fmin(nearest, reference_metres(reference, places[from.first_point + i],
-                                                     places[to.first_point + j]));
+            nearest = fmin(nearest, reference_metres(reference, from.places[i], to.places[j]));
         farthest = fmax(farthest, nearest);
     }
     return farthest;
 }
 
-static Status score_plainly(const Reference *reference, Params params, Track a, Track b, double *score,
+static Status score_plainly(const Reference *reference, Params params, Sequence a, Sequence b, double *score,
                             Error *error) {
     (void)params, (void)error;
     *score = fmax(directed_hausdorff(reference, a, b), directed_hausdorff(reference, b, a));

@@ -6,7 +6,7 @@ static double next_cell(PlainCell cell) {
     return cell.matches ? cell.diagonal + 1 : fmax(cell.above, cell.left);
 }
 
-static Status score_plainly(const Reference *reference, Params params, Track a, Track b, double *score,
+static Status score_plainly(const Reference *reference, Params params, Sequence a, Sequence b, double *score,
                             Error *error) {
     double matches = 0;
     TRY(reference_align(reference, params, a, b, (PlainRule){next_cell, 0}, &matches, error));

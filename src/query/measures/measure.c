@@ -24,6 +24,8 @@ const trajdb_measure *trajdb_measure_named(const char *name) {
 }
 
 bool trajdb_measure_uses(const trajdb_measure *measure, const char *parameter) {
+    if (strcmp(parameter, "direction") == 0)
+        return measure->is_ordered;
     for (const char *const *name = measure->parameters; *name; name++)
         if (strcmp(*name, parameter) == 0)
             return true;
@@ -65,4 +67,20 @@ Status check_threshold(const Measure *measure, double threshold, Error *error) {
                     "the threshold must be from 0 to %g, as scores of %s are, not %g", most, traits->name,
                     threshold);
     return TRAJDB_OK;
+}
+
+const char *direction_name(Direction direction) {
+    static const char *const NAMES[] = {
+        [DIRECTION_SAME] = "same", [DIRECTION_OPPOSITE] = "opposite", [DIRECTION_EITHER] = "either"};
+    return NAMES[direction];
+}
+
+Status direction_named(const char *name, Direction *direction, Error *error) {
+    for (int i = DIRECTION_SAME; i <= DIRECTION_EITHER; i++) {
+        *direction = (Direction)i;
+        if (!name || text_is(text_of(name), direction_name(*direction)))
+            return TRAJDB_OK;
+    }
+    return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦direction⟧ takes same, opposite or either, not '%s'",
+                excerpt(text_of(name)).string);
 }

@@ -21,19 +21,32 @@
 
 typedef struct Measure Measure;
 typedef struct Reference Reference;
-typedef struct Track Track;
+typedef struct Sequence Sequence;
+
+// Which way the query is read. With DIRECTION_EITHER the better score counts, and DIRECTION_SAME wins a tie.
+typedef enum Direction { DIRECTION_SAME, DIRECTION_OPPOSITE, DIRECTION_EITHER } Direction;
+
+// Finds the direction with this name, in any case of letters. A NULL name stands for DIRECTION_SAME.
+Status direction_named(const char *name, Direction *direction, Error *error);
+
+const char *direction_name(Direction direction);
 
 // A measure with the values of its parameters. A measure ignores the values that it does not list.
 typedef struct Params {
     const Measure *measure;
     double alpha, max_dist_m, eps_m;
+    Direction direction; // always DIRECTION_SAME unless the measure is ordered
 } Params;
+
+static inline unsigned scores_per_pair(Params params) {
+    return params.direction == DIRECTION_EITHER ? 2 : 1;
+}
 
 struct Measure {
     trajdb_measure traits;
 
     // Scores two tracks as a textbook would, slowly. The tests and the self-test hold the back ends to it.
-    Status (*reference)(const Reference *reference, Params params, Track a, Track b, double *score,
+    Status (*reference)(const Reference *reference, Params params, Sequence a, Sequence b, double *score,
                         Error *error);
 
     // The rest describes a distance, which is any measure whose scale is not TRAJDB_SCALE_SIMILARITY.

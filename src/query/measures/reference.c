@@ -72,9 +72,8 @@ double reference_dot(const Reference *reference, uint32_t p, uint32_t q) {
     return sum;
 }
 
-Status reference_align(const Reference *reference, Params params, Track rows, Track columns, PlainRule rule,
-                       double *last_cell, Error *error) {
-    const uint32_t *places = reference->set->point_place.items;
+Status reference_align(const Reference *reference, Params params, Sequence rows, Sequence columns,
+                       PlainRule rule, double *last_cell, Error *error) {
     double *row = NULL;
     TRY(ALLOCATE(row, (size_t)columns.point_count + 1, error));
     for (size_t j = 1; j <= columns.point_count; j++)
@@ -84,8 +83,7 @@ Status reference_align(const Reference *reference, Params params, Track rows, Tr
         row[0] = (double)(i + 1) * rule.border_step;
         for (size_t j = 0; j < columns.point_count; j++) {
             const double above = row[j + 1];
-            const double metres =
-                reference_metres(reference, places[rows.first_point + i], places[columns.first_point + j]);
+            const double metres = reference_metres(reference, rows.places[i], columns.places[j]);
             row[j + 1] = rule.next((PlainCell){metres, metres <= params.eps_m, diagonal, above, row[j]});
             diagonal = above;
         }
@@ -95,10 +93,35 @@ Status reference_align(const Reference *reference, Params params, Track rows, Tr
     return TRAJDB_OK;
 }
 
+static Sequence sequence_of(const TrackSet *set, size_t number) {
+    const Track track = set->tracks.items[number];
+    return (Sequence){set->point_place.items + track.first_point, track.point_count};
+}
+
+static Status score_reversed(const Reference *reference, Params params, Sequence a, Sequence b, double *score,
+                             Error *error) {
+    uint32_t *places = NULL;
+    TRY(ALLOCATE(places, a.point_count, error));
+    for (size_t i = 0; i < a.point_count; i++)
+        places[i] = a.places[a.point_count - 1 - i];
+    const Status status =
+        params.measure->reference(reference, params, (Sequence){places, a.point_count}, b, score, error);
+    free(places);
+    return status;
+}
+
 Status reference_score(const Reference *reference, Params params, size_t a, size_t b, double *score,
                        Error *error) {
-    const Track *tracks = reference->set->tracks.items;
-    return params.measure->reference(reference, params, tracks[a], tracks[b], score, error);
+    const Sequence query = sequence_of(reference->set, a);
+    const Sequence other = sequence_of(reference->set, b);
+    double same = INFINITY;
+    double opposite = INFINITY;
+    if (params.direction != DIRECTION_OPPOSITE)
+        TRY(params.measure->reference(reference, params, query, other, &same, error));
+    if (params.direction != DIRECTION_SAME)
+        TRY(score_reversed(reference, params, query, other, &opposite, error));
+    *score = opposite < same ? opposite : same;
+    return TRAJDB_OK;
 }
 
 void reference_free(Reference *reference) {

@@ -12,12 +12,18 @@ struct Reference {
     F64s sin_lat, cos_lat; // of each place
 };
 
+// The points of a trajectory in order, each as the number of its place in the set.
+struct Sequence {
+    const uint32_t *places;
+    uint32_t point_count;
+};
+
 // Prepares a zeroed reference for the set. The caller frees it, after a failure too.
 Status reference_open(Reference *reference, const TrackSet *set, bool use_idf, Error *error);
 
 void reference_free(Reference *reference);
 
-// Scores the tracks with the numbers a and b by the plain definition of the measure.
+// Scores the tracks with the numbers a and b by the plain definition of the measure. The query is a.
 Status reference_score(const Reference *reference, Params params, size_t a, size_t b, double *score,
                        Error *error);
 
@@ -38,5 +44,5 @@ typedef struct PlainRule {
 } PlainRule;
 
 // Fills a table with a row for each point of `rows` and a column for each point of `columns`.
-Status reference_align(const Reference *reference, Params params, Track rows, Track columns, PlainRule rule,
-                       double *last_cell, Error *error);
+Status reference_align(const Reference *reference, Params params, Sequence rows, Sequence columns,
+                       PlainRule rule, double *last_cell, Error *error);

@@ -10,16 +10,15 @@ static double mean(const double *values, size_t count) {
     return sum / (double)count;
 }
 
-static Status score_plainly(const Reference *reference, Params params, Track rows, Track columns,
+static Status score_plainly(const Reference *reference, Params params, Sequence rows, Sequence columns,
                             double *score, Error *error) {
-    const TrackSet *set = reference->set;
     double *row_best = NULL;
     TRY(ALLOCATE(row_best, (size_t)rows.point_count + columns.point_count, error));
     double *column_best = row_best + rows.point_count;
     for (size_t i = 0; i < rows.point_count; i++) {
         for (size_t j = 0; j < columns.point_count; j++) {
-            const uint32_t p = set->point_place.items[rows.first_point + i];
-            const uint32_t q = set->point_place.items[columns.first_point + j];
+            const uint32_t p = rows.places[i];
+            const uint32_t q = columns.places[j];
             const double similarity =
                 params.alpha * fmax(0, 1 - reference_metres(reference, p, q) / params.max_dist_m) +
                 (1 - params.alpha) * reference_dot(reference, p, q);

@@ -1,5 +1,6 @@
 #include "query/search/batch.h"
 
+#include "base/assertion.h"
 #include "pack/sketch.h"
 
 uint64_t query_list_points(const QueryList *list) {
@@ -64,6 +65,7 @@ Status batch_next(Batch *batch, Error *error) {
     drop(&batch->block);
     batch->block = batch->ahead;
     batch->is_grouped = batch->ahead.memory && batch->ahead_is_grouped;
+    batch->facing = DIRECTION_SAME;
     batch->is_sent = false;
     batch->ahead = (Block){0};
     TRY(monitor_progress(backend->monitor, "searching", batch->first, batch->list.count, error));
@@ -71,6 +73,13 @@ Status batch_next(Batch *batch, Error *error) {
         TRY(pack_from(batch, batch->first, &batch->block, error));
     batch->count = batch->block.stat.count;
     return TRAJDB_OK;
+}
+
+Status batch_reverse(Batch *batch, Error *error) {
+    ASSERT(batch->facing == DIRECTION_SAME && !batch->is_grouped);
+    batch->facing = DIRECTION_OPPOSITE;
+    batch->is_sent = false;
+    return sketch_reversed(&batch->block, batch->backend->pool, error);
 }
 
 Status batch_send(Batch *batch, bool grouped, Error *error) {

@@ -21,6 +21,7 @@ typedef struct Batch {
 
     size_t first, count; // of the list; if the caller lowers the count, the other queries come again
     Block block;
+    Direction facing; // DIRECTION_OPPOSITE if its queries have been reversed
     bool is_grouped, is_sent;
     Block ahead; // the next batch if it was packed early, and otherwise zeroed
     bool ahead_is_grouped;
@@ -32,6 +33,9 @@ static inline bool batch_has_next(const Batch *batch) {
 
 // Moves on to the next queries, and reports the progress.
 Status batch_next(Batch *batch, Error *error);
+
+// Reverses each query of a batch that batch_next has just brought, or that has been searched as it came.
+Status batch_reverse(Batch *batch, Error *error);
 
 // Makes sure that the back end has the batch. With `grouped`, its slots are first ordered by sketch_groups.
 Status batch_send(Batch *batch, bool grouped, Error *error);

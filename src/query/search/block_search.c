@@ -10,9 +10,16 @@ static const Block *block_of(const BlockSearch *search) {
     return &search->packed->blocks.items[search->job.block];
 }
 
+// The k-th match that the query has so far, in either direction.
+static Match kth_match(const BlockSearch *search, size_t query) {
+    const Match own = best_floor(&search->matches->queries.items[query].best);
+    const Match rival = search->rivals ? best_floor(&search->rivals->queries.items[query].best) : own;
+    return match_beats(rival, own) ? rival : own;
+}
+
 // What a match must beat to become one of the query's.
 static Match floor_of(const BlockSearch *search, size_t query) {
-    const Match last = best_floor(&search->matches->queries.items[query].best);
+    const Match last = kth_match(search, query);
     const Match threshold = floor_at(search->request->least_merit);
     return match_beats(last, threshold) ? last : threshold;
 }
@@ -53,7 +60,8 @@ static Status list_pairs(BlockSearch *search, uint32_t limit, Error *error) {
             ASSERT(search->packed->block_of.items[track] == search->job.block);
             window->ceiling = MIN(window->ceiling, key);
             if (key_grade(key) == 0) {
-                TRY(offer(search, window->query, (Match){worst_merit(search->job.measure), track}, error));
+                TRY(offer(search, window->query,
+                          (Match){worst_merit(search->job.measure), track, search->batch->facing}, error));
                 continue;
             }
             TRY(ARRAY_PUSH(search->pairs,
@@ -77,7 +85,7 @@ static Status refine_pairs(BlockSearch *search, Error *error) {
         const double score =
             exact_score(&search->job, search->sums.items[i], &search->batch->block, block, pair);
         const Match match = {merit_of(search->job.measure, as_printed(score)),
-                             block->stat.trajectory[pair.member]};
+                             block->stat.trajectory[pair.member], search->batch->facing};
         // Every answer rests on this: a bound is never worse than its score.
         ASSERT(search->pair_keys.items[i] > floor_key(search->job.measure, floor_at(match.merit)));
         TRY(offer(search, pair.query, match, error));
@@ -139,7 +147,7 @@ static Status empty_windows(BlockSearch *search, Error *error) {
 static bool has_k_matches(const BlockSearch *search) {
     bool all_have = true;
     for (size_t query = 0; query < search->matches->queries.count; query++)
-        all_have &= search->matches->queries.items[query].best.count == k_of(search);
+        all_have &= kth_match(search, query).track != floor_at(-INFINITY).track;
     return all_have;
 }
 

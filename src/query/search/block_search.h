@@ -12,7 +12,8 @@ typedef struct BlockSearch {
     Backend *backend;
     const TopkRequest *request;
     Batch *batch;
-    Matches *matches; // the search may shed queries from it
+    Matches *matches;      // the search may shed queries from it
+    const Matches *rivals; // of the same queries in the other direction, which raise the floors; or NULL
     Allowance allowance;
 
     Situation situation;

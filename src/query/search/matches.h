@@ -26,4 +26,8 @@ void matches_shed(Matches *matches, size_t most);
 // Drops the matches in one block, given the block of each track.
 void matches_forget(Matches *matches, const uint32_t *block_of, size_t block);
 
+// Adds the matches of `more` to those of the same queries, and drops the queries that `more` has shed. A
+// track that is in both keeps its better match, and in a tie the match in DIRECTION_SAME.
+Status matches_merge(Matches *matches, const Matches *more, Error *error);
+
 void matches_free(Matches *matches);

@@ -42,7 +42,7 @@ static Status list_pairs(Matrix *matrix, size_t number, Error *error) {
             if (matrix->above_diagonal && column < row)
                 continue;
             const Pair pair = {query, matrix->packed->index_in_block.items[request->tracks->items[column]]};
-            if (column == row) {
+            if (column == row && request->params.direction != DIRECTION_OPPOSITE) {
                 matrix->scores.items[query * request->tracks->count + column] =
                     score_with_itself(request->params, &matrix->batch.block, query);
                 continue;
@@ -54,7 +54,7 @@ static Status list_pairs(Matrix *matrix, size_t number, Error *error) {
     return ARRAY_RESIZE(matrix->sums, matrix->pairs.count, error);
 }
 
-static Status score_pairs(Matrix *matrix, size_t number, Error *error) {
+static Status score_pairs(Matrix *matrix, size_t number, bool keeps_the_better, Error *error) {
     const Block *rows = &matrix->batch.block;
     const Block *block = &matrix->packed->blocks.items[number];
     Backend *backend = matrix->batch.backend;
@@ -65,8 +65,10 @@ static Status score_pairs(Matrix *matrix, size_t number, Error *error) {
                              error));
     for (size_t i = 0; i < matrix->pairs.count; i++) {
         const Pair pair = matrix->pairs.items[i];
-        matrix->scores.items[pair.query * matrix->request->tracks->count + matrix->columns.items[i]] =
-            (float)exact_score(&job, matrix->sums.items[i], rows, block, pair);
+        float *kept =
+            &matrix->scores.items[pair.query * matrix->request->tracks->count + matrix->columns.items[i]];
+        const float score = (float)exact_score(&job, matrix->sums.items[i], rows, block, pair);
+        *kept = keeps_the_better ? fminf(*kept, score) : score;
         point_pairs += (uint64_t)rows->stat.point_count[pair.query] * block->stat.point_count[pair.member];
     }
     work_report_add(matrix->report, (StepsTaken){.strategy = job.strategy}, point_pairs, point_pairs);
@@ -80,17 +82,28 @@ static void mirror(float *above_diagonal, size_t row, float *scores, size_t coun
         above_diagonal[column * (column + 1) / 2 + row] = scores[column];
 }
 
-static Status score_next_rows(Matrix *matrix, Error *error) {
-    const MatrixRequest *request = matrix->request;
-    const U32s *tracks = request->tracks;
-    TRY(batch_next(&matrix->batch, error));
+static Status score_blocks(Matrix *matrix, bool keeps_the_better, Error *error) {
     TRY(batch_send(&matrix->batch, false, error));
-    const size_t rows = matrix->batch.block.stat.count;
-    TRY(ARRAY_RESIZE(matrix->scores, rows * tracks->count, error));
     for (size_t number = 0; number < matrix->packed->blocks.count; number++) {
         TRY(list_pairs(matrix, number, error));
         if (matrix->pairs.count > 0)
-            TRY(score_pairs(matrix, number, error));
+            TRY(score_pairs(matrix, number, keeps_the_better, error));
+    }
+    return TRAJDB_OK;
+}
+
+static Status score_next_rows(Matrix *matrix, Error *error) {
+    const MatrixRequest *request = matrix->request;
+    const U32s *tracks = request->tracks;
+    const Direction direction = request->params.direction;
+    TRY(batch_next(&matrix->batch, error));
+    const size_t rows = matrix->batch.block.stat.count;
+    TRY(ARRAY_RESIZE(matrix->scores, rows * tracks->count, error));
+    if (direction != DIRECTION_OPPOSITE)
+        TRY(score_blocks(matrix, false, error));
+    if (direction != DIRECTION_SAME) {
+        TRY(batch_reverse(&matrix->batch, error));
+        TRY(score_blocks(matrix, direction == DIRECTION_EITHER, error));
     }
     for (size_t row = matrix->batch.first; row < matrix->batch.first + rows; row++) {
         float *scores = matrix->scores.items + (row - matrix->batch.first) * tracks->count;
@@ -108,7 +121,7 @@ Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request
     Matrix matrix = {
         .packed = packed, .request = request, .batch = {.list = rows, .backend = backend}, .report = report};
     matrix.batch.most_queries = backend->batch_results / MAX(rows.count, 1);
-    Status status = rows.count <= MOST_MIRRORED_ROWS
+    Status status = request->params.measure->traits.is_symmetric && rows.count <= MOST_MIRRORED_ROWS
                         ? ALLOCATE(matrix.above_diagonal, rows.count * (rows.count + 1) / 2, error)
                         : TRAJDB_OK;
     while (status == TRAJDB_OK && batch_has_next(&matrix.batch))

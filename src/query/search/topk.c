@@ -10,6 +10,7 @@ typedef struct Search {
 
     Batch batch;
     Matches matches;
+    Matches opposite; // under DIRECTION_EITHER, until they are merged into `matches`
     BlockSearch in_block;
     U32s points_passed; // in a self-join, of each block: those of the tracks before the batch
     WorkReport *report;
@@ -22,7 +23,7 @@ static uint64_t pairs_with_block(const Search *search, size_t number) {
     uint64_t pairs = 0;
     uint64_t points_left =
         search->packed->blocks.items[number].point_count - search->points_passed.items[number];
-    for (size_t query = 0; query < search->matches.queries.count; query++) {
+    for (size_t query = 0; query < search->in_block.matches->queries.count; query++) {
         const uint64_t points = queries->point_count[query];
         const bool is_member =
             partners != PARTNERS_ALL && search->packed->block_of.items[queries->trajectory[query]] == number;
@@ -33,7 +34,9 @@ static uint64_t pairs_with_block(const Search *search, size_t number) {
     return pairs;
 }
 
-static Status search_blocks(Search *search, Error *error) {
+static Status search_blocks(Search *search, Matches *matches, const Matches *rivals, Error *error) {
+    search->in_block.matches = matches;
+    search->in_block.rivals = rivals;
     for (size_t number = 0; number < search->packed->blocks.count; number++) {
         if (pairs_with_block(search, number) == 0)
             continue;
@@ -44,6 +47,22 @@ static Status search_blocks(Search *search, Error *error) {
                         outcome.steps.scanned ? pairs : MIN(outcome.point_pairs_left, pairs));
     }
     return TRAJDB_OK;
+}
+
+// The best k in either direction are among the best k of each direction, so two searches and a merge find
+// them.
+static Status search_directions(Search *search, Error *error) {
+    const Direction direction = search->request->params.direction;
+    if (direction == DIRECTION_OPPOSITE)
+        TRY(batch_reverse(&search->batch, error));
+    TRY(matches_start(&search->matches, search->batch.count, search->k, error));
+    TRY(search_blocks(search, &search->matches, NULL, error));
+    if (direction != DIRECTION_EITHER)
+        return TRAJDB_OK;
+    TRY(batch_reverse(&search->batch, error));
+    TRY(matches_start(&search->opposite, search->matches.queries.count, search->k, error));
+    TRY(search_blocks(search, &search->opposite, &search->matches, error));
+    return matches_merge(&search->matches, &search->opposite, error);
 }
 
 static void pass_track(Search *search, uint32_t track) {
@@ -57,8 +76,7 @@ static Status search_next_batch(Search *search, Error *error) {
     Batch *batch = &search->batch;
     TRY(batch_next(batch, error));
     batch->most_queries = search->fitting_queries;
-    TRY(matches_start(&search->matches, batch->count, search->k, error));
-    TRY(search_blocks(search, error));
+    TRY(search_directions(search, error));
     batch->count = search->matches.queries.count;
     batch->most_queries = search->fitting_queries =
         batch->backend->batch_results / MIN(2 * search->matches.total / batch->count + 1, search->k);
@@ -98,12 +116,12 @@ Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, Wo
                                     .backend = backend,
                                     .request = request,
                                     .batch = &search.batch,
-                                    .matches = &search.matches,
                                     .allowance = allowance_for(packed, backend, request, &first_batch)};
     search.batch.most_queries = MIN(first_batch, search.fitting_queries);
     const Status status = search_batches(&search, error);
     batch_free(&search.batch);
     matches_free(&search.matches);
+    matches_free(&search.opposite);
     ARRAY_FREE(search.points_passed);
     block_search_free(&search.in_block);
     return status;

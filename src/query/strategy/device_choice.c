@@ -17,5 +17,6 @@ bool gpu_looks_faster(const Packed *packed, Params params, Pruning pruning, Dema
         cpu_ns += demand.refines_all ? tighten_share_ns(&estimate, 1) : fmin(scan_ns(&estimate), pruned_ns);
     }
     const double share_met = demand.partner_points / (double)MAX(packed->point_count, 1);
-    return cpu_ns * share_met > (devices.gpu_is_loaded ? GPU_CALL_NS : GPU_START_NS);
+    return cpu_ns * share_met * scores_per_pair(params) >
+           (devices.gpu_is_loaded ? GPU_CALL_NS : GPU_START_NS);
 }
