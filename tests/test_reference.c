@@ -92,6 +92,7 @@ static void distances(void **state) {
     assert_near(distance(&MEASURE_DTW, "0259", "09"), 6, 1e-12);
     assert_near(distance(&MEASURE_DTW, "3", "015"), 7, 1e-12);
     assert_near(distance(&MEASURE_DTW, "0011", "0111"), 0, 1e-12);
+    assert_near(distance(&MEASURE_DTW_MEAN, "0259", "09"), 1.5, 1e-12);
     assert_near(distance(&MEASURE_LCSS, "12345", "2945"), 0.25, 0);
     assert_near(distance(&MEASURE_LCSS, "1234", "4"), 0, 0);
     assert_near(distance(&MEASURE_EDR, "1234", "4"), 0.75, 0); // a table with borders of 0 would give 0

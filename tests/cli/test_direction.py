@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-ORDERED = ["frechet", "dtw", "lcss", "edr"]
+ORDERED = ["frechet", "dtw", "dtw-mean", "lcss", "edr"]
 
 
 def as_csv(tracks):

@@ -1,4 +1,4 @@
-"""The five distances, with faults that have been reported against other tools."""
+"""The distances, with faults that have been reported against other tools."""
 
 import json
 import math
@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-DISTANCES = ["hausdorff", "frechet", "dtw", "lcss", "edr"]
+DISTANCES = ["hausdorff", "frechet", "dtw", "dtw-mean", "lcss", "edr"]
 DEGREE_M = 6_371_008.8 * math.pi / 180
 
 # A child's peak memory starts from its parent's, so a small process stands between.
@@ -43,10 +43,18 @@ def test_edr_counts_the_points_before_a_match(trajdb):
 
 @pytest.mark.parametrize(
     ("measure", "with_one", "with_three"),
-    [("hausdorff", 1, 3), ("frechet", 1, 3), ("dtw", 1, 4), ("lcss", 1, 0), ("edr", 1, 2 / 3), ("sts", 1.5, 5 / 3)],
+    [
+        ("hausdorff", 1, 3),
+        ("frechet", 1, 3),
+        ("dtw", 1, 4),
+        ("dtw-mean", 1, 4 / 3),
+        ("lcss", 1, 0),
+        ("edr", 1, 2 / 3),
+        ("sts", 1.5, 5 / 3),
+    ],
 )
 def test_a_one_point_trajectory(trajdb, measure, with_one, with_three):
-    unit = DEGREE_M if measure in ("hausdorff", "frechet", "dtw") else 1
+    unit = DEGREE_M if measure in ("hausdorff", "frechet", "dtw", "dtw-mean") else 1
     for other, expected in [([6], with_one), ([4, 5, 8], with_three)]:
         trajdb.ingest(along_the_equator(a=[5], b=other), "--replace")
         assert score(trajdb, measure, "--max-dist", 4 * DEGREE_M) == pytest.approx(expected * unit, abs=1e-6)
@@ -120,7 +128,7 @@ def test_pruning_saves_work_and_changes_nothing(trajdb, measure):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ("--measure euclid", "there are sts, hausdorff, frechet, dtw, lcss and edr"),
+        ("--measure euclid", "there are sts, hausdorff, frechet, dtw, dtw-mean, lcss and edr"),
         ("--threshold 500m", "for a length, choose a --measure"),
         ("--measure lcss --threshold 1.5", "from 0 to 1"),
         ("--measure edr --threshold 1km", "a plain number"),

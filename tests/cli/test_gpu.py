@@ -36,7 +36,7 @@ def test_other_queries_agree_too(trajdb, checkins, command):
     assert len(on_gpu) >= 50 and on_gpu == trajdb.rows(*command.split(), "--device", "cpu")
 
 
-@pytest.mark.parametrize("measure", ["hausdorff", "frechet", "dtw", "lcss", "edr"])
+@pytest.mark.parametrize("measure", ["hausdorff", "frechet", "dtw", "dtw-mean", "lcss", "edr"])
 def test_the_distances_agree_too(trajdb, checkins, measure):
     trajdb.ingest(checkins(1200))
     for command in ["topk --all --eps 2km", "topk --query t1 --no-prune", "join -k 50", "matrix --keyword w7"]:

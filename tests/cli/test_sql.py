@@ -63,7 +63,7 @@ def test_the_results_are_the_commands(stored, function, command):
     assert ask(stored, f"SELECT * FROM {function}") == stored.json(*command.split()) != []
 
 
-@pytest.mark.parametrize("measure", ["sts", "hausdorff", "frechet", "dtw", "lcss", "edr"])
+@pytest.mark.parametrize("measure", ["sts", "hausdorff", "frechet", "dtw", "dtw-mean", "lcss", "edr"])
 def test_a_score_is_that_of_topk(stored, measure):
     scores = (
         f"SELECT id, trajdb_score('t1', id, '{measure}', NULL, NULL, '2km') AS score FROM stat_info WHERE id != 't1'"

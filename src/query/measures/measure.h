@@ -15,6 +15,7 @@
     row(MEASURE_HAUSDORFF) \
     row(MEASURE_FRECHET) \
     row(MEASURE_DTW) \
+    row(MEASURE_DTW_MEAN) \
     row(MEASURE_LCSS) \
     row(MEASURE_EDR)
 // clang-format on
