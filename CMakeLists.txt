@@ -135,6 +135,12 @@ if(NOT SKBUILD)
   set_target_properties(library PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 endif()
 
+# The library with its insides visible, for the tests and for the program that measures a device's costs.
+add_library(trajdb_core STATIC EXCLUDE_FROM_ALL)
+target_link_libraries(trajdb_core PRIVATE engine store ${library_sqlite3})
+add_executable(measure_costs EXCLUDE_FROM_ALL bench/costs.c)
+target_link_libraries(measure_costs PRIVATE trajdb_core)
+
 # ---- The program ----
 
 add_subdirectory(src/map)

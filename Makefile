@@ -56,6 +56,9 @@ fuzz:
 bench: all $(VENV)/installed
 	@scripts/install-deps.sh bench
 	@! command -v nvidia-smi >/dev/null || $(VENV)/bin/pip install --quiet --disable-pip-version-check torch
+	cmake --build $(BUILD) --parallel $(JOBS) --target measure_costs
+	$(BUILD)/measure_costs cpu
+	! command -v nvidia-smi >/dev/null || $(BUILD)/measure_costs gpu
 	$(VENV)/bin/python bench/run.py --program $(BUILD)/trajdb --folder $(BUILD)/bench $(BENCH_FLAGS)
 	$(VENV)/bin/python bench/distances.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/scale.py --program $(BUILD)/trajdb --folder $(BUILD)/bench

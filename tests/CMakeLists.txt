@@ -15,10 +15,6 @@ set_source_files_properties(${api_sources} DIRECTORY ${PROJECT_SOURCE_DIR} PROPE
 file(GLOB release_clients release/*/*.c)
 add_library(release_clients OBJECT EXCLUDE_FROM_ALL ${release_clients})
 
-# The library with its insides visible.
-add_library(trajdb_core STATIC)
-target_link_libraries(trajdb_core PRIVATE engine store ${library_sqlite3})
-
 add_library(test_support STATIC support.c properties.c steps.c scene.c faulty_vfs.c)
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
@@ -60,3 +56,6 @@ if(TRAJDB_FUZZ)
   target_link_libraries(fuzz PRIVATE trajdb_core)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 endif()
+
+# The benchmark is built with the tests, so that it keeps up.
+add_dependencies(test_backends measure_costs)
