@@ -10,7 +10,8 @@ set(TRAJDB_CUDA AUTO CACHE STRING "Build the GPU module: ON, OFF, or AUTO for wh
 set(TRAJDB_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO for wherever cmocka and pytest are found")
 option(TRAJDB_PYTHON "Compile the Python module too, for the linters; pip is what installs it" OFF)
 option(TRAJDB_WERROR "Treat warnings as errors" OFF)
-option(TRAJDB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(TRAJDB_SANITIZE OFF CACHE STRING "ON for AddressSanitizer with UndefinedBehaviorSanitizer, or THREAD for ThreadSanitizer")
+option(TRAJDB_CCACHE "Compile through ccache, if it is installed" OFF)
 option(TRAJDB_FUZZ "Build the fuzzer, which needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -22,6 +23,14 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+# With paths relative to the source folder, a copy of it elsewhere, as for a wheel, gets the same objects.
+find_program(program_ccache ccache)
+if(TRAJDB_CCACHE AND program_ccache)
+  foreach(language C CXX CUDA)
+    set(CMAKE_${language}_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${program_ccache})
+  endforeach()
+endif()
+
 # Fusing a multiply and an add would break the bit-for-bit agreement of the back ends.
 set(host_flags -ffp-contract=off -fno-math-errno -fno-semantic-interposition
                -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat-security -Werror=switch)
@@ -30,6 +39,9 @@ if(TRAJDB_WERROR)
 endif()
 if(TRAJDB_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  if(TRAJDB_SANITIZE STREQUAL "THREAD")
+    set(sanitizers -fsanitize=thread)
+  endif()
   list(APPEND host_flags ${sanitizers} -O1 -g -fno-omit-frame-pointer)
   add_link_options(${sanitizers})
 endif()

@@ -6,12 +6,15 @@ BENCH_FLAGS ?=
 CTEST_FLAGS ?=
 FUZZ_SECONDS ?= 180
 VENV = $(BUILD)/venv
+CONFIGURE = cmake -S . -DTRAJDB_CCACHE=ON $(CMAKE_FLAGS)
+CTEST = ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FLAGS)
+PYTEST = $(VENV)/bin/pytest -q -p no:cacheprovider
 
-.PHONY: all demo test test-installed lint lint-cuda fuzz bench clean
+.PHONY: all demo build-tests quick test test-installed test-address test-threads lint lint-style lint-code lint-cuda fuzz bench clean
 
 all:
 	@scripts/install-deps.sh build
-	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	$(CONFIGURE) -B $(BUILD)
 	cmake --build $(BUILD) --parallel $(JOBS) --target trajdb trajdb_sqlite manual
 
 demo: all
@@ -20,24 +23,55 @@ demo: all
 	$(BUILD)/trajdb --db $(BUILD)/demo.db export music-01 --format table
 	$(BUILD)/trajdb --db $(BUILD)/demo.db topk --query music-01 --format table
 
-test:
+build-tests:
 	@scripts/install-deps.sh build test
-	cmake -S . -B $(BUILD) -DTRAJDB_TESTS=ON $(CMAKE_FLAGS)
+	$(CONFIGURE) -B $(BUILD) -DTRAJDB_TESTS=ON
 	cmake --build $(BUILD) --parallel $(JOBS)
-	cd $(BUILD) && ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FLAGS)
 
-# The wheel is built from the sdist, and without CUDA, which `all` has compiled already.
+quick: build-tests
+	cd $(BUILD) && $(CTEST) --label-exclude slow
+
+test: build-tests
+	cd $(BUILD) && $(CTEST)
+
+# These have every later build of the source compile as this one does, so that ccache has its objects already.
+# They leave out CUDA, which `all` has compiled.
+LIKE_THIS_BUILD = SKBUILD_BUILD_DIR=build CMAKE_ARGS="-DTRAJDB_CCACHE=ON $(CMAKE_FLAGS) -DTRAJDB_CUDA=OFF $(1)"
+
+# The wheel is built from the sdist.
 test-installed: all $(VENV)/installed
 	@scripts/install-deps.sh build test installed
 	rm -rf $(BUILD)/dist
-	CMAKE_ARGS=-DTRAJDB_CUDA=OFF $(VENV)/bin/python -m build --quiet --outdir $(BUILD)/dist
+	$(LIKE_THIS_BUILD) $(VENV)/bin/python -m build --quiet --outdir $(BUILD)/dist
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps $(BUILD)/dist/*.whl
-	TRAJDB_BUILD=$(abspath $(BUILD)) $(VENV)/bin/pytest -q -p no:cacheprovider tests/installed
+	$(LIKE_THIS_BUILD) TRAJDB_BUILD=$(abspath $(BUILD)) $(PYTEST) tests/installed
 
-lint: $(VENV)/installed
+# The tests of `test`, and those of the Python package, under AddressSanitizer and UndefinedBehaviorSanitizer.
+# Python must load the sanitizer first, and does not free all that it allocates.
+ADDRESS = $(BUILD)-address
+test-address: $(VENV)/installed
+	$(MAKE) test BUILD=$(ADDRESS) CMAKE_FLAGS="$(CMAKE_FLAGS) -DTRAJDB_CUDA=OFF -DTRAJDB_SANITIZE=ON"
+	$(call LIKE_THIS_BUILD,-DTRAJDB_SANITIZE=ON) SKBUILD_BUILD_DIR=$(ADDRESS)-wheel \
+	    $(VENV)/bin/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target $(ADDRESS)/site .
+	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
+	    PYTHONPATH=$(abspath $(ADDRESS))/site $(PYTEST) $(patsubst %,tests/installed/test_%.py,python frames sharing dask)
+
+# On a recent kernel, an older ThreadSanitizer needs addresses that are not randomised.
+test-threads:
+	$(MAKE) build-tests BUILD=$(BUILD)-threads CMAKE_FLAGS="$(CMAKE_FLAGS) -DTRAJDB_CUDA=OFF -DTRAJDB_SANITIZE=THREAD"
+	cd $(BUILD)-threads && TSAN_OPTIONS=halt_on_error=1 setarch --addr-no-randomize $(CTEST) --label-regex threaded
+
+lint: lint-style lint-code
+
+lint-style: $(VENV)/installed
+	@scripts/install-deps.sh lint
+	PATH="$(abspath $(VENV))/bin:$$PATH" scripts/lint.sh style
+
+lint-code: $(VENV)/installed
 	@scripts/install-deps.sh build test lint
-	cmake -S . -B $(BUILD) -DTRAJDB_TESTS=ON -DTRAJDB_PYTHON=ON $(CMAKE_FLAGS)
-	PATH="$(abspath $(VENV))/bin:$$PATH" scripts/lint.sh $(BUILD)
+	$(CONFIGURE) -B $(BUILD)-lint -DTRAJDB_CUDA=OFF -DTRAJDB_TESTS=ON -DTRAJDB_PYTHON=ON
+	cmake --build $(BUILD)-lint --parallel $(JOBS) --target option_types
+	PATH="$(abspath $(VENV))/bin:$$PATH" scripts/lint.sh code $(BUILD)-lint
 
 # Older versions of clang-tidy cannot read CUDA 13's headers.
 lint-cuda:
@@ -72,4 +106,4 @@ $(VENV)/installed: scripts/requirements.txt
 	touch $@
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(ADDRESS) $(ADDRESS)-wheel $(BUILD)-threads $(BUILD)-lint

@@ -49,6 +49,13 @@ foreach(path ${command_tests})
                                           SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
 endforeach()
 
+# `make quick` leaves out the tests that take over ten seconds or so.
+set_property(TEST memory crashes gpu_failures backend_baseline backend_avx512 cli_all_pairs cli_distances cli_giants cli_model
+                  cli_pruning cli_resources cli_shards cli_sources cli_usage APPEND PROPERTY LABELS slow)
+# Between them, these run every task that is shared among threads. They are run under ThreadSanitizer.
+set_property(TEST api backend_avx2 explain selftest cli_changes cli_compare cli_concurrency cli_direction cli_giants cli_pruning
+                  cli_sample cli_topk APPEND PROPERTY LABELS threaded)
+
 # Always compiled, so that it keeps up; linked only where libFuzzer is wanted.
 add_library(fuzz_targets OBJECT fuzz/fuzz.c)
 if(TRAJDB_FUZZ)

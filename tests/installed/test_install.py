@@ -13,24 +13,20 @@ import trajdb
 BEST = "music-30"
 
 
+def cmake_args():
+    """The Makefile passes the options of its own build, so that ccache has the objects already."""
+    return [*os.environ.get("CMAKE_ARGS", "").split(), "-DTRAJDB_CUDA=OFF"]
+
+
 @pytest.fixture(scope="module")
 def built(run, build, tmp_path_factory):
-    """A folder with a moved prefix and a .deb, from the sdist. It has no CUDA, no Leaflet and no optimisation."""
+    """A folder with a moved prefix and a .deb, from the sdist. It has no CUDA and no Leaflet."""
     folder = tmp_path_factory.mktemp("built")
     with tarfile.open(build / f"dist/trajdb-{trajdb.__version__}.tar.gz") as sdist:
         sdist.extractall(folder, filter="data")
     source = folder / f"trajdb-{trajdb.__version__}"
-    run(
-        "cmake",
-        "-S",
-        source,
-        "-B",
-        source / "build",
-        "-DTRAJDB_CUDA=OFF",
-        "-DTRAJDB_TESTS=OFF",
-        "-DTRAJDB_LEAFLET=OFF",
-        "-DCMAKE_BUILD_TYPE=None",
-    )
+    options = [*cmake_args(), "-DTRAJDB_TESTS=OFF", "-DTRAJDB_LEAFLET=OFF"]
+    run("cmake", "-S", source, "-B", source / "build", *options)
     run("cmake", "--build", source / "build", "--parallel", os.cpu_count())
     run("cmake", "--install", source / "build", "--prefix", folder / "first")
     run("cpack", "--config", source / "build/CPackConfig.cmake", "-B", folder)
@@ -74,6 +70,7 @@ def test_the_wheel_from_the_sdist(run, root, do_the_main_job):
         "libtrajdb.so",
         "trajdb_sqlite.so",
     }
+    assert "    max_dist: Length | None\n" in (package / "_option_types.pyi").read_text()
     assert "libsqlite3.so" in run("readelf", "--dynamic", package / "lib/libtrajdb.so")
 
 
@@ -90,8 +87,7 @@ def test_pip_from_git(run, root, do_the_main_job):
         "--target",
         site,
         f"git+{root.as_uri()}",
-        CMAKE_ARGS="-DTRAJDB_CUDA=OFF",
-        SKBUILD_CMAKE_BUILD_TYPE="None",
+        CMAKE_ARGS=" ".join(cmake_args()),
     )
     do_the_main_job(site / "bin/trajdb", site / "trajdb/lib/trajdb_sqlite", PYTHONPATH=str(site))
     script = "import trajdb; print(trajdb.__file__, trajdb.open('trajdb.db').topk('music-01').id[0])"
