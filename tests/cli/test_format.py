@@ -1,5 +1,7 @@
 """The file's format: version 1 stays readable, and docs/format.md is enough to read it."""
 
+import csv
+import io
 import shutil
 from datetime import datetime, timedelta
 
@@ -28,13 +30,17 @@ def kept(trajdb):
     return use_kept(trajdb, "v1")
 
 
+def cells_of(text):
+    return list(csv.reader(io.StringIO(text, newline="")))
+
+
 def expect_answers(trajdb, kept):
     assert trajdb.rows("check") == []
     for name, question in QUESTIONS.items():
-        expected = (kept / name).read_bytes().decode().splitlines()
-        found = trajdb.run(*question.split())[0].splitlines()
+        expected = cells_of((kept / name).read_bytes().decode())
+        found = cells_of(trajdb.run(*question.split())[0])
         # Later releases may add columns at the end.
-        assert [line[: len(known)] for line, known in zip(found, expected, strict=True)] == expected
+        assert [row[: len(expected[0])] for row in found] == expected and len(expected) > 1
 
 
 def test_version_1_gives_its_answers_and_takes_changes(trajdb, kept):

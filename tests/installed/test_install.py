@@ -1,5 +1,6 @@
 """Each way to install, outside the checkout and with its build gone."""
 
+import json
 import os
 import re
 import shutil
@@ -144,5 +145,13 @@ def test_an_installed_program_finds_its_gpu_module(run, build):
         pytest.skip("the build has no CUDA")
     run("cmake", "--install", build, "--prefix", "first")
     Path("first").rename("moved")
-    report = run("moved/bin/trajdb", "selftest", "pi", "--size=1000")
-    assert "module" not in report and "without CUDA" not in report
+
+    def why_no_gpu():
+        report = run("moved/bin/trajdb", "selftest", "pi", "--size=1000", "--format=json", CUDA_VISIBLE_DEVICES="")
+        return json.loads(report)[0]["note"].removeprefix("the GPU was not tested: ")
+
+    # Only the module's own code can give these reasons.
+    assert why_no_gpu() in ("no NVIDIA driver is installed", "CUDA finds no GPU")
+    assert Path("moved/lib/libtrajdb_gpu_extras.so").exists()
+    Path("moved/lib/libtrajdb_gpu.so").unlink()
+    assert why_no_gpu().startswith(f"cannot load the GPU module: {Path.cwd()}/moved/lib/libtrajdb_gpu.so")

@@ -6,25 +6,51 @@ from pathlib import Path
 import pytest
 import trajdb
 
-PAGES = [
-    "README.md",
-    "datasets/README.md",
-    *(f"docs/{name}.md" for name in ["choosing", "commands", "maps", "python", "safety", "scale", "sql"]),
-]
+# For each page, patterns that the output of its examples must hold, with that of the files which they write.
+BEST = r"music-01,1,music-30,1\.504417"
+SHOWN = {
+    "README.md": [r'"role": "match", "query": "music-01", "rank": 5', r"similarity +pass"],
+    "datasets/README.md": [BEST, r"\nmusic-30,2024-07-19T08:15:00Z,.*Haydnhaus"],
+    "docs/choosing.md": [r"\nart-01,1,art-46,499\.743891", r"score +5566\.764517", r"\nart-01,art-46,499\.743891"],
+    "docs/commands.md": [
+        r"music-01,1,music-18,1\.611505",
+        r"\nart-01,art-47,1\.899939",
+        r"'shape': \(300, 300\)",
+        r"measure +dtw",
+        r"\nmusic-30\|3\|",
+    ],
+    "docs/maps.md": [r'"rank": 1, "id": "music-30"', r'"role": "link"', r'"FeatureCollection"(?s:.*)opera'],
+    "docs/python.md": [r"1 +music-30 +1\.504417", r"a_to_b", r"id,cluster\nart-01,", r"PNG"],
+    "docs/safety.md": [r"added 300 trajectories with 1661 points to new\.db"],
+    "docs/scale.md": [BEST, r"\nart-01,art-47,1\.899939", r'"state": "[0-9a-f]{16}"', r"art-01 +1 +art-47 +1\.899939"],
+    "docs/sql.md": [r"music-30\|1\.504417\|Chile", r"art-02\|art-35", r"08:15:00Z\|Haydnhaus", r"\n1\.504417\n"],
+}
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_the_examples_run(db, root, run, page):
-    for name in ["datasets", "examples"]:
-        Path(name).symlink_to(root / name)
-    Path("build").symlink_to(Path(trajdb.sqlite_extension()).parent)
-    text = (root / page).read_text()
-    commands = re.findall(r"^(?:    |\$ )((?:trajdb|sqlite3|python) .*)", text, re.MULTILINE)
-    examples = [["sh", "-c", command] for command in commands if not re.search(r"\.\.\.| A B$", command)]
+def examples_of(text):
+    """Gives each example as a shell command, with the output that the page shows for it, if any."""
+    for command, shown in re.findall(
+        r"^(?:    |\$ )((?:trajdb|sqlite3|python) .*)\n((?:query .*\n(?:\w.*\n)+)?)", text, re.MULTILINE
+    ):
+        if not re.search(r"\.\.\.| A B$", command):
+            yield command, shown
     for number, (language, code) in enumerate(re.findall(r"```(python|sql|sh)\n(.*?)```", text, re.DOTALL)):
         Path(f"example{number}").write_text(code)
         runner = {"python": "python ", "sql": "sqlite3 -bail trajdb.db < ", "sh": "SLURM_ARRAY_TASK_ID=3 sh "}[language]
-        examples.append(["sh", "-c", f"{runner}example{number}"])
-    assert examples
-    for example in examples:
-        run(*example)
+        yield f"{runner}example{number}", ""
+
+
+@pytest.mark.parametrize("page", SHOWN)
+def test_the_examples_do_what_the_page_says(db, root, run, page):
+    for name in ["datasets", "examples"]:
+        Path(name).symlink_to(root / name)
+    Path("build").symlink_to(Path(trajdb.sqlite_extension()).parent)
+    output = ""
+    for command, shown in examples_of((root / page).read_text()):
+        before = set(Path().iterdir())
+        # A page shows what a terminal gets.
+        printed = run("sh", "-c", f"{command} --format table" if shown else f"{command} 2>&1")
+        assert printed == shown or not shown
+        written = [path for path in set(Path().iterdir()) - before if path.is_file()]
+        output += printed + "".join(path.read_bytes().decode(errors="replace") for path in sorted(written))
+    assert [pattern for pattern in SHOWN[page] if not re.search(pattern, output)] == []
