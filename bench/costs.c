@@ -176,7 +176,7 @@ static Status measure(Backend *backend, Costs *costs, Error *error) {
     Timing places = {0};
     TRY(time_step(backend, STEP_TIGHTEN, (Size){2000, 0, 1, WORDS_SOME, queries}, &points, error));
     TRY(time_step(backend, STEP_TIGHTEN, (Size){2000, 20000, 64, WORDS_SOME, queries}, &words, error));
-    TRY(time_step(backend, STEP_TIGHTEN, (Size){500, 0, 0, WORDS_NONE, queries}, &places, error));
+    TRY(time_step(backend, STEP_TIGHTEN, (Size){600, 0, 0, WORDS_NONE, queries}, &places, error));
     costs->tighten_pair_ns = (points.ns - round.ns) / points.pairs;
     costs->tighten_with_words_ns =
         (words.ns - round.ns - words.pairs * costs->tighten_pair_ns) / words.point_pairs;
