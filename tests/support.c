@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/assertion.h"
-#include "ingest/build/builder.h"
+#include "ingest/builder/builder.h"
 
 Error test_error;
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "ingest/build/trips.h"
+#include "ingest/builder/trips.h"
 #include "ingest/readers/formats.h"
 #include "ingest/rows/columns.h"
 #include "ingest/source/walk.h"

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "ingest/build/sequence.h"
+#include "ingest/builder/sequence.h"
 #include "ingest/cells/position.h"
 
 static Status fatal_unless_ok(Intake *intake, Status status) {

@@ -1,7 +1,7 @@
 // The one validator, which every format's reader hands its points to.
 #pragma once
 
-#include "ingest/build/relay.h"
+#include "ingest/builder/relay.h"
 #include "ingest/cells/shape.h"
 #include "ingest/option_use.h"
 #include "ingest/source/source.h"

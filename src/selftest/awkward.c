@@ -4,7 +4,7 @@
 
 #include "base/geodesy.h"
 #include "base/random.h"
-#include "ingest/build/builder.h"
+#include "ingest/builder/builder.h"
 
 enum { CLUSTERS = 6, SMALL_VOCABULARY = 40, MANY_WORDS = 1500 };
 

@@ -1,4 +1,4 @@
-#include "ingest/build/sequence.h"
+#include "ingest/builder/sequence.h"
 
 #include <math.h>
 

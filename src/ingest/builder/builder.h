@@ -3,8 +3,8 @@
 
 #include "base/pool.h"
 #include "base/words.h"
-#include "ingest/build/place_index.h"
-#include "ingest/build/tag_census.h"
+#include "ingest/builder/place_index.h"
+#include "ingest/builder/tag_census.h"
 
 typedef struct OpenTrack {
     uint32_t point_count;

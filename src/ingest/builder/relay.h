@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "ingest/build/builder.h"
+#include "ingest/builder/builder.h"
 
 typedef struct PointBatch PointBatch;
 

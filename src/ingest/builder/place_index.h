@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/tracks.h"
-#include "ingest/build/point.h"
+#include "ingest/builder/point.h"
 
 // A zeroed index is empty and valid.
 typedef struct PlaceIndex {

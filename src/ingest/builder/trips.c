@@ -1,4 +1,4 @@
-#include "ingest/build/trips.h"
+#include "ingest/builder/trips.h"
 
 #include <math.h>
 #include <stdio.h>

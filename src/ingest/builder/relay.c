@@ -1,4 +1,4 @@
-#include "ingest/build/relay.h"
+#include "ingest/builder/relay.h"
 
 #include <inttypes.h>
 

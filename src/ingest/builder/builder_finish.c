@@ -1,8 +1,8 @@
 // The builder's last steps: from points in input order to a sorted set.
 #include "base/chores.h"
 #include "base/geodesy.h"
-#include "ingest/build/builder.h"
-#include "ingest/build/placeholders.h"
+#include "ingest/builder/builder.h"
+#include "ingest/builder/placeholders.h"
 
 // About so many points make a task.
 enum { TASK_POINTS = 1 << 16 };

@@ -1,4 +1,4 @@
-#include "ingest/build/placeholders.h"
+#include "ingest/builder/placeholders.h"
 
 #include "base/array.h"
 #include "base/calendar.h"

@@ -1,4 +1,4 @@
-#include "ingest/build/place_index.h"
+#include "ingest/builder/place_index.h"
 
 // A longer label is not copied, since many places may share it.
 enum { LONGEST_COPIED = 104 };

@@ -1,4 +1,4 @@
-#include "ingest/build/builder.h"
+#include "ingest/builder/builder.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // Puts a file's points in the order of a column of sequence numbers.
 #pragma once
 
-#include "ingest/build/builder.h"
+#include "ingest/builder/builder.h"
 
 // Sorts each track's points from `first_point` on by their `order`, and forgets the orders. A track with a
 // point that has none stays as it is. So does a track that repeats a number, unless `may_repeat`, since its

@@ -1,4 +1,4 @@
-#include "ingest/build/tag_census.h"
+#include "ingest/builder/tag_census.h"
 
 Status tag_census_add(TagCensus *census, uint32_t word, double weight, bool is_suspect, Error *error) {
     U32s *labels = &census->word_labels;
