@@ -23,7 +23,13 @@ SHOWN = {
     "docs/python.md": [r"1 +music-30 +1\.504417", r"a_to_b", r"id,cluster\nart-01,", r"PNG"],
     "docs/safety.md": [r"added 300 trajectories with 1661 points to new\.db"],
     "docs/scale.md": [BEST, r"\nart-01,art-47,1\.899939", r'"state": "[0-9a-f]{16}"', r"art-01 +1 +art-47 +1\.899939"],
-    "docs/sql.md": [r"music-30\|1\.504417\|Chile", r"art-02\|art-35", r"08:15:00Z\|Haydnhaus", r"\n1\.504417\n"],
+    "docs/sql.md": [
+        r"music-30\|1\.504417\|Chile",
+        r"art-02\|art-35",
+        r"\n[a-z]+-\d+\|(same|opposite)\n",
+        r"08:15:00Z\|Haydnhaus",
+        r"\n1\.504417\n",
+    ],
 }
 
 

@@ -17,7 +17,7 @@ typedef struct Settings {
 typedef trajdb_given_option Given;
 
 // If the value is wrong, a reader fails with a message that names the option.
-typedef Status (*Reader)(Given given, void *field, Error *error);
+typedef Status (*ValueReader)(Given given, void *field, Error *error);
 
 Status read_flag(Given given, void *field, Error *error);        // bool
 Status read_text(Given given, void *field, Error *error);        // const char *

@@ -5,7 +5,7 @@
 
 typedef struct OptionRow {
     trajdb_option option;
-    Reader read;
+    ValueReader read;
     size_t field_offset; // in a Settings
 } OptionRow;
 

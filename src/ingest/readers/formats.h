@@ -3,7 +3,7 @@
 
 #include "ingest/intake.h"
 
-// Reads all of the source into the intake.
+// A reader parses one format. It reads all of the source into the intake.
 typedef Status (*Reader)(Intake *intake, Source *source, Error *error);
 
 Status table_read(Intake *intake, Source *source, Error *error);
