@@ -38,12 +38,13 @@ static Status choose_tests(Call *call, const char *const *names, size_t name_cou
 }
 
 static Status open_gpu(Call *call, Error *error) {
-    TRY(gpu_backend_open((GpuRequest){.index = call->options.gpu_index}, &call->tested, error));
+    Backend *gpu = NULL;
+    TRY(gpu_backend_open((GpuRequest){.index = call->options.gpu_index}, &gpu, error));
     const Status status = gpu_extras_load(&call->extras, error);
-    if (status != TRAJDB_OK) {
-        backend_close(call->tested);
-        call->tested = NULL;
-    }
+    if (status == TRAJDB_OK)
+        call->tested = gpu;
+    else
+        backend_close(gpu);
     return status;
 }
 

@@ -127,7 +127,7 @@ static bool is_worth_watching(const Rows *rows, const Watch *watch) {
 }
 
 Status row_doubts_watch(Rows *rows, Error *error) {
-    if (rows->point_count == 0 && !rows->watches.items)
+    if (rows->point_count == 0 && rows->watches.count == 0)
         TRY(start_watching(rows, error));
     for (size_t i = 0; i < rows->watches.count;) {
         Watch *watch = &rows->watches.items[i];

@@ -84,11 +84,11 @@ bool hemispheres_parse(Text cell, int sides[AXES]) {
         cell.length = 1;
     sides[LATITUDE] = sides[LONGITUDE] = 0;
     for (size_t i = 0; i < cell.length; i++) {
-        const char *letter = memchr("nsew", ascii_lower(cell.bytes[i]), 4);
-        const size_t axis = letter && (*letter == 'e' || *letter == 'w') ? LONGITUDE : LATITUDE;
-        if (!letter || sides[axis] != 0)
+        const char letter = ascii_lower(cell.bytes[i]);
+        const size_t axis = letter == 'e' || letter == 'w' ? LONGITUDE : LATITUDE;
+        if ((axis == LATITUDE && letter != 'n' && letter != 's') || sides[axis] != 0)
             return false;
-        sides[axis] = *letter == AXIS_FACTS[axis].letters[0] ? 1 : -1;
+        sides[axis] = letter == AXIS_FACTS[axis].letters[0] ? 1 : -1;
     }
     return true;
 }

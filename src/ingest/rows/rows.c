@@ -86,10 +86,11 @@ static Status read_id(Rows *rows, Role role, Text *id, Error *error) {
     TRY(role_value(rows, role, id, error));
     if (id->length > 0)
         return TRAJDB_OK;
+    const char *chosen = rows->options->id;
     if (!has_role(rows, role))
-        return option_names_columns(rows->options->id)
+        return chosen && option_names_columns(chosen)
                    ? FAIL(error, TRAJDB_BAD_INPUT, "it has no property '%s' for ⟦id⟧",
-                          excerpt(text_of(rows->options->id)).string)
+                          excerpt(text_of(chosen)).string)
                    : TRAJDB_OK;
     const Text cell = cell_of(rows, role, 0);
     if (cell.length > 0)

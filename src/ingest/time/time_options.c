@@ -167,9 +167,11 @@ Status time_rules_from_options(const trajdb_ingest_options *options, TimeRules *
     if (options->timezone && !time_parse_offset(text_trim(text_of(options->timezone)), &rules->offset_us))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦timezone⟧ takes UTC or an offset such as +02:00, not '%s'",
                     excerpt(text_of(options->timezone)).string);
+    if (!format)
+        return TRAJDB_OK;
     if (rules->is_pattern)
         return check_pattern(format, error);
-    if (format && strcmp(format, "unix") != 0 && !read_scale_name(text_of(format), &rules->scale))
+    if (strcmp(format, "unix") != 0 && !read_scale_name(text_of(format), &rules->scale))
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
                     "⟦time_format⟧ takes a strptime pattern such as '%%d/%%m/%%Y', or unix, unix-s, unix-ms, "
                     "unix-us, unix-ns, excel, or a scale such as 'days since 1950-01-01'; not '%s'",

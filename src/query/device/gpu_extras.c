@@ -7,7 +7,8 @@ Status gpu_extras_load(const GpuExtras **extras, Error *error) {
     const void *exported = loaded;
     if (!exported)
         TRY(module_load("libtrajdb_gpu_extras.so", GPU_EXTRAS_SYMBOL, &exported, error));
-    *extras = loaded = exported;
+    loaded = exported;
+    *extras = exported;
     return TRAJDB_OK;
 }
 

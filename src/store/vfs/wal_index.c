@@ -93,7 +93,9 @@ int wal_index_map(WalIndex *index, const char *database_path, size_t region, siz
                   bool may_extend, volatile void **memory) {
     *memory = NULL;
     int code = index->descriptor ? SQLITE_OK : open_file(index, database_path);
-    if (code == SQLITE_OK && index->region_count == 0)
+    if (!index->descriptor)
+        return code;
+    if (index->region_count == 0)
         code = join_users(index->descriptor);
     if (code == SQLITE_OK)
         code = make_room_for(index, region);

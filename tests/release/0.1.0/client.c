@@ -35,7 +35,7 @@ static void *fenced(size_t size, size_t fields_end) {
 }
 
 #define NEW(type, last_field)                                                                                \
-    ((type *)fenced(sizeof(type), offsetof(type, last_field) + sizeof((type){0}.last_field)))
+    ((type *)fenced(sizeof(type), offsetof(type, last_field) + sizeof(__typeof__((type){0}.last_field))))
 
 static trajdb_query_options *query_options(const char *measure, uint64_t k) {
     trajdb_query_options *options = fenced(sizeof *options, sizeof *options);
