@@ -59,9 +59,9 @@ static inline __attribute__((always_inline)) void fill_row(const Tracing *tracin
             steps[j] = (uint8_t)best_step(recurrence, cost, diagonal, above, left);
         // Where the two play the same part, `left` takes the place that is used last.
         left = cells[j + 1] =
-            recurrence == RECURRENCE_UNMATCHED_ROWS
-                ? next_cell(recurrence, cost, diagonal, above, left)
-                : next_cell(recurrence, cost, diagonal, left, above); // NOLINT(*-suspicious-call-argument)
+            treats_sides_alike(recurrence)
+                ? next_cell(recurrence, cost, diagonal, left, above) // NOLINT(*-suspicious-call-argument)
+                : next_cell(recurrence, cost, diagonal, above, left);
         diagonal = above;
     }
 }

@@ -14,8 +14,7 @@
 
 enum {
     // A slot holds one point of a member. Each member fills whole bundles of so many slots, and the slots
-    // past
-    // its end repeat its last point, which changes no maximum. So no bundle mixes two members.
+    // past its end repeat its last point, which changes no maximum. So no bundle mixes two members.
     BUNDLE_SLOTS = 8,
     // A column of slots has so many more valid entries after its last, for prefetching.
     SPARE_SLOTS = 32,

@@ -1,11 +1,12 @@
 // Bounds, grades and keys: what a search knows about a pair before it has the exact score.
 //
-// A bound is a 32-bit number that says how good the pair's score can be at best. Larger is better for every
+// A bound is a uint32_t that says how good the pair's score can be at best. Larger is better for every
 // measure. For sts it is the score in fixed point, so a bound of 1.5 * 2^30 means "at most 1.5".
 //
 // A grade is a bound rounded up to whole millionths, so that bound has the grade 1500000. For sts a grade
-// compares directly with a printed score; query/arithmetic/distance.h gives the grades of the distances. The
-// grade 0 is the worst score that there is, so a pair with that grade needs no refining.
+// compares directly with a printed score. A distance is first given a grade, in query/arithmetic/distance.h,
+// and its bound is made from that grade. The grade 0 is the worst score that there is, so a pair with that
+// grade needs no refining.
 //
 // A key is a grade and a track number in one integer. Of two keys the larger has the higher grade or, at
 // equal grades, the earlier id. That is the order of the results, so one comparison of keys also decides a

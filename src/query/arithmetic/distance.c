@@ -21,8 +21,3 @@ DistanceModel distance_model(Params params, const Block *queries, const Block *b
 double distance_score(const Measure *measure, double outcome, uint32_t points, uint32_t other_points) {
     return measure->score(outcome, MAX(points, other_points), MIN(points, other_points));
 }
-
-double metres_of_remoteness(double remoteness) {
-    return EARTH_RADIUS_M *
-           (remoteness <= 2 ? 2 * asin(sqrt(remoteness) / 2) : M_PI - 2 * asin(1 / sqrt(remoteness)));
-}

@@ -1,5 +1,5 @@
 // The distances as the kernels see them: the constants of a job, and how an outcome of a cell table
-// (query/arithmetic/recurrence.h) becomes a bound. docs/internals/margins.md derives the room that is left
+// (query/measures/recurrence.h) becomes a bound. docs/internals/margins.md derives the room that is left
 // for rounding.
 #pragma once
 
@@ -23,9 +23,6 @@ DistanceModel distance_model(Params params, const Block *queries, const Block *b
 
 // Returns the score that a float64 outcome stands for, between trajectories of so many points.
 double distance_score(const Measure *measure, double outcome, uint32_t points, uint32_t other_points);
-
-// Returns the great-circle distance between two points of this remoteness (see COST_REMOTENESS).
-double metres_of_remoteness(double remoteness);
 #endif
 
 // ---- Bounds ----

@@ -1,6 +1,5 @@
 // The discrete Fréchet distance (Eiter and Mannila, 1994): the longest link of a warping path, on the path
 // where that link is shortest.
-#include "query/arithmetic/distance.h"
 #include "query/measures/reference.h"
 
 static double next_cell(PlainCell cell) {

@@ -1,5 +1,4 @@
 // The Hausdorff distance: the farthest that a point of either trajectory is from the other's nearest point.
-#include "query/arithmetic/distance.h"
 #include "query/measures/reference.h"
 
 static double directed_hausdorff(const Reference *reference, Sequence from, Sequence to) {

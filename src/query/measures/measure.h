@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
-#include "query/arithmetic/recurrence.h"
+#include "query/measures/recurrence.h"
 
 // The rows are in the order in which users see the measures, and the first is the default.
 // clang-format off

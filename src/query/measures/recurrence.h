@@ -13,6 +13,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/geodesy.h"
 #include "base/shared.h"
 
 // clang-format off
@@ -38,6 +39,12 @@ typedef enum CostKind {
     COST_ANGLE,      // in radians
     COST_MISMATCH,   // 0 if they are within eps, and otherwise 1
 } CostKind;
+
+// Returns the great-circle distance between two points of this remoteness.
+static inline double metres_of_remoteness(double remoteness) {
+    return EARTH_RADIUS_M *
+           (remoteness <= 2 ? 2 * asin(sqrt(remoteness) / 2) : M_PI - 2 * asin(1 / sqrt(remoteness)));
+}
 
 SHARED_INLINE CostKind cost_kind(Recurrence recurrence) {
     switch (recurrence) {
@@ -80,10 +87,34 @@ SHARED_INLINE double top_border(Recurrence recurrence, uint32_t columns) {
 
 // The cell to the left of the table after so many rows.
 SHARED_INLINE double left_border(Recurrence recurrence, uint32_t rows) {
-    return counts_matches(recurrence) ? rows : top_border(recurrence, rows);
+    switch (recurrence) {
+    case RECURRENCE_NEAREST:
+    case RECURRENCE_WORST_LINK:
+    case RECURRENCE_SUMMED_LINKS:
+    case RECURRENCE_EDITS:
+        return top_border(recurrence, rows);
+    case RECURRENCE_UNMATCHED_ROWS:
+        return rows;
+    }
+    __builtin_unreachable();
 }
 
-// A measure may divide its outcome by a number of points, so that long trajectories do not score worse.
+// True if a cell stays the same when the cell above it and the cell to its left change places.
+SHARED_INLINE bool treats_sides_alike(Recurrence recurrence) {
+    switch (recurrence) {
+    case RECURRENCE_NEAREST:
+    case RECURRENCE_WORST_LINK:
+    case RECURRENCE_SUMMED_LINKS:
+    case RECURRENCE_EDITS:
+        return true;
+    case RECURRENCE_UNMATCHED_ROWS:
+        return false;
+    }
+    __builtin_unreachable();
+}
+
+// A measure may divide its outcome by the number of points of the longer or of the shorter trajectory, so
+// that long trajectories do not score worse.
 typedef enum Divisor { DIVIDE_BY_NOTHING, DIVIDE_BY_LONGER, DIVIDE_BY_SHORTER } Divisor;
 
 SHARED_INLINE uint32_t divisor_value(Divisor divisor, uint32_t rows, uint32_t columns) {
