@@ -22,7 +22,7 @@ template <bool OF_RUNS> struct Levels {
     }
 
     __device__ void commit(size_t index, uint32_t levels, float per_level) const {
-        atomicAdd(bounds + index, bound_share(static_cast<float>(levels), per_level));
+        atomicAdd(bounds + index, bound_summand(static_cast<float>(levels), per_level));
     }
 };
 

@@ -127,7 +127,7 @@ SPECIALISED void gather_rows(const LevelScan *table, size_t first, size_t end, b
                 sums_before[column] + (uint64_t)level_at(row, column, is_coarse) * panel->points[column];
         for (const Segment *segment = panel->segments; segment < panel->segments + panel->segment_count;
              segment++)
-            table->scan.bounds[(size_t)segment->query * members.count + member] += bound_share(
+            table->scan.bounds[(size_t)segment->query * members.count + member] += bound_summand(
                 (float)(sums_before[segment->end] - sums_before[segment->first]), segment->per_level);
     }
 }
@@ -160,7 +160,7 @@ SPECIALISED void sum_rows(const LevelScan *table, size_t first, size_t end, bool
                     sums[query] += level_at(row, query, is_coarse);
             }
             for (size_t query = 0; query < table->query_count; query++)
-                bounds[query * members.count + member] += bound_share((float)sums[query], per_level);
+                bounds[query * members.count + member] += bound_summand((float)sums[query], per_level);
         }
     }
 }

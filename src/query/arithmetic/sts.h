@@ -29,21 +29,21 @@ typedef struct StsBound {
     float space, text, one;
 } StsBound;
 
-// A score's bound is a sum of shares, each a fixed-point number with BOUND_FRACTION_BITS.
+// A score's bound is a sum of summands, each a fixed-point number with BOUND_FRACTION_BITS.
 // What one level of one point adds to the bound, for a trajectory of `point_count` points.
 SHARED_INLINE float bound_per_level(float one, uint32_t point_count) {
     return (float)(1 << BOUND_FRACTION_BITS) * (1 + 0x1p-20F) / (one * (float)point_count);
 }
 
-SHARED_INLINE uint32_t bound_share(float levels, float per_level) {
-    const float share = levels * per_level;
-    const uint32_t whole = (uint32_t)share;
-    return whole + ((float)whole < share);
+SHARED_INLINE uint32_t bound_summand(float levels, float per_level) {
+    const float summand = levels * per_level;
+    const uint32_t whole = (uint32_t)summand;
+    return whole + ((float)whole < summand);
 }
 
 // What the summed levels of some of a trajectory's points add to the bound.
 SHARED_INLINE uint32_t half_bound(const StsBound *bound, uint64_t levels, uint32_t point_count) {
-    return bound_share((float)levels, bound_per_level(bound->one, point_count));
+    return bound_summand((float)levels, bound_per_level(bound->one, point_count));
 }
 
 // ---- The exact score ----
