@@ -77,7 +77,7 @@ def breaks(released_xml, current_xml):
 
 @pytest.fixture(scope="module")
 def current_xml(run, root, build):
-    xml = run(RELEASES / "dump-abi.sh", build / "libtrajdb.so", root / "include/trajdb.h")
+    xml = run(RELEASES / "dump-abi.sh", build / "libtrajdb.so", root / "include")
     assert xml.count("<function-decl") >= xml.count("<elf-symbol "), "abidw found no types for some functions"
     return xml
 
