@@ -10,8 +10,8 @@ SPECIALISED SideLimit limit_of(const SpaceScan *space, const DistanceModel *mode
         Floats least;
         find_nearest(own, start, others, 1, true, &least);
         for (size_t run = start; run < MIN(start + FLOATS, own->count); run++) {
-            const float more =
-                run_contribution(model, least[run - start], own->at.radius[run], points_in_run(own, run));
+            const float more = run_contribution(model, model->recurrence, least[run - start],
+                                                own->at.radius[run], points_in_run(own, run));
             limit.contributions = add_contribution(model->recurrence, limit.contributions, more);
         }
     }

@@ -3,18 +3,19 @@
 
 namespace {
 
-// What each run of a side contributes to that side's limit.
-struct Contributions {
+// What each run of a side contributes to that side's limit. The recurrence is a constant, because choosing at
+// run time takes registers that the kernel needs to overlap its square roots.
+template <Recurrence RECURRENCE> struct Contributions {
     using Value = float;
     DistanceModel model;
     float *totals;
 
     __device__ float of(float apart, float radius, uint32_t points) const {
-        return run_contribution(&model, apart, radius, points);
+        return run_contribution(&model, RECURRENCE, apart, radius, points);
     }
 
     __device__ float add(float a, float b) const {
-        return add_contribution(model.recurrence, a, b);
+        return add_contribution(RECURRENCE, a, b);
     }
 
     __device__ static float weight_for(uint32_t /*point_count*/) {
@@ -23,7 +24,7 @@ struct Contributions {
 
     // Floats that are not negative are in the order of their bits.
     __device__ void commit(size_t index, float value, float /*weight*/) const {
-        if (takes_the_worst(model.recurrence))
+        if (takes_the_worst(RECURRENCE))
             atomicMax(reinterpret_cast<unsigned *>(totals + index), __float_as_uint(value));
         else
             atomicAdd(totals + index, value);
@@ -51,10 +52,15 @@ Status bound_distances(Gpu &gpu, const Job &job, Error *error) {
     const uint32_t queries = gpu.queries.view.stat.count;
     TRY(gpu.queries.compute_run_offsets(error));
     TRY(gpu.scratch.fill_with_zeros(size_t{queries} * members.count * sizeof(float), error));
+    float *query_limits = reinterpret_cast<float *>(gpu.bounds.items());
     float *member_limits = reinterpret_cast<float *>(gpu.scratch.items());
-    TRY(sum_up_both_sides<true>(gpu, runs_of(gpu.queries), runs_of(block),
-                                Contributions{job.distance, reinterpret_cast<float *>(gpu.bounds.items())},
-                                Contributions{job.distance, member_limits}, error));
+#define SUM_UP(recurrence)                                                                                   \
+    case recurrence:                                                                                         \
+        TRY(sum_up_both_sides<true>(gpu, runs_of(gpu.queries), runs_of(block),                               \
+                                    Contributions<recurrence>{job.distance, query_limits},                   \
+                                    Contributions<recurrence>{job.distance, member_limits}, error));         \
+        break;
+    switch (job.distance.recurrence) { EACH_RECURRENCE(SUM_UP) }
     combine_limits<<<dim3(blocks_for(members.count), queries), THREADS>>>(
         gpu.queries.view, block.view, job.distance, member_limits, gpu.bounds.items());
     CHECK_LAUNCH();

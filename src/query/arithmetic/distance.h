@@ -79,13 +79,15 @@ SHARED_INLINE uint32_t distance_bound(const DistanceModel *model, float outcome,
 // worst or the sum of what its runs contribute.
 
 // `apart` is the least chord from the run's centre, which is one of its points, to a ball of the other side.
-SHARED_INLINE float run_contribution(const DistanceModel *model, float apart, float radius, uint32_t points) {
-    const float gap = takes_the_worst(model->recurrence) ? apart : apart - radius;
-    if (counts_matches(model->recurrence))
+// `recurrence` is the model's, and is passed apart so that a kernel can give it as a constant.
+SHARED_INLINE float run_contribution(const DistanceModel *model, Recurrence recurrence, float apart,
+                                     float radius, uint32_t points) {
+    const float gap = takes_the_worst(recurrence) ? apart : apart - radius;
+    if (counts_matches(recurrence))
         return gap > model->eps_chord ? (float)points : 0;
     if (gap <= 0 || points == 0)
         return 0;
-    return takes_the_worst(model->recurrence) ? gap * gap : gap * (float)points;
+    return takes_the_worst(recurrence) ? gap * gap : gap * (float)points;
 }
 
 SHARED_INLINE float larger_float(float a, float b) {
