@@ -6,9 +6,9 @@
 #include <stdio.h>
 
 #include "base/assertion.h"
-#include "pack/packed.h"
 #include "pack/sketch.h"
 #include "query/device/backend.h"
+#include "query/search/corpus.h"
 #include "selftest/awkward.h"
 
 enum { REPEATS = 5, FEW_QUERIES = 1, MANY_QUERIES = 64, GPU_TIMES = 8 };
@@ -17,9 +17,8 @@ enum { REPEATS = 5, FEW_QUERIES = 1, MANY_QUERIES = 64, GPU_TIMES = 8 };
 typedef struct Bench {
     Backend *backend;
     TrackSet set;
-    U64s word_points;
-    U32s tracks;
-    Packed packed;
+    Vocabulary vocabulary;
+    Corpus corpus;
     Block queries;
     Job job;
     KeyWindow windows[MANY_QUERIES * GPU_TIMES];
@@ -45,20 +44,18 @@ static Status set_up(Bench *bench, Size size, Error *error) {
                               .place_count = size.places,
                               .words = size.words};
     TRY(awkward_tracks(&spec, &bench->set, error));
-    TRY(tracks_count_words(&bench->set, &bench->word_points, error));
-    for (uint32_t track = 0; track < size.tracks; track++)
-        TRY(ARRAY_PUSH(bench->tracks, track, error));
-    Packer *packer = &bench->packed.packer;
-    TRY(packed_build(&bench->packed, (Vocabulary){&bench->set, &bench->word_points, true}, &bench->tracks,
-                     USUAL_LIMITS, backend->pool, error));
-    TRY(packer_take(packer, bench->tracks.items, size.queries, USUAL_LIMITS, error));
-    TRY(packer_pack(packer, bench->tracks.items, backend->pool, &bench->queries, error));
+    TRY(vocabulary_count(&bench->vocabulary, &bench->set, NULL, 1, error));
+    TRY(corpus_of_all(&bench->corpus, &bench->set, (Weighting){&bench->vocabulary, true}, USUAL_LIMITS,
+                      backend->pool, error));
+    Packer *packer = &bench->corpus.packed.packer;
+    TRY(packer_take(packer, bench->corpus.partners.items, size.queries, USUAL_LIMITS, error));
+    TRY(packer_pack(packer, bench->corpus.partners.items, backend->pool, &bench->queries, error));
     TRY(sketch_runs(&bench->queries, backend->pool, error));
-    TRY(backend->ops->load(backend, bench->packed.blocks.items, 1, error));
+    TRY(backend->ops->load(backend, bench->corpus.packed.blocks.items, 1, error));
     const Params params = {.measure = &MEASURE_STS, .alpha = 0.5, .max_dist_m = 1e5};
     const Situation situation =
-        situation_of(backend->can, params, PRUNE_ALWAYS, &bench->queries, bench->packed.blocks.items);
-    bench->job = job_for(&situation, &bench->queries, bench->packed.blocks.items, 0);
+        situation_of(backend->can, params, PRUNE_ALWAYS, &bench->queries, bench->corpus.packed.blocks.items);
+    bench->job = job_for(&situation, &bench->queries, bench->corpus.packed.blocks.items, 0);
     for (uint32_t query = 0; query < size.queries; query++)
         bench->windows[query] = (KeyWindow){query, 0, NO_NUMBER, 0, UINT64_MAX};
     return backend->ops->set_queries(backend, &bench->queries, error);
@@ -67,9 +64,8 @@ static Status set_up(Bench *bench, Size size, Error *error) {
 static void tear_down(Bench *bench) {
     bench->backend->ops->unload(bench->backend);
     free(bench->queries.memory);
-    packed_free(&bench->packed);
-    ARRAY_FREE(bench->tracks);
-    ARRAY_FREE(bench->word_points);
+    corpus_free(&bench->corpus);
+    vocabulary_free(&bench->vocabulary);
     tracks_free(&bench->set);
 }
 
@@ -123,8 +119,8 @@ static Status time_step(Backend *backend, Step step, Size size, Timing *timing, 
     if (status == TRAJDB_OK)
         *timing = (Timing){least_ns,
                            bench.queries.slot_count,
-                           bench.packed.blocks.items->place_count,
-                           bench.packed.blocks.items->slot_count,
+                           bench.corpus.packed.blocks.items->place_count,
+                           bench.corpus.packed.blocks.items->slot_count,
                            (double)bench.survivors.pairs,
                            (double)bench.survivors.point_pairs};
     tear_down(&bench);

@@ -64,7 +64,7 @@ static Results search(Searcher *searcher, Question question) {
                                  &results,
                                  searcher->method};
     assert_ok((question.partners == PARTNERS_LATER ? join_run : topk_run)(
-        &trial->packed, searcher->backend, &request, &searcher->report, &test_error));
+        &trial->corpus, searcher->backend, &request, &searcher->report, &test_error));
     return results;
 }
 
@@ -131,8 +131,8 @@ void check_matrix(Trial *trial, Backend *backend) {
          track += track == 5 ? 13 : 1) // a gap of whole blocks
         assert_ok(ARRAY_PUSH(check.tracks, track, &test_error));
     const MatrixRequest request = {&check.tracks, trial->params, check_row, &check,
-                                   trial->packed.limits.giant_points};
-    assert_ok(matrix_run(&trial->packed, backend, &request, &(WorkReport){0}, &test_error));
+                                   trial->corpus.packed.limits.giant_points};
+    assert_ok(matrix_run(&trial->corpus.packed, backend, &request, &(WorkReport){0}, &test_error));
     assert_int_equal(check.rows, check.tracks.count);
     ARRAY_FREE(check.tracks);
 }
@@ -174,7 +174,9 @@ static void check_measure(Backend *backend, const Measure *measure, Direction di
         Random random = {seed};
         Trial trial;
         make_trial(&trial, measure, direction, seed, &random, backend->pool);
-        const Pairing pairing = {&trial.set, &trial.queries, &trial.set, &trial.queries, PARTNERS_OTHERS};
+        const Pairing pairing = {
+            &trial.set,     &trial.queries, &trial.set, &trial.queries, trial.corpus.partner_points,
+            PARTNERS_OTHERS};
         const uint64_t point_pairs = pairing_totals(&pairing).point_pairs * scores_per_pair(trial.params);
         Searcher searcher = {&trial, backend, {PRUNE_NEVER, KERNEL_FUSED}, {0}};
         double deviation = NAN;
@@ -196,6 +198,15 @@ static void check_measure(Backend *backend, const Measure *measure, Direction di
         check_searches(&searcher, &all, &sorted, &random);
         check_search(&searcher, &all, (Question){PARTNERS_OTHERS, 1, worst});
         unpruned_pairs += searcher.report.point_pairs_scored;
+
+        // The index gives up early or late, according to what a scan seems to cost.
+        const Costs costs = backend->costs;
+        searcher.method.pruning = PRUNE_IF_FASTER;
+        backend->costs.round_ns = 0;
+        backend->costs.chord_ns = backend->costs.level_lookup_ns = random_between(&random, 0, 0.5);
+        check_searches(&searcher, &all, &sorted, &random);
+        backend->costs = costs;
+        searcher.method.pruning = PRUNE_ALWAYS;
 
         // Pruning often gives up for a scan, and batches shed queries.
         backend->most_survivors = random_below(&random, 100);

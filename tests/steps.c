@@ -4,7 +4,7 @@
 #include "query/device/gpu_extras.h"
 #include "support.h"
 
-enum { STEP_QUERIES = 12 };
+enum { STEP_QUERIES = 12, STEP_MEMBERS = 40, STEP_PAIRS = STEP_QUERIES * STEP_MEMBERS };
 
 // A batch of queries against one block.
 typedef struct Steps {
@@ -114,17 +114,55 @@ static void check_pruning(const Steps *steps, double looseness) {
     check_bounds_and_selection(steps, looseness);
 }
 
-static void check_refining(const Steps *steps) {
-    enum { STEP_MEMBERS = 40 };
+static size_t list_pairs(const Steps *steps, Pair *pairs) {
     const StatInfoTable *members = &steps->block->stat;
-    Pair pairs[STEP_QUERIES * STEP_MEMBERS] = {0};
-    PairSums sums[COUNT_OF(pairs)];
-    PairSums baseline_sums[COUNT_OF(pairs)];
     size_t count = 0;
     for (uint32_t query = 0; query < steps->queries.stat.count; query++)
         for (uint32_t member = 0; member < MIN(members->count, STEP_MEMBERS); member++)
             if (members->trajectory[member] != steps->queries.stat.trajectory[query])
                 pairs[count++] = (Pair){query, member};
+    return count;
+}
+
+static void check_tightening(const Steps *steps, Job job, const Pair *pairs, size_t count, double looseness) {
+    uint32_t bounds[STEP_PAIRS];
+    assert_ok(steps->tested->ops->tighten_listed(steps->tested, &job, pairs, count, bounds, &test_error));
+    uint32_t least_bounds[STEP_QUERIES] = {0};
+    for (size_t i = 0; i < count; i++) {
+        check_bound(steps, pairs[i].query,
+                    bound_key(bounds[i], steps->block->stat.trajectory[pairs[i].member]), looseness);
+        least_bounds[pairs[i].query] = bounds[i];
+    }
+    // With the bound of its last pair as each query's least, a pair may be given up only if it falls short.
+    uint32_t hasty[STEP_PAIRS];
+    job.least_bounds = least_bounds;
+    assert_ok(steps->tested->ops->tighten_listed(steps->tested, &job, pairs, count, hasty, &test_error));
+    for (size_t i = 0; i < count; i++)
+        if (hasty[i] >= least_bounds[pairs[i].query] || bounds[i] > least_bounds[pairs[i].query] + (1 << 12))
+            check_bound(steps, pairs[i].query,
+                        bound_key(hasty[i], steps->block->stat.trajectory[pairs[i].member]), 2);
+}
+
+// The ways of tightening that a search by the index may take, whatever this job's strategy says.
+static void check_listed(const Steps *steps, double looseness) {
+    Pair pairs[STEP_PAIRS];
+    const size_t count = list_pairs(steps, pairs);
+    Job job = steps->job;
+    if (count == 0)
+        return;
+    check_tightening(steps, job, pairs, count, looseness);
+    job.strategy.tighten = TIGHTEN_BY_NEAR_RUNS;
+    if (is_distance(job.measure) ? !takes_the_worst(job.measure->recurrence)
+                                 : job.strategy.refine == REFINE_BY_CHORDS)
+        check_tightening(steps, job, pairs, count, is_distance(job.measure) ? 2 : looseness);
+}
+
+static void check_refining(const Steps *steps) {
+    const StatInfoTable *members = &steps->block->stat;
+    Pair pairs[STEP_PAIRS] = {0};
+    PairSums sums[STEP_PAIRS];
+    PairSums baseline_sums[STEP_PAIRS];
+    const size_t count = list_pairs(steps, pairs);
     memset(sums, 1, sizeof sums);
     memset(baseline_sums, 2, sizeof baseline_sums);
     assert_ok(steps->tested->ops->refine(steps->tested, &steps->job, pairs, count, sums, &test_error));
@@ -144,7 +182,7 @@ static void check_refining(const Steps *steps) {
 }
 
 void check_steps(Trial *trial, Backend *tested, Backend *baseline, double looseness) {
-    Packed *packed = &trial->packed;
+    Packed *packed = &trial->corpus.packed;
     Steps steps = {.trial = trial, .tested = tested, .baseline = baseline};
     for (uint32_t query = 0; query < STEP_QUERIES; query++)
         steps.open[query] = (KeyWindow){query, 0, NO_NUMBER, 0, UINT64_MAX};
@@ -153,7 +191,9 @@ void check_steps(Trial *trial, Backend *tested, Backend *baseline, double loosen
     assert_ok(packer_take(&packed->packer, trial->queries.items, trial->queries.count, limits, &test_error));
     assert_ok(packer_pack(&packed->packer, trial->queries.items, tested->pool, &steps.queries, &test_error));
     assert_ok(sketch_runs(&steps.queries, tested->pool, &test_error));
-    if (!is_distance(trial->params.measure))
+    const Situation first =
+        situation_of(tested->can, trial->params, PRUNE_ALWAYS, &steps.queries, packed->blocks.items);
+    if (choose_strategy(&first).scan == SCAN_BY_LEVELS)
         assert_ok(sketch_groups(&steps.queries, tested->pool, &test_error));
     Backend *both[] = {tested, baseline};
     for (size_t i = 0; i < COUNT_OF(both); i++) {
@@ -165,7 +205,9 @@ void check_steps(Trial *trial, Backend *tested, Backend *baseline, double loosen
         const Situation situation =
             situation_of(tested->can, trial->params, PRUNE_ALWAYS, &steps.queries, steps.block);
         steps.job = job_for(&situation, &steps.queries, steps.block, number);
-        check_pruning(&steps, looseness);
+        if (steps.job.strategy.scan == SCAN_BY_LEVELS)
+            check_pruning(&steps, looseness);
+        check_listed(&steps, looseness);
         for (; steps.job.kernel < backend_kernels(tested, steps.job.measure); steps.job.kernel++) {
             assert_ok(backend_scan(tested, &steps.job, &test_error));
             check_bounds_and_selection(&steps, looseness);

@@ -33,7 +33,7 @@ static int prepare(void **state) {
     sound = backend->ops;
     assert_ok(awkward_tracks(&spec, &trial.set, &test_error));
     assert_ok(trial_prepare(&trial, limits, backend->pool, &test_error));
-    assert_ok(packed_add_runs(&trial.packed, backend->pool, &test_error));
+    assert_ok(packed_add_runs(&trial.corpus.packed, backend->pool, &test_error));
     return 0;
 }
 
@@ -73,8 +73,8 @@ typedef enum Fault {
 } Fault;
 
 static void work_with(Fault fault) {
-    Block *usual = &trial.packed.blocks.items[0];
-    Block *giant = &trial.packed.blocks.items[1];
+    Block *usual = &trial.corpus.packed.blocks.items[0];
+    Block *giant = &trial.corpus.packed.blocks.items[1];
     uint32_t *last_slot = &giant->slot_place[giant->slot_count - 1];
     usual->bundle_owner[0] += fault == WRONG_OWNER;
     *last_slot = fault == WRONG_PADDING ? (*last_slot + 1) % giant->place_count : *last_slot;

@@ -311,9 +311,10 @@ static void run_case(void **state) {
     BlockLimits limits = test->small_blocks ? small : USUAL_LIMITS;
     limits.giant_points = test->giant_points;
     assert_ok(trial_prepare(&trial, limits, pool, &test_error));
-    const size_t blocks = trial.packed.blocks.count;
+    const size_t blocks = trial.corpus.packed.blocks.count;
     if (test->giant_points > 0)
-        assert_true(trial.packed.blocks.items[blocks - 1].is_giant && !trial.packed.blocks.items[0].is_giant);
+        assert_true(trial.corpus.packed.blocks.items[blocks - 1].is_giant &&
+                    !trial.corpus.packed.blocks.items[0].is_giant);
     else
         assert_true(test->small_blocks ? blocks > 3 : blocks == 1);
 

@@ -9,8 +9,8 @@ static Monitor monitor;
 
 static Block block_of(Trial *trial, uint32_t track, Pool *pool) {
     Block block;
-    assert_ok(packer_take(&trial->packed.packer, &track, 1, (BlockLimits){0}, &test_error));
-    assert_ok(packer_pack(&trial->packed.packer, &track, pool, &block, &test_error));
+    assert_ok(packer_take(&trial->corpus.packed.packer, &track, 1, (BlockLimits){0}, &test_error));
+    assert_ok(packer_pack(&trial->corpus.packed.packer, &track, pool, &block, &test_error));
     assert_ok(sketch_runs(&block, pool, &test_error));
     return block;
 }

@@ -101,10 +101,7 @@ static void distances(void **state) {
 
 static Params defaults_of(const Row *rows, size_t count) {
     TrackSet set = set_of_rows(rows, count);
-    U64s word_points = {0};
-    assert_ok(tracks_count_words(&set, &word_points, &test_error));
-    const Params params = default_params(&set, &word_points);
-    ARRAY_FREE(word_points);
+    const Params params = default_params(&set, set.terms.word.count > 0);
     tracks_free(&set);
     return params;
 }

@@ -45,7 +45,7 @@ static Status add_shared_words(Compare *compare, Link link, Error *error) {
         of_b.first += b_word <= a_word;
         if (a_word != b_word)
             continue;
-        const Text word = strings_at(&compare->set->words, a_word);
+        const Text word = strings_at(&compare->pair.call.db->engine.image.vocabulary.words, a_word);
         TRY(bytes_append(&compare->words.bytes, " ", shared++ > 0, error));
         TRY(bytes_append(&compare->words.bytes, word.bytes, word.length, error));
     }
@@ -61,8 +61,8 @@ static Status add_link(Compare *compare, Link link, Error *error) {
     TRY(ARRAY_PUSH(compare->kind, KIND_NAMES[link.kind], error));
     const bool is_reversed = link.a != NO_POINT && compare->pair.facing == DIRECTION_OPPOSITE;
     const uint32_t stored_a = is_reversed ? compare->pair.blocks[0].point_count - 1 - link.a : link.a;
-    TRY(add_point(&compare->a, compare->set, compare->pair.call.work.tracks.items[0], stored_a, error));
-    TRY(add_point(&compare->b, compare->set, compare->pair.call.work.tracks.items[1], link.b, error));
+    TRY(add_point(&compare->a, compare->set, compare->pair.call.tracks.items[0], stored_a, error));
+    TRY(add_point(&compare->b, compare->set, compare->pair.call.tracks.items[1], link.b, error));
     TRY(ARRAY_PUSH(compare->distance_m, metres, error));
     TRY(ARRAY_PUSH(compare->similarity, is_sts ? link.similarity : NAN, error));
     return add_shared_words(compare, link, error);
@@ -90,44 +90,44 @@ static trajdb_comparison comparison_of(Compare *compare) {
     const bool is_sts = !is_distance(params.measure);
     const double score = as_printed(explanation->score);
     const double textual = is_sts ? fmin(as_printed(textual_share(explanation)), score) : NAN;
-    return (trajdb_comparison){
-        .a = strings_at(&compare->set->ids, compare->pair.call.work.tracks.items[0]).bytes,
-        .b = strings_at(&compare->set->ids, compare->pair.call.work.tracks.items[1]).bytes,
-        .a_points = compare->pair.blocks[0].point_count,
-        .b_points = compare->pair.blocks[1].point_count,
-        .measure = params.measure->traits.name,
-        .score = score,
-        .spatial = is_sts ? as_printed(score - textual) : NAN,
-        .textual = textual,
-        .alpha = is_sts ? params.alpha : NAN,
-        .max_dist_m = is_sts ? params.max_dist_m : NAN,
-        .eps_m = measure_uses(params.measure, "eps") ? params.eps_m : NAN,
-        .deciding_link =
-            !is_sts && takes_the_worst(params.measure->recurrence) ? longest_link(&compare->distance_m) : -1,
-        .link_count = explanation->links.count,
-        .kind = compare->kind.items,
-        .a_index = compare->a.index.items,
-        .b_index = compare->b.index.items,
-        .a_lat = compare->a.lat.items,
-        .a_lon = compare->a.lon.items,
-        .b_lat = compare->b.lat.items,
-        .b_lon = compare->b.lon.items,
-        .distance_m = compare->distance_m.items,
-        .similarity = compare->similarity.items,
-        .shared_words = compare->shared_words.items,
-        .trajectories = views_finish(&compare->views),
-        .direction = direction_name(compare->pair.facing)};
+    return (trajdb_comparison){.a = strings_at(&compare->set->ids, compare->pair.call.tracks.items[0]).bytes,
+                               .b = strings_at(&compare->set->ids, compare->pair.call.tracks.items[1]).bytes,
+                               .a_points = compare->pair.blocks[0].point_count,
+                               .b_points = compare->pair.blocks[1].point_count,
+                               .measure = params.measure->traits.name,
+                               .score = score,
+                               .spatial = is_sts ? as_printed(score - textual) : NAN,
+                               .textual = textual,
+                               .alpha = is_sts ? params.alpha : NAN,
+                               .max_dist_m = is_sts ? params.max_dist_m : NAN,
+                               .eps_m = measure_uses(params.measure, "eps") ? params.eps_m : NAN,
+                               .deciding_link = !is_sts && takes_the_worst(params.measure->recurrence)
+                                                    ? longest_link(&compare->distance_m)
+                                                    : -1,
+                               .link_count = explanation->links.count,
+                               .kind = compare->kind.items,
+                               .a_index = compare->a.index.items,
+                               .b_index = compare->b.index.items,
+                               .a_lat = compare->a.lat.items,
+                               .a_lon = compare->a.lon.items,
+                               .b_lat = compare->b.lat.items,
+                               .b_lon = compare->b.lon.items,
+                               .distance_m = compare->distance_m.items,
+                               .similarity = compare->similarity.items,
+                               .shared_words = compare->shared_words.items,
+                               .trajectories = views_finish(&compare->views),
+                               .direction = direction_name(compare->pair.facing)};
 }
 
 static Status explain(Compare *compare, Error *error) {
     QueryCall *call = &compare->pair.call;
     for (size_t side = 0; call->options.with_points && side < 2; side++)
-        TRY(views_add(&compare->views, compare->set, compare->pair.call.work.tracks.items[side], error));
-    if (call->work.params.direction == DIRECTION_EITHER)
+        TRY(views_add(&compare->views, compare->set, compare->pair.call.tracks.items[side], error));
+    if (call->params.direction == DIRECTION_EITHER)
         TRY(pair_score(&compare->pair, &(double){0}, error)); // which finds the direction to explain
     Explanation *explanation = &compare->explanation;
-    const Measure *measure = call->work.params.measure;
-    *explanation = (Explanation){.params = call->work.params,
+    const Measure *measure = call->params.measure;
+    *explanation = (Explanation){.params = call->params,
                                  .a = &compare->pair.blocks[0],
                                  .b = &compare->pair.blocks[1],
                                  .pool = call->pool,
@@ -149,7 +149,7 @@ static void party_free(Party *party) {
 
 trajdb_status trajdb_compare(trajdb *db, const char *a, const char *b, const trajdb_query_options *options,
                              trajdb_comparison_callback callback, void *context, trajdb_error *error) {
-    Compare compare = {.set = &db->engine.set};
+    Compare compare = {.set = &db->engine.image.set};
     Status status = pair_begin(&compare.pair, db, a, b, options, error);
     if (status == TRAJDB_OK)
         status = explain(&compare, error);

@@ -1,70 +1,73 @@
-// What a handle keeps between queries: the database in memory, its blocks, and the devices that hold them.
+// What a handle keeps between queries: its image of the database, the index and the blocks that are made from
+// the image, and the devices that hold the blocks. The engine keeps each of these in step with the one
+// before.
 #pragma once
 
-#include "query/search/topk.h"
-#include "query/strategy/device_choice.h"
+#include "api/devices.h"
 #include "query/strategy/giants.h"
-#include "store/store.h"
+#include "store/image.h"
 
-typedef struct Device {
-    Backend *backend;
-    bool is_loaded; // with the engine's present blocks
-} Device;
-
-// A zeroed engine is empty and valid.
-typedef struct Engine {
-    unsigned columns; // of the set; 0 if there is none
+// What the weights of words were last worked out for.
+typedef struct WeightBasis {
     StoreState state;
-    TrackSet set;
-    U64s word_points;
+    bool use_idf;
+} WeightBasis;
+
+// A zeroed engine with a store is empty and valid.
+typedef struct Engine {
+    Store *store;
+    Image image;
     Params defaults;
     LongTracks long_tracks;
 
-    bool is_packed, packed_with_idf;
-    Packed packed;
+    Corpus corpus;
+    uint64_t summary_edition, point_edition; // of the image, that the corpus is made from
+    bool has_all_partners;                   // of the image as it now is
+    bool packer_is_open;                     // for the image as it now is
+    WeightBasis packer_basis, block_basis;
 
-    bool pair_packer_has_idf;
-    Packer pair_packer; // for single pairs, which need no blocks of the database
-
-    Device cpu, gpu;
-    GpuRequest gpu_request;
-    bool gpu_is_unusable; // so the automatic choice does not try it again
+    Devices devices;
 } Engine;
 
-// Reads what scoring needs and these StoreColumns, unless the engine has them as they now are.
-Status engine_refresh(Engine *engine, Store *store, unsigned extra_columns, Pool *pool, Error *error);
+// Brings the image up to date. Call engine_let_go before any result is handed over, and after a failure too.
+Status engine_refresh(Engine *engine, unsigned extra_columns, Pool *pool, Error *error);
 
-// Opens `pair_packer`, unless it is open with the same use of idf.
-Status engine_open_pair_packer(Engine *engine, bool use_idf, Error *error);
+// Loads the points of these tracks, or of all if `tracks` is NULL.
+Status engine_load(Engine *engine, const U32s *tracks, Pool *pool, Error *error);
 
-static inline Vocabulary engine_vocabulary(const Engine *engine, bool use_idf) {
-    return (Vocabulary){&engine->set, &engine->word_points, use_idf};
+static inline void engine_let_go(Engine *engine) {
+    image_let_go(engine->store);
+}
+
+// From now on queries match only these ascending tracks, or any track if `tracks` is NULL.
+Status engine_restrict(Engine *engine, const U32s *tracks, Error *error);
+
+static inline Weighting engine_weighting(const Engine *engine, bool use_idf) {
+    return (Weighting){&engine->image.vocabulary, use_idf};
+}
+
+static inline bool engine_has_words(const Engine *engine) {
+    return strings_count(&engine->image.vocabulary.words) > 0;
 }
 
 static inline GiantRule engine_giant_rule(const Engine *engine, const Measure *measure) {
     return giant_rule(engine->long_tracks, measure);
 }
 
-// What packing and the choice of a device go by.
-typedef struct Workload {
-    U32s tracks; // that the queries meet, ascending
+// Makes the corpus's packer ready for the tracks that are loaded.
+Status engine_open_packer(Engine *engine, bool use_idf, Error *error);
+
+// How a call wants the blocks.
+typedef struct Packing {
     Params params;
-    Method method;
-    Demand demand; // if it refines all, then other tracks may be packed too
-} Workload;
+    bool use_idf;
+    bool needs_runs; // even in blocks that repeat their places
+} Packing;
 
-// Packs the tracks and loads them on the device that the options ask for, or that suits the work.
-// The back end borrows `pool` and `monitor` until the next call of this.
-Status engine_start(Engine *engine, const trajdb_query_options *options, const Workload *work, Pool *pool,
-                    Monitor *monitor, Backend **backend, Error *error);
+// Makes the blocks suit the call, and any GPU that is open. It drops them if they have the wrong sizes.
+Status engine_prepare_blocks(Engine *engine, Packing packing, Pool *pool, Error *error);
 
-// After the GPU has failed with `error`: frees it, and fails too unless the options let the CPU take over.
-Status engine_give_up_gpu(Engine *engine, const trajdb_query_options *options, const Workload *work,
-                          const Monitor *monitor, Error *error);
+// Loads and packs these ascending partners, which have no seats, after engine_prepare_blocks.
+Status engine_pack(Engine *engine, const U32s *tracks, Packing packing, Pool *pool, Error *error);
 
 void engine_free(Engine *engine);
-
-// Puts the failure to start a GPU in the words that suit an explicit request for one.
-Status gpu_unusable(Error *error, Kernel kernel);
-
-Status check_device(trajdb_device device, Error *error);

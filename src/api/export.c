@@ -2,6 +2,8 @@
 #include "api/handle.h"
 #include "api/views.h"
 #include "base/profile.h"
+#include "base/survey.h"
+#include "query/search/filter.h"
 
 // Gives the numbers of the chosen tracks in a set that may have more. The caller frees both, after a failure
 // too.
@@ -20,7 +22,19 @@ static Status read_selection(trajdb *db, const trajdb_selection *given, bool wit
     TRY(status == TRAJDB_NOT_FOUND ? explain_unknown_id(db, selection.ids, selection.id_count, error)
                                    : status);
     TRY(find_tracks(&set->ids, NULL, 0, tracks, error));
-    return apply_filter(db, &filter, set, tracks, error);
+    if (tracks->count == 0 || !filter_is_set(&filter))
+        return TRAJDB_OK;
+    Pool *pool = NULL;
+    TRY(pool_open(1, &db->monitor, &pool, error));
+    status = survey_tracks(set, pool, error);
+    if (status == TRAJDB_OK) {
+        filter_by_summaries(&filter, set, tracks);
+        status = filter_by_points(&filter, set, tracks, pool, error);
+    }
+    pool_close(pool);
+    if (status == TRAJDB_OK && tracks->count == 0)
+        note_that_none_pass(db, &filter, tracks_time_span(set).first_us != TRAJDB_NO_TIME);
+    return status;
 }
 
 trajdb_status trajdb_list(trajdb *db, const trajdb_selection *selection, trajdb_profile_callback callback,

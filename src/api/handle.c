@@ -12,6 +12,7 @@ static Status open_handle(const char *path, bool may_create, struct sqlite3 *con
     if (status == TRAJDB_OK)
         status = connection ? store_borrow(connection, &opened->monitor, &opened->store, error)
                             : store_open(path, may_create, &opened->monitor, &opened->store, error);
+    opened->engine.store = opened->store;
     if (status == TRAJDB_OK)
         *db = opened;
     else
@@ -53,15 +54,16 @@ Status load_on_one_thread(trajdb *db, unsigned columns, TrackSet *set, Error *er
     return status;
 }
 
-static Status summarise(trajdb *db, TrackSet *set, U64s *word_points, trajdb_summary *summary, Error *error) {
+static Status summarise(trajdb *db, TrackSet *set, Vocabulary *vocabulary, trajdb_summary *summary,
+                        Error *error) {
     TRY(load_on_one_thread(db, READ_ALL & ~READ_LABELS, set, error));
-    TRY(tracks_count_words(set, word_points, error));
-    const Params defaults = default_params(set, word_points);
+    TRY(vocabulary_count(vocabulary, set, NULL, 1, error));
+    const Params defaults = default_params(set, strings_count(&vocabulary->words) > 0);
     warn_of_shaky_max_dist(set, defaults.max_dist_m, &db->monitor);
     const TimeSpan span = time_span(set->point_time.items, set->point_time.count);
     const trajdb_summary found = {.trajectories = set->tracks.count,
                                   .points = set->point_place.count,
-                                  .words = words_in_use(word_points),
+                                  .words = strings_count(&vocabulary->words),
                                   .first_time_us = span.first_us,
                                   .last_time_us = span.last_us,
                                   .alpha = defaults.alpha,
@@ -74,10 +76,10 @@ static Status summarise(trajdb *db, TrackSet *set, U64s *word_points, trajdb_sum
 trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *error) {
     TRY(sized_check_output(summary, "trajdb_summary", error));
     TrackSet set = {0};
-    U64s word_points = {0};
-    const Status status = summarise(db, &set, &word_points, summary, error);
+    Vocabulary vocabulary = {0};
+    const Status status = summarise(db, &set, &vocabulary, summary, error);
     tracks_free(&set);
-    ARRAY_FREE(word_points);
+    vocabulary_free(&vocabulary);
     return status;
 }
 

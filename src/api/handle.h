@@ -30,6 +30,5 @@ Status find_tracks(const StringList *sorted_ids, const char *const *ids, size_t 
 // Fills and checks `filter` from the caller's, which may be NULL.
 Status read_filter(const trajdb_filter *given, trajdb_filter *filter, Error *error);
 
-// As filter_tracks, with a note if that leaves none.
-Status apply_filter(const trajdb *db, const trajdb_filter *filter, const TrackSet *set, U32s *tracks,
-                    Error *error);
+// Gives the note that a filter has left no trajectory. `has_times` tells whether any trajectory has a time.
+void note_that_none_pass(const trajdb *db, const trajdb_filter *filter, bool has_times);

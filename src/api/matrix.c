@@ -1,12 +1,11 @@
 #include "query/search/matrix.h"
 
-#include "api/query_call.h"
+#include "api/query_run.h"
 
 typedef struct Matrix {
     QueryCall call;
     trajdb_matrix_callback callback;
     void *context;
-    U32s named;
     ARRAY(const char *) ids;
 } Matrix;
 
@@ -25,11 +24,11 @@ static Status deliver(void *context, size_t row, const float *scores, Error *err
 
 static Status run(void *context, Error *error) {
     Matrix *matrix = context;
-    const Workload *work = &matrix->call.work;
-    const GiantRule giants = engine_giant_rule(&matrix->call.db->engine, work->params.measure);
-    const MatrixRequest request = {&work->tracks, work->params, deliver, matrix, giants.query_points};
-    return matrix_run(&matrix->call.db->engine.packed, matrix->call.backend, &request, &matrix->call.report,
-                      error);
+    const QueryCall *call = &matrix->call;
+    const GiantRule giants = engine_giant_rule(&matrix->call.db->engine, call->params.measure);
+    const MatrixRequest request = {&call->tracks, call->params, deliver, matrix, giants.query_points};
+    return matrix_run(&matrix->call.db->engine.corpus.packed, matrix->call.device->backend, &request,
+                      &matrix->call.report, error);
 }
 
 static Status score(Matrix *matrix, const char *const *ids, size_t id_count, trajdb_query_stats *stats,
@@ -38,27 +37,22 @@ static Status score(Matrix *matrix, const char *const *ids, size_t id_count, tra
     Engine *engine = &call->db->engine;
     if (call->options.k != 0 || call->options.threshold != TRAJDB_AUTO)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a matrix takes no k and no threshold");
-    U32s *tracks = &call->work.tracks;
-    TRY(find_tracks(&engine->set.ids, ids, id_count, tracks, error));
-    TRY(apply_filter(call->db, &call->filter, &engine->set, tracks, error));
-    TRY(u32s_fill(&matrix->named, engine->set.tracks.count, false, error));
+    U32s *tracks = &call->tracks;
+    TRY(query_refresh(call, call->db, error));
+    TRY(find_tracks(&engine->image.set.ids, ids, id_count, tracks, error));
+    u32s_sort_unique(tracks);
+    TRY(query_filter(call, call->db, tracks, error));
+    TRY(engine_restrict(engine, tracks, error));
     for (size_t i = 0; i < tracks->count; i++)
-        matrix->named.items[tracks->items[i]] = true;
-    uint64_t points = 0;
-    tracks->count = 0;
-    for (uint32_t track = 0; track < matrix->named.count; track++) {
-        if (!matrix->named.items[track])
-            continue;
-        TRY(ARRAY_PUSH(*tracks, track, error));
-        TRY(ARRAY_PUSH(matrix->ids, strings_at(&engine->set.ids, track).bytes, error));
-        points += engine->set.tracks.items[track].point_count;
-    }
+        TRY(ARRAY_PUSH(matrix->ids, strings_at(&engine->image.set.ids, tracks->items[i]).bytes, error));
 
-    call->work.demand.queries = (double)tracks->count;
-    call->work.demand.query_points = (double)points;
-    call->work.demand.partner_points = (double)points / (tracks->count <= MOST_MIRRORED_ROWS ? 2 : 1);
-    call->work.demand.refines_all = true;
-    TRY(query_run(call, run, matrix, error));
+    const uint64_t points = engine->corpus.partner_points;
+    call->demand.has_words = engine_has_words(engine);
+    call->demand.queries = (double)tracks->count;
+    call->demand.query_points = (double)points;
+    call->demand.partner_points = (double)points / (tracks->count <= MOST_MIRRORED_ROWS ? 2 : 1);
+    call->demand.refines_all = true;
+    TRY(query_run(call, NULL, run, matrix, error));
     query_report(call, points * points, stats);
     return TRAJDB_OK;
 }
@@ -72,7 +66,6 @@ trajdb_status trajdb_matrix(trajdb *db, const char *const *ids, size_t id_count,
     if (status == TRAJDB_OK)
         status = score(&matrix, ids, id_count, stats, error);
     query_end(&matrix.call);
-    ARRAY_FREE(matrix.named);
     ARRAY_FREE(matrix.ids);
     return spell_error(&db->monitor, status, error);
 }

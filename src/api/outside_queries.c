@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "ingest/ingest.h"
-#include "query/measures/defaults.h"
 
 static void warn_of_lost_points(const trajdb_ingest_report *report, const Monitor *monitor) {
     const uint64_t rows = report->rows_without_fix + report->rows_bad + report->rows_at_zero;
@@ -18,20 +17,19 @@ static bool has_a_stored_word(const Engine *engine, const TrackSet *set, const T
     for (size_t point = track->first_point; point < track->first_point + track->point_count; point++) {
         const uint32_t label = set->places.label.items[set->point_place.items[point]];
         for (size_t term = terms_start(&set->terms, label); term < terms_end(&set->terms, label); term++) {
-            const uint32_t word =
-                strings_find(&engine->set.words, strings_at(&set->words, set->terms.word.items[term]).bytes);
-            if (word != NO_NUMBER && engine->word_points.items[word] > 0)
+            const Text word = strings_at(&set->words, set->terms.word.items[term]);
+            if (strings_find(&engine->image.vocabulary.words, word.bytes) != NO_NUMBER)
                 return true;
         }
     }
     return false;
 }
 
-static void warn_of_lost_words(const QueryCall *call, const TrackSet *set) {
+void warn_of_lost_words(const QueryCall *call, const TrackSet *set) {
     const Engine *engine = &call->db->engine;
-    if (is_distance(call->work.params.measure) || call->options.alpha == 1)
+    if (is_distance(call->params.measure) || call->options.alpha == 1)
         return;
-    if (words_in_use(&engine->word_points) == 0) {
+    if (!engine_has_words(engine)) {
         if (set->terms.word.count > 0)
             monitor_warn(&call->db->monitor, "the database has no words, so the queries' words play no part");
         return;
@@ -59,7 +57,6 @@ Status outside_queries_read(QueryCall *call, const trajdb_queries *queries, Trac
     TRY(sized_read(&input.table, sizeof input.table, queries->table, error));
     TRY(ingest_read(&input, &options, &call->db->monitor, set, &report, error));
     warn_of_lost_points(&report, &call->db->monitor);
-    warn_of_lost_words(call, set);
     call->load_ms += clock_ms() - start_ms;
     return TRAJDB_OK;
 }

@@ -4,8 +4,8 @@
 #include "query/search/filter.h"
 
 static Status pack_side(PairCall *pair, size_t side, Error *error) {
-    Packer *packer = &pair->call.db->engine.pair_packer;
-    const uint32_t *track = &pair->call.work.tracks.items[side];
+    Packer *packer = &pair->call.db->engine.corpus.packed.packer;
+    const uint32_t *track = &pair->call.tracks.items[side];
     TRY(packer_take_alone(packer, *track, error));
     TRY(packer_pack(packer, track, pair->call.pool, &pair->blocks[side], error));
     return sketch_runs(&pair->blocks[side], pair->call.pool, error);
@@ -23,11 +23,14 @@ Status pair_begin(PairCall *pair, trajdb *db, const char *a, const char *b,
     TRY(query_begin(call, db, options, QUERY_OTHER, error));
     if (call->options.k != 0 || call->options.threshold != TRAJDB_AUTO || filter_is_set(&call->filter))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a comparison takes no k, no threshold and no filter");
-    TRY(find_tracks(&db->engine.set.ids, (const char *[]){a, b}, 2, &call->work.tracks, error));
-    TRY(engine_open_pair_packer(&db->engine, !call->options.no_idf, error));
+    TRY(query_refresh(call, db, error));
+    TRY(find_tracks(&db->engine.image.set.ids, (const char *[]){a, b}, 2, &call->tracks, error));
+    TRY(query_load(call, db, &call->tracks, error));
+    engine_let_go(&db->engine);
+    TRY(engine_open_packer(&db->engine, !call->options.no_idf, error));
     TRY(pack_side(pair, 0, error));
     TRY(pack_side(pair, 1, error));
-    return call->work.params.direction == DIRECTION_OPPOSITE ? turn_round(pair, error) : TRAJDB_OK;
+    return call->params.direction == DIRECTION_OPPOSITE ? turn_round(pair, error) : TRAJDB_OK;
 }
 
 void pair_end(PairCall *pair) {
@@ -39,7 +42,7 @@ void pair_end(PairCall *pair) {
 static Status refine(PairCall *pair, Backend *backend, double *score, Error *error) {
     const Block *a = &pair->blocks[0];
     const Block *b = &pair->blocks[1];
-    const Situation situation = situation_of(backend->can, pair->call.work.params, PRUNE_NEVER, a, b);
+    const Situation situation = situation_of(backend->can, pair->call.params, PRUNE_NEVER, a, b);
     const Job job = job_for(&situation, a, b, 0);
     const Pair only = {0, 0};
     PairSums sums = {0};
@@ -54,7 +57,7 @@ static Status refine(PairCall *pair, Backend *backend, double *score, Error *err
 
 static Status refine_each_direction(PairCall *pair, Backend *backend, double *score, Error *error) {
     TRY(refine(pair, backend, score, error));
-    if (pair->call.work.params.direction != DIRECTION_EITHER)
+    if (pair->call.params.direction != DIRECTION_EITHER)
         return TRAJDB_OK;
     double opposite = 0;
     TRY(turn_round(pair, error));

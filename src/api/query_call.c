@@ -52,16 +52,21 @@ static void note_ignored_parameters(const QueryCall *call, const Measure *measur
                          measures_using(parameters[i].name).text, measure->traits.name);
 }
 
-static Params choose_params(const QueryCall *call, const Measure *measure, Direction direction) {
+// The measure and the direction are set already.
+static void complete_params(QueryCall *call) {
     const trajdb_query_options *options = &call->options;
-    const Params defaults = call->db->engine.defaults;
-    note_ignored_parameters(call, measure, direction);
-    if (measure_uses(measure, "max_dist") && options->max_dist_m == TRAJDB_AUTO && options->alpha != 0)
-        warn_of_shaky_max_dist(&call->db->engine.set, defaults.max_dist_m, &call->db->monitor);
-    return (Params){measure, options->alpha == TRAJDB_AUTO ? defaults.alpha : options->alpha,
-                    options->max_dist_m == TRAJDB_AUTO ? defaults.max_dist_m : options->max_dist_m,
-                    options->eps_m == TRAJDB_AUTO ? defaults.eps_m : options->eps_m,
-                    measure->traits.is_ordered ? direction : DIRECTION_SAME};
+    const Engine *engine = &call->db->engine;
+    Params *params = &call->params;
+    note_ignored_parameters(call, params->measure, params->direction);
+    if (measure_uses(params->measure, "max_dist") && options->max_dist_m == TRAJDB_AUTO &&
+        options->alpha != 0)
+        warn_of_shaky_max_dist(&engine->image.set, engine->defaults.max_dist_m, &call->db->monitor);
+    params->alpha = options->alpha == TRAJDB_AUTO ? engine->defaults.alpha : options->alpha;
+    params->max_dist_m =
+        options->max_dist_m == TRAJDB_AUTO ? engine->defaults.max_dist_m : options->max_dist_m;
+    params->eps_m = options->eps_m == TRAJDB_AUTO ? engine->defaults.eps_m : options->eps_m;
+    if (!params->measure->traits.is_ordered)
+        params->direction = DIRECTION_SAME;
 }
 
 static Status choose_method(QueryCall *call, bool is_sts_topk, Error *error) {
@@ -80,14 +85,8 @@ static Status choose_method(QueryCall *call, bool is_sts_topk, Error *error) {
         call->options.device = TRAJDB_DEVICE_GPU;
         call->options.no_prune = true;
     }
-    call->work.method = (Method){call->options.no_prune ? PRUNE_NEVER : PRUNE_IF_FASTER, kernel};
+    call->method = (Method){call->options.no_prune ? PRUNE_NEVER : PRUNE_IF_FASTER, kernel};
     return TRAJDB_OK;
-}
-
-unsigned query_extra_columns(const QueryCall *call) {
-    if (call->options.with_points)
-        return READ_TIMES | READ_LABELS;
-    return filter_needs_times(&call->filter) ? READ_TIMES : 0;
 }
 
 Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, QueryKind kind,
@@ -102,36 +101,42 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
     TRY(check_options(chosen, measure, kind, error));
     TRY(read_filter(chosen->filter, &call->filter, error));
     TRY(choose_method(call, kind == QUERY_TOPK && !is_distance(measure), error));
-    TRY(pool_open(chosen->threads, &db->monitor, &call->pool, error));
-    TRY(engine_refresh(&db->engine, db->store, query_extra_columns(call), call->pool, error));
-    call->work.params = choose_params(call, measure, direction);
-    call->load_ms = clock_ms() - call->start_ms;
-    return TRAJDB_OK;
+    call->params = (Params){.measure = measure, .direction = direction};
+    return pool_open(chosen->threads, &db->monitor, &call->pool, error);
 }
 
-static Status start_device(QueryCall *call, Error *error) {
+Status query_refresh(QueryCall *call, trajdb *db, Error *error) {
     const double start_ms = clock_ms();
-    TRY(engine_start(&call->db->engine, &call->options, &call->work, call->pool, &call->db->monitor,
-                     &call->backend, error));
+    TRY(engine_refresh(&db->engine, call->options.with_points ? READ_TIMES | READ_LABELS : 0, call->pool,
+                       error));
+    if (db == call->db)
+        complete_params(call);
     call->load_ms += clock_ms() - start_ms;
     return TRAJDB_OK;
 }
 
-Status query_run(QueryCall *call, Status (*run)(void *context, Error *error), void *context, Error *error) {
-    TRY(start_device(call, error));
-    const Status status = run(context, error);
-    if (status != TRAJDB_GPU_ERROR)
-        return status;
-    TRY(engine_give_up_gpu(&call->db->engine, &call->options, &call->work, &call->db->monitor, error));
-    call->results_of_first_attempt = call->results;
-    call->results = 0;
-    call->report = (WorkReport){0};
-    TRY(start_device(call, error));
-    return run(context, error);
+Status query_load(QueryCall *call, trajdb *db, const U32s *tracks, Error *error) {
+    const double start_ms = clock_ms();
+    TRY(engine_load(&db->engine, tracks, call->pool, error));
+    call->load_ms += clock_ms() - start_ms;
+    return TRAJDB_OK;
+}
+
+Status query_filter(QueryCall *call, trajdb *db, U32s *tracks, Error *error) {
+    const TrackSet *set = &db->engine.image.set;
+    if (tracks->count == 0 || !filter_is_set(&call->filter))
+        return TRAJDB_OK;
+    filter_by_summaries(&call->filter, set, tracks);
+    if (filter_needs_points(&call->filter))
+        TRY(query_load(call, db, tracks, error));
+    TRY(filter_by_points(&call->filter, set, tracks, call->pool, error));
+    if (tracks->count == 0)
+        note_that_none_pass(db, &call->filter, tracks_time_span(set).first_us != TRAJDB_NO_TIME);
+    return TRAJDB_OK;
 }
 
 void query_advise(const QueryCall *call) {
-    const Params params = call->work.params;
+    const Params params = call->params;
     if (call->gave_the_worst_score && measure_uses(params.measure, "eps"))
         monitor_note(&call->db->monitor,
                      "some scores are 1; an ⟦eps⟧ larger than %.10g m may tell them apart", params.eps_m);
@@ -143,23 +148,23 @@ void query_advise(const QueryCall *call) {
 
 void query_report(const QueryCall *call, uint64_t point_pairs, trajdb_query_stats *stats) {
     call->db->strategy = work_report_steps(&call->report);
-    point_pairs *= scores_per_pair(call->work.params);
+    point_pairs *= scores_per_pair(call->params);
     // A query that was shed has met some blocks twice.
     const uint64_t point_pairs_scored = MIN(call->report.point_pairs_scored, point_pairs);
-    const trajdb_query_stats measured = {.device = call->backend->device,
-                                         .device_name = call->backend->name,
-                                         .kernel = kernel_name(call->work.method.kernel),
+    const trajdb_query_stats measured = {.device = call->device->backend->device,
+                                         .device_name = call->device->backend->name,
+                                         .kernel = kernel_name(call->method.kernel),
                                          .threads = pool_threads(call->pool),
                                          .load_ms = call->load_ms,
                                          .query_ms =
                                              clock_ms() - call->start_ms - call->load_ms - call->callback_ms,
                                          .point_pairs = point_pairs,
                                          .point_pairs_scored = point_pairs_scored,
-                                         .measure = call->work.params.measure->traits.name,
-                                         .alpha = call->work.params.alpha,
-                                         .max_dist_m = call->work.params.max_dist_m,
-                                         .eps_m = call->work.params.eps_m,
-                                         .state = call->db->engine.state,
+                                         .measure = call->params.measure->traits.name,
+                                         .alpha = call->params.alpha,
+                                         .max_dist_m = call->params.max_dist_m,
+                                         .eps_m = call->params.eps_m,
+                                         .state = call->db->engine.image.state,
                                          .with_state = call->with_state,
                                          .front_matches = call->front_matches,
                                          .strategy = call->db->strategy.text};
@@ -168,6 +173,7 @@ void query_report(const QueryCall *call, uint64_t point_pairs, trajdb_query_stat
 }
 
 void query_end(QueryCall *call) {
+    engine_let_go(&call->db->engine);
     pool_close(call->pool);
-    ARRAY_FREE(call->work.tracks);
+    ARRAY_FREE(call->tracks);
 }

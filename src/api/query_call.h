@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/handle.h"
+#include "query/strategy/device_choice.h"
 
 typedef enum QueryKind { QUERY_TOPK, QUERY_JOIN, QUERY_OTHER } QueryKind;
 
@@ -9,9 +10,12 @@ typedef struct QueryCall {
     trajdb *db;
     trajdb_query_options options;
     trajdb_filter filter;
-    Workload work; // the caller fills in the tracks and the amounts
+    Params params;
+    Method method;
+    Demand demand; // the caller fills it in
+    U32s tracks;   // for the caller's use
     Pool *pool;
-    Backend *backend;
+    Device *device;
     WorkReport report;
     StoreState with_state;
     uint64_t front_matches;
@@ -24,16 +28,18 @@ typedef struct QueryCall {
     double callback_ms; // the caller adds to it
 } QueryCall;
 
-// Checks the options and brings the handle's engine up to date. Follow with query_end, after a failure too.
+// Checks the options. Follow with query_end, after a failure too.
 Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, QueryKind kind,
                    Error *error);
 
-// What the call needs loaded besides what scoring does.
-unsigned query_extra_columns(const QueryCall *call);
+// Brings a handle's engine up to date. For the call's own handle, it then completes the parameters.
+Status query_refresh(QueryCall *call, trajdb *db, Error *error);
 
-// Sets `backend`, loaded, and calls `run`. If the GPU fails on the way and was not asked for, `run` starts
-// again on the CPU, which gives the same results in the same order.
-Status query_run(QueryCall *call, Status (*run)(void *context, Error *error), void *context, Error *error);
+// Loads the points of some of a handle's tracks, or of all if `tracks` is NULL.
+Status query_load(QueryCall *call, trajdb *db, const U32s *tracks, Error *error);
+
+// Drops from `tracks` those that fail the call's filter, and loads the points that this takes.
+Status query_filter(QueryCall *call, trajdb *db, U32s *tracks, Error *error);
 
 // Counts a result, and tells whether the first attempt has already delivered it.
 static inline bool query_repeats_result(QueryCall *call) {
@@ -42,7 +48,7 @@ static inline bool query_repeats_result(QueryCall *call) {
 
 // For each score that is delivered, as printed.
 static inline void query_saw_score(QueryCall *call, double score) {
-    const Measure *measure = call->work.params.measure;
+    const Measure *measure = call->params.measure;
     call->gave_the_worst_score |= merit_of(measure, score) == worst_merit(measure);
 }
 

@@ -1,13 +1,14 @@
 // trajdb_topk and trajdb_join, which are one search with its results in two orders.
 #include "api/outside_queries.h"
-#include "api/query_call.h"
+#include "api/query_run.h"
 #include "api/views.h"
+#include "query/search/filter.h"
 #include "query/search/join.h"
 #include "query/search/pairing.h"
 
 enum { DEFAULT_K = 10 };
 
-typedef Status (*Runner)(Packed *, Backend *, const TopkRequest *, WorkReport *report, Error *);
+typedef Status (*Runner)(Corpus *, Backend *, const TopkRequest *, WorkReport *report, Error *);
 
 typedef struct Search {
     QueryCall call;
@@ -33,7 +34,7 @@ static Status view_points(Search *search, uint32_t query, const Match *found, si
     views_clear(&search->views);
     TRY(views_add(&search->views, search->query_set, query, error));
     for (size_t i = 0; i < count; i++)
-        TRY(views_add(&search->views, &search->call.db->engine.set, found[i].track, error));
+        TRY(views_add(&search->views, &search->call.db->engine.image.set, found[i].track, error));
     return TRAJDB_OK;
 }
 
@@ -45,7 +46,7 @@ static Status deliver(void *context, size_t query, Match *found, size_t count, E
     TRY(ARRAY_RESIZE(search->directions, count, error));
     TRY(ARRAY_RESIZE(search->scores, count, error));
     for (size_t i = 0; i < count; i++) {
-        search->ids.items[i] = strings_at(&search->call.db->engine.set.ids, found[i].track).bytes;
+        search->ids.items[i] = strings_at(&search->call.db->engine.image.set.ids, found[i].track).bytes;
         search->scores.items[i] = merit_of(search->request.params.measure, found[i].merit);
         search->directions.items[i] = direction_name(found[i].direction);
         query_saw_score(&search->call, search->scores.items[i]);
@@ -71,7 +72,7 @@ static Status run_queries(Search *search, size_t first, size_t end, Error *error
         return TRAJDB_OK;
     search->request.queries.tracks = search->queries.items + first;
     search->request.queries.count = end - first;
-    return search->runner(&search->call.db->engine.packed, search->call.backend, &search->request,
+    return search->runner(&search->call.db->engine.corpus, search->call.device->backend, &search->request,
                           &search->call.report, error);
 }
 
@@ -88,26 +89,34 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
     QueryCall *call = &search->call;
     Engine *engine = &call->db->engine;
     const trajdb_query_options *options = &call->options;
-    const Measure *measure = call->work.params.measure;
-    Pairing pairing = {search->query_set, &search->queries, &engine->set, &call->work.tracks, partners};
+    const Measure *measure = call->params.measure;
+    Pairing pairing = {search->query_set,
+                       &search->queries,
+                       &engine->image.set,
+                       &engine->corpus.partners,
+                       engine->corpus.partner_points,
+                       partners};
     search->front_queries = pairing_keep_shard(&pairing, options->shard, options->shard_count);
     const PairingTotals totals = pairing_totals(&pairing);
-    call->work.demand.queries = (double)search->queries.count;
-    call->work.demand.query_points = (double)totals.query_points;
-    call->work.demand.partner_points = (double)totals.point_pairs / fmax(call->work.demand.query_points, 1);
+    call->demand.queries = (double)search->queries.count;
+    call->demand.query_points = (double)totals.query_points;
+    call->demand.partner_points = (double)totals.point_pairs / fmax(call->demand.query_points, 1);
 
-    const bool is_outside = search->query_set != &engine->set;
+    const bool is_outside = search->query_set != &engine->image.set;
+    call->demand.matches = options->k > 0 ? (double)options->k : DEFAULT_K;
+    call->demand.has_words =
+        engine_has_words(engine) && (!is_outside || search->query_set->terms.word.count > 0);
     if (is_outside)
         TRY(packer_open(&search->outside_packer, search->query_set,
-                        engine_vocabulary(engine, !options->no_idf), error));
+                        engine_weighting(engine, !options->no_idf), error));
 
     const bool has_threshold = options->threshold != TRAJDB_AUTO;
     search->runner = runner;
     search->request = (TopkRequest){
-        .queries.packer = is_outside ? &search->outside_packer : &engine->packed.packer,
+        .queries.packer = is_outside ? &search->outside_packer : &engine->corpus.packed.packer,
         .queries.giant_points = engine_giant_rule(engine, measure).query_points,
         .partners = partners,
-        .params = call->work.params,
+        .params = call->params,
         // UINT64_MAX stands for no k at all.
         .k = options->k > 0  ? MIN(options->k, UINT64_MAX - 1)
              : has_threshold ? UINT64_MAX
@@ -115,21 +124,30 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
         .least_merit = has_threshold ? merit_of(measure, options->threshold) : worst_merit(measure),
         .sink = deliver,
         .context = search,
-        .method = call->work.method};
-    TRY(query_run(call, run, search, error));
+        .method = call->method};
+    TRY(query_run(call, is_outside ? NULL : &search->queries, run, search, error));
 
     query_report(call, totals.point_pairs, stats);
     return TRAJDB_OK;
 }
 
-static Status find_passing(const QueryCall *call, const trajdb *db, U32s *tracks, Error *error) {
-    const TrackSet *set = &db->engine.set;
-    TRY(find_tracks(&set->ids, NULL, 0, tracks, error));
-    return apply_filter(db, &call->filter, set, tracks, error);
+static Status find_passing(QueryCall *call, trajdb *db, U32s *tracks, Error *error) {
+    TRY(find_tracks(&db->engine.image.set.ids, NULL, 0, tracks, error));
+    return query_filter(call, db, tracks, error);
+}
+
+static Status find_partners(QueryCall *call, Error *error) {
+    const bool has_filter = filter_is_set(&call->filter);
+    if (has_filter)
+        TRY(find_passing(call, call->db, &call->tracks, error));
+    const double start_ms = clock_ms();
+    TRY(engine_restrict(&call->db->engine, has_filter ? &call->tracks : NULL, error));
+    call->load_ms += clock_ms() - start_ms;
+    return TRAJDB_OK;
 }
 
 static Status ask_for_each_partner(Search *search, Error *error) {
-    const U32s *tracks = &search->call.work.tracks;
+    const U32s *tracks = &search->call.db->engine.corpus.partners;
     TRY(ARRAY_RESIZE(search->queries, tracks->count, error));
     memcpy(search->queries.items, tracks->items, tracks->count * sizeof *tracks->items);
     return TRAJDB_OK;
@@ -152,8 +170,11 @@ static Status topk(Search *search, const trajdb_queries *given, trajdb_query_sta
     const bool from_outside = queries.table || queries.path_count > 0;
     if (from_outside)
         TRY(outside_queries_read(&search->call, &queries, &search->outside, error));
-    search->query_set = from_outside ? &search->outside : &search->call.db->engine.set;
-    TRY(find_passing(&search->call, search->call.db, &search->call.work.tracks, error));
+    TRY(query_refresh(&search->call, search->call.db, error));
+    if (from_outside)
+        warn_of_lost_words(&search->call, &search->outside);
+    search->query_set = from_outside ? &search->outside : &search->call.db->engine.image.set;
+    TRY(find_partners(&search->call, error));
     if (from_outside || queries.ids)
         TRY(find_tracks(&search->query_set->ids, from_outside ? NULL : queries.ids, queries.id_count,
                         &search->queries, error));
@@ -174,20 +195,31 @@ trajdb_status trajdb_topk(trajdb *db, const trajdb_queries *queries, const trajd
     return spell_error(&db->monitor, status, error);
 }
 
+// The other database's tracks are all queries, so all that pass are loaded.
+static Status read_other_queries(Search *search, trajdb *with, Error *error) {
+    QueryCall *call = &search->call;
+    Status status = query_refresh(call, with, error);
+    if (status == TRAJDB_OK)
+        status = find_passing(call, with, &search->queries, error);
+    if (status == TRAJDB_OK)
+        status = query_load(call, with, &search->queries, error);
+    engine_let_go(&with->engine);
+    return status;
+}
+
 static Status join(Search *search, trajdb *with, trajdb_query_stats *stats, Error *error) {
     QueryCall *call = &search->call;
     if (call->options.k == 0 && call->options.threshold == TRAJDB_AUTO)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a join needs ⟦threshold⟧ or ⟦k⟧");
-    if (with && with != call->db) {
-        const double start_ms = clock_ms();
-        TRY(engine_refresh(&with->engine, with->store, query_extra_columns(call), call->pool, error));
-        call->load_ms += clock_ms() - start_ms;
-    }
-    call->with_state = with ? with->engine.state : 0;
-    search->query_set = &(with ? with : call->db)->engine.set;
-    TRY(find_passing(call, call->db, &call->work.tracks, error));
-    TRY(with && with != call->db ? find_passing(call, with, &search->queries, error)
-                                 : ask_for_each_partner(search, error));
+    const bool has_other = with && with != call->db;
+    if (has_other)
+        TRY(read_other_queries(search, with, error));
+    TRY(query_refresh(call, call->db, error));
+    call->with_state = with ? with->engine.image.state : 0;
+    search->query_set = &(with ? with : call->db)->engine.image.set;
+    TRY(find_partners(call, error));
+    if (!has_other)
+        TRY(ask_for_each_partner(search, error));
     return run_search(search, with ? PARTNERS_ALL : PARTNERS_LATER, join_run, stats, error);
 }
 

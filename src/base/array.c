@@ -59,3 +59,24 @@ Status u32s_fill(U32s *array, size_t count, uint32_t value, Error *error) {
         array->items[i] = value;
     return TRAJDB_OK;
 }
+
+static int compare_u32s(const void *left, const void *right) {
+    const uint32_t a = *(const uint32_t *)left;
+    const uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+void u32s_sort_unique(U32s *array) {
+    if (array->count < 2)
+        return;
+    qsort(array->items, array->count, sizeof *array->items, compare_u32s);
+    size_t kept = 1;
+    for (size_t i = 1; i < array->count; i++)
+        if (array->items[i] != array->items[kept - 1])
+            array->items[kept++] = array->items[i];
+    array->count = kept;
+}
+
+bool u32s_hold(const U32s *array, uint32_t number) {
+    return array->count > 0 && bsearch(&number, array->items, array->count, sizeof number, compare_u32s);
+}

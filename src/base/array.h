@@ -58,6 +58,12 @@ Status bytes_append(Bytes *bytes, const void *source, size_t length, Error *erro
 // Replaces the contents by `count` copies of `value`.
 Status u32s_fill(U32s *array, size_t count, uint32_t value, Error *error);
 
+// Sorts the numbers in ascending order, and drops repeats.
+void u32s_sort_unique(U32s *array);
+
+// Tells whether an ascending array has the number.
+bool u32s_hold(const U32s *array, uint32_t number);
+
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 // Uninitialised memory for free(), aligned for any vector. From HUGE_PAGE_BYTES up it has whole ones to

@@ -158,25 +158,6 @@ Status points_put_in_order(int64_t *times_us, uint32_t *places, uint32_t count, 
     return TRAJDB_OK;
 }
 
-static Vector3 unit_at(const TrackSet *set, const Vector3 *units, uint32_t place) {
-    return units ? units[place] : unit_vector(set->places.lat.items[place], set->places.lon.items[place]);
-}
-
-double track_radius_m(const TrackSet *set, const Track *track, const Vector3 *units) {
-    const uint32_t *place = set->point_place.items + track->first_point;
-    // Offsets from the first point keep the two sums below from cancelling.
-    const Vector3 first = unit_at(set, units, place[0]);
-    Vector3 sum = {0};
-    double squares = 0;
-    for (size_t i = 1; i < track->point_count; i++) {
-        const Vector3 offset = vector_difference(unit_at(set, units, place[i]), first);
-        sum = vector_sum(sum, offset);
-        squares += vector_square(offset);
-    }
-    const double count = track->point_count;
-    return EARTH_RADIUS_M * sqrt(fmax(0, (squares - vector_square(sum) / count) / count));
-}
-
 bool tracks_equal(const TrackSet *set, size_t track, const TrackSet *other_set, size_t other_track) {
     const Track *a = &set->tracks.items[track];
     const Track *b = &other_set->tracks.items[other_track];
@@ -195,32 +176,20 @@ bool tracks_equal(const TrackSet *set, size_t track, const TrackSet *other_set, 
     return true;
 }
 
-Status tracks_count_words(const TrackSet *set, U64s *word_points, Error *error) {
-    const Terms *terms = &set->terms;
-    TRY(ARRAY_RESIZE(*word_points, strings_count(&set->words), error));
-    memset(word_points->items, 0, word_points->count * sizeof *word_points->items);
-    if (word_points->count == 0)
-        return TRAJDB_OK;
-
-    uint64_t *place_points = NULL;
-    TRY(ALLOCATE(place_points, set->places.label.count + terms->label_ends.count, error));
-    uint64_t *label_points = place_points + set->places.label.count;
-    for (size_t point = 0; point < set->point_place.count; point++)
-        place_points[set->point_place.items[point]]++;
-    for (size_t place = 0; place < set->places.label.count; place++)
-        label_points[set->places.label.items[place]] += place_points[place];
-    for (size_t label = 0; label < terms->label_ends.count; label++)
-        for (size_t term = terms_start(terms, label); term < terms_end(terms, label); term++)
-            word_points->items[terms->word.items[term]] += label_points[label];
-    free(place_points);
-    return TRAJDB_OK;
+TimeSpan tracks_time_span(const TrackSet *set) {
+    TimeSpan all = {TRAJDB_NO_TIME, TRAJDB_NO_TIME};
+    for (size_t track = 0; track < set->tracks.count; track++) {
+        const TimeSpan own = track_summary(set, track)->span;
+        all = time_span((int64_t[]){all.first_us, all.last_us, own.first_us, own.last_us}, 4);
+    }
+    return all;
 }
 
 void tracks_clear(TrackSet *set) {
     strings_clear(&set->ids);
     strings_clear(&set->labels);
     strings_clear(&set->words);
-    set->tracks.count = set->point_place.count = set->point_time.count = 0;
+    set->tracks.count = set->summaries.count = set->point_place.count = set->point_time.count = 0;
     set->places.lat.count = set->places.lon.count = set->places.label.count = 0;
     set->terms.label_ends.count = set->terms.word.count = set->terms.repeats.count = set->terms.weight.count =
         0;
@@ -229,6 +198,7 @@ void tracks_clear(TrackSet *set) {
 void tracks_free(TrackSet *set) {
     strings_free(&set->ids);
     ARRAY_FREE(set->tracks);
+    ARRAY_FREE(set->summaries);
     ARRAY_FREE(set->point_place);
     ARRAY_FREE(set->point_time);
     places_free(&set->places);

@@ -4,8 +4,8 @@
 // cell, split into terms. Each level refers to the next by number, so what repeats is held once.
 #pragma once
 
-#include "base/geodesy.h"
 #include "base/string_list.h"
+#include "base/summary.h"
 
 enum {
     MAX_ID_BYTES = 1 << 10,
@@ -16,7 +16,8 @@ enum {
 typedef struct Track {
     size_t first_point;
     uint32_t point_count;
-    double radius_m; // of gyration
+    uint32_t summary; // its number among the set's summaries, if the set has any
+    double radius_m;  // of gyration
 } Track;
 
 typedef struct Places {
@@ -32,10 +33,12 @@ typedef struct Terms {
     F64s weight;  // the sum of the written weights
 } Terms;
 
-// A zeroed set is empty and valid. It may hold places, labels and words that no point uses.
+// A zeroed set is empty and valid. It may hold summaries, points, places, labels and words that no track
+// uses.
 typedef struct TrackSet {
     StringList ids; // one for each track
     ARRAY(Track) tracks;
+    ARRAY(Summary) summaries;
     U32s point_place;
     I64s point_time;
     Places places;
@@ -43,6 +46,10 @@ typedef struct TrackSet {
     Terms terms;
     StringList words;
 } TrackSet;
+
+static inline const Summary *track_summary(const TrackSet *set, size_t track) {
+    return &set->summaries.items[set->tracks.items[track].summary];
+}
 
 static inline size_t terms_start(const Terms *terms, size_t label) {
     return label == 0 ? 0 : terms->label_ends.items[label - 1];
@@ -99,15 +106,11 @@ bool points_need_sorting(const int64_t *times_us, uint32_t count);
 // If so, sorts the points by time, keeping the order of equal times.
 Status points_put_in_order(int64_t *times_us, uint32_t *places, uint32_t count, Error *error);
 
-// The root mean square straight-line distance of a track's points from their mean. `units` is NULL, or has
-// the unit_vector of each place.
-double track_radius_m(const TrackSet *set, const Track *track, const Vector3 *units);
-
 // Whether two tracks have the same times, positions, keywords and text.
 bool tracks_equal(const TrackSet *set, size_t track, const TrackSet *other_set, size_t other_track);
 
-// For each word, the number of points that have it.
-Status tracks_count_words(const TrackSet *set, U64s *word_points, Error *error);
+// The earliest and the latest time of all tracks, from their summaries.
+TimeSpan tracks_time_span(const TrackSet *set);
 
 // Empties it, and keeps the room.
 void tracks_clear(TrackSet *set);

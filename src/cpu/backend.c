@@ -3,7 +3,8 @@
 
 #include "cpu/cpu.h"
 
-const Capabilities CPU_CAPABILITIES = {.uses_host_threads = true, .survives_fork = true};
+const Capabilities CPU_CAPABILITIES = {
+    .uses_host_threads = true, .refines_thriftily = true, .survives_fork = true};
 
 // Measured with AVX2; see docs/performance.md.
 const Costs CPU_COSTS = {.level_fill_ns = 0.9,
@@ -52,9 +53,10 @@ static Status cpu_scan(Backend *backend, const Job *job, Error *error) {
     case SCAN_BY_LEVELS:
         return scan_by_levels(cpu, scan, error);
     case SCAN_BY_PLACE:
-        return scan_by_place(cpu, scan, cpu->kernels->scan_space, error);
+        return scan_by_place(cpu, scan, error);
     case SCAN_BY_CELLS:
-        return scan_distances(cpu, job, error);
+        return work_on_pairs(cpu, cpu->kernels->scan_distances, (PairWork){.job = job, .bounds = scan.bounds},
+                             cpu->bounds.count, error);
     }
     __builtin_unreachable();
 }
@@ -62,34 +64,41 @@ static Status cpu_scan(Backend *backend, const Job *job, Error *error) {
 static Status cpu_bound(Backend *backend, const Job *job, Error *error) {
     Cpu *cpu = (Cpu *)backend;
     TRY(clear_bounds(cpu, job, error));
-    // Runs need no narrow table, and so keep fine levels.
-    const Scan of_runs = scan_of(cpu, job, true, job->model.fine);
-    switch (job->strategy.bound) {
-    case BOUND_BY_GROUPS:
-        return scan_by_levels(cpu, scan_of(cpu, job, true, job->model.coarse), error);
-    case BOUND_BY_RUNS:
-        return scan_by_place(cpu, of_runs, cpu->kernels->scan_space, error);
-    case BOUND_BY_RUNS_AND_ENDS:
-        return scan_by_place(cpu, of_runs, cpu->kernels->bound_distances, error);
+    return scan_by_levels(cpu, scan_of(cpu, job, true, job->model.coarse), error);
+}
+
+static Status cpu_tighten_listed(Backend *backend, const Job *job, const Pair *pairs, size_t count,
+                                 uint32_t *bounds, Error *error) {
+    Cpu *cpu = (Cpu *)backend;
+    Scan scan = scan_of(cpu, job, false, job->model.fine);
+    scan.bounds = bounds;
+    const PairWork work = {.job = job, .pairs = pairs, .bounds = bounds};
+    switch (job->strategy.tighten) {
+    case TIGHTEN_WITH_WORDS:
+        return tighten_with_words(cpu, scan, pairs, count, error);
+    case TIGHTEN_BY_PLACE:
+        return tighten_by_place(cpu, scan, pairs, count, error);
+    case TIGHTEN_BY_NEAR_RUNS:
+        return work_on_pairs(cpu, cpu->kernels->tighten_by_near_runs, work, count, error);
+    case TIGHTEN_BY_CELLS:
+        return work_on_pairs(cpu, cpu->kernels->tighten_distances, work, count, error);
+    case TIGHTEN_BY_REFINING:
+        return tighten_by_refining(cpu, scan, pairs, count, error);
     }
     __builtin_unreachable();
 }
 
 static Status cpu_tighten(Backend *backend, const Job *job, size_t count, Error *error) {
-    (void)count;
     Cpu *cpu = (Cpu *)backend;
-    const Scan scan = scan_of(cpu, job, false, job->model.fine);
-    switch (job->strategy.tighten) {
-    case TIGHTEN_WITH_WORDS:
-        return tighten_with_words(cpu, scan, error);
-    case TIGHTEN_BY_PLACE:
-        return tighten_by_place(cpu, scan, error);
-    case TIGHTEN_BY_CELLS:
-        return tighten_distances(cpu, job, error);
-    case TIGHTEN_BY_REFINING:
-        return tighten_by_refining(cpu, scan, error);
+    const Pair *pairs = cpu->survivors.items;
+    TRY(ARRAY_RESIZE(cpu->tightened, count, error));
+    TRY(cpu_tighten_listed(backend, job, pairs, count, cpu->tightened.items, error));
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *kept =
+            &cpu->bounds.items[(size_t)pairs[i].query * cpu->blocks[job->block].stat.count + pairs[i].member];
+        *kept = MIN(*kept, cpu->tightened.items[i]);
     }
-    __builtin_unreachable();
+    return TRAJDB_OK;
 }
 
 static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
@@ -99,7 +108,8 @@ static Status cpu_refine(Backend *backend, const Job *job, const Pair *pairs, si
     case REFINE_BY_CHORDS:
         return refine_similarities((Cpu *)backend, job, pairs, count, sums, error);
     case REFINE_BY_CELLS:
-        return refine_distances((Cpu *)backend, job, pairs, count, sums, error);
+        return work_on_pairs((Cpu *)backend, ((Cpu *)backend)->kernels->refine_distances,
+                             (PairWork){.job = job, .pairs = pairs, .sums = sums}, count, error);
     }
     __builtin_unreachable();
 }
@@ -117,7 +127,7 @@ static void cpu_close(Backend *backend) {
     ARRAY_FREE(cpu->survivors);
     ARRAY_FREE(cpu->swapped);
     ARRAY_FREE(cpu->sums);
-    ARRAY_FREE(cpu->least_bounds);
+    ARRAY_FREE(cpu->tightened);
     ARRAY_FREE(cpu->word_numbers);
     free(cpu);
 }
@@ -125,41 +135,56 @@ static void cpu_close(Backend *backend) {
 static const BackendOps CPU_OPS = {
     .close = cpu_close,
     .load = cpu_load,
+    .release = cpu_unload,
     .unload = cpu_unload,
     .set_queries = cpu_set_queries,
     .scan = cpu_scan,
     .bound = cpu_bound,
     .collect = cpu_collect,
     .tighten = cpu_tighten,
+    .tighten_listed = cpu_tighten_listed,
     .select = cpu_select,
     .refine = cpu_refine,
 };
 
-Status cpu_backend_open(const char *instructions, Backend **backend, Error *error) {
-    const struct {
-        const char *name;
-        const CpuKernels *kernels;
-        bool supported;
-    } choices[] = {
+typedef struct InstructionSet {
+    const char *name;
+    const CpuKernels *kernels; // NULL if this CPU lacks the set
+} InstructionSet;
+
+// For NULL, it finds the best that the CPU has.
+static InstructionSet find_instructions(const char *name) {
+    const InstructionSet sets[] = {
 #ifdef __x86_64__
-        {"avx512", &kernels_avx512, __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")},
-        {"avx2", &kernels_avx2, __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")},
+        {"avx512",
+         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") ? &kernels_avx512 : NULL},
+        {"avx2", __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? &kernels_avx2 : NULL},
 #endif
-        {"baseline", &kernels_baseline, true},
+        {"baseline", &kernels_baseline},
     };
-    for (size_t i = 0; i < COUNT_OF(choices); i++) {
-        if (!choices[i].supported || (instructions && strcmp(instructions, choices[i].name) != 0))
-            continue;
-        Cpu *cpu = NULL;
-        TRY(ALLOCATE(cpu, 1, error));
-        cpu->base.ops = &CPU_OPS;
-        cpu->base.device = "cpu";
-        cpu->base.can = CPU_CAPABILITIES;
-        cpu->base.costs = CPU_COSTS;
-        cpu->kernels = choices[i].kernels;
-        (void)snprintf(cpu->base.name, sizeof cpu->base.name, "CPU (%s)", choices[i].name);
-        *backend = &cpu->base;
-        return TRAJDB_OK;
-    }
-    return FAIL(error, TRAJDB_NOT_FOUND, "this CPU does not have %s", instructions);
+    for (size_t i = 0; i < COUNT_OF(sets); i++)
+        if (name ? strcmp(name, sets[i].name) == 0 : sets[i].kernels != NULL)
+            return sets[i];
+    return (InstructionSet){name, name ? NULL : &kernels_baseline};
+}
+
+IndexWalker cpu_index_walker(void) {
+    return find_instructions(NULL).kernels->walk_index;
+}
+
+Status cpu_backend_open(const char *instructions, Backend **backend, Error *error) {
+    const InstructionSet found = find_instructions(instructions);
+    if (!found.kernels)
+        return FAIL(error, TRAJDB_NOT_FOUND, "this CPU does not have %s", instructions);
+    Cpu *cpu = NULL;
+    TRY(ALLOCATE(cpu, 1, error));
+    cpu->base.ops = &CPU_OPS;
+    cpu->base.device = "cpu";
+    cpu->base.walk_index = found.kernels->walk_index;
+    cpu->base.can = CPU_CAPABILITIES;
+    cpu->base.costs = CPU_COSTS;
+    cpu->kernels = found.kernels;
+    (void)snprintf(cpu->base.name, sizeof cpu->base.name, "CPU (%s)", found.name);
+    *backend = &cpu->base;
+    return TRAJDB_OK;
 }

@@ -17,7 +17,7 @@ typedef struct Cpu {
     U32s bounds; // [query][member]
     ARRAY(Pair) survivors, swapped;
     ARRAY(PairSums) sums; // of the survivors
-    U32s least_bounds;    // of each query, in the windows that they came from
+    U32s tightened;       // their bounds
 
     Scratch levels, nearest, word_weights, offsets, postings, columns, heaps;
     U32s word_numbers; // all 0 between uses
@@ -29,22 +29,20 @@ Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error);
 // Makes `word_numbers` longer than `count`.
 Status reserve_word_numbers(Cpu *cpu, size_t count, Error *error);
 
-// Each of these adds to the bounds, which start at 0. scan_by_place runs a kernel that takes a SpaceScan,
-// over the points or, in a coarse scan, over the runs.
+// Both add to the bounds, which start at 0.
 Status scan_by_levels(Cpu *cpu, Scan scan, Error *error);
-Status scan_by_place(Cpu *cpu, Scan scan, PoolTask kernel, Error *error);
-Status scan_distances(Cpu *cpu, const Job *job, Error *error);
+Status scan_by_place(Cpu *cpu, Scan scan, Error *error);
 
-// Each of these lowers the bounds of the survivors.
-Status tighten_with_words(Cpu *cpu, Scan scan, Error *error);
-Status tighten_by_place(Cpu *cpu, Scan scan, Error *error);
-Status tighten_by_refining(Cpu *cpu, Scan scan, Error *error);
-Status tighten_distances(Cpu *cpu, const Job *job, Error *error);
+// Each of these fills a bound for each pair.
+Status tighten_with_words(Cpu *cpu, Scan scan, const Pair *pairs, size_t count, Error *error);
+Status tighten_by_place(Cpu *cpu, Scan scan, const Pair *pairs, size_t count, Error *error);
+Status tighten_by_refining(Cpu *cpu, Scan scan, const Pair *pairs, size_t count, Error *error);
+
+// `work` has the job, any pairs, and the room for the results.
+Status work_on_pairs(Cpu *cpu, PoolTask kernel, PairWork work, size_t count, Error *error);
 
 Status refine_similarities(Cpu *cpu, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
                            Error *error);
-Status refine_distances(Cpu *cpu, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
-                        Error *error);
 
 Status cpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                    Survivors *survivors, Error *error);

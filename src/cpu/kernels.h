@@ -4,6 +4,7 @@
 
 #include "cpu/word_rows.h"
 #include "query/device/backend.h"
+#include "query/index/walk.h"
 
 enum {
     // A table has a row of at most a cache line for each place: 32 fine levels, or 64 coarse ones.
@@ -17,7 +18,8 @@ enum {
     MATMUL_TILE = 16,
 };
 
-// What every scan has. bounds[query * members + member] starts at 0.
+// What every scan has. bounds[query * members + member] starts at 0. Tightening has a bound for each pair of
+// its list in place of that.
 typedef struct Scan {
     const Block *block, *queries;
     const Job *job;
@@ -59,16 +61,14 @@ typedef struct LevelScan {
     Panel panel;
 } LevelScan;
 
-// Float32 offsets from a block's centre, one for each slot. Only runs have a radius.
+// Float32 offsets from a block's centre, one for each slot.
 typedef struct Offsets {
     float *x, *y, *z;
-    const float *radius;
 } Offsets;
 
-// A scan by place alone, with no tables. In a coarse one, the blocks are views of runs.
+// A scan by place alone, with no tables.
 typedef struct SpaceScan {
     Scan scan;
-    const Block *member_points, *query_points; // the blocks themselves
     Pool *pool;
     Offsets queries;
     float *scratch; // for each worker, three columns of `column_length`
@@ -119,18 +119,25 @@ typedef struct Refining {
     uint32_t *last_posting; // for each word; all 0 between tasks
 } Refining;
 
-// The tables of a distance: for the listed pairs or, in a scan, for every query and member.
-typedef struct CellTables {
+// Work on whole pairs: on the listed pairs or, in a scan, on every query with every member.
+typedef struct PairWork {
     const Job *job;
     const Block *block, *queries;
     Pool *pool;
     const Pair *pairs;
     PairSums *sums;
-    uint32_t *bounds;
-    const uint32_t *least_bounds; // of each query: a pair with less is out of its window
+    uint32_t *bounds; // as in a Scan
     double *scratch;
     size_t scratch_doubles; // for each worker
-} CellTables;
+} PairWork;
+
+static inline double *scratch_of(const PairWork *work, unsigned worker) {
+    return work->scratch + work->scratch_doubles * worker;
+}
+
+static inline uint32_t least_bound_of(const PairWork *work, Pair pair) {
+    return work->job->least_bounds ? work->job->least_bounds[pair.query] : 0;
+}
 
 typedef struct Matmul {
     const float *a, *b;
@@ -139,20 +146,22 @@ typedef struct Matmul {
 } Matmul;
 
 typedef struct CpuKernels {
-    PoolTask fill_levels;       // LevelScan, over places
-    PoolTask gather_levels;     // LevelScan, over members: adds the panel's part of the queries' half
-    PoolTask sum_nearest;       // LevelScan, over members: adds the members' half, after the last panel
-    PoolTask scan_space;        // SpaceScan, over members and parts
-    PoolTask tighten_space;     // SpaceScan, over pairs: lowers their bounds
-    PoolTask tighten_words;     // WordTightening, over pairs: the same
-    PoolTask refine_by_pairs;   // Refining, over pairs and parts
-    PoolTask refine_by_chords;  // the same
-    PoolTask bound_distances;   // SpaceScan, over members and parts
-    PoolTask scan_distances;    // CellTables, over members and queries
-    PoolTask tighten_distances; // CellTables, over pairs: lowers their bounds
-    PoolTask refine_distances;  // CellTables, over pairs
-    PoolTask matmul;            // Matmul, over rows of tiles
-    PoolTask order_pairs;       // an array of int32_t, over its pairs
+    PoolTask fill_levels;          // LevelScan, over places
+    PoolTask gather_levels;        // LevelScan, over members: adds the panel's part of the queries' half
+    PoolTask sum_nearest;          // LevelScan, over members: adds the members' half, after the last panel
+    PoolTask scan_space;           // SpaceScan, over members and parts
+    PoolTask tighten_space;        // SpaceScan, over pairs
+    PoolTask tighten_words;        // WordTightening, over pairs
+    PoolTask refine_by_pairs;      // Refining, over pairs and parts
+    PoolTask refine_by_chords;     // the same
+    PoolTask refine_while_sifting; // PairWork, over pairs
+    PoolTask tighten_by_near_runs; // PairWork, over pairs
+    PoolTask scan_distances;       // PairWork, over members and queries
+    PoolTask tighten_distances;    // PairWork, over pairs
+    PoolTask refine_distances;     // PairWork, over pairs
+    PoolTask matmul;               // Matmul, over rows of tiles
+    PoolTask order_pairs;          // an array of int32_t, over its pairs
+    IndexWalker walk_index;
 } CpuKernels;
 
 extern const CpuKernels kernels_baseline, kernels_avx2, kernels_avx512;
@@ -168,11 +177,6 @@ static inline void offsets_fill(Offsets offsets, const Block *block, size_t firs
                                 Vector3 centre) {
     for (size_t i = 0; i < count; i++, offsets.x++, offsets.y++, offsets.z++)
         offsets_fill_one(offsets, block, block->slot_place[first_slot + i], centre);
-}
-
-static inline void lower_bound(const Scan *scan, Pair pair, uint32_t bound) {
-    uint32_t *kept = &scan->bounds[(size_t)pair.query * scan->block->stat.count + pair.member];
-    *kept = bound < *kept ? bound : *kept;
 }
 
 // What points [first, first + count) of a trajectory add to its sum, given their best similarities.

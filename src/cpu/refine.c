@@ -88,6 +88,9 @@ static Status refine_in_swapped_roles(Cpu *cpu, Refining refining, size_t count,
 
 Status refine_similarities(Cpu *cpu, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
                            Error *error) {
+    if (job->strategy.sifts_while_refining && job->least_bounds)
+        return work_on_pairs(cpu, cpu->kernels->refine_while_sifting,
+                             (PairWork){.job = job, .pairs = pairs, .sums = sums}, count, error);
     const Block block = block_of_tally(&cpu->blocks[job->block]);
     const Block queries = block_of_tally(cpu->queries);
     const Refining refining = {.pool = cpu->base.pool,
@@ -105,13 +108,12 @@ Status refine_similarities(Cpu *cpu, const Job *job, const Pair *pairs, size_t c
     return (swaps ? refine_in_swapped_roles : refine_by_pairs)(cpu, refining, count, error);
 }
 
-Status tighten_by_refining(Cpu *cpu, Scan scan, Error *error) {
-    const Pair *pairs = cpu->survivors.items;
-    TRY(ARRAY_RESIZE(cpu->sums, cpu->survivors.count, error));
+Status tighten_by_refining(Cpu *cpu, Scan scan, const Pair *pairs, size_t count, Error *error) {
+    TRY(ARRAY_RESIZE(cpu->sums, count, error));
     TRY(refine_similarities(cpu, scan.job, pairs, cpu->sums.count, cpu->sums.items, error));
     for (size_t i = 0; i < cpu->sums.count; i++) {
         const double score = exact_score(scan.job, cpu->sums.items[i], scan.queries, scan.block, pairs[i]);
-        lower_bound(&scan, pairs[i], (uint32_t)ceil(ldexp(score, BOUND_FRACTION_BITS)));
+        scan.bounds[i] = (uint32_t)ceil(ldexp(score, BOUND_FRACTION_BITS));
     }
     return TRAJDB_OK;
 }

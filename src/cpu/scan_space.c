@@ -10,8 +10,7 @@ static Status prepare(Cpu *cpu, SpaceScan *space, Error *error) {
     const size_t floats = 3 * (query_length + pool_threads(space->pool) * space->column_length);
     TRY(scratch_reserve(&cpu->offsets, floats * sizeof(float), error));
     float *memory = cpu->offsets.memory;
-    space->queries =
-        (Offsets){memory, memory + query_length, memory + 2 * query_length, queries->runs.radius};
+    space->queries = (Offsets){memory, memory + query_length, memory + 2 * query_length};
     space->scratch = memory + 3 * query_length;
     offsets_fill(space->queries, queries, 0, query_length, space->scan.block->centre);
     return TRAJDB_OK;
@@ -22,25 +21,19 @@ static size_t grain_for(const Block *block, size_t query_slots) {
     return (1 << 20) / (query_slots * (block->slot_count / block->stat.count)) + 1;
 }
 
-Status scan_by_place(Cpu *cpu, Scan scan, PoolTask kernel, Error *error) {
-    const Block member_runs = block_of_runs(scan.block);
-    const Block query_runs = block_of_runs(scan.queries);
-    SpaceScan space = {.scan = scan, .member_points = scan.block, .query_points = scan.queries};
-    if (scan.is_coarse) {
-        space.scan.block = &member_runs;
-        space.scan.queries = &query_runs;
-    }
+Status scan_by_place(Cpu *cpu, Scan scan, Error *error) {
+    SpaceScan space = {.scan = scan};
     TRY(prepare(cpu, &space, error));
     space.query_parts =
         MIN(divide_up(pool_threads(space.pool), scan.block->stat.count), scan.queries->stat.count);
     return pool_run(space.pool, scan.block->stat.count * space.query_parts,
-                    grain_for(space.scan.block, space.scan.queries->slot_count), kernel, &space, error);
+                    grain_for(scan.block, scan.queries->slot_count), cpu->kernels->scan_space, &space, error);
 }
 
-Status tighten_by_place(Cpu *cpu, Scan scan, Error *error) {
-    SpaceScan space = {.scan = scan, .pairs = cpu->survivors.items};
+Status tighten_by_place(Cpu *cpu, Scan scan, const Pair *pairs, size_t count, Error *error) {
+    SpaceScan space = {.scan = scan, .pairs = pairs};
     TRY(prepare(cpu, &space, error));
-    return pool_run(space.pool, cpu->survivors.count,
+    return pool_run(space.pool, count,
                     grain_for(scan.block, scan.queries->slot_count / scan.queries->stat.count),
                     cpu->kernels->tighten_space, &space, error);
 }

@@ -27,11 +27,9 @@ Status cpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, s
     const StatInfoTable *members = &cpu->blocks[job->block].stat;
     *survivors = (Survivors){0};
     cpu->survivors.count = 0;
-    TRY(u32s_fill(&cpu->least_bounds, cpu->queries->stat.count, 0, error));
     for (const KeyWindow *window = windows; window < windows + window_count; window++) {
         const uint32_t *bounds = cpu->bounds.items + (size_t)window->query * members->count;
         const uint32_t least = MAX(least_bound_above(window->floor), 1);
-        cpu->least_bounds.items[window->query] = least;
         for (size_t member = 0;
              (member = next_reaching(bounds, member, members->count, least)) < members->count; member++) {
             if (!window_holds(window, bound_key(bounds[member], members->trajectory[member])))

@@ -4,11 +4,11 @@
 // So many members' points, with their terms, stay in the L2 cache.
 enum { USUAL_POINT_ROOM = 1024 };
 
-Status tighten_with_words(Cpu *cpu, Scan scan, Error *error) {
+Status tighten_with_words(Cpu *cpu, Scan scan, const Pair *pairs, size_t count, Error *error) {
     const size_t workers = pool_threads(cpu->base.pool);
     WordTightening tightening = {.scan = scan,
                                  .pool = cpu->base.pool,
-                                 .pairs = cpu->survivors.items,
+                                 .pairs = pairs,
                                  .weight_room = word_rows_floats(scan.queries, TIGHTENED_SLOTS, 1),
                                  .point_room = MAX(scan.block->longest, USUAL_POINT_ROOM)};
     TRY(reserve_word_numbers(cpu, workers * scan.block->word_count, error));
@@ -17,7 +17,6 @@ Status tighten_with_words(Cpu *cpu, Scan scan, Error *error) {
     tightening.word_row = cpu->word_numbers.items;
     tightening.word_weights = cpu->word_weights.memory;
     tightening.points = cpu->offsets.memory;
-    const size_t grain = MIN(cpu->survivors.count / (8 * workers) + 1, 128);
-    return pool_run(tightening.pool, cpu->survivors.count, grain, cpu->kernels->tighten_words, &tightening,
-                    error);
+    const size_t grain = MIN(count / (8 * workers) + 1, 128);
+    return pool_run(tightening.pool, count, grain, cpu->kernels->tighten_words, &tightening, error);
 }

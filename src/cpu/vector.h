@@ -58,6 +58,10 @@ static inline Floats floats_of(float value) {
     return value - (Floats){0};
 }
 
+static inline Doubles doubles_of(double value) {
+    return value - (Doubles){0};
+}
+
 // a * b + c, fused or not.
 static inline Floats floats_multiply_add(Floats a, Floats b, Floats c) {
 #ifdef NATIVE

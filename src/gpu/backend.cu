@@ -54,7 +54,7 @@ Status gpu_scan(Backend *backend, const Job *job, Error *error) {
     case SCAN_BY_LEVELS:
         return scan_by_levels(*gpu, *job, false, error);
     case SCAN_BY_PLACE:
-        return scan_by_place(*gpu, *job, false, error);
+        return scan_by_place(*gpu, *job, error);
     case SCAN_BY_CELLS:
         return scan_distances(*gpu, *job, error);
     }
@@ -64,15 +64,7 @@ Status gpu_scan(Backend *backend, const Job *job, Error *error) {
 Status gpu_bound(Backend *backend, const Job *job, Error *error) {
     Gpu *gpu = nullptr;
     TRY(clear_bounds(backend, *job, &gpu, error));
-    switch (job->strategy.bound) {
-    case BOUND_BY_GROUPS:
-        return scan_by_levels(*gpu, *job, true, error);
-    case BOUND_BY_RUNS:
-        return scan_by_place(*gpu, *job, true, error);
-    case BOUND_BY_RUNS_AND_ENDS:
-        return bound_distances(*gpu, *job, error);
-    }
-    __builtin_unreachable();
+    return scan_by_levels(*gpu, *job, true, error);
 }
 
 void gpu_close(Backend *backend) {
@@ -81,8 +73,9 @@ void gpu_close(Backend *backend) {
     current_budget = nullptr;
 }
 
-const BackendOps GPU_OPS = {gpu_close, gpu_load,    gpu_unload,  gpu_set_queries, gpu_scan,
-                            gpu_bound, gpu_collect, gpu_tighten, gpu_select,      gpu_refine};
+const BackendOps GPU_OPS = {gpu_close,       gpu_load,           gpu_release, gpu_unload,
+                            gpu_set_queries, gpu_scan,           gpu_bound,   gpu_collect,
+                            gpu_tighten,     gpu_tighten_listed, gpu_select,  gpu_refine};
 
 Status find_device(uint32_t index, Error *error) {
     int driver_version = 0;

@@ -11,8 +11,7 @@ constexpr unsigned THREAD_MEMBERS = 16;
 // A thread block takes some members for one window, and claims room in the list once.
 __global__ void __launch_bounds__(THREADS)
     collect_pairs(StatInfoTable queries, StatInfoTable members, const uint32_t *bounds,
-                  const KeyWindow *windows, Pair *pairs, size_t room, Survivors *total,
-                  uint32_t *least_bounds) {
+                  const KeyWindow *windows, Pair *pairs, size_t room, Survivors *total) {
     using BlockScan = cub::BlockScan<uint32_t, THREADS>;
     using BlockReduce = cub::BlockReduce<uint32_t, THREADS>;
     __shared__ BlockScan::TempStorage scan_storage;
@@ -21,8 +20,6 @@ __global__ void __launch_bounds__(THREADS)
 
     const KeyWindow window = windows[blockIdx.y];
     const uint32_t least = max(least_bound_above(window.floor), 1U);
-    if (blockIdx.x == 0 && threadIdx.x == 0)
-        least_bounds[window.query] = least;
     const uint32_t first_member = blockIdx.x * THREADS * THREAD_MEMBERS + threadIdx.x;
     uint32_t own_bounds[THREAD_MEMBERS];
 #pragma unroll
@@ -67,13 +64,11 @@ Status gpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, s
     const size_t room = MIN(gpu->most_survivors, window_count * members.count);
     TRY(gpu->windows.upload(windows, window_count, error));
     TRY(gpu->pairs.reserve(room, error));
-    TRY(gpu->least_bounds.reserve(gpu->queries.view.stat.count, error));
     TRY(gpu->survivors.fill_with_zeros(1, error));
     const dim3 grid(blocks_for(members.count, size_t{THREADS} * THREAD_MEMBERS),
                     static_cast<unsigned>(window_count));
     collect_pairs<<<grid, THREADS>>>(gpu->queries.view.stat, members, gpu->bounds.items(),
-                                     gpu->windows.items(), gpu->pairs.items(), room, gpu->survivors.items(),
-                                     gpu->least_bounds.items());
+                                     gpu->windows.items(), gpu->pairs.items(), room, gpu->survivors.items());
     CHECK_LAUNCH();
     return gpu->survivors.download(survivors, 1, error);
 }

@@ -10,14 +10,6 @@ __global__ void offset_places(Block block, Vector3 centre, float4 *offsets) {
                                      static_cast<float>(block.z[place] - centre.z), 0);
 }
 
-__global__ void offset_runs(Runs runs, const float4 *offsets, float4 *run_offsets) {
-    const size_t slot = thread_number();
-    if (slot >= size_t{runs.slot_count} + SPARE_SLOTS)
-        return;
-    const float4 centre = offsets[runs.centre[slot]];
-    run_offsets[slot] = make_float4(centre.x, centre.y, centre.z, runs.radius[slot]);
-}
-
 } // namespace
 
 Status DeviceBlock::upload(const Block &block, Error *error) {
@@ -32,22 +24,24 @@ void DeviceBlock::attach(const Block &block, char *copy) {
     block_lay_out(&view, copy);
 }
 
-Status DeviceBlock::compute_own_offsets(Error *error) {
-    TRY(compute_offsets(view.centre, error));
-    return view.runs.is_filled ? compute_run_offsets(error) : TRAJDB_OK;
+Status DeviceBlock::update(const Block &block, Error *error) {
+    const Block before = view;
+    attach(block, memory.items());
+    if (block.mask_edition != before.mask_edition)
+        CUDA_TRY(cudaMemcpy(view.stat.trajectory, block.stat.trajectory, block.stat.count * sizeof(uint32_t),
+                            cudaMemcpyHostToDevice));
+    if (block.weight_edition != before.weight_edition) {
+        const char *start = reinterpret_cast<const char *>(block.first_term);
+        const char *end = reinterpret_cast<const char *>(block.term_weight + block.term_count);
+        CUDA_TRY(
+            cudaMemcpy(view.first_term, start, static_cast<size_t>(end - start), cudaMemcpyHostToDevice));
+    }
+    return TRAJDB_OK;
 }
 
 Status DeviceBlock::compute_offsets(Vector3 centre, Error *error) {
     TRY(offsets.reserve(view.place_count, error));
     offset_places<<<blocks_for(view.place_count), THREADS>>>(view, centre, offsets.items());
-    CHECK_LAUNCH();
-    return TRAJDB_OK;
-}
-
-Status DeviceBlock::compute_run_offsets(Error *error) {
-    const size_t count = size_t{view.runs.slot_count} + SPARE_SLOTS;
-    TRY(run_offsets.reserve(count, error));
-    offset_runs<<<blocks_for(count), THREADS>>>(view.runs, offsets.items(), run_offsets.items());
     CHECK_LAUNCH();
     return TRAJDB_OK;
 }

@@ -18,15 +18,18 @@ struct DeviceBlock {
     const Block *host = nullptr;
     Block view = {}; // its pointers are the device's
     DeviceArray<char> memory;
-    // In float32, from the centre of the block being searched.
-    DeviceArray<float4> offsets;     // of each place
-    DeviceArray<float4> run_offsets; // of each slot of the runs, with the radius in `w`
+    DeviceArray<float4> offsets; // of each place in float32, from the centre of the block being searched
 
     Status upload(const Block &block, Error *error);
     void attach(const Block &block, char *copy); // which is on the device already
-    Status compute_own_offsets(Error *error);    // of its places and any runs, from its own centre
     Status compute_offsets(Vector3 centre, Error *error);
-    Status compute_run_offsets(Error *error); // after the places'
+
+    // Tells whether this was uploaded from an edition of the block, so that `update` is enough.
+    bool is_copy_of(const Block &block) const {
+        return view.serial == block.serial && view.runs.is_filled == block.runs.is_filled;
+    }
+    // Copies only the columns that have changed.
+    Status update(const Block &block, Error *error);
 
     Side side() const {
         return {view, offsets.items()};

@@ -21,11 +21,8 @@ struct Bookmark {
     double outcome;    // of the rows so far, which only Hausdorff needs
 };
 
-// What is on the device for one set of blocks.
-struct Loaded {
-    std::unique_ptr<DeviceBlock[]> resident; // all of them,
-    std::unique_ptr<BlockStream> stream;     // or else this
-
+// What a search needs on the device besides the blocks.
+struct Workspace {
     DeviceBlock queries;
     DeviceArray<uint32_t> bounds; // [query][member]
     DeviceArray<char> scratch;    // whatever a scan or a traversal needs, for its own length
@@ -34,20 +31,26 @@ struct Loaded {
     DeviceArray<RankKey> keys;
     DeviceArray<uint32_t> key_counts;
     DeviceArray<Survivors> survivors;
-    DeviceArray<uint32_t> least_bounds; // of each query, in the windows that the survivors came from
+    DeviceArray<uint32_t> least_bounds; // of each query, from the job
     DeviceArray<Progress> progress;
     DeviceArray<Bookmark> bookmarks; // one for each warp
 
     Postings postings;
     DeviceArray<Pair> pairs;
+    DeviceArray<uint32_t> tightened; // the bounds of the pairs
     DeviceArray<PairSums> sums;
     DeviceArray<uint64_t> task_ends;
     DeviceArray<unsigned long long> listed_point_pairs;
-    DeviceArray<char> workspace; // CUB's
+    DeviceArray<char> cub_storage;
 };
 
 // The budget comes before the arrays, so as to outlive them.
-struct Gpu : Backend, Budget, Loaded { // NOLINT(misc-multiple-inheritance): they are plain data
+struct Gpu : Backend, Budget, Workspace { // NOLINT(misc-multiple-inheritance): they are plain data
+    // Either all blocks are resident, or they are streamed.
+    std::unique_ptr<DeviceBlock[]> resident;
+    size_t resident_count = 0;
+    std::unique_ptr<BlockStream> stream;
+
     GpuRequest request = {};
     LaunchLimit launch_limit = {};
     size_t scratch_limit = 0;           // what `scratch` may take
@@ -70,6 +73,7 @@ Status gpu_enter_job(Backend *backend, const Job &job, Gpu **gpu, Error *error);
 Status set_budget(Gpu &gpu, Error *error);
 
 Status gpu_load(Backend *backend, const Block *blocks, size_t count, Error *error);
+void gpu_release(Backend *backend);
 void gpu_unload(Backend *backend);
 
 // Between the launches of long work, so that it can be interrupted.
@@ -80,11 +84,10 @@ inline Status wait_and_poll(const Gpu &gpu, Error *error) {
 
 // Each of these fills `bounds`, which start at 0.
 Status scan_by_levels(Gpu &gpu, const Job &job, bool is_coarse, Error *error);
-Status scan_by_place(Gpu &gpu, const Job &job, bool is_coarse, Error *error);
+Status scan_by_place(Gpu &gpu, const Job &job, Error *error);
 Status scan_distances(Gpu &gpu, const Job &job, Error *error);
-Status bound_distances(Gpu &gpu, const Job &job, Error *error);
 
-// Both work on the first `count` of `pairs`. Tightening lowers their bounds, and refining fills `sums`.
+// Both work on the first `count` of `pairs`. Tightening fills `tightened`, and refining fills `sums`.
 Status tighten_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 Status refine_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 
@@ -94,6 +97,8 @@ extern const size_t LEAST_TABLE_BYTES, BEST_TABLE_BYTES;
 Status gpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                    Survivors *survivors, Error *error);
 Status gpu_tighten(Backend *backend, const Job *job, size_t count, Error *error);
+Status gpu_tighten_listed(Backend *backend, const Job *job, const Pair *pairs, size_t count, uint32_t *bounds,
+                          Error *error);
 Status gpu_select(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                   uint32_t limit, RankKey *keys, uint32_t *counts, Error *error);
 Status gpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,

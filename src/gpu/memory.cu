@@ -27,7 +27,7 @@ constexpr size_t RESERVED_BYTES = size_t{64} << 20;
 constexpr size_t SET_QUERIES = 128;
 constexpr size_t MOST_BATCH_QUERIES = 1024;
 
-constexpr size_t PAIR_BYTES = sizeof(Pair) + sizeof(PairSums) + sizeof(uint64_t);
+constexpr size_t PAIR_BYTES = sizeof(Pair) + sizeof(PairSums) + sizeof(uint64_t) + sizeof(uint32_t);
 constexpr size_t QUERY_SLOT_BYTES = 96; // with a place and a share of the runs and tables of its own
 constexpr size_t QUERY_TERM_BYTES = Postings::TERM_BYTES + sizeof(uint32_t) + sizeof(double);
 
@@ -38,8 +38,7 @@ struct Demands {
 
     Demands(const Block *blocks, size_t count) {
         for (const Block *block = blocks; block < blocks + count; block++) {
-            resident_bytes += block_copied_bytes(block, block->runs.is_filled) +
-                              block_offset_bytes(block, block->runs.is_filled);
+            resident_bytes += block_copied_bytes(block, block->runs.is_filled) + block_offset_bytes(block);
             members = MAX(members, size_t{block->stat.count});
             if (block->term_count > 0 || block_repeats_places(block))
                 table_places = MAX(table_places, size_t{block->place_count});
@@ -52,9 +51,12 @@ bool can_stay(const Gpu &gpu, const Demands &demands) {
     return !gpu.request.always_streams && demands.resident_bytes <= gpu.limit - scratch_bytes;
 }
 
-Status share_out_scratch(Gpu &gpu, const Demands &demands, Error *error) {
-    const size_t left = gpu.request.scratch_bytes > 0 ? gpu.request.scratch_bytes : gpu.limit - gpu.used;
-    gpu.is_tight = left < 2 * MOST_SCRATCH_BYTES;
+bool is_ample(size_t left) {
+    return left >= 2 * MOST_SCRATCH_BYTES;
+}
+
+Status share_out_scratch(Gpu &gpu, const Demands &demands, size_t left, Error *error) {
+    gpu.is_tight = !is_ample(left);
     const size_t share = MIN(left, MOST_SCRATCH_BYTES) / SCRATCH_SHARES;
     const size_t fitting = BOUND_SHARES * share / (demands.members * sizeof(uint32_t));
     gpu.batch_queries = fitting < SET_QUERIES ? MAX(fitting, size_t{1})
@@ -71,14 +73,24 @@ Status share_out_scratch(Gpu &gpu, const Demands &demands, Error *error) {
     return gpu.bounds.reserve(gpu.batch_queries * demands.members, error);
 }
 
-Status upload_all(Gpu &gpu, const Block *blocks, size_t count, Error *error) {
-    gpu.resident.reset(new (std::nothrow) DeviceBlock[count]);
-    if (!gpu.resident)
+// Keeps the copies that the device has of these blocks, and frees the others before it uploads new blocks.
+Status make_resident(Gpu &gpu, const Block *blocks, size_t count, Error *error) {
+    std::unique_ptr<DeviceBlock[]> copies(new (std::nothrow) DeviceBlock[count]);
+    if (!copies)
         return FAIL(error, TRAJDB_NO_MEMORY, "out of memory");
+    for (size_t i = 0; i < MIN(count, gpu.resident_count); i++)
+        if (gpu.resident[i].is_copy_of(blocks[i]))
+            copies[i] = std::move(gpu.resident[i]);
+    gpu.resident = std::move(copies);
+    gpu.resident_count = count;
     for (size_t i = 0; i < count; i++) {
         TRY(monitor_poll(gpu.monitor, error));
+        if (gpu.resident[i].is_copy_of(blocks[i])) {
+            TRY(gpu.resident[i].update(blocks[i], error));
+            continue;
+        }
         TRY(gpu.resident[i].upload(blocks[i], error));
-        TRY(gpu.resident[i].compute_own_offsets(error));
+        TRY(gpu.resident[i].compute_offsets(blocks[i].centre, error));
     }
     return TRAJDB_OK;
 }
@@ -115,16 +127,35 @@ void gpu_unload(Backend *backend) {
     Gpu *gpu = nullptr;
     Error ignored; // a device that cannot be entered has nothing left to free
     (void)gpu_enter(backend, &gpu, &ignored);
-    static_cast<Loaded &>(*gpu) = Loaded();
+    static_cast<Workspace &>(*gpu) = Workspace();
+    gpu->stream.reset();
+    gpu->resident.reset();
+    gpu->resident_count = 0;
+}
+
+void gpu_release(Backend *backend) {
+    Gpu *gpu = nullptr;
+    Error ignored;
+    (void)gpu_enter(backend, &gpu, &ignored);
+    gpu->stream.reset();
 }
 
 Status gpu_load(Backend *backend, const Block *blocks, size_t count, Error *error) {
-    gpu_unload(backend);
     Gpu *gpu = nullptr;
     TRY(gpu_enter(backend, &gpu, error));
     const Demands demands(blocks, count);
-    TRY((can_stay(*gpu, demands) ? upload_all : open_stream)(*gpu, blocks, count, error));
-    TRY(share_out_scratch(*gpu, demands, error));
+    const bool stays = can_stay(*gpu, demands);
+    gpu->stream.reset();
+    if (!stays)
+        gpu_unload(backend);
+    // Allocating takes long, so the workspace is kept unless new blocks might need its room.
+    const bool keeps_workspace = stays && is_ample(gpu->limit - demands.resident_bytes);
+    if (!keeps_workspace)
+        static_cast<Workspace &>(*gpu) = Workspace();
+    TRY((stays ? make_resident : open_stream)(*gpu, blocks, count, error));
+    const size_t left = gpu->limit - (keeps_workspace ? demands.resident_bytes : gpu->used);
+    TRY(share_out_scratch(*gpu, demands, gpu->request.scratch_bytes > 0 ? gpu->request.scratch_bytes : left,
+                          error));
     return cuda_status(cudaDeviceSynchronize(), error);
 }
 

@@ -14,9 +14,9 @@ bool is_worth_pinning(const Block &block) {
 // Failures here follow an error that has been reported, or the end of the process.
 BlockStream::~BlockStream() {
     (void)cudaDeviceSynchronize();
-    for (size_t i = 0; i < pinned_count_; i++)
-        if (is_worth_pinning(blocks_[i]))
-            (void)cudaHostUnregister(blocks_[i].memory);
+    for (size_t i = 0; i < pinned_.count; i++)
+        (void)cudaHostUnregister(pinned_.items[i]);
+    ARRAY_FREE(pinned_);
     for (cudaEvent_t event : {kernels_done_, buffers_[0].filled, buffers_[1].filled})
         if (event)
             (void)cudaEventDestroy(event);
@@ -28,23 +28,23 @@ BlockStream::~BlockStream() {
 Status BlockStream::open(const Block *blocks, size_t count, const Monitor *monitor, Error *error) {
     blocks_ = blocks;
     count_ = count;
-    for (; pinned_count_ < count; pinned_count_++) {
-        const Block &block = blocks[pinned_count_];
+    TRY(ARRAY_RESERVE(pinned_, count, error));
+    for (const Block *block = blocks; block < blocks + count; block++) {
         TRY(monitor_poll(monitor, error));
+        if (!is_worth_pinning(*block))
+            continue;
         // Where the system pins no more, the rest is copied more slowly.
-        if (is_worth_pinning(block) &&
-            cudaHostRegister(block.memory, block.memory_bytes, cudaHostRegisterDefault) != cudaSuccess) {
+        if (cudaHostRegister(block->memory, block->memory_bytes, cudaHostRegisterDefault) != cudaSuccess) {
             (void)cudaGetLastError();
             break;
         }
+        pinned_.items[pinned_.count++] = block->memory;
     }
     size_t bytes = 0;
     size_t places = 0;
-    size_t run_slots = 0;
     for (const Block *block = blocks; block < blocks + count; block++) {
         bytes = MAX(bytes, block_copied_bytes(block, block->runs.is_filled));
         places = MAX(places, size_t{block->place_count});
-        run_slots = MAX(run_slots, block->runs.is_filled ? block->runs.slot_count : size_t{0});
     }
     CUDA_TRY(cudaStreamCreateWithFlags(&copies_, cudaStreamNonBlocking));
     CUDA_TRY(cudaEventCreateWithFlags(&kernels_done_, cudaEventDisableTiming));
@@ -52,8 +52,7 @@ Status BlockStream::open(const Block *blocks, size_t count, const Monitor *monit
         CUDA_TRY(cudaEventCreateWithFlags(&buffer.filled, cudaEventDisableTiming));
         TRY(buffer.memory.reserve(bytes, error));
     }
-    TRY(current_.offsets.reserve(places, error));
-    return current_.run_offsets.reserve(run_slots + SPARE_SLOTS, error);
+    return current_.offsets.reserve(places, error);
 }
 
 // The kernels launched so far may still be reading the buffer.
@@ -82,7 +81,7 @@ Status BlockStream::bring(size_t number, const DeviceBlock **block, Error *error
     TRY(start_copy(buffers_[chosen], number, error));
     CUDA_TRY(cudaStreamWaitEvent(nullptr, buffers_[chosen].filled));
     current_.attach(blocks_[number], buffers_[chosen].memory.items());
-    TRY(current_.compute_own_offsets(error));
+    TRY(current_.compute_offsets(blocks_[number].centre, error));
     // After the last block, the next batch will most likely start where this one did.
     const size_t next = number + 1 < count_ ? number + 1 : first_of_pass_;
     return next == number ? TRAJDB_OK : start_copy(buffers_[1 - chosen], next, error);

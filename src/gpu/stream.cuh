@@ -30,7 +30,8 @@ class BlockStream {
     Status start_copy(Buffer &buffer, size_t number, Error *error);
 
     const Block *blocks_ = nullptr;
-    size_t count_ = 0, pinned_count_ = 0;
+    size_t count_ = 0;
+    ARRAY(void *) pinned_ = {};
     size_t first_of_pass_ = 0;
     cudaStream_t copies_ = nullptr;
     cudaEvent_t kernels_done_ = nullptr;

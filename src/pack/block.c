@@ -14,6 +14,7 @@ void block_lay_out(Block *block, char *memory) {
     block->memory = memory;
     block->memory_bytes = 0;
     block->stat.trajectory = next_column(block, block->stat.count, sizeof(uint32_t));
+    block->stat.summary = next_column(block, block->stat.count, sizeof(uint32_t));
     block->stat.first_slot = next_column(block, (size_t)block->stat.count + 1, sizeof(uint32_t));
     block->stat.length = block->stat.point_count = next_column(block, block->stat.count, sizeof(uint32_t));
     block->slot_place = next_column(block, (size_t)block->slot_count + SPARE_SLOTS, sizeof(uint32_t));
@@ -23,6 +24,7 @@ void block_lay_out(Block *block, char *memory) {
     block->z = next_column(block, block->place_count, sizeof(double));
     block->place_vector =
         next_column(block, block->term_count > 0 ? block->place_count : 0, sizeof(uint32_t));
+    block->vector_label = next_column(block, block->vector_count, sizeof(uint32_t));
     block->first_term = next_column(block, (size_t)block->vector_count + 1, sizeof(uint32_t));
     block->term_word = next_column(block, block->term_count, sizeof(uint32_t));
     block->term_weight = next_column(block, block->term_count, sizeof(double));

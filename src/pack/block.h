@@ -18,8 +18,9 @@ enum {
     BUNDLE_SLOTS = 8,
     // A column of slots has so many more valid entries after its last, for prefetching.
     SPARE_SLOTS = 32,
-    // A coarse bound takes so many slots of a query as one group, or so many consecutive points as one run.
+    // A coarse bound takes so many slots of a query as one group.
     GROUP_SLOTS = 4,
+    // The search for a point's nearest takes so many consecutive points as one run.
     RUN_POINTS = 16,
     // A block repeats its places if it has so many slots for each place. A level table then pays.
     REPEATS_FOR_TABLES = 4,
@@ -28,7 +29,8 @@ enum {
 // Says where each member lies among the slots. Each column has an entry for each member.
 typedef struct StatInfoTable {
     uint32_t count;
-    uint32_t *trajectory;  // its track number in the set, which is its rank by id
+    uint32_t *trajectory;  // its track number in the set, or UINT32_MAX while it is masked
+    uint32_t *summary;     // the number of its summary, which does not change when other tracks come and go
     uint32_t *first_slot;  // has one more entry, which is the end of the last member
     uint32_t *length;      // its slots that are not padding
     uint32_t *point_count; // its points; this equals `length` except in a view
@@ -77,11 +79,17 @@ typedef struct Block {
     double radius;
 
     uint32_t vector_count, longest_vector;
-    uint32_t term_count;  // that there is room for
-    uint32_t word_count;  // words have the searched set's numbers, which are below this
-    uint32_t *first_term; // of each vector, and then the end of the last
-    uint32_t *term_word;  // ascending within a vector
-    double *term_weight;  // a vector has length 1, or no terms
+    uint32_t term_count;    // that there is room for
+    uint32_t word_count;    // words have the searched set's numbers, which are below this
+    uint32_t *vector_label; // of each vector, in the set
+    uint32_t *first_term;   // of each vector, and then the end of the last
+    uint32_t *term_word;    // ascending within a vector
+    double *term_weight;    // a vector has length 1, or no terms
+
+    // These tell a device which parts of its copy are out of date. No two blocks have the same serial number.
+    // The editions count the changes to `stat.trajectory`, and to the columns from `first_term` to
+    // `term_weight`.
+    uint64_t serial, mask_edition, weight_edition;
 
     char *memory;
     size_t memory_bytes, bytes_before_runs;
@@ -102,9 +110,8 @@ static inline size_t block_copied_bytes(const Block *block, bool with_runs) {
 }
 
 // The bytes that a GPU needs besides, for the offsets from the block's centre in float32.
-static inline size_t block_offset_bytes(const Block *block, bool with_runs) {
-    return ((size_t)block->place_count + (with_runs ? block->runs.slot_count + SPARE_SLOTS : 0)) * 4 *
-           sizeof(float);
+static inline size_t block_offset_bytes(const Block *block) {
+    return (size_t)block->place_count * 4 * sizeof(float);
 }
 
 typedef struct TermRange {
@@ -121,17 +128,6 @@ SHARED_INLINE TermRange terms_at(const Block *block, uint32_t place) {
 SHARED_INLINE Vector3 place_at(const Block *block, uint32_t place) {
     const Vector3 unit = {block->x[place], block->y[place], block->z[place]};
     return unit;
-}
-
-typedef struct Ends {
-    Vector3 first, last;
-} Ends;
-
-SHARED_INLINE Ends ends_of(const Block *block, uint32_t index) {
-    const uint32_t *places = block->slot_place + block->stat.first_slot[index];
-    const Ends ends = {place_at(block, places[0]),
-                       place_at(block, places[block->stat.point_count[index] - 1])};
-    return ends;
 }
 
 // The most by which a chord between a query and a member grows when their offsets from the block's centre are
@@ -154,26 +150,9 @@ static inline uint32_t run_slots_for(uint32_t point_count) {
     return (runs_for(point_count) + BUNDLE_SLOTS - 1) / BUNDLE_SLOTS * BUNDLE_SLOTS;
 }
 
-// ---- Views ----
-//
-// A view is a copy of a Block whose slots stand for several points each, so that a kernel which goes through
-// slots has less to do. Only the slots change: `first_slot`, `length`, `longest`, `slot_count`, `slot_place`
-// and `bundle_owner`. Every field keeps its meaning, and the counts of points stay the true ones.
-
-// Each slot of this view is a run, and has the place of the run's centre.
-static inline Block block_of_runs(const Block *block) {
-    Block view = *block;
-    view.stat.first_slot = block->runs.first_slot;
-    view.stat.length = block->runs.length;
-    view.longest = runs_for(block->longest);
-    view.slot_count = block->runs.slot_count;
-    view.slot_place = block->runs.centre;
-    view.bundle_owner = block->runs.bundle_owner;
-    return view;
-}
-
-// Each slot of this view is a place of the tally. For a block with no tally, the view equals the block. It
-// suits only a measure that ignores order.
+// A view is a copy of a Block in which each slot is a place of the tally, so that a kernel which goes through
+// slots has less to do. Only the slots change, and the counts of points stay the true ones. For a block with
+// no tally, the view equals the block. It suits only a measure that ignores order.
 static inline Block block_of_tally(const Block *block) {
     Block view = *block;
     if (block->tally.slot_count == 0)

@@ -59,7 +59,13 @@ static void check_word_vectors(const Block *block) {
 }
 
 static void check_runs(const Block *block) {
-    const Block view = block_of_runs(block);
+    Block view = *block;
+    view.stat.first_slot = block->runs.first_slot;
+    view.stat.length = block->runs.length;
+    view.longest = runs_for(block->longest);
+    view.slot_count = block->runs.slot_count;
+    view.slot_place = block->runs.centre;
+    view.bundle_owner = block->runs.bundle_owner;
     check_slots(&view);
     for (uint32_t member = 0; block->runs.is_in_order && member < block->stat.count; member++) {
         const uint32_t *places = block->slot_place + block->stat.first_slot[member];

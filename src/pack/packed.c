@@ -11,6 +11,9 @@ const BlockLimits USUAL_LIMITS = {.trajectories = 1 << 18,
 // Tracks this long are rare and slow anyway, and need no order among themselves.
 enum { LONGEST_GROUP = 1024 };
 
+// Packing so many points again takes a few milliseconds.
+enum { SMALL_BLOCK_POINTS = 1 << 17, MOST_ADDITIONS = 24 };
+
 static size_t length_group(const TrackSet *set, uint32_t track) {
     return LONGEST_GROUP - MIN(divide_up(set->tracks.items[track].point_count, BUNDLE_SLOTS), LONGEST_GROUP);
 }
@@ -26,61 +29,117 @@ static void group_by_length(const TrackSet *set, const uint32_t *tracks, size_t 
         order[next[length_group(set, tracks[i])]++] = tracks[i];
 }
 
-static Status pack_blocks(Packed *packed, const U32s *tracks, uint32_t *order, Pool *pool, Error *error) {
+typedef struct Adding {
+    U32s tracks, order;
+} Adding;
+
+static Status pack_blocks(Packed *packed, Adding *adding, Pool *pool, Error *error) {
     const TrackSet *set = packed->packer.set;
     const BlockLimits limits = packed->limits;
-    while (packed->track_count < tracks->count) {
-        const uint32_t *rest = tracks->items + packed->track_count;
-        const size_t left = tracks->count - packed->track_count;
+    uint32_t *order = adding->order.items;
+    for (size_t done = 0; done < adding->tracks.count; done += packed->packer.taken) {
+        const uint32_t *rest = adding->tracks.items + done;
+        const size_t left = adding->tracks.count - done;
         const bool is_whole_set = left == set->tracks.count;
         const bool has_all = is_whole_set && packer_take_all(&packed->packer, limits);
         if (is_whole_set && !has_all)
             TRY(packer_expect_all(&packed->packer, error));
         if (!has_all)
             TRY(packer_take(&packed->packer, rest, left, limits, error));
-        const size_t count = packed->packer.taken;
-        group_by_length(set, rest, count, order);
-        for (uint32_t i = 0; i < count; i++) {
-            packed->block_of.items[order[i]] = (uint32_t)packed->blocks.count;
-            packed->index_in_block.items[order[i]] = i;
-        }
+        group_by_length(set, rest, packed->packer.taken, order);
+        for (uint32_t i = 0; i < packed->packer.taken; i++)
+            packed->seats.items[set->tracks.items[order[i]].summary] =
+                (Seat){(uint32_t)packed->blocks.count, i};
         TRY(ARRAY_PUSH(packed->blocks, (Block){0}, error));
         Block *block = &packed->blocks.items[packed->blocks.count - 1];
         TRY(packer_pack(&packed->packer, order, pool, block, error));
         if (!block_repeats_places(block))
             TRY(sketch_runs(block, pool, error));
-        packed->track_count += count;
-        packed->point_count += block->point_count;
+        TRY(ARRAY_PUSH(packed->unmasked_points, block->point_count, error));
     }
     return TRAJDB_OK;
 }
 
-static Status put_giants_last(const Packed *packed, const U32s *tracks, U32s *sorted, Error *error) {
-    TRY(ARRAY_RESIZE(*sorted, tracks->count, error));
-    size_t count = 0;
-    for (int giants = 0; giants <= 1; giants++)
-        for (size_t i = 0; i < tracks->count; i++)
-            if (packer_is_giant(&packed->packer, tracks->items[i], packed->limits) == giants)
-                sorted->items[count++] = tracks->items[i];
+// A block is taken back while it has at most twice the points of what is being added. Each point is therefore
+// packed only a few times.
+static Status take_back_small_blocks(Packed *packed, U32s *tracks, Error *error) {
+    uint64_t points = 0;
+    for (size_t i = 0; i < tracks->count; i++)
+        points += packed->packer.set->tracks.items[tracks->items[i]].point_count;
+    while (packed->blocks.count > 0) {
+        Block *last = &packed->blocks.items[packed->blocks.count - 1];
+        if (last->is_giant || last->point_count > MIN(2 * points, SMALL_BLOCK_POINTS))
+            break;
+        for (size_t member = 0; member < last->stat.count; member++) {
+            packed->seats.items[last->stat.summary[member]].block = NO_NUMBER;
+            if (last->stat.trajectory[member] != NO_NUMBER)
+                TRY(ARRAY_PUSH(*tracks, last->stat.trajectory[member], error));
+        }
+        points += last->point_count;
+        free(last->memory);
+        packed->unmasked_points.count = --packed->blocks.count;
+    }
     return TRAJDB_OK;
 }
 
-Status packed_build(Packed *packed, Vocabulary vocabulary, const U32s *tracks, BlockLimits limits, Pool *pool,
-                    Error *error) {
-    const TrackSet *set = vocabulary.set;
-    packed->limits = limits;
-    TRY(packer_open(&packed->packer, set, vocabulary, error));
-    TRY(u32s_fill(&packed->block_of, set->tracks.count, NO_NUMBER, error));
-    TRY(u32s_fill(&packed->index_in_block, set->tracks.count, NO_NUMBER, error));
-    uint32_t *order = NULL;
-    TRY(ALLOCATE(order, tracks->count, error));
-    U32s sorted = {0};
-    Status status = put_giants_last(packed, tracks, &sorted, error);
-    if (status == TRAJDB_OK)
-        status = pack_blocks(packed, &sorted, order, pool, error);
-    ARRAY_FREE(sorted);
-    free(order);
+static Status add_tracks(Packed *packed, const U32s *given, Adding *adding, Pool *pool, Error *error) {
+    const size_t summaries = packed->packer.set->summaries.count;
+    TRY(ARRAY_RESERVE(packed->seats, summaries, error));
+    while (packed->seats.count < summaries)
+        packed->seats.items[packed->seats.count++] = (Seat){NO_NUMBER, 0};
+
+    U32s *all = &adding->order;
+    TRY(ARRAY_RESIZE(*all, given->count, error));
+    memcpy(all->items, given->items, given->count * sizeof *given->items);
+    TRY(take_back_small_blocks(packed, all, error));
+    if (all->count > given->count)
+        u32s_sort_unique(all);
+    for (int giants = 0; giants <= 1; giants++)
+        for (size_t i = 0; i < all->count; i++)
+            if (packer_is_giant(&packed->packer, all->items[i], packed->limits) == giants)
+                TRY(ARRAY_PUSH(adding->tracks, all->items[i], error));
+    TRY(pack_blocks(packed, adding, pool, error));
+    packed->additions += packed->blocks.items[packed->blocks.count - 1].point_count > SMALL_BLOCK_POINTS;
+    return TRAJDB_OK;
+}
+
+Status packed_add(Packed *packed, const U32s *tracks, Pool *pool, Error *error) {
+    Adding adding = {0};
+    const Status status = tracks->count > 0 ? add_tracks(packed, tracks, &adding, pool, error) : TRAJDB_OK;
+    ARRAY_FREE(adding.tracks);
+    ARRAY_FREE(adding.order);
     return status;
+}
+
+bool packed_is_fragmented(const Packed *packed) {
+    return packed->additions > MOST_ADDITIONS;
+}
+
+void packed_mask(Packed *packed, const U32s *summary_track) {
+    for (size_t number = 0; number < packed->blocks.count; number++) {
+        Block *block = &packed->blocks.items[number];
+        uint64_t points = 0;
+        bool has_changed = false;
+        for (size_t member = 0; member < block->stat.count; member++) {
+            const uint32_t track = summary_track->items[block->stat.summary[member]];
+            has_changed |= track != block->stat.trajectory[member];
+            block->stat.trajectory[member] = track;
+            points += track != NO_NUMBER ? block->stat.point_count[member] : 0;
+        }
+        block->mask_edition += has_changed;
+        packed->unmasked_points.items[number] = points;
+    }
+}
+
+Status packed_weigh(Packed *packed, Pool *pool, Error *error) {
+    for (Block *block = packed->blocks.items; block && block < packed->blocks.items + packed->blocks.count;
+         block++) {
+        // A block with no terms has only the size of the vocabulary to learn.
+        block->word_count = (uint32_t)packed->packer.searched_word_count;
+        if (block->term_count > 0)
+            TRY(packer_weigh(&packed->packer, pool, block, error));
+    }
+    return TRAJDB_OK;
 }
 
 bool packed_has_all_runs(const Packed *packed) {
@@ -97,12 +156,17 @@ Status packed_add_runs(Packed *packed, Pool *pool, Error *error) {
     return TRAJDB_OK;
 }
 
-void packed_free(Packed *packed) {
-    packer_free(&packed->packer);
+void packed_drop_blocks(Packed *packed) {
     for (size_t i = 0; i < packed->blocks.count; i++)
         free(packed->blocks.items[i].memory);
     ARRAY_FREE(packed->blocks);
-    ARRAY_FREE(packed->block_of);
-    ARRAY_FREE(packed->index_in_block);
+    ARRAY_FREE(packed->seats);
+    ARRAY_FREE(packed->unmasked_points);
+    packed->additions = 0;
+}
+
+void packed_free(Packed *packed) {
+    packer_free(&packed->packer);
+    packed_drop_blocks(packed);
     *packed = (Packed){0};
 }

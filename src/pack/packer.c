@@ -1,26 +1,41 @@
 #include "pack/packer.h"
 
+#include <stdatomic.h>
+
 #include "pack/invariants.h"
 
-Status packer_open(Packer *packer, const TrackSet *set, Vocabulary vocabulary, Error *error) {
+static Status renumbering_make_room(Renumbering *renumbering, size_t members, Error *error) {
+    if (renumbering->successor && members <= renumbering->room)
+        return TRAJDB_OK;
+    free(renumbering->successor);
+    renumbering->successor = NULL;
+    renumbering->members.count = 0;
+    renumbering->room = members + members / 8;
+    return ALLOCATE(renumbering->successor, renumbering->room, error);
+}
+
+Status packer_open(Packer *packer, const TrackSet *set, Weighting weighting, Error *error) {
+    const Vocabulary *vocabulary = weighting.vocabulary;
     const size_t word_count = strings_count(&set->words);
     packer->set = set;
-    packer->searched_word_count = vocabulary.word_points->count;
-    TRY(ALLOCATE(packer->places.successor, set->places.lat.count, error));
-    TRY(ALLOCATE(packer->labels.successor, set->terms.label_ends.count, error));
+    packer->searched_word_count = strings_count(&vocabulary->words);
+    TRY(renumbering_make_room(&packer->places, set->places.lat.count, error));
+    TRY(renumbering_make_room(&packer->labels, set->terms.label_ends.count, error));
     TRY(ARRAY_RESIZE(packer->word_weight, word_count, error));
     TRY(ARRAY_RESIZE(packer->word_number, word_count, error));
-    for (size_t label = 0; label < set->terms.label_ends.count; label++)
-        packer->longest_label =
-            MAX(packer->longest_label, terms_end(&set->terms, label) - terms_start(&set->terms, label));
-    const double points = (double)vocabulary.set->point_place.count;
-    for (uint32_t word = 0; word < word_count; word++) {
-        const uint32_t number =
-            set == vocabulary.set ? word
-                                  : strings_find(&vocabulary.set->words, strings_at(&set->words, word).bytes);
-        const double points_with = number == NO_NUMBER ? 0 : (double)vocabulary.word_points->items[number];
+    for (; packer->known_labels < set->terms.label_ends.count; packer->known_labels++)
+        packer->longest_label = MAX(packer->longest_label, terms_count(&set->terms, packer->known_labels));
+    const double points = (double)vocabulary->points;
+    // Most of a stored set's words follow each other as they do in the vocabulary.
+    for (uint32_t word = 0, next = 0; word < word_count; word++) {
+        const Text text = strings_at(&set->words, word);
+        const bool is_next =
+            next < packer->searched_word_count && text_equal(strings_at(&vocabulary->words, next), text);
+        const uint32_t number = is_next ? next : strings_find(&vocabulary->words, text.bytes);
+        next = number == NO_NUMBER ? next : number + 1;
+        const double points_with = number == NO_NUMBER ? 0 : (double)vocabulary->word_points.items[number];
         packer->word_number.items[word] = number;
-        packer->word_weight.items[word] = vocabulary.use_idf ? log((1 + points) / (1 + points_with)) + 1 : 1;
+        packer->word_weight.items[word] = weighting.use_idf ? log((1 + points) / (1 + points_with)) + 1 : 1;
     }
     return TRAJDB_OK;
 }
@@ -62,8 +77,7 @@ static Block count_block(const Packer *packer) {
         .place_count = (uint32_t)(packer->has_all ? set->places.lat.count : packer->places.members.count),
         .vector_count =
             (uint32_t)(packer->has_all ? set->terms.label_ends.count : packer->labels.members.count),
-        .term_count = (uint32_t)packer->term_count,
-        .word_count = (uint32_t)packer->searched_word_count};
+        .term_count = (uint32_t)packer->term_count};
     if (block.is_giant && block_repeats_places(&block))
         block.tally.slot_count = (uint32_t)round_up(block.place_count, BUNDLE_SLOTS);
     return block;
@@ -73,7 +87,7 @@ static size_t streamed_bytes(const Packer *packer, bool counts_runs) {
     Block block = count_block(packer);
     block_lay_out(&block, NULL);
     const bool with_runs = counts_runs || !block_repeats_places(&block);
-    return 2 * block_copied_bytes(&block, with_runs) + block_offset_bytes(&block, with_runs);
+    return 2 * block_copied_bytes(&block, with_runs) + block_offset_bytes(&block);
 }
 
 static bool is_full(const Packer *packer, BlockLimits limits) {
@@ -127,7 +141,7 @@ Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLi
 }
 
 Status packer_expect_all(Packer *packer, Error *error) {
-    const size_t bytes = packer->set->places.lat.count * sizeof *packer->places.successor;
+    const size_t bytes = packer->places.room * sizeof *packer->places.successor;
     uint32_t *successor = NULL;
     TRY(memory_allocate_aligned((void *)&successor, bytes, error));
     start_block(packer);
@@ -166,14 +180,25 @@ typedef struct Filling {
     Block *block;
 } Filling;
 
-static void fill_stat(const Packer *packer, const uint32_t *tracks, StatInfoTable *stat) {
-    stat->first_slot[0] = 0;
+Status block_start(Block *block, const TrackSet *set, const uint32_t *tracks, Error *error) {
+    static atomic_uint_fast64_t blocks_started;
+    block->serial = atomic_fetch_add(&blocks_started, 1) + 1;
+    block_lay_out(block, NULL);
+    TRY(memory_allocate_aligned((void *)&block->memory, block->memory_bytes, error));
+    block_lay_out(block, block->memory);
+    StatInfoTable *stat = &block->stat;
+    stat->first_slot[0] = block->first_term[0] = 0;
     for (size_t i = 0; i < stat->count; i++) {
+        const Track *track = &set->tracks.items[tracks[i]];
         stat->trajectory[i] = tracks[i];
-        stat->point_count[i] = packer->set->tracks.items[tracks[i]].point_count;
-        stat->first_slot[i + 1] =
-            stat->first_slot[i] + (uint32_t)round_up(stat->point_count[i], BUNDLE_SLOTS);
+        stat->summary[i] = track->summary;
+        stat->point_count[i] = track->point_count;
+        stat->first_slot[i + 1] = stat->first_slot[i] + (uint32_t)round_up(track->point_count, BUNDLE_SLOTS);
+        block->point_count += track->point_count;
+        block->longest = MAX(block->longest, track->point_count);
     }
+    memset(block->slot_place + block->slot_count, 0, SPARE_SLOTS * sizeof *block->slot_place);
+    return TRAJDB_OK;
 }
 
 static void fill_slots(void *context, size_t first, size_t end, unsigned worker) {
@@ -245,9 +270,9 @@ static uint32_t searched_word(const Packer *packer, size_t term) {
 
 static void fill_term_offsets(const Packer *packer, Block *block) {
     const Terms *terms = &packer->set->terms;
-    block->first_term[0] = 0;
+    block->first_term[0] = block->longest_vector = 0;
     for (size_t i = 0; i < block->vector_count; i++) {
-        const uint32_t label = member_at(packer, &packer->labels, i);
+        const uint32_t label = block->vector_label[i];
         uint32_t length = 0;
         for (size_t term = terms_start(terms, label); term < terms_end(terms, label); term++)
             length += searched_word(packer, term) != NO_NUMBER;
@@ -288,32 +313,28 @@ static void fill_vectors(void *context, size_t first, size_t end, unsigned worke
     Block *block = ((Filling *)context)->block;
     const Terms *terms = &packer->set->terms;
     for (size_t i = first; i < end; i++) {
-        const uint32_t label = member_at(packer, &packer->labels, i);
+        const uint32_t label = block->vector_label[i];
         fill_vector(packer, terms_start(terms, label), terms_end(terms, label),
                     block->term_word + block->first_term[i], block->term_weight + block->first_term[i]);
     }
 }
 
-Status packer_pack(Packer *packer, const uint32_t *tracks, Pool *pool, Block *block, Error *error) {
-    const TrackSet *set = packer->set;
-    const size_t count = packer->taken;
-    *block = count_block(packer);
-    block_lay_out(block, NULL);
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t points = set->tracks.items[tracks[i]].point_count;
-        block->point_count += points;
-        block->longest = MAX(block->longest, points);
-    }
-    TRY(memory_allocate_aligned((void *)&block->memory, block->memory_bytes, error));
-    block_lay_out(block, block->memory);
-
-    Filling filling = {packer, block};
-    fill_stat(packer, tracks, &block->stat);
+Status packer_weigh(const Packer *packer, Pool *pool, Block *block, Error *error) {
+    block->weight_edition++;
+    block->word_count = (uint32_t)packer->searched_word_count;
     fill_term_offsets(packer, block);
-    memset(block->slot_place + block->slot_count, 0, SPARE_SLOTS * sizeof *block->slot_place);
-    TRY(pool_run(pool, count, 256, fill_slots, &filling, error));
+    return pool_run(pool, block->vector_count, 1024, fill_vectors, &(Filling){packer, block}, error);
+}
+
+Status packer_pack(Packer *packer, const uint32_t *tracks, Pool *pool, Block *block, Error *error) {
+    *block = count_block(packer);
+    TRY(block_start(block, packer->set, tracks, error));
+    Filling filling = {packer, block};
+    for (size_t i = 0; i < block->vector_count; i++)
+        block->vector_label[i] = member_at(packer, &packer->labels, i);
+    TRY(pool_run(pool, packer->taken, 256, fill_slots, &filling, error));
     TRY(pool_run(pool, block->place_count, 1024, fill_places, &filling, error));
-    TRY(pool_run(pool, block->vector_count, 1024, fill_vectors, &filling, error));
+    TRY(packer_weigh(packer, pool, block, error));
     fill_bounding_ball(block);
     if (block->tally.slot_count > 0)
         fill_tally(block);
@@ -328,4 +349,5 @@ void packer_free(Packer *packer) {
     ARRAY_FREE(packer->places.members);
     free(packer->labels.successor);
     ARRAY_FREE(packer->labels.members);
+    *packer = (Packer){0};
 }

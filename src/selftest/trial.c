@@ -28,7 +28,7 @@ static void score_rows(void *context, size_t first, size_t end, unsigned worker)
     }
 }
 
-static Status prepare(Scoring *scoring, U64s *word_points, BlockLimits limits, Pool *pool, Error *error) {
+static Status prepare(Scoring *scoring, BlockLimits limits, Pool *pool, Error *error) {
     Trial *trial = scoring->trial;
     const size_t count = trial->set.tracks.count;
     for (uint32_t track = 0; track < count; track++)
@@ -38,18 +38,17 @@ static Status prepare(Scoring *scoring, U64s *word_points, BlockLimits limits, P
     TRY(pool_run(pool, count, 1, score_rows, scoring, error));
     if (atomic_load(&scoring->out_of_memory))
         return FAIL(error, TRAJDB_NO_MEMORY, "out of memory for the reference scores");
-    TRY(tracks_count_words(&trial->set, word_points, error));
-    TRY(packed_build(&trial->packed, (Vocabulary){&trial->set, word_points, trial->use_idf}, &trial->queries,
-                     limits, pool, error));
-    return is_distance(trial->params.measure) ? packed_add_runs(&trial->packed, pool, error) : TRAJDB_OK;
+    TRY(vocabulary_count(&trial->vocabulary, &trial->set, NULL, 1, error));
+    TRY(corpus_of_all(&trial->corpus, &trial->set, (Weighting){&trial->vocabulary, trial->use_idf}, limits,
+                      pool, error));
+    const bool needs_runs = index_applies(trial->params, strings_count(&trial->vocabulary.words) > 0);
+    return needs_runs ? packed_add_runs(&trial->corpus.packed, pool, error) : TRAJDB_OK;
 }
 
 Status trial_prepare(Trial *trial, BlockLimits limits, Pool *pool, Error *error) {
     Scoring scoring = {.trial = trial};
-    U64s word_points = {0};
-    const Status status = prepare(&scoring, &word_points, limits, pool, error);
+    const Status status = prepare(&scoring, limits, pool, error);
     reference_free(&scoring.reference);
-    ARRAY_FREE(word_points);
     return status;
 }
 
@@ -128,14 +127,16 @@ Status trial_run(Trial *trial, Backend *backend, Method method, uint64_t k, doub
                                  .sink = check_matches,
                                  .context = &checking,
                                  .method = method};
-    TRY(backend->ops->load(backend, trial->packed.blocks.items, trial->packed.blocks.count, error));
-    TRY(topk_run(&trial->packed, backend, &request, &(WorkReport){0}, error));
+    TRY(backend->ops->load(backend, trial->corpus.packed.blocks.items, trial->corpus.packed.blocks.count,
+                           error));
+    TRY(topk_run(&trial->corpus, backend, &request, &(WorkReport){0}, error));
     *deviation = checking.answered == request.queries.count ? checking.deviation : INFINITY;
     return TRAJDB_OK;
 }
 
 void trial_free(Trial *trial) {
-    packed_free(&trial->packed);
+    corpus_free(&trial->corpus);
+    vocabulary_free(&trial->vocabulary);
     tracks_free(&trial->set);
     ARRAY_FREE(trial->scores);
     ARRAY_FREE(trial->queries);

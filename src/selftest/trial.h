@@ -18,15 +18,16 @@ typedef struct Trial {
 
     F64s scores;  // [a][b]; 0 where a is b, except under DIRECTION_OPPOSITE
     U32s queries; // every track in order, unless the caller cuts it short
-    Packed packed;
+    Vocabulary vocabulary;
+    Corpus corpus; // with every track packed
 } Trial;
 
 // Computes the reference scores and packs the set.
 Status trial_prepare(Trial *trial, BlockLimits limits, Pool *pool, Error *error);
 
 static inline QueryList trial_queries(Trial *trial) {
-    return (QueryList){&trial->packed.packer, trial->queries.items, trial->queries.count,
-                       trial->packed.limits.giant_points};
+    return (QueryList){&trial->corpus.packed.packer, trial->queries.items, trial->queries.count,
+                       trial->corpus.packed.limits.giant_points};
 }
 
 // If every link between two points were a metre too long, a score in metres would be at most so many too

@@ -1,5 +1,7 @@
 #include "store/append.h"
 
+#include "base/survey.h"
+
 static int compare_by_content(const void *left, const void *right) {
     const Visit *a = left;
     const Visit *b = right;
@@ -35,7 +37,7 @@ Status append_points(Gatherer *gatherer, size_t stored, const TrackSet *from, si
                      Error *error) {
     TrackSet *set = &gatherer->set;
     const Track old = set->tracks.items[stored];
-    Track grown = {set->point_place.count, old.point_count, 0};
+    Track grown = {.first_point = set->point_place.count, .point_count = old.point_count};
     TRY(ARRAY_RESIZE(set->point_place, grown.first_point + old.point_count, error));
     TRY(ARRAY_RESIZE(set->point_time, grown.first_point + old.point_count, error));
     TRY(gather_outside_points(gatherer, from, track, error));
@@ -55,7 +57,7 @@ Status append_points(Gatherer *gatherer, size_t stored, const TrackSet *from, si
         return FAIL(error, TRAJDB_BAD_INPUT, "trajectory '%s' would be past the limit of 50 million points",
                     excerpt(strings_at(&set->ids, stored)).string);
     TRY(points_put_in_order(times_us, places, grown.point_count, error));
-    grown.radius_m = track_radius_m(set, &grown, NULL);
+    grown.radius_m = survey_track(set, &grown).radius_m;
     set->tracks.items[stored] = grown;
     *added = grown.point_count - old.point_count;
     return TRAJDB_OK;

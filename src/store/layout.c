@@ -238,7 +238,7 @@ static Status add_track(Scribe *scribe, uint32_t number, Error *error) {
     TrackSet *content = &scribe->content;
     const size_t first = content->point_time.count;
     TRY(strings_add(&content->ids, strings_at(&set->ids, number), error));
-    TRY(ARRAY_PUSH(content->tracks, ((Track){first, from.point_count, from.radius_m}), error));
+    TRY(ARRAY_PUSH(content->tracks, ((Track){first, from.point_count, 0, from.radius_m}), error));
     TRY(ARRAY_RESIZE(content->point_time, first + from.point_count, error));
     TRY(ARRAY_RESIZE(content->point_place, first + from.point_count, error));
     for (size_t i = 0; i < from.point_count; i++) {

@@ -44,9 +44,7 @@ static Status decode_part(void *context, size_t number, unsigned worker, Error *
 static Status decode_parts(Load *load, Pool *pool, Error *error) {
     TRY(part_make_room(load->set, &load->total, load->columns, error));
     TRY(ALLOCATE(load->codecs, pool_threads(pool), error));
-    Chores chores;
-    chores_start(&chores, pool, load->parts.count, decode_part, load);
-    return chores_finish(&chores, TRAJDB_OK, error);
+    return chores_run(pool, load->parts.count, decode_part, load, error);
 }
 
 static void load_free(Load *load, const Pool *pool) {

@@ -165,7 +165,7 @@ static Status decode_tracks(const Decoding *decoding, Error *error) {
     size_t points = 0;
     bool valid = count == 0 || ids_are_in_order(decoding);
     for (size_t i = 0; valid && i < count; i++) {
-        const Track track = {decoding->before[POINTS] + points, codec->counts.items[i],
+        const Track track = {decoding->before[POINTS] + points, codec->counts.items[i], 0,
                              codec->radii.items[i]};
         valid = track.point_count >= 1 && track.point_count <= MAX_TRACK_POINTS && track.radius_m >= 0 &&
                 track.radius_m < 1e7;

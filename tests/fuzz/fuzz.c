@@ -7,6 +7,7 @@
 
 #include "base/calendar.h"
 #include "base/number.h"
+#include "base/vocabulary.h"
 #include "base/words.h"
 #include "ingest/cells/geometry.h"
 #include "ingest/cells/position.h"
@@ -167,10 +168,10 @@ static void fuzz_part(Text input) {
     REQUIRE(status == TRAJDB_OK || status == TRAJDB_BAD_DATABASE);
     if (status == TRAJDB_OK && (part.base[WORDS] | part.base[LABELS] | part.base[PLACES]) == 0 &&
         tracks_sort(&set, &error) == TRAJDB_OK) {
-        U64s word_points = {0};
+        Vocabulary vocabulary = {0};
         check_set(&set);
-        REQUIRE(tracks_count_words(&set, &word_points, &error) == TRAJDB_OK);
-        ARRAY_FREE(word_points);
+        REQUIRE(vocabulary_count(&vocabulary, &set, NULL, 1, &error) == TRAJDB_OK);
+        vocabulary_free(&vocabulary);
     }
     ARRAY_FREE(part.header);
     strings_free(&frames);

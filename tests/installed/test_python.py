@@ -237,4 +237,4 @@ def test_either_direction_adds_a_column(db):
     why = db.compare("art-01", best.id, measure="frechet", direction="either")
     assert (why.score, why.direction) == (best.score, "opposite")
     assert db.score("art-01", best.id, measure="frechet", direction="opposite") == best.score
-    assert found.attrs["stats"]["strategy"].startswith("bound by runs and ends")
+    assert found.attrs["stats"]["strategy"].startswith("bound by summaries")

@@ -17,30 +17,30 @@ enum { LANE_ROWS = 4 };
 
 #include "cpu/kernels/traverse.h"
 
-static uint32_t bound_pair(const CellTables *tables, Pair pair, uint32_t least_bound, unsigned worker) {
-    return distance_bound(
-        &tables->job->distance, traverse(tables, pair, tables->block->centre, least_bound, worker),
-        tables->queries->stat.point_count[pair.query], tables->block->stat.point_count[pair.member]);
+static uint32_t bound_pair(const PairWork *work, Pair pair, unsigned worker) {
+    const Sides sides = sides_of(work, pair);
+    const float outcome =
+        traverse(work, sides, work->block->centre, (Limit){useful_limit(work, pair, sides), NULL},
+                 scratch_of(work, worker), worker);
+    return outcome == INFINITY
+               ? 0
+               : distance_bound(&work->job->distance, outcome, sides.rows.count, sides.columns.count);
 }
 
 void VARIANT(scan_distances)(void *context, size_t first, size_t end, unsigned worker) {
-    const CellTables *tables = context;
-    const StatInfoTable *queries = &tables->queries->stat;
-    const StatInfoTable *members = &tables->block->stat;
+    const PairWork *work = context;
+    const StatInfoTable *queries = &work->queries->stat;
+    const StatInfoTable *members = &work->block->stat;
     for (size_t i = first; i < end; i++) {
         const Pair pair = {(uint32_t)(i % queries->count), (uint32_t)(i / queries->count)};
-        if (are_partners(tables->job->partners, queries->trajectory[pair.query],
+        if (are_partners(work->job->partners, queries->trajectory[pair.query],
                          members->trajectory[pair.member]))
-            tables->bounds[(size_t)pair.query * members->count + pair.member] =
-                bound_pair(tables, pair, 0, worker);
+            work->bounds[(size_t)pair.query * members->count + pair.member] = bound_pair(work, pair, worker);
     }
 }
 
 void VARIANT(tighten_distances)(void *context, size_t first, size_t end, unsigned worker) {
-    const CellTables *tables = context;
-    for (const Pair *pair = tables->pairs + first; pair < tables->pairs + end; pair++) {
-        const uint32_t bound = bound_pair(tables, *pair, tables->least_bounds[pair->query], worker);
-        uint32_t *kept = &tables->bounds[(size_t)pair->query * tables->block->stat.count + pair->member];
-        *kept = MIN(*kept, bound);
-    }
+    const PairWork *work = context;
+    for (size_t i = first; i < end; i++)
+        work->bounds[i] = bound_pair(work, work->pairs[i], worker);
 }

@@ -51,17 +51,17 @@ static void load_strip(Strip *strip, const Refining *refining, size_t query, siz
 }
 
 // A member's point, as the strip needs it.
-typedef struct Visit {
+typedef struct Encounter {
     Vector3 position;
     TermRange terms;
-} Visit;
+} Encounter;
 
 // Places lie all over memory. Each loop here is one step of the way to their terms, so that its reads
 // overlap.
-static void fetch_visits(Visit *visits, const Refining *refining, const uint32_t *places, size_t count) {
+static void fetch_visits(Encounter *visits, const Refining *refining, const uint32_t *places, size_t count) {
     const Block *block = refining->block;
     for (size_t j = 0; j < count; j++)
-        visits[j] = (Visit){{block->x[places[j]], block->y[places[j]], block->z[places[j]]}, {0}};
+        visits[j] = (Encounter){{block->x[places[j]], block->y[places[j]], block->z[places[j]]}, {0}};
     if (!refining->with_words)
         return;
     for (size_t j = 0; j < count; j++)
@@ -74,7 +74,7 @@ static void fetch_visits(Visit *visits, const Refining *refining, const uint32_t
     }
 }
 
-static void add_products(Strip *strip, const Block *block, const Visit *visit) {
+static void add_products(Strip *strip, const Block *block, const Encounter *visit) {
     for (size_t term = visit->terms.first; term < visit->terms.end; term++) {
         for (uint32_t next = strip->last_posting[block->term_word[term]]; next != 0;) {
             const Posting *posting = &strip->postings[next - 1];
@@ -85,7 +85,7 @@ static void add_products(Strip *strip, const Block *block, const Visit *visit) {
 }
 
 // Raises the strip's best by one point, and returns that point's best.
-static double meet(Strip *strip, const StsModel *model, const Block *block, const Visit *visit) {
+static double meet(Strip *strip, const StsModel *model, const Block *block, const Encounter *visit) {
     add_products(strip, block, visit);
     const Vector3 there = visit->position;
     const Doubles zero = {0};
@@ -130,7 +130,7 @@ static void refine_part(const Refining *refining, size_t number, size_t part, St
         if (start > 0 && pool_is_stopping(refining->pool, worker))
             return;
         load_strip(strip, refining, pair.query, start);
-        Visit visits[VISITS];
+        Encounter visits[VISITS];
         for (size_t j = 0; j < member_points; j++) {
             if (j % POINTS_PER_POLL == POINTS_PER_POLL - 1 && pool_is_stopping(refining->pool, worker))
                 return;

@@ -9,10 +9,12 @@ const CpuKernels VARIANT(kernels) = {
     .tighten_words = VARIANT(tighten_words),
     .refine_by_pairs = VARIANT(refine_by_pairs),
     .refine_by_chords = VARIANT(refine_by_chords),
-    .bound_distances = VARIANT(bound_distances),
+    .refine_while_sifting = VARIANT(refine_while_sifting),
+    .tighten_by_near_runs = VARIANT(tighten_by_near_runs),
     .scan_distances = VARIANT(scan_distances),
     .tighten_distances = VARIANT(tighten_distances),
     .refine_distances = VARIANT(refine_distances),
     .matmul = VARIANT(matmul),
     .order_pairs = VARIANT(order_pairs),
+    .walk_index = VARIANT(walk_index),
 };

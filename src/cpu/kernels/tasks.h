@@ -16,9 +16,11 @@ void VARIANT(tighten_space)(void *context, size_t first, size_t end, unsigned wo
 void VARIANT(tighten_words)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(refine_by_pairs)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(refine_by_chords)(void *context, size_t first, size_t end, unsigned worker);
-void VARIANT(bound_distances)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(refine_while_sifting)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(tighten_by_near_runs)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(scan_distances)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(tighten_distances)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(refine_distances)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(matmul)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(order_pairs)(void *context, size_t first, size_t end, unsigned worker);
+Status VARIANT(walk_index)(Walk *walk, Error *error);

@@ -109,10 +109,9 @@ static void lower_bounds(const Bunch *bunch) {
         uint64_t member_levels = 0;
         for (size_t j = 0; j < member_points; j++)
             member_levels += (uint32_t)point++->best;
-        lower_bound(
-            scan, pair,
+        scan->bounds[bunch->pairs + i - bunch->tightening->pairs] =
             half_bound(&scan->bound, bunch->query_levels[i], scan->queries->stat.point_count[pair.query]) +
-                half_bound(&scan->bound, member_levels, member_points));
+            half_bound(&scan->bound, member_levels, member_points);
     }
 }
 

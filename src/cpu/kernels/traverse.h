@@ -3,6 +3,9 @@
 // Each lane of a vector holds a few rows, and is one column behind the lane with the rows above it. That is
 // the next lane, so that the columns of a step lie in order in memory.
 //
+// Cells never fall along a path. So once a cell is above a limit on the outcome it is dead, and a strip need
+// fill only its band: the columns that live cells lead to.
+//
 // The including file first defines `Scalar`, `Real`, point_cost and what it needs; real_shift_in; FAR_OFF, a
 // coordinate that is far from every point; and LANE_ROWS.
 #pragma once
@@ -13,6 +16,7 @@
 enum {
     WIDTH = sizeof(Real) / sizeof(Scalar),
     STRIP_ROWS = WIDTH * LANE_ROWS,
+    STEPS_PER_LOOK = 4, // at whether the strip has left its band
     CELLS_PER_POLL = 1 << 22,
 };
 
@@ -55,10 +59,26 @@ SPECIALISED Columns lay_out_columns(Recurrence recurrence, Line line, Vector3 or
     return columns;
 }
 
+// The columns from the first live cell of a row to its last.
+typedef struct Band {
+    ptrdiff_t first, last;
+} Band;
+
+SPECIALISED bool all_are_dead(const Real *cells, Real more, Scalar limit) {
+    UNROLLED
+    for (size_t r = 0; r < LANE_ROWS; r++)
+        more = real_min(more, cells[r]);
+    bool are_dead = true;
+    for (size_t lane = 0; lane < WIDTH; lane++)
+        are_dead &= more[lane] > limit;
+    return are_dead;
+}
+
 // Moves `columns.cells` down by a strip. Returns the cell of its last real row and the last column, if that
-// row is the table's last; for Hausdorff, the largest of its rows' least costs.
+// row is the table's last; for Hausdorff, the largest of its rows' least costs. It widens the band of the row
+// above to the last column that it has filled.
 SPECIALISED Scalar fill_strip(const DistanceModel *model, Recurrence recurrence, Line rows, uint32_t first,
-                              Vector3 origin, Columns columns) {
+                              Vector3 origin, Columns columns, Scalar limit, Band *band) {
     Scalar x[LANE_ROWS][WIDTH];
     Scalar y[LANE_ROWS][WIDTH];
     Scalar z[LANE_ROWS][WIDTH];
@@ -79,7 +99,15 @@ SPECIALISED Scalar fill_strip(const DistanceModel *model, Recurrence recurrence,
 
     const uint32_t last =
         recurrence == RECURRENCE_NEAREST ? STRIP_ROWS - 1 : MIN(rows.count - first, STRIP_ROWS) - 1;
-    for (ptrdiff_t step = 0; step < (ptrdiff_t)columns.count + last / LANE_ROWS; step++) {
+    const ptrdiff_t steps = (ptrdiff_t)columns.count + last / LANE_ROWS;
+    ptrdiff_t next_look = band->last + WIDTH + 1;
+    ptrdiff_t step = band->first;
+    for (; step < steps; step++) {
+        if (pairs_the_ends(recurrence) && step == next_look) {
+            if (all_are_dead(left, earlier_above, limit))
+                break;
+            next_look += STEPS_PER_LOOK;
+        }
         const ptrdiff_t j = step - (WIDTH - 1);
         const RealPoint column = {*(Real *)(columns.x + j), *(Real *)(columns.y + j),
                                   *(Real *)(columns.z + j)};
@@ -92,6 +120,7 @@ SPECIALISED Scalar fill_strip(const DistanceModel *model, Recurrence recurrence,
         }
         columns.cells[j] = bottom[0];
     }
+    band->last = MIN(step, (ptrdiff_t)columns.count) - 1;
 
     UNROLLED
     for (size_t r = 0; r < LANE_ROWS; r++)
@@ -116,41 +145,85 @@ SPECIALISED Scalar extreme_cell(Columns columns, bool largest) {
     return extreme;
 }
 
-// Gives up, with a lower limit on the outcome, once that has a bound below `least_bound`.
-SPECIALISED Scalar fill_table(const CellTables *tables, Recurrence recurrence, Pair pair, Vector3 origin,
-                              uint32_t least_bound, unsigned worker) {
-    const DistanceModel model = tables->job->distance;
-    const Line query = line_of(tables->queries, pair.query);
-    const Line member = line_of(tables->block, pair.member);
-    const Line rows = query.count > member.count ? query : member;
-    const Columns columns = lay_out_columns(recurrence, query.count > member.count ? member : query, origin,
-                                            (Scalar *)(tables->scratch + tables->scratch_doubles * worker));
+// Narrows the band to the live cells of the last row that was filled. Returns false if there are none.
+SPECIALISED bool narrow_band(Recurrence recurrence, Columns columns, Scalar limit, Band *band) {
+    // A path may also enter from the left border, so the band stays whole.
+    if (!pairs_the_ends(recurrence))
+        return extreme_cell(columns, false) <= limit;
+    while (band->first <= band->last && columns.cells[band->first] > limit)
+        columns.cells[band->first++] = INFINITY;
+    while (band->first <= band->last && columns.cells[band->last] > limit)
+        columns.cells[band->last--] = INFINITY;
+    return band->first <= band->last;
+}
+
+typedef struct Sides {
+    Line rows, columns;
+} Sides;
+
+static inline Sides sides_of(const PairWork *work, Pair pair) {
+    const Line query = line_of(work->queries, pair.query);
+    const Line member = line_of(work->block, pair.member);
+    return query.count > member.count ? (Sides){query, member} : (Sides){member, query};
+}
+
+// The limit beyond which the pair's outcome is of no use. A small table is quicker to fill than this is to
+// find.
+static inline Scalar useful_limit(const PairWork *work, Pair pair, Sides sides) {
+    const uint32_t least_bound = least_bound_of(work, pair);
+    return least_bound == 0 || sides.rows.count <= STRIP_ROWS
+               ? INFINITY
+               : outcome_limit(&work->job->distance, least_bound, sides.rows.count, sides.columns.count);
+}
+
+// What decides whether a cell is dead.
+typedef struct Limit {
+    Scalar outcome;
+    const double *still_to_come; // NULL, or for each run of the rows the least that it and the later runs add
+} Limit;
+
+// For the cells above this row.
+static inline Scalar limit_before(Limit limit, uint32_t row, uint32_t rows) {
+    return limit.still_to_come ? (Scalar)(limit.outcome - limit.still_to_come[runs_for(MIN(row, rows))])
+                               : limit.outcome;
+}
+
+SPECIALISED Scalar fill_table(const PairWork *work, Recurrence recurrence, Sides sides, Vector3 origin,
+                              Limit limits, Scalar *scratch, unsigned worker) {
+    const Scalar limit = limits.outcome;
+    const DistanceModel model = work->job->distance;
+    const Columns columns = lay_out_columns(recurrence, sides.columns, origin, scratch);
+    Band band = {0, 0};
     Scalar outcome = 0;
     size_t unpolled_cells = 0;
-    for (uint32_t first = 0; first < rows.count; first += STRIP_ROWS) {
-        if (first > 0 && least_bound > 0) {
-            // Every path crosses the last row filled, and cells never fall along a path.
-            const Scalar limit = recurrence == RECURRENCE_NEAREST ? outcome : extreme_cell(columns, false);
-            if (distance_bound(&model, (float)limit, rows.count, columns.count) < least_bound)
-                return limit;
-        }
+    for (uint32_t first = 0; first < sides.rows.count; first += STRIP_ROWS) {
+        if (limit == INFINITY)
+            band.last = columns.count;
+        else if (first > 0 && (recurrence == RECURRENCE_NEAREST
+                                   ? outcome > limit
+                                   : !narrow_band(recurrence, columns,
+                                                  limit_before(limits, first, sides.rows.count), &band)))
+            return INFINITY;
         if ((unpolled_cells += (size_t)columns.count * STRIP_ROWS) > CELLS_PER_POLL) {
             unpolled_cells = 0;
-            if (pool_is_stopping(tables->pool, worker))
+            if (pool_is_stopping(work->pool, worker))
                 return 0;
         }
-        const Scalar found = fill_strip(&model, recurrence, rows, first, origin, columns);
+        const Scalar found = fill_strip(&model, recurrence, sides.rows, first, origin, columns,
+                                        limit_before(limits, first + STRIP_ROWS, sides.rows.count), &band);
         outcome = recurrence == RECURRENCE_NEAREST ? MAX(outcome, found) : found;
     }
     const Scalar of_columns = recurrence == RECURRENCE_NEAREST ? extreme_cell(columns, true) : 0;
-    return MAX(outcome, of_columns);
+    outcome = MAX(outcome, of_columns);
+    return outcome > limit ? INFINITY : outcome;
 }
 
-static inline Scalar traverse(const CellTables *tables, Pair pair, Vector3 origin, uint32_t least_bound,
+// Returns the outcome of the cell table, or INFINITY if that is above the limit.
+static inline Scalar traverse(const PairWork *work, Sides sides, Vector3 origin, Limit limit, double *scratch,
                               unsigned worker) {
 #define FILL_TABLE(recurrence)                                                                               \
     case recurrence:                                                                                         \
-        return fill_table(tables, recurrence, pair, origin, least_bound, worker);
-    switch (tables->job->distance.recurrence) { EACH_RECURRENCE(FILL_TABLE) }
+        return fill_table(work, recurrence, sides, origin, limit, (Scalar *)scratch, worker);
+    switch (work->job->distance.recurrence) { EACH_RECURRENCE(FILL_TABLE) }
     __builtin_unreachable();
 }

@@ -29,20 +29,18 @@ REAL_FUNCTION RealPoint point_at(const Side &side, uint32_t slot) {
 namespace {
 
 struct BoundKeeper {
-    uint32_t *bounds;
-    const uint32_t *least_bounds; // of each query; null in a scan
+    uint32_t *bounds;             // for each pair of the list, or else as in a scan
+    const uint32_t *least_bounds; // of each query, or null
 
     __device__ uint32_t least_bound(Pair pair) const {
         return least_bounds ? least_bounds[pair.query] : 0;
     }
 
-    __device__ void keep(const CellTables &tables, uint64_t /*task*/, Pair pair, float outcome) const {
+    __device__ void keep(const CellTables &tables, uint64_t task, Pair pair, float outcome) const {
         const StatInfoTable &members = tables.members.block.stat;
-        const uint32_t bound =
+        bounds[tables.pairs ? task : size_t{pair.query} * members.count + pair.member] =
             distance_bound(&tables.model, outcome, tables.queries.block.stat.point_count[pair.query],
                            members.point_count[pair.member]);
-        uint32_t &kept = bounds[size_t{pair.query} * members.count + pair.member];
-        kept = least_bounds ? min(kept, bound) : bound;
     }
 };
 
@@ -54,6 +52,8 @@ Status scan_distances(Gpu &gpu, const Job &job, Error *error) {
 }
 
 Status tighten_distances(Gpu &gpu, const Job &job, size_t count, Error *error) {
-    return traverse(gpu, job, gpu.pairs.items(), count,
-                    BoundKeeper{gpu.bounds.items(), gpu.least_bounds.items()}, error);
+    if (job.least_bounds)
+        TRY(gpu.least_bounds.upload(job.least_bounds, gpu.queries.view.stat.count, error));
+    const BoundKeeper keeper = {gpu.tightened.items(), job.least_bounds ? gpu.least_bounds.items() : nullptr};
+    return traverse(gpu, job, gpu.pairs.items(), count, keeper, error);
 }

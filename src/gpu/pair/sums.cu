@@ -69,15 +69,23 @@ Status number_tasks(Gpu &gpu, const Tasks &tasks, bool along_giant, uint64_t *to
     CHECK_LAUNCH();
     size_t bytes = 0;
     CUDA_TRY(cub::DeviceScan::InclusiveSum(nullptr, bytes, tasks.ends, tasks.ends, count));
-    TRY(gpu.workspace.reserve(bytes, error));
-    CUDA_TRY(cub::DeviceScan::InclusiveSum(gpu.workspace.items(), bytes, tasks.ends, tasks.ends, count));
+    TRY(gpu.cub_storage.reserve(bytes, error));
+    CUDA_TRY(cub::DeviceScan::InclusiveSum(gpu.cub_storage.items(), bytes, tasks.ends, tasks.ends, count));
     return gpu.task_ends.download(total, 1, error, tasks.pair_count - 1);
+}
+
+// The chord beyond which it does not matter how far a point's nearest is.
+float range_of(const Job &job) {
+    if (!is_distance(job.measure))
+        return static_cast<float>(job.model.exact.range);
+    return counts_matches(job.distance.recurrence) ? job.distance.eps_chord : 4;
 }
 
 // Leaves the sums of the first `count` of `gpu.pairs` in `gpu.sums`.
 template <typename Precision>
 Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bool pair_by_pair,
                  Error *error) {
+    constexpr bool has_similarities = !std::is_same_v<Precision, Sifting>;
     TRY(gpu.task_ends.reserve(count, error));
     TRY(gpu.sums.reserve(count, error));
     const Tasks tasks = {gpu.queries.tally_side(),
@@ -89,8 +97,7 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
                          gpu.sums.items()};
     const Block &queries = tasks.queries.block;
     const Block &members = tasks.members.block;
-    const Reach reach = {static_cast<float>(job.model.exact.range),
-                         static_cast<float>(8 * offset_error(&queries, &members))};
+    const Reach reach = {range_of(job), static_cast<float>(8 * offset_error(&queries, &members))};
     if (job.strategy.with_words)
         TRY(gpu.postings.compute(gpu.queries, error));
     const Postings::View words = job.strategy.with_words ? gpu.postings.view() : Postings::View{};
@@ -112,12 +119,14 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
         const unsigned blocks = blocks_for(end - first, WARPS);
         if (first > 0)
             TRY(wait_and_poll(gpu, error));
-        if (along_giant)
-            run_along_giant<<<blocks, WARPS * WARP>>>(tasks, first, end, precision, words, best_by_slot);
-        else if (pair_by_pair)
-            run_by_pairs<<<blocks, WARPS * WARP>>>(tasks, first, end, precision, words);
-        else
+        if (!pair_by_pair) {
             run_by_chords<<<blocks, WARPS * WARP>>>(tasks, first, end, precision, reach);
+        } else if constexpr (has_similarities) {
+            if (along_giant)
+                run_along_giant<<<blocks, WARPS * WARP>>>(tasks, first, end, precision, words, best_by_slot);
+            else
+                run_by_pairs<<<blocks, WARPS * WARP>>>(tasks, first, end, precision, words);
+        }
         CHECK_LAUNCH();
     }
     if (along_giant) {
@@ -127,15 +136,61 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
     return TRAJDB_OK;
 }
 
-__global__ void lower_bounds(StatInfoTable queries, StatInfoTable members, const Pair *pairs,
-                             const PairSums *sums, size_t count, StsBound bound, uint32_t *bounds) {
+__device__ uint32_t bound_of(const Bounding &precision, PairSums sums, uint32_t query_points,
+                             uint32_t member_points) {
+    return half_bound(&precision.bound, sums.query, query_points) +
+           half_bound(&precision.bound, sums.member, member_points);
+}
+
+__device__ uint32_t bound_of(const Sifting &precision, PairSums sums, uint32_t query_points,
+                             uint32_t member_points) {
+    return bound_of_sides(&precision.model, {static_cast<float>(sums.query) / Sifting::UNIT, query_points},
+                          {static_cast<float>(sums.member) / Sifting::UNIT, member_points});
+}
+
+template <typename Precision>
+__global__ void bound_sums(StatInfoTable queries, StatInfoTable members, const Pair *pairs,
+                           const PairSums *sums, size_t count, Precision precision, uint32_t *bounds) {
+    const size_t index = thread_number();
+    if (index < count)
+        bounds[index] = bound_of(precision, sums[index], queries.point_count[pairs[index].query],
+                                 members.point_count[pairs[index].member]);
+}
+
+template <typename Precision>
+Status tighten_by_sums(Gpu &gpu, const Job &job, size_t count, Precision precision, Error *error) {
+    TRY(sum_pairs(gpu, job, count, precision, job.strategy.tighten == TIGHTEN_WITH_WORDS, error));
+    bound_sums<<<blocks_for(count), THREADS>>>(gpu.queries.view.stat, gpu.block->view.stat, gpu.pairs.items(),
+                                               gpu.sums.items(), count, precision, gpu.tightened.items());
+    CHECK_LAUNCH();
+    return TRAJDB_OK;
+}
+
+// Fills `gpu.tightened` for the first `count` of `gpu.pairs`.
+Status tighten_pairs(Gpu &gpu, const Job &job, size_t count, Error *error) {
+    TRY(gpu.tightened.reserve(count, error));
+    switch (job.strategy.tighten) {
+    case TIGHTEN_WITH_WORDS:
+    case TIGHTEN_BY_PLACE:
+    case TIGHTEN_BY_NEAR_RUNS:
+        return is_distance(job.measure)
+                   ? tighten_by_sums(gpu, job, count, Sifting{{}, job.distance}, error)
+                   : tighten_by_sums(gpu, job, count, Bounding{{}, job.model.fine}, error);
+    case TIGHTEN_BY_CELLS:
+        return tighten_distances(gpu, job, count, error);
+    case TIGHTEN_BY_REFINING:
+        break;
+    }
+    return FAIL(error, TRAJDB_BAD_ARGUMENT, "the GPU tightens long pairs, and never does so by refining");
+}
+
+__global__ void lower_bounds(const Pair *pairs, const uint32_t *tightened, size_t count, size_t members,
+                             uint32_t *bounds) {
     const size_t index = thread_number();
     if (index >= count)
         return;
-    const Pair pair = pairs[index];
-    uint32_t &kept = bounds[size_t{pair.query} * members.count + pair.member];
-    kept = min(kept, half_bound(&bound, sums[index].query, queries.point_count[pair.query]) +
-                         half_bound(&bound, sums[index].member, members.point_count[pair.member]));
+    uint32_t &kept = bounds[pairs[index].query * members + pairs[index].member];
+    kept = min(kept, tightened[index]);
 }
 
 } // namespace
@@ -143,22 +198,21 @@ __global__ void lower_bounds(StatInfoTable queries, StatInfoTable members, const
 Status gpu_tighten(Backend *backend, const Job *job, size_t count, Error *error) {
     Gpu *gpu = nullptr;
     TRY(gpu_enter_job(backend, *job, &gpu, error));
-    switch (job->strategy.tighten) {
-    case TIGHTEN_WITH_WORDS:
-    case TIGHTEN_BY_PLACE:
-        break;
-    case TIGHTEN_BY_CELLS:
-        return tighten_distances(*gpu, *job, count, error);
-    case TIGHTEN_BY_REFINING:
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "the GPU tightens long pairs, and never does so by refining");
-    }
-    TRY(sum_pairs(*gpu, *job, count, Bounding{job->model.fine}, job->strategy.tighten == TIGHTEN_WITH_WORDS,
-                  error));
-    lower_bounds<<<blocks_for(count), THREADS>>>(gpu->queries.view.stat, gpu->block->view.stat,
-                                                 gpu->pairs.items(), gpu->sums.items(), count,
-                                                 job->model.fine, gpu->bounds.items());
+    TRY(tighten_pairs(*gpu, *job, count, error));
+    lower_bounds<<<blocks_for(count), THREADS>>>(gpu->pairs.items(), gpu->tightened.items(), count,
+                                                 gpu->block->view.stat.count, gpu->bounds.items());
     CHECK_LAUNCH();
     return TRAJDB_OK;
+}
+
+Status gpu_tighten_listed(Backend *backend, const Job *job, const Pair *pairs, size_t count, uint32_t *bounds,
+                          Error *error) {
+    Gpu *gpu = nullptr;
+    TRY(gpu_enter_job(backend, *job, &gpu, error));
+    TRY(gpu->pairs.upload(pairs, count, error));
+    TRY(gpu->queries.compute_offsets(gpu->block->view.centre, error));
+    TRY(tighten_pairs(*gpu, *job, count, error));
+    return gpu->tightened.download(bounds, count, error);
 }
 
 Status gpu_refine(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,

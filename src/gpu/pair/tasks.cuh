@@ -1,4 +1,4 @@
-// How the work on a list of pairs is cut up, and the two precisions that it is done in.
+// How the work on a list of pairs is cut up, and what is summed.
 //
 // A task is one warp's work: a strip of one trajectory of a pair against all of the other. So a long pair
 // spreads over the whole device. The blocks are views of any tallies.
@@ -16,12 +16,11 @@ constexpr unsigned WARPS = 4; // of a thread block
 // Taken pair by pair, a member and a query of up to so many strips can be one task, which makes both sums.
 constexpr unsigned WHOLE_ROWS = 8;
 
-// ---- The two precisions ----
+// ---- The precisions: float32 for bounds, and float64 for scores ----
 
-struct Bounding {
+struct InFloat32 {
     using Number = float;
     using Point = float4;
-    StsBound bound;
 
     __device__ static Number farthest() {
         return INFINITY;
@@ -32,6 +31,11 @@ struct Bounding {
     __device__ static Number apart(Point a, Point b) {
         return chord_squared(a, b);
     }
+};
+
+struct Bounding : InFloat32 {
+    StsBound bound;
+
     __device__ Number closeness(Number square) const {
         return raw_level(bound, square, 0);
     }
@@ -40,6 +44,21 @@ struct Bounding {
     }
     __device__ uint64_t fixed(Number best, uint32_t /*point_count*/) const {
         return rounded_level(bound, best);
+    }
+};
+
+// For a distance it sums the chords to the nearest points, or counts the points whose nearest is beyond eps.
+struct Sifting : InFloat32 {
+    static constexpr float UNIT = 0x1p34F; // of a sum, which still has room for 50 million chords
+    DistanceModel model;
+
+    __device__ Number closeness(Number square) const {
+        if (counts_matches(model.recurrence))
+            return square > model.eps_chord * model.eps_chord ? 1 : 0;
+        return chord_of(square);
+    }
+    __device__ static uint64_t fixed(Number loss, uint32_t /*point_count*/) {
+        return static_cast<uint64_t>(loss * UNIT);
     }
 };
 

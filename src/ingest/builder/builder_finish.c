@@ -1,6 +1,6 @@
 // The builder's last steps: from points in input order to a sorted set.
 #include "base/chores.h"
-#include "base/geodesy.h"
+#include "base/survey.h"
 #include "ingest/builder/builder.h"
 #include "ingest/builder/placeholders.h"
 
@@ -10,8 +10,6 @@ enum { TASK_POINTS = 1 << 16 };
 static size_t track_grain(const TrackSet *set) {
     return TASK_POINTS * set->tracks.count / MAX(set->point_place.count, 1) + 1;
 }
-
-// ---- Order ----
 
 typedef struct Ordering {
     TrackSet *set;
@@ -60,7 +58,8 @@ static Status group_points(Builder *builder, Error *error) {
     TrackSet *set = &builder->set;
     TRY(ARRAY_RESIZE(set->tracks, builder->open_tracks.count, error));
     for (size_t number = 0, first_point = 0; number < set->tracks.count; number++) {
-        set->tracks.items[number] = (Track){first_point, builder->open_tracks.items[number].point_count, 0};
+        set->tracks.items[number] = (Track){.first_point = first_point,
+                                            .point_count = builder->open_tracks.items[number].point_count};
         first_point += set->tracks.items[number].point_count;
     }
     bool is_grouped = true;
@@ -77,49 +76,12 @@ Status builder_order(Builder *builder, Pool *pool, Error *error) {
     builder_free_indexes(builder);
     TRY(group_points(builder, error));
     Ordering ordering = {&builder->set, builder->open_tracks.items, track_grain(&builder->set)};
-    Chores chores;
-    chores_start(&chores, pool, divide_up(builder->set.tracks.count, ordering.grain), order_tracks,
-                 &ordering);
-    return chores_finish(&chores, TRAJDB_OK, error);
-}
-
-// ---- Radii ----
-
-typedef struct Measuring {
-    TrackSet *set;
-    Vector3 *units; // of each place, where places repeat
-} Measuring;
-
-static void find_units(void *context, size_t first, size_t end, unsigned worker) {
-    (void)worker;
-    const Measuring *measuring = context;
-    const Places *places = &measuring->set->places;
-    for (size_t place = first; place < end; place++)
-        measuring->units[place] = unit_vector(places->lat.items[place], places->lon.items[place]);
-}
-
-static void find_radii(void *context, size_t first, size_t end, unsigned worker) {
-    (void)worker;
-    const Measuring *measuring = context;
-    for (Track *track = measuring->set->tracks.items + first; track < measuring->set->tracks.items + end;
-         track++)
-        track->radius_m = track_radius_m(measuring->set, track, measuring->units);
-}
-
-static Status measure(Measuring *measuring, Pool *pool, Error *error) {
-    const TrackSet *set = measuring->set;
-    if (tracks_repeat_places(set)) {
-        TRY(ALLOCATE(measuring->units, set->places.lat.count, error));
-        TRY(pool_run(pool, set->places.lat.count, TASK_POINTS, find_units, measuring, error));
-    }
-    return pool_run(pool, set->tracks.count, track_grain(set), find_radii, measuring, error);
+    return chores_run(pool, divide_up(builder->set.tracks.count, ordering.grain), order_tracks, &ordering,
+                      error);
 }
 
 Status builder_finish(Builder *builder, Pool *pool, TrackSet *set, Error *error) {
-    Measuring measuring = {.set = &builder->set};
-    const Status status = measure(&measuring, pool, error);
-    free(measuring.units);
-    TRY(status);
+    TRY(survey_tracks(&builder->set, pool, error));
     TRY(tracks_sort(&builder->set, error));
     *set = builder->set;
     builder->set = (TrackSet){0};

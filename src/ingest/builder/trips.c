@@ -70,7 +70,8 @@ static Status keep_trip(Cutter *cutter, Text id, size_t first, size_t count, Err
         return FAIL(error, TRAJDB_BAD_INPUT, "with its trip's start, the id '%s' is past the limit of 1 KiB",
                     excerpt(id).string);
     TRY(strings_add(&cutter->trips.ids, id, error));
-    TRY(ARRAY_PUSH(cutter->trips.tracks, ((Track){cutter->points_kept, (uint32_t)count, 0}), error));
+    TRY(ARRAY_PUSH(cutter->trips.tracks,
+                   ((Track){.first_point = cutter->points_kept, .point_count = (uint32_t)count}), error));
     memmove(set->point_time.items + cutter->points_kept, set->point_time.items + first,
             count * sizeof(int64_t));
     memmove(set->point_place.items + cutter->points_kept, set->point_place.items + first,

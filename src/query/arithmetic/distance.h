@@ -21,6 +21,13 @@ typedef struct DistanceModel {
 // Works out the constants for a batch of queries against a block.
 DistanceModel distance_model(Params params, const Block *queries, const Block *block);
 
+// The same, where chords can be too long by `chord_error`.
+DistanceModel distance_model_with_error(Params params, double chord_error);
+
+// Returns a limit, perhaps INFINITY, such that every larger outcome has a bound below `least_bound`. It holds
+// for outcomes of either precision.
+float outcome_limit(const DistanceModel *model, uint32_t least_bound, uint32_t points, uint32_t other_points);
+
 // Returns the score that a float64 outcome stands for, between trajectories of so many points.
 double distance_score(const Measure *measure, double outcome, uint32_t points, uint32_t other_points);
 #endif
@@ -73,50 +80,23 @@ SHARED_INLINE uint32_t distance_bound(const DistanceModel *model, float outcome,
     return bound_of_grade(grade_of_metres(divisor == 1 ? metres : metres / (float)divisor));
 }
 
-// ---- A lower limit on an outcome, from the balls round runs of points ----
-//
-// Every point meets some point of the other trajectory, at best its nearest. So each side gives a limit: the
-// worst or the sum of what its runs contribute.
-
-// `apart` is the least chord from the run's centre, which is one of its points, to a ball of the other side.
-// `recurrence` is the model's, and is passed apart so that a kernel can give it as a constant.
-SHARED_INLINE float run_contribution(const DistanceModel *model, Recurrence recurrence, float apart,
-                                     float radius, uint32_t points) {
-    const float gap = takes_the_worst(recurrence) ? apart : apart - radius;
-    if (counts_matches(recurrence))
-        return gap > model->eps_chord ? (float)points : 0;
-    if (gap <= 0 || points == 0)
-        return 0;
-    return takes_the_worst(recurrence) ? gap * gap : gap * (float)points;
-}
-
 SHARED_INLINE float larger_float(float a, float b) {
     return a > b ? a : b;
 }
 
-SHARED_INLINE float add_contribution(Recurrence recurrence, float so_far, float more) {
-    return takes_the_worst(recurrence) ? larger_float(so_far, more) : so_far + more;
-}
-
+// Every point meets some point of the other trajectory, at best its nearest. So each side gives a limit on a
+// summed outcome: the sum over its points of the chord to that nearest point, or the number of its points
+// whose nearest is beyond eps.
 typedef struct SideLimit {
-    float contributions;
+    float sum;
     uint32_t points;
 } SideLimit;
 
-// Every warping path also pairs the first points, and the last.
-SHARED_INLINE uint32_t coarse_distance_bound(const DistanceModel *model, SideLimit a, SideLimit b,
-                                             Ends a_ends, Ends b_ends) {
-    const float first = (float)vector_square(vector_difference(a_ends.first, b_ends.first));
-    const float last = (float)vector_square(vector_difference(a_ends.last, b_ends.last));
+SHARED_INLINE uint32_t bound_of_sides(const DistanceModel *model, SideLimit a, SideLimit b) {
     const uint32_t rows = a.points > b.points ? a.points : b.points;
-    float outcome = larger_float(a.contributions, b.contributions);
-    if (model->recurrence == RECURRENCE_WORST_LINK)
-        outcome = larger_float(outcome, larger_float(first, last));
-    if (model->recurrence == RECURRENCE_SUMMED_LINKS)
-        outcome = larger_float(outcome, sqrtf(first) + (rows > 1 ? sqrtf(last) : 0));
     // No more rows can match than either side has points that can.
-    if (counts_matches(model->recurrence))
-        outcome = larger_float(a.contributions + (float)(rows - a.points),
-                               b.contributions + (float)(rows - b.points));
+    const float outcome = counts_matches(model->recurrence) ? larger_float(a.sum + (float)(rows - a.points),
+                                                                           b.sum + (float)(rows - b.points))
+                                                            : larger_float(a.sum, b.sum);
     return distance_bound(model, outcome, a.points, b.points);
 }

@@ -7,27 +7,16 @@
 //     bound, collect, tighten   makes every bound coarse, and then tightens those that could still matter
 //
 // After either, `select` hands over the best bounds, and `refine` gives those pairs their float64 scores.
+//
+// A search by the index names its pairs itself, and needs only `tighten_listed` and `refine`.
+//
 // The job's strategy says in which way each step is done.
 #pragma once
 
 #include "base/pool.h"
+#include "query/arithmetic/window.h"
 #include "query/device/job.h"
 #include "query/strategy/cost.h"
-
-// A window holds the keys of one query that the search has yet to look at: those above the floor, which a
-// match must beat, and below the ceiling, which is the lowest key that has been selected so far.
-typedef struct KeyWindow {
-    uint32_t query;
-    uint32_t first_track; // tracks with lower numbers are left out, as in a self-join
-    uint32_t own_track;   // is left out too, since a stored query does not match itself
-    RankKey floor, ceiling;
-} KeyWindow;
-
-SHARED_INLINE bool window_holds(const KeyWindow *window, RankKey key) {
-    const uint32_t track = key_trajectory(key);
-    return key > window->floor && key < window->ceiling && track >= window->first_track &&
-           track != window->own_track;
-}
 
 // The survivors are the pairs whose coarse bounds lie in their windows.
 typedef struct Survivors {
@@ -39,19 +28,27 @@ enum { BATCH_SLOTS = 1 << 20, BATCH_RESULTS = 1 << 22 };
 
 typedef struct Backend Backend;
 
+// See query/index/walk.h.
+struct Walk;
+typedef Status (*IndexWalker)(struct Walk *walk, Error *error);
+
 typedef struct BackendOps {
     void (*close)(Backend *backend);
 
-    // Replaces the loaded blocks, and sets the limits of a batch. The blocks must stay alive and in place
-    // until the next load, unload or close.
+    // Replaces the loaded blocks, and sets the limits of a batch. The batch must be sent again afterwards. A
+    // device copies only what it does not have yet. The blocks must stay as they are until they are released.
     Status (*load)(Backend *backend, const Block *blocks, size_t count, Error *error);
+    // Lets go of the blocks' memory until the next load, but keeps any copies.
+    void (*release)(Backend *backend);
+    // Releases the blocks, and frees the copies.
     void (*unload)(Backend *backend);
 
-    // Takes a batch of at most `batch_queries` queries, with their runs. It must stay alive while it is used.
+    // Takes a batch with its runs. It must stay alive while it is used. To be scanned or bounded, it must
+    // have at most `batch_queries` queries.
     Status (*set_queries)(Backend *backend, const Block *queries, Error *error);
 
-    // Each leaves a bound for every pair on the device. Those of `scan` are tight, and those of `bound`
-    // coarse.
+    // Each leaves a bound for every pair on the device. Those of `scan` are tight. Those of `bound`
+    // are coarse, and only a job that scans by levels has them.
     Status (*scan)(Backend *backend, const Job *job, Error *error);
     Status (*bound)(Backend *backend, const Job *job, Error *error);
 
@@ -60,9 +57,12 @@ typedef struct BackendOps {
     Status (*collect)(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                       Survivors *survivors, Error *error);
 
-    // Lowers the bounds of the `count` pairs that `collect` has just listed, until each is as tight as a
-    // scan's or has left its window.
+    // Makes the bounds of the `count` pairs that `collect` has just listed as tight as a scan's.
     Status (*tighten)(Backend *backend, const Job *job, size_t count, Error *error);
+
+    // Gives each pair a bound in the job's way of tightening. It leaves the device's own bounds alone.
+    Status (*tighten_listed)(Backend *backend, const Job *job, const Pair *pairs, size_t count,
+                             uint32_t *bounds, Error *error);
 
     // Finds the best `limit` keys in each window, or all if there are fewer. The keys of window w go, in any
     // order, from keys[w * limit] on, and their number goes to counts[w].
@@ -76,8 +76,9 @@ typedef struct BackendOps {
 
 struct Backend {
     const BackendOps *ops;
-    const char *device; // "cpu" or "gpu"
-    char name[128];     // the model of a GPU, or the instruction set of a CPU
+    const char *device;     // "cpu" or "gpu"
+    char name[128];         // the model of a GPU, or the instruction set of a CPU
+    IndexWalker walk_index; // for a GPU too, it is one of the CPU's kernels
     Capabilities can;
     Costs costs;
     BlockLimits block_limits; // that suit a GPU's memory; the CPU takes any blocks
@@ -118,6 +119,9 @@ extern const Capabilities CPU_CAPABILITIES;
 // Opens the CPU with the instruction set "avx512", "avx2" or "baseline", or for NULL with the best that it
 // has. Fails with TRAJDB_NOT_FOUND if the CPU or the build lacks the set.
 Status cpu_backend_open(const char *instructions, Backend **backend, Error *error);
+
+// The walker for the best instruction set that the CPU has.
+IndexWalker cpu_index_walker(void);
 
 // ---- The GPU ----
 

@@ -26,6 +26,8 @@ Status gpu_backend_open(GpuRequest request, Backend **backend, Error *error) {
     const Status status = module->open(request, backend, error);
     if (status != TRAJDB_NO_GPU)
         starting_process = getpid();
+    if (status == TRAJDB_OK)
+        (*backend)->walk_index = cpu_index_walker();
     return status;
 }
 

@@ -22,8 +22,8 @@ typedef enum Partners {
 } Partners;
 
 SHARED_INLINE bool are_partners(Partners partners, uint32_t query_track, uint32_t track) {
-    return partners == PARTNERS_ALL || track > query_track ||
-           (partners == PARTNERS_OTHERS && track < query_track);
+    return track != UINT32_MAX && (partners == PARTNERS_ALL || track > query_track ||
+                                   (partners == PARTNERS_OTHERS && track < query_track));
 }
 
 // A query of the batch and a member of the block, each by its index in its own StatInfoTable.
@@ -50,6 +50,10 @@ typedef struct Job {
     Partners partners;      // a back end may give any bound to a pair that are not partners
     uint32_t first_track;   // no member with a lower track number is any query's partner
     Kernel kernel;
+    // For each query, the least bound that is still of use; or NULL. Tightening and refining may give up on a
+    // pair that falls short of it. The pair then has some bound below it, or the sums of the worst score: 0,
+    // or the outcome INFINITY.
+    const uint32_t *least_bounds;
 } Job;
 
 #ifndef __cplusplus

@@ -8,13 +8,6 @@
 static const double ROUND_LENGTHS_M[] = {1e2, 2e2, 5e2, 1e3, 2e3, 5e3, 1e4, 2e4,
                                          5e4, 1e5, 2e5, 5e5, 1e6, 2e6, 5e6};
 
-size_t words_in_use(const U64s *word_points) {
-    size_t count = 0;
-    for (size_t word = 0; word < word_points->count; word++)
-        count += word_points->items[word] > 0;
-    return count;
-}
-
 // The lower median radius, rounded down. Rounding keeps order, so counting the rounded radii finds it.
 static double default_max_dist_m(const TrackSet *set) {
     size_t counts[COUNT_OF(ROUND_LENGTHS_M)] = {0};
@@ -37,10 +30,9 @@ static double default_max_dist_m(const TrackSet *set) {
     return FALLBACK_MAX_DIST_M;
 }
 
-Params default_params(const TrackSet *set, const U64s *word_points) {
-    return (Params){.alpha = words_in_use(word_points) > 0 ? 0.5 : 1,
-                    .max_dist_m = default_max_dist_m(set),
-                    .eps_m = DEFAULT_EPS_M};
+Params default_params(const TrackSet *set, bool has_words) {
+    return (Params){
+        .alpha = has_words ? 0.5 : 1, .max_dist_m = default_max_dist_m(set), .eps_m = DEFAULT_EPS_M};
 }
 
 void warn_of_shaky_max_dist(const TrackSet *set, double max_dist_m, const Monitor *monitor) {

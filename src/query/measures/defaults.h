@@ -5,10 +5,7 @@
 #include "base/tracks.h"
 #include "query/measures/measure.h"
 
-// The number of distinct words that some point has. `word_points` is from tracks_count_words.
-size_t words_in_use(const U64s *word_points);
-
-Params default_params(const TrackSet *set, const U64s *word_points);
+Params default_params(const TrackSet *set, bool has_words);
 
 // Warns if under 1% of the tracks move enough to count towards the default max_dist, which a stray fix can
 // then decide.

@@ -69,6 +69,20 @@ SHARED_INLINE bool takes_the_worst(Recurrence recurrence) {
     return cost_kind(recurrence) == COST_REMOTENESS;
 }
 
+// True if every path links the two first points and the two last, and leaves no point out.
+SHARED_INLINE bool pairs_the_ends(Recurrence recurrence) {
+    switch (recurrence) {
+    case RECURRENCE_WORST_LINK:
+    case RECURRENCE_SUMMED_LINKS:
+        return true;
+    case RECURRENCE_NEAREST:
+    case RECURRENCE_UNMATCHED_ROWS:
+    case RECURRENCE_EDITS:
+        return false;
+    }
+    __builtin_unreachable();
+}
+
 // The cell above the table after so many columns.
 SHARED_INLINE double top_border(Recurrence recurrence, uint32_t columns) {
     switch (recurrence) {

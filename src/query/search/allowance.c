@@ -6,7 +6,7 @@
 enum { FIRST_REST = 2, LONGEST_REST = 64, MOST_FIRST_BATCH_PARTS = 8 };
 
 static size_t seeds_for(const TopkRequest *request, const Estimate *estimate) {
-    return request->k >= estimate->block->stat.count ? 0 : request->k + estimate->strategy.spare_seeds;
+    return (double)request->k >= estimate->members.tracks ? 0 : request->k + estimate->strategy.spare_seeds;
 }
 
 static bool is_worth_trying(const Allowance *allowance, const Estimate *estimate, size_t seeds) {
@@ -18,7 +18,7 @@ static Estimate estimate_for(const Backend *backend, const TopkRequest *request,
                              size_t queries, uint64_t query_points) {
     const Situation situation =
         situation_of(backend->can, request->params, request->method.pruning, NULL, block);
-    return (Estimate){&backend->costs, backend_threads(backend), block, choose_strategy(&situation),
+    return (Estimate){&backend->costs, backend_threads(backend), bulk_of(block), choose_strategy(&situation),
                       (double)queries, (double)query_points};
 }
 

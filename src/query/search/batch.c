@@ -1,6 +1,7 @@
 #include "query/search/batch.h"
 
 #include "base/assertion.h"
+#include "pack/copy.h"
 #include "pack/sketch.h"
 
 uint64_t query_list_points(const QueryList *list) {
@@ -26,7 +27,7 @@ static size_t count_fitting(const Batch *batch, size_t first) {
     const QueryList *list = &batch->list;
     const Backend *backend = batch->backend;
     const TrackSet *set = list->packer->set;
-    const size_t most = MIN(MIN(backend->batch_queries, batch->most_queries), list->count - first);
+    const size_t most = MIN(batch->most_queries, list->count - first);
     size_t count = 0;
     size_t slots = 0;
     for (; count < most; count++) {
@@ -47,8 +48,18 @@ static Status pack_from(Batch *batch, size_t first, Block *block, Error *error) 
     Pool *pool = batch->backend->pool;
     const BlockLimits limits = {SIZE_MAX, SIZE_MAX, USUAL_LIMITS.terms, SIZE_MAX,
                                 SIZE_MAX, false,    list->giant_points};
-    TRY(packer_take(list->packer, list->tracks + first, count_fitting(batch, first), limits, error));
-    TRY(packer_pack(list->packer, list->tracks + first, pool, block, error));
+    const uint32_t *tracks = list->tracks + first;
+    const size_t count = count_fitting(batch, first);
+    bool can_copy = batch->source && list->packer == &batch->source->packer;
+    for (size_t i = 0; can_copy && i < count; i++)
+        can_copy =
+            packed_holds(batch->source, tracks[i]) && !packer_is_giant(list->packer, tracks[i], limits);
+    if (can_copy) {
+        TRY(packed_copy(batch->source, tracks, count, pool, block, error));
+    } else {
+        TRY(packer_take(list->packer, tracks, count, limits, error));
+        TRY(packer_pack(list->packer, tracks, pool, block, error));
+    }
     return sketch_runs(block, pool, error);
 }
 

@@ -13,11 +13,12 @@ typedef struct QueryList {
 
 uint64_t query_list_points(const QueryList *list);
 
-// The caller sets the first three fields and zeroes the rest. The batch then stands before the first query.
+// The caller sets the first four fields and zeroes the rest. The batch then stands before the first query.
 typedef struct Batch {
     QueryList list;
     Backend *backend;
-    size_t most_queries; // in a batch that is yet to be packed; the caller may change it at any time
+    const Packed *source; // from which stored queries may be copied if their words do not count; or NULL
+    size_t most_queries;  // in a batch that is yet to be packed; the caller may change it at any time
 
     size_t first, count; // of the list; if the caller lowers the count, the other queries come again
     Block block;

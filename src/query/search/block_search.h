@@ -3,20 +3,14 @@
 #pragma once
 
 #include "query/search/allowance.h"
-#include "query/search/matches.h"
+#include "query/search/contest.h"
 #include "query/search/work_report.h"
 
 // The caller sets the fields above the blank line and zeroes the rest, whose memory is kept between blocks.
 typedef struct BlockSearch {
-    const Packed *packed;
-    Backend *backend;
-    const TopkRequest *request;
-    Batch *batch;
-    Matches *matches;      // the search may shed queries from it
-    const Matches *rivals; // of the same queries in the other direction, which raise the floors; or NULL
+    Contest *contest;
     Allowance allowance;
 
-    Situation situation;
     Job job;
     ARRAY(KeyWindow) windows; // of the queries that the block may still have matches for
     U64s candidates;          // the keys that a round has selected
@@ -31,7 +25,7 @@ typedef struct BlockOutcome {
     uint64_t point_pairs_left; // by pruning; it has no meaning if the block was scanned
 } BlockOutcome;
 
-// Offers `matches` every member of the block with this number that could be among them.
+// Offers the contest every member of the block with this number that could be a match.
 Status block_search_run(BlockSearch *search, size_t number, BlockOutcome *outcome, Error *error);
 
 void block_search_free(BlockSearch *search);

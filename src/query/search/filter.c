@@ -4,6 +4,8 @@
 #include "base/geodesy.h"
 #include "base/words.h"
 
+enum { TASK_TRACKS = 1024 };
+
 // ---- Place and time ----
 
 static bool spans(const trajdb_filter *box, double lon) {
@@ -28,8 +30,39 @@ static bool enters_box(const trajdb_filter *box, const TrackSet *set, Track trac
     return false;
 }
 
-static bool overlaps_period(const trajdb_filter *period, const TrackSet *set, Track track) {
-    const TimeSpan span = time_span(set->point_time.items + track.first_point, track.point_count);
+// The box round the unit vectors of all that the filter's box holds, in ticks and with room for a summary's
+// error.
+typedef struct Hull {
+    double low[3], high[3];
+} Hull;
+
+// Each coordinate is largest and smallest at the box's edges, or where the box crosses the equator or a
+// meridian that is a multiple of 90 degrees.
+static Hull hull_of(const trajdb_filter *box) {
+    const double lats[] = {box->south, box->north, fmin(fmax(0, box->south), box->north)};
+    const double lons[] = {box->west, box->east, -180, -90, 0, 90, 180};
+    Box round = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (size_t i = 0; i < COUNT_OF(lats); i++)
+        for (size_t j = 0; j < COUNT_OF(lons); j++)
+            if (j < 2 || spans(box, lons[j]))
+                box_extend(&round, unit_vector(lats[i], lons[j]));
+    Hull hull = {{round.low.x, round.low.y, round.low.z}, {round.high.x, round.high.y, round.high.z}};
+    for (size_t axis = 0; axis < 3; axis++) {
+        hull.low[axis] = hull.low[axis] * TICKS_PER_RADIUS - 2;
+        hull.high[axis] = hull.high[axis] * TICKS_PER_RADIUS + 2;
+    }
+    return hull;
+}
+
+static bool meets_hull(const Hull *hull, const Summary *summary) {
+    bool meets = true;
+    for (int axis = 0; axis < 3; axis++)
+        meets &= summary->outline[OUTLINE_LOW + axis] <= hull->high[axis] &&
+                 summary->outline[OUTLINE_HIGH + axis] >= hull->low[axis];
+    return meets;
+}
+
+static bool overlaps_period(const trajdb_filter *period, TimeSpan span) {
     return span.first_us != TRAJDB_NO_TIME && (!period->has_since || span.last_us >= period->since_us) &&
            (!period->has_until || span.first_us <= period->until_us);
 }
@@ -39,18 +72,28 @@ static bool overlaps_period(const trajdb_filter *period, const TrackSet *set, Tr
 // A keyword is looked for as a cell of keywords would be split, and as a cell of text would.
 enum { AS_KEYWORDS, AS_TEXT, READINGS };
 
+// The tracks that are still in the running, and what the tasks that test them need.
+typedef struct Sieve {
+    const trajdb_filter *filter;
+    const TrackSet *set;
+    U32s *tracks;
+    Pool *pool;
+    Bytes passes; // for each of the tracks; for a keyword, a bit for each reading that the track may yet have
+
+    char readings; // that the word in hand belongs to
+    Bytes is_word, label_has_word, place_has_word;
+} Sieve;
+
 typedef struct Keyword {
     StringList words[READINGS];
-    Bytes is_word, label_has_word; // of the word being looked for
-    Bytes readings_left;           // for each track, a bit for each reading that it may yet have
 } Keyword;
 
-static void keyword_free(Keyword *keyword) {
-    for (size_t reading = 0; reading < READINGS; reading++)
-        strings_free(&keyword->words[reading]);
-    ARRAY_FREE(keyword->is_word);
-    ARRAY_FREE(keyword->label_has_word);
-    ARRAY_FREE(keyword->readings_left);
+static void keep_passing(Sieve *sieve) {
+    size_t kept = 0;
+    for (size_t i = 0; i < sieve->tracks->count; i++)
+        if (sieve->passes.items[i] != 0)
+            sieve->tracks->items[kept++] = sieve->tracks->items[i];
+    sieve->tracks->count = kept;
 }
 
 static Status take_word(void *words, Text word, double weight, Error *error) {
@@ -76,56 +119,82 @@ static Status read_keyword(Text given, Keyword *keyword, Error *error) {
     return status;
 }
 
-static void mark_labels(Keyword *keyword, const TrackSet *set, Text word) {
-    for (size_t number = 0; number < keyword->is_word.count; number++)
-        keyword->is_word.items[number] = (char)text_equal(strings_at(&set->words, number), word);
-    for (size_t label = 0; label < keyword->label_has_word.count; label++) {
-        bool has_word = false;
-        for (size_t term = terms_start(&set->terms, label); term < terms_end(&set->terms, label); term++)
-            has_word |= keyword->is_word.items[set->terms.word.items[term]] != 0;
-        keyword->label_has_word.items[label] = (char)has_word;
+static void mark_labels(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Sieve *sieve = context;
+    const Terms *terms = &sieve->set->terms;
+    memset(sieve->label_has_word.items + first, 0, end - first);
+    // Few terms are the word, so one pass over the terms of all these labels is quicker than a pass for each.
+    size_t label = first;
+    for (size_t term = terms_start(terms, first), end_term = terms_end(terms, end - 1); term < end_term;
+         term++) {
+        if (!sieve->is_word.items[terms->word.items[term]])
+            continue;
+        while (terms_end(terms, label) <= term)
+            label++;
+        sieve->label_has_word.items[label] = 1;
     }
 }
 
-static bool has_marked_label(const Keyword *keyword, const TrackSet *set, Track track) {
-    for (size_t i = 0; i < track.point_count; i++)
-        if (keyword->label_has_word
-                .items[set->places.label.items[set->point_place.items[track.first_point + i]]])
-            return true;
-    return false;
+static void mark_places(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Sieve *sieve = context;
+    for (size_t place = first; place < end; place++)
+        sieve->place_has_word.items[place] =
+            sieve->label_has_word.items[sieve->set->places.label.items[place]];
 }
 
-static Status keep_having(Keyword *keyword, const TrackSet *set, U32s *tracks, Error *error) {
-    TRY(ARRAY_RESIZE(keyword->is_word, strings_count(&set->words), error));
-    TRY(ARRAY_RESIZE(keyword->label_has_word, set->terms.label_ends.count, error));
-    TRY(ARRAY_RESIZE(keyword->readings_left, tracks->count, error));
-    char *left = keyword->readings_left.items;
-    memset(left, 1 << AS_KEYWORDS | (strings_count(&keyword->words[AS_TEXT]) > 0) << AS_TEXT, tracks->count);
-    for (int reading = 0; reading < READINGS; reading++) {
-        for (size_t word = 0; word < strings_count(&keyword->words[reading]); word++) {
-            mark_labels(keyword, set, strings_at(&keyword->words[reading], word));
-            for (size_t i = 0; i < tracks->count; i++)
-                if ((left[i] & 1 << reading) &&
-                    !has_marked_label(keyword, set, set->tracks.items[tracks->items[i]]))
-                    left[i] = (char)(left[i] & ~(1 << reading));
-        }
+static void look_for_word(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Sieve *sieve = context;
+    for (size_t i = first; i < end; i++) {
+        if (!(sieve->passes.items[i] & sieve->readings))
+            continue;
+        const Track *track = &sieve->set->tracks.items[sieve->tracks->items[i]];
+        const uint32_t *places = sieve->set->point_place.items + track->first_point;
+        int has_word = 0;
+        for (size_t point = 0; point < track->point_count; point++)
+            has_word |= sieve->place_has_word.items[places[point]];
+        if (!has_word)
+            sieve->passes.items[i] = (char)(sieve->passes.items[i] & ~sieve->readings);
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < tracks->count; i++)
-        if (left[i] != 0)
-            tracks->items[kept++] = tracks->items[i];
-    tracks->count = kept;
+}
+
+static Status require_word(Sieve *sieve, Text word, int readings, Error *error) {
+    const TrackSet *set = sieve->set;
+    sieve->readings = (char)readings;
+    TRY(ARRAY_RESIZE(sieve->is_word, strings_count(&set->words), error));
+    TRY(ARRAY_RESIZE(sieve->label_has_word, set->terms.label_ends.count, error));
+    TRY(ARRAY_RESIZE(sieve->place_has_word, set->places.label.count, error));
+    for (size_t number = 0; number < sieve->is_word.count; number++)
+        sieve->is_word.items[number] = (char)text_equal(strings_at(&set->words, number), word);
+    TRY(pool_run(sieve->pool, sieve->label_has_word.count, 1 << 13, mark_labels, sieve, error));
+    TRY(pool_run(sieve->pool, sieve->place_has_word.count, 1 << 16, mark_places, sieve, error));
+    return pool_run(sieve->pool, sieve->tracks->count, TASK_TRACKS, look_for_word, sieve, error);
+}
+
+static Status keep_having(Sieve *sieve, const Keyword *keyword, Error *error) {
+    const StringList *words = keyword->words;
+    const bool readings_agree = text_equal((Text){words[0].bytes.items, words[0].bytes.count},
+                                           (Text){words[1].bytes.items, words[1].bytes.count});
+    const int readings = readings_agree || strings_count(&words[AS_TEXT]) == 0 ? 1 : READINGS;
+    memset(sieve->passes.items, (1 << readings) - 1, sieve->tracks->count);
+    for (int reading = 0; reading < readings; reading++)
+        for (size_t word = 0; word < strings_count(&words[reading]); word++)
+            TRY(require_word(sieve, strings_at(&words[reading], word), 1 << reading, error));
+    keep_passing(sieve);
     return TRAJDB_OK;
 }
 
-// With no set, it only checks them.
-static Status apply_keywords(const trajdb_filter *filter, const TrackSet *set, U32s *tracks, Error *error) {
+// With no sieve, it only checks them.
+static Status apply_keywords(const trajdb_filter *filter, Sieve *sieve, Error *error) {
     for (size_t i = 0; i < filter->keyword_count; i++) {
         Keyword keyword = {0};
         Status status = read_keyword(text_of(filter->keywords[i]), &keyword, error);
-        if (status == TRAJDB_OK && set)
-            status = keep_having(&keyword, set, tracks, error);
-        keyword_free(&keyword);
+        if (status == TRAJDB_OK && sieve)
+            status = keep_having(sieve, &keyword, error);
+        for (size_t reading = 0; reading < READINGS; reading++)
+            strings_free(&keyword.words[reading]);
         TRY(status);
     }
     return TRAJDB_OK;
@@ -144,17 +213,45 @@ Status filter_check(const trajdb_filter *filter, Error *error) {
                     filter->west, filter->east);
     if (filter->has_since && filter->has_until && filter->since_us > filter->until_us)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦since⟧ is later than ⟦until⟧");
-    return apply_keywords(filter, NULL, NULL, error);
+    return apply_keywords(filter, NULL, error);
 }
 
-Status filter_tracks(const trajdb_filter *filter, const TrackSet *set, U32s *tracks, Error *error) {
+void filter_by_summaries(const trajdb_filter *filter, const TrackSet *set, U32s *tracks) {
+    const Hull hull = filter->has_box ? hull_of(filter) : (Hull){0};
     size_t kept = 0;
     for (size_t i = 0; i < tracks->count; i++) {
-        const Track track = set->tracks.items[tracks->items[i]];
-        if ((!filter_needs_times(filter) || overlaps_period(filter, set, track)) &&
-            (!filter->has_box || enters_box(filter, set, track)))
+        const Summary *summary = track_summary(set, tracks->items[i]);
+        if ((!filter_needs_times(filter) || overlaps_period(filter, summary->span)) &&
+            (!filter->has_box || meets_hull(&hull, summary)))
             tracks->items[kept++] = tracks->items[i];
     }
     tracks->count = kept;
-    return apply_keywords(filter, set, tracks, error);
+}
+
+static void look_in_box(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Sieve *sieve = context;
+    for (size_t i = first; i < end; i++)
+        sieve->passes.items[i] =
+            (char)enters_box(sieve->filter, sieve->set, sieve->set->tracks.items[sieve->tracks->items[i]]);
+}
+
+static Status sift(Sieve *sieve, Error *error) {
+    TRY(ARRAY_RESIZE(sieve->passes, sieve->tracks->count, error));
+    if (sieve->filter->has_box) {
+        TRY(pool_run(sieve->pool, sieve->tracks->count, TASK_TRACKS, look_in_box, sieve, error));
+        keep_passing(sieve);
+    }
+    return apply_keywords(sieve->filter, sieve, error);
+}
+
+Status filter_by_points(const trajdb_filter *filter, const TrackSet *set, U32s *tracks, Pool *pool,
+                        Error *error) {
+    Sieve sieve = {.filter = filter, .set = set, .tracks = tracks, .pool = pool};
+    const Status status = sift(&sieve, error);
+    ARRAY_FREE(sieve.passes);
+    ARRAY_FREE(sieve.is_word);
+    ARRAY_FREE(sieve.label_has_word);
+    ARRAY_FREE(sieve.place_has_word);
+    return status;
 }

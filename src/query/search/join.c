@@ -54,12 +54,12 @@ static Status collect(void *context, size_t query, Match *matches, size_t count,
     return TRAJDB_OK;
 }
 
-Status join_run(Packed *packed, Backend *backend, const TopkRequest *request, WorkReport *report,
+Status join_run(Corpus *corpus, Backend *backend, const TopkRequest *request, WorkReport *report,
                 Error *error) {
     Join join = {.request = request, .search = *request};
     join.search.sink = request->k == UINT64_MAX ? pass_on_in_id_order : collect;
     join.search.context = &join;
-    Status status = topk_run(packed, backend, &join.search, report, error);
+    Status status = topk_run(corpus, backend, &join.search, report, error);
     if (status == TRAJDB_OK)
         keep_the_best(&join);
     for (size_t i = 0; status == TRAJDB_OK && i < join.pairs.count; i++)

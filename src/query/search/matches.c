@@ -32,13 +32,13 @@ void matches_shed(Matches *matches, size_t most) {
         drop_last(matches);
 }
 
-void matches_forget(Matches *matches, const uint32_t *block_of, size_t block) {
+void matches_forget(Matches *matches, const Packed *packed, size_t block) {
     for (size_t query = 0; query < matches->queries.count; query++) {
         Best *best = &matches->queries.items[query].best;
         const size_t count = best->count;
         best->count = 0;
         for (size_t i = 0; i < count; i++)
-            if (block_of[best->matches[i].track] != block)
+            if (packed_seat(packed, best->matches[i].track).block != block)
                 best_offer(best, best->matches[i]);
         matches->total -= count - best->count;
     }

@@ -1,7 +1,7 @@
 // The best matches so far of each query of a batch, in memory that grows only as they are found.
 #pragma once
 
-#include "base/array.h"
+#include "pack/packed.h"
 #include "query/arithmetic/rank.h"
 
 typedef struct QueryMatches {
@@ -23,8 +23,8 @@ Status matches_offer(Matches *matches, size_t query, Match match, Error *error);
 // Drops the last queries, but never the first, until there are at most `most` matches.
 void matches_shed(Matches *matches, size_t most);
 
-// Drops the matches in one block, given the block of each track.
-void matches_forget(Matches *matches, const uint32_t *block_of, size_t block);
+// Drops the matches in the block with this number.
+void matches_forget(Matches *matches, const Packed *packed, size_t block);
 
 // Adds the matches of `more` to those of the same queries, and drops the queries that `more` has shed. A
 // track that is in both keeps its better match, and in a tie the match in DIRECTION_SAME.

@@ -33,7 +33,7 @@ static Status list_pairs(Matrix *matrix, size_t number, Error *error) {
     U32s *in_block = &matrix->columns_in_block;
     matrix->pairs.count = matrix->columns.count = in_block->count = 0;
     for (uint32_t column = 0; column < request->tracks->count; column++)
-        if (matrix->packed->block_of.items[request->tracks->items[column]] == number)
+        if (packed_seat(matrix->packed, request->tracks->items[column]).block == number)
             TRY(ARRAY_PUSH(*in_block, column, error));
     for (uint32_t query = 0; query < matrix->batch.block.stat.count; query++) {
         const size_t row = matrix->batch.first + query;
@@ -41,7 +41,7 @@ static Status list_pairs(Matrix *matrix, size_t number, Error *error) {
             const size_t column = in_block->items[i];
             if (matrix->above_diagonal && column < row)
                 continue;
-            const Pair pair = {query, matrix->packed->index_in_block.items[request->tracks->items[column]]};
+            const Pair pair = {query, packed_seat(matrix->packed, request->tracks->items[column]).member};
             if (column == row && request->params.direction != DIRECTION_OPPOSITE) {
                 matrix->scores.items[query * request->tracks->count + column] =
                     score_with_itself(request->params, &matrix->batch.block, query);
@@ -120,7 +120,7 @@ Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request
                             request->giant_points};
     Matrix matrix = {
         .packed = packed, .request = request, .batch = {.list = rows, .backend = backend}, .report = report};
-    matrix.batch.most_queries = backend->batch_results / MAX(rows.count, 1);
+    matrix.batch.most_queries = MIN(backend->batch_results / MAX(rows.count, 1), backend->batch_queries);
     Status status = request->params.measure->traits.is_symmetric && rows.count <= MOST_MIRRORED_ROWS
                         ? ALLOCATE(matrix.above_diagonal, rows.count * (rows.count + 1) / 2, error)
                         : TRAJDB_OK;

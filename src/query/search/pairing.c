@@ -14,15 +14,7 @@ static uint32_t points_of(const TrackSet *set, uint32_t track) {
 }
 
 static Walk start_walk(const Pairing *pairing) {
-    const bool has_all = pairing->tracks->count == pairing->set->tracks.count;
-    uint64_t points = has_all ? pairing->set->point_place.count : 0;
-    for (size_t i = 0; !has_all && i < pairing->tracks->count; i++)
-        points += points_of(pairing->set, pairing->tracks->items[i]);
-    return (Walk){pairing, points, points, 0};
-}
-
-static int compare_tracks(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+    return (Walk){pairing, pairing->track_points, pairing->track_points, 0};
 }
 
 static uint64_t next_point_pairs(Walk *walk, uint32_t query) {
@@ -35,8 +27,7 @@ static uint64_t next_point_pairs(Walk *walk, uint32_t query) {
         return points * walk->points_left;
     }
     const bool meets_itself = pairing->partners == PARTNERS_OTHERS &&
-                              (tracks->count == pairing->set->tracks.count ||
-                               bsearch(&query, tracks->items, tracks->count, sizeof query, compare_tracks));
+                              (tracks->count == pairing->set->tracks.count || u32s_hold(tracks, query));
     return points * (walk->all_points - (meets_itself ? points : 0));
 }
 

@@ -9,6 +9,7 @@ typedef struct Pairing {
     U32s *queries;
     const TrackSet *set;
     const U32s *tracks; // ascending
+    uint64_t track_points;
     Partners partners;
 } Pairing;
 

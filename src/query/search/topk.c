@@ -1,32 +1,49 @@
 #include "query/search/topk.h"
 
 #include "query/search/block_search.h"
+#include "query/search/index_search.h"
+
+enum {
+    // A batch for the index holds no bound for every pair, and so may be larger than a batch for the blocks.
+    INDEX_QUERIES_PER_THREAD = 64,
+    INDEX_QUERIES_ON_A_GPU = 1 << 14,
+    // After the index has given up, so many batches go to the blocks before it is tried again.
+    FIRST_REST = 4,
+    LONGEST_REST = 256,
+};
 
 typedef struct Search {
-    Packed *packed;
-    const TopkRequest *request;
+    Contest contest;
     size_t k;
     size_t fitting_queries; // whose results a batch is expected to have room for
+    bool index_applies;
+    unsigned rest_left, rest_length;
 
     Batch batch;
     Matches matches;
     Matches opposite; // under DIRECTION_EITHER, until they are merged into `matches`
+    IndexSearch by_index;
     BlockSearch in_block;
-    U32s points_passed; // in a self-join, of each block: those of the tracks before the batch
+    bool blocks_are_ready;
+    U64s points_passed; // in a self-join, of each block: those of the tracks before `tracks_passed`
+    uint32_t tracks_passed;
     WorkReport *report;
 } Search;
 
+// ---- Through the blocks ----
+
 // The pairs of a point of the batch and a point of a partner in a block.
 static uint64_t pairs_with_block(const Search *search, size_t number) {
+    const Corpus *corpus = search->contest.corpus;
     const StatInfoTable *queries = &search->batch.block.stat;
-    const Partners partners = search->request->partners;
+    const Partners partners = search->contest.request->partners;
     uint64_t pairs = 0;
-    uint64_t points_left =
-        search->packed->blocks.items[number].point_count - search->points_passed.items[number];
-    for (size_t query = 0; query < search->in_block.matches->queries.count; query++) {
+    uint64_t points_left = corpus->packed.unmasked_points.items[number] - search->points_passed.items[number];
+    for (size_t query = 0; query < contest_queries(&search->contest); query++) {
         const uint64_t points = queries->point_count[query];
-        const bool is_member =
-            partners != PARTNERS_ALL && search->packed->block_of.items[queries->trajectory[query]] == number;
+        const uint32_t track = queries->trajectory[query];
+        const bool is_member = partners != PARTNERS_ALL && corpus_admits(corpus, track) &&
+                               packed_seat(&corpus->packed, track).block == number;
         const uint64_t partner_points = points_left - (is_member ? points : 0);
         pairs += points * partner_points;
         points_left = partners == PARTNERS_LATER ? partner_points : points_left;
@@ -34,10 +51,20 @@ static uint64_t pairs_with_block(const Search *search, size_t number) {
     return pairs;
 }
 
-static Status search_blocks(Search *search, Matches *matches, const Matches *rivals, Error *error) {
-    search->in_block.matches = matches;
-    search->in_block.rivals = rivals;
-    for (size_t number = 0; number < search->packed->blocks.count; number++) {
+// A self-join's queries are a range of the partners.
+static void pass_earlier_tracks(Search *search) {
+    const Corpus *corpus = search->contest.corpus;
+    const uint32_t first = search->batch.block.stat.trajectory[0];
+    for (; search->contest.request->partners == PARTNERS_LATER && search->tracks_passed < first;
+         search->tracks_passed++)
+        if (corpus_admits(corpus, search->tracks_passed))
+            search->points_passed.items[packed_seat(&corpus->packed, search->tracks_passed).block] +=
+                corpus->set->tracks.items[search->tracks_passed].point_count;
+}
+
+static Status search_blocks(Search *search, Error *error) {
+    pass_earlier_tracks(search);
+    for (size_t number = 0; number < search->contest.corpus->packed.blocks.count; number++) {
         if (pairs_with_block(search, number) == 0)
             continue;
         BlockOutcome outcome;
@@ -49,80 +76,120 @@ static Status search_blocks(Search *search, Matches *matches, const Matches *riv
     return TRAJDB_OK;
 }
 
+// Lowers `*most_queries` if the first batch should be small.
+static Status ready_blocks(Search *search, size_t *most_queries, Error *error) {
+    Contest *contest = &search->contest;
+    if (search->blocks_are_ready)
+        return TRAJDB_OK;
+    TRY(corpus_supply_all(contest->corpus, error));
+    const Packed *packed = &contest->corpus->packed;
+    TRY(ALLOCATE(search->points_passed.items, packed->blocks.count, error));
+    search->in_block.allowance = allowance_for(packed, contest->backend, contest->request, most_queries);
+    search->blocks_are_ready = true;
+    return TRAJDB_OK;
+}
+
+// ---- By the index ----
+
+static Status search_index(Search *search, Error *error) {
+    IndexSearch *by_index = &search->by_index;
+    TRY(index_search_run(by_index, error));
+    if (!by_index->gives_up)
+        work_report_add(search->report, by_index->steps,
+                        search->batch.block.point_count * search->contest.corpus->partner_points,
+                        by_index->point_pairs_left);
+    return TRAJDB_OK;
+}
+
+// ---- Batches ----
+
+static Status search_one_way(Search *search, bool by_index, Matches *matches, const Matches *rivals,
+                             Error *error) {
+    TRY(matches_start(matches, rivals ? rivals->queries.count : search->batch.count, search->k, error));
+    search->contest.matches = matches;
+    search->contest.rivals = rivals;
+    return (by_index ? search_index : search_blocks)(search, error);
+}
+
 // The best k in either direction are among the best k of each direction, so two searches and a merge find
 // them.
-static Status search_directions(Search *search, Error *error) {
-    const Direction direction = search->request->params.direction;
+static Status search_directions(Search *search, bool by_index, Error *error) {
+    const Direction direction = search->contest.request->params.direction;
     if (direction == DIRECTION_OPPOSITE)
         TRY(batch_reverse(&search->batch, error));
-    TRY(matches_start(&search->matches, search->batch.count, search->k, error));
-    TRY(search_blocks(search, &search->matches, NULL, error));
-    if (direction != DIRECTION_EITHER)
+    TRY(search_one_way(search, by_index, &search->matches, NULL, error));
+    if (direction != DIRECTION_EITHER || (by_index && search->by_index.gives_up))
         return TRAJDB_OK;
     TRY(batch_reverse(&search->batch, error));
-    TRY(matches_start(&search->opposite, search->matches.queries.count, search->k, error));
-    TRY(search_blocks(search, &search->opposite, &search->matches, error));
+    TRY(search_one_way(search, by_index, &search->opposite, &search->matches, error));
     return matches_merge(&search->matches, &search->opposite, error);
 }
 
-static void pass_track(Search *search, uint32_t track) {
-    const Packed *packed = search->packed;
-    if (search->request->partners == PARTNERS_LATER && packed_holds(packed, track))
-        search->points_passed.items[packed->block_of.items[track]] +=
-            packed->packer.set->tracks.items[track].point_count;
+static size_t most_queries(const Search *search, bool by_index) {
+    const Backend *backend = search->contest.backend;
+    const size_t for_the_index = backend->can.uses_host_threads
+                                     ? INDEX_QUERIES_PER_THREAD * (size_t)pool_threads(backend->pool)
+                                     : INDEX_QUERIES_ON_A_GPU;
+    return MIN(search->fitting_queries, by_index ? for_the_index : backend->batch_queries);
 }
 
-static Status search_next_batch(Search *search, Error *error) {
+static Status deliver(Search *search, Error *error) {
+    const TopkRequest *request = search->contest.request;
     Batch *batch = &search->batch;
-    TRY(batch_next(batch, error));
-    batch->most_queries = search->fitting_queries;
-    TRY(search_directions(search, error));
     batch->count = search->matches.queries.count;
-    batch->most_queries = search->fitting_queries =
+    search->fitting_queries =
         batch->backend->batch_results / MIN(2 * search->matches.total / batch->count + 1, search->k);
+    TRY(corpus_finish_supply(search->contest.corpus, batch_has_next(batch), error));
     for (size_t query = 0; query < batch->count; query++) {
         Best *best = &search->matches.queries.items[query].best;
         best_sort(best);
-        TRY(search->request->sink(search->request->context, batch->first + query, best->matches, best->count,
-                                  error));
-        pass_track(search, batch->block.stat.trajectory[query]);
+        TRY(request->sink(request->context, batch->first + query, best->matches, best->count, error));
     }
     return TRAJDB_OK;
 }
 
-static Status search_batches(Search *search, Error *error) {
-    const QueryList *queries = &search->request->queries;
-    TRY(u32s_fill(&search->points_passed, search->packed->blocks.count, 0, error));
-    // A self-join's queries are a range of the packed tracks.
-    const bool is_self_join = search->request->partners == PARTNERS_LATER && queries->count > 0;
-    for (uint32_t track = 0; is_self_join && track < queries->tracks[0]; track++)
-        pass_track(search, track);
-    while (batch_has_next(&search->batch))
-        TRY(search_next_batch(search, error));
-    return TRAJDB_OK;
+static Status search_next_batch(Search *search, Error *error) {
+    Batch *batch = &search->batch;
+    const bool by_index = search->index_applies && search->rest_left == 0;
+    search->rest_left -= search->rest_left > 0;
+    size_t first_batch = SIZE_MAX;
+    if (!by_index)
+        TRY(ready_blocks(search, &first_batch, error));
+    batch->most_queries = MIN(most_queries(search, by_index), first_batch);
+    TRY(batch_next(batch, error));
+    batch->most_queries = most_queries(search, by_index);
+    TRY(search_directions(search, by_index, error));
+    if (by_index && search->by_index.gives_up) {
+        search->rest_left = search->rest_length = MIN(MAX(2 * search->rest_length, FIRST_REST), LONGEST_REST);
+        batch->count = 0; // so that its queries come again
+        return TRAJDB_OK;
+    }
+    return deliver(search, error);
 }
 
-Status topk_run(Packed *packed, Backend *backend, const TopkRequest *request, WorkReport *report,
+Status topk_run(Corpus *corpus, Backend *backend, const TopkRequest *request, WorkReport *report,
                 Error *error) {
-    const size_t k = MAX(MIN(request->k, packed->track_count), 1);
-    Search search = {.packed = packed,
-                     .request = request,
+    const size_t k = MAX(MIN(request->k, corpus->partners.count), 1);
+    const Packer *packer = request->queries.packer;
+    Search search = {.contest = {corpus, backend, request, &search.batch, NULL, NULL},
                      .k = k,
                      .fitting_queries = backend->batch_results / (topk_has_threshold(request) ? 1 : k),
+                     .index_applies = request->method.pruning != PRUNE_NEVER && corpus->partners.count > 0 &&
+                                      index_applies(request->params, packer->searched_word_count > 0 &&
+                                                                         packer->longest_label > 0),
                      .batch = {.list = request->queries, .backend = backend},
+                     .by_index.contest = &search.contest,
+                     .in_block.contest = &search.contest,
                      .report = report};
-    size_t first_batch = 0;
-    search.in_block = (BlockSearch){.packed = packed,
-                                    .backend = backend,
-                                    .request = request,
-                                    .batch = &search.batch,
-                                    .allowance = allowance_for(packed, backend, request, &first_batch)};
-    search.batch.most_queries = MIN(first_batch, search.fitting_queries);
-    const Status status = search_batches(&search, error);
+    search.batch.source = search.index_applies ? &corpus->packed : NULL;
+    Status status = TRAJDB_OK;
+    while (status == TRAJDB_OK && batch_has_next(&search.batch))
+        status = search_next_batch(&search, error);
     batch_free(&search.batch);
     matches_free(&search.matches);
     matches_free(&search.opposite);
     ARRAY_FREE(search.points_passed);
+    index_search_free(&search.by_index);
     block_search_free(&search.in_block);
     return status;
 }

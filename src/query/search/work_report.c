@@ -18,10 +18,10 @@ static void add_step(StepsText *steps, const char *step, const char *way) {
 }
 
 StepsText work_report_steps(const WorkReport *report) {
-    static const char *const BOUNDS[] = {
-        [BOUND_BY_GROUPS] = "groups", [BOUND_BY_RUNS] = "runs", [BOUND_BY_RUNS_AND_ENDS] = "runs and ends"};
+    static const char *const BOUNDS[] = {[BOUND_BY_GROUPS] = "groups", [BOUND_BY_SUMMARIES] = "summaries"};
     static const char *const TIGHTENINGS[] = {[TIGHTEN_WITH_WORDS] = "with words",
                                               [TIGHTEN_BY_PLACE] = "by place",
+                                              [TIGHTEN_BY_NEAR_RUNS] = "by near runs",
                                               [TIGHTEN_BY_CELLS] = "by cells",
                                               [TIGHTEN_BY_REFINING] = "by refining"};
     static const char *const SCANS[] = {
@@ -32,8 +32,10 @@ StepsText work_report_steps(const WorkReport *report) {
         return (StepsText){"none"};
     const StepsTaken *taken = &report->steps;
     StepsText steps = {""};
-    if (taken->bounded)
-        add_step(&steps, "bound by", BOUNDS[taken->strategy.bound]);
+    if (taken->bound != BOUND_NONE)
+        add_step(&steps, "bound by", BOUNDS[taken->bound]);
+    if (taken->sifted)
+        add_step(&steps, "sift", TIGHTENINGS[TIGHTEN_BY_NEAR_RUNS]);
     if (taken->tightened)
         add_step(&steps, "tighten", TIGHTENINGS[taken->strategy.tighten]);
     if (taken->scanned)

@@ -3,11 +3,14 @@
 
 #include "query/device/job.h"
 
+typedef enum CoarseBound { BOUND_NONE, BOUND_BY_GROUPS, BOUND_BY_SUMMARIES } CoarseBound;
+
 // The steps that one batch of queries took with one block. It always refines.
 typedef struct StepsTaken {
     Strategy strategy;
     Kernel kernel;
-    bool bounded, tightened, scanned;
+    CoarseBound bound;
+    bool sifted, tightened, scanned;
 } StepsTaken;
 
 // A zeroed report is empty and valid.

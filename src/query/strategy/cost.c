@@ -1,13 +1,18 @@
 #include "query/strategy/cost.h"
 
-// What a bound by groups costs against a scan by levels, and a pair of runs against a pair of points.
+// What a bound by groups costs against a scan by levels.
 #define GROUP_BOUND_SHARE 0.22
-#define RUN_PAIR_COST 1.5
 // What a cell of a distance's table costs against a pair of points by place: in a scan, and in float64.
 #define SCANNED_CELL_COST 1.5
 #define REFINED_CELL_COST 3.0
 // The pairs that pruning usually leaves.
 #define SURVIVING_SHARE 0.01
+// On the host, for a grade by an outline, and for a pair on its way to the back end.
+#define GRADE_NS 25
+#define LISTED_PAIR_NS 20
+// A search by the index works out about so many grades for each match, and as much as so many whole pairs.
+#define GRADES_PER_MATCH 500
+#define PAIRS_PER_MATCH 2
 
 // Padding adds half a bundle to a trajectory on average, and makes it no less than one.
 static double padded(double count, double slots) {
@@ -25,10 +30,10 @@ static bool is_by_cells(const Estimate *estimate) {
 // Scanning one slot of a query.
 static double slot_ns(const Estimate *estimate) {
     const Costs *costs = estimate->costs;
-    const Block *block = estimate->block;
+    const Bulk *members = &estimate->members;
     return (is_by_levels(estimate)
-                ? block->place_count * costs->level_fill_ns + block->slot_count * costs->level_lookup_ns
-                : block->slot_count * costs->chord_ns * (is_by_cells(estimate) ? SCANNED_CELL_COST : 1)) /
+                ? members->places * costs->level_fill_ns + members->slots * costs->level_lookup_ns
+                : members->slots * costs->chord_ns * (is_by_cells(estimate) ? SCANNED_CELL_COST : 1)) /
            estimate->threads;
 }
 
@@ -43,33 +48,42 @@ double batch_ns(const Estimate *estimate) {
 
 double scan_ns(const Estimate *estimate) {
     const double setup_slots = is_by_levels(estimate) ? 0 : estimate->costs->place_setup_slots;
-    return batch_ns(estimate) + setup_slots * slot_ns(estimate) + slots_ns(estimate);
+    const double pairs = is_by_levels(estimate) ? 0 : estimate->queries * estimate->members.tracks;
+    return batch_ns(estimate) + setup_slots * slot_ns(estimate) + slots_ns(estimate) +
+           tighten_ns(estimate, pairs, 0);
 }
 
 double tighten_ns(const Estimate *estimate, double pairs, double point_pairs) {
     const Costs *costs = estimate->costs;
-    const double share = point_pairs >= pairs * LONG_PAIR ? estimate->strategy.long_pair_cost : 1;
-    const double by_place = costs->tighten_by_place_ns * (is_by_cells(estimate) ? REFINED_CELL_COST : share);
+    const double by_place = costs->tighten_by_place_ns * (is_by_cells(estimate) ? REFINED_CELL_COST : 1);
     const double point_pair = estimate->strategy.with_words ? costs->tighten_with_words_ns : by_place;
     return (pairs * costs->tighten_pair_ns + point_pairs * point_pair) / estimate->threads;
 }
 
 double tighten_share_ns(const Estimate *estimate, double share) {
-    return share * tighten_ns(estimate, estimate->queries * estimate->block->stat.count,
-                              estimate->query_points * estimate->block->point_count);
+    return share * tighten_ns(estimate, estimate->queries * estimate->members.tracks,
+                              estimate->query_points * estimate->members.points);
 }
 
 double trying_ns(const Estimate *estimate, size_t seeds) {
-    const double run_pairs =
-        padded(estimate->queries, estimate->query_points / RUN_POINTS) * estimate->block->runs.slot_count;
-    const double bound_ns = is_by_levels(estimate)
-                                ? GROUP_BOUND_SHARE * slots_ns(estimate)
-                                : RUN_PAIR_COST * run_pairs * estimate->costs->chord_ns / estimate->threads;
-    return batch_ns(estimate) + bound_ns +
-           tighten_share_ns(estimate, (double)seeds / estimate->block->stat.count);
+    return batch_ns(estimate) + GROUP_BOUND_SHARE * slots_ns(estimate) +
+           tighten_share_ns(estimate, (double)seeds / estimate->members.tracks);
 }
 
 double pruning_ns(const Estimate *estimate, size_t seeds) {
     return trying_ns(estimate, seeds) + estimate->costs->round_ns +
            tighten_share_ns(estimate, SURVIVING_SHARE);
+}
+
+double walking_ns(double grades) {
+    return grades * GRADE_NS;
+}
+
+double listing_ns(double pairs) {
+    return pairs * LISTED_PAIR_NS;
+}
+
+double index_search_ns(const Estimate *estimate, double k) {
+    return walking_ns(estimate->queries * k * GRADES_PER_MATCH) / estimate->threads +
+           tighten_share_ns(estimate, fmin(k * PAIRS_PER_MATCH / estimate->members.tracks, 1));
 }

@@ -23,11 +23,26 @@ typedef struct Costs {
     double round_ns; // to select and refine, however few the pairs are
 } Costs;
 
-// The work of a batch of queries against one block, on one device.
+// The size of a block, or of all the tracks that a search may match.
+typedef struct Bulk {
+    double tracks, points, slots, places;
+} Bulk;
+
+static inline Bulk bulk_of(const Block *block) {
+    const Bulk bulk = {(double)block->stat.count, (double)block->point_count, (double)block->slot_count,
+                       (double)block->place_count};
+    return bulk;
+}
+
+static inline bool bulk_repeats_places(Bulk bulk) {
+    return bulk.slots / REPEATS_FOR_TABLES >= bulk.places;
+}
+
+// The work of a batch of queries against some tracks, on one device.
 typedef struct Estimate {
     const Costs *costs;
     double threads; // that share the work; 1 for a GPU
-    const Block *block;
+    Bulk members;
     Strategy strategy;
     double queries, query_points;
 } Estimate;
@@ -50,4 +65,11 @@ double trying_ns(const Estimate *estimate, size_t seeds);
 
 // The time of trying_ns, and then to tighten as many pairs as usually survive.
 double pruning_ns(const Estimate *estimate, size_t seeds);
+
+// The time of one of the host's threads to work out so many grades from the index, and to list so many pairs.
+double walking_ns(double grades);
+double listing_ns(double pairs);
+
+// The time that a search by the index usually takes for k matches of each query.
+double index_search_ns(const Estimate *estimate, double k);
 #endif

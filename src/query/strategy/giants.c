@@ -12,7 +12,7 @@ enum {
     BUSY_QUERY_POINTS = 1 << 16,
 };
 
-LongTracks find_long_tracks(const TrackSet *set) {
+LongTracks find_long_tracks(const TrackSet *set, uint64_t points) {
     enum { ORDERS = 32 };
     size_t of_order[ORDERS] = {0};
     for (size_t i = 0; i < set->tracks.count; i++)
@@ -20,11 +20,13 @@ LongTracks find_long_tracks(const TrackSet *set) {
     size_t median_order = 0;
     for (size_t shorter = of_order[0]; 2 * shorter < set->tracks.count;)
         shorter += of_order[++median_order];
-    const size_t least = MAX(MAX((size_t)GIANT_TIMES << median_order, LEAST_GIANT_POINTS),
-                             set->point_place.count / MOST_GIANTS);
+    const size_t least =
+        MAX(MAX((size_t)GIANT_TIMES << median_order, LEAST_GIANT_POINTS), points / MOST_GIANTS);
     LongTracks found = {0};
-    for (size_t i = 0; i < set->tracks.count; i++)
+    for (size_t i = 0; i < set->tracks.count; i++) {
         found.count += set->tracks.items[i].point_count >= least;
+        found.most_points = MAX(found.most_points, set->tracks.items[i].point_count);
+    }
     found.least_points = found.count > 0 ? least : 0;
     return found;
 }

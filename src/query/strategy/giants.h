@@ -9,9 +9,11 @@
 typedef struct LongTracks {
     size_t count;
     size_t least_points; // 0 if there are none
+    size_t most_points;  // of any track, long or not
 } LongTracks;
 
-LongTracks find_long_tracks(const TrackSet *set);
+// `points` is the number that all tracks have together.
+LongTracks find_long_tracks(const TrackSet *set, uint64_t points);
 
 // From so many points a track is a giant, or never if the number is 0.
 typedef struct GiantRule {

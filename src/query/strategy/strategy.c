@@ -1,7 +1,9 @@
 #include "query/strategy/strategy.h"
 
-// The bounds of runs rank the pairs more poorly than the bounds of groups do.
-enum { SPARE_SEEDS_FOR_GROUPS = 14, SPARE_SEEDS_FOR_RUNS = 40 };
+enum { SPARE_SEEDS_FOR_GROUPS = 14, SPARE_SEEDS_FOR_BOXES = 14 };
+
+// Finding the nearest points run by run pays if at most this share of the runs is visited.
+#define MOST_VISITED_SHARE 0.36
 
 // Past this, a max_dist nears the antipode, where chords hardly differ and cannot tell the nearest point.
 #define LONGEST_RANGE_FOR_CHORDS_M (3 * EARTH_RADIUS_M)
@@ -14,15 +16,12 @@ static BlockFacts facts_of(const Block *block) {
 }
 
 // Little is passed over if the longer tracks' runs overlap, or the others' balls take in much of them.
-static double near_runs_cost(const Block *queries, const Block *block) {
+static bool runs_lie_apart(const Block *queries, const Block *block) {
     if (!queries->runs.is_in_order || !block->runs.is_in_order)
-        return 1;
-    const double float64_cost = 2.5;
-    const double balls_cost = 0.1;
+        return false;
     const Block *longer = queries->longest > block->longest ? queries : block;
     const Block *shorter = longer == queries ? block : queries;
-    const double visited = fmax(longer->runs.overlap, shorter->runs.usual_radius / longer->radius);
-    return fmin(float64_cost * visited + balls_cost, 1);
+    return fmax(longer->runs.overlap, shorter->runs.usual_radius / longer->radius) < MOST_VISITED_SHARE;
 }
 
 Situation situation_of(Capabilities backend, Params params, Pruning asked, const Block *queries,
@@ -32,19 +31,30 @@ Situation situation_of(Capabilities backend, Params params, Pruning asked, const
                        .backend = backend,
                        .queries = queries ? facts_of(queries) : (BlockFacts){.has_words = true},
                        .members = facts_of(block),
-                       .near_runs_cost = queries ? near_runs_cost(queries, block) : 1};
+                       .runs_lie_apart = queries && runs_lie_apart(queries, block)};
 }
 
-// A distance's coarse bound costs about a hundredth of its scan, and tightening all pairs costs no more than
-// the scan. So pruning always pays.
+Situation rough_situation(Capabilities backend, Params params, Pruning asked, bool has_words,
+                          bool repeats_places) {
+    return (Situation){.params = params,
+                       .asked = asked,
+                       .backend = backend,
+                       .queries.has_words = has_words,
+                       .members = {.has_words = has_words, .repeats_places = repeats_places}};
+}
+
 static Strategy for_a_distance(const Situation *situation) {
+    const Recurrence recurrence = situation->params.measure->recurrence;
+    const bool is_thrifty = situation->backend.refines_thriftily;
+    const bool losses_help = !takes_the_worst(recurrence) && situation->runs_lie_apart;
+    const bool sifts_itself = losses_help && is_thrifty && pairs_the_ends(recurrence);
     return (Strategy){.scan = SCAN_BY_CELLS,
-                      .bound = BOUND_BY_RUNS_AND_ENDS,
                       .tighten = TIGHTEN_BY_CELLS,
                       .refine = REFINE_BY_CELLS,
-                      .pruning = situation->asked == PRUNE_NEVER ? PRUNE_NEVER : PRUNE_ALWAYS,
-                      .spare_seeds = SPARE_SEEDS_FOR_RUNS,
-                      .long_pair_cost = 1};
+                      .sifts_by_near_runs = losses_help && !sifts_itself,
+                      .sifts_while_refining = sifts_itself,
+                      .pruning = PRUNE_NEVER,
+                      .skips_tightening = sifts_itself || (takes_the_worst(recurrence) && is_thrifty)};
 }
 
 static Strategy for_a_similarity(const Situation *situation) {
@@ -53,28 +63,32 @@ static Strategy for_a_similarity(const Situation *situation) {
     const bool with_words = situation->params.alpha < 1 && queries.has_words && members.has_words;
     const bool by_levels = with_words || members.repeats_places;
     const bool by_chords = !with_words && situation->params.max_dist_m <= LONGEST_RANGE_FOR_CHORDS_M;
-    const bool passes_over_runs = by_chords && situation->near_runs_cost < 1;
+    const bool passes_over_runs = by_chords && situation->runs_lie_apart;
 
     // The float64 kernels of every back end know tallies, share out a pair, and pass over far runs.
-    const bool refining_is_quicker = queries.has_tally ||
-                                     (by_levels && (members.is_giant || queries.is_giant)) ||
-                                     (passes_over_runs && situation->survivors_are_long);
-    const TightenWay in_float32 = with_words ? TIGHTEN_WITH_WORDS : TIGHTEN_BY_PLACE;
+    const bool refining_is_quicker =
+        queries.has_tally || ((by_levels || passes_over_runs) && (members.is_giant || queries.is_giant));
+    const TightenWay quickest = with_words         ? TIGHTEN_WITH_WORDS
+                                : passes_over_runs ? TIGHTEN_BY_NEAR_RUNS
+                                                   : TIGHTEN_BY_PLACE;
+    const bool sifts_itself =
+        passes_over_runs && situation->backend.refines_thriftily && !refining_is_quicker;
     const bool skips_tightening = members.is_giant && (by_levels || passes_over_runs);
     // One giant is little to bound, and its outcome says nothing about the other blocks.
     const bool always_prunes = members.is_giant && situation->asked != PRUNE_NEVER;
     return (Strategy){.scan = by_levels ? SCAN_BY_LEVELS : SCAN_BY_PLACE,
-                      .bound = by_levels ? BOUND_BY_GROUPS : BOUND_BY_RUNS,
                       .tighten = refining_is_quicker && !situation->backend.tightens_long_pairs
                                      ? TIGHTEN_BY_REFINING
-                                     : in_float32,
+                                     : quickest,
                       .refine = by_chords ? REFINE_BY_CHORDS : REFINE_BY_PAIRS,
                       .with_words = with_words,
-                      .pruning = always_prunes ? PRUNE_ALWAYS : situation->asked,
-                      .spare_seeds = by_levels ? SPARE_SEEDS_FOR_GROUPS : SPARE_SEEDS_FOR_RUNS,
-                      .skips_tightening = skips_tightening,
-                      .may_scan_instead = !skips_tightening,
-                      .long_pair_cost = passes_over_runs ? situation->near_runs_cost : 1};
+                      .sifts_while_refining = sifts_itself,
+                      .pruning = !by_levels      ? PRUNE_NEVER
+                                 : always_prunes ? PRUNE_ALWAYS
+                                                 : situation->asked,
+                      .spare_seeds = SPARE_SEEDS_FOR_GROUPS,
+                      .skips_tightening = skips_tightening || (sifts_itself && !by_levels),
+                      .may_scan_instead = !skips_tightening};
 }
 
 Strategy choose_strategy(const Situation *situation) {
@@ -86,4 +100,14 @@ Strategy choose_strategy(const Situation *situation) {
         strategy.may_scan_instead = false;
     }
     return strategy;
+}
+
+// Outlines rank the pairs well where one pair of points decides the score, and boxes less well. A round costs
+// the host's threads next to nothing, so they take many small rounds, between which the floors rise.
+Pace choose_pace(Capabilities backend, Params params, Pruning asked) {
+    const bool is_one_cost = is_distance(params.measure) && takes_the_worst(params.measure->recurrence);
+    if (asked == PRUNE_ALWAYS)
+        return (Pace){0, 2};
+    return (Pace){.spare_seeds = is_one_cost ? 0 : SPARE_SEEDS_FOR_BOXES,
+                  .growth = backend.uses_host_threads ? 2 : 8};
 }

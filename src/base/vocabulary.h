@@ -1,0 +1,22 @@
+// The words of a whole database, with what their idf is worked out from.
+#pragma once
+
+#include "base/tracks.h"
+
+// A zeroed vocabulary is empty and valid.
+typedef struct Vocabulary {
+    StringList words; // in byte order; some point has each of them
+    I64s word_points; // the number of points that have each word
+    uint64_t points;  // of the database
+} Vocabulary;
+
+// Adds `sign` times the points of some tracks, or of all if `tracks` is NULL. The set must have its terms. A
+// word leaves the vocabulary when its count comes to 0.
+Status vocabulary_count(Vocabulary *vocabulary, const TrackSet *set, const U32s *tracks, int sign,
+                        Error *error);
+
+// Adds the counts of another vocabulary, which may be negative.
+Status vocabulary_add(Vocabulary *vocabulary, const Vocabulary *more, Error *error);
+
+// Leaves it zeroed.
+void vocabulary_free(Vocabulary *vocabulary);

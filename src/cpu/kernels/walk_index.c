@@ -1,0 +1,120 @@
+// Walks the index depth first, and passes over every node whose grade cannot reach the floor.
+#include "cpu/kernels/grades.h"
+#include "cpu/kernels/tasks.h"
+
+// A grade by boxes takes as long as so many by outlines.
+enum { GRADES_PER_BOXES = 3 };
+
+typedef struct Walker {
+    Walk *walk;
+    const Tree *tree;
+    Probe probe;
+} Walker;
+
+// The summaries of a leaf that are still in the running.
+typedef struct Hopefuls {
+    size_t count;
+    const Summary *summaries[LEAF_SUMMARIES];
+    RankKey keys[LEAF_SUMMARIES];
+} Hopefuls;
+
+// Nothing below the keys that are kept is wanted any more.
+static void keep_the_best(Walk *walk) {
+    U64s *keys = walk->keys;
+    walk->left_some_out = true;
+    walk->window.floor = keys_move_best_to_front(keys->items, keys->count, walk->limit) - 1;
+    keys->count = walk->limit;
+}
+
+SPECIALISED uint32_t grade_by_own_outline(const Probe *probe, const Summary *summary) {
+    const Ranges ranges = ranges_of(summary);
+    return grade_by_outline(probe, &ranges);
+}
+
+// No branch depends on a grade, so that the CPU can work on several at once.
+SPECIALISED void thin_out(const Walker *walker, uint32_t (*grade_by)(const Probe *, const Summary *),
+                          Hopefuls *hopefuls) {
+    const size_t count = hopefuls->count;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Summary *summary = hopefuls->summaries[i];
+        const RankKey key = rank_key(grade_by(&walker->probe, summary), key_trajectory(hopefuls->keys[i]));
+        hopefuls->summaries[kept] = summary;
+        hopefuls->keys[kept] = MIN(key, hopefuls->keys[i]);
+        kept += key > walker->walk->window.floor;
+    }
+    hopefuls->count = kept;
+    walker->walk->grades += count;
+}
+
+static Status visit_leaf(const Walker *walker, const TreeNode *leaf, Error *error) {
+    Walk *walk = walker->walk;
+    Hopefuls hopefuls;
+    hopefuls.count = 0;
+    for (size_t i = leaf->first; i < leaf->end; i++) {
+        const uint32_t number = walker->tree->summaries.items[i];
+        const Summary *summary = hopefuls.summaries[hopefuls.count] = &walk->set->summaries.items[number];
+        __builtin_prefetch(summary->outline);
+        __builtin_prefetch(&summary->point_count);
+        hopefuls.keys[hopefuls.count] = rank_key(TOP_GRADE, walk->summary_track[number]);
+        hopefuls.count += window_admits(&walk->window, walk->summary_track[number]);
+    }
+    // Where one pair of points decides, the outlines rule out most. Otherwise they say less than the whole
+    // boxes.
+    if (walker->probe.is_distance && takes_the_worst(walker->probe.distance.recurrence))
+        thin_out(walker, grade_by_own_outline, &hopefuls);
+    else
+        thin_out(walker, grade_by_whole_boxes, &hopefuls);
+    walk->grades += (GRADES_PER_BOXES - 1) * hopefuls.count;
+    thin_out(walker, grade_by_boxes, &hopefuls);
+    if (walker->probe.is_distance && walker->probe.distance.recurrence == RECURRENCE_SUMMED_LINKS)
+        thin_out(walker, grade_by_own_outline, &hopefuls); // which alone knows the ends
+    for (size_t i = 0; i < hopefuls.count; i++) {
+        if (!window_holds(&walk->window, hopefuls.keys[i]))
+            continue;
+        TRY(ARRAY_PUSH(*walk->keys, hopefuls.keys[i], error));
+        if (walk->keys->count == 2 * walk->limit)
+            keep_the_best(walk);
+    }
+    return TRAJDB_OK;
+}
+
+// The child with the better grade goes first, so that the floor rises early.
+static Status visit(const Walker *walker, const TreeNode *node, Error *error) { // NOLINT(misc-no-recursion)
+    if (node->first_child == 0)
+        return visit_leaf(walker, node, error);
+    const TreeNode *children = &walker->tree->nodes.items[node->first_child];
+    uint32_t grades[2];
+    for (size_t child = 0; child < 2; child++) {
+        __builtin_prefetch(&walker->tree->nodes.items[children[child].first_child]);
+        grades[child] = grade_by_outline(&walker->probe, &children[child].ranges);
+    }
+    walker->walk->grades += 2;
+    for (size_t turn = 0, child = grades[1] > grades[0]; turn < 2; turn++, child = 1 - child)
+        if (rank_key(grades[child], 0) > walker->walk->window.floor)
+            TRY(visit(walker, &children[child], error));
+    return TRAJDB_OK;
+}
+
+Status VARIANT(walk_index)(Walk *walk, Error *error) {
+    const Probe probe = probe_for(walk->params, walk->query, walk->facing);
+    Walker walker = {.walk = walk, .probe = probe};
+    if (walk->is_for_seeds) {
+        walker.probe = probe_for_seeds(&probe, walk->params.measure->traits.is_ordered);
+        walk->window.floor = 0;
+        walk->window.ceiling = UINT64_MAX;
+    }
+    const Tree *trees[] = {&walk->index->settled, &walk->index->recent};
+    for (size_t i = 0; i < COUNT_OF(trees); i++) {
+        walker.tree = trees[i];
+        if (walker.tree->nodes.count > 0)
+            TRY(visit(&walker, walker.tree->nodes.items, error));
+    }
+    if (walk->keys->count > walk->limit)
+        keep_the_best(walk);
+    for (size_t i = 0; walk->is_for_seeds && i < walk->keys->count; i++) {
+        const uint32_t track = key_trajectory(walk->keys->items[i]);
+        walk->keys->items[i] = rank_key(grade_by_boxes(&probe, track_summary(walk->set, track)), track);
+    }
+    return TRAJDB_OK;
+}

@@ -1,0 +1,30 @@
+// A window holds the keys of one query that the search has yet to look at: those above the floor, which a
+// match must beat, and below the ceiling, which is the lowest key that has been selected so far.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "query/arithmetic/bound.h"
+
+typedef struct KeyWindow {
+    uint32_t query;
+    uint32_t first_track; // tracks with lower numbers are left out, as in a self-join
+    uint32_t own_track;   // is left out too, since a stored query does not match itself
+    RankKey floor, ceiling;
+} KeyWindow;
+
+// What is loaded but masked has UINT32_MAX in place of its track number, and lies in no window.
+SHARED_INLINE bool window_admits(const KeyWindow *window, uint32_t track) {
+    return track >= window->first_track && track != window->own_track && track != UINT32_MAX;
+}
+
+SHARED_INLINE bool window_holds(const KeyWindow *window, RankKey key) {
+    return key > window->floor && key < window->ceiling && window_admits(window, key_trajectory(key));
+}
+
+#ifndef __cplusplus
+// Reorders distinct keys so that the best `wanted` come first, and returns the lowest of them. `wanted` is
+// from 1 to `count`.
+RankKey keys_move_best_to_front(RankKey *keys, size_t count, size_t wanted);
+#endif

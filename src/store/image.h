@@ -1,0 +1,37 @@
+// What a handle has of a database in memory. It knows every track by its id, its length and its summary, but
+// reads the points of a track only when they are asked for. After a change it reads only what is new.
+#pragma once
+
+#include "base/vocabulary.h"
+#include "store/store.h"
+
+// The `first_point` of a track whose points have not been read.
+#define NOT_LOADED SIZE_MAX
+
+// A zeroed image is empty and valid.
+typedef struct Image {
+    StoreState state;
+    Vocabulary vocabulary;
+    uint64_t places; // in the file
+
+    // The tracks are in id order. Summaries and points are only ever added, and keep their numbers when
+    // tracks come and go, until the image counts a new edition of them.
+    TrackSet set;
+    uint64_t summary_edition, point_edition;
+    unsigned columns; // the StoreColumns that each loaded track has; 0 until the first refresh
+    uint64_t unloaded_points;
+} Image;
+
+// Brings the image up to date. Tracks will be loaded with their points, their terms and the `extra_columns`.
+// Until image_let_go, the store holds a read lock if any track is not loaded. After a failure the image is
+// empty.
+Status image_refresh(Image *image, Store *store, unsigned extra_columns, Pool *pool, Error *error);
+
+// Loads those of the tracks that are not loaded yet, or of all tracks if `tracks` is NULL. Where it is
+// quicker, it loads everything as a new edition of the points.
+Status image_load(Image *image, Store *store, const U32s *tracks, Pool *pool, Error *error);
+
+// Releases any lock. No track can be loaded until the next refresh.
+void image_let_go(Store *store);
+
+void image_free(Image *image);
