@@ -28,16 +28,17 @@ typedef struct Summary {
     uint64_t stamp;
 } Summary;
 
-static inline uint32_t boxes_for(uint32_t point_count) {
+SHARED_INLINE uint32_t boxes_for(uint32_t point_count) {
     const uint32_t boxes = (point_count + POINTS_PER_BOX - 1) / POINTS_PER_BOX;
-    return boxes < MOST_BOXES ? boxes : MOST_BOXES;
+    return boxes < MOST_BOXES ? boxes : (uint32_t)MOST_BOXES;
 }
 
 // The first point of a box. For the box after the last, it is the number of points.
-static inline uint32_t box_start(uint32_t point_count, uint32_t box) {
+SHARED_INLINE uint32_t box_start(uint32_t point_count, uint32_t box) {
     return (uint32_t)((uint64_t)point_count * box / boxes_for(point_count));
 }
 
+#ifndef __cplusplus
 typedef struct Box {
     Vector3 low, high;
 } Box;
@@ -72,3 +73,4 @@ bool summary_fits(const Summary *summary, const Figure *figure);
 static inline double summary_step(const Summary *summary, int axis) {
     return (summary->outline[OUTLINE_HIGH + axis] - summary->outline[OUTLINE_LOW + axis]) / (double)BOX_STEPS;
 }
+#endif

@@ -73,9 +73,9 @@ void gpu_close(Backend *backend) {
     current_budget = nullptr;
 }
 
-const BackendOps GPU_OPS = {gpu_close,       gpu_load,           gpu_release, gpu_unload,
-                            gpu_set_queries, gpu_scan,           gpu_bound,   gpu_collect,
-                            gpu_tighten,     gpu_tighten_listed, gpu_select,  gpu_refine};
+const BackendOps GPU_OPS = {gpu_close,          gpu_load,   gpu_release, gpu_unload,  gpu_set_queries,
+                            gpu_sweep,          gpu_scan,   gpu_bound,   gpu_collect, gpu_tighten,
+                            gpu_tighten_listed, gpu_select, gpu_refine};
 
 Status find_device(uint32_t index, Error *error) {
     int driver_version = 0;

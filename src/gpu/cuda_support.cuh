@@ -85,6 +85,17 @@ template <typename Item> class DeviceArray {
         return cuda_status(cudaMemcpy(items_, source, count * sizeof(Item), cudaMemcpyHostToDevice), error);
     }
 
+    // Keeps the first `kept` items, if there is room for all.
+    Status upload_rest(const Item *source, size_t kept, size_t count, Error *error) {
+        if (count > capacity_ || !items_) {
+            TRY(reserve(count + count / 8, error));
+            kept = 0;
+        }
+        return cuda_status(
+            cudaMemcpy(items_ + kept, source + kept, (count - kept) * sizeof(Item), cudaMemcpyHostToDevice),
+            error);
+    }
+
     // Waits for the kernels before it, and reports their errors.
     Status download(Item *destination, size_t count, Error *error, size_t first = 0) const {
         return cuda_status(

@@ -17,8 +17,20 @@ struct Progress {
 // Where a warp left a distance's table when its launch ran out of time.
 struct Bookmark {
     uint64_t task;
-    uint32_t next_row; // 0 if the warp has no table in hand
-    double outcome;    // of the rows so far, which only Hausdorff needs
+    uint32_t next_row;             // 0 if the warp has no table in hand
+    double outcome;                // of the rows so far, which only Hausdorff needs
+    double limit;                  // on the outcome, beyond which a cell is dead
+    uint32_t first_live, end_live; // the band of the last row that was filled
+};
+
+// The copies that a sweep needs, with what they are copies of.
+struct SweepSpace {
+    DeviceArray<Summary> summaries, queries;
+    DeviceArray<uint32_t> summary_track;
+    size_t summary_count = 0;
+    uint64_t summary_serial = 0, mask_serial = 0;
+    DeviceArray<SweptKey> keys;
+    DeviceArray<unsigned long long> found;
 };
 
 // What a search needs on the device besides the blocks.
@@ -35,6 +47,7 @@ struct Workspace {
     DeviceArray<Progress> progress;
     DeviceArray<Bookmark> bookmarks; // one for each warp
 
+    SweepSpace sweeping;
     Postings postings;
     DeviceArray<Pair> pairs;
     DeviceArray<uint32_t> tightened; // the bounds of the pairs
@@ -94,6 +107,7 @@ Status refine_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 // What scan_by_levels needs for each place, besides the queries' words: at least, and to be fastest.
 extern const size_t LEAST_TABLE_BYTES, BEST_TABLE_BYTES;
 
+Status gpu_sweep(Backend *backend, const Sweep *sweep, SweptKeys *keys, uint64_t *found, Error *error);
 Status gpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                    Survivors *survivors, Error *error);
 Status gpu_tighten(Backend *backend, const Job *job, size_t count, Error *error);

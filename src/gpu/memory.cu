@@ -61,12 +61,13 @@ Status share_out_scratch(Gpu &gpu, const Demands &demands, size_t left, Error *e
     const size_t fitting = BOUND_SHARES * share / (demands.members * sizeof(uint32_t));
     gpu.batch_queries = fitting < SET_QUERIES ? MAX(fitting, size_t{1})
                                               : MIN(fitting - fitting % SET_QUERIES, MOST_BATCH_QUERIES);
-    gpu.batch_slots = MIN(QUERY_SHARES * share / 2 / QUERY_SLOT_BYTES, size_t{BATCH_SLOTS});
+    gpu.batch_slots = MIN(QUERY_SHARES * share / 2 / QUERY_SLOT_BYTES, size_t{GPU_BATCH_SLOTS});
     gpu.batch_terms = QUERY_SHARES * share / 2 / QUERY_TERM_BYTES;
     // A round selects and refines up to twice the results.
     const size_t listed = MAX(LIST_SHARES * share / (PAIR_BYTES + sizeof(RankKey)), size_t{2});
     gpu.batch_results = MIN(listed / 2, size_t{BATCH_RESULTS});
     gpu.most_survivors = MIN(listed, gpu.batch_queries * demands.members);
+    gpu.most_swept = left >= AMPLE_SCRATCH_BYTES ? 2 * gpu.batch_results : 0;
     gpu.scratch_limit = TABLE_SHARES * share;
     TRY(gpu.scratch.reserve(MIN(gpu.scratch_limit, demands.table_places * BEST_TABLE_BYTES), error));
     TRY(gpu.pairs.reserve(gpu.most_survivors, error));

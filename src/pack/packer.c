@@ -1,7 +1,6 @@
 #include "pack/packer.h"
 
-#include <stdatomic.h>
-
+#include "base/serial.h"
 #include "pack/invariants.h"
 
 static Status renumbering_make_room(Renumbering *renumbering, size_t members, Error *error) {
@@ -181,8 +180,7 @@ typedef struct Filling {
 } Filling;
 
 Status block_start(Block *block, const TrackSet *set, const uint32_t *tracks, Error *error) {
-    static atomic_uint_fast64_t blocks_started;
-    block->serial = atomic_fetch_add(&blocks_started, 1) + 1;
+    block->serial = new_serial();
     block_lay_out(block, NULL);
     TRY(memory_allocate_aligned((void *)&block->memory, block->memory_bytes, error));
     block_lay_out(block, block->memory);

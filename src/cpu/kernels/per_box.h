@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/quad.h"
-#include "base/summary.h"
 #include "cpu/vector.h"
+#include "query/index/ranges.h"
 
 _Static_assert(MOST_BOXES == 8, "a PerBox has eight lanes");
 
@@ -102,4 +102,46 @@ static inline float largest_of(PerBox values) {
 
 static inline float sum_of(PerBox values) {
     return quad_sum(front_of(values) + back_of(values));
+}
+
+static inline PerBox each_at(const float *values) {
+    return each_of_quads(*(const Quad *)values, *(const Quad *)(values + 4));
+}
+
+// The value where the key is at most the limit, and otherwise 0.
+static inline PerBox each_if_at_most(PerBox keys, float limit, PerBox values) {
+    return each_of_quads((Quad)((front_of(keys) <= limit) & (IntQuad)front_of(values)),
+                         (Quad)((back_of(keys) <= limit) & (IntQuad)back_of(values)));
+}
+
+static inline IntQuad divide_small(IntQuad values, int32_t divisor) {
+    return __builtin_convertvector(__builtin_convertvector(values, Quad) / (float)divisor, IntQuad);
+}
+
+// The differences of box_start. Short tracks, which alone have fewer than eight boxes, can divide in floats.
+static inline PerBox points_in_boxes(uint32_t points) {
+    const int32_t count = (int32_t)boxes_for(points);
+    Quad shares[2];
+    for (int half = 0; half < 2; half++) {
+        const IntQuad box = (IntQuad){0, 1, 2, 3} + 4 * half;
+        const IntQuad start = box * (int32_t)points;
+        const IntQuad end = start + (int32_t)points;
+        const IntQuad share = count == MOST_BOXES
+                                  ? (end >> 3) - (start >> 3)
+                                  : (divide_small(end, count) - divide_small(start, count)) & (box < count);
+        shares[half] = __builtin_convertvector(share, Quad);
+    }
+    return each_of_quads(shares[0], shares[1]);
+}
+
+// For each number of an outline, the square of how far it lies outside its range, less the slack.
+static inline void square_outline_gaps(const float *outline, const Ranges *ranges, float slack,
+                                       float *squares) {
+    for (size_t i = 0; i < OUTLINE_SIZE; i += 4) {
+        const Quad own = *(const Quad *)(outline + i);
+        const Quad apart =
+            quad_max(*(const Quad *)(ranges->least + i) - own, own - *(const Quad *)(ranges->most + i));
+        const Quad gaps = quad_max(apart - slack, quad_of(0));
+        *(Quad *)(squares + i) = gaps * gaps;
+    }
 }

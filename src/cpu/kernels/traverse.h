@@ -191,6 +191,8 @@ static inline Scalar limit_before(Limit limit, uint32_t row, uint32_t rows) {
 SPECIALISED Scalar fill_table(const PairWork *work, Recurrence recurrence, Sides sides, Vector3 origin,
                               Limit limits, Scalar *scratch, unsigned worker) {
     const Scalar limit = limits.outcome;
+    if ((Scalar)least_outcome(recurrence, sides.rows.count, sides.columns.count) > limit)
+        return INFINITY;
     const DistanceModel model = work->job->distance;
     const Columns columns = lay_out_columns(recurrence, sides.columns, origin, scratch);
     Band band = {0, 0};

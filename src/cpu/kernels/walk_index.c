@@ -1,6 +1,9 @@
 // Walks the index depth first, and passes over every node whose grade cannot reach the floor.
-#include "cpu/kernels/grades.h"
+#include "cpu/kernels/per_box.h"
 #include "cpu/kernels/tasks.h"
+
+#define GRADE_FUNCTION SPECIALISED
+#include "query/index/grades.h"
 
 // A grade by boxes takes as long as so many by outlines.
 enum { GRADES_PER_BOXES = 3 };
@@ -24,11 +27,6 @@ static void keep_the_best(Walk *walk) {
     walk->left_some_out = true;
     walk->window.floor = keys_move_best_to_front(keys->items, keys->count, walk->limit) - 1;
     keys->count = walk->limit;
-}
-
-SPECIALISED uint32_t grade_by_own_outline(const Probe *probe, const Summary *summary) {
-    const Ranges ranges = ranges_of(summary);
-    return grade_by_outline(probe, &ranges);
 }
 
 // No branch depends on a grade, so that the CPU can work on several at once.
@@ -59,16 +57,9 @@ static Status visit_leaf(const Walker *walker, const TreeNode *leaf, Error *erro
         hopefuls.keys[hopefuls.count] = rank_key(TOP_GRADE, walk->summary_track[number]);
         hopefuls.count += window_admits(&walk->window, walk->summary_track[number]);
     }
-    // Where one pair of points decides, the outlines rule out most. Otherwise they say less than the whole
-    // boxes.
-    if (walker->probe.is_distance && takes_the_worst(walker->probe.distance.recurrence))
-        thin_out(walker, grade_by_own_outline, &hopefuls);
-    else
-        thin_out(walker, grade_by_whole_boxes, &hopefuls);
+    thin_out(walker, first_grade, &hopefuls);
     walk->grades += (GRADES_PER_BOXES - 1) * hopefuls.count;
-    thin_out(walker, grade_by_boxes, &hopefuls);
-    if (walker->probe.is_distance && walker->probe.distance.recurrence == RECURRENCE_SUMMED_LINKS)
-        thin_out(walker, grade_by_own_outline, &hopefuls); // which alone knows the ends
+    thin_out(walker, second_grade, &hopefuls);
     for (size_t i = 0; i < hopefuls.count; i++) {
         if (!window_holds(&walk->window, hopefuls.keys[i]))
             continue;
@@ -97,10 +88,10 @@ static Status visit(const Walker *walker, const TreeNode *node, Error *error) { 
 }
 
 Status VARIANT(walk_index)(Walk *walk, Error *error) {
-    const Probe probe = probe_for(walk->params, walk->query, walk->facing);
+    const Probe probe = probe_for(gauge_for(walk->params, walk->facing), walk->query);
     Walker walker = {.walk = walk, .probe = probe};
     if (walk->is_for_seeds) {
-        walker.probe = probe_for_seeds(&probe, walk->params.measure->traits.is_ordered);
+        walker.probe.gauge = gauge_for_seeds(walk->params.measure, walk->facing);
         walk->window.floor = 0;
         walk->window.ceiling = UINT64_MAX;
     }

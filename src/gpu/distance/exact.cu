@@ -5,7 +5,8 @@
 #include "query/arithmetic/distance_exact.h"
 
 constexpr unsigned FEWEST_ROWS = 2;
-constexpr unsigned MOST_ROWS = 2;
+constexpr unsigned MOST_ROWS = 4;
+constexpr unsigned RESIDENT_BLOCKS = 4;
 
 static __device__ RealPoint point_at(const Side &side, uint32_t slot) {
     const uint32_t place = side.block.slot_place[slot];
@@ -18,10 +19,6 @@ namespace {
 
 struct OutcomeKeeper {
     PairSums *sums;
-
-    __device__ static uint32_t least_bound(Pair /*pair*/) {
-        return 0;
-    }
 
     __device__ void keep(const CellTables & /*tables*/, uint64_t task, Pair /*pair*/, double outcome) const {
         sums[task].outcome = outcome;

@@ -18,6 +18,7 @@ REAL_FUNCTION float real_exceeds(float value, float limit) {
 
 constexpr unsigned FEWEST_ROWS = 2;
 constexpr unsigned MOST_ROWS = 8;
+constexpr unsigned RESIDENT_BLOCKS = 6;
 
 REAL_FUNCTION RealPoint point_at(const Side &side, uint32_t slot) {
     const float4 offset = side.offset_at(slot);
@@ -29,18 +30,15 @@ REAL_FUNCTION RealPoint point_at(const Side &side, uint32_t slot) {
 namespace {
 
 struct BoundKeeper {
-    uint32_t *bounds;             // for each pair of the list, or else as in a scan
-    const uint32_t *least_bounds; // of each query, or null
-
-    __device__ uint32_t least_bound(Pair pair) const {
-        return least_bounds ? least_bounds[pair.query] : 0;
-    }
+    uint32_t *bounds; // for each pair of the list, or else as in a scan
 
     __device__ void keep(const CellTables &tables, uint64_t task, Pair pair, float outcome) const {
         const StatInfoTable &members = tables.members.block.stat;
         bounds[tables.pairs ? task : size_t{pair.query} * members.count + pair.member] =
-            distance_bound(&tables.model, outcome, tables.queries.block.stat.point_count[pair.query],
-                           members.point_count[pair.member]);
+            outcome == INFINITY
+                ? 0
+                : distance_bound(&tables.model, outcome, tables.queries.block.stat.point_count[pair.query],
+                                 members.point_count[pair.member]);
     }
 };
 
@@ -48,12 +46,9 @@ struct BoundKeeper {
 
 Status scan_distances(Gpu &gpu, const Job &job, Error *error) {
     const uint64_t count = uint64_t{gpu.queries.view.stat.count} * gpu.block->view.stat.count;
-    return traverse(gpu, job, nullptr, count, BoundKeeper{gpu.bounds.items(), nullptr}, error);
+    return traverse(gpu, job, nullptr, count, BoundKeeper{gpu.bounds.items()}, error);
 }
 
 Status tighten_distances(Gpu &gpu, const Job &job, size_t count, Error *error) {
-    if (job.least_bounds)
-        TRY(gpu.least_bounds.upload(job.least_bounds, gpu.queries.view.stat.count, error));
-    const BoundKeeper keeper = {gpu.tightened.items(), job.least_bounds ? gpu.least_bounds.items() : nullptr};
-    return traverse(gpu, job, gpu.pairs.items(), count, keeper, error);
+    return traverse(gpu, job, gpu.pairs.items(), count, BoundKeeper{gpu.tightened.items()}, error);
 }

@@ -2,8 +2,10 @@
 // a time. Each thread holds a few rows, and is one column behind the thread with the rows above it. A launch
 // ends when its time is up, between two strips, and the next launch goes on from there.
 //
+// A cell above a limit on the outcome is dead, and a strip fills only the columns that live cells lead to.
+//
 // The including file first defines `Real`, point_cost and what it needs; point_at(side, slot); and
-// FEWEST_ROWS and MOST_ROWS, of a thread.
+// FEWEST_ROWS and MOST_ROWS, of a thread; and RESIDENT_BLOCKS, of a multiprocessor.
 #pragma once
 
 #include "gpu/gpu.cuh"
@@ -11,7 +13,6 @@
 namespace {
 
 constexpr unsigned WARPS = 4;
-constexpr unsigned RESIDENT_BLOCKS = 6; // on a multiprocessor
 
 // The pairs of a list, or without one every query against every member.
 struct CellTables {
@@ -19,7 +20,8 @@ struct CellTables {
     const Pair *pairs;
     DistanceModel model;
     Partners partners;
-    Real *scratch; // for each warp, the cells above its strip
+    const uint32_t *least_bounds; // of each query, or null
+    Real *scratch;                // for each warp, the cells above its strip
     size_t scratch_length;
     uint64_t task_count;
     Progress *progress;
@@ -56,12 +58,18 @@ struct alignas(16) Column {
 struct StripResult {
     Real of_rows;   // the last real row's last cell; for Hausdorff, the largest of the rows' least costs
     Real of_bottom; // the least cell of the last thread's last row; for Hausdorff, the largest
+    uint32_t first_live, end_live; // the band of that row
 };
 
 // `ring` has the columns of this round of WARP steps, after those of the round before.
 template <Recurrence RECURRENCE, unsigned ROWS>
-__device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, uint32_t first,
+__device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, const Bookmark &place,
                                   const Line &columns, Real *cells, Column *ring) {
+    const bool has_band = pairs_the_ends(RECURRENCE);
+    const uint32_t first = place.next_row;
+    const Real limit = static_cast<Real>(place.limit);
+    const uint32_t skipped = has_band ? place.first_live : 0;
+    const uint32_t end_above = has_band ? place.end_live : columns.count;
     const unsigned thread = threadIdx.x % WARP;
     const uint32_t top = first + thread * ROWS;
     const uint32_t last = min(rows.count - first, WARP * ROWS) - 1;
@@ -79,24 +87,36 @@ __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, 
 
     const uint32_t steps = columns.count + last / ROWS;
     Column fetched = {};
-    for (uint32_t start = 0; start < steps; start += WARP) {
+    uint32_t first_live = columns.count;
+    uint32_t end_live = 0;
+    for (uint32_t start = skipped; start < steps; start += WARP) {
+        // Nothing live comes from above any more, so the strip ends once it has no live cell of its own.
+        if (has_band && start > end_above) {
+            Real least = earlier_above;
+#pragma unroll
+            for (unsigned r = 0; r < ROWS; r++)
+                least = real_min(least, left[r]);
+            if (__all_sync(ALL_LANES, least > limit))
+                break;
+        }
         const uint32_t j = start + thread;
         const Column earlier = fetched;
         fetched.point = columns.at(j);
         fetched.above =
-            first > 0 && j < columns.count ? cells[j] : static_cast<Real>(top_border(RECURRENCE, j + 1));
+            first > 0 && j < end_above ? cells[j] : static_cast<Real>(top_border(RECURRENCE, j + 1));
         __syncwarp();
         ring[thread] = earlier;
         ring[WARP + thread] = fetched;
         __syncwarp();
         const Column *next = ring + WARP - thread;
         const uint32_t count = min(steps - start, WARP);
-        uint32_t column_number = start - thread; // which wraps while the thread waits for its first
+        uint32_t column_number =
+            start - thread; // which is too low, or wraps, while the thread waits for its first
 #pragma unroll 2
         for (uint32_t step = 0; step < count; step++, column_number++) {
             const Column column = next[step];
             const Real passed = __shfl_up_sync(ALL_LANES, bottom, 1);
-            if (column_number >= columns.count)
+            if (column_number - skipped >= columns.count - skipped)
                 continue;
             Real diagonal = earlier_above;
             earlier_above = bottom = thread == 0 ? column.above : passed;
@@ -106,8 +126,11 @@ __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, 
                           &bottom, &left[r]);
             extreme =
                 RECURRENCE == RECURRENCE_NEAREST ? real_max(extreme, bottom) : real_min(extreme, bottom);
-            if (passes_on)
+            if (passes_on) {
                 cells[column_number] = bottom;
+                first_live = has_band && bottom <= limit ? min(first_live, column_number) : first_live;
+                end_live = has_band && bottom <= limit ? column_number + 1 : end_live;
+            }
         }
     }
     __syncwarp();
@@ -122,18 +145,44 @@ __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, 
             own = real_max(own, __shfl_xor_sync(ALL_LANES, own, static_cast<int>(distance)));
     }
     const int last_thread = static_cast<int>(last / ROWS);
-    return {__shfl_sync(ALL_LANES, own, last_thread), __shfl_sync(ALL_LANES, extreme, last_thread)};
+    return {__shfl_sync(ALL_LANES, own, last_thread), __shfl_sync(ALL_LANES, extreme, last_thread),
+            __shfl_sync(ALL_LANES, first_live, WARP - 1), __shfl_sync(ALL_LANES, end_live, WARP - 1)};
 }
 
 // The last strip has no more rows a thread than it needs.
 template <Recurrence RECURRENCE, unsigned ROWS = FEWEST_ROWS>
-__device__ StripResult fill_fitting_strip(const DistanceModel &model, const Line &rows, uint32_t first,
+__device__ StripResult fill_fitting_strip(const DistanceModel &model, const Line &rows, const Bookmark &place,
                                           const Line &columns, Real *cells, Column *ring) {
     if constexpr (ROWS < MOST_ROWS)
-        if (rows.count - first > WARP * ROWS)
-            return fill_fitting_strip<RECURRENCE, ROWS + FEWEST_ROWS>(model, rows, first, columns, cells,
+        if (rows.count - place.next_row > WARP * ROWS)
+            return fill_fitting_strip<RECURRENCE, ROWS + FEWEST_ROWS>(model, rows, place, columns, cells,
                                                                       ring);
-    return fill_strip<RECURRENCE, ROWS>(model, rows, first, columns, cells, ring);
+    return fill_strip<RECURRENCE, ROWS>(model, rows, place, columns, cells, ring);
+}
+
+// No path's worst link is better than the outcome, and the straight path's can be found side by side.
+__device__ Real worst_straight_link(const DistanceModel &model, const Line &rows, const Line &columns) {
+    Real worst = 0;
+    for (uint32_t row = threadIdx.x % WARP; row < rows.count; row += WARP) {
+        const auto column = static_cast<uint32_t>(uint64_t{row} * (columns.count - 1) / (rows.count - 1));
+        worst = real_max(worst, point_cost(&model, RECURRENCE_WORST_LINK, rows.at(row), columns.at(column)));
+    }
+    for (int distance = 1; distance < static_cast<int>(WARP); distance *= 2)
+        worst = real_max(worst, __shfl_xor_sync(ALL_LANES, worst, distance));
+    return worst;
+}
+
+// A table of one strip is quicker to fill than a limit is to find.
+template <Recurrence RECURRENCE>
+__device__ Real limit_for(const CellTables &tables, Pair pair, const Line &rows, const Line &columns) {
+    Real limit = INFINITY;
+    if (rows.count <= WARP * MOST_ROWS)
+        return limit;
+    if (tables.least_bounds && tables.least_bounds[pair.query] > 0)
+        limit = outcome_limit(&tables.model, tables.least_bounds[pair.query], rows.count, columns.count);
+    return RECURRENCE == RECURRENCE_WORST_LINK
+               ? real_min(limit, worst_straight_link(tables.model, rows, columns))
+               : limit;
 }
 
 // What a warp keeps in shared memory, which leaves the registers to the cells.
@@ -155,34 +204,36 @@ __device__ void set_bookmark(WarpState &warp, Bookmark bookmark) {
     __syncwarp();
 }
 
-// Fills at least one strip, from the warp's bookmark on. If time runs out first, it moves the bookmark and
-// returns false. It finishes early, with a lower limit on the outcome, once that limit has a bound below
-// `least_bound`.
+// Fills at least one strip, from the warp's bookmark on. If time runs out first, it returns false. The
+// outcome is INFINITY if it is above the bookmark's limit.
 template <Recurrence RECURRENCE>
-__device__ bool fill_table(const CellTables &tables, const Line &rows, const Line &columns,
-                           uint32_t least_bound, Real *cells, WarpState &warp, Real *outcome) {
-    uint32_t first = warp.bookmark.next_row;
-    Real so_far = static_cast<Real>(warp.bookmark.outcome);
+__device__ bool fill_table(const CellTables &tables, const Line &rows, const Line &columns, Real *cells,
+                           WarpState &warp, Real *outcome) {
+    const Bookmark &place = warp.bookmark;
+    *outcome = INFINITY;
+    if (least_outcome(RECURRENCE, rows.count, columns.count) > place.limit)
+        return true;
     do {
         const StripResult strip =
-            fill_fitting_strip<RECURRENCE>(tables.model, rows, first, columns, cells, warp.ring);
-        so_far = RECURRENCE == RECURRENCE_NEAREST ? real_max(so_far, strip.of_rows) : strip.of_rows;
-        first += WARP * MOST_ROWS;
-        if (first >= rows.count) {
-            *outcome = RECURRENCE == RECURRENCE_NEAREST ? real_max(so_far, strip.of_bottom) : so_far;
+            fill_fitting_strip<RECURRENCE>(tables.model, rows, place, columns, cells, warp.ring);
+        const Real so_far = RECURRENCE == RECURRENCE_NEAREST
+                                ? real_max(static_cast<Real>(place.outcome), strip.of_rows)
+                                : strip.of_rows;
+        const uint32_t next_row = place.next_row + WARP * MOST_ROWS;
+        if (next_row >= rows.count) {
+            const Real whole = RECURRENCE == RECURRENCE_NEAREST ? real_max(so_far, strip.of_bottom) : so_far;
+            *outcome = whole > place.limit ? INFINITY : whole;
             return true;
         }
         // Every path crosses the last row filled, and cells never fall along a path.
-        *outcome = RECURRENCE == RECURRENCE_NEAREST ? so_far : strip.of_bottom;
-        if (least_bound > 0 && distance_bound(&tables.model, static_cast<float>(*outcome), rows.count,
-                                              columns.count) < least_bound)
+        if ((RECURRENCE == RECURRENCE_NEAREST ? so_far : strip.of_bottom) > place.limit)
             return true;
+        set_bookmark(warp, {place.task, next_row, so_far, place.limit, strip.first_live, strip.end_live});
     } while (!time_is_up(tables, warp));
-    set_bookmark(warp, {warp.bookmark.task, first, RECURRENCE == RECURRENCE_NEAREST ? so_far : 0});
     return false;
 }
 
-// `Keeper` has least_bound(pair), and keep(tables, task, pair, outcome), which one thread calls. All blocks
+// `Keeper` has keep(tables, task, pair, outcome), which one thread calls. All blocks
 // of the grid must be resident at once, since each warp counts its time from its own start.
 template <Recurrence RECURRENCE, typename Keeper>
 __global__ void __launch_bounds__(WARPS *WARP, RESIDENT_BLOCKS)
@@ -197,7 +248,7 @@ __global__ void __launch_bounds__(WARPS *WARP, RESIDENT_BLOCKS)
     bool has_table = warp.bookmark.next_row > 0;
     do {
         if (!has_table)
-            set_bookmark(warp, {leads ? atomicAdd(&tables.progress->next_task, 1) : 0, 0, 0});
+            set_bookmark(warp, {leads ? atomicAdd(&tables.progress->next_task, 1) : 0, 0, 0, 0, 0, 0});
         if (warp.bookmark.task >= tables.task_count)
             break;
         const Pair pair = tables.pair_at(warp.bookmark.task);
@@ -206,11 +257,13 @@ __global__ void __launch_bounds__(WARPS *WARP, RESIDENT_BLOCKS)
             continue;
         const Line query = line_of(tables.queries, pair.query);
         const Line member = line_of(tables.members, pair.member);
-        const bool query_is_longer = query.count > member.count;
+        const Line &rows = query.count > member.count ? query : member;
+        const Line &columns = query.count > member.count ? member : query;
+        if (!has_table)
+            set_bookmark(
+                warp, {warp.bookmark.task, 0, 0, limit_for<RECURRENCE>(tables, pair, rows, columns), 0, 0});
         Real outcome = 0;
-        has_table = !fill_table<RECURRENCE>(tables, query_is_longer ? query : member,
-                                            query_is_longer ? member : query, keeper.least_bound(pair), cells,
-                                            warp, &outcome);
+        has_table = !fill_table<RECURRENCE>(tables, rows, columns, cells, warp, &outcome);
         if (leads && !has_table)
             keeper.keep(tables, warp.bookmark.task, pair, outcome);
     } while (!has_table && !time_is_up(tables, warp));
@@ -236,11 +289,14 @@ Status traverse(Gpu &gpu, const Job &job, const Pair *pairs, uint64_t count, Kee
     TRY(gpu.scratch.reserve(blocks * block_bytes, error));
     TRY(gpu.bookmarks.reserve(resident * WARPS, error));
     TRY(gpu.progress.fill_with_zeros(1, error));
+    if (job.least_bounds)
+        TRY(gpu.least_bounds.upload(job.least_bounds, queries.block.stat.count, error));
     CellTables tables = {queries,
                          members,
                          pairs,
                          job.distance,
                          job.partners,
+                         job.least_bounds ? gpu.least_bounds.items() : nullptr,
                          reinterpret_cast<Real *>(gpu.scratch.items()),
                          scratch_length,
                          count,

@@ -17,12 +17,6 @@ struct Ball {
     float radius;
 };
 
-__device__ inline float warp_least(float value) {
-    for (int distance = 1; distance < static_cast<int>(WARP); distance *= 2)
-        value = fminf(value, __shfl_xor_sync(ALL_LANES, value, distance));
-    return value;
-}
-
 // A warp's search for the nearest point of another trajectory, for one point in each thread.
 template <typename Precision> struct NearestSearch {
     using Point = typename Precision::Point;

@@ -4,6 +4,7 @@
 
 #include "gpu/gpu.cuh"
 #include "gpu/pair/along_giant.cuh"
+#include "gpu/pair/by_balls.cuh"
 #include "gpu/pair/by_chords.cuh"
 
 namespace {
@@ -23,7 +24,9 @@ __global__ void count_tasks(Tasks tasks, bool along_giant) {
         return;
     const Party query(tasks.queries.block, tasks.pairs[index].query);
     const Party member(tasks.members.block, tasks.pairs[index].member);
-    if (along_giant)
+    if (tasks.is_given_up(index))
+        tasks.ends[index] = 0;
+    else if (along_giant)
         tasks.ends[index] = (tasks.members.block.is_giant ? member : query).strips();
     else
         tasks.ends[index] = tasks.is_whole(query, member) ? 1 : query.strips() + member.strips();
@@ -32,7 +35,7 @@ __global__ void count_tasks(Tasks tasks, bool along_giant) {
 
 __global__ void count_point_pairs(Tasks tasks, unsigned long long *total) {
     const size_t index = thread_number();
-    if (index < tasks.pair_count)
+    if (index < tasks.pair_count && !tasks.is_given_up(index))
         atomicAdd(total, 2ULL * Party(tasks.queries.block, tasks.pairs[index].query).points *
                              Party(tasks.members.block, tasks.pairs[index].member).points);
 }
@@ -74,6 +77,67 @@ Status number_tasks(Gpu &gpu, const Tasks &tasks, bool along_giant, uint64_t *to
     return gpu.task_ends.download(total, 1, error, tasks.pair_count - 1);
 }
 
+__device__ uint32_t bound_of(const Bounding &precision, PairSums sums, uint32_t query_points,
+                             uint32_t member_points) {
+    return half_bound(&precision.bound, sums.query, query_points) +
+           half_bound(&precision.bound, sums.member, member_points);
+}
+
+__device__ uint32_t bound_of(const Sifting &precision, PairSums sums, uint32_t query_points,
+                             uint32_t member_points) {
+    return bound_of_sides(&precision.model, {static_cast<float>(sums.query) / Sifting::UNIT, query_points},
+                          {static_cast<float>(sums.member) / Sifting::UNIT, member_points});
+}
+
+// A pair that was given up keeps its first bound.
+template <typename Precision> __global__ void bound_sums(Tasks tasks, Precision precision, uint32_t *bounds) {
+    const size_t index = thread_number();
+    if (index < tasks.pair_count && !tasks.is_given_up(index))
+        bounds[index] = bound_of(precision, tasks.sums[index],
+                                 tasks.queries.block.stat.point_count[tasks.pairs[index].query],
+                                 tasks.members.block.stat.point_count[tasks.pairs[index].member]);
+}
+
+// Leaves the first bounds in `gpu.tightened`, and tells `tasks` of them.
+template <typename Precision>
+Status bound_by_balls(Gpu &gpu, const Job &job, Precision precision, Tasks &tasks, Error *error) {
+    const Block &queries = tasks.queries.block;
+    const Block &members = tasks.members.block;
+    TRY(gpu.sums.fill_with_zeros(tasks.pair_count, error));
+    TRY(gpu.tightened.reserve(tasks.pair_count, error));
+    TRY(gpu.least_bounds.upload(job.least_bounds, queries.stat.count, error));
+    const bool is_long = MAX(queries.longest, members.longest) >= LONG_SIDE_POINTS;
+    const unsigned pair_threads = is_long ? LONG_PAIR_THREADS : WARP;
+    const unsigned threads = is_long ? LONG_PAIR_THREADS : WARPS * WARP;
+    const uint64_t heaviest = 2 * uint64_t{runs_for(queries.longest)} * runs_for(members.longest);
+    const size_t step = MAX(point_pairs_per_launch(gpu.launch_limit, CHORD_OPERATIONS, false) / heaviest,
+                            FEWEST_TASKS / pair_threads * WARP);
+    for (size_t first = 0; first < tasks.pair_count; first += step) {
+        const size_t end = MIN(first + step, tasks.pair_count);
+        if (first > 0)
+            TRY(wait_and_poll(gpu, error));
+        run_by_balls<<<blocks_for((end - first) * pair_threads, threads), threads>>>(tasks, first, end,
+                                                                                     precision, pair_threads);
+        CHECK_LAUNCH();
+    }
+    bound_sums<<<blocks_for(tasks.pair_count), THREADS>>>(tasks, precision, gpu.tightened.items());
+    CHECK_LAUNCH();
+    tasks.first_bounds = gpu.tightened.items();
+    tasks.least_bounds = gpu.least_bounds.items();
+    return TRAJDB_OK;
+}
+
+// Pairs that have been tightened have nothing to gain from a first bound.
+Status give_up_hopeless_pairs(Gpu &gpu, const Job &job, bool is_first_step, Tasks &tasks, Error *error) {
+    if (!job.least_bounds || !is_first_step || job.strategy.tighten != TIGHTEN_BY_NEAR_RUNS ||
+        !tasks.queries.block.runs.is_in_order || !tasks.members.block.runs.is_in_order)
+        return TRAJDB_OK;
+    TRY(gpu.queries.compute_offsets(tasks.members.block.centre, error));
+    tasks.queries = gpu.queries.tally_side();
+    return is_distance(job.measure) ? bound_by_balls(gpu, job, Sifting{{}, job.distance}, tasks, error)
+                                    : bound_by_balls(gpu, job, Bounding{{}, job.model.fine}, tasks, error);
+}
+
 // The chord beyond which it does not matter how far a point's nearest is.
 float range_of(const Job &job) {
     if (!is_distance(job.measure))
@@ -81,20 +145,25 @@ float range_of(const Job &job) {
     return counts_matches(job.distance.recurrence) ? job.distance.eps_chord : 4;
 }
 
-// Leaves the sums of the first `count` of `gpu.pairs` in `gpu.sums`.
+// Leaves the sums of the first `count` of `gpu.pairs` in `gpu.sums`, and in float32 their bounds in
+// `gpu.tightened`.
 template <typename Precision>
 Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bool pair_by_pair,
                  Error *error) {
     constexpr bool has_similarities = !std::is_same_v<Precision, Sifting>;
     TRY(gpu.task_ends.reserve(count, error));
     TRY(gpu.sums.reserve(count, error));
-    const Tasks tasks = {gpu.queries.tally_side(),
-                         gpu.block->tally_side(),
-                         gpu.pairs.items(),
-                         count,
-                         pair_by_pair ? MIN(count / PAIRS_PER_WHOLE_TILE + 1, MOST_WHOLE_TILES) : 0,
-                         gpu.task_ends.items(),
-                         gpu.sums.items()};
+    constexpr bool is_exact = std::is_same_v<Precision, Exact>;
+    Tasks tasks = {gpu.queries.tally_side(),
+                   gpu.block->tally_side(),
+                   gpu.pairs.items(),
+                   count,
+                   pair_by_pair ? MIN(count / PAIRS_PER_WHOLE_TILE + 1, MOST_WHOLE_TILES) : 0,
+                   gpu.task_ends.items(),
+                   gpu.sums.items(),
+                   nullptr,
+                   nullptr};
+    TRY(give_up_hopeless_pairs(gpu, job, !is_exact || job.strategy.skips_tightening, tasks, error));
     const Block &queries = tasks.queries.block;
     const Block &members = tasks.members.block;
     const Reach reach = {range_of(job), static_cast<float>(8 * offset_error(&queries, &members))};
@@ -110,9 +179,8 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
     uint64_t total = 0;
     uint64_t step = 0;
     TRY(number_tasks(gpu, tasks, along_giant, &total, error));
-    const uint64_t launch_pairs =
-        point_pairs_per_launch(gpu.launch_limit, pair_by_pair ? SIMILARITY_OPERATIONS : CHORD_OPERATIONS,
-                               std::is_same_v<typename Precision::Number, double>);
+    const uint64_t launch_pairs = point_pairs_per_launch(
+        gpu.launch_limit, pair_by_pair ? SIMILARITY_OPERATIONS : CHORD_OPERATIONS, is_exact);
     TRY(choose_step(gpu, tasks, along_giant, total, launch_pairs, &step, error));
     for (uint64_t first = 0; first < total; first += step) {
         const uint64_t end = MIN(first + step, total);
@@ -133,36 +201,10 @@ Status sum_pairs(Gpu &gpu, const Job &job, size_t count, Precision precision, bo
         sum_other_side<<<blocks_for(count, WARPS), WARPS * WARP>>>(tasks, precision, best_by_slot);
         CHECK_LAUNCH();
     }
-    return TRAJDB_OK;
-}
-
-__device__ uint32_t bound_of(const Bounding &precision, PairSums sums, uint32_t query_points,
-                             uint32_t member_points) {
-    return half_bound(&precision.bound, sums.query, query_points) +
-           half_bound(&precision.bound, sums.member, member_points);
-}
-
-__device__ uint32_t bound_of(const Sifting &precision, PairSums sums, uint32_t query_points,
-                             uint32_t member_points) {
-    return bound_of_sides(&precision.model, {static_cast<float>(sums.query) / Sifting::UNIT, query_points},
-                          {static_cast<float>(sums.member) / Sifting::UNIT, member_points});
-}
-
-template <typename Precision>
-__global__ void bound_sums(StatInfoTable queries, StatInfoTable members, const Pair *pairs,
-                           const PairSums *sums, size_t count, Precision precision, uint32_t *bounds) {
-    const size_t index = thread_number();
-    if (index < count)
-        bounds[index] = bound_of(precision, sums[index], queries.point_count[pairs[index].query],
-                                 members.point_count[pairs[index].member]);
-}
-
-template <typename Precision>
-Status tighten_by_sums(Gpu &gpu, const Job &job, size_t count, Precision precision, Error *error) {
-    TRY(sum_pairs(gpu, job, count, precision, job.strategy.tighten == TIGHTEN_WITH_WORDS, error));
-    bound_sums<<<blocks_for(count), THREADS>>>(gpu.queries.view.stat, gpu.block->view.stat, gpu.pairs.items(),
-                                               gpu.sums.items(), count, precision, gpu.tightened.items());
-    CHECK_LAUNCH();
+    if constexpr (!is_exact) {
+        bound_sums<<<blocks_for(count), THREADS>>>(tasks, precision, gpu.tightened.items());
+        CHECK_LAUNCH();
+    }
     return TRAJDB_OK;
 }
 
@@ -173,9 +215,9 @@ Status tighten_pairs(Gpu &gpu, const Job &job, size_t count, Error *error) {
     case TIGHTEN_WITH_WORDS:
     case TIGHTEN_BY_PLACE:
     case TIGHTEN_BY_NEAR_RUNS:
-        return is_distance(job.measure)
-                   ? tighten_by_sums(gpu, job, count, Sifting{{}, job.distance}, error)
-                   : tighten_by_sums(gpu, job, count, Bounding{{}, job.model.fine}, error);
+        return is_distance(job.measure) ? sum_pairs(gpu, job, count, Sifting{{}, job.distance}, false, error)
+                                        : sum_pairs(gpu, job, count, Bounding{{}, job.model.fine},
+                                                    job.strategy.tighten == TIGHTEN_WITH_WORDS, error);
     case TIGHTEN_BY_CELLS:
         return tighten_distances(gpu, job, count, error);
     case TIGHTEN_BY_REFINING:

@@ -120,6 +120,12 @@ struct Tasks {
     uint64_t whole_tiles;
     uint64_t *ends; // of each pair's tasks
     PairSums *sums;
+    // Null, or a first bound on each pair and the least that is of use to each query.
+    const uint32_t *first_bounds, *least_bounds;
+
+    __device__ bool is_given_up(size_t index) const {
+        return first_bounds && first_bounds[index] < least_bounds[pairs[index].query];
+    }
 
     __device__ bool is_whole(Party query, Party member) const {
         return query.strips() <= WHOLE_ROWS && uint64_t{query.strips()} * member.strips() <= whole_tiles;
@@ -140,6 +146,20 @@ struct Tasks {
     }
 };
 
+__device__ inline float warp_least(float value) {
+    for (int distance = 1; distance < static_cast<int>(WARP); distance *= 2)
+        value = fminf(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return value;
+}
+
+// The whole warp must call it.
+__device__ inline void add_warp_sum(unsigned long long part, uint64_t *sum) {
+    for (unsigned distance = WARP / 2; distance > 0; distance /= 2)
+        part += __shfl_down_sync(ALL_LANES, part, distance);
+    if (threadIdx.x % WARP == 0 && part > 0)
+        atomicAdd(reinterpret_cast<unsigned long long *>(sum), part);
+}
+
 // Adds the best similarities of a strip's points, one from each thread, to their side's sum.
 template <typename Precision>
 __device__ void add_strip(const Precision &precision, const Block &block, Party own, uint32_t strip,
@@ -149,8 +169,5 @@ __device__ void add_strip(const Precision &precision, const Block &block, Party 
     if (thread < own.points_in(strip))
         fixed = precision.fixed(best, block.stat.point_count[own.index]) *
                 points_at_slot(&block, own.first_slot + strip * STRIP_POINTS + thread);
-    for (unsigned distance = WARP / 2; distance > 0; distance /= 2)
-        fixed += __shfl_down_sync(ALL_LANES, fixed, distance);
-    if (thread == 0 && fixed > 0)
-        atomicAdd(reinterpret_cast<unsigned long long *>(sum), fixed);
+    add_warp_sum(fixed, sum);
 }

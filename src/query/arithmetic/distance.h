@@ -24,10 +24,6 @@ DistanceModel distance_model(Params params, const Block *queries, const Block *b
 // The same, where chords can be too long by `chord_error`.
 DistanceModel distance_model_with_error(Params params, double chord_error);
 
-// Returns a limit, perhaps INFINITY, such that every larger outcome has a bound below `least_bound`. It holds
-// for outcomes of either precision.
-float outcome_limit(const DistanceModel *model, uint32_t least_bound, uint32_t points, uint32_t other_points);
-
 // Returns the score that a float64 outcome stands for, between trajectories of so many points.
 double distance_score(const Measure *measure, double outcome, uint32_t points, uint32_t other_points);
 #endif
@@ -78,6 +74,32 @@ SHARED_INLINE uint32_t distance_bound(const DistanceModel *model, float outcome,
     }
     const float metres = radians * (float)EARTH_RADIUS_M;
     return bound_of_grade(grade_of_metres(divisor == 1 ? metres : metres / (float)divisor));
+}
+
+SHARED_INLINE float float_of(uint32_t bits) {
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+// Returns a limit, perhaps INFINITY, such that every larger outcome has a bound below `least_bound`. It holds
+// for outcomes of either precision.
+//
+// Floats that are not negative are in the order of their bits, so a binary search finds the limit, to within
+// a thousandth that it errs upwards by.
+SHARED_INLINE float outcome_limit(const DistanceModel *model, uint32_t least_bound, uint32_t points,
+                                  uint32_t other_points) {
+    enum { BITS_OF_2 = 128 << 23, BITS_OF_A_BILLION = 157 << 23, COARSEST_STEP = 1 << 13 };
+    // Past a right angle, a float64 remoteness is no squared chord.
+    uint32_t beyond = takes_the_worst(model->recurrence) ? (uint32_t)BITS_OF_2 : (uint32_t)BITS_OF_A_BILLION;
+    if (distance_bound(model, float_of(beyond), points, other_points) >= least_bound)
+        return INFINITY;
+    for (uint32_t within = 0; beyond - within > COARSEST_STEP;) {
+        const uint32_t middle = within + (beyond - within) / 2;
+        *(distance_bound(model, float_of(middle), points, other_points) >= least_bound ? &within : &beyond) =
+            middle;
+    }
+    return float_of(beyond);
 }
 
 SHARED_INLINE float larger_float(float a, float b) {

@@ -1,5 +1,7 @@
 #include "query/arithmetic/window.h"
 
+#include <string.h>
+
 #include "base/random.h"
 
 static void swap_keys(RankKey *a, RankKey *b) {
@@ -26,4 +28,26 @@ RankKey keys_move_best_to_front(RankKey *keys, size_t count, size_t wanted) {
         first = better < wanted ? better + 1 : first;
         end = better < wanted ? end : better;
     }
+}
+
+void keys_drop_at_or_below(U64s *keys, RankKey floor) {
+    size_t kept = 0;
+    for (size_t i = 0; i < keys->count; i++) {
+        keys->items[kept] = keys->items[i];
+        kept += keys->items[i] > floor;
+    }
+    keys->count = kept;
+}
+
+size_t keys_bring_best_forward(U64s *keys, size_t wanted) {
+    if (keys->count > wanted)
+        keys_move_best_to_front(keys->items, keys->count, wanted);
+    return MIN(keys->count, wanted);
+}
+
+void keys_drop_first(U64s *keys, size_t count) {
+    const size_t moved = MIN(count, keys->count - count);
+    keys->count -= count;
+    if (moved > 0)
+        memcpy(keys->items, keys->items + keys->count + count - moved, moved * sizeof *keys->items);
 }

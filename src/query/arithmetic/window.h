@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/array.h"
 #include "query/arithmetic/bound.h"
 
 typedef struct KeyWindow {
@@ -27,4 +28,11 @@ SHARED_INLINE bool window_holds(const KeyWindow *window, RankKey key) {
 // Reorders distinct keys so that the best `wanted` come first, and returns the lowest of them. `wanted` is
 // from 1 to `count`.
 RankKey keys_move_best_to_front(RankKey *keys, size_t count, size_t wanted);
+
+// Does that if there are more than `wanted` keys. Returns the number of the best, which is at most `wanted`.
+size_t keys_bring_best_forward(U64s *keys, size_t wanted);
+
+// These two do not keep the order.
+void keys_drop_at_or_below(U64s *keys, RankKey floor);
+void keys_drop_first(U64s *keys, size_t count);
 #endif

@@ -16,6 +16,7 @@
 #include "base/pool.h"
 #include "query/arithmetic/window.h"
 #include "query/device/job.h"
+#include "query/index/gauge.h"
 #include "query/strategy/cost.h"
 
 // The survivors are the pairs whose coarse bounds lie in their windows.
@@ -24,7 +25,29 @@ typedef struct Survivors {
 } Survivors;
 
 // The most slots and results of a batch, on a device with ample memory.
-enum { BATCH_SLOTS = 1 << 20, BATCH_RESULTS = 1 << 22 };
+enum { BATCH_SLOTS = 1 << 20, GPU_BATCH_SLOTS = 1 << 22, BATCH_RESULTS = 1 << 22 };
+
+// A sweep grades every summary for every query, and lists the keys that lie in the queries' windows. It is
+// how a device with many threads does the work of a walk of the index.
+typedef struct Sweep {
+    const Summary *summaries;
+    const uint32_t *summary_track; // the track that each summary stands for, or UINT32_MAX if it is masked
+    size_t summary_count;
+    // A device may keep its copies while these are the same. Summaries may have been added at the end.
+    uint64_t summary_serial, mask_serial;
+
+    Gauge gauge;
+    const Summary *queries;
+    const KeyWindow *windows; // one for each query
+    size_t query_count;
+} Sweep;
+
+typedef struct SweptKey {
+    RankKey key;
+    uint64_t query;
+} SweptKey;
+
+typedef ARRAY(SweptKey) SweptKeys;
 
 typedef struct Backend Backend;
 
@@ -46,6 +69,10 @@ typedef struct BackendOps {
     // Takes a batch with its runs. It must stay alive while it is used. To be scanned or bounded, it must
     // have at most `batch_queries` queries.
     Status (*set_queries)(Backend *backend, const Block *queries, Error *error);
+
+    // Counts the keys in `found`. Unless there are more than `most_swept`, it also lists them, in any order.
+    // It is NULL where `most_swept` is always 0.
+    Status (*sweep)(Backend *backend, const Sweep *sweep, SweptKeys *keys, uint64_t *found, Error *error);
 
     // Each leaves a bound for every pair on the device. Those of `scan` are tight. Those of `bound`
     // are coarse, and only a job that scans by levels has them.
@@ -85,6 +112,7 @@ struct Backend {
 
     // `load` sets the limits of a batch.
     size_t batch_queries, batch_slots, most_survivors;
+    size_t most_swept;    // 0 if the device does not sweep, or has no memory to spare for it
     size_t batch_terms;   // the words of its points, counted slot by slot
     size_t batch_results; // the matches that it holds, unless one query alone has more
 

@@ -50,7 +50,7 @@ typedef struct Job {
     Partners partners;      // a back end may give any bound to a pair that are not partners
     uint32_t first_track;   // no member with a lower track number is any query's partner
     Kernel kernel;
-    // For each query, the least bound that is still of use; or NULL. Tightening and refining may give up on a
+    // For each query, the least bound that is still of use; or NULL. Every step may give up on a
     // pair that falls short of it. The pair then has some bound below it, or the sums of the worst score: 0,
     // or the outcome INFINITY.
     const uint32_t *least_bounds;

@@ -1,5 +1,8 @@
 #include "query/index/tree.h"
 
+#include "base/quad.h"
+#include "base/serial.h"
+
 enum {
     SAMPLES = 9,            // from which a node's split is chosen
     MOST_LOPSIDED = 16,     // a child has at least this share of its parent, which limits the depth
@@ -112,6 +115,7 @@ static Status build(Tree *tree, const TrackSet *set, size_t first, Error *error)
 }
 
 static Status update(Index *index, const TrackSet *set, Error *error) {
+    index->serial = index->serial == 0 ? new_serial() : index->serial;
     const size_t settled = index->settled.summaries.count;
     if (settled + index->recent.summaries.count == set->summaries.count)
         return TRAJDB_OK;
@@ -132,4 +136,5 @@ void index_free(Index *index) {
     ARRAY_FREE(index->settled.summaries);
     ARRAY_FREE(index->recent.nodes);
     ARRAY_FREE(index->recent.summaries);
+    index->serial = 0;
 }

@@ -2,14 +2,8 @@
 // time than reading the summaries does. docs/internals/index.md explains it.
 #pragma once
 
-#include "base/quad.h"
 #include "base/tracks.h"
-
-// The least and the most that each number of an outline is among some summaries.
-typedef struct Ranges {
-    float least[OUTLINE_SIZE], most[OUTLINE_SIZE];
-    uint32_t fewest_points, most_points;
-} Ranges;
+#include "query/index/ranges.h"
 
 enum { LEAF_SUMMARIES = 16 }; // at most
 
@@ -29,6 +23,7 @@ typedef struct Tree {
 // rebuild the large tree. A zeroed index is empty and valid.
 typedef struct Index {
     Tree settled, recent;
+    uint64_t serial; // of the summaries that it is over; 0 while it is empty
 } Index;
 
 // Takes in the summaries that the set has gained since the last call.
@@ -36,11 +31,3 @@ Status index_update(Index *index, const TrackSet *set, Error *error);
 
 // Leaves it zeroed.
 void index_free(Index *index);
-
-static inline Ranges ranges_of(const Summary *summary) {
-    Ranges ranges = {.fewest_points = summary->point_count, .most_points = summary->point_count};
-    for (size_t i = 0; i < OUTLINE_SIZE; i += 4)
-        *(Quad *)(ranges.least + i) = *(Quad *)(ranges.most + i) =
-            __builtin_convertvector(*(const IntQuad *)(summary->outline + i), Quad);
-    return ranges;
-}

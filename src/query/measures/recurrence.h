@@ -83,6 +83,11 @@ SHARED_INLINE bool pairs_the_ends(Recurrence recurrence) {
     __builtin_unreachable();
 }
 
+// No table with so many rows and columns has a smaller outcome.
+SHARED_INLINE uint32_t least_outcome(Recurrence recurrence, uint32_t rows, uint32_t columns) {
+    return counts_matches(recurrence) ? rows - columns : 0;
+}
+
 // The cell above the table after so many columns.
 SHARED_INLINE double top_border(Recurrence recurrence, uint32_t columns) {
     switch (recurrence) {

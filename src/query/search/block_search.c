@@ -157,7 +157,12 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
 static Status scan(BlockSearch *search, Error *error) {
     TRY(open_windows(search, error));
     TRY(batch_send(search->contest->batch, false, error));
-    TRY(backend_scan(search->contest->backend, &search->job, error));
+    TRY(u32s_fill(&search->least_bounds, search->contest->batch->block.stat.count, 0, error));
+    for (size_t query = 0; query < search->windows.count; query++)
+        search->least_bounds.items[query] = least_bound_above(search->windows.items[query].floor);
+    Job job = search->job;
+    job.least_bounds = search->least_bounds.items;
+    TRY(backend_scan(search->contest->backend, &job, error));
     return use_the_wait(search, error);
 }
 
@@ -183,6 +188,7 @@ Status block_search_run(BlockSearch *search, size_t number, BlockOutcome *outcom
 
 void block_search_free(BlockSearch *search) {
     ARRAY_FREE(search->windows);
+    ARRAY_FREE(search->least_bounds);
     ARRAY_FREE(search->candidates);
     ARRAY_FREE(search->candidate_counts);
     ARRAY_FREE(search->pairs);

@@ -1,8 +1,11 @@
 #include "query/search/corpus.h"
 
+#include "base/serial.h"
+
 Status corpus_restrict(Corpus *corpus, Error *error) {
     const TrackSet *set = corpus->set;
     TRY(u32s_fill(&corpus->summary_track, set->summaries.count, NO_NUMBER, error));
+    corpus->mask_serial = new_serial();
     corpus->partner_points = corpus->missing.count = 0;
     for (size_t i = 0; i < corpus->partners.count; i++) {
         const Track *track = &set->tracks.items[corpus->partners.items[i]];

@@ -24,7 +24,8 @@ typedef struct Corpus {
     Packed packed;
 
     Index index;
-    U32s summary_track; // the partner that each summary of the set stands for, or NO_NUMBER
+    U32s summary_track;   // the partner that each summary of the set stands for, or NO_NUMBER
+    uint64_t mask_serial; // which is new whenever `summary_track` is
     uint64_t partner_points;
     U32s missing;
 } Corpus;

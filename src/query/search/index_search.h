@@ -1,46 +1,44 @@
-// Searches by the index. The host walks the index for each query, and the back end sees only the pairs that
-// the summaries leave, best first. docs/internals/index.md follows an example.
+// Searches by the index. The summaries give each query its keys, and the back end works only on the pairs
+// whose keys reach the floor, best first. docs/internals/index.md follows an example.
 #pragma once
 
 #include <stdatomic.h>
 
-#include "query/search/contest.h"
-#include "query/search/work_report.h"
+#include "query/search/listing.h"
 
 // What one query has still to do.
 typedef struct Lookup {
-    KeyWindow window; // its ceiling is 0 once the index has no more keys in it
-    U32s seeds;       // ascending tracks, which later walks pass over
-    U64s waiting;     // keys from the index
-    U64s taken;       // the keys of this round
-    size_t listed;    // the first so many of `taken` go to the back end next
+    KeyWindow window;                // its ceiling is 0 once the index has no more keys in it
+    U32s seeds;                      // ascending tracks, which later walks pass over
+    U64s waiting;                    // keys from the index
+    size_t first_swept, swept_count; // its keys from a sweep, until they join those that wait
+    uint64_t taken_points;           // of the tracks whose keys this round has taken
+    bool lacks_seats;                // for some of those tracks
 } Lookup;
 
-// The caller sets `contest` and zeroes the rest, whose memory is kept between batches.
+// The caller sets `listing.contest` and zeroes the rest, whose memory is kept between batches.
 typedef struct IndexSearch {
-    Contest *contest;
-
+    Listing listing;
     ARRAY(Lookup) lookups;
-    U32s least_bounds;
-    ARRAY(Job) jobs; // one for each block
-    U64s block_ends; // in the list below, which is in the order of the blocks
-    ARRAY(Pair) pairs;
-    ARRAY(RankKey *) pair_keys;
-    U32s bounds;
-    ARRAY(PairSums) sums;
+
+    ARRAY(Summary) query_summaries;
+    ARRAY(KeyWindow) windows;
+    SweptKeys swept;
+    U64s sorted;
+    size_t fitting_queries; // whose keys a sweep has room for; 0 until a batch has had too many
 
     bool is_seeding;
-    size_t round_keys, walk_keys, refined_keys; // the most for each query
+    size_t round_keys, walk_keys; // the most for each query
     Estimate scanning;
     double left_ns; // before scanning looks quicker
     atomic_uint_fast64_t grades, walks;
     atomic_bool gives_up;
-    StepsTaken steps;
     uint64_t point_pairs_left;
 } IndexSearch;
 
-// Offers the contest every partner that could be a match, and sets `steps` and `point_pairs_left`. If the
-// summaries rule out too little, it sets `gives_up` and ends early, with only some of the matches offered.
+// Offers the contest every partner that could be a match, and sets `listing.steps` and `point_pairs_left`. If
+// the summaries rule out too little, it sets `gives_up` and ends early, with only some of the matches
+// offered.
 Status index_search_run(IndexSearch *search, Error *error);
 
 void index_search_free(IndexSearch *search);

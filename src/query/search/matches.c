@@ -1,9 +1,8 @@
 #include "query/search/matches.h"
 
-static void drop_last(Matches *matches) {
-    const Best *best = &matches->queries.items[--matches->queries.count].best;
-    matches->total -= best->count;
-    free(best->matches);
+void matches_keep_queries(Matches *matches, size_t count) {
+    while (matches->queries.count > count)
+        free(matches->queries.items[--matches->queries.count].best.matches);
 }
 
 Status matches_start(Matches *matches, size_t count, size_t k, Error *error) {
@@ -17,19 +16,25 @@ Status matches_start(Matches *matches, size_t count, size_t k, Error *error) {
 Status matches_offer(Matches *matches, size_t query, Match match, Error *error) {
     QueryMatches *found = &matches->queries.items[query];
     Best *best = &found->best;
-    if (best->count < best->capacity) {
-        if (best->count == found->room)
-            TRY(memory_grow((void *)&best->matches, &found->room, best->count + 1, sizeof *best->matches,
-                            error));
-        matches->total++;
-    }
+    if (best->count < best->capacity && best->count == found->room)
+        TRY(memory_grow((void *)&best->matches, &found->room, best->count + 1, sizeof *best->matches, error));
     best_offer(best, match);
     return TRAJDB_OK;
 }
 
+size_t matches_total(const Matches *matches) {
+    size_t total = 0;
+    for (size_t query = 0; query < matches->queries.count; query++)
+        total += matches->queries.items[query].best.count;
+    return total;
+}
+
 void matches_shed(Matches *matches, size_t most) {
-    while (matches->total > most && matches->queries.count > 1)
-        drop_last(matches);
+    size_t kept = 0;
+    for (size_t total = 0; kept < matches->queries.count; kept++)
+        if ((total += matches->queries.items[kept].best.count) > most && kept > 0)
+            break;
+    matches_keep_queries(matches, kept);
 }
 
 void matches_forget(Matches *matches, const Packed *packed, size_t block) {
@@ -40,7 +45,6 @@ void matches_forget(Matches *matches, const Packed *packed, size_t block) {
         for (size_t i = 0; i < count; i++)
             if (packed_seat(packed, best->matches[i].track).block != block)
                 best_offer(best, best->matches[i]);
-        matches->total -= count - best->count;
     }
 }
 
@@ -63,7 +67,6 @@ static Status merge_query(Matches *matches, size_t query, const Best *more, Matc
     for (size_t i = 0; i < both->count; i++)
         both->items[i] = i < best->count ? best->matches[i] : more->matches[i - best->count];
     qsort(both->items, both->count, sizeof *both->items, compare_by_track);
-    matches->total -= best->count;
     best->count = 0;
     for (size_t i = 0; i < both->count; i++)
         if (i == 0 || both->items[i].track != both->items[i - 1].track)
@@ -72,8 +75,7 @@ static Status merge_query(Matches *matches, size_t query, const Best *more, Matc
 }
 
 Status matches_merge(Matches *matches, const Matches *more, Error *error) {
-    while (matches->queries.count > more->queries.count)
-        drop_last(matches);
+    matches_keep_queries(matches, more->queries.count);
     MatchList both = {0};
     Status status = TRAJDB_OK;
     for (size_t query = 0; status == TRAJDB_OK && query < matches->queries.count; query++)
@@ -83,7 +85,6 @@ Status matches_merge(Matches *matches, const Matches *more, Error *error) {
 }
 
 void matches_free(Matches *matches) {
-    while (matches->queries.count > 0)
-        drop_last(matches);
+    matches_keep_queries(matches, 0);
     ARRAY_FREE(matches->queries);
 }

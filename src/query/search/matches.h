@@ -12,13 +12,18 @@ typedef struct QueryMatches {
 // Zeroed, it has no queries.
 typedef struct Matches {
     ARRAY(QueryMatches) queries;
-    size_t total;
 } Matches;
 
 // Starts again, to keep up to k matches for each of `count` queries.
 Status matches_start(Matches *matches, size_t count, size_t k, Error *error);
 
+// Several threads may offer at once, each for its own queries.
 Status matches_offer(Matches *matches, size_t query, Match match, Error *error);
+
+size_t matches_total(const Matches *matches);
+
+// Drops all but the first `count` queries.
+void matches_keep_queries(Matches *matches, size_t count);
 
 // Drops the last queries, but never the first, until there are at most `most` matches.
 void matches_shed(Matches *matches, size_t most);

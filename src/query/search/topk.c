@@ -95,7 +95,7 @@ static Status search_index(Search *search, Error *error) {
     IndexSearch *by_index = &search->by_index;
     TRY(index_search_run(by_index, error));
     if (!by_index->gives_up)
-        work_report_add(search->report, by_index->steps,
+        work_report_add(search->report, by_index->listing.steps,
                         search->batch.block.point_count * search->contest.corpus->partner_points,
                         by_index->point_pairs_left);
     return TRAJDB_OK;
@@ -130,15 +130,17 @@ static size_t most_queries(const Search *search, bool by_index) {
     const size_t for_the_index = backend->can.uses_host_threads
                                      ? INDEX_QUERIES_PER_THREAD * (size_t)pool_threads(backend->pool)
                                      : INDEX_QUERIES_ON_A_GPU;
-    return MIN(search->fitting_queries, by_index ? for_the_index : backend->batch_queries);
+    const size_t most_swept =
+        search->by_index.fitting_queries > 0 ? search->by_index.fitting_queries : SIZE_MAX;
+    return MIN(search->fitting_queries, by_index ? MIN(for_the_index, most_swept) : backend->batch_queries);
 }
 
 static Status deliver(Search *search, Error *error) {
     const TopkRequest *request = search->contest.request;
     Batch *batch = &search->batch;
     batch->count = search->matches.queries.count;
-    search->fitting_queries =
-        batch->backend->batch_results / MIN(2 * search->matches.total / batch->count + 1, search->k);
+    search->fitting_queries = batch->backend->batch_results /
+                              MIN(2 * matches_total(&search->matches) / batch->count + 1, search->k);
     TRY(corpus_finish_supply(search->contest.corpus, batch_has_next(batch), error));
     for (size_t query = 0; query < batch->count; query++) {
         Best *best = &search->matches.queries.items[query].best;
@@ -178,7 +180,7 @@ Status topk_run(Corpus *corpus, Backend *backend, const TopkRequest *request, Wo
                                       index_applies(request->params, packer->searched_word_count > 0 &&
                                                                          packer->longest_label > 0),
                      .batch = {.list = request->queries, .backend = backend},
-                     .by_index.contest = &search.contest,
+                     .by_index.listing.contest = &search.contest,
                      .in_block.contest = &search.contest,
                      .report = report};
     search.batch.source = search.index_applies ? &corpus->packed : NULL;

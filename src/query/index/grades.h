@@ -2,11 +2,14 @@
 //
 // Every point meets some point of the other track, at best its nearest. So a point costs at least the gap
 // between its own box and the nearest box of the other track. docs/internals/margins.md derives the slack.
+//
+// The including file first defines `PerBox` with its functions, as cpu/kernels/per_box.h does; GRADE_FUNCTION
+// for the qualifiers; and UNROLLED.
 #pragma once
 
-#include "cpu/kernels/per_box.h"
-#include "query/arithmetic/distance.h"
-#include "query/index/tree.h"
+#include "base/array.h"
+#include "query/index/gauge.h"
+#include "query/index/ranges.h"
 
 // The boxes of a summary in ticks, with the points that each box holds.
 typedef struct Boxes {
@@ -18,11 +21,7 @@ typedef struct Boxes {
 
 // A query's summary and its measure, in the form that grading takes.
 typedef struct Probe {
-    bool is_distance;
-    DistanceModel distance;
-    float loss_per_tick, grade_per_half; // of sts
-    float eps_ticks;
-
+    Gauge gauge;
     float outline[OUTLINE_SIZE];
     float low[3], high[3]; // the outline's box, widened as the boxes are
     Boxes boxes;           // widened by what rounding can have taken from both sides
@@ -31,11 +30,7 @@ typedef struct Probe {
 #define SLACK_TICKS 5.0F
 #define CHORD_PER_TICK (1.0F / TICKS_PER_RADIUS)
 
-static inline IntQuad divide_small(IntQuad values, int32_t divisor) {
-    return __builtin_convertvector(__builtin_convertvector(values, Quad) / (float)divisor, IntQuad);
-}
-
-SPECIALISED void expand_boxes(const Summary *summary, float slack, Boxes *boxes) {
+GRADE_FUNCTION void expand_boxes(const Summary *summary, float slack, Boxes *boxes) {
     for (int axis = 0; axis < 3; axis++) {
         const int32_t start = summary->outline[OUTLINE_LOW + axis];
         const float step = (float)(summary->outline[OUTLINE_HIGH + axis] - start) * (1.0F / BOX_STEPS);
@@ -44,35 +39,15 @@ SPECIALISED void expand_boxes(const Summary *summary, float slack, Boxes *boxes)
         boxes->high[axis] =
             each_times_plus(each_of_bytes(summary->high[axis]), each_of(step), each_of((float)start + slack));
     }
-    const uint32_t points = boxes->point_count = summary->point_count;
-    const int32_t count = (int32_t)boxes_for(points);
-    boxes->per_point = 1.0F / (float)points;
-    // These are box_start of each box and of the next. Short tracks, which alone have fewer boxes, divide in
-    // floats.
-    Quad shares[2];
-    for (int half = 0; half < 2; half++) {
-        const IntQuad box = (IntQuad){0, 1, 2, 3} + 4 * half;
-        const IntQuad start = box * (int32_t)points;
-        const IntQuad end = start + (int32_t)points;
-        const IntQuad share = count == MOST_BOXES
-                                  ? (end >> 3) - (start >> 3)
-                                  : (divide_small(end, count) - divide_small(start, count)) & (box < count);
-        shares[half] = __builtin_convertvector(share, Quad);
-    }
-    boxes->points = each_of_quads(shares[0], shares[1]);
+    boxes->point_count = summary->point_count;
+    boxes->per_point = 1.0F / (float)summary->point_count;
+    boxes->points = points_in_boxes(summary->point_count);
 }
 
-// With DIRECTION_OPPOSITE as `facing`, the probe stands for the reversed query.
-static inline Probe probe_for(Params params, const Summary *query, Direction facing) {
-    Probe probe = {.is_distance = is_distance(params.measure)};
-    if (probe.is_distance) {
-        probe.distance = distance_model_with_error(params, 0);
-        probe.eps_ticks = probe.distance.eps_chord * TICKS_PER_RADIUS;
-    } else {
-        probe.loss_per_tick = (float)(EARTH_RADIUS_M / params.max_dist_m / TICKS_PER_RADIUS * (1 - 0x1p-17));
-        probe.grade_per_half = (float)(params.alpha * 1e6 * (1 + 0x1p-17));
-    }
-    const bool swaps_ends = facing == DIRECTION_OPPOSITE;
+GRADE_FUNCTION Probe probe_for(Gauge gauge, const Summary *query) {
+    Probe probe;
+    probe.gauge = gauge;
+    const bool swaps_ends = gauge.facing == DIRECTION_OPPOSITE;
     for (size_t i = 0; i < OUTLINE_SIZE; i++)
         probe.outline[i] = (float)query->outline[i < OUTLINE_FIRST || !swaps_ends ? i
                                                  : i < OUTLINE_LAST               ? i + 3
@@ -85,18 +60,10 @@ static inline Probe probe_for(Params params, const Summary *query, Direction fac
     return probe;
 }
 
-// The probe that ranks tracks by how alike their outlines are.
-static inline Probe probe_for_seeds(const Probe *probe, bool is_ordered) {
-    Probe seeding = *probe;
-    seeding.is_distance = true;
-    seeding.distance = (DistanceModel){.recurrence = is_ordered ? RECURRENCE_WORST_LINK : RECURRENCE_NEAREST};
-    return seeding;
-}
-
 // ---- Gaps ----
 
 // The squared gap between each of the boxes and one other box.
-SPECIALISED PerBox measure_gaps(const Boxes *boxes, const float low[3], const float high[3]) {
+GRADE_FUNCTION PerBox measure_gaps(const Boxes *boxes, const float low[3], const float high[3]) {
     PerBox squares = each_of(0);
     UNROLLED
     for (size_t axis = 0; axis < 3; axis++) {
@@ -110,42 +77,41 @@ SPECIALISED PerBox measure_gaps(const Boxes *boxes, const float low[3], const fl
 
 // ---- What one side comes to, given each of its boxes' squared gap to the other side ----
 
-static inline PerBox closeness_at(const Probe *probe, PerBox squares) {
-    return each_max(each_times_plus(each_sqrt(squares), each_of(-probe->loss_per_tick), each_of(1)),
+GRADE_FUNCTION PerBox closeness_at(const Probe *probe, PerBox squares) {
+    return each_max(each_times_plus(each_sqrt(squares), each_of(-probe->gauge.loss_per_tick), each_of(1)),
                     each_of(0));
 }
 
 // The parts of a half of sts that the boxes have.
-static inline PerBox shares_of(const Boxes *boxes, PerBox closeness) {
+GRADE_FUNCTION PerBox shares_of(const Boxes *boxes, PerBox closeness) {
     return each_times(closeness, each_times(boxes->points, each_of(boxes->per_point)));
 }
 
-static inline float summed_chords(const Boxes *boxes, PerBox squares) {
+GRADE_FUNCTION float summed_chords(const Boxes *boxes, PerBox squares) {
     return sum_of(each_times(each_sqrt(squares), boxes->points)) * CHORD_PER_TICK;
 }
 
-static inline uint32_t points_in_reach(const Probe *probe, const Boxes *boxes, PerBox squares) {
+GRADE_FUNCTION uint32_t points_in_reach(const Probe *probe, const Boxes *boxes, PerBox squares) {
     // Float32 cannot count the points of a longer track.
     if (boxes->point_count > 1 << 24)
         return boxes->point_count;
-    const float most = probe->eps_ticks * probe->eps_ticks;
-    return (uint32_t)quad_sum((Quad)((front_of(squares) <= most) & (IntQuad)front_of(boxes->points)) +
-                              (Quad)((back_of(squares) <= most) & (IntQuad)back_of(boxes->points)));
+    return (uint32_t)sum_of(
+        each_if_at_most(squares, probe->gauge.eps_ticks * probe->gauge.eps_ticks, boxes->points));
 }
 
 // ---- Grades ----
 
-static inline uint32_t grade_of_halves(const Probe *probe, float halves) {
-    const float grade = halves * probe->grade_per_half;
-    return MIN((uint32_t)grade + (halves > 0 && probe->grade_per_half > 0), (uint32_t)TOP_GRADE);
+GRADE_FUNCTION uint32_t grade_of_halves(const Probe *probe, float halves) {
+    const float grade = halves * probe->gauge.grade_per_half;
+    return MIN((uint32_t)grade + (halves > 0 && probe->gauge.grade_per_half > 0), (uint32_t)TOP_GRADE);
 }
 
-static inline uint32_t grade_of_outcome(const Probe *probe, float outcome, uint32_t points) {
+GRADE_FUNCTION uint32_t grade_of_outcome(const Probe *probe, float outcome, uint32_t points) {
     return key_grade(
-        bound_key(distance_bound(&probe->distance, outcome, probe->boxes.point_count, points), 0));
+        bound_key(distance_bound(&probe->gauge.distance, outcome, probe->boxes.point_count, points), 0));
 }
 
-static inline uint32_t grade_of_matches(const Probe *probe, uint32_t most_matches, uint32_t points) {
+GRADE_FUNCTION uint32_t grade_of_matches(const Probe *probe, uint32_t most_matches, uint32_t points) {
     return grade_of_outcome(probe, (float)(MAX(probe->boxes.point_count, points) - most_matches), points);
 }
 
@@ -155,36 +121,34 @@ typedef struct OutlineGaps {
 
 // Some point lies on each face of a track's box, and is at least as far from the other track as the two faces
 // are apart.
-static inline OutlineGaps compare_outlines(const Probe *probe, const Ranges *ranges) {
+GRADE_FUNCTION OutlineGaps compare_outlines(const Probe *probe, const Ranges *ranges) {
     float squares[OUTLINE_SIZE];
-    for (size_t i = 0; i < OUTLINE_SIZE; i += 4) {
-        const Quad own = *(const Quad *)(probe->outline + i);
-        const Quad apart =
-            quad_max(*(const Quad *)(ranges->least + i) - own, own - *(const Quad *)(ranges->most + i));
-        const Quad gaps = quad_max(apart - SLACK_TICKS, quad_of(0)) * CHORD_PER_TICK;
-        *(Quad *)(squares + i) = gaps * gaps;
-    }
-    OutlineGaps gaps = {0};
+    square_outline_gaps(probe->outline, ranges, SLACK_TICKS, squares);
+    OutlineGaps gaps = {0, 0, 0};
     for (size_t axis = 0; axis < 3; axis++) {
         gaps.faces =
             larger_float(gaps.faces, larger_float(squares[OUTLINE_LOW + axis], squares[OUTLINE_HIGH + axis]));
         gaps.first += squares[OUTLINE_FIRST + axis];
         gaps.last += squares[OUTLINE_LAST + axis];
     }
+    const float scale = CHORD_PER_TICK * CHORD_PER_TICK;
+    gaps.faces *= scale;
+    gaps.first *= scale;
+    gaps.last *= scale;
     return gaps;
 }
 
 // No track whose outline lies in the ranges has a better grade than this.
-SPECIALISED uint32_t grade_by_outline(const Probe *probe, const Ranges *ranges) {
-    const Recurrence recurrence = probe->distance.recurrence;
-    if (probe->is_distance && takes_the_worst(recurrence)) {
+GRADE_FUNCTION uint32_t grade_by_outline(const Probe *probe, const Ranges *ranges) {
+    const Recurrence recurrence = probe->gauge.distance.recurrence;
+    if (probe->gauge.is_distance && takes_the_worst(recurrence)) {
         const OutlineGaps gaps = compare_outlines(probe, ranges);
         const float ends = pairs_the_ends(recurrence) ? larger_float(gaps.first, gaps.last) : 0;
         return grade_of_outcome(probe, larger_float(gaps.faces, ends), ranges->most_points);
     }
     const Boxes *boxes = &probe->boxes;
     const PerBox squares = measure_gaps(boxes, ranges->least + OUTLINE_LOW, ranges->most + OUTLINE_HIGH);
-    if (!probe->is_distance) {
+    if (!probe->gauge.is_distance) {
         const PerBox closeness = closeness_at(probe, squares);
         return grade_of_halves(probe, sum_of(shares_of(boxes, closeness)) + largest_of(closeness));
     }
@@ -201,12 +165,12 @@ SPECIALISED uint32_t grade_by_outline(const Probe *probe, const Ranges *ranges) 
 }
 
 // `ours` and `theirs` have, for each box of the one side, at most the squared gap to the other side.
-SPECIALISED uint32_t grade_of_gaps(const Probe *probe, PerBox ours, const Boxes *boxes, PerBox theirs) {
+GRADE_FUNCTION uint32_t grade_of_gaps(const Probe *probe, PerBox ours, const Boxes *boxes, PerBox theirs) {
     const uint32_t points = boxes->point_count;
-    if (!probe->is_distance)
+    if (!probe->gauge.is_distance)
         return grade_of_halves(probe, sum_of(shares_of(&probe->boxes, closeness_at(probe, ours))) +
                                           sum_of(shares_of(boxes, closeness_at(probe, theirs))));
-    switch (cost_kind(probe->distance.recurrence)) {
+    switch (cost_kind(probe->gauge.distance.recurrence)) {
     case COST_REMOTENESS:
         return grade_of_outcome(probe, largest_of(each_max(ours, theirs)) * CHORD_PER_TICK * CHORD_PER_TICK,
                                 points);
@@ -223,7 +187,7 @@ SPECIALISED uint32_t grade_of_gaps(const Probe *probe, PerBox ours, const Boxes 
 }
 
 // Each side's boxes meet only the box round the whole other side.
-SPECIALISED uint32_t grade_by_whole_boxes(const Probe *probe, const Summary *summary) {
+GRADE_FUNCTION uint32_t grade_by_whole_boxes(const Probe *probe, const Summary *summary) {
     Boxes boxes;
     expand_boxes(summary, 0, &boxes);
     const Ranges ranges = ranges_of(summary);
@@ -232,12 +196,16 @@ SPECIALISED uint32_t grade_by_whole_boxes(const Probe *probe, const Summary *sum
 }
 
 // Each box meets each box of the other side.
-static inline uint32_t grade_by_boxes(const Probe *probe, const Summary *summary) {
+GRADE_FUNCTION uint32_t grade_by_boxes(const Probe *probe, const Summary *summary) {
     Boxes boxes;
     expand_boxes(summary, 0, &boxes);
     PerBox ours = each_of(INFINITY);
     float theirs[MOST_BOXES] = {0};
-    for (size_t box = 0; box < boxes_for(summary->point_count); box++) {
+    const size_t count = boxes_for(summary->point_count);
+    UNROLLED
+    for (size_t box = 0; box < MOST_BOXES; box++) {
+        if (box == count)
+            break;
         const float low[] = {box_value(&boxes.low[0], box), box_value(&boxes.low[1], box),
                              box_value(&boxes.low[2], box)};
         const float high[] = {box_value(&boxes.high[0], box), box_value(&boxes.high[1], box),
@@ -246,5 +214,27 @@ static inline uint32_t grade_by_boxes(const Probe *probe, const Summary *summary
         ours = each_min(ours, squares);
         theirs[box] = least_of(squares);
     }
-    return grade_of_gaps(probe, ours, &boxes, each_of_quads(*(Quad *)theirs, *(Quad *)(theirs + 4)));
+    return grade_of_gaps(probe, ours, &boxes, each_at(theirs));
+}
+
+GRADE_FUNCTION uint32_t grade_by_own_outline(const Probe *probe, const Summary *summary) {
+    const Ranges ranges = ranges_of(summary);
+    return grade_by_outline(probe, &ranges);
+}
+
+// Where one pair of points decides, the outlines rule out most tracks. Otherwise they say less than the whole
+// boxes.
+GRADE_FUNCTION uint32_t first_grade(const Probe *probe, const Summary *summary) {
+    return probe->gauge.is_distance && takes_the_worst(probe->gauge.distance.recurrence)
+               ? grade_by_own_outline(probe, summary)
+               : grade_by_whole_boxes(probe, summary);
+}
+
+// For the tracks that the first grade leaves. Either grade may be the lower.
+GRADE_FUNCTION uint32_t second_grade(const Probe *probe, const Summary *summary) {
+    const uint32_t by_boxes = grade_by_boxes(probe, summary);
+    if (!probe->gauge.is_distance || probe->gauge.distance.recurrence != RECURRENCE_SUMMED_LINKS)
+        return by_boxes;
+    const uint32_t with_ends = grade_by_own_outline(probe, summary);
+    return MIN(by_boxes, with_ends);
 }
