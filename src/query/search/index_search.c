@@ -144,6 +144,8 @@ static Status sweep(IndexSearch *search, Error *error) {
 // ---- Taking the keys of a round ----
 
 static Status refill(IndexSearch *search, Lookup *lookup, Error *error) {
+    while (!search->defers_giants && lookup->deferred.count > 0)
+        TRY(ARRAY_PUSH(lookup->waiting, lookup->deferred.items[--lookup->deferred.count], error));
     if (lookup->swept_count > 0) {
         TRY(ARRAY_RESIZE(lookup->waiting, lookup->swept_count, error));
         memcpy(lookup->waiting.items, search->sorted.items + lookup->first_swept,
@@ -167,22 +169,29 @@ static Status take_keys(void *context, size_t piece, unsigned worker, Error *err
         U64s *taken = &search->listing.taken.items[query].keys;
         TRY(refill(search, lookup, error));
         const size_t count = keys_bring_best_forward(&lookup->waiting, search->round_keys);
-        TRY(ARRAY_RESIZE(*taken, count, error));
+        TRY(ARRAY_RESERVE(*taken, count, error));
+        taken->count = 0;
         lookup->taken_points = 0;
         lookup->lacks_seats = false;
         for (size_t i = 0; i < count; i++) {
-            const RankKey key = taken->items[i] = lookup->waiting.items[i];
+            const RankKey key = lookup->waiting.items[i];
+            if (search->defers_giants &&
+                packer_is_giant(&corpus->packed.packer, key_trajectory(key), corpus->packed.limits)) {
+                TRY(ARRAY_PUSH(lookup->deferred, key, error));
+                continue;
+            }
+            taken->items[taken->count++] = key;
             lookup->taken_points +=
                 key_grade(key) > 0 ? corpus->set->tracks.items[key_trajectory(key)].point_count : 0;
             lookup->lacks_seats |= !packed_holds(&corpus->packed, key_trajectory(key));
         }
         keys_drop_first(&lookup->waiting, count);
+        lookup->has_moved = count > 0;
     }
     return TRAJDB_OK;
 }
 
-// Returns the number of keys that were taken.
-static uint64_t charge_round(IndexSearch *search) {
+static void charge_round(IndexSearch *search) {
     const Contest *contest = search->listing.contest;
     uint64_t pairs = 0;
     uint64_t point_pairs = 0;
@@ -199,7 +208,18 @@ static uint64_t charge_round(IndexSearch *search) {
         search->left_ns -= tighten_ns(&search->scanning, (double)pairs, (double)point_pairs);
     if (pairs > 0 && search->left_ns < 0)
         search->gives_up = true;
-    return pairs;
+}
+
+// Giants cost so much that they wait until all other tracks have raised the floors.
+static bool has_more_to_do(IndexSearch *search) {
+    bool has_moved = false;
+    bool has_deferred = false;
+    for (size_t query = 0; query < query_count(search); query++) {
+        has_moved |= search->lookups.items[query].has_moved;
+        has_deferred |= search->lookups.items[query].deferred.count > 0;
+    }
+    search->defers_giants &= has_moved;
+    return has_moved || has_deferred;
 }
 
 static Status supply_taken(IndexSearch *search, Error *error) {
@@ -232,6 +252,7 @@ static Status start(IndexSearch *search, Error *error) {
     search->left_ns =
         request->method.pruning == PRUNE_ALWAYS ? INFINITY : GIVING_UP_SHARE * scan_ns(&search->scanning);
     search->gives_up = false;
+    search->defers_giants = true;
     search->listing.steps = (StepsTaken){.strategy = search->scanning.strategy, .bound = BOUND_BY_SUMMARIES};
     search->point_pairs_left = 0;
 
@@ -240,8 +261,9 @@ static Status start(IndexSearch *search, Error *error) {
     while (search->lookups.count < query_count(search))
         TRY(ARRAY_PUSH(search->lookups, (Lookup){0}, error));
     for (uint32_t query = 0; query < query_count(search); query++) {
-        search->lookups.items[query].window = contest_window(contest, query);
-        search->lookups.items[query].waiting.count = search->lookups.items[query].seeds.count = 0;
+        Lookup *lookup = &search->lookups.items[query];
+        lookup->window = contest_window(contest, query);
+        lookup->waiting.count = lookup->seeds.count = lookup->deferred.count = lookup->swept_count = 0;
     }
     return TRAJDB_OK;
 }
@@ -271,7 +293,8 @@ Status index_search_run(IndexSearch *search, Error *error) {
         search->grades = search->walks = 0;
         TRY(chores_run(backend->pool, divide_up(query_count(search), TASK_QUERIES), take_keys, search,
                        error));
-        if (charge_round(search) == 0 || search->gives_up)
+        charge_round(search);
+        if (search->gives_up || !has_more_to_do(search))
             return TRAJDB_OK;
         TRY(supply_taken(search, error));
         TRY(listing_run(&search->listing, has_floor, has_floor || search->round_keys > k, error));
@@ -283,6 +306,7 @@ void index_search_free(IndexSearch *search) {
     for (size_t i = 0; i < search->lookups.count; i++) {
         ARRAY_FREE(search->lookups.items[i].seeds);
         ARRAY_FREE(search->lookups.items[i].waiting);
+        ARRAY_FREE(search->lookups.items[i].deferred);
     }
     ARRAY_FREE(search->lookups);
     ARRAY_FREE(search->query_summaries);

@@ -11,9 +11,11 @@ typedef struct Lookup {
     KeyWindow window;                // its ceiling is 0 once the index has no more keys in it
     U32s seeds;                      // ascending tracks, which later walks pass over
     U64s waiting;                    // keys from the index
+    U64s deferred;                   // the keys of giants
     size_t first_swept, swept_count; // its keys from a sweep, until they join those that wait
     uint64_t taken_points;           // of the tracks whose keys this round has taken
     bool lacks_seats;                // for some of those tracks
+    bool has_moved;                  // this round has taken or deferred a key
 } Lookup;
 
 // The caller sets `listing.contest` and zeroes the rest, whose memory is kept between batches.
@@ -27,7 +29,7 @@ typedef struct IndexSearch {
     U64s sorted;
     size_t fitting_queries; // whose keys a sweep has room for; 0 until a batch has had too many
 
-    bool is_seeding;
+    bool is_seeding, defers_giants;
     size_t round_keys, walk_keys; // the most for each query
     Estimate scanning;
     double left_ns; // before scanning looks quicker
