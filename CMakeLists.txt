@@ -82,10 +82,10 @@ include_directories(SYSTEM ${header_fast_float})
 
 # ---- The library ----
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS schema/v1.sql)
-file(READ schema/v1.sql schema)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS schema/v2.sql)
+file(READ schema/v2.sql schema)
 string(REPLACE "\n" "\\n" schema "${schema}")
-file(CONFIGURE OUTPUT generated/schema_v1.h CONTENT "#define SCHEMA_V1 \"@schema@\"\n" @ONLY)
+file(CONFIGURE OUTPUT generated/schema_v2.h CONTENT "#define SCHEMA_V2 \"@schema@\"\n" @ONLY)
 
 include_directories(${CMAKE_CURRENT_BINARY_DIR}/generated)
 

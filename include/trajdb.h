@@ -258,6 +258,15 @@ typedef struct trajdb_delete_report {
 trajdb_status trajdb_delete(trajdb *db, const char *const *ids, size_t id_count, trajdb_delete_report *report,
                             trajdb_error *error);
 
+typedef struct trajdb_upgrade_report {
+    size_t size;
+    int64_t old_version, new_version; // of the file's format; they are equal if there was nothing to do
+} trajdb_upgrade_report;
+
+// Brings the file to this release's format, as its first change would. Queries then read only what they need,
+// but earlier releases can no longer open the file.
+trajdb_status trajdb_upgrade(trajdb *db, trajdb_upgrade_report *report, trajdb_error *error);
+
 // ---- Reading ----
 
 // Keeps the trajectories that meet every condition that is set, each at any of their points.
@@ -579,6 +588,7 @@ typedef enum trajdb_call {
     TRAJDB_CALL_MATRIX = 1 << 9,
     TRAJDB_CALL_COMPARE = 1 << 10, // and trajdb_score
     TRAJDB_CALL_SELFTEST = 1 << 11,
+    TRAJDB_CALL_UPGRADE = 1 << 12,
 } trajdb_call;
 
 // What an option's value is, so that a front end can accept its own types for it. Each has an example as

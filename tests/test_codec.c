@@ -36,7 +36,7 @@ static void extreme_values_come_back(void **state) {
     const double reals[][3] = {
         {-0.0, 0, 1}, {5e-324, 180, -90}, {1e18, 1e9, 0.1}, {179.999999999, -180, 1e-9}, {0.1 + 0.2, 0.3, 1}};
     round_trip(VALUE_U32, integers, COUNT_OF(integers));
-    round_trip(VALUE_TIME, times, COUNT_OF(times));
+    round_trip(VALUE_I64, times, COUNT_OF(times));
     round_trip(VALUE_BYTE, "a\0b", 4);
     for (size_t i = 0; i < COUNT_OF(reals); i++)
         round_trip(VALUE_REAL, reals[i], 3);
@@ -64,7 +64,7 @@ static void steady_series_take_a_byte_a_value(void **state) {
         times[i] = (1700000000 + 5 * i) * 1000000;
     }
     assert_in_range(round_trip(VALUE_REAL, lats, MOST_VALUES), MOST_VALUES, MOST_VALUES + 5);
-    assert_in_range(round_trip(VALUE_TIME, times, MOST_VALUES), MOST_VALUES, MOST_VALUES + 5);
+    assert_in_range(round_trip(VALUE_I64, times, MOST_VALUES), MOST_VALUES, MOST_VALUES + 5);
 }
 
 static void malformed_pages_are_refused(void **state) {
@@ -74,9 +74,9 @@ static void malformed_pages_are_refused(void **state) {
     const uint8_t negative[] = {0, 1};
     const uint8_t endless[] = {0, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0};
     assert_false(page_decode(VALUE_REAL, unknown_scale, sizeof unknown_scale, &value, 1));
-    assert_false(page_decode(VALUE_TIME, unknown_scale, sizeof unknown_scale, &value, 1));
+    assert_false(page_decode(VALUE_I64, unknown_scale, sizeof unknown_scale, &value, 1));
     assert_false(page_decode(VALUE_U32, negative, sizeof negative, &value, 1));
-    assert_false(page_decode(VALUE_TIME, endless, sizeof endless, &value, 1));
+    assert_false(page_decode(VALUE_I64, endless, sizeof endless, &value, 1));
     assert_false(page_decode(VALUE_U32, negative, 0, &value, 1));
 }
 

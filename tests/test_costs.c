@@ -50,7 +50,7 @@ static Loaded load(void) {
     TrackSet set = {0};
     assert_ok(trajdb_open(DB_PATH, 0, NULL, &db, &test_error));
     bytes_moved(TRAJDB_OK);
-    loaded.bytes = bytes_moved(load_on_one_thread(db, READ_ALL, &set, &test_error));
+    loaded.bytes = bytes_moved(load_on_one_thread(db, READ_CONTENT, &set, &test_error));
     loaded.count = counts_of(&set);
     tracks_free(&set);
     trajdb_close(db);

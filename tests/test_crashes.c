@@ -89,7 +89,8 @@ static size_t disturb_every_step(Change change) {
             const bool is_new = text_equal(text_in(found), text_in(after));
             if (is_new ? outcome == SAID_NOT_DONE
                        : outcome == SAID_DONE || !text_equal(text_in(found), text_in(before)))
-                fail_msg("fault %d at step %zu leaves the wrong content", (int)fault, step);
+                fail_msg("fault %d at step %zu leaves the wrong content: %s", (int)fault, step,
+                         outcome == SAID_NOTHING ? "" : test_error.message);
             ARRAY_FREE(found);
             if (is_new)
                 continue;

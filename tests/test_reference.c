@@ -101,7 +101,9 @@ static void distances(void **state) {
 
 static Params defaults_of(const Row *rows, size_t count) {
     TrackSet set = set_of_rows(rows, count);
-    const Params params = default_params(&set, set.terms.word.count > 0);
+    RadiusCounts radii = {0};
+    radii_count(&radii, &set);
+    const Params params = default_params(&radii, set.terms.word.count > 0);
     tracks_free(&set);
     return params;
 }

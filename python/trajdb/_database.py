@@ -153,6 +153,10 @@ class Database:
         """A number that every change to the trajectories alters."""
         return int(self._session.call("state", {}))
 
+    def upgrade(self) -> bool:
+        """Bring a file of an earlier release to this format, as its first change would. Tells whether it was old."""
+        return bool(self._session.call("upgrade", {}))
+
     def check(self) -> pd.DataFrame:
         """Verify the whole file. The result has id, lost and problem for whatever is damaged, and else no rows."""
         return frame_of(self._session.call("check", {}))

@@ -64,3 +64,16 @@ trajdb_status trajdb_delete(trajdb *db, const char *const *ids, size_t id_count,
     sized_write(report, &counts, sizeof counts);
     return TRAJDB_OK;
 }
+
+trajdb_status trajdb_upgrade(trajdb *db, trajdb_upgrade_report *report, trajdb_error *error) {
+    TRY(sized_check_output(report, "trajdb_upgrade_report", error));
+    Pool *pool = NULL;
+    unsigned old_version = 0;
+    TRY(pool_open(0, &db->monitor, &pool, error));
+    const Status status = store_upgrade(db->store, pool, &old_version, error);
+    pool_close(pool);
+    TRY(status);
+    const trajdb_upgrade_report versions = {.old_version = old_version, .new_version = STORE_FORMAT_VERSION};
+    sized_write(report, &versions, sizeof versions);
+    return TRAJDB_OK;
+}

@@ -33,7 +33,9 @@ Status engine_refresh(Engine *engine, unsigned extra_columns, Pool *pool, Error 
     engine->has_all_partners = engine->packer_is_open = false;
     engine->corpus.set = &image->set;
     engine->corpus.places = image->places;
-    engine->defaults = default_params(&image->set, engine_has_words(engine));
+    engine->radii = (RadiusCounts){0};
+    radii_count(&engine->radii, &image->set);
+    engine->defaults = default_params(&engine->radii, engine_has_words(engine));
     engine->long_tracks = find_long_tracks(&image->set, image->vocabulary.points);
     return TRAJDB_OK;
 }

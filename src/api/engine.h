@@ -4,6 +4,7 @@
 #pragma once
 
 #include "api/devices.h"
+#include "base/radii.h"
 #include "query/strategy/giants.h"
 #include "store/image.h"
 
@@ -17,6 +18,7 @@ typedef struct WeightBasis {
 typedef struct Engine {
     Store *store;
     Image image;
+    RadiusCounts radii;
     Params defaults;
     LongTracks long_tracks;
 

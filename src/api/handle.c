@@ -1,6 +1,5 @@
 #include "api/handle.h"
 
-#include "base/calendar.h"
 #include "query/measures/defaults.h"
 
 // Opens the connection's database if there is one, and otherwise the path's.
@@ -49,38 +48,31 @@ void trajdb_close(trajdb *db) {
 Status load_on_one_thread(trajdb *db, unsigned columns, TrackSet *set, Error *error) {
     Pool *pool = NULL;
     TRY(pool_open(1, &db->monitor, &pool, error));
-    const Status status = store_load(db->store, columns, pool, set, NULL, error);
+    const Status status = store_load(db->store, columns, pool, set, error);
     pool_close(pool);
     return status;
 }
 
-static Status summarise(trajdb *db, TrackSet *set, Vocabulary *vocabulary, trajdb_summary *summary,
-                        Error *error) {
-    TRY(load_on_one_thread(db, READ_ALL & ~READ_LABELS, set, error));
-    TRY(vocabulary_count(vocabulary, set, NULL, 1, error));
-    const Params defaults = default_params(set, strings_count(&vocabulary->words) > 0);
-    warn_of_shaky_max_dist(set, defaults.max_dist_m, &db->monitor);
-    const TimeSpan span = time_span(set->point_time.items, set->point_time.count);
-    const trajdb_summary found = {.trajectories = set->tracks.count,
-                                  .points = set->point_place.count,
-                                  .words = strings_count(&vocabulary->words),
-                                  .first_time_us = span.first_us,
-                                  .last_time_us = span.last_us,
-                                  .alpha = defaults.alpha,
-                                  .max_dist_m = defaults.max_dist_m,
-                                  .format_version = STORE_FORMAT_VERSION};
-    sized_write(summary, &found, sizeof found);
-    return TRAJDB_OK;
-}
-
 trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *error) {
     TRY(sized_check_output(summary, "trajdb_summary", error));
-    TrackSet set = {0};
-    Vocabulary vocabulary = {0};
-    const Status status = summarise(db, &set, &vocabulary, summary, error);
-    tracks_free(&set);
-    vocabulary_free(&vocabulary);
-    return status;
+    Pool *pool = NULL;
+    StoreTotals totals = {0};
+    TRY(pool_open(1, &db->monitor, &pool, error));
+    const Status status = store_totals(db->store, pool, &totals, error);
+    pool_close(pool);
+    TRY(status);
+    const Params defaults = default_params(&totals.radii, totals.words > 0);
+    warn_of_shaky_max_dist(&totals.radii, &db->monitor);
+    const trajdb_summary found = {.trajectories = totals.tracks,
+                                  .points = totals.points,
+                                  .words = totals.words,
+                                  .first_time_us = totals.span.first_us,
+                                  .last_time_us = totals.span.last_us,
+                                  .alpha = defaults.alpha,
+                                  .max_dist_m = defaults.max_dist_m,
+                                  .format_version = totals.format_version};
+    sized_write(summary, &found, sizeof found);
+    return TRAJDB_OK;
 }
 
 trajdb_status trajdb_state(trajdb *db, uint64_t *state, trajdb_error *error) {

@@ -60,7 +60,7 @@ static void complete_params(QueryCall *call) {
     note_ignored_parameters(call, params->measure, params->direction);
     if (measure_uses(params->measure, "max_dist") && options->max_dist_m == TRAJDB_AUTO &&
         options->alpha != 0)
-        warn_of_shaky_max_dist(&engine->image.set, engine->defaults.max_dist_m, &call->db->monitor);
+        warn_of_shaky_max_dist(&engine->radii, &call->db->monitor);
     params->alpha = options->alpha == TRAJDB_AUTO ? engine->defaults.alpha : options->alpha;
     params->max_dist_m =
         options->max_dist_m == TRAJDB_AUTO ? engine->defaults.max_dist_m : options->max_dist_m;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -12,6 +13,13 @@ extern "C" {
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof(__typeof__(*(fixed_array))))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#define SWAP(a, b)                                                                                           \
+    do {                                                                                                     \
+        const __typeof__(a) swapped = (a);                                                                   \
+        (a) = (b);                                                                                           \
+        (b) = swapped;                                                                                       \
+    } while (0)
 
 #define ARRAY(Item)                                                                                          \
     struct {                                                                                                 \
@@ -48,6 +56,14 @@ Status memory_grow(void *pointer, size_t *capacity, size_t count, size_t item_si
 #define ARRAY_PUSH(array, value, error)                                                                      \
     (ARRAY_RESERVE(array, (array).count + 1, error) == TRAJDB_OK                                             \
          ? ((array).items[(array).count++] = (value), TRAJDB_OK)                                             \
+         : TRAJDB_NO_MEMORY)
+
+// Adds all items of another array.
+#define ARRAY_APPEND(array, more, error)                                                                     \
+    ((more).count == 0 ? TRAJDB_OK                                                                           \
+     : ARRAY_RESERVE(array, (array).count + (more).count, error) == TRAJDB_OK                                \
+         ? (memcpy((array).items + (array).count, (more).items, (more).count * sizeof *(more).items),        \
+            (array).count += (more).count, TRAJDB_OK)                                                        \
          : TRAJDB_NO_MEMORY)
 
 #define ARRAY_FREE(array) (free((array).items), (array).items = NULL, (array).count = (array).capacity = 0)

@@ -31,3 +31,19 @@ typedef struct TimeSpan {
 } TimeSpan;
 
 TimeSpan time_span(const int64_t *times_us, size_t count);
+
+static inline TimeSpan no_time_span(void) {
+    const TimeSpan none = {TRAJDB_NO_TIME, TRAJDB_NO_TIME};
+    return none;
+}
+
+static inline bool span_is_valid(TimeSpan span) {
+    return span.first_us == TRAJDB_NO_TIME
+               ? span.last_us == TRAJDB_NO_TIME
+               : span.first_us <= span.last_us && time_in_range(span.first_us) && time_in_range(span.last_us);
+}
+
+static inline TimeSpan join_spans(TimeSpan a, TimeSpan b) {
+    const int64_t times_us[] = {a.first_us, a.last_us, b.first_us, b.last_us};
+    return time_span(times_us, 4);
+}

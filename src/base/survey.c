@@ -35,7 +35,7 @@ static Survey survey_with(const TrackSet *set, const Track *track, const Vector3
     survey.radius_m = EARTH_RADIUS_M * sqrt(fmax(0, (squares - vector_square(sum) / count) / count));
     survey.span = set->point_time.count > 0
                       ? time_span(set->point_time.items + track->first_point, track->point_count)
-                      : (TimeSpan){TRAJDB_NO_TIME, TRAJDB_NO_TIME};
+                      : no_time_span();
     return survey;
 }
 

@@ -176,13 +176,51 @@ bool tracks_equal(const TrackSet *set, size_t track, const TrackSet *other_set, 
     return true;
 }
 
+TimeSpan track_time_span(const TrackSet *set, size_t track) {
+    const Track *own = &set->tracks.items[track];
+    return set->summaries.count > 0 ? track_summary(set, track)->span
+                                    : time_span(set->point_time.items + own->first_point, own->point_count);
+}
+
 TimeSpan tracks_time_span(const TrackSet *set) {
-    TimeSpan all = {TRAJDB_NO_TIME, TRAJDB_NO_TIME};
-    for (size_t track = 0; track < set->tracks.count; track++) {
-        const TimeSpan own = track_summary(set, track)->span;
-        all = time_span((int64_t[]){all.first_us, all.last_us, own.first_us, own.last_us}, 4);
-    }
+    TimeSpan all = no_time_span();
+    for (size_t track = 0; track < set->tracks.count; track++)
+        all = join_spans(all, track_time_span(set, track));
     return all;
+}
+
+static Status append_shifted(U32s *numbers, const U32s *more, size_t shift, Error *error) {
+    TRY(ARRAY_RESERVE(*numbers, numbers->count + more->count, error));
+    for (size_t i = 0; i < more->count; i++)
+        numbers->items[numbers->count++] = more->items[i] + (uint32_t)shift;
+    return TRAJDB_OK;
+}
+
+static Status append_strings(StringList *list, const StringList *more, Error *error) {
+    for (size_t i = 0; i < strings_count(more); i++)
+        TRY(strings_add(list, strings_at(more, i), error));
+    return TRAJDB_OK;
+}
+
+Status tracks_append_points(TrackSet *set, const TrackSet *more, Error *error) {
+    const size_t words = strings_count(&set->words);
+    const size_t labels = set->terms.label_ends.count;
+    const size_t places = set->places.lat.count;
+    if (MAX(MAX(words + strings_count(&more->words), labels + more->terms.label_ends.count),
+            places + more->places.lat.count) > MAX_NUMBERED)
+        return FAIL(error, TRAJDB_NO_MEMORY, "past the limit of 2 billion places, labels or words");
+    TRY(append_strings(&set->words, &more->words, error));
+    TRY(append_strings(&set->labels, &more->labels, error));
+    for (size_t label = 0; label < more->terms.label_ends.count; label++)
+        TRY(ARRAY_PUSH(set->terms.label_ends, set->terms.word.count + terms_end(&more->terms, label), error));
+    TRY(append_shifted(&set->terms.word, &more->terms.word, words, error));
+    TRY(ARRAY_APPEND(set->terms.repeats, more->terms.repeats, error));
+    TRY(ARRAY_APPEND(set->terms.weight, more->terms.weight, error));
+    TRY(ARRAY_APPEND(set->places.lat, more->places.lat, error));
+    TRY(ARRAY_APPEND(set->places.lon, more->places.lon, error));
+    TRY(append_shifted(&set->places.label, &more->places.label, labels, error));
+    TRY(append_shifted(&set->point_place, &more->point_place, places, error));
+    return ARRAY_APPEND(set->point_time, more->point_time, error);
 }
 
 void tracks_clear(TrackSet *set) {
@@ -195,14 +233,18 @@ void tracks_clear(TrackSet *set) {
         0;
 }
 
-void tracks_free(TrackSet *set) {
-    strings_free(&set->ids);
-    ARRAY_FREE(set->tracks);
-    ARRAY_FREE(set->summaries);
+void tracks_free_points(TrackSet *set) {
     ARRAY_FREE(set->point_place);
     ARRAY_FREE(set->point_time);
     places_free(&set->places);
     strings_free(&set->labels);
     terms_free(&set->terms);
     strings_free(&set->words);
+}
+
+void tracks_free(TrackSet *set) {
+    strings_free(&set->ids);
+    ARRAY_FREE(set->tracks);
+    ARRAY_FREE(set->summaries);
+    tracks_free_points(set);
 }

@@ -109,10 +109,18 @@ Status points_put_in_order(int64_t *times_us, uint32_t *places, uint32_t count, 
 // Whether two tracks have the same times, positions, keywords and text.
 bool tracks_equal(const TrackSet *set, size_t track, const TrackSet *other_set, size_t other_track);
 
-// The earliest and the latest time of all tracks, from their summaries.
+// The earliest and the latest time of one track, and of all. The set must have its summaries or its times.
+TimeSpan track_time_span(const TrackSet *set, size_t track);
 TimeSpan tracks_time_span(const TrackSet *set);
+
+// Adds the points of another set after the set's own, with their places, labels and words. Both sets must
+// have their terms. After a failure the set's points must be freed.
+Status tracks_append_points(TrackSet *set, const TrackSet *more, Error *error);
 
 // Empties it, and keeps the room.
 void tracks_clear(TrackSet *set);
+
+// Frees the points with their places, labels and words, and keeps the tracks with their summaries.
+void tracks_free_points(TrackSet *set);
 
 void tracks_free(TrackSet *set);

@@ -10,6 +10,7 @@ static Status add_word(Vocabulary *vocabulary, Text word, int64_t points, Error 
 // Sums wrap, so that no count in a damaged file can overflow.
 static Status merge(const Vocabulary *a, const Vocabulary *b, Vocabulary *sum, Error *error) {
     sum->points = a->points + b->points;
+    TRY(ARRAY_RESERVE(sum->words.bytes, a->words.bytes.count + b->words.bytes.count, error));
     for (size_t i = 0, j = 0; i < a->word_points.count || j < b->word_points.count;) {
         const int order = i == a->word_points.count ? 1
                           : j == b->word_points.count
@@ -83,6 +84,25 @@ Status vocabulary_count(Vocabulary *vocabulary, const TrackSet *set, const U32s 
     ARRAY_FREE(counting.points);
     ARRAY_FREE(counting.order);
     vocabulary_free(&counting.counted);
+    return status;
+}
+
+Status vocabulary_sum_count(VocabularySum *sum, const TrackSet *set, int sign, Error *error) {
+    const int level = __builtin_ctzll(++sum->count);
+    TRY(vocabulary_count(&sum->levels[level], set, NULL, sign, error));
+    for (int lower = 0; lower < level; lower++) {
+        TRY(vocabulary_add(&sum->levels[level], &sum->levels[lower], error));
+        vocabulary_free(&sum->levels[lower]);
+    }
+    return TRAJDB_OK;
+}
+
+Status vocabulary_sum_finish(VocabularySum *sum, Vocabulary *total, Status status, Error *error) {
+    for (size_t level = 0; level < COUNT_OF(sum->levels); level++) {
+        if (status == TRAJDB_OK && (sum->count >> level & 1))
+            status = vocabulary_add(total, &sum->levels[level], error);
+        vocabulary_free(&sum->levels[level]);
+    }
     return status;
 }
 

@@ -18,5 +18,17 @@ Status vocabulary_count(Vocabulary *vocabulary, const TrackSet *set, const U32s 
 // Adds the counts of another vocabulary, which may be negative.
 Status vocabulary_add(Vocabulary *vocabulary, const Vocabulary *more, Error *error);
 
+// Adds up many vocabularies, with each word taking part in only a few merges. Zeroed, it is empty.
+typedef struct VocabularySum {
+    Vocabulary levels[64]; // level i holds 2^i of the vocabularies, if that bit of `count` is set
+    uint64_t count;
+} VocabularySum;
+
+// Counts all tracks of the set.
+Status vocabulary_sum_count(VocabularySum *sum, const TrackSet *set, int sign, Error *error);
+
+// Adds the sum to `total` unless `status` is a failure, and frees the sum. Returns the first failure.
+Status vocabulary_sum_finish(VocabularySum *sum, Vocabulary *total, Status status, Error *error);
+
 // Leaves it zeroed.
 void vocabulary_free(Vocabulary *vocabulary);

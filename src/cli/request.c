@@ -7,7 +7,7 @@
 #include "cli/options.h"
 
 const Command *const COMMANDS[] = {&INGEST, &TOPK,   &JOIN,   &MATRIX, &COMPARE, &INFO,
-                                   &LIST,   &EXPORT, &DELETE, &CHECK,  &SELFTEST};
+                                   &LIST,   &EXPORT, &DELETE, &CHECK,  &UPGRADE, &SELFTEST};
 
 const size_t COMMAND_COUNT = COUNT_OF(COMMANDS);
 

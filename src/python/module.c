@@ -96,6 +96,13 @@ static PyObject *state(Call *call) {
     return succeeded(call->status, &call->error) ? PyLong_FromUnsignedLongLong(found) : NULL;
 }
 
+static PyObject *upgrade(Call *call) {
+    trajdb_upgrade_report report = {.size = sizeof report};
+    WITHOUT_GIL(call->status, trajdb_upgrade(call->db, &report, &call->error));
+    return succeeded(call->status, &call->error) ? PyBool_FromLong(report.old_version != report.new_version)
+                                                 : NULL;
+}
+
 static PyObject *check(Call *call) {
     trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_PROBLEMS);
     WITHOUT_GIL(call->status, trajdb_check(call->db, trajdb_rows_of_problems, rows, NULL, &call->error));
@@ -238,7 +245,8 @@ static const struct {
 } CALLS[] = {{"ingest", ingest},        {"delete", delete_ids}, {"info", info},
              {"state", state},          {"check", check},       {"list", list},
              {"export", export_points}, {"topk", topk},         {"join", join},
-             {"matrix", matrix},        {"compare", compare},   {"score", score}};
+             {"matrix", matrix},        {"compare", compare},   {"score", score},
+             {"upgrade", upgrade}};
 
 static PyObject *call_by_name(PyObject *module, PyObject *arguments) {
     (void)module;

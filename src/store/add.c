@@ -4,7 +4,11 @@
 #include "store/layout.h"
 #include "store/remove.h"
 #include "store/settle.h"
+#include "store/stat_info.h"
 #include "store/tidy.h"
+#include "store/upgrade.h"
+
+enum { SHORTEST_FULL_TAIL = 64 };
 
 typedef struct Adding {
     Transaction transaction;
@@ -13,15 +17,48 @@ typedef struct Adding {
     trajdb_ingest_report *report;
 
     Gatherer namesakes;
-    U32s as_given;       // tracks of the set
-    U32s extended;       // tracks of the namesakes
-    StringList outdated; // ids
+    U32s as_given; // tracks of the set
+    // These are tracks of the namesakes.
+    U32s replaced;
+    U32s extended;               // and written whole
+    U32s with_tails;             // extended, and written only from `tail_starts` on
+    U32s first_tails, new_tails; // the same tracks, by whether they had a tail before
+    U32s tail_starts;
+    StringList outdated, outdated_tails; // ids
+    Vocabulary old_words;                // of the namesakes before an append, counted negatively
 } Adding;
 
 static Status take_as_given(Adding *adding, uint32_t track, uint64_t *count, Error *error) {
     ++*count;
     adding->report->points_added += adding->set->tracks.items[track].point_count;
     return ARRAY_PUSH(adding->as_given, track, error);
+}
+
+// Each append writes a track's tail again, and a full tail has the whole track written again. With this limit
+// the two cost about the same over time.
+static uint32_t longest_tail(uint32_t points) {
+    return MAX((uint32_t)(2 * sqrt(points)), SHORTEST_FULL_TAIL);
+}
+
+static Status extend(Adding *adding, uint32_t track, uint32_t namesake, Error *error) {
+    const Text id = strings_at(&adding->set->ids, track);
+    const uint32_t before = adding->namesakes.set.tracks.items[namesake].point_count;
+    const uint32_t old_tail = gather_tail_points(&adding->namesakes, id.bytes);
+    Growth growth = {0};
+    TRY(append_points(&adding->namesakes, namesake, adding->set, track, &growth, error));
+    ++*(growth.added > 0 ? &adding->report->trajectories_extended : &adding->report->trajectories_unchanged);
+    adding->report->points_added += growth.added;
+    if (growth.added == 0)
+        return TRAJDB_OK;
+    if (growth.unmoved < before - old_tail || old_tail + growth.added > longest_tail(before)) {
+        TRY(strings_add(&adding->outdated, id, error));
+        return ARRAY_PUSH(adding->extended, namesake, error);
+    }
+    if (old_tail > 0)
+        TRY(strings_add(&adding->outdated_tails, id, error));
+    TRY(ARRAY_PUSH(*(old_tail > 0 ? &adding->new_tails : &adding->first_tails), namesake, error));
+    TRY(ARRAY_PUSH(adding->tail_starts, before - old_tail, error));
+    return ARRAY_PUSH(adding->with_tails, namesake, error);
 }
 
 static Status decide(Adding *adding, uint32_t track, Error *error) {
@@ -39,16 +76,10 @@ static Status decide(Adding *adding, uint32_t track, Error *error) {
                         excerpt(id).string);
         if (adding->if_stored == TRAJDB_IF_STORED_REPLACE) {
             TRY(strings_add(&adding->outdated, id, error));
+            TRY(ARRAY_PUSH(adding->replaced, namesake, error));
             return take_as_given(adding, track, &report->trajectories_replaced, error);
         }
-        size_t added = 0;
-        TRY(append_points(&adding->namesakes, namesake, adding->set, track, &added, error));
-        if (added > 0) {
-            report->trajectories_extended++;
-            report->points_added += added;
-            TRY(strings_add(&adding->outdated, id, error));
-            return ARRAY_PUSH(adding->extended, namesake, error);
-        }
+        return extend(adding, track, namesake, error);
     }
     report->trajectories_unchanged++;
     return TRAJDB_OK;
@@ -62,12 +93,35 @@ static Status write_tracks(Transaction *transaction, const TrackSet *set, const 
     const double share = (double)tracks->count / (double)count.of[TRACKS];
     if (is_worth_settling(&transaction->manifest, (uint64_t)(share * (double)entry_weight(&count))))
         return settle(transaction, set, tracks, true, error);
-    U32s none[ENTRY_KINDS] = {{0}};
-    const Status status =
-        layout_write(transaction, &(Shipment){set, tracks, PART_LOOSE, none, false, true}, error);
-    for (size_t kind = 0; kind < ENTRY_KINDS; kind++)
-        ARRAY_FREE(none[kind]);
-    return status;
+    return layout_write_loose(transaction, set, tracks, PART_LOOSE, error);
+}
+
+// A track's first tail moves its row of stat_info to the end of the table, where it then stays. So a live
+// feed soon changes only a few pages of that table.
+static Status write_tails(Adding *adding, Error *error) {
+    Transaction *transaction = &adding->transaction;
+    TrackSet *set = &adding->namesakes.set;
+    if (adding->with_tails.count == 0)
+        return TRAJDB_OK;
+    TRY(remove_tails(transaction, &adding->outdated_tails, error));
+    TRY(stat_info_write(transaction->store, set, &adding->first_tails, false, error));
+    TRY(stat_info_write(transaction->store, set, &adding->new_tails, true, error));
+    for (size_t i = 0; i < adding->with_tails.count; i++) {
+        Track *track = &set->tracks.items[adding->with_tails.items[i]];
+        track->first_point += adding->tail_starts.items[i];
+        track->point_count -= adding->tail_starts.items[i];
+    }
+    return layout_write_loose(transaction, set, &adding->with_tails, PART_TAIL, error);
+}
+
+static Status count_words(Adding *adding, Error *error) {
+    Vocabulary *changes = &adding->transaction.word_changes;
+    if (adding->if_stored == TRAJDB_IF_STORED_APPEND) {
+        TRY(vocabulary_add(changes, &adding->old_words, error));
+        TRY(vocabulary_count(changes, &adding->namesakes.set, NULL, 1, error));
+    }
+    TRY(vocabulary_count(changes, &adding->namesakes.set, &adding->replaced, -1, error));
+    return vocabulary_count(changes, adding->set, &adding->as_given, 1, error);
 }
 
 static Status add_all(Adding *adding, Error *error) {
@@ -76,17 +130,24 @@ static Status add_all(Adding *adding, Error *error) {
     TRY(transaction_begin(transaction, ACCESS_CREATE, error));
     TRY(gather_stored(namesakes, &adding->set->ids, error));
     TRY(tracks_sort_ids(&namesakes->set, error));
+    if (adding->if_stored == TRAJDB_IF_STORED_APPEND)
+        TRY(vocabulary_count(&adding->old_words, &namesakes->set, NULL, -1, error));
     for (uint32_t track = 0; track < adding->set->tracks.count; track++) {
         if (track % 256 == 0)
             TRY(monitor_progress(transaction->store->monitor, "comparing", track, adding->set->tracks.count,
                                  error));
         TRY(decide(adding, track, error));
     }
-    (adding->extended.count > 0 ? gather_finish : gather_free)(namesakes);
-    Counts removed;
-    TRY(remove_tracks(transaction, &adding->outdated, adding->extended.count > 0, &removed, error));
+    const size_t grown = adding->extended.count + adding->with_tails.count;
+    if (adding->as_given.count + grown == 0)
+        return TRAJDB_OK;
+    TRY(count_words(adding, error));
+    (grown > 0 ? gather_finish : gather_free)(namesakes);
+    TRY(upgrade_if_old(transaction, error));
+    TRY(remove_tracks(transaction, &adding->outdated, adding->extended.count > 0, error));
     TRY(write_tracks(transaction, adding->set, &adding->as_given, error));
-    return write_tracks(transaction, &namesakes->set, &adding->extended, error);
+    TRY(write_tracks(transaction, &namesakes->set, &adding->extended, error));
+    return write_tails(adding, error);
 }
 
 Status store_add(Store *store, const TrackSet *set, trajdb_if_stored if_stored, Pool *pool,
@@ -94,12 +155,20 @@ Status store_add(Store *store, const TrackSet *set, trajdb_if_stored if_stored, 
     Adding adding = {
         .transaction = {.store = store, .pool = pool}, .set = set, .if_stored = if_stored, .report = report};
     const bool appends = if_stored == TRAJDB_IF_STORED_APPEND;
-    adding.namesakes = (Gatherer){
-        .store = store, .manifest = &adding.transaction.manifest, .with_terms = appends, .merges = appends};
+    adding.namesakes =
+        (Gatherer){.store = store,
+                   .manifest = &adding.transaction.manifest,
+                   .columns = if_stored == TRAJDB_IF_STORED_FAIL ? READ_CONTENT & ~READ_TERMS : READ_CONTENT,
+                   .merges = appends};
     const Status status = add_all(&adding, error);
     gather_free(&adding.namesakes);
     ARRAY_FREE(adding.as_given);
-    ARRAY_FREE(adding.extended);
+    U32s *lists[] = {&adding.replaced,    &adding.extended,  &adding.with_tails,
+                     &adding.first_tails, &adding.new_tails, &adding.tail_starts};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        ARRAY_FREE(*lists[i]);
+    strings_free(&adding.outdated_tails);
+    vocabulary_free(&adding.old_words);
     strings_free(&adding.outdated);
     return transaction_end_and_tidy(&adding.transaction, status, error);
 }

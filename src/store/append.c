@@ -33,7 +33,7 @@ static Status blank_known_points(const int64_t *times_us, uint32_t *places, uint
     return TRAJDB_OK;
 }
 
-Status append_points(Gatherer *gatherer, size_t stored, const TrackSet *from, size_t track, size_t *added,
+Status append_points(Gatherer *gatherer, size_t stored, const TrackSet *from, size_t track, Growth *growth,
                      Error *error) {
     TrackSet *set = &gatherer->set;
     const Track old = set->tracks.items[stored];
@@ -57,8 +57,15 @@ Status append_points(Gatherer *gatherer, size_t stored, const TrackSet *from, si
         return FAIL(error, TRAJDB_BAD_INPUT, "trajectory '%s' would be past the limit of 50 million points",
                     excerpt(strings_at(&set->ids, stored)).string);
     TRY(points_put_in_order(times_us, places, grown.point_count, error));
-    grown.radius_m = survey_track(set, &grown).radius_m;
+    const Survey survey = survey_track(set, &grown);
+    grown.radius_m = survey.radius_m;
+    grown.summary = (uint32_t)set->summaries.count;
+    TRY(ARRAY_PUSH(set->summaries, summary_of(&survey.figure, survey.span), error));
     set->tracks.items[stored] = grown;
-    *added = grown.point_count - old.point_count;
+    *growth = (Growth){.added = grown.point_count - old.point_count};
+    while (growth->unmoved < old.point_count &&
+           places[growth->unmoved] == set->point_place.items[old.first_point + growth->unmoved] &&
+           times_us[growth->unmoved] == set->point_time.items[old.first_point + growth->unmoved])
+        growth->unmoved++;
     return TRAJDB_OK;
 }

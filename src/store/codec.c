@@ -62,16 +62,14 @@ static unsigned time_scale(const int64_t *values, size_t count) {
     return scale;
 }
 
-// Differences wrap modulo 2^64 and are zigzag coded, so that small ones of either sign are short.
 static uint8_t *put_next(uint8_t *at, uint64_t *previous, uint64_t value) {
     const uint64_t difference = value - *previous;
     *previous = value;
-    return varint_put(at, (difference << 1) ^ (0 - (difference >> 63)));
+    return varint_put(at, zigzag(difference));
 }
 
 static uint64_t get_next(ByteReader *reader, uint64_t *previous) {
-    const uint64_t zigzag = varint_get(reader);
-    return *previous += (zigzag >> 1) ^ (0 - (zigzag & 1));
+    return *previous += unzigzag(varint_get(reader));
 }
 
 size_t page_encode(ValueType type, const void *values, size_t count, uint8_t *encoded) {
@@ -79,16 +77,16 @@ size_t page_encode(ValueType type, const void *values, size_t count, uint8_t *en
         memcpy(encoded, values, count);
         return count;
     }
-    const unsigned scale = type == VALUE_REAL   ? real_scale(values, count)
-                           : type == VALUE_TIME ? time_scale(values, count)
-                                                : 0;
+    const unsigned scale = type == VALUE_REAL  ? real_scale(values, count)
+                           : type == VALUE_I64 ? time_scale(values, count)
+                                               : 0;
     uint8_t *at = encoded;
     *at++ = (uint8_t)scale;
     uint64_t previous = 0;
     for (size_t i = 0; i < count; i++) {
         if (type == VALUE_REAL)
             at = put_next(at, &previous, integer_of(((const double *)values)[i], scale));
-        else if (type == VALUE_TIME)
+        else if (type == VALUE_I64)
             at = put_next(at, &previous, (uint64_t)(((const int64_t *)values)[i] / POWER_OF_TEN[scale]));
         else
             at = put_next(at, &previous, ((const uint32_t *)values)[i]);
@@ -113,7 +111,7 @@ bool page_decode(ValueType type, const uint8_t *encoded, size_t length, void *va
             all_bits |= get_next(&reader, &previous);
             ((uint32_t *)values)[i] = (uint32_t)previous;
         }
-    } else if (type == VALUE_TIME && scale <= MAX_SCALE) {
+    } else if (type == VALUE_I64 && scale <= MAX_SCALE) {
         for (size_t i = 0; i < count; i++)
             ((int64_t *)values)[i] = (int64_t)(get_next(&reader, &previous) * (uint64_t)POWER_OF_TEN[scale]);
     } else if (type == VALUE_REAL && (scale <= MAX_SCALE || scale == TRAJDB_SCALE_RAW_BITS)) {

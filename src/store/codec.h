@@ -3,14 +3,14 @@
 
 #include "base/array.h"
 
-typedef enum ValueType { VALUE_BYTE, VALUE_U32, VALUE_TIME, VALUE_REAL } ValueType;
+typedef enum ValueType { VALUE_BYTE, VALUE_U32, VALUE_I64, VALUE_REAL } ValueType;
 
 enum { MAX_VARINT_BYTES = 10 };
 
 // The size of one value in memory: char, uint32_t, int64_t or double.
 size_t value_size(ValueType type);
 
-// The number of values in every page of a column but its last.
+// The most values that a page may have.
 size_t page_capacity(ValueType type);
 
 size_t page_encoded_bound(ValueType type, size_t count);
@@ -31,6 +31,21 @@ static inline uint8_t *varint_put(uint8_t *at, uint64_t value) {
 static inline Status varint_append(Bytes *bytes, uint64_t value, Error *error) {
     uint8_t encoded[MAX_VARINT_BYTES];
     return bytes_append(bytes, encoded, (size_t)(varint_put(encoded, value) - encoded), error);
+}
+
+static inline Status varints_append(Bytes *bytes, const uint64_t *values, size_t count, Error *error) {
+    for (size_t i = 0; i < count; i++)
+        TRY(varint_append(bytes, values[i], error));
+    return TRAJDB_OK;
+}
+
+// Differences wrap modulo 2^64 and are zigzag coded, so that small ones of either sign are short.
+static inline uint64_t zigzag(uint64_t difference) {
+    return (difference << 1) ^ (0 - (difference >> 63));
+}
+
+static inline uint64_t unzigzag(uint64_t code) {
+    return (code >> 1) ^ (0 - (code & 1));
 }
 
 // Reading past the end gives zeros and sets `overrun`, so that callers check once.

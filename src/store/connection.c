@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "schema_v1.h"
+#include "store/cache.h"
 #include "store/connection.h"
 #include "store/schema.h"
 #include "store/sql.h"
@@ -12,7 +12,6 @@
 #include "store/vfs/vfs.h"
 
 enum {
-    APPLICATION_ID = 0x74726A64, // "trjd"
     BUSY_STEP_MS = 5,
     BUSY_LIMIT_MS = 60 * 1000,
     MAX_VALUE_BYTES = 16 << 20, // far more than any page or header
@@ -103,14 +102,6 @@ static Status identify(Store *store, Access access, bool *is_blank, Error *error
     return version < 1 && access != ACCESS_SALVAGE ? DAMAGED(error, "it has no format version") : TRAJDB_OK;
 }
 
-static Status create_tables(Store *store, Error *error) {
-    char marks[96];
-    (void)snprintf(marks, sizeof marks, "PRAGMA application_id = %d; PRAGMA user_version = %d",
-                   APPLICATION_ID, STORE_FORMAT_VERSION);
-    TRY(sql_execute(store, marks, error));
-    return sql_execute(store, SCHEMA_V1, error);
-}
-
 Status store_require_own_file(const Store *store, Error *error) {
     if (store->borrowed)
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
@@ -148,7 +139,7 @@ Status store_begin(Store *store, Access access, Error *error) {
         TRY(sql_execute(store, "PRAGMA auto_vacuum = INCREMENTAL", error));
     TRY(sql_execute(store, "BEGIN IMMEDIATE", error));
     TRY(identify(store, access, &store->is_new, error)); // again, now that no other writer can get in between
-    return (store->is_new ? create_tables : schema_examine_indexes)(store, error);
+    return (store->is_new ? schema_create : schema_examine_indexes)(store, error);
 }
 
 static void finalize_statements(Store *store) {
@@ -157,10 +148,10 @@ static void finalize_statements(Store *store) {
     ARRAY_FREE(store->prepared);
 }
 
-// Closing rolls back. If that fails too, the journal stays and the next reader rolls it back.
-static void disconnect(Store *store) {
+// If rolling back fails, the journal stays and the next reader rolls it back.
+void store_disconnect(Store *store) {
     finalize_statements(store);
-    if (!store->borrowed)
+    if (store->sql != store->borrowed)
         sqlite3_close(store->sql);
     store->sql = NULL;
 }
@@ -171,16 +162,20 @@ Status store_commit(Store *store, Error *error) {
     const bool writes =
         store->sql && !store->borrowed && sqlite3_txn_state(store->sql, NULL) == SQLITE_TXN_WRITE;
     const Status status = writes ? sql_execute(store, "COMMIT", error) : TRAJDB_OK;
-    if (status == TRAJDB_IO_ERROR && sqlite3_extended_errcode(store->sql) == SQLITE_IOERR_DIR_FSYNC)
+    // SQLite takes two steps after the one that commits: it syncs the folder, and cuts off the freed pages.
+    const int code = status == TRAJDB_IO_ERROR ? sqlite3_extended_errcode(store->sql) : SQLITE_OK;
+    if (code == SQLITE_IOERR_DIR_FSYNC)
         error_prefix(error, "the change was made, but might not survive a power cut: ");
-    disconnect(store);
+    if (code == SQLITE_IOERR_TRUNCATE)
+        error_prefix(error, "the change was made, but the file could not be shortened: ");
+    store_disconnect(store);
     return status;
 }
 
 Status store_end(Store *store, Status status, Error *error) {
     if (status == TRAJDB_OK)
         status = store_commit(store, error);
-    disconnect(store);
+    store_disconnect(store);
     if (status != TRAJDB_BAD_DATABASE || store->is_refused)
         return status;
     const Error cause = *error;
@@ -253,6 +248,7 @@ void store_close(Store *store) {
         return;
     if (!store->borrowed)
         descriptors_close_idle();
+    cache_free(store->cache);
     free(store->full_path);
     free(store);
 }

@@ -22,6 +22,9 @@ Status store_begin(Store *store, Access access, Error *error);
 // Commits and closes the file ahead of store_end, for a caller with work left that does not need it.
 Status store_commit(Store *store, Error *error);
 
+// Closes the file without committing.
+void store_disconnect(Store *store);
+
 // Commits if `status` is TRAJDB_OK and otherwise rolls back. Returns the outcome.
 Status store_end(Store *store, Status status, Error *error);
 

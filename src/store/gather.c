@@ -1,7 +1,9 @@
 #include "store/gather.h"
 
+#include "store/cache.h"
 #include "store/entry_index.h"
 #include "store/pages.h"
+#include "store/stat_info.h"
 
 Status losses_add(Losses *losses, Text id, const char *reason, Error *error) {
     TRY(strings_add(&losses->reasons, text_of(reason), error));
@@ -28,13 +30,38 @@ static Status read_columns(Gatherer *gatherer, const Part *part, unsigned column
     return part_decode_alone(&gatherer->codec, part, &gatherer->frames, columns, &origin->own, error);
 }
 
-static Status read_origin(Gatherer *gatherer, const Part *part, Origin *origin, Error *error) {
-    TRY(read_columns(gatherer, part, gatherer->with_terms ? READ_ALL : READ_ALL & ~READ_TERMS, origin,
-                     error));
+static Status read_dictionary_part(Gatherer *gatherer, const Part *part, size_t index, Origin *origin,
+                                   Error *error) {
+    const unsigned columns = READ_POINTS | (gatherer->columns & (READ_LABELS | READ_TERMS));
+    origin->part = part;
+    TRY(cache_dictionary_part(gatherer->store, &gatherer->codec, part, index, columns, &origin->own, error));
     return forget_copies(origin, &part->count, error);
 }
 
-Status gather_read_dictionary(Gatherer *gatherer, Counted kind, size_t index, Error *error) {
+// The origin has the chunk's tracks already. Their points are read as they are wanted.
+static Status open_chunk(Gatherer *gatherer, const Part *chunk, Error *error) {
+    Origin *origin = &gatherer->chunk;
+    TRY(read_columns(gatherer, chunk, gatherer->columns & (READ_LABELS | READ_TERMS | READ_SUMMARIES), origin,
+                     error));
+    if (!(gatherer->columns & READ_POINTS))
+        return TRAJDB_OK;
+    TRY(slicer_start(&gatherer->slicer, gatherer->store, &gatherer->codec, chunk, gatherer->columns,
+                     &origin->own, error));
+    return forget_copies(origin, &chunk->count, error);
+}
+
+// For a set that is not from the file.
+static Status borrow(Origin *origin, const TrackSet *set, Error *error) {
+    if (origin->is_read)
+        return TRAJDB_OK;
+    const Counts count = counts_of(set);
+    TRY(forget_copies(origin, &count, error));
+    origin->own = *set;
+    origin->is_read = true;
+    return TRAJDB_OK;
+}
+
+static Status gather_read_dictionary(Gatherer *gatherer, Counted kind, size_t index, Error *error) {
     const Parts *parts = &gatherer->manifest->parts[kind];
     if (!gatherer->dictionary[kind].items) {
         TRY(ALLOCATE(gatherer->dictionary[kind].items, parts->count, error));
@@ -42,7 +69,8 @@ Status gather_read_dictionary(Gatherer *gatherer, Counted kind, size_t index, Er
     }
     Origin *origin = &gatherer->dictionary[kind].items[index];
     if (!origin->is_read)
-        origin->damage.status = read_origin(gatherer, &parts->items[index], origin, &origin->damage);
+        origin->damage.status =
+            read_dictionary_part(gatherer, &parts->items[index], index, origin, &origin->damage);
     origin->is_read = true;
     return error_pass_on(&origin->damage, error);
 }
@@ -66,7 +94,10 @@ static Status find_in_dictionary(Gatherer *gatherer, Counted kind, uint32_t numb
 // Sets `*copy` to the number of the entry that has just been added.
 static Status number_new_entry(Gatherer *gatherer, Counted kind, HashProbe probe, uint32_t dictionary_number,
                                uint32_t *copy, Error *error) {
-    const size_t number = counts_of(&gatherer->set).of[kind] - 1;
+    const TrackSet *set = &gatherer->set;
+    const size_t number =
+        (kind == PLACES ? set->places.lat.count : strings_count(kind == WORDS ? &set->words : &set->labels)) -
+        1;
     if (number >= MAX_NUMBERED)
         return FAIL(error, TRAJDB_NO_MEMORY, "past the limit of 2 billion places, labels or words");
     *copy = (uint32_t)number;
@@ -139,12 +170,12 @@ static Status add_terms(Gatherer *gatherer, Origin *origin, uint32_t label, Erro
 }
 
 static Status add_label(Gatherer *gatherer, Origin *origin, uint32_t own, uint32_t *copy, Error *error) {
-    const Text label = strings_at(&origin->own.labels, own);
+    const Text label = gatherer->columns & READ_LABELS ? strings_at(&origin->own.labels, own) : text_of("");
     const HashProbe probe = text_probe(label);
     *copy = find_text(&gatherer->set.labels, &gatherer->by_content[LABELS], probe, label);
     if (*copy != NO_NUMBER)
         return TRAJDB_OK;
-    if (gatherer->with_terms)
+    if (gatherer->columns & READ_TERMS)
         TRY(add_terms(gatherer, origin, own, error));
     TRY(strings_add(&gatherer->set.labels, label, error));
     return number_new_entry(gatherer, LABELS, probe, NO_NUMBER, copy, error);
@@ -155,7 +186,7 @@ static Status add_place(Gatherer *gatherer, Origin *origin, uint32_t own, uint32
     const double lon = origin->own.places.lon.items[own];
     uint32_t label = 0;
     TRY(copy_entry(gatherer, origin, LABELS, add_label, origin->own.places.label.items[own], &label, error));
-    const HashProbe probe = place_probe(lat, lon, label);
+    const HashProbe probe = gatherer->merges ? place_probe(lat, lon, label) : (HashProbe){0};
     *copy = find_place(&gatherer->set.places, &gatherer->by_content[PLACES], probe, lat, lon, label);
     if (*copy != NO_NUMBER)
         return TRAJDB_OK;
@@ -171,23 +202,63 @@ static Status copy_points(Gatherer *gatherer, Origin *origin, const Track *track
     const size_t first = set->point_place.count;
     const size_t end = first + track->point_count;
     TRY(ARRAY_RESERVE(set->point_place, end, error));
-    TRY(ARRAY_RESERVE(set->point_time, end, error));
-    for (size_t i = 0; i < track->point_count; i++) {
+    for (size_t i = 0; i < track->point_count; i++)
         TRY(copy_entry(gatherer, origin, PLACES, add_place,
                        origin->own.point_place.items[track->first_point + i],
                        &set->point_place.items[first + i], error));
-        set->point_time.items[first + i] = origin->own.point_time.items[track->first_point + i];
+    if (gatherer->columns & READ_TIMES) {
+        TRY(ARRAY_RESERVE(set->point_time, end, error));
+        memcpy(set->point_time.items + first, origin->own.point_time.items + track->first_point,
+               track->point_count * sizeof(int64_t));
+        set->point_time.count = end;
     }
-    set->point_place.count = set->point_time.count = end;
+    set->point_place.count = end;
     return TRAJDB_OK;
 }
 
+// Where a tail may be lost without a trace, the track's row of stat_info has to confirm its length.
+static Status require_whole(const Gatherer *gatherer, Text id, uint32_t point_count, Error *error) {
+    const Losses *losses = &gatherer->tail_losses;
+    bool is_in_doubt = gatherer->manifest->may_lack_tails;
+    for (size_t i = 0; i < strings_count(&losses->ids); i++) {
+        if (text_equal(strings_at(&losses->ids, i), id))
+            return DAMAGED(error, "%s", strings_at(&losses->reasons, i).bytes);
+        is_in_doubt |= strings_at(&losses->ids, i).length == 0;
+    }
+    int64_t listed = point_count;
+    if (is_in_doubt)
+        TRY(stat_info_points(gatherer->store, id, &listed, error));
+    return listed == point_count ? TRAJDB_OK : DAMAGED(error, "its newest points cannot be found");
+}
+
+// After a failure, the set may have points of no track.
 static Status copy_track(Gatherer *gatherer, size_t number, Error *error) {
-    Track track = gatherer->chunk.own.tracks.items[number];
-    TRY(copy_points(gatherer, &gatherer->chunk, &track, error));
-    track.first_point = gatherer->set.point_place.count - track.point_count;
-    TRY(strings_add(&gatherer->set.ids, strings_at(&gatherer->chunk.own.ids, number), error));
-    return ARRAY_PUSH(gatherer->set.tracks, track, error);
+    TrackSet *set = &gatherer->set;
+    const Text id = strings_at(&gatherer->chunk.own.ids, number);
+    const Track *own = &gatherer->chunk.own.tracks.items[number];
+    const uint32_t in_tails = gatherer->tails ? strings_find(&gatherer->tails->set.ids, id.bytes) : NO_NUMBER;
+    const bool has_tail = gatherer->tails && in_tails != NO_NUMBER;
+    // The radius and the summary of the whole track are with its last points.
+    const TrackSet *holder = has_tail ? &gatherer->tails->set : &gatherer->chunk.own;
+    const Track *last = has_tail ? &holder->tracks.items[in_tails] : own;
+    const Track track = {set->point_place.count, own->point_count + (has_tail ? last->point_count : 0),
+                         (uint32_t)set->summaries.count, last->radius_m};
+    if (track.point_count > MAX_TRACK_POINTS)
+        return DAMAGED(error, "its tail is too long");
+    if (gatherer->tails)
+        TRY(require_whole(gatherer, id, track.point_count, error));
+    if (gatherer->columns & READ_POINTS) {
+        TRY(slicer_read_track(&gatherer->slicer, own, gatherer->columns & READ_TIMES, error));
+        TRY(copy_points(gatherer, &gatherer->chunk, own, error));
+        if (has_tail) {
+            TRY(borrow(&gatherer->tail, holder, error));
+            TRY(copy_points(gatherer, &gatherer->tail, last, error));
+        }
+    }
+    if ((gatherer->columns & READ_SUMMARIES) && gatherer->chunk.part->version >= 2)
+        TRY(ARRAY_PUSH(set->summaries, holder->summaries.items[last->summary], error));
+    TRY(strings_add(&set->ids, id, error));
+    return ARRAY_PUSH(set->tracks, track, error);
 }
 
 static Status lose_if_damaged(const Gatherer *gatherer, Status status, Text id, Error *error) {
@@ -220,7 +291,7 @@ Status gather_chunk(Gatherer *gatherer, const Part *chunk, const StringList *ids
     if (counted != TRAJDB_OK || (listed == 0 && !but))
         return lose_if_damaged(gatherer, counted, text_of(""), error);
     Origin *origin = &gatherer->chunk;
-    origin->damage.status = read_origin(gatherer, chunk, origin, &origin->damage);
+    origin->damage.status = open_chunk(gatherer, chunk, &origin->damage);
     if (origin->damage.status != TRAJDB_BAD_DATABASE || !gatherer->losses)
         TRY(error_pass_on(&origin->damage, error));
     for (size_t number = 0; number < origin->own.tracks.count; number++) {
@@ -234,7 +305,31 @@ Status gather_chunk(Gatherer *gatherer, const Part *chunk, const StringList *ids
     return TRAJDB_OK;
 }
 
+static Status gather_tails(Gatherer *gatherer, const StringList *ids, Error *error) {
+    const Parts *chunks = &gatherer->manifest->parts[PART_TAIL];
+    TRY(ALLOCATE(gatherer->tails, 1, error));
+    Gatherer *tails = gatherer->tails;
+    *tails = (Gatherer){.store = gatherer->store,
+                        .manifest = gatherer->manifest,
+                        .columns = gatherer->columns,
+                        .losses = gatherer->losses ? &gatherer->tail_losses : NULL};
+    for (size_t i = 0; i < chunks->count; i++)
+        TRY(gather_chunk(tails, &chunks->items[i], ids, false, error));
+    // Two tails of one track come with other damage, and stat_info then says whether the later is the right
+    // one.
+    const Status sorted = tracks_sort_ids(&tails->set, error);
+    return lose_if_damaged(tails, sorted, text_of(""), error);
+}
+
+uint32_t gather_tail_points(const Gatherer *gatherer, const char *id) {
+    const TrackSet *tails = &gatherer->tails->set;
+    const uint32_t track = strings_find(&tails->ids, id);
+    return track == NO_NUMBER ? 0 : tails->tracks.items[track].point_count;
+}
+
 Status gather_stored(Gatherer *gatherer, const StringList *ids, Error *error) {
+    cache_trim(gatherer->store);
+    TRY(gather_tails(gatherer, ids, error));
     const Parts *settled = &gatherer->manifest->parts[PART_CHUNK];
     const Parts *loose = &gatherer->manifest->parts[PART_LOOSE];
     for (size_t i = 0, j = 0; i < settled->count || j < loose->count;) {
@@ -249,23 +344,17 @@ Status gather_stored(Gatherer *gatherer, const StringList *ids, Error *error) {
 
 Status gather_outside_points(Gatherer *gatherer, const TrackSet *from, size_t track, Error *error) {
     Origin *origin = &gatherer->outside;
-    if (!origin->is_read) {
-        const Counts count = counts_of(from);
-        TRY(forget_copies(origin, &count, error));
-        origin->own = *from;
-        origin->is_read = true;
-    }
+    TRY(borrow(origin, from, error));
     return copy_points(gatherer, origin, &from->tracks.items[track], error);
 }
 
 static void origin_free(Origin *origin) {
-    if (origin->part)
-        tracks_free(&origin->own);
     for (size_t kind = 0; kind < ENTRY_KINDS; kind++)
         ARRAY_FREE(origin->copies[kind]);
 }
 
-void gather_finish(Gatherer *gatherer) {
+// Frees all but the set, its dictionary numbers and the tails.
+static void free_scratch(Gatherer *gatherer) {
     for (size_t kind = 0; kind < ENTRY_KINDS; kind++) {
         hash_index_free(&gatherer->by_content[kind]);
         hash_index_free(&gatherer->by_number[kind]);
@@ -273,12 +362,26 @@ void gather_finish(Gatherer *gatherer) {
             origin_free(&gatherer->dictionary[kind].items[i]);
         ARRAY_FREE(gatherer->dictionary[kind]);
     }
+    tracks_free(&gatherer->chunk.own);
+    slicer_free(&gatherer->slicer);
     origin_free(&gatherer->chunk);
+    origin_free(&gatherer->tail);
     origin_free(&gatherer->outside);
     part_codec_free(&gatherer->codec);
     gatherer->codec = (PartCodec){0};
     strings_free(&gatherer->frames);
     ARRAY_FREE(gatherer->label_words);
+}
+
+void gather_finish(Gatherer *gatherer) {
+    free_scratch(gatherer);
+    if (gatherer->tails) {
+        free_scratch(gatherer->tails);
+        tracks_free(&gatherer->tails->set);
+        free(gatherer->tails);
+        gatherer->tails = NULL;
+    }
+    losses_free(&gatherer->tail_losses);
 }
 
 void gather_free(Gatherer *gatherer) {

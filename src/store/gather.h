@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/manifest.h"
-#include "store/part_codec.h"
+#include "store/slicer.h"
 
 // What could not be read, and why. An empty id stands for a chunk whose ids are lost too.
 typedef struct Losses {
@@ -25,8 +25,8 @@ typedef struct Origin {
 typedef struct Gatherer {
     Store *store;
     const Manifest *manifest;
-    bool with_terms;
-    bool merges;            // equal entries become one
+    unsigned columns;       // the StoreColumns besides READ_TRACKS; none for the tracks alone
+    bool merges;            // equal entries become one, which needs their labels
     bool leaves_dictionary; // its entries become blanks, which only have their `dictionary_numbers`
     Losses *losses;         // NULL to fail at any damage
 
@@ -35,7 +35,10 @@ typedef struct Gatherer {
 
     HashIndex by_content[ENTRY_KINDS], by_number[ENTRY_KINDS];
     ARRAY(Origin) dictionary[ENTRY_KINDS];
-    Origin chunk, outside;
+    Origin chunk, outside, tail;
+    struct Gatherer *tails; // with the tails of the tracks that gather_stored takes, sorted
+    Losses tail_losses;
+    Slicer slicer;
     PartCodec codec;
     Frames frames;
     U32s label_words;
@@ -46,17 +49,17 @@ Status gather_count_among(Gatherer *gatherer, const Part *chunk, const StringLis
                           Error *error);
 
 // Takes the tracks of a chunk that have one of the sorted `ids`, or with `but` the others. NULL lists them
-// all.
+// all. It takes a track as the chunk has it, without any tail.
 Status gather_chunk(Gatherer *gatherer, const Part *chunk, const StringList *ids, bool but, Error *error);
 
-// The same, from every chunk, the oldest first.
+// Takes whole tracks from every chunk, the oldest first. Call it only once.
 Status gather_stored(Gatherer *gatherer, const StringList *ids, Error *error);
+
+// The points of a track that gather_stored found in its tail.
+uint32_t gather_tail_points(const Gatherer *gatherer, const char *id);
 
 // Appends a track's points to the set's, with no track of their own. Every call must name the same `from`.
 Status gather_outside_points(Gatherer *gatherer, const TrackSet *from, size_t track, Error *error);
-
-// Reads a part of the dictionary, unless that has been done, and fails if it is damaged.
-Status gather_read_dictionary(Gatherer *gatherer, Counted kind, size_t index, Error *error);
 
 // Frees all but the set and its dictionary numbers.
 void gather_finish(Gatherer *gatherer);

@@ -3,10 +3,7 @@
 #pragma once
 
 #include "base/vocabulary.h"
-#include "store/store.h"
-
-// The `first_point` of a track whose points have not been read.
-#define NOT_LOADED SIZE_MAX
+#include "store/catalog.h"
 
 // A zeroed image is empty and valid.
 typedef struct Image {
@@ -20,6 +17,9 @@ typedef struct Image {
     uint64_t summary_edition, point_edition;
     unsigned columns; // the StoreColumns that each loaded track has; 0 until the first refresh
     uint64_t unloaded_points;
+    Catalog catalog;
+    uint64_t
+        fetching_cost; // of the tracks that have been loaded one by one since the points were last dropped
 } Image;
 
 // Brings the image up to date. Tracks will be loaded with their points, their terms and the `extra_columns`.

@@ -54,7 +54,7 @@ typedef struct Layout {
 
 // `user` is a chunk, or BY_SEVERAL_CHUNKS. It is written so that nothing need branch.
 static inline void add_use(const Layout *layout, uint32_t *use, uint32_t user) {
-    const bool is_alone = (*use == UNUSED) | (*use == user) | (layout->shipment->kind == PART_LOOSE);
+    const bool is_alone = (*use == UNUSED) | (*use == user) | (layout->shipment->kind != PART_CHUNK);
     const uint32_t users = is_alone ? user : BY_SEVERAL_CHUNKS;
     *use = *use < BY_FIRST_CHUNK ? *use : users;
 }
@@ -169,7 +169,7 @@ static Status extend_dictionary(Layout *layout, Error *error) {
     const Manifest *manifest = &layout->transaction->manifest;
     const size_t chunks = layout->drafts.count;
     Part model = {.dictionary_id = manifest->dictionary_id};
-    for (Counted kind = 0; layout->shipment->kind != PART_LOOSE && kind < (Counted)ENTRY_KINDS; kind++) {
+    for (Counted kind = 0; layout->shipment->kind == PART_CHUNK && kind < (Counted)ENTRY_KINDS; kind++) {
         U32s *promoted = &layout->promoted[kind];
         model.kind = (PartKind)kind;
         model.base[kind] = (uint32_t)manifest_count(manifest, model.kind, model.kind).of[kind];
@@ -238,7 +238,12 @@ static Status add_track(Scribe *scribe, uint32_t number, Error *error) {
     TrackSet *content = &scribe->content;
     const size_t first = content->point_time.count;
     TRY(strings_add(&content->ids, strings_at(&set->ids, number), error));
-    TRY(ARRAY_PUSH(content->tracks, ((Track){first, from.point_count, 0, from.radius_m}), error));
+    Summary summary = *track_summary(set, number);
+    if (scribe->layout->shipment->is_new)
+        summary.stamp = scribe->layout->transaction->stamp;
+    const Track own = {first, from.point_count, (uint32_t)content->summaries.count, from.radius_m};
+    TRY(ARRAY_PUSH(content->summaries, summary, error));
+    TRY(ARRAY_PUSH(content->tracks, own, error));
     TRY(ARRAY_RESIZE(content->point_time, first + from.point_count, error));
     TRY(ARRAY_RESIZE(content->point_place, first + from.point_count, error));
     for (size_t i = 0; i < from.point_count; i++) {
@@ -250,7 +255,7 @@ static Status add_track(Scribe *scribe, uint32_t number, Error *error) {
 }
 
 static Status make_part(void *context, size_t number, unsigned worker, Error *error) {
-    static const AddEntry ADD[PART_KINDS] = {add_word, add_label, add_place, add_track, add_track};
+    static const AddEntry ADD[PART_KINDS] = {add_word, add_label, add_place, add_track, add_track, add_track};
     const Layout *layout = context;
     Draft *draft = &layout->drafts.items[number];
     Scribe *scribe = &layout->scribes[worker];
@@ -299,13 +304,14 @@ static Status make_parts(Layout *layout, Error *error) {
     Transaction *transaction = layout->transaction;
     TRY(ALLOCATE(layout->scribes, pool_threads(transaction->pool), error));
     Chores chores;
-    if (layout->shipment->kind == PART_LOOSE)
+    if (layout->shipment->kind != PART_CHUNK)
         chores_start(&chores, transaction->pool, 1, make_parts_in_turn, layout);
     else
         chores_start(&chores, transaction->pool, layout->drafts.count, make_part, layout);
-    const Status written = layout->shipment->needs_rows
-                               ? stat_info_write(transaction->store, layout->set, &layout->tracks, error)
-                               : TRAJDB_OK;
+    const Status written =
+        layout->shipment->is_new && layout->shipment->kind != PART_TAIL
+            ? stat_info_write(transaction->store, layout->set, &layout->tracks, false, error)
+            : TRAJDB_OK;
     return chores_finish(&chores, written, error);
 }
 
@@ -351,5 +357,14 @@ Status layout_write(Transaction *transaction, const Shipment *shipment, Error *e
     free(layout.scribes);
     ARRAY_FREE(layout.drafts);
     ARRAY_FREE(layout.tracks);
+    return status;
+}
+
+Status layout_write_loose(Transaction *transaction, const TrackSet *set, const U32s *tracks, PartKind kind,
+                          Error *error) {
+    U32s none[ENTRY_KINDS] = {{0}};
+    const Status status = layout_write(transaction, &(Shipment){set, tracks, kind, none, false, true}, error);
+    for (size_t entry = 0; entry < ENTRY_KINDS; entry++)
+        ARRAY_FREE(none[entry]);
     return status;
 }

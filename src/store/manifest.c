@@ -13,9 +13,9 @@ typedef struct Roll {
     uint64_t count, checksum_sum;
 } Roll;
 
-static Roll roll_of(const Manifest *manifest) {
+static Roll roll_of(const Manifest *manifest, PartKind first, PartKind last) {
     Roll roll = {0, 0};
-    for (PartKind kind = 0; kind < PART_KINDS; kind++) {
+    for (PartKind kind = first; kind <= last; kind++) {
         roll.count += manifest->parts[kind].count;
         for (size_t i = 0; i < manifest->parts[kind].count; i++)
             roll.checksum_sum += manifest->parts[kind].items[i].checksum;
@@ -41,8 +41,8 @@ Counts manifest_count(const Manifest *manifest, PartKind first, PartKind last) {
 typedef struct Reading {
     Store *store;
     Manifest *manifest;
-    bool has_row;
-    Roll roll;
+    bool has_row, has_lost_a_part, needs_later_release;
+    Roll roll, tail_roll;
 } Reading;
 
 // Of a row of either table. `*data` is empty if it fails its checksum.
@@ -67,10 +67,18 @@ static Status take_manifest_row(void *context, sqlite3_stmt *row, Error *error) 
     reading->roll.count = varint_get(&reader);
     reading->roll.checksum_sum = varint_get(&reader);
     manifest->needed_weight = varint_get_at_most(&reader, MAX_NUMBER);
-    reading->has_row = !reader.overrun && (size_t)(reader.end - reader.at) == sizeof manifest->census;
+    const uint8_t *census = reader.at;
+    reader.overrun |= (size_t)(reader.end - census) < sizeof manifest->census;
+    reader.at += reader.overrun ? 0 : sizeof manifest->census;
+    manifest->version = reader.at == reader.end ? 1 : 2;
+    if (manifest->version >= 2) {
+        reading->tail_roll.count = varint_get(&reader);
+        reading->tail_roll.checksum_sum = varint_get(&reader);
+    }
+    reading->has_row = !reader.overrun && reader.at == reader.end;
     if (!reading->has_row)
         return DAMAGED(error, "its manifest is malformed");
-    memcpy(&manifest->census, reader.at, sizeof manifest->census);
+    memcpy(&manifest->census, census, sizeof manifest->census);
     return TRAJDB_OK;
 }
 
@@ -115,14 +123,17 @@ static Status read_part(Reading *reading, sqlite3_stmt *row, Part *part, Error *
         return DAMAGED(error, "the header of part %llu fails its checksum", (unsigned long long)part->id);
     TRY(bytes_append(&part->header, data.bytes, data.length, error));
     TRY(part_read_header(part, error));
+    reading->needs_later_release |= part->needs_later_release;
     return take_in_order(&reading->manifest->parts[part->kind], part, error);
 }
 
 static Status take_part_row(void *context, sqlite3_stmt *row, Error *error) {
     Part part = {.id = (uint64_t)sqlite3_column_int64(row, 0)};
-    const Status status = read_part(context, row, &part, error);
+    Reading *reading = context;
+    const Status status = read_part(reading, row, &part, error);
+    reading->has_lost_a_part |= status != TRAJDB_OK;
     ARRAY_FREE(part.header);
-    return bear(((Reading *)context)->manifest, status, error);
+    return bear(reading->manifest, status, error);
 }
 
 // The dictionary's numbers have no gaps, and nothing refers past their ends.
@@ -132,8 +143,9 @@ static bool parts_agree(const Manifest *manifest) {
     for (PartKind kind = 0; kind < PART_KINDS; kind++) {
         for (size_t i = 0; i < manifest->parts[kind].count; i++) {
             const Part *part = &manifest->parts[kind].items[i];
-            agree &= part->dictionary_id == manifest->dictionary_id &&
-                     part->id + part_pages(part) <= manifest->next_id;
+            agree &= (kind == PART_LEDGER || part->dictionary_id == manifest->dictionary_id) &&
+                     part->id + part->page_count <= manifest->next_id &&
+                     (kind < PART_CHUNK || part->version == manifest->version);
             for (size_t entry = 0; entry < ENTRY_KINDS; entry++)
                 agree &= entry == kind ? part->base[entry] == total.of[entry]
                                        : part->base[entry] <= total.of[entry];
@@ -146,7 +158,7 @@ static bool parts_agree(const Manifest *manifest) {
 
 static Status call_the_roll(const Reading *reading, Error *error) {
     Manifest *manifest = reading->manifest;
-    const Roll found = roll_of(manifest);
+    const Roll found = roll_of(manifest, 0, PART_KINDS - 1);
     if (found.count < reading->roll.count)
         return DAMAGED(error, "%llu of its %llu parts cannot be found",
                        (unsigned long long)(reading->roll.count - found.count),
@@ -161,9 +173,17 @@ static Status call_the_roll(const Reading *reading, Error *error) {
 Status manifest_salvage(Store *store, Manifest *manifest, Error *error) {
     Reading reading = {.store = store, .manifest = manifest};
     TRY(bear(manifest, read_manifest_row(&reading, error), error));
-    TRY(bear(manifest,
-             sql_salvage_rows(store, SELECT_PARTS, SELECT_PARTS " DESC", take_part_row, &reading, error),
-             error));
+    const Status scan =
+        sql_salvage_rows(store, SELECT_PARTS, SELECT_PARTS " DESC", take_part_row, &reading, error);
+    TRY(bear(manifest, scan, error));
+    store->is_refused = reading.needs_later_release;
+    if (store->is_refused)
+        return FAIL(error, TRAJDB_BAD_DATABASE,
+                    "%s has a column that this trajdb does not know; upgrade trajdb", store->path);
+    const Roll tails = roll_of(manifest, PART_TAIL, PART_TAIL);
+    manifest->may_lack_tails = reading.has_row ? tails.count != reading.tail_roll.count ||
+                                                     tails.checksum_sum != reading.tail_roll.checksum_sum
+                                               : scan != TRAJDB_OK || reading.has_lost_a_part;
     return reading.has_row ? bear(manifest, call_the_roll(&reading, error), error) : TRAJDB_OK;
 }
 
@@ -175,6 +195,7 @@ Status manifest_read(Store *store, Manifest *manifest, Error *error) {
 // ---- Writing ----
 
 void manifest_start(Manifest *manifest) {
+    manifest->version = STORE_FORMAT_VERSION;
     manifest->next_id = MAX(manifest->next_id, 1);
     manifest->needed_weight = 0;
     manifest->census = (Census){{0}};
@@ -194,10 +215,10 @@ static Status write_row(Store *store, const char *text, uint64_t id, const Bytes
 
 Status manifest_add(Store *store, Manifest *manifest, Part *part, const Frames *frames, Error *error) {
     part->id = manifest->next_id;
-    manifest->next_id += part_pages(part);
+    manifest->next_id += part->page_count;
     TRY(write_row(store, "INSERT INTO main.trajdb_part (id, checksum, data) VALUES (?, ?, ?)", part->id,
                   &part->header, &part->checksum, error));
-    TRY(pages_insert(store, part, frames, error));
+    TRY(pages_insert(store, part->id, frames, error));
     return take_in_order(&manifest->parts[part->kind], part, error);
 }
 
@@ -215,12 +236,13 @@ Status manifest_drop(Store *store, Manifest *manifest, PartKind kind, size_t ind
 }
 
 static Status write_manifest_row(Store *store, const Manifest *manifest, Bytes *data, Error *error) {
-    const Roll roll = roll_of(manifest);
+    const Roll roll = roll_of(manifest, 0, PART_KINDS - 1);
     const uint64_t numbers[] = {manifest->next_id, manifest->dictionary_id, roll.count, roll.checksum_sum,
                                 manifest->needed_weight};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        TRY(varint_append(data, numbers[i], error));
+    TRY(varints_append(data, numbers, COUNT_OF(numbers), error));
     TRY(bytes_append(data, &manifest->census, sizeof manifest->census, error));
+    const Roll tails = roll_of(manifest, PART_TAIL, PART_TAIL);
+    TRY(varints_append(data, (uint64_t[]){tails.count, tails.checksum_sum}, 2, error));
     uint64_t checksum = 0;
     return write_row(store, "REPLACE INTO main.trajdb_manifest (id, checksum, data) VALUES (?, ?, ?)", 1,
                      data, &checksum, error);
@@ -239,4 +261,5 @@ void manifest_free(Manifest *manifest) {
             ARRAY_FREE(manifest->parts[kind].items[i].header);
         ARRAY_FREE(manifest->parts[kind]);
     }
+    *manifest = (Manifest){0};
 }

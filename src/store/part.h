@@ -19,6 +19,7 @@ typedef enum Counted {
     TERMS,
     POINTS,
     DICTIONARY_USES, // references to it, where consecutive references to one entry count once
+    SUMMARY_BYTES,   // which a header has only in its directory
     COUNTED_KINDS,
 } Counted;
 
@@ -34,10 +35,17 @@ typedef enum PartKind {
     PART_LABELS,
     PART_PLACES,
     PART_CHUNK,
-    PART_LOOSE, // a chunk that was written without a look at the dictionary
+    PART_LOOSE,  // a chunk that was written without a look at the dictionary
+    PART_TAIL,   // a loose chunk with the newest points of tracks whose other points are in an ordinary chunk
+    PART_LEDGER, // words, each with a change in the number of points that have it
     PART_KINDS,
 } PartKind;
 
+static inline bool holds_tracks(PartKind kind) {
+    return kind >= PART_CHUNK && kind <= PART_TAIL;
+}
+
+// A column has this number in the file, so a new column goes last.
 typedef enum ColumnName {
     COLUMN_WORDS,
     COLUMN_LABELS,
@@ -53,6 +61,11 @@ typedef enum ColumnName {
     COLUMN_RADII,
     COLUMN_POINT_PLACES,
     COLUMN_TIMES,
+    COLUMN_SUMMARIES, // the first that version 1 lacks
+    COLUMN_FIRST_TIMES,
+    COLUMN_LAST_TIMES,
+    COLUMN_STAMPS,
+    COLUMN_WORD_POINTS,
     COLUMN_COUNT,
 } ColumnName;
 
@@ -60,9 +73,17 @@ typedef struct Column {
     ValueType type;
     Counted length;
     StoreColumns group;
+    bool is_sliced; // so that a few of its values can be read without the others
 } Column;
 
 extern const Column COLUMNS[COLUMN_COUNT];
+
+// An entry of a part's directory. A column is cut into pages, and a page into slices, each a zstd frame.
+typedef struct Extent {
+    uint64_t values;
+    uint32_t page_values, slice_values; // in each but the last
+    uint64_t first_page;                // counted from the part's first
+} Extent;
 
 typedef struct Part {
     uint64_t id; // of its row, and of its first page
@@ -70,28 +91,37 @@ typedef struct Part {
     Bytes header;
 
     // What the header says. The pointers lead into it.
+    unsigned version;
     PartKind kind;
     uint64_t dictionary_id;
     uint32_t base[ENTRY_KINDS]; // the number of its first own entry; lower ones are the dictionary's
     Counts count;
     const char *first_id, *last_id;
+    TimeSpan span; // this and the radii only from version 2 on
+    RadiusCounts radii;
+    Extent columns[COLUMN_COUNT];
+    uint64_t page_count;      // with those of columns that this release does not know
+    bool needs_later_release; // for such a column
     const char *page_checksums;
 } Part;
 
-// The compressed pages of some columns of a part, in order. Zeroed, it has none.
+// The pages of some columns of a part, in the order of ColumnName. Zeroed, it has none.
 typedef StringList Frames;
 
 static inline size_t column_pages(const Part *part, ColumnName name) {
-    return divide_up(part->count.of[COLUMNS[name].length], page_capacity(COLUMNS[name].type));
+    return part->columns[name].values == 0
+               ? 0
+               : divide_up(part->columns[name].values, part->columns[name].page_values);
 }
 
 // The values in a column's page.
 static inline size_t page_values(const Part *part, ColumnName name, size_t page) {
-    const size_t capacity = page_capacity(COLUMNS[name].type);
-    return MIN(part->count.of[COLUMNS[name].length] - page * capacity, capacity);
+    const Extent *extent = &part->columns[name];
+    return MIN(extent->values - page * extent->page_values, extent->page_values);
 }
 
-size_t part_pages(const Part *part);
+// Fills in the directory of a part that is to be written, from its kind and its counts.
+void part_plan_columns(Part *part);
 
 bool part_vouches_for(const Part *part, size_t page, Text frame);
 

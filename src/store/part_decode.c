@@ -3,6 +3,7 @@
 
 #include "base/calendar.h"
 #include "store/part_codec.h"
+#include "store/summary_codec.h"
 
 Status part_make_room(TrackSet *set, const Counts *total, unsigned columns, Error *error) {
     const uint64_t *count = total->of;
@@ -27,6 +28,8 @@ Status part_make_room(TrackSet *set, const Counts *total, unsigned columns, Erro
         TRY(strings_resize(&set->ids, count[TRACKS], count[ID_BYTES], error));
         TRY(ARRAY_RESIZE(set->tracks, count[TRACKS], error));
     }
+    if ((columns & READ_SUMMARIES) && count[SUMMARY_BYTES] > 0)
+        TRY(ARRAY_RESIZE(set->summaries, count[TRACKS], error));
     return columns & READ_TIMES ? ARRAY_RESIZE(set->point_time, count[POINTS], error) : TRAJDB_OK;
 }
 
@@ -46,26 +49,55 @@ static Status require(const Decoding *decoding, bool holds, const char *what, Er
                            (unsigned long long)decoding->part->id);
 }
 
-static Status decode_column(const Decoding *decoding, ColumnName name, void *values, Error *error) {
+// Takes the first frame off a page.
+static Status take_frame(const Decoding *decoding, Text *page, Text *frame, Error *error) {
+    const size_t length = ZSTD_findFrameCompressedSize(page->bytes, page->length);
+    TRY(require(decoding, !ZSTD_isError(length), "pages", error));
+    *frame = (Text){page->bytes, length};
+    *page = (Text){page->bytes + length, page->length - length};
+    return TRAJDB_OK;
+}
+
+static size_t slice_values(const Extent *extent, size_t slice) {
+    return MIN(extent->values - slice * extent->slice_values, extent->slice_values);
+}
+
+// `values` is where the column's first value goes.
+static Status decode_frame(const Decoding *decoding, ColumnName name, Text frame, size_t slice, void *values,
+                           Error *error) {
     PartCodec *codec = decoding->codec;
     const ValueType type = COLUMNS[name].type;
+    const Extent *extent = &decoding->part->columns[name];
+    const size_t count = slice_values(extent, slice);
+    const size_t bound = page_encoded_bound(type, count);
+    if (!codec->decompressor)
+        codec->decompressor = ZSTD_createDCtx();
+    TRY(ARRAY_RESERVE(codec->encoded, bound, error));
+    const size_t length = codec->decompressor ? ZSTD_decompressDCtx(codec->decompressor, codec->encoded.items,
+                                                                    bound, frame.bytes, frame.length)
+                                              : 0;
+    if (!codec->decompressor || ZSTD_getErrorCode(length) == ZSTD_error_memory_allocation)
+        return FAIL(error, TRAJDB_NO_MEMORY, "out of memory for zstd");
+    char *destination = (char *)values + slice * extent->slice_values * value_size(type);
+    return require(decoding,
+                   !ZSTD_isError(length) &&
+                       page_decode(type, codec->encoded.items, length, destination, count),
+                   "pages", error);
+}
+
+static Status decode_column(const Decoding *decoding, ColumnName name, void *values, Error *error) {
+    const Part *part = decoding->part;
     size_t first = 0;
     for (ColumnName earlier = 0; earlier < name; earlier++)
-        first += COLUMNS[earlier].group & decoding->columns ? column_pages(decoding->part, earlier) : 0;
-    for (size_t page = 0; page < column_pages(decoding->part, name); page++) {
-        const Text frame = strings_at(decoding->frames, first + page);
-        const size_t count = page_values(decoding->part, name, page);
-        const size_t bound = page_encoded_bound(type, count);
-        TRY(ARRAY_RESERVE(codec->encoded, bound, error));
-        const size_t length =
-            ZSTD_decompressDCtx(codec->decompressor, codec->encoded.items, bound, frame.bytes, frame.length);
-        if (ZSTD_getErrorCode(length) == ZSTD_error_memory_allocation)
-            return FAIL(error, TRAJDB_NO_MEMORY, "out of memory for zstd");
-        char *destination = (char *)values + page * page_capacity(type) * value_size(type);
-        TRY(require(decoding,
-                    !ZSTD_isError(length) &&
-                        page_decode(type, codec->encoded.items, length, destination, count),
-                    "pages", error));
+        first += COLUMNS[earlier].group & decoding->columns ? column_pages(part, earlier) : 0;
+    for (size_t page = 0, slice = 0; page < column_pages(part, name); page++) {
+        Text rest = strings_at(decoding->frames, first + page);
+        for (size_t left = divide_up(page_values(part, name, page), part->columns[name].slice_values);
+             left > 0; left--) {
+            Text frame;
+            TRY(take_frame(decoding, &rest, &frame, error));
+            TRY(decode_frame(decoding, name, frame, slice++, values, error));
+        }
     }
     return TRAJDB_OK;
 }
@@ -90,12 +122,9 @@ static Status decode_strings(const Decoding *decoding, ColumnName name, Counted 
     return require(decoding, valid && at == end, "texts", error);
 }
 
-// A column of the numbers of entries of this kind.
-static Status decode_numbers(const Decoding *decoding, ColumnName name, Counted kind, U32s *all,
-                             Error *error) {
-    uint32_t *numbers = all->items + decoding->before[COLUMNS[name].length];
-    TRY(decode_column(decoding, name, numbers, error));
-    const size_t count = decoding->count[COLUMNS[name].length];
+// Checks references to entries of this kind, and gives them the set's numbers.
+static Status renumber(const Decoding *decoding, Counted kind, uint32_t *numbers, size_t count,
+                       Error *error) {
     const uint32_t base = decoding->part->base[kind];
     const uint32_t limit = base + (uint32_t)decoding->count[kind];
     const uint32_t shift = decoding->first_own[kind] - base;
@@ -114,7 +143,8 @@ static Status decode_terms(const Decoding *decoding, Error *error) {
     TRY(ARRAY_RESIZE(*counts, decoding->count[LABELS], error));
     TRY(decode_strings(decoding, COLUMN_WORDS, WORDS, 1, SIZE_MAX, &decoding->set->words, error));
     TRY(decode_column(decoding, COLUMN_TERM_COUNTS, counts->items, error));
-    TRY(decode_numbers(decoding, COLUMN_TERM_WORDS, WORDS, &terms->word, error));
+    TRY(decode_column(decoding, COLUMN_TERM_WORDS, terms->word.items + first, error));
+    TRY(renumber(decoding, WORDS, terms->word.items + first, decoding->count[TERMS], error));
     TRY(decode_column(decoding, COLUMN_TERM_REPEATS, terms->repeats.items + first, error));
     TRY(decode_column(decoding, COLUMN_TERM_WEIGHTS, terms->weight.items + first, error));
     size_t end = first;
@@ -128,19 +158,37 @@ static Status decode_terms(const Decoding *decoding, Error *error) {
     return require(decoding, valid, "terms", error);
 }
 
-static Status decode_points(const Decoding *decoding, Error *error) {
-    Places *places = &decoding->set->places;
-    double *lat = places->lat.items + decoding->before[PLACES];
-    double *lon = places->lon.items + decoding->before[PLACES];
-    TRY(decode_column(decoding, COLUMN_LATS, lat, error));
-    TRY(decode_column(decoding, COLUMN_LONS, lon, error));
-    bool valid = true;
-    for (size_t i = 0; valid && i < decoding->count[PLACES]; i++)
-        valid = fabs(lat[i]) <= 90 && fabs(lon[i]) <= 180;
-    TRY(require(decoding, valid, "places", error));
-    TRY(decode_numbers(decoding, COLUMN_PLACE_LABELS, LABELS, &places->label, error));
-    return decode_numbers(decoding, COLUMN_POINT_PLACES, PLACES, &decoding->set->point_place, error);
+// ---- The sliced columns ----
+
+static void *first_value_of(const Decoding *decoding, ColumnName name) {
+    TrackSet *set = decoding->set;
+    const size_t before = decoding->before[COLUMNS[name].length];
+    if (name == COLUMN_LATS || name == COLUMN_LONS)
+        return (name == COLUMN_LATS ? set->places.lat.items : set->places.lon.items) + before;
+    if (name == COLUMN_TIMES)
+        return set->point_time.items + before;
+    return (name == COLUMN_PLACE_LABELS ? set->places.label.items : set->point_place.items) + before;
 }
+
+static Status finish_values(const Decoding *decoding, ColumnName name, size_t first, size_t count,
+                            Error *error) {
+    void *values = (char *)first_value_of(decoding, name) + first * value_size(COLUMNS[name].type);
+    bool valid = true;
+    if (name == COLUMN_TIMES) {
+        for (const int64_t *time_us = values; count > 0; count--, time_us++)
+            valid &= *time_us == TRAJDB_NO_TIME || time_in_range(*time_us);
+        return require(decoding, valid, "times", error);
+    }
+    if (name == COLUMN_LATS || name == COLUMN_LONS) {
+        const double most = name == COLUMN_LATS ? 90 : 180;
+        for (const double *degrees = values; count > 0; count--, degrees++)
+            valid &= fabs(*degrees) <= most;
+        return require(decoding, valid, "places", error);
+    }
+    return renumber(decoding, name == COLUMN_PLACE_LABELS ? LABELS : PLACES, values, count, error);
+}
+
+// ---- Tracks ----
 
 // They ascend, from the header's first to its last.
 static bool ids_are_in_order(const Decoding *decoding) {
@@ -165,8 +213,8 @@ static Status decode_tracks(const Decoding *decoding, Error *error) {
     size_t points = 0;
     bool valid = count == 0 || ids_are_in_order(decoding);
     for (size_t i = 0; valid && i < count; i++) {
-        const Track track = {decoding->before[POINTS] + points, codec->counts.items[i], 0,
-                             codec->radii.items[i]};
+        const Track track = {decoding->before[POINTS] + points, codec->counts.items[i],
+                             (uint32_t)(decoding->before[TRACKS] + i), codec->radii.items[i]};
         valid = track.point_count >= 1 && track.point_count <= MAX_TRACK_POINTS && track.radius_m >= 0 &&
                 track.radius_m < 1e7;
         points += track.point_count;
@@ -175,42 +223,95 @@ static Status decode_tracks(const Decoding *decoding, Error *error) {
     return require(decoding, valid && points == decoding->count[POINTS], "trajectories", error);
 }
 
-static Status decode_times(const Decoding *decoding, Error *error) {
-    int64_t *times_us = decoding->set->point_time.items + decoding->before[POINTS];
-    TRY(decode_column(decoding, COLUMN_TIMES, times_us, error));
-    bool valid = true;
-    for (size_t i = 0; i < decoding->count[POINTS]; i++)
-        valid &= times_us[i] == TRAJDB_NO_TIME || time_in_range(times_us[i]);
-    return require(decoding, valid, "times", error);
+// After decode_tracks. A tail's summary is that of its whole track.
+static Status decode_summaries(const Decoding *decoding, Error *error) {
+    PartCodec *codec = decoding->codec;
+    const size_t count = decoding->count[TRACKS];
+    const Track *tracks = decoding->set->tracks.items + decoding->before[TRACKS];
+    Summary *summaries = decoding->set->summaries.items + decoding->before[TRACKS];
+    TRY(ARRAY_RESIZE(codec->summaries, decoding->count[SUMMARY_BYTES], error));
+    TRY(ARRAY_RESIZE(codec->wide, 3 * count, error));
+    TRY(decode_column(decoding, COLUMN_SUMMARIES, codec->summaries.items, error));
+    TRY(decode_column(decoding, COLUMN_FIRST_TIMES, codec->wide.items, error));
+    TRY(decode_column(decoding, COLUMN_LAST_TIMES, codec->wide.items + count, error));
+    TRY(decode_column(decoding, COLUMN_STAMPS, codec->wide.items + 2 * count, error));
+    bool valid = summaries_decode((Text){codec->summaries.items, codec->summaries.count}, summaries, count);
+    for (size_t i = 0; valid && i < count; i++) {
+        Summary *summary = &summaries[i];
+        summary->span = (TimeSpan){codec->wide.items[i], codec->wide.items[count + i]};
+        summary->stamp = (uint64_t)codec->wide.items[2 * count + i];
+        valid = span_is_valid(summary->span) &&
+                (decoding->part->kind == PART_TAIL ? summary->point_count > tracks[i].point_count
+                                                   : summary->point_count == tracks[i].point_count);
+    }
+    return require(decoding, valid, "summaries", error);
 }
 
-static Status decode(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns,
-                     TrackSet *set, const Counts *before, bool keeps_numbers, Error *error) {
-    Decoding decoding = {codec, part, frames, columns, set, part->count.of, before->of, {0}};
+// ---- Parts ----
+
+static Decoding decoding_of(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns,
+                            TrackSet *set, const Counts *before) {
+    static const Counts NOTHING = {{0}};
+    Decoding decoding = {codec, part, frames, columns, set, part->count.of, (before ? before : &NOTHING)->of,
+                         {0}};
     for (size_t kind = 0; kind < ENTRY_KINDS; kind++)
-        decoding.first_own[kind] = keeps_numbers ? part->base[kind] : (uint32_t)before->of[kind];
-    if (!codec->decompressor)
-        codec->decompressor = ZSTD_createDCtx();
-    if (!codec->decompressor)
-        return FAIL(error, TRAJDB_NO_MEMORY, "out of memory for zstd");
+        decoding.first_own[kind] = before ? (uint32_t)before->of[kind] : part->base[kind];
+    return decoding;
+}
+
+// Without `before`, the set has this part alone, and keeps the numbers of the file.
+static Status decode(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns,
+                     TrackSet *set, const Counts *before, Error *error) {
+    const Decoding decoding = decoding_of(codec, part, frames, columns, set, before);
     if (columns & READ_TERMS)
         TRY(decode_terms(&decoding, error));
     if (columns & READ_LABELS)
         TRY(decode_strings(&decoding, COLUMN_LABELS, LABELS, 2, MAX_LABEL_BYTES, &set->labels, error));
-    if (columns & READ_POINTS)
-        TRY(decode_points(&decoding, error));
     if (columns & READ_TRACKS)
         TRY(decode_tracks(&decoding, error));
-    return columns & READ_TIMES ? decode_times(&decoding, error) : TRAJDB_OK;
+    if ((columns & READ_SUMMARIES) && part->count.of[SUMMARY_BYTES] > 0)
+        TRY(decode_summaries(&decoding, error));
+    for (ColumnName name = 0; name < COLUMN_COUNT; name++) {
+        if (!COLUMNS[name].is_sliced || !(columns & COLUMNS[name].group))
+            continue;
+        TRY(decode_column(&decoding, name, first_value_of(&decoding, name), error));
+        TRY(finish_values(&decoding, name, 0, part->columns[name].values, error));
+    }
+    return TRAJDB_OK;
 }
 
 Status part_decode(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns, TrackSet *set,
                    const Counts *before, Error *error) {
-    return decode(codec, part, frames, columns, set, before, false, error);
+    return decode(codec, part, frames, columns, set, before, error);
 }
 
 Status part_decode_alone(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns,
                          TrackSet *set, Error *error) {
     TRY(part_make_room(set, &part->count, columns, error));
-    return decode(codec, part, frames, columns, set, &(Counts){{0}}, true, error);
+    return decode(codec, part, frames, columns, set, NULL, error);
+}
+
+Status part_decode_slice(PartCodec *codec, const Part *part, ColumnName name, Text page, size_t slice,
+                         TrackSet *set, Error *error) {
+    const Decoding decoding = decoding_of(codec, part, NULL, 0, set, NULL);
+    const Extent *extent = &part->columns[name];
+    Text frame = {0};
+    for (size_t i = 0; i <= slice % (extent->page_values / extent->slice_values); i++)
+        TRY(take_frame(&decoding, &page, &frame, error));
+    TRY(decode_frame(&decoding, name, frame, slice, first_value_of(&decoding, name), error));
+    return finish_values(&decoding, name, slice * extent->slice_values, slice_values(extent, slice), error);
+}
+
+Status part_decode_ledger(PartCodec *codec, const Part *part, const Frames *frames, Vocabulary *ledger,
+                          Error *error) {
+    const Decoding decoding = decoding_of(codec, part, frames, READ_ALL, NULL, NULL);
+    StringList *words = &ledger->words;
+    TRY(strings_resize(words, part->count.of[WORDS], part->count.of[WORD_BYTES], error));
+    TRY(ARRAY_RESIZE(ledger->word_points, part->count.of[WORDS], error));
+    TRY(decode_strings(&decoding, COLUMN_WORDS, WORDS, 1, SIZE_MAX, words, error));
+    TRY(decode_column(&decoding, COLUMN_WORD_POINTS, ledger->word_points.items, error));
+    bool ascend = true;
+    for (size_t i = 1; ascend && i < strings_count(words); i++)
+        ascend = strcmp(strings_at(words, i - 1).bytes, strings_at(words, i).bytes) < 0;
+    return require(&decoding, ascend, "words", error);
 }

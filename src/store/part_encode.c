@@ -1,5 +1,7 @@
 #include "store/part_codec.h"
 
+#include "store/summary_codec.h"
+
 // The values are already difference coded, and higher levels gain little on them.
 enum { COMPRESSION_LEVEL = 1 };
 
@@ -13,13 +15,12 @@ static Status start_compressor(PartCodec *codec, Error *error) {
     codec->compressor = ZSTD_createCCtx();
     if (!codec->compressor)
         return FAIL(error, TRAJDB_NO_MEMORY, "out of memory for zstd");
-    TRY(check_zstd(ZSTD_CCtx_setParameter(codec->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL),
-                   error));
-    return check_zstd(ZSTD_CCtx_setParameter(codec->compressor, ZSTD_c_checksumFlag, 1), error);
+    return check_zstd(ZSTD_CCtx_setParameter(codec->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL),
+                      error);
 }
 
-static Status encode_page(PartCodec *codec, ValueType type, const void *values, size_t count, Frames *frames,
-                          Error *error) {
+static Status encode_slice(PartCodec *codec, ValueType type, const void *values, size_t count, Frames *frames,
+                           Error *error) {
     TRY(ARRAY_RESERVE(codec->encoded, page_encoded_bound(type, count), error));
     const size_t length = page_encode(type, values, count, codec->encoded.items);
     Bytes *bytes = &frames->bytes;
@@ -28,7 +29,41 @@ static Status encode_page(PartCodec *codec, ValueType type, const void *values, 
                                        ZSTD_compressBound(length), codec->encoded.items, length);
     TRY(check_zstd(size, error));
     bytes->count += size;
-    return strings_end(frames, error);
+    return TRAJDB_OK;
+}
+
+// The part's counts must be set.
+static Status encode_columns(PartCodec *codec, const void *const values[COLUMN_COUNT], Part *part,
+                             Frames *frames, Error *error) {
+    if (!codec->compressor)
+        TRY(start_compressor(codec, error));
+    part->version = STORE_FORMAT_VERSION;
+    part_plan_columns(part);
+    for (ColumnName name = 0; name < COLUMN_COUNT; name++) {
+        const ValueType type = COLUMNS[name].type;
+        const Extent *extent = &part->columns[name];
+        for (size_t first = 0, end = 0; first < extent->values; first = end) {
+            end = MIN(first + extent->slice_values, extent->values);
+            TRY(encode_slice(codec, type, (const char *)values[name] + first * value_size(type), end - first,
+                             frames, error));
+            if (end % extent->page_values == 0 || end == extent->values)
+                TRY(strings_end(frames, error));
+        }
+    }
+    return part_write_header(part, frames, error);
+}
+
+static Status list_summaries(PartCodec *codec, const TrackSet *content, Error *error) {
+    const size_t tracks = content->tracks.count;
+    codec->summaries.count = 0;
+    TRY(ARRAY_RESIZE(codec->wide, 3 * tracks, error));
+    for (size_t i = 0; i < tracks; i++) {
+        const Summary *summary = track_summary(content, i);
+        codec->wide.items[i] = summary->span.first_us;
+        codec->wide.items[tracks + i] = summary->span.last_us;
+        codec->wide.items[2 * tracks + i] = (int64_t)summary->stamp;
+    }
+    return summaries_encode(content, &codec->summaries, error);
 }
 
 // The counts of the labels' terms, and after them those of the tracks' points.
@@ -53,10 +88,13 @@ static uint64_t count_uses(const U32s *references, uint32_t base) {
 }
 
 Status part_encode(PartCodec *codec, const TrackSet *content, Part *part, Frames *frames, Error *error) {
-    if (!codec->compressor)
-        TRY(start_compressor(codec, error));
+    const size_t tracks = content->tracks.count;
     TRY(list_counts_and_radii(codec, content, error));
+    TRY(list_summaries(codec, content, error));
+    part->span = tracks_time_span(content);
+    radii_count(&part->radii, content);
     part->count = counts_of(content);
+    part->count.of[SUMMARY_BYTES] = codec->summaries.count;
     part->count.of[DICTIONARY_USES] = count_uses(&content->terms.word, part->base[WORDS]) +
                                       count_uses(&content->places.label, part->base[LABELS]) +
                                       count_uses(&content->point_place, part->base[PLACES]);
@@ -75,18 +113,24 @@ Status part_encode(PartCodec *codec, const TrackSet *content, Part *part, Frames
         [COLUMN_RADII] = codec->radii.items,
         [COLUMN_POINT_PLACES] = content->point_place.items,
         [COLUMN_TIMES] = content->point_time.items,
+        [COLUMN_SUMMARIES] = codec->summaries.items,
+        [COLUMN_FIRST_TIMES] = codec->wide.items,
+        [COLUMN_LAST_TIMES] = codec->wide.items + tracks,
+        [COLUMN_STAMPS] = codec->wide.items + 2 * tracks,
     };
-    for (ColumnName name = 0; name < COLUMN_COUNT; name++) {
-        const ValueType type = COLUMNS[name].type;
-        for (size_t page = 0; page < column_pages(part, name); page++)
-            TRY(encode_page(codec, type,
-                            (const char *)values[name] + page * page_capacity(type) * value_size(type),
-                            page_values(part, name, page), frames, error));
-    }
-    const size_t tracks = content->tracks.count;
     part->first_id = tracks > 0 ? strings_at(&content->ids, 0).bytes : "";
     part->last_id = tracks > 0 ? strings_at(&content->ids, tracks - 1).bytes : "";
-    return part_write_header(part, frames, error);
+    return encode_columns(codec, values, part, frames, error);
+}
+
+Status part_encode_ledger(PartCodec *codec, const Vocabulary *content, Part *part, Frames *frames,
+                          Error *error) {
+    const void *const values[COLUMN_COUNT] = {
+        [COLUMN_WORDS] = content->words.bytes.items, [COLUMN_WORD_POINTS] = content->word_points.items};
+    part->count =
+        (Counts){{[WORDS] = strings_count(&content->words), [WORD_BYTES] = content->words.bytes.count}};
+    part->first_id = part->last_id = "";
+    return encode_columns(codec, values, part, frames, error);
 }
 
 void part_codec_free(PartCodec *codec) {
@@ -95,4 +139,6 @@ void part_codec_free(PartCodec *codec) {
     ARRAY_FREE(codec->encoded);
     ARRAY_FREE(codec->counts);
     ARRAY_FREE(codec->radii);
+    ARRAY_FREE(codec->summaries);
+    ARRAY_FREE(codec->wide);
 }

@@ -1,9 +1,10 @@
 #include "store/remove.h"
 
-#include "store/gather.h"
 #include "store/layout.h"
+#include "store/roster.h"
 #include "store/stat_info.h"
 #include "store/tidy.h"
+#include "store/upgrade.h"
 
 static Status rewrite_without(Transaction *transaction, PartKind kind, size_t index, const StringList *ids,
                               Gatherer *rest, Error *error) {
@@ -24,7 +25,7 @@ static Status remove_from(Transaction *transaction, PartKind kind, const StringL
             continue;
         Gatherer rest = {.store = transaction->store,
                          .manifest = &transaction->manifest,
-                         .with_terms = true,
+                         .columns = READ_CONTENT | READ_SUMMARIES,
                          .leaves_dictionary = true};
         const Status status = rewrite_without(transaction, kind, index, ids, &rest, error);
         gather_free(&rest);
@@ -37,19 +38,25 @@ static void need_less(Manifest *manifest, uint64_t weight) {
     manifest->needed_weight -= MIN(weight, manifest->needed_weight);
 }
 
-Status remove_tracks(Transaction *transaction, const StringList *ids, bool will_return, Counts *removed,
-                     Error *error) {
-    Manifest *manifest = &transaction->manifest;
-    const Counts before = manifest_count(manifest, PART_CHUNK, PART_LOOSE);
-    Gatherer finder = {.store = transaction->store, .manifest = manifest};
+static Status remove_from_kinds(Transaction *transaction, PartKind first, const StringList *ids,
+                                Error *error) {
+    Gatherer finder = {.store = transaction->store, .manifest = &transaction->manifest};
     Status status = TRAJDB_OK;
-    for (PartKind kind = PART_CHUNK; status == TRAJDB_OK && kind <= PART_LOOSE; kind++)
+    for (PartKind kind = first; status == TRAJDB_OK && kind <= PART_TAIL; kind++)
         status = remove_from(transaction, kind, ids, &finder, error);
     gather_free(&finder);
-    TRY(status);
+    return status;
+}
+
+Status remove_tails(Transaction *transaction, const StringList *ids, Error *error) {
+    return remove_from_kinds(transaction, PART_TAIL, ids, error);
+}
+
+Status remove_tracks(Transaction *transaction, const StringList *ids, bool will_return, Error *error) {
+    Manifest *manifest = &transaction->manifest;
+    const Counts before = manifest_count(manifest, PART_CHUNK, PART_LOOSE);
+    TRY(remove_from_kinds(transaction, PART_CHUNK, ids, error));
     const Counts after = manifest_count(manifest, PART_CHUNK, PART_LOOSE);
-    *removed = (Counts){
-        {[TRACKS] = before.of[TRACKS] - after.of[TRACKS], [POINTS] = before.of[POINTS] - after.of[POINTS]}};
     // Nothing says which of the dictionary's entries are still used, so they are taken to go as its uses do.
     const double uses = (double)before.of[DICTIONARY_USES];
     if (!will_return && (double)after.of[DICTIONARY_USES] < uses)
@@ -58,11 +65,47 @@ Status remove_tracks(Transaction *transaction, const StringList *ids, bool will_
     return TRAJDB_OK;
 }
 
+static Status count_lost_words(Transaction *transaction, const StringList *ids, Roster *roster,
+                               VocabularySum *sum, Error *error) {
+    const Manifest *manifest = &transaction->manifest;
+    if (manifest->parts[PART_LEDGER].count == 0 && transaction->word_changes.word_points.count == 0)
+        return TRAJDB_OK;
+    TRY(roster_open(roster, transaction->store, manifest, ids, error));
+    while (roster_has_next(roster)) {
+        Gatherer gatherer = {
+            .store = transaction->store, .manifest = manifest, .columns = READ_POINTS | READ_TERMS};
+        const StringList *portion = NULL;
+        Status status = roster_next(roster, &portion, error);
+        if (status == TRAJDB_OK)
+            status = gather_stored(&gatherer, portion, error);
+        if (status == TRAJDB_OK)
+            status = vocabulary_sum_count(sum, &gatherer.set, -1, error);
+        gather_free(&gatherer);
+        TRY(status);
+    }
+    return TRAJDB_OK;
+}
+
+static Status forget_words(Transaction *transaction, const StringList *ids, Error *error) {
+    Roster roster = {0};
+    VocabularySum sum = {0};
+    const Status status = count_lost_words(transaction, ids, &roster, &sum, error);
+    roster_free(&roster);
+    return vocabulary_sum_finish(&sum, &transaction->word_changes, status, error);
+}
+
 static Status delete_all(Transaction *transaction, const StringList *ids, Counts *removed, Error *error) {
     Manifest *manifest = &transaction->manifest;
     TRY(transaction_begin(transaction, ACCESS_WRITE, error));
+    if (strings_count(ids) == 0)
+        return TRAJDB_OK;
+    TRY(upgrade_if_old(transaction, error));
     const uint64_t weight = settled_weight(manifest);
-    TRY(remove_tracks(transaction, ids, false, removed, error));
+    *removed = (Counts){{[TRACKS] = stored_tracks(manifest), [POINTS] = stored_points(manifest)}};
+    TRY(forget_words(transaction, ids, error));
+    TRY(remove_tracks(transaction, ids, false, error));
+    removed->of[TRACKS] -= stored_tracks(manifest);
+    removed->of[POINTS] -= stored_points(manifest);
     if (removed->of[TRACKS] < strings_count(ids))
         return FAIL(error, TRAJDB_NOT_FOUND, "some of the ids are not stored, so nothing was deleted");
     need_less(manifest, weight - MIN(settled_weight(manifest), weight));

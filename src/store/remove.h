@@ -3,7 +3,9 @@
 
 #include "store/transaction.h"
 
-// Removes those of the sorted `ids` that are stored, but not their rows of stat_info. `removed` gets their
-// TRACKS and POINTS. `will_return` says that all their points are to be written again.
-Status remove_tracks(Transaction *transaction, const StringList *ids, bool will_return, Counts *removed,
-                     Error *error);
+// Removes those of the sorted `ids` that are stored, but not their rows of stat_info or their words from the
+// ledgers. `will_return` says that all their points are to be written again.
+Status remove_tracks(Transaction *transaction, const StringList *ids, bool will_return, Error *error);
+
+// Removes only their tails.
+Status remove_tails(Transaction *transaction, const StringList *ids, Error *error);

@@ -1,5 +1,8 @@
 #include "store/schema.h"
 
+#include <stdio.h>
+
+#include "schema_v2.h"
 #include "store/sql.h"
 
 static int read_schema(const Store *store) {
@@ -42,7 +45,35 @@ static Status examine_index(void *context, sqlite3_stmt *row, Error *error) {
 
 Status schema_examine_indexes(Store *store, Error *error) {
     return sql_each_row(store,
-                        "SELECT name FROM sqlite_master WHERE type = 'index' AND tbl_name IN"
+                        "SELECT name FROM sqlite_master WHERE type = 'index' AND sql NOT NULL AND tbl_name IN"
                         " ('trajdb_manifest', 'trajdb_part', 'trajdb_page', 'stat_info')",
                         examine_index, store, error);
+}
+
+static Status mark_file(Store *store, Error *error) {
+    char marks[96];
+    (void)snprintf(marks, sizeof marks, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+                   APPLICATION_ID, STORE_FORMAT_VERSION);
+    return sql_execute(store, marks, error);
+}
+
+Status schema_create(Store *store, Error *error) {
+    TRY(mark_file(store, error));
+    return sql_execute(store, SCHEMA_V2, error);
+}
+
+// In version 1, stat_info is in the order of its ids. It stays so if a user has added an index, a trigger or
+// a column to it, which making it anew would lose. A live feed then writes more of its pages.
+Status schema_upgrade(Store *store, Error *error) {
+    int64_t is_untouched = 0;
+    TRY(mark_file(store, error));
+    TRY(sql_integer(
+        store,
+        "SELECT (SELECT count(*) FROM sqlite_master WHERE tbl_name = 'stat_info' COLLATE NOCASE) = 1"
+        " AND (SELECT count(*) FROM pragma_table_xinfo('stat_info')) = 10",
+        &is_untouched, error));
+    if (!is_untouched || store->unread_definition.string[0])
+        return TRAJDB_OK;
+    TRY(sql_execute(store, "DROP TABLE main.stat_info", error));
+    return sql_execute(store, strstr(SCHEMA_V2, "CREATE TABLE stat_info"), error);
 }

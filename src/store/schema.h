@@ -10,3 +10,11 @@ Status schema_load(Store *store, Error *error);
 // For a writer. Sets `added_index` of the store to the name of an index on one of trajdb's own tables, and
 // fails if a change might leave such an index out of date.
 Status schema_examine_indexes(Store *store, Error *error);
+
+enum { APPLICATION_ID = 0x74726A64 }; // "trjd"
+
+// Makes the tables of the present format version in a blank file.
+Status schema_create(Store *store, Error *error);
+
+// Marks the file as having the present format version. It may also make stat_info anew, with no rows.
+Status schema_upgrade(Store *store, Error *error);

@@ -56,8 +56,7 @@ static Status match(Transaction *transaction, const TrackSet *set, Matching *mat
                         error);
 }
 
-Status settle(Transaction *transaction, const TrackSet *set, const U32s *tracks, bool needs_rows,
-              Error *error) {
+Status settle(Transaction *transaction, const TrackSet *set, const U32s *tracks, bool is_new, Error *error) {
     Manifest *manifest = &transaction->manifest;
     const bool is_first = settled_weight(manifest) == 0;
     Matching matching = {0};
@@ -66,8 +65,8 @@ Status settle(Transaction *transaction, const TrackSet *set, const U32s *tracks,
     for (size_t kind = 0; kind < ENTRY_KINDS; kind++)
         hash_index_free(&matching.indexes[kind]);
     if (status == TRAJDB_OK)
-        status = layout_write(
-            transaction, &(Shipment){set, tracks, PART_CHUNK, matching.numbers, true, needs_rows}, error);
+        status = layout_write(transaction,
+                              &(Shipment){set, tracks, PART_CHUNK, matching.numbers, true, is_new}, error);
     for (size_t kind = 0; kind < ENTRY_KINDS; kind++)
         ARRAY_FREE(matching.numbers[kind]);
     if (is_first)

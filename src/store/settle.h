@@ -6,6 +6,5 @@
 // Whether entries of so much weight pay for reading the whole dictionary.
 bool is_worth_settling(const Manifest *manifest, uint64_t weight);
 
-// `tracks` and `needs_rows` are as in a Shipment.
-Status settle(Transaction *transaction, const TrackSet *set, const U32s *tracks, bool needs_rows,
-              Error *error);
+// `tracks` and `is_new` are as in a Shipment.
+Status settle(Transaction *transaction, const TrackSet *set, const U32s *tracks, bool is_new, Error *error);

@@ -1,5 +1,7 @@
 #include "store/stat_info.h"
 
+#include <xxhash.h>
+
 #include "base/profile.h"
 #include "store/sql.h"
 
@@ -11,7 +13,7 @@ enum { FIELDS = 10, STATEMENT_ROWS = 64 };
 
 // A field after the id. Its type is SQLITE_INTEGER, SQLITE_FLOAT or SQLITE_NULL.
 typedef struct Field {
-    int type;
+    int64_t type;
     int64_t integer;
     double real;
 } Field;
@@ -21,11 +23,11 @@ typedef struct Row {
 } Row;
 
 static Field integer_field(int64_t value) {
-    return (Field){value == TRAJDB_NO_TIME ? SQLITE_NULL : SQLITE_INTEGER, value, 0};
+    return value == TRAJDB_NO_TIME ? (Field){SQLITE_NULL, 0, 0} : (Field){SQLITE_INTEGER, value, 0};
 }
 
 static Field real_field(double value) {
-    return (Field){SQLITE_FLOAT, 0, value};
+    return (Field){SQLITE_FLOAT, 0, value + 0.0}; // SQLite keeps no negative zero
 }
 
 static Row row_of(const Profiler *profiler, size_t track) {
@@ -43,6 +45,7 @@ typedef struct RowWriter {
     Profiler profiler;
     sqlite3_stmt *insert;
     size_t insert_rows;
+    bool in_place;
 } RowWriter;
 
 static Status bind_row(const RowWriter *writer, int parameter, size_t track, Error *error) {
@@ -63,13 +66,19 @@ static Status bind_row(const RowWriter *writer, int parameter, size_t track, Err
 static Status prepare_for(RowWriter *writer, size_t rows, Error *error) {
     static const char head[] = "REPLACE INTO main.stat_info (" FIELD_NAMES ") VALUES ";
     static const char row[] = "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?),";
+    static const char update[] =
+        " ON CONFLICT (id) DO UPDATE SET points = excluded.points, keywords = excluded.keywords, min_lat = "
+        "excluded.min_lat,"
+        " max_lat = excluded.max_lat, min_lon = excluded.min_lon, max_lon = excluded.max_lon,"
+        " first_time_us = excluded.first_time_us, last_time_us = excluded.last_time_us, radius_m = "
+        "excluded.radius_m";
     if (rows == writer->insert_rows)
         return TRAJDB_OK;
-    char text[sizeof head + STATEMENT_ROWS * sizeof row];
+    char text[sizeof head + STATEMENT_ROWS * sizeof row + sizeof update];
     char *end = stpcpy(text, head);
     for (size_t i = 0; i < rows; i++)
         end = stpcpy(end, row);
-    end[-1] = '\0';
+    stpcpy(end - 1, writer->in_place ? update : "");
     sqlite3_finalize(writer->insert);
     writer->insert_rows = rows;
     return sql_check(writer->store, sqlite3_prepare_v2(writer->store->sql, text, -1, &writer->insert, NULL),
@@ -77,20 +86,23 @@ static Status prepare_for(RowWriter *writer, size_t rows, Error *error) {
 }
 
 static Status write_rows(RowWriter *writer, const TrackSet *set, const U32s *chosen, Error *error) {
+    const size_t count = chosen ? chosen->count : set->tracks.count;
+    if (count == 0)
+        return TRAJDB_OK;
     TRY(profiler_open(&writer->profiler, set, error));
-    for (size_t first = 0; first < chosen->count; first += STATEMENT_ROWS) {
-        const size_t rows = MIN(chosen->count - first, STATEMENT_ROWS);
-        TRY(monitor_progress(writer->store->monitor, "writing", first, chosen->count, error));
+    for (size_t first = 0; first < count; first += STATEMENT_ROWS) {
+        const size_t rows = MIN(count - first, STATEMENT_ROWS);
+        TRY(monitor_progress(writer->store->monitor, "writing", first, count, error));
         TRY(prepare_for(writer, rows, error));
         for (size_t i = 0; i < rows; i++)
-            TRY(bind_row(writer, (int)i * FIELDS + 1, chosen->items[first + i], error));
+            TRY(bind_row(writer, (int)i * FIELDS + 1, chosen ? chosen->items[first + i] : first + i, error));
         TRY(sql_run(writer->store, writer->insert, error));
     }
     return TRAJDB_OK;
 }
 
-Status stat_info_write(Store *store, const TrackSet *set, const U32s *chosen, Error *error) {
-    RowWriter writer = {.store = store};
+Status stat_info_write(Store *store, const TrackSet *set, const U32s *chosen, bool in_place, Error *error) {
+    RowWriter writer = {.store = store, .in_place = in_place};
     const Status status = write_rows(&writer, set, chosen, error);
     sqlite3_finalize(writer.insert);
     profiler_free(&writer.profiler);
@@ -107,25 +119,50 @@ Status stat_info_delete(Store *store, const StringList *ids, Error *error) {
     return TRAJDB_OK;
 }
 
-// ---- Comparing ----
+// ---- Reading ----
+
+Status stat_info_points(Store *store, Text id, int64_t *points, Error *error) {
+    sqlite3_stmt *select = NULL;
+    TRY(sql_statement(store, "SELECT points FROM main.stat_info WHERE id = ?", &select, error));
+    SQL_TRY(sqlite3_bind_text(select, 1, id.bytes, (int)id.length, SQLITE_STATIC));
+    const int stepped = sqlite3_step(select);
+    SQL_TRY(stepped);
+    *points = stepped == SQLITE_ROW ? sqlite3_column_int64(select, 0) : 0;
+    return sql_check(store, sqlite3_reset(select), error);
+}
+
+static uint64_t hash_of(Row row) {
+    return XXH3_64bits(&row, sizeof row);
+}
+
+Status stat_info_hash(const TrackSet *set, U64s *hashes, Error *error) {
+    Profiler profiler = {0};
+    TRY(ARRAY_RESERVE(*hashes, hashes->count + set->tracks.count, error));
+    TRY(profiler_open(&profiler, set, error));
+    for (size_t track = 0; track < set->tracks.count; track++)
+        hashes->items[hashes->count++] = hash_of(row_of(&profiler, track));
+    profiler_free(&profiler);
+    return TRAJDB_OK;
+}
 
 typedef struct Comparison {
     Store *store;
-    Profiler profiler;
+    const StringList *ids;
+    const U64s *hashes;
     U32s *verdicts;
     StringList *other_ids;
     StringList id; // of the row in hand
 } Comparison;
 
-static bool row_says(sqlite3_stmt *found, Row row) {
-    bool same = true;
-    for (int column = 1; same && column < FIELDS; column++) {
-        const Field *field = &row.fields[column - 1];
-        same = sqlite3_column_type(found, column) == field->type &&
-               (field->type != SQLITE_INTEGER || sqlite3_column_int64(found, column) == field->integer) &&
-               (field->type != SQLITE_FLOAT || sqlite3_column_double(found, column) == field->real);
+static Row row_in(sqlite3_stmt *found) {
+    Row row;
+    for (int column = 1; column < FIELDS; column++) {
+        const int type = sqlite3_column_type(found, column);
+        row.fields[column - 1] =
+            (Field){type, type == SQLITE_INTEGER ? sqlite3_column_int64(found, column) : 0,
+                    type == SQLITE_FLOAT ? sqlite3_column_double(found, column) + 0.0 : 0};
     }
-    return same;
+    return row;
 }
 
 static Status compare_row(void *context, sqlite3_stmt *found, Error *error) {
@@ -136,26 +173,32 @@ static Status compare_row(void *context, sqlite3_stmt *found, Error *error) {
     const Text id = {whole.bytes, MIN(text_valid_length(whole), MAX_ID_BYTES)};
     strings_clear(&comparison->id);
     TRY(strings_add(&comparison->id, id, error));
-    const uint32_t track = strings_find(&comparison->profiler.set->ids, comparison->id.bytes.items);
+    const uint32_t track = strings_find(comparison->ids, comparison->id.bytes.items);
     if (track == NO_NUMBER)
         return strings_add(comparison->other_ids, id, error);
     uint32_t *verdict = &comparison->verdicts->items[track];
     const bool is_right =
-        is_text && id.length == whole.length && row_says(found, row_of(&comparison->profiler, track));
+        is_text && id.length == whole.length && hash_of(row_in(found)) == comparison->hashes->items[track];
     *verdict = is_right && *verdict != ROW_WRONG ? ROW_RIGHT : ROW_WRONG;
     return TRAJDB_OK;
 }
 
-#define SELECT_ROWS "SELECT " FIELD_NAMES " FROM main.stat_info ORDER BY id"
+#define SELECT_ROWS "SELECT " FIELD_NAMES " FROM main.stat_info ORDER BY "
 
-Status stat_info_compare(Store *store, const TrackSet *set, U32s *verdicts, StringList *other_ids,
-                         Error *error) {
-    Comparison comparison = {.store = store, .verdicts = verdicts, .other_ids = other_ids};
-    TRY(u32s_fill(verdicts, set->tracks.count, ROW_MISSING, error));
-    TRY(profiler_open(&comparison.profiler, set, error));
-    const Status status =
-        sql_salvage_rows(store, SELECT_ROWS, SELECT_ROWS " DESC", compare_row, &comparison, error);
-    profiler_free(&comparison.profiler);
+Status stat_info_compare(Store *store, const StringList *ids, const U64s *hashes, U32s *verdicts,
+                         StringList *other_ids, Error *error) {
+    Comparison comparison = {
+        .store = store, .ids = ids, .hashes = hashes, .verdicts = verdicts, .other_ids = other_ids};
+    TRY(u32s_fill(verdicts, strings_count(ids), ROW_MISSING, error));
+    // The rows are read in the table's own order, which needs no index to be sound. Version 1 has them by id.
+    const Status by_rowid = sql_execute(store, "SELECT rowid FROM main.stat_info LIMIT 0", error);
+    if (by_rowid != TRAJDB_BAD_DATABASE)
+        TRY(by_rowid);
+    const Status status = by_rowid == TRAJDB_OK
+                              ? sql_salvage_rows(store, SELECT_ROWS "rowid", SELECT_ROWS "rowid DESC",
+                                                 compare_row, &comparison, error)
+                              : sql_salvage_rows(store, SELECT_ROWS "id", SELECT_ROWS "id DESC", compare_row,
+                                                 &comparison, error);
     strings_free(&comparison.id);
     return status;
 }

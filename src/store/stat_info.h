@@ -3,14 +3,21 @@
 
 #include "store/connection.h"
 
-// Adds or replaces the rows of the chosen tracks.
-Status stat_info_write(Store *store, const TrackSet *set, const U32s *chosen, Error *error);
+// Adds or replaces the rows of the chosen tracks, or of all if `chosen` is NULL. A row that is replaced moves
+// to the end of the table, unless it is to stay `in_place`.
+Status stat_info_write(Store *store, const TrackSet *set, const U32s *chosen, bool in_place, Error *error);
+
+// Sets `*points` to what the row of this id says, or to 0 if there is no such row.
+Status stat_info_points(Store *store, Text id, int64_t *points, Error *error);
 
 Status stat_info_delete(Store *store, const StringList *ids, Error *error);
 
 typedef enum RowVerdict { ROW_MISSING, ROW_RIGHT, ROW_WRONG } RowVerdict;
 
-// Compares the table with a sorted set: a RowVerdict for each track, and the ids of the other rows. After
-// TRAJDB_BAD_DATABASE they tell of the rows that could be read.
-Status stat_info_compare(Store *store, const TrackSet *set, U32s *verdicts, StringList *other_ids,
-                         Error *error);
+// Appends a hash of the row that each of the set's tracks should have.
+Status stat_info_hash(const TrackSet *set, U64s *hashes, Error *error);
+
+// Compares the table with sorted ids and their hashes. It gives a RowVerdict for each id, and the ids of the
+// other rows. After TRAJDB_BAD_DATABASE they tell of the rows that could be read.
+Status stat_info_compare(Store *store, const StringList *ids, const U64s *hashes, U32s *verdicts,
+                         StringList *other_ids, Error *error);

@@ -8,7 +8,8 @@ struct Store {
     char *full_path; // which a change of folder does not affect
     char *path;      // its end, as the user wrote it
     Monitor *monitor;
-    sqlite3 *borrowed; // or NULL
+    sqlite3 *borrowed;   // or NULL
+    struct Cache *cache; // or NULL until it is first wanted
 
     // Of the transaction.
     sqlite3 *sql;

@@ -1,10 +1,11 @@
-// The database file. A call sees one state of it, and holds no lock afterwards.
+// The database file. A call sees one state of it, and holds no lock afterwards. store/image.h
+// has the reading for searches.
 #pragma once
 
 #include "base/pool.h"
-#include "base/tracks.h"
+#include "base/radii.h"
 
-enum { STORE_FORMAT_VERSION = 1 };
+enum { STORE_FORMAT_VERSION = 2 };
 
 typedef struct Store Store;
 
@@ -29,8 +30,11 @@ typedef enum StoreColumns {
     READ_POINTS = 1 << 1, // point_place and places
     READ_TIMES = 1 << 2,
     READ_LABELS = 1 << 3,
-    READ_TERMS = 1 << 4, // with the words
-    READ_ALL = (1 << 5) - 1,
+    READ_TERMS = 1 << 4,         // with the words
+    READ_CONTENT = (1 << 5) - 1, // all of those, which is all that version 1 has
+    READ_SUMMARIES = 1 << 5,
+    READ_WORD_POINTS = 1 << 6,
+    READ_ALL = (1 << 7) - 1,
 } StoreColumns;
 
 // Tells one state of one database from every other.
@@ -38,16 +42,31 @@ typedef uint64_t StoreState;
 
 Status store_state(Store *store, StoreState *state, Error *error);
 
-// Fills the empty `set` with the whole database, sorted. The caller frees the set, after a failure too.
-// `state` may be NULL.
-Status store_load(Store *store, unsigned columns, Pool *pool, TrackSet *set, StoreState *state, Error *error);
+// What `info` says of a database.
+typedef struct StoreTotals {
+    unsigned format_version;
+    uint64_t tracks, points, words;
+    TimeSpan span;
+    RadiusCounts radii;
+} StoreTotals;
 
-// Fills the empty `set`, in id order, with the tracks of the sorted `ids`, or with all if it is NULL.
-// An id that is not stored fails with TRAJDB_NOT_FOUND.
+Status store_totals(Store *store, Pool *pool, StoreTotals *totals, Error *error);
+
+// Fills the empty `set` with these columns of the whole database, sorted. The caller frees the set, after a
+// failure too.
+Status store_load(Store *store, unsigned columns, Pool *pool, TrackSet *set, Error *error);
+
+// Is given some tracks in id order, which come after those of the call before, and the number of tracks in
+// all calls.
+typedef Status (*TrackVisitor)(void *context, const TrackSet *set, size_t total, Error *error);
+
+// Hands over the tracks of the sorted `ids`, or all if it is NULL, a few at a time. They have these columns,
+// and always their ids, points and times. An id that is not stored fails with TRAJDB_NOT_FOUND.
+//
 // It reads only what they need, so damage elsewhere does not matter. With `skips_damage`, what cannot be read
-// is noted and left out. The caller frees the set, after a failure too.
-Status store_fetch(Store *store, const StringList *ids, bool with_terms, bool skips_damage, TrackSet *set,
-                   Error *error);
+// is noted and left out. Both kinds of failure come before the first visit.
+Status store_fetch(Store *store, const StringList *ids, unsigned columns, bool skips_damage,
+                   TrackVisitor visit, void *context, Error *error);
 
 // Verifies the whole file, lets go of it, and calls back for each problem. Any problem fails the call.
 Status store_check(Store *store, trajdb_problem_callback callback, void *context, trajdb_check_report *report,
@@ -63,3 +82,7 @@ Status store_add(Store *store, const TrackSet *set, trajdb_if_stored if_stored, 
 // `ids` is sorted. If one is not stored, it fails with TRAJDB_NOT_FOUND and removes none.
 Status store_delete(Store *store, const StringList *ids, Pool *pool, trajdb_delete_report *report,
                     Error *error);
+
+// Brings the file to the present format version, as any change would. `*old_version` gets the version that it
+// had.
+Status store_upgrade(Store *store, Pool *pool, unsigned *old_version, Error *error);

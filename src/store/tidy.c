@@ -72,19 +72,21 @@ static Status merge(Transaction *transaction, PartKind kind, Gatherer *gatherer,
 static bool should_rebuild(const Manifest *manifest, PartKind kind) {
     (void)kind;
     const uint64_t weight = settled_weight(manifest);
-    const uint64_t surplus = weight - MIN(manifest->needed_weight, weight);
+    // Tails hold their own copies of whatever they have in common with the dictionary.
+    const Counts tails = manifest_count(manifest, PART_TAIL, PART_TAIL);
+    const uint64_t surplus = weight - MIN(manifest->needed_weight, weight) +
+                             MIN(entry_weight(&tails), dictionary_weight(manifest));
     return surplus * LOAD_TO_SURPLUS > weight + stored_points(manifest) / POINTS_AN_ENTRY;
 }
 
 static Status rebuild(Transaction *transaction, PartKind kind, Gatherer *gatherer, Error *error) {
+    (void)kind;
     Manifest *manifest = &transaction->manifest;
-    TRY(take_out(transaction, kind, UINT64_MAX, gatherer, error));
-    TRY(take_out(transaction, PART_LOOSE, UINT64_MAX, gatherer, error));
+    TRY(gather_stored(gatherer, NULL, error));
     gather_finish(gatherer);
-    for (PartKind entries = PART_WORDS; entries <= PART_PLACES; entries++)
-        while (manifest->parts[entries].count > 0)
-            TRY(manifest_drop(transaction->store, manifest, entries, manifest->parts[entries].count - 1,
-                              error));
+    for (PartKind old = PART_WORDS; old <= PART_TAIL; old++)
+        while (manifest->parts[old].count > 0)
+            TRY(manifest_drop(transaction->store, manifest, old, manifest->parts[old].count - 1, error));
     manifest_start(manifest);
     TRY(tracks_sort(&gatherer->set, error));
     return settle(transaction, &gatherer->set, NULL, false, error);
@@ -99,20 +101,21 @@ typedef struct Duty {
 } Duty;
 
 static const Duty DUTIES[] = {
-    {should_settle, settle_all, PART_LOOSE},
-    {should_rebuild, rebuild, PART_CHUNK},
-    {should_merge, merge, PART_LOOSE},
-    {should_merge, merge, PART_CHUNK},
+    {should_settle, settle_all, PART_LOOSE}, {should_rebuild, rebuild, PART_CHUNK},
+    {should_merge, merge, PART_LOOSE},       {should_merge, merge, PART_CHUNK},
+    {should_merge, merge, PART_TAIL},
 };
 
 static Status tidy(Transaction *transaction, Error *error) {
     TRY(transaction_begin(transaction, ACCESS_WRITE, error));
+    if (transaction->manifest.version < STORE_FORMAT_VERSION) // another file has been put in its place
+        return TRAJDB_OK;
     for (const Duty *duty = DUTIES; duty < DUTIES + COUNT_OF(DUTIES); duty++) {
         if (!duty->is_due(&transaction->manifest, duty->kind))
             continue;
         Gatherer gatherer = {.store = transaction->store,
                              .manifest = &transaction->manifest,
-                             .with_terms = true,
+                             .columns = READ_CONTENT | READ_SUMMARIES,
                              .merges = true};
         const Status status = duty->run(transaction, duty->kind, &gatherer, error);
         gather_free(&gatherer);

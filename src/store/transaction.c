@@ -1,6 +1,7 @@
 #include "store/transaction.h"
 
 #include "store/connection.h"
+#include "store/ledger.h"
 #include "store/pages.h"
 #include "store/sql.h"
 
@@ -30,6 +31,7 @@ static Status verify_if_small(Transaction *transaction, Error *error) {
 
 Status transaction_begin(Transaction *transaction, Access access, Error *error) {
     TRY(store_begin(transaction->store, access, error));
+    sqlite3_randomness(sizeof transaction->stamp, &transaction->stamp);
     if (transaction->store->is_new) {
         manifest_start(&transaction->manifest);
         transaction->has_changes = true;
@@ -43,6 +45,7 @@ static Status finish(Transaction *transaction, Error *error) {
     Store *store = transaction->store;
     Manifest *manifest = &transaction->manifest;
     manifest->needed_weight = MIN(manifest->needed_weight, settled_weight(manifest));
+    TRY(ledger_write(store, manifest, &transaction->word_changes, error));
     TRY(manifest_write(store, manifest, error));
     TRY(sql_execute(store, "PRAGMA incremental_vacuum", error));
     // Every header must still read back, since each stands for many trajectories.
@@ -55,5 +58,6 @@ static Status finish(Transaction *transaction, Error *error) {
 Status transaction_end(Transaction *transaction, Status status, Error *error) {
     if (status == TRAJDB_OK && transaction->has_changes)
         status = finish(transaction, error);
+    vocabulary_free(&transaction->word_changes);
     return store_end(transaction->store, status, error);
 }

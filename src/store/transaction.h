@@ -1,6 +1,7 @@
 // A transaction that writes.
 #pragma once
 
+#include "base/vocabulary.h"
 #include "store/manifest.h"
 
 // Set `store` and `pool`, and zero the rest.
@@ -9,6 +10,8 @@ typedef struct Transaction {
     Pool *pool;
     Manifest manifest;
     bool has_changes;
+    uint64_t stamp;          // for the tracks that it adds or alters
+    Vocabulary word_changes; // which go into a ledger at the end
 } Transaction;
 
 // Takes the write lock and reads the manifest. Follow it with transaction_end, after a failure too.
@@ -27,8 +30,4 @@ static inline uint64_t settled_weight(const Manifest *manifest) {
 static inline uint64_t dictionary_weight(const Manifest *manifest) {
     const Counts count = manifest_count(manifest, PART_WORDS, PART_PLACES);
     return entry_weight(&count);
-}
-
-static inline uint64_t stored_points(const Manifest *manifest) {
-    return manifest_count(manifest, PART_CHUNK, PART_LOOSE).of[POINTS];
 }

@@ -48,7 +48,7 @@ def test_other_files_are_refused_untouched(trajdb):
             assert cause in trajdb.error(*command)
 
     trajdb.ingest(TWO)
-    trajdb.sql("PRAGMA user_version = 2")
+    trajdb.sql("PRAGMA user_version = 3")
     expect_refused("upgrade trajdb")
     for text in [TWO, "x"]:
         trajdb.write("trajdb.db", text)

@@ -15,14 +15,14 @@ def test_info(trajdb):
         "last_time": "2023-11-14T22:14:20Z",
         "alpha": 0.5,
         "max_dist_m": 20000,
-        "format_version": 1,
+        "format_version": 2,
     }
 
 
 def test_the_file_is_marked_and_readable_with_plain_sql(trajdb):
     trajdb.ingest(TWO)
     pragmas = ["application_id", "user_version", "auto_vacuum", "journal_mode", "integrity_check"]
-    assert [trajdb.sql(f"PRAGMA {name}")[0][0] for name in pragmas] == [0x74726A64, 1, 2, "delete", "ok"]
+    assert [trajdb.sql(f"PRAGMA {name}")[0][0] for name in pragmas] == [0x74726A64, 2, 2, "delete", "ok"]
     assert trajdb.sql("SELECT * FROM stat_info") == [
         ("a", 2, 3, 0, 0, 0.25, 0.75, 1700000000000000, 1700000060000000, pytest.approx(27798.68, abs=0.01)),
         ("b", 1, 0, 5, 5, 6, 6, None, None, 0),

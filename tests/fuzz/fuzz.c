@@ -161,7 +161,7 @@ static void fuzz_part(Text input) {
     make_part(input, &part, &frames);
     Status status = part_read_header(&part, &error);
     // The header may have brought checksums of its own, for pages that a file would be found to lack.
-    if (status == TRAJDB_OK && strings_count(&frames) != part_pages(&part))
+    if (status == TRAJDB_OK && strings_count(&frames) != part.page_count)
         status = TRAJDB_BAD_DATABASE;
     if (status == TRAJDB_OK)
         status = part_decode_alone(&codec, &part, &frames, READ_ALL, &set, &error);

@@ -220,9 +220,9 @@ void filter_by_summaries(const trajdb_filter *filter, const TrackSet *set, U32s 
     const Hull hull = filter->has_box ? hull_of(filter) : (Hull){0};
     size_t kept = 0;
     for (size_t i = 0; i < tracks->count; i++) {
-        const Summary *summary = track_summary(set, tracks->items[i]);
-        if ((!filter_needs_times(filter) || overlaps_period(filter, summary->span)) &&
-            (!filter->has_box || meets_hull(&hull, summary)))
+        const uint32_t track = tracks->items[i];
+        if ((!filter_needs_times(filter) || overlaps_period(filter, track_time_span(set, track))) &&
+            (!filter->has_box || set->summaries.count == 0 || meets_hull(&hull, track_summary(set, track))))
             tracks->items[kept++] = tracks->items[i];
     }
     tracks->count = kept;

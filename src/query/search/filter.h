@@ -19,8 +19,8 @@ static inline bool filter_is_set(const trajdb_filter *filter) {
 Status filter_check(const trajdb_filter *filter, Error *error);
 
 // These two, in this order, drop from `tracks` those that do not pass a checked filter. The first decides on
-// the period, and drops the tracks that stay clear of the box. The second needs the points of the tracks that
-// are left, and for keywords their terms.
+// the period, and drops the tracks that stay clear of the box; a set without summaries needs its times. The
+// second needs the points of the tracks that are left, and for keywords their terms.
 void filter_by_summaries(const trajdb_filter *filter, const TrackSet *set, U32s *tracks);
 Status filter_by_points(const trajdb_filter *filter, const TrackSet *set, U32s *tracks, Pool *pool,
                         Error *error);

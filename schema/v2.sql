@@ -1,4 +1,4 @@
--- Format version 1. docs/format.md describes the blobs.
+-- Format version 2. docs/format.md describes the blobs.
 
 -- One row, which vouches for the rows of trajdb_part.
 CREATE TABLE trajdb_manifest (
@@ -14,15 +14,16 @@ CREATE TABLE trajdb_part (
     data     BLOB NOT NULL
 );
 
--- A piece of one column, as a zstd frame.
+-- A piece of one column, as one or more zstd frames.
 CREATE TABLE trajdb_page (
     id   INTEGER PRIMARY KEY,
     data BLOB NOT NULL
 );
 
 -- A row for each trajectory, for people with plain SQL. Queries never read it.
+-- A row that is replaced moves to the end, so the rows that a live feed changes come to lie together.
 CREATE TABLE stat_info (
-    id            TEXT PRIMARY KEY,
+    id            TEXT NOT NULL PRIMARY KEY,
     points        INTEGER NOT NULL,
     keywords      INTEGER NOT NULL, -- the points' distinct words, counted point by point
     min_lat       REAL NOT NULL,
@@ -32,4 +33,4 @@ CREATE TABLE stat_info (
     first_time_us INTEGER,          -- microseconds since 1970 UTC
     last_time_us  INTEGER,
     radius_m      REAL NOT NULL     -- of gyration
-) WITHOUT ROWID;
+);
