@@ -27,7 +27,8 @@ typedef struct Probe {
     Boxes boxes;           // widened by what rounding can have taken from both sides
 } Probe;
 
-#define SLACK_TICKS 5.0F
+// It covers the tolerance of two summaries, and float32 rounding. docs/internals/margins.md derives it.
+#define SLACK_TICKS 7.0F
 #define CHORD_PER_TICK (1.0F / TICKS_PER_RADIUS)
 
 GRADE_FUNCTION void expand_boxes(const Summary *summary, float slack, Boxes *boxes) {

@@ -1,8 +1,8 @@
 // Chooses the way in which each step of a search is done, for one batch of queries against one block.
 //
 // Every way of doing a step leads to the same answers, so the choice affects only the time. The back ends
-// do what the strategy says and choose nothing themselves. docs/internals/query.md explains the steps, and
-// tests/test_strategy.c has a table of situations with their strategies.
+// do what the strategy says, and choose only how to fill one cell table. docs/internals/query.md explains the
+// steps, and tests/test_strategy.c has a table of situations with their strategies.
 #pragma once
 
 #include "pack/block.h"
