@@ -50,11 +50,13 @@ Status ledger_read(Store *store, const Manifest *manifest, Vocabulary *vocabular
 
 // A ledger is merged into a new one of at least half its size, so there are only a few, and each word is
 // written only a few times.
-static Status merge_and_write(Clerk *clerk, Manifest *manifest, Vocabulary *changes, Error *error) {
+static Status merge_and_write(Clerk *clerk, Manifest *manifest, Vocabulary *changes, bool merges_all,
+                              Error *error) {
     const Parts *ledgers = &manifest->parts[PART_LEDGER];
     size_t least_merged = 0;
     for (size_t word = 0; word < changes->word_points.count; word++)
         least_merged = changes->word_points.items[word] < 0 ? QUICKLY_MERGED_WORDS : least_merged;
+    least_merged = merges_all ? SIZE_MAX : least_merged;
     while (ledgers->count > 0 && ledgers->items[ledgers->count - 1].count.of[WORDS] <=
                                      MAX(2 * changes->word_points.count, least_merged)) {
         TRY(add_ledger(clerk, &ledgers->items[ledgers->count - 1], changes, error));
@@ -68,9 +70,9 @@ static Status merge_and_write(Clerk *clerk, Manifest *manifest, Vocabulary *chan
     return manifest_add(clerk->store, manifest, &clerk->part, &clerk->frames, error);
 }
 
-Status ledger_write(Store *store, Manifest *manifest, Vocabulary *changes, Error *error) {
+Status ledger_write(Store *store, Manifest *manifest, Vocabulary *changes, bool merges_all, Error *error) {
     Clerk clerk = {.store = store};
-    const Status status = merge_and_write(&clerk, manifest, changes, error);
+    const Status status = merge_and_write(&clerk, manifest, changes, merges_all, error);
     clerk_free(&clerk);
     vocabulary_free(changes);
     return status;

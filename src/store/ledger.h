@@ -8,5 +8,5 @@
 // Fills the empty vocabulary of a file of version 2.
 Status ledger_read(Store *store, const Manifest *manifest, Vocabulary *vocabulary, Error *error);
 
-// Stores the changes, which it uses up.
-Status ledger_write(Store *store, Manifest *manifest, Vocabulary *changes, Error *error);
+// Stores the changes, which it uses up. With `merges_all`, one ledger is left, which has no deleted word.
+Status ledger_write(Store *store, Manifest *manifest, Vocabulary *changes, bool merges_all, Error *error);

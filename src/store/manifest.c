@@ -194,12 +194,12 @@ Status manifest_read(Store *store, Manifest *manifest, Error *error) {
 
 // ---- Writing ----
 
-void manifest_start(Manifest *manifest) {
+void manifest_start(Manifest *manifest, uint64_t dictionary_id) {
     manifest->version = STORE_FORMAT_VERSION;
     manifest->next_id = MAX(manifest->next_id, 1);
     manifest->needed_weight = 0;
     manifest->census = (Census){{0}};
-    sqlite3_randomness(sizeof manifest->dictionary_id, &manifest->dictionary_id);
+    manifest->dictionary_id = dictionary_id;
 }
 
 static Status write_row(Store *store, const char *text, uint64_t id, const Bytes *data, uint64_t *checksum,

@@ -30,7 +30,7 @@ Status manifest_read(Store *store, Manifest *manifest, Error *error);
 Status manifest_salvage(Store *store, Manifest *manifest, Error *error);
 
 // Starts a manifest that has no parts, be it zeroed or emptied, on a new dictionary.
-void manifest_start(Manifest *manifest);
+void manifest_start(Manifest *manifest, uint64_t dictionary_id);
 
 // The sum over the kinds from `first` to `last`.
 Counts manifest_count(const Manifest *manifest, PartKind first, PartKind last);

@@ -3,6 +3,7 @@
 
 #include "store/gather.h"
 #include "store/layout.h"
+#include "store/ledger.h"
 #include "store/settle.h"
 
 enum {
@@ -87,7 +88,8 @@ static Status rebuild(Transaction *transaction, PartKind kind, Gatherer *gathere
     for (PartKind old = PART_WORDS; old <= PART_TAIL; old++)
         while (manifest->parts[old].count > 0)
             TRY(manifest_drop(transaction->store, manifest, old, manifest->parts[old].count - 1, error));
-    manifest_start(manifest);
+    TRY(ledger_write(transaction->store, manifest, &transaction->word_changes, true, error));
+    manifest_start(manifest, transaction->stamp);
     TRY(tracks_sort(&gatherer->set, error));
     return settle(transaction, &gatherer->set, NULL, false, error);
 }

@@ -1,5 +1,8 @@
 #include "store/transaction.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "store/connection.h"
 #include "store/ledger.h"
 #include "store/pages.h"
@@ -31,9 +34,11 @@ static Status verify_if_small(Transaction *transaction, Error *error) {
 
 Status transaction_begin(Transaction *transaction, Access access, Error *error) {
     TRY(store_begin(transaction->store, access, error));
-    sqlite3_randomness(sizeof transaction->stamp, &transaction->stamp);
+    // A generator with a state, such as SQLite's, would give the same stamps in each child of a fork.
+    if (getentropy(&transaction->stamp, sizeof transaction->stamp) != 0)
+        return FAIL(error, TRAJDB_IO_ERROR, "cannot get random bytes: %s", strerror(errno));
     if (transaction->store->is_new) {
-        manifest_start(&transaction->manifest);
+        manifest_start(&transaction->manifest, transaction->stamp);
         transaction->has_changes = true;
         return TRAJDB_OK;
     }
@@ -45,7 +50,7 @@ static Status finish(Transaction *transaction, Error *error) {
     Store *store = transaction->store;
     Manifest *manifest = &transaction->manifest;
     manifest->needed_weight = MIN(manifest->needed_weight, settled_weight(manifest));
-    TRY(ledger_write(store, manifest, &transaction->word_changes, error));
+    TRY(ledger_write(store, manifest, &transaction->word_changes, false, error));
     TRY(manifest_write(store, manifest, error));
     TRY(sql_execute(store, "PRAGMA incremental_vacuum", error));
     // Every header must still read back, since each stands for many trajectories.
