@@ -410,8 +410,8 @@ typedef struct trajdb_query_stats {
     const char *device_name;
     const char *kernel;
     uint64_t threads;
-    double load_ms;  // reading, packing, starting the device, uploading
-    double query_ms; // all work that depends on the queries, less the time in the result callback
+    double load_ms;  // reading, packing, starting the device and uploading, even in the midst of a search
+    double query_ms; // all other work on the queries, less the time in the result callback
     uint64_t point_pairs;
     uint64_t point_pairs_scored;
     const char *measure; // and its parameters

@@ -62,7 +62,8 @@ static Results search(Searcher *searcher, Question question) {
                                  question.least_merit,
                                  record,
                                  &results,
-                                 searcher->method};
+                                 searcher->method,
+                                 false};
     assert_ok((question.partners == PARTNERS_LATER ? join_run : topk_run)(
         &trial->corpus, searcher->backend, &request, &searcher->report, &test_error));
     return results;

@@ -72,6 +72,7 @@ static Status run_queries(Search *search, size_t first, size_t end, Error *error
         return TRAJDB_OK;
     search->request.queries.tracks = search->queries.items + first;
     search->request.queries.count = end - first;
+    search->request.more_follow = end < search->queries.count;
     return search->runner(&search->call.db->engine.corpus, search->call.device->backend, &search->request,
                           &search->call.report, error);
 }

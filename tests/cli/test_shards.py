@@ -79,3 +79,11 @@ def test_the_state_shows_a_change(trajdb, checkins):
 def test_wrong_usage(trajdb, checkins, arguments, cause):
     trajdb.ingest(checkins(5))
     assert cause in trajdb.error(*arguments.split(), status=2)
+
+
+def test_a_small_shard_of_a_join_reads_on_after_its_first_queries(trajdb):
+    """It has so few queries, from both ends of the ids, that it reads trajectories one by one."""
+    rows = (f"t{n:04},{n // 5 / 100},{step / 1e4}\n" for n in range(6000) for step in range(40))
+    trajdb.ingest("id,lat,lon\n" + "".join(rows))
+    job = ["join", "--measure=hausdorff", "--threshold=400", "--shard=1002/3000", "--device=cpu"]
+    assert trajdb.rows(*job) == trajdb.rows(*job, "--no-prune") != []

@@ -22,6 +22,7 @@ typedef struct TopkRequest {
     TopkSink sink;
     void *context;
     Method method;
+    bool more_follow; // the call has further requests, so the corpus must be left complete
 } TopkRequest;
 
 static inline bool topk_has_threshold(const TopkRequest *request) {

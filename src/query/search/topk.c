@@ -81,7 +81,7 @@ static Status ready_blocks(Search *search, size_t *most_queries, Error *error) {
     Contest *contest = &search->contest;
     if (search->blocks_are_ready)
         return TRAJDB_OK;
-    TRY(corpus_supply_all(contest->corpus, error));
+    TRY(corpus_finish_supply(contest->corpus, true, error));
     const Packed *packed = &contest->corpus->packed;
     TRY(ALLOCATE(search->points_passed.items, packed->blocks.count, error));
     search->in_block.allowance = allowance_for(packed, contest->backend, contest->request, most_queries);
@@ -141,7 +141,7 @@ static Status deliver(Search *search, Error *error) {
     batch->count = search->matches.queries.count;
     search->fitting_queries = batch->backend->batch_results /
                               MIN(2 * matches_total(&search->matches) / batch->count + 1, search->k);
-    TRY(corpus_finish_supply(search->contest.corpus, batch_has_next(batch), error));
+    TRY(corpus_finish_supply(search->contest.corpus, batch_has_next(batch) || request->more_follow, error));
     for (size_t query = 0; query < batch->count; query++) {
         Best *best = &search->matches.queries.items[query].best;
         best_sort(best);
