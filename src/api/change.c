@@ -69,7 +69,7 @@ trajdb_status trajdb_upgrade(trajdb *db, trajdb_upgrade_report *report, trajdb_e
     TRY(sized_check_output(report, "trajdb_upgrade_report", error));
     Pool *pool = NULL;
     unsigned old_version = 0;
-    TRY(pool_open(0, &db->monitor, &pool, error));
+    TRY(pool_open(1, &db->monitor, &pool, error));
     const Status status = store_upgrade(db->store, pool, &old_version, error);
     pool_close(pool);
     TRY(status);
