@@ -18,8 +18,8 @@ add_library(release_clients OBJECT EXCLUDE_FROM_ALL ${release_clients})
 add_library(test_support STATIC support.c properties.c steps.c scene.c faulty_vfs.c)
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
-foreach(name api assertions backends calendar codec costs cpu_count crashes damage explain gpu_failures launch memory options rank reference
-        selftest strategy strings words)
+foreach(name api assertions backends calendar codec costs cpu_count crashes damage explain gpu_failures handle launch memory options rank
+        reference selftest strategy strings words)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   # Beside the GPU module.
@@ -29,6 +29,7 @@ foreach(name api assertions backends calendar codec costs cpu_count crashes dama
   endif()
 endforeach()
 
+target_compile_definitions(test_crashes PRIVATE FORMAT_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/format")
 target_sources(test_memory PRIVATE faulty_heap.c)
 # For the command line's tests to preload.
 add_library(faulty_heap MODULE faulty_heap.c)
@@ -39,6 +40,9 @@ foreach(backend baseline avx2 avx512 gpu)
   # Their threads wait for each other often, which is slow on a shared core.
   set_tests_properties(backend_${backend} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 endforeach()
+
+add_test(NAME handle_gpu COMMAND test_handle gpu)
+set_tests_properties(handle_gpu PROPERTIES SKIP_RETURN_CODE 77)
 
 file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(path ${command_tests})
@@ -53,7 +57,7 @@ endforeach()
 set_property(TEST memory crashes gpu_failures backend_baseline backend_avx512 cli_all_pairs cli_distances cli_giants cli_model
                   cli_pruning cli_resources cli_shards cli_sources cli_usage APPEND PROPERTY LABELS slow)
 # Between them, these run every task that is shared among threads. They are run under ThreadSanitizer.
-set_property(TEST api backend_avx2 explain selftest cli_changes cli_compare cli_concurrency cli_direction cli_giants cli_pruning
+set_property(TEST api backend_avx2 explain handle selftest cli_changes cli_compare cli_concurrency cli_direction cli_giants
                   cli_sample cli_topk APPEND PROPERTY LABELS threaded)
 
 # Always compiled, so that it keeps up; linked only where libFuzzer is wanted.

@@ -44,3 +44,8 @@ void sort_u64(uint64_t *values, size_t count) {
     if (count > 1)
         qsort(values, count, sizeof *values, compare_u64);
 }
+
+uint64_t test_seeds(uint64_t usual) {
+    const char *seeds = getenv("TRAJDB_TEST_SEEDS");
+    return seeds ? strtoull(seeds, NULL, 10) : usual;
+}

@@ -22,6 +22,11 @@ void require_ok(Status status, const char *file, int line);
     require_near((actual), (expected), (tolerance), __FILE__, __LINE__)
 void require_near(double actual, double expected, double tolerance, const char *file, int line);
 
+enum { EXIT_SKIPPED = 77 };
+
+// How many seeds a seeded test is to try: TRAJDB_TEST_SEEDS, which a run under a sanitizer sets, or `usual`.
+uint64_t test_seeds(uint64_t usual);
+
 typedef struct Row {
     const char *id;
     double lat, lon;

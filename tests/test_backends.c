@@ -8,8 +8,6 @@
 #include "steps.h"
 #include "support.h"
 
-enum { EXIT_SKIPPED = 77 };
-
 typedef struct Case {
     const char *name;
     AwkwardSpec spec;
@@ -350,9 +348,7 @@ static void seeded_properties(void **state) {
         skip();
         return;
     }
-    // A sanitizer for GPUs may want fewer.
-    const char *seeds = getenv("TRAJDB_TEST_SEEDS");
-    check_properties(tested, seeds ? strtoull(seeds, NULL, 10) : 24);
+    check_properties(tested, test_seeds(24));
 }
 
 static Status open_backends(const char *name) {

@@ -8,7 +8,8 @@ from collections import Counter
 import pytest
 from second_reader import Database
 
-SEEDS = int(os.environ.get("TRAJDB_TEST_SEEDS", "3"))
+# A run of changes takes as long as six seeds of the other tests.
+SEEDS = math.ceil(int(os.environ.get("TRAJDB_TEST_SEEDS", "18")) / 6)
 QUESTIONS = [["export"], ["list"], ["info"], ["topk", "--all", "-k", 4], ["topk", "--all", "--alpha", 0, "-k", 2]]
 
 
@@ -96,7 +97,7 @@ def test_any_run_of_changes_ends_as_a_fresh_ingest(trajdb, seed):
         dictionaries |= {part.dictionary_id for part in file.parts}
         if step % 20 == 0:
             model.compare()
-    assert len(kinds) == 5 and len(dictionaries) > 1, "the run should have had loose chunks and a rebuild"
+    assert len(kinds) == 7 and len(dictionaries) > 1, "the run should have had every kind of part, and a rebuild"
 
 
 def test_deleted_words_no_longer_count(trajdb):
