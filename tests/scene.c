@@ -65,6 +65,17 @@ void write_visits(Visits visits) {
     assert_int_equal(fclose(file), 0);
 }
 
+void write_fixes(unsigned count, unsigned turn) {
+    FILE *file = create(CSV_PATH);
+    Random random = {turn};
+    fputs("id,time,lat,lon\n", file);
+    for (unsigned i = 0; i < count; i++) {
+        fprintf(file, "t%u,%u,%.6f", 10 * i, 1800000000 + turn, random_between(&random, 48, 48.1));
+        fprintf(file, ",%.6f\n", random_between(&random, 16, 16.1));
+    }
+    assert_int_equal(fclose(file), 0);
+}
+
 Status ingest_csv(trajdb_if_stored if_stored) {
     trajdb *db = NULL;
     TRY(trajdb_open(DB_PATH, TRAJDB_OPEN_CREATE, NULL, &db, &test_error));

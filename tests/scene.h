@@ -33,6 +33,9 @@ typedef struct Visits {
 // To CSV_PATH.
 void write_visits(Visits visits);
 
+// To CSV_PATH: one fix for each of t0, t10, t20 and so on, later than all visits and than earlier turns.
+void write_fixes(unsigned count, unsigned turn);
+
 // These each open DB_PATH and close it.
 Status ingest_csv(trajdb_if_stored if_stored);
 Status delete_tracks(unsigned first, unsigned count);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "api/handle.h"
+#include "base/random.h"
 #include "faulty_vfs.h"
 #include "scene.h"
 #include "store/part.h"
@@ -36,6 +37,61 @@ static void a_small_change_touches_little_of_a_large_file(void **state) {
     write_visits((Visits){23456, 1, visits.venues, 2});
     assert_in_range(bytes_moved(ingest_csv(TRAJDB_IF_STORED_APPEND)), 1, whole / 3);
     assert_ok(check_database());
+}
+
+static void a_live_feed_writes_little(void **state) {
+    (void)state;
+    enum { TURNS = 20 };
+    ingest_visits((Visits){0, 40000, 30000, 1});
+    const size_t whole = file_bytes();
+    bytes_moved(TRAJDB_OK);
+    for (unsigned turn = 0; turn < TURNS; turn++) {
+        write_fixes(1000, turn);
+        assert_ok(ingest_csv(TRAJDB_IF_STORED_APPEND));
+    }
+    assert_in_range(faulty_vfs.bytes_written / TURNS, 1, whole / 8);
+    assert_ok(check_database());
+}
+
+// Each track is a line of its own, far from all but a few others.
+static void ingest_lines(unsigned count, unsigned points) {
+    Bytes csv = {0};
+    Random random = {1};
+    print_to(&csv, "id,lat,lon\n");
+    for (unsigned track = 0; track < count; track++)
+        for (unsigned i = 0; i < points; i++)
+            print_to(&csv, "t%u,%.6f,%.6f\n", track, 0.01 * track + random_between(&random, 0, 0.001),
+                     1e-4 * i);
+    write_file(CSV_PATH, text_in(csv));
+    ARRAY_FREE(csv);
+    assert_ok(ingest_csv(TRAJDB_IF_STORED_FAIL));
+}
+
+static Status find_nearest_line(trajdb *db) {
+    const trajdb_queries queries = {.size = sizeof queries, .ids = (const char *[]){"t500"}, .id_count = 1};
+    trajdb_query_options options = TRAJDB_QUERY_OPTIONS_INIT;
+    options.measure = "frechet";
+    options.k = 1;
+    Bytes text = {0};
+    const Status status = trajdb_topk(db, &queries, &options, print_matches, &text, NULL, &test_error);
+    assert_true(text.count > 0);
+    ARRAY_FREE(text);
+    return status;
+}
+
+static void a_call_reads_only_what_it_needs(void **state) {
+    (void)state;
+    ingest_lines(4000, 400);
+    const size_t whole = file_bytes();
+    trajdb *db = NULL;
+    trajdb_summary info = {.size = sizeof info};
+    bytes_moved(TRAJDB_OK);
+    assert_ok(trajdb_open(DB_PATH, 0, NULL, &db, &test_error));
+    assert_in_range(bytes_moved(trajdb_info(db, &info, &test_error)), 1, whole / 50);
+    assert_in_range(bytes_moved(find_nearest_line(db)), 1, whole / 4);
+    bytes_moved(delete_tracks(3000, 1));
+    assert_in_range(bytes_moved(find_nearest_line(db)), 1, whole / 25);
+    trajdb_close(db);
 }
 
 typedef struct Loaded {
@@ -79,6 +135,8 @@ int main(void) {
     faulty_vfs_install();
     const struct CMUnitTest tests[] = {
         IN_SCENE(a_small_change_touches_little_of_a_large_file),
+        IN_SCENE(a_live_feed_writes_little),
+        IN_SCENE(a_call_reads_only_what_it_needs),
         IN_SCENE(a_thousand_ingests_load_little_more_than_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

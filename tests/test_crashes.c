@@ -8,6 +8,8 @@
 
 static const Visits STORED = {0, 40, 60, 1};
 
+enum { LAST_BYTE_OF_USER_VERSION = 63 }; // in the header of a SQLite file
+
 typedef Status (*Change)(void);
 
 static Status ingest(void) {
@@ -20,6 +22,14 @@ static Status replace(void) {
 
 static Status append(void) {
     return ingest_csv(TRAJDB_IF_STORED_APPEND);
+}
+
+static Status upgrade(void) {
+    trajdb *db = NULL;
+    TRY(trajdb_open(DB_PATH, 0, NULL, &db, &test_error));
+    const Status status = trajdb_upgrade(db, NULL, &test_error);
+    trajdb_close(db);
+    return status;
 }
 
 static Status delete_one(void) {
@@ -37,6 +47,9 @@ static Bytes content(void) {
     if (status != TRAJDB_NOT_FOUND) {
         assert_ok(status);
         assert_ok(print_export(NULL, &text));
+        Bytes file = read_file(DB_PATH);
+        print_to(&text, "format version %d", file.items[LAST_BYTE_OF_USER_VERSION]);
+        ARRAY_FREE(file);
     }
     return text;
 }
@@ -89,8 +102,7 @@ static size_t disturb_every_step(Change change) {
             const bool is_new = text_equal(text_in(found), text_in(after));
             if (is_new ? outcome == SAID_NOT_DONE
                        : outcome == SAID_DONE || !text_equal(text_in(found), text_in(before)))
-                fail_msg("fault %d at step %zu leaves the wrong content: %s", (int)fault, step,
-                         outcome == SAID_NOTHING ? "" : test_error.message);
+                fail_msg("fault %d at step %zu leaves the wrong content", (int)fault, step);
             ARRAY_FREE(found);
             if (is_new)
                 continue;
@@ -138,6 +150,27 @@ static void a_deletion_alone_and_with_tidying(void **state) {
     assert_int_equal(disturb_every_step(delete_most), 2 * syncs_of_one_transaction);
 }
 
+static void a_first_tail_and_a_later_one(void **state) {
+    (void)state;
+    ingest_visits(STORED);
+    for (unsigned turn = 0; turn < 2; turn++) {
+        write_fixes(3, turn);
+        disturb_every_step(append);
+        assert_ok(append());
+    }
+}
+
+static void an_upgrade_alone_and_with_a_first_change(void **state) {
+    (void)state;
+    Bytes file = read_file(FORMAT_FOLDER "/v1-tiny/trajdb.db");
+    assert_true(file.count > 0);
+    restore(file);
+    const size_t syncs_of_one_transaction = disturb_every_step(upgrade);
+    write_visits((Visits){1000, 1, 10, 1});
+    assert_int_equal(disturb_every_step(ingest), syncs_of_one_transaction);
+    ARRAY_FREE(file);
+}
+
 int main(void) {
     faulty_vfs_install();
     const struct CMUnitTest tests[] = {
@@ -145,6 +178,8 @@ int main(void) {
         IN_SCENE(a_later_ingest),
         IN_SCENE(a_replacement_and_an_append),
         IN_SCENE(a_deletion_alone_and_with_tidying),
+        IN_SCENE(a_first_tail_and_a_later_one),
+        IN_SCENE(an_upgrade_alone_and_with_a_first_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
