@@ -77,11 +77,23 @@ def test_other_files_are_refused_untouched(trajdb):
 )
 def test_an_edit_of_one_chunk_loses_only_its_trajectories(trajdb, sound, edit):
     file = Database(trajdb.database)
-    chunk = file.of_kind("chunk")[1]
+    chunk, info = file.of_kind("chunk")[1], trajdb.run("info")
     trajdb.sql(edit.format(part=chunk.id, page=chunk.page_of("point places"), ids_page=chunk.page_of("ids")))
     for command in COMMANDS:
-        assert "is damaged" in trajdb.error(*command)
+        if command == ["info"] and "trajdb_page" in edit:  # it reads no page of a chunk
+            assert trajdb.run("info") == info
+        else:
+            assert "is damaged" in trajdb.error(*command)
     expect_loss(trajdb, sound, ids_in(file, chunk))
+
+
+@pytest.mark.parametrize("column", ["summaries", "first times", "last times", "stamps"])
+def test_damage_to_the_index_stops_queries_and_loses_nothing(trajdb, sound, column):
+    chunk = Database(trajdb.database).of_kind("chunk")[1]
+    trajdb.sql(f"UPDATE trajdb_page SET data = data || x'00' WHERE id = {chunk.page_of(column)}")
+    assert "is damaged" in trajdb.error("topk", "--query", "t1", "--measure", "frechet")
+    assert {is_lost for _, is_lost, _ in problems(trajdb)} == {"false"}
+    assert trajdb.rows("export") == sound
 
 
 def test_a_large_file_takes_changes_only_away_from_its_damage(trajdb, sound):
@@ -174,8 +186,9 @@ def test_forged_counts(trajdb, sound, count, more):
     chunk.checksums = (chunk.checksums * pages)[:pages]
     file.manifest[0] += pages
     file.save()
-    for command in ["check", "list"] if count == "label bytes" else ["check", "list", "info"]:  # which reads no text
-        process = trajdb.start(command, stdout=subprocess.DEVNULL)
+    # Only an export reads the text, and it reads no terms.
+    for command in ["check", "export"] if count == "label bytes" else ["check", "list", "topk --all"]:
+        process = trajdb.start(*command.split(), stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         assert b"is damaged" in process.communicate()[1]
         assert os.waitstatus_to_exitcode(status) == 1 and usage.ru_maxrss < 400_000
