@@ -152,9 +152,32 @@ static void make_part(Text input, Part *part, Frames *frames) {
     }
 }
 
+// Where a whole column could be decoded, so can the last slice of its first page alone.
+static void decode_slices(PartCodec *codec, const Part *part, const Frames *frames, TrackSet *set) {
+    Error error;
+    for (ColumnName name = 0; name < COLUMN_COUNT; name++) {
+        const Extent *extent = &part->columns[name];
+        if (COLUMNS[name].is_sliced && extent->values > 0)
+            REQUIRE(part_decode_slice(codec, part, name, strings_at(frames, extent->first_page),
+                                      (page_values(part, name, 0) - 1) / extent->slice_values, set,
+                                      &error) == TRAJDB_OK);
+    }
+}
+
+// Puts the pages in the order of ColumnName, as the store fetches them.
+static void order_pages(const Part *part, const Frames *stored, Frames *ordered) {
+    Error error;
+    for (ColumnName name = 0; name < COLUMN_COUNT; name++)
+        for (size_t page = 0; page < column_pages(part, name); page++)
+            REQUIRE(strings_add(ordered, strings_at(stored, part->columns[name].first_page + page), &error) ==
+                    TRAJDB_OK);
+}
+
 static void fuzz_part(Text input) {
     Part part = {0};
     Frames frames = {0};
+    Frames ordered = {0};
+    Vocabulary ledger = {0};
     PartCodec codec = {0};
     TrackSet set = {0};
     Error error;
@@ -163,8 +186,14 @@ static void fuzz_part(Text input) {
     // The header may have brought checksums of its own, for pages that a file would be found to lack.
     if (status == TRAJDB_OK && strings_count(&frames) != part.page_count)
         status = TRAJDB_BAD_DATABASE;
+    if (status == TRAJDB_OK) {
+        order_pages(&part, &frames, &ordered);
+        status = part.kind == PART_LEDGER
+                     ? part_decode_ledger(&codec, &part, &ordered, &ledger, &error)
+                     : part_decode_alone(&codec, &part, &ordered, READ_ALL, &set, &error);
+    }
     if (status == TRAJDB_OK)
-        status = part_decode_alone(&codec, &part, &frames, READ_ALL, &set, &error);
+        decode_slices(&codec, &part, &frames, &set);
     REQUIRE(status == TRAJDB_OK || status == TRAJDB_BAD_DATABASE);
     if (status == TRAJDB_OK && (part.base[WORDS] | part.base[LABELS] | part.base[PLACES]) == 0 &&
         tracks_sort(&set, &error) == TRAJDB_OK) {
@@ -175,6 +204,8 @@ static void fuzz_part(Text input) {
     }
     ARRAY_FREE(part.header);
     strings_free(&frames);
+    strings_free(&ordered);
+    vocabulary_free(&ledger);
     part_codec_free(&codec);
     tracks_free(&set);
 }
