@@ -10,7 +10,7 @@ CONFIGURE = cmake -S . -DTRAJDB_CCACHE=ON $(CMAKE_FLAGS)
 CTEST = ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FLAGS)
 PYTEST = $(VENV)/bin/pytest -q -p no:cacheprovider
 
-.PHONY: all demo build-tests quick test test-installed test-address test-threads lint lint-style lint-code lint-cuda fuzz bench clean
+.PHONY: all demo build-tests quick test test-installed test-address test-address-c test-address-python test-threads lint lint-style lint-code lint-cuda fuzz bench clean
 
 all:
 	@scripts/install-deps.sh build
@@ -49,8 +49,12 @@ test-installed: all $(VENV)/installed
 # The tests of `test`, and those of the Python package, under AddressSanitizer and UndefinedBehaviorSanitizer.
 # Python must load the sanitizer first, and does not free all that it allocates.
 ADDRESS = $(BUILD)-address
-test-address: $(VENV)/installed
+test-address: test-address-c test-address-python
+
+test-address-c:
 	$(MAKE) test BUILD=$(ADDRESS) CMAKE_FLAGS="$(CMAKE_FLAGS) -DTRAJDB_CUDA=OFF -DTRAJDB_SANITIZE=ON"
+
+test-address-python: $(VENV)/installed
 	$(call LIKE_THIS_BUILD,-DTRAJDB_SANITIZE=ON) SKBUILD_BUILD_DIR=$(ADDRESS)-wheel \
 	    $(VENV)/bin/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target $(ADDRESS)/site .
 	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
