@@ -25,6 +25,7 @@ Status packer_open(Packer *packer, const TrackSet *set, Weighting weighting, Err
     for (; packer->known_labels < set->terms.label_ends.count; packer->known_labels++)
         packer->longest_label = MAX(packer->longest_label, terms_count(&set->terms, packer->known_labels));
     const double points = (double)vocabulary->points;
+    packer->has_unsearched_words = false;
     // Most of a stored set's words follow each other as they do in the vocabulary.
     for (uint32_t word = 0, next = 0; word < word_count; word++) {
         const Text text = strings_at(&set->words, word);
@@ -34,6 +35,7 @@ Status packer_open(Packer *packer, const TrackSet *set, Weighting weighting, Err
         next = number == NO_NUMBER ? next : number + 1;
         const double points_with = number == NO_NUMBER ? 0 : (double)vocabulary->word_points.items[number];
         packer->word_number.items[word] = number;
+        packer->has_unsearched_words |= number == NO_NUMBER;
         packer->word_weight.items[word] = weighting.use_idf ? log((1 + points) / (1 + points_with)) + 1 : 1;
     }
     return TRAJDB_OK;
@@ -271,9 +273,10 @@ static void fill_term_offsets(const Packer *packer, Block *block) {
     block->first_term[0] = block->longest_vector = 0;
     for (size_t i = 0; i < block->vector_count; i++) {
         const uint32_t label = block->vector_label[i];
-        uint32_t length = 0;
-        for (size_t term = terms_start(terms, label); term < terms_end(terms, label); term++)
-            length += searched_word(packer, term) != NO_NUMBER;
+        uint32_t length = (uint32_t)terms_count(terms, label);
+        for (size_t term = terms_start(terms, label);
+             packer->has_unsearched_words && term < terms_end(terms, label); term++)
+            length -= searched_word(packer, term) == NO_NUMBER;
         block->first_term[i + 1] = block->first_term[i] + length;
         block->longest_vector = MAX(block->longest_vector, length);
     }

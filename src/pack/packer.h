@@ -14,8 +14,9 @@ typedef struct Renumbering {
 
 typedef struct Packer {
     const TrackSet *set;
-    F64s word_weight; // of an occurrence with no written weight
-    U32s word_number; // in the vocabulary, or NO_NUMBER if that lacks the word
+    F64s word_weight;          // of an occurrence with no written weight
+    U32s word_number;          // in the vocabulary, or NO_NUMBER if that lacks the word
+    bool has_unsearched_words; // some word_number is NO_NUMBER
     size_t searched_word_count;
     size_t longest_label; // in terms, among the first `known_labels`
     size_t known_labels;
