@@ -23,13 +23,20 @@ struct Bookmark {
     uint32_t first_live, end_live; // the band of the last row that was filled
 };
 
+struct FoundKey {
+    RankKey key;
+    uint32_t query, number; // among the keys of that query
+};
+
 // The copies that a sweep needs, with what they are copies of.
 struct SweepSpace {
     DeviceArray<Summary> summaries, queries;
-    DeviceArray<uint32_t> summary_track;
-    size_t summary_count = 0;
+    DeviceArray<uint32_t> summary_track, order;
+    size_t summary_count = 0, ordered_count = 0;
     uint64_t summary_serial = 0, mask_serial = 0;
-    DeviceArray<SweptKey> keys;
+    DeviceArray<FoundKey> keys;
+    DeviceArray<RankKey> grouped_keys;
+    DeviceArray<uint32_t> tallies; // of each query: first its number of keys, and then where they start
     DeviceArray<unsigned long long> found;
 };
 

@@ -1,4 +1,5 @@
 // Grades every summary for every query. A thread holds one summary, and a few queries pass by it.
+// Neighbouring threads hold similar summaries, so a whole warp mostly drops a query after the first grade.
 #include "gpu/gpu.cuh"
 #include "gpu/per_box.cuh"
 
@@ -12,9 +13,10 @@ constexpr unsigned TILE_QUERIES = 32;
 constexpr size_t GRADES_PER_LAUNCH = size_t{1} << 29;
 
 struct KeyList {
-    SweptKey *keys;
+    FoundKey *keys;
     size_t room;
     unsigned long long *found;
+    uint32_t *found_by_query;
 };
 
 // `sweep` has the device's pointers.
@@ -31,8 +33,9 @@ __global__ void __launch_bounds__(SWEEP_THREADS)
     __syncthreads();
     if (thread_number() >= sweep.summary_count)
         return;
-    const uint32_t track = sweep.summary_track[thread_number()];
-    const Summary summary = sweep.summaries[thread_number()];
+    const size_t own = thread_number() < sweep.ordered_count ? sweep.order[thread_number()] : thread_number();
+    const uint32_t track = sweep.summary_track[own];
+    const Summary summary = sweep.summaries[own];
     for (size_t i = 0; i < count; i++) {
         if (!window_admits(&windows[i], track))
             continue;
@@ -43,15 +46,44 @@ __global__ void __launch_bounds__(SWEEP_THREADS)
         if (!window_holds(&windows[i], key))
             continue;
         const unsigned long long number = atomicAdd(list.found, 1);
+        const auto query = static_cast<uint32_t>(first_query + i);
         if (number < list.room)
-            list.keys[number] = {key, first_query + i};
+            list.keys[number] = {key, query, atomicAdd(list.found_by_query + query, 1)};
     }
+}
+
+__global__ void group_by_query(const FoundKey *keys, size_t count, const uint32_t *starts, RankKey *grouped) {
+    if (thread_number() >= count)
+        return;
+    const FoundKey found = keys[thread_number()];
+    grouped[starts[found.query] + found.number] = found.key;
+}
+
+Status download_keys(SweepSpace &space, size_t query_count, size_t count, SweptKeys *keys, Error *error) {
+    TRY(ARRAY_RESIZE(keys->keys, count, error));
+    TRY(ARRAY_RESIZE(keys->starts, query_count + 1, error));
+    uint32_t *starts = keys->starts.items;
+    starts[0] = 0;
+    TRY(space.tallies.download(starts + 1, query_count, error));
+    for (size_t query = 0; query < query_count; query++)
+        starts[query + 1] += starts[query];
+    if (count == 0)
+        return TRAJDB_OK;
+    TRY(space.tallies.upload(starts, query_count, error));
+    TRY(space.grouped_keys.reserve(count, error));
+    group_by_query<<<blocks_for(count, SWEEP_THREADS), SWEEP_THREADS>>>(
+        space.keys.items(), count, space.tallies.items(), space.grouped_keys.items());
+    CHECK_LAUNCH();
+    return space.grouped_keys.download(keys->keys.items, count, error);
 }
 
 Status update_copies(SweepSpace &space, const Sweep &sweep, Error *error) {
     const size_t kept = space.summary_serial == sweep.summary_serial ? space.summary_count : 0;
     if (kept < sweep.summary_count)
         TRY(space.summaries.upload_rest(sweep.summaries, kept, sweep.summary_count, error));
+    if (kept == 0 || space.ordered_count != sweep.ordered_count)
+        TRY(space.order.upload(sweep.order, sweep.ordered_count, error));
+    space.ordered_count = sweep.ordered_count;
     space.summary_count = sweep.summary_count;
     space.summary_serial = sweep.summary_serial;
     if (space.mask_serial != sweep.mask_serial)
@@ -70,7 +102,9 @@ Status gpu_sweep(Backend *backend, const Sweep *sweep, SweptKeys *keys, uint64_t
     TRY(gpu->windows.upload(sweep->windows, sweep->query_count, error));
     TRY(space.keys.reserve(gpu->most_swept, error));
     TRY(space.found.fill_with_zeros(1, error));
+    TRY(space.tallies.fill_with_zeros(sweep->query_count, error));
     Sweep on_device = *sweep;
+    on_device.order = space.order.items();
     on_device.summaries = space.summaries.items();
     on_device.summary_track = space.summary_track.items();
     on_device.queries = space.queries.items();
@@ -82,16 +116,13 @@ Status gpu_sweep(Backend *backend, const Sweep *sweep, SweptKeys *keys, uint64_t
             TRY(wait_and_poll(*gpu, error));
         const dim3 grid(blocks_for(sweep->summary_count, SWEEP_THREADS),
                         blocks_for(end - first, TILE_QUERIES));
-        sweep_tiles<<<grid, SWEEP_THREADS>>>(on_device, first, end,
-                                             {space.keys.items(), gpu->most_swept, space.found.items()});
+        sweep_tiles<<<grid, SWEEP_THREADS>>>(
+            on_device, first, end,
+            {space.keys.items(), gpu->most_swept, space.found.items(), space.tallies.items()});
         CHECK_LAUNCH();
     }
     unsigned long long count = 0;
     TRY(space.found.download(&count, 1, error));
     *found = count;
-    keys->count = 0;
-    if (count == 0 || count > gpu->most_swept)
-        return TRAJDB_OK;
-    TRY(ARRAY_RESIZE(*keys, count, error));
-    return space.keys.download(keys->items, count, error);
+    return count > gpu->most_swept ? TRAJDB_OK : download_keys(space, sweep->query_count, count, keys, error);
 }

@@ -33,6 +33,9 @@ typedef struct Sweep {
     const Summary *summaries;
     const uint32_t *summary_track; // the track that each summary stands for, or UINT32_MAX if it is masked
     size_t summary_count;
+    // The numbers of the first `ordered_count` summaries, in an order that keeps similar summaries together.
+    const uint32_t *order;
+    size_t ordered_count;
     // A device may keep its copies while these are the same. Summaries may have been added at the end.
     uint64_t summary_serial, mask_serial;
 
@@ -42,12 +45,11 @@ typedef struct Sweep {
     size_t query_count;
 } Sweep;
 
-typedef struct SweptKey {
-    RankKey key;
-    uint64_t query;
-} SweptKey;
-
-typedef ARRAY(SweptKey) SweptKeys;
+// The keys of each query lie together, in any order.
+typedef struct SweptKeys {
+    U64s keys;
+    U32s starts; // of each query's keys, and then the number of all keys
+} SweptKeys;
 
 typedef struct Backend Backend;
 
@@ -70,7 +72,7 @@ typedef struct BackendOps {
     // have at most `batch_queries` queries.
     Status (*set_queries)(Backend *backend, const Block *queries, Error *error);
 
-    // Counts the keys in `found`. Unless there are more than `most_swept`, it also lists them, in any order.
+    // Counts the keys in `found`. Unless there are more than `most_swept`, it also lists them.
     // It is NULL where `most_swept` is always 0.
     Status (*sweep)(Backend *backend, const Sweep *sweep, SweptKeys *keys, uint64_t *found, Error *error);
 

@@ -96,6 +96,8 @@ static Status sweep_once(IndexSearch *search, uint64_t *found, Error *error) {
     const Sweep sweep = {corpus->set->summaries.items,
                          corpus->summary_track.items,
                          corpus->set->summaries.count,
+                         corpus->index.settled.summaries.items,
+                         corpus->index.settled.summaries.count,
                          corpus->index.serial,
                          corpus->mask_serial,
                          gauge_for(contest->request->params, contest->batch->facing),
@@ -105,22 +107,15 @@ static Status sweep_once(IndexSearch *search, uint64_t *found, Error *error) {
     return contest->backend->ops->sweep(contest->backend, &sweep, &search->swept, found, error);
 }
 
-// Puts the swept keys in the order of their queries, from where the lookups fetch them side by side.
-static Status sort_swept_keys(IndexSearch *search, Error *error) {
-    Lookup *lookups = search->lookups.items;
-    for (size_t i = 0; i < search->swept.count; i++)
-        lookups[search->swept.items[i].query].swept_count++;
-    for (size_t query = 0, first = 0; query < query_count(search); query++) {
-        lookups[query].first_swept = first;
-        first += lookups[query].swept_count;
-        lookups[query].swept_count = lookups[query].window.ceiling = 0;
+// Tells each lookup where its keys are. The lookups then fetch their keys side by side.
+static void hand_out_swept_keys(IndexSearch *search) {
+    const uint32_t *starts = search->swept.starts.items;
+    for (size_t query = 0; query < query_count(search); query++) {
+        Lookup *lookup = &search->lookups.items[query];
+        lookup->first_swept = starts[query];
+        lookup->swept_count = starts[query + 1] - starts[query];
+        lookup->window.ceiling = 0;
     }
-    TRY(ARRAY_RESIZE(search->sorted, search->swept.count, error));
-    for (size_t i = 0; i < search->swept.count; i++) {
-        Lookup *lookup = &lookups[search->swept.items[i].query];
-        search->sorted.items[lookup->first_swept + lookup->swept_count++] = search->swept.items[i].key;
-    }
-    return TRAJDB_OK;
 }
 
 // Finds every key above the floors. If they are too many, it sheds queries; one query with too many is left
@@ -133,8 +128,10 @@ static Status sweep(IndexSearch *search, Error *error) {
         search->gives_up = listing_ns((double)found) > search->left_ns;
         if (search->gives_up || (found > contest->backend->most_swept && query_count(search) == 1))
             return TRAJDB_OK;
-        if (found <= contest->backend->most_swept)
-            return sort_swept_keys(search, error);
+        if (found <= contest->backend->most_swept) {
+            hand_out_swept_keys(search);
+            return TRAJDB_OK;
+        }
         search->fitting_queries = query_count(search) * contest->backend->most_swept / (2 * found) + 1;
         search->fitting_queries = MIN(search->fitting_queries, query_count(search) - 1);
         matches_keep_queries(contest->matches, search->fitting_queries);
@@ -148,7 +145,7 @@ static Status refill(IndexSearch *search, Lookup *lookup, Error *error) {
         TRY(ARRAY_PUSH(lookup->waiting, lookup->deferred.items[--lookup->deferred.count], error));
     if (lookup->swept_count > 0) {
         TRY(ARRAY_RESIZE(lookup->waiting, lookup->swept_count, error));
-        memcpy(lookup->waiting.items, search->sorted.items + lookup->first_swept,
+        memcpy(lookup->waiting.items, search->swept.keys.items + lookup->first_swept,
                lookup->swept_count * sizeof(RankKey));
         lookup->swept_count = 0;
         drop_seeds(lookup);
@@ -311,7 +308,7 @@ void index_search_free(IndexSearch *search) {
     ARRAY_FREE(search->lookups);
     ARRAY_FREE(search->query_summaries);
     ARRAY_FREE(search->windows);
-    ARRAY_FREE(search->swept);
-    ARRAY_FREE(search->sorted);
+    ARRAY_FREE(search->swept.keys);
+    ARRAY_FREE(search->swept.starts);
     listing_free(&search->listing);
 }

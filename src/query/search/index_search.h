@@ -26,7 +26,6 @@ typedef struct IndexSearch {
     ARRAY(Summary) query_summaries;
     ARRAY(KeyWindow) windows;
     SweptKeys swept;
-    U64s sorted;
     size_t fitting_queries; // whose keys a sweep has room for; 0 until a batch has had too many
 
     bool is_seeding, defers_giants;
