@@ -27,9 +27,9 @@ static Status merge(const Vocabulary *a, const Vocabulary *b, Vocabulary *sum, E
 Status vocabulary_add(Vocabulary *vocabulary, const Vocabulary *more, Error *error) {
     Vocabulary sum = {0};
     const Status status = merge(vocabulary, more, &sum, error);
-    vocabulary_free(status == TRAJDB_OK ? vocabulary : &sum);
     if (status == TRAJDB_OK)
-        *vocabulary = sum;
+        SWAP(*vocabulary, sum);
+    vocabulary_free(&sum);
     return status;
 }
 

@@ -71,7 +71,8 @@ GRADE_FUNCTION PerBox each_if_at_most(const PerBox &keys, float limit, const Per
 GRADE_FUNCTION PerBox points_in_boxes(uint32_t points) {
     const uint32_t count = boxes_for(points);
     return for_each_box([&](unsigned box) {
-        return box < count ? static_cast<float>(points * (box + 1) / count - points * box / count) : 0;
+        const uint32_t in_box = points * (box + 1) / count - points * box / count;
+        return box < count ? static_cast<float>(in_box) : 0;
     });
 }
 

@@ -16,7 +16,7 @@ BlockStream::~BlockStream() {
     (void)cudaDeviceSynchronize();
     for (size_t i = 0; i < pinned_.count; i++)
         (void)cudaHostUnregister(pinned_.items[i]);
-    ARRAY_FREE(pinned_);
+    free(static_cast<void *>(pinned_.items));
     for (cudaEvent_t event : {kernels_done_, buffers_[0].filled, buffers_[1].filled})
         if (event)
             (void)cudaEventDestroy(event);

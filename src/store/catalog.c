@@ -30,7 +30,7 @@ static Status read_news(Update *update, const Catalog *catalog, Store *store, co
             const Part *chunk = &manifest->parts[kind].items[i];
             TRY(ARRAY_PUSH(update->chunks, chunk->checksum, error));
             if (!is_among(&catalog->chunks, chunk->checksum))
-                TRY(ARRAY_PUSH(update->new_chunks, chunk, error));
+                TRY(ARRAY_PUSH(update->new_chunks, (PartChoice){chunk}, error));
         }
     }
     if (update->chunks.count > 0)
@@ -39,7 +39,7 @@ static Status read_news(Update *update, const Catalog *catalog, Store *store, co
     TRY(load_parts(store, &update->new_chunks, READ_TRACKS | READ_SUMMARIES, false, pool, news, error));
     TRY(ARRAY_RESERVE(update->news_homes, news->tracks.count, error));
     for (size_t i = 0; i < update->new_chunks.count; i++) {
-        const Part *chunk = update->new_chunks.items[i];
+        const Part *chunk = update->new_chunks.items[i].part;
         for (size_t left = chunk->count.of[TRACKS]; left > 0; left--)
             update->news_homes.items[update->news_homes.count++] =
                 (Home){chunk->checksum, chunk->kind == PART_TAIL};

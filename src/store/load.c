@@ -21,9 +21,9 @@ typedef struct Load {
 
 static Status fetch_parts(Load *load, Store *store, const PartList *parts, Error *error) {
     for (size_t i = 0; i < parts->count; i++) {
-        TRY(ARRAY_PUSH(load->parts, ((Fetched){.part = parts->items[i], .before = load->total}), error));
-        TRY(pages_fetch(store, parts->items[i], load->columns, &load->parts.items[i].frames, error));
-        counts_add(&load->total, &parts->items[i]->count);
+        TRY(ARRAY_PUSH(load->parts, ((Fetched){.part = parts->items[i].part, .before = load->total}), error));
+        TRY(pages_fetch(store, parts->items[i].part, load->columns, &load->parts.items[i].frames, error));
+        counts_add(&load->total, &parts->items[i].part->count);
     }
     return TRAJDB_OK;
 }
@@ -70,7 +70,7 @@ static Status load_up_to(Store *store, const Manifest *manifest, PartKind last, 
     Status status = TRAJDB_OK;
     for (PartKind kind = 0; kind <= last; kind++)
         for (size_t i = 0; status == TRAJDB_OK && i < manifest->parts[kind].count; i++)
-            status = ARRAY_PUSH(parts, &manifest->parts[kind].items[i], error);
+            status = ARRAY_PUSH(parts, (PartChoice){&manifest->parts[kind].items[i]}, error);
     if (status == TRAJDB_OK)
         status = load_parts(store, &parts, columns, last == PART_TAIL, pool, set, error);
     ARRAY_FREE(parts);

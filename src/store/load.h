@@ -3,7 +3,11 @@
 
 #include "store/manifest.h"
 
-typedef ARRAY(const Part *) PartList;
+typedef struct PartChoice {
+    const Part *part;
+} PartChoice;
+
+typedef ARRAY(PartChoice) PartList;
 
 // Fills the empty `set` with these parts one after another, unsorted. If the columns have points, the list
 // must start with the whole dictionary. With `lets_go`, the store's transaction ends once the pages have been

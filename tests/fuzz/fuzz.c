@@ -152,13 +152,18 @@ static void make_part(Text input, Part *part, Frames *frames) {
     }
 }
 
+static Text page_at(const Frames *frames, size_t page) {
+    REQUIRE(frames->ends.items && frames->bytes.items && page < strings_count(frames));
+    return strings_at(frames, page);
+}
+
 // Where a whole column could be decoded, so can the last slice of its first page alone.
 static void decode_slices(PartCodec *codec, const Part *part, const Frames *frames, TrackSet *set) {
     Error error;
     for (ColumnName name = 0; name < COLUMN_COUNT; name++) {
         const Extent *extent = &part->columns[name];
         if (COLUMNS[name].is_sliced && extent->values > 0)
-            REQUIRE(part_decode_slice(codec, part, name, strings_at(frames, extent->first_page),
+            REQUIRE(part_decode_slice(codec, part, name, page_at(frames, extent->first_page),
                                       (page_values(part, name, 0) - 1) / extent->slice_values, set,
                                       &error) == TRAJDB_OK);
     }
@@ -169,7 +174,7 @@ static void order_pages(const Part *part, const Frames *stored, Frames *ordered)
     Error error;
     for (ColumnName name = 0; name < COLUMN_COUNT; name++)
         for (size_t page = 0; page < column_pages(part, name); page++)
-            REQUIRE(strings_add(ordered, strings_at(stored, part->columns[name].first_page + page), &error) ==
+            REQUIRE(strings_add(ordered, page_at(stored, part->columns[name].first_page + page), &error) ==
                     TRAJDB_OK);
 }
 

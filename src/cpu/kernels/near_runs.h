@@ -167,7 +167,7 @@ static inline void find_nearest(OwnRun *run, const Party *own, size_t number, co
         }
         // The nearest ball goes first, since its points rule out most of the other balls.
         size_t i = 0;
-        while (squares[i] != nearest)
+        while (i + 1 < count && squares[i] != nearest)
             i++;
         for (size_t left = count; left > 0; left--, i = i + 1 < count ? i + 1 : 0) {
             const size_t ball = first + i;

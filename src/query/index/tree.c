@@ -78,8 +78,8 @@ static Ranges ranges_in_leaf(const Summary *summaries, const uint32_t *numbers, 
 }
 
 // It goes depth first, so that the summaries of a small node are still in the cache for its children.
-static Status grow(Tree *tree, const Summary *summaries, size_t number,
-                   Error *error) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+static Status grow(Tree *tree, const Summary *summaries, size_t number, Error *error) {
     const uint32_t first = tree->nodes.items[number].first;
     const uint32_t end = tree->nodes.items[number].end;
     uint32_t *numbers = tree->summaries.items + first;

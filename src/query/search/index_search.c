@@ -284,7 +284,7 @@ Status index_search_run(IndexSearch *search, Error *error) {
             may_sweep = false;
             TRY(sweep(search, error));
         }
-        const size_t room = backend->batch_results * 2 / query_count(search) + 1;
+        const size_t room = backend->batch_results * 2 / MAX(query_count(search), 1) + 1;
         search->round_keys = MIN(search->round_keys, room);
         search->walk_keys = search->is_seeding ? search->round_keys : room;
         search->grades = search->walks = 0;
