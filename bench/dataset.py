@@ -28,6 +28,10 @@ class Dataset:
     weight: Floats
 
 
+def unit_vectors(lat: Floats, lon: Floats) -> Floats:
+    return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+
+
 def load(path: Path) -> Dataset:
     """Read a file from workload.py: rows grouped by id, and keywords split by spaces."""
     lengths: Counter[str] = Counter()

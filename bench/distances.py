@@ -7,11 +7,12 @@ import os
 import statistics
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from itertools import combinations
 
 import dataset
 import numpy as np
-from dataset import EARTH_RADIUS_M, Dataset, Floats
+from dataset import EARTH_RADIUS_M, Dataset, Floats, unit_vectors
 from program import Trajdb, bench_parser, first_queries
 from report import figure, print_head, print_row, require
 from workload import SIZES, make_workload
@@ -28,27 +29,25 @@ def track_of(data: Dataset, number: int) -> tuple[Floats, Floats]:
     return data.lat[points], data.lon[points]
 
 
-def unit_vectors(lat: Floats, lon: Floats) -> Floats:
-    return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
-
-
 def arc_m(chord: float) -> float:
     return float(2 * EARTH_RADIUS_M * np.arcsin(chord / 2))
+
+
+def scipy_hausdorff(a: Floats, b: Floats) -> float:
+    from scipy.spatial.distance import directed_hausdorff
+
+    return arc_m(max(directed_hausdorff(a, b)[0], directed_hausdorff(b, a)[0]))
 
 
 def check_agreement(trajdb: Trajdb, data: Dataset) -> None:
     """The libraries get unit vectors, whose chords have the order of the arcs."""
     import similaritymeasures
-    from scipy.spatial.distance import directed_hausdorff
-
-    def hausdorff(a: Floats, b: Floats) -> float:
-        return arc_m(max(directed_hausdorff(a, b)[0], directed_hausdorff(b, a)[0]))
 
     def dtw(a: Floats, b: Floats) -> float:
         return float(similaritymeasures.dtw(a, b, metric=lambda p, q: arc_m(float(np.linalg.norm(p - q))))[0])
 
     peers: list[tuple[str, str, Callable[[Floats, Floats], float]]] = [
-        ("hausdorff", "SciPy", hausdorff),
+        ("hausdorff", "SciPy", scipy_hausdorff),
         ("frechet", "similaritymeasures", lambda a, b: arc_m(similaritymeasures.frechet_dist(a, b))),
         ("dtw", "similaritymeasures", dtw),
     ]
@@ -61,39 +60,71 @@ def check_agreement(trajdb: Trajdb, data: Dataset) -> None:
         print_row(measure, name, len(pairs), f"{max(abs(own - theirs) for own, theirs in pairs):.1g}")
 
 
-def point_pairs(tracks: list[Floats]) -> int:
-    return sum(len(a) * len(b) for a, b in combinations(tracks, 2))
+# ---- The strongest library for each measure. Each gives the upper triangle of the matrix, row by row. ----
+
+Track = tuple[Floats, Floats]
+
+
+def scipy_row(first: Floats, others: list[Floats]) -> list[float]:
+    return [scipy_hausdorff(first, other) for other in others]
+
+
+def by_scipy(_measure: str, tracks: list[Track], threads: int) -> Floats:
+    units = [unit_vectors(*track) for track in tracks]
+    with ProcessPoolExecutor(threads) as pool:
+        rows = pool.map(scipy_row, units, (units[number + 1 :] for number in range(len(units))))
+        return np.array([distance for row in rows for distance in row])
+
+
+def by_dtaidistance(_measure: str, tracks: list[Track], threads: int) -> Floats:
+    """It sums chords, which are hardly shorter than their arcs."""
+    from dtaidistance import dtw_ndim
+
+    points = [EARTH_RADIUS_M * unit_vectors(*track) for track in tracks]
+    return np.array(
+        dtw_ndim.distance_matrix(points, compact=True, parallel=threads > 1, use_c=True, inner_dist="euclidean")
+    )
+
+
+def by_traj_dist_rs(measure: str, tracks: list[Track], threads: int) -> Floats:
+    import traj_dist_rs
+
+    metrics = traj_dist_rs.Metric
+    metric = (
+        metrics.discret_frechet(type_d="spherical")
+        if measure == "frechet"
+        else getattr(metrics, measure)(eps=EPS_M, type_d="spherical")
+    )
+    degrees = [np.degrees(np.column_stack(track[::-1])) for track in tracks]
+    return np.array(traj_dist_rs.pdist(degrees, metric=metric, parallel=threads > 1))
+
+
+MATRIX_PEERS = {
+    "hausdorff": ("SciPy", by_scipy),
+    "frechet": ("traj-dist-rs", by_traj_dist_rs),
+    "dtw": ("dtaidistance", by_dtaidistance),
+    "lcss": ("traj-dist-rs", by_traj_dist_rs),
+    "edr": ("traj-dist-rs", by_traj_dist_rs),
+}
 
 
 def race_matrix(trajdb: Trajdb, data: Dataset, args: argparse.Namespace) -> None:
-    os.environ["RAYON_NUM_THREADS"] = str(args.threads)
-    import traj_dist_rs
-
+    os.environ["RAYON_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = str(args.threads)
     chosen = sorted(range(args.matrix_tracks), key=lambda number: data.ids[number])
-    tracks = [np.degrees(np.column_stack(track_of(data, number)[::-1])) for number in chosen]
+    tracks = [track_of(data, number) for number in chosen]
     ids, scores = args.folder / "matrix.txt", args.folder / "matrix.npy"
     ids.write_text("".join(f"{data.ids[number]}\n" for number in chosen))
-    metric = traj_dist_rs.Metric
-    peers = [
-        metric.hausdorff(type_d="spherical"),
-        metric.discret_frechet(type_d="spherical"),
-        metric.dtw(type_d="spherical"),
-        metric.lcss(eps=EPS_M, type_d="spherical"),
-        metric.edr(eps=EPS_M, type_d="spherical"),
-    ]
-    title = f"matrix of {len(tracks)} tracks, {args.threads} threads"
-    print_head(title, "Measure", "trajdb, whole process, s", "traj-dist-rs, s", "Times as fast", "Median difference")
-    for measure, peer in zip(MEASURES, peers, strict=True):
+    head = ["Measure", "trajdb, whole process, s", "Library", "Its time, s", "Times as fast", "Median difference"]
+    print_head(f"matrix of {len(tracks)} tracks, {args.threads} threads", *head)
+    for measure, (name, peer) in MATRIX_PEERS.items():
         command = ["matrix", f"--measure={measure}", f"--ids={ids}", f"-o{scores}", "--device=cpu"]
         own = statistics.median(trajdb.watch(*command, f"--threads={args.threads}")[0] for _ in range(args.repeats))
-        # Its Hausdorff measures to segments, and would take over ten times as long as the others.
-        timed = tracks[: len(tracks) // 5] if measure == "hausdorff" else tracks
+        peer(measure, tracks[:2], args.threads)  # so that importing it is not timed
         start = time.perf_counter()
-        theirs = traj_dist_rs.pdist(timed, metric=peer, parallel=args.threads > 1)
-        seconds = (time.perf_counter() - start) * point_pairs(tracks) / point_pairs(timed)
-        difference = np.median(np.abs(theirs / np.load(scores)[np.triu_indices(len(timed), 1)] - 1))
-        peer_cell = figure(seconds) + ("" if timed is tracks else f", scaled from {len(timed)} tracks")
-        print_row(measure, figure(own), peer_cell, figure(seconds / own), f"{difference:.2%}")
+        theirs = peer(measure, tracks, args.threads)
+        seconds = time.perf_counter() - start
+        difference = np.median(np.abs(theirs / np.load(scores)[np.triu_indices(len(tracks), 1)] - 1))
+        print_row(measure, figure(own), name, figure(seconds), figure(seconds / own), f"{difference:.2%}")
 
 
 def time_searches(trajdb: Trajdb, args: argparse.Namespace) -> None:
@@ -122,8 +153,8 @@ def main() -> None:
     parser.add_argument(
         "--matrix-tracks",
         type=int,
-        default=500,
-        help="500 keep the other library busy for about 20 minutes on two cores",
+        default=300,
+        help="the time of the other libraries grows with its square",
     )
     args = parser.parse_args()
 
@@ -132,7 +163,7 @@ def main() -> None:
     trajdb = Trajdb(args.program, args.folder / f"{path.stem}.db")
     trajdb.run("ingest", str(path))
     time_searches(trajdb, args)
-    if all(importlib.util.find_spec(name) for name in ("scipy", "similaritymeasures", "traj_dist_rs")):
+    if all(importlib.util.find_spec(name) for name in ("dtaidistance", "scipy", "similaritymeasures", "traj_dist_rs")):
         data = dataset.load(path)
         check_agreement(trajdb, data)
         race_matrix(trajdb, data, args)
