@@ -152,6 +152,11 @@ add_library(trajdb_core STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(trajdb_core PRIVATE engine store ${library_sqlite3})
 add_executable(measure_costs EXCLUDE_FROM_ALL bench/costs.c)
 target_link_libraries(measure_costs PRIVATE trajdb_core)
+add_executable(ends_and_box EXCLUDE_FROM_ALL bench/ends_and_box.c)
+target_link_libraries(ends_and_box PRIVATE m)
+add_executable(warm_handle EXCLUDE_FROM_ALL bench/warm_handle.c)
+target_link_libraries(warm_handle PRIVATE library)
+add_custom_target(bench_programs DEPENDS measure_costs ends_and_box warm_handle)
 
 # ---- The program ----
 

@@ -10,7 +10,8 @@ CONFIGURE = cmake -S . -DTRAJDB_CCACHE=ON $(CMAKE_FLAGS)
 CTEST = ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FLAGS)
 PYTEST = $(VENV)/bin/pytest -q -p no:cacheprovider
 
-.PHONY: all demo build-tests quick test test-installed test-address test-address-c test-address-python test-threads lint lint-style lint-code lint-cuda fuzz bench clean
+.PHONY: all demo build-tests quick test test-installed test-address test-address-c test-address-python build-threads-tests test-threads \
+        lint lint-style lint-code lint-cuda fuzz bench clean
 
 all:
 	@scripts/install-deps.sh build
@@ -60,9 +61,11 @@ test-address-python: $(VENV)/installed
 	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
 	    PYTHONPATH=$(abspath $(ADDRESS))/site $(PYTEST) $(patsubst %,tests/installed/test_%.py,python frames sharing dask)
 
-# On a recent kernel, an older ThreadSanitizer needs addresses that are not randomised.
-test-threads:
+build-threads-tests:
 	$(MAKE) build-tests BUILD=$(BUILD)-threads CMAKE_FLAGS="$(CMAKE_FLAGS) -DTRAJDB_CUDA=OFF -DTRAJDB_SANITIZE=THREAD"
+
+# On a recent kernel, an older ThreadSanitizer needs addresses that are not randomised.
+test-threads: build-threads-tests
 	cd $(BUILD)-threads && TSAN_OPTIONS=halt_on_error=1 setarch --addr-no-randomize $(CTEST) --label-regex threaded
 
 lint: lint-style lint-code
@@ -94,11 +97,12 @@ fuzz:
 bench: all $(VENV)/installed
 	@scripts/install-deps.sh bench
 	@! command -v nvidia-smi >/dev/null || $(VENV)/bin/pip install --quiet --disable-pip-version-check torch
-	cmake --build $(BUILD) --parallel $(JOBS) --target measure_costs
+	cmake --build $(BUILD) --parallel $(JOBS) --target bench_programs
 	$(BUILD)/measure_costs cpu
 	! command -v nvidia-smi >/dev/null || $(BUILD)/measure_costs gpu
 	$(VENV)/bin/python bench/run.py --program $(BUILD)/trajdb --folder $(BUILD)/bench $(BENCH_FLAGS)
 	$(VENV)/bin/python bench/distances.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
+	$(VENV)/bin/python bench/against.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/scale.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/ingest.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/changes.py --program $(BUILD)/trajdb --folder $(BUILD)/bench

@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -20,6 +21,16 @@ start = time.perf_counter()
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
 print(time.perf_counter() - start, usage.ru_maxrss * 1024, os.waitstatus_to_exitcode(status))
 """
+
+
+def run_program(
+    command: Sequence[object], environment: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[str]:
+    """Ends the benchmark if the program fails."""
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False, env=environment)
+    if done.returncode != 0:
+        sys.exit(done.stderr)
+    return done
 
 
 @dataclass
@@ -49,11 +60,13 @@ class Trajdb:
     def command(self, arguments: Sequence[str]) -> list[str]:
         return [str(self.program), "--db", str(self.database), *arguments]
 
+    def environment(self) -> dict[str, str]:
+        """In it, any program loads the library of this build."""
+        folders = [str(self.program.resolve().parent), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+        return os.environ | {"LD_LIBRARY_PATH": ":".join(folders)}
+
     def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        done = subprocess.run(self.command(arguments), capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            sys.exit(done.stderr)
-        return done
+        return run_program(self.command(arguments), self.environment())
 
     def ask(self, *arguments: str) -> Answer:
         done = self.run(*arguments, "--stats")
@@ -70,7 +83,7 @@ class Trajdb:
     def watch(self, *arguments: str, status: int = 0) -> tuple[float, int]:
         """The seconds and the peak bytes of a whole process."""
         command = [sys.executable, "-S", "-c", WATCH_PROCESS, *self.command(arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        done = subprocess.run(command, capture_output=True, text=True, check=True, env=self.environment())
         seconds, peak, returned = done.stdout.split()
         if int(returned) != status:
             sys.exit(f"status {returned} from {arguments}: {done.stderr}")

@@ -68,5 +68,5 @@ if(TRAJDB_FUZZ)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 
-# The benchmark is built with the tests, so that it keeps up.
-add_dependencies(test_backends measure_costs)
+# The benchmarks are built with the tests, so that they keep up.
+add_dependencies(test_backends bench_programs)
