@@ -94,7 +94,7 @@ static Status watch_cell(const Rows *rows, Watch *watch, Text cell, Error *error
     if ((watch->doubts & HALF_DAY) && !text_is_among(cell, "am pm a.m. p.m."))
         watch->doubts &= ~(unsigned)HALF_DAY;
     if (watch->doubts & HALF_DAY) {
-        const int64_t time_us = rows->intake->file.times.latest.us;
+        const int64_t time_us = rows->intake->file.times.latest_us;
         const bool is_afternoon = time_us - divide_down(time_us, DAY_US) * DAY_US >= DAY_US / 2;
         watch->changes_a_row |= is_afternoon != (ascii_lower(cell.bytes[0]) == 'p');
     }

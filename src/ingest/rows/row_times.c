@@ -126,7 +126,7 @@ static Status read_in_its_zone(Rows *rows, Text value, int64_t *time_us, Error *
                                    ? ZONE_UNSTATED
                                    : zone_of_cell(rows, cell, &rules.offset_us);
     TRY(time_column_read(column, &rules, value, rows->line, time_us, error));
-    if (column->latest.has_zone)
+    if (column->latest_has_zone)
         return TRAJDB_OK;
     times->used_zone_column |= cell_zone == ZONE_OFFSET;
     times->lacked_a_zone |= cell_zone != ZONE_OFFSET;

@@ -46,19 +46,20 @@ void time_column_notice(TimeColumn *column, const TimeRules *rules, Text text, u
 }
 
 static void note_time(TimeColumn *column, SpelledTime time) {
-    column->latest = time;
+    column->latest_us = time.us;
+    column->latest_has_zone = time.has_zone;
     column->spellings |= time.spelling;
     column->date_like_lead += time.spelling == TIME_NUMBER_LIKE_DATE ? 1 : -1;
     column->has_time_of_day = column->has_time_of_day || time.us % DAY_US != 0;
     column->has_fraction = column->has_fraction || time.us % SECOND_US != 0;
 }
 
-static Status read_number(TimeColumn *column, const TimeRules *rules, Text text, TimeCount count,
+static Status read_number(TimeColumn *column, const TimeRules *rules, Text text, const TimeCount *count,
                           int64_t *time_us, Error *error) {
     const bool has_scale = rules->scale.unit_ns > 0;
     const UnixUnit unit = time_count_unit(count);
     const int64_t us = time_count_to_us(count, has_scale ? rules->scale : unix_scale(unit));
-    if (has_scale ? !time_in_range(us) : count.whole == TIME_COUNT_LIMIT)
+    if (has_scale ? !time_in_range(us) : count->whole == TIME_COUNT_LIMIT)
         return time_out_of_range(text, error);
     // Days from an epoch of their own, as in a spreadsheet, are on the local clock. Unix times never are.
     const bool is_local = rules->scale.epoch_us != 0;
@@ -73,7 +74,7 @@ static Status read_number(TimeColumn *column, const TimeRules *rules, Text text,
     *time_us = pending(unit, us + NUMBER_BIAS);
     column->is_unix = rules->format != NULL;
     // 0 and -1 often stand for no time, and say nothing about the unit.
-    if (count.whole > 1) {
+    if (count->whole > 1) {
         TimeSpan *span = &column->spans[unit];
         *span = column->has_unit[unit] ? (TimeSpan){MIN(span->first_us, us), MAX(span->last_us, us)}
                                        : (TimeSpan){us, us};
@@ -99,7 +100,7 @@ Status time_column_read(TimeColumn *column, const TimeRules *rules, Text text, u
                         int64_t *time_us, Error *error) {
     TimeCount count;
     if (!rules->is_pattern && time_count_read(text, &count))
-        return read_number(column, rules, text, count, time_us, error);
+        return read_number(column, rules, text, &count, time_us, error);
     const bool has_format = rules->format && !(rules->prefers_iso && time_parse_iso(text, time_us));
     if (has_format && !rules->is_pattern)
         return FAIL(error, TRAJDB_BAD_INPUT, "time '%s' does not fit ⟦time_format⟧ '%s', which reads numbers",

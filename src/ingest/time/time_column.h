@@ -14,7 +14,8 @@ typedef struct TimeColumn {
     unsigned spellings;   // every TimeSpelling seen
     bool has_time_of_day; // some time is not a midnight
     bool has_fraction;    // some time is not a whole second
-    SpelledTime latest;   // that was read, before any offset
+    int64_t latest_us;    // of the time that was read last, before any offset
+    bool latest_has_zone;
 
     uint64_t day_first_line, month_first_line, either_line; // the first of each, or 0
     Excerpt either_text;

@@ -32,10 +32,10 @@ typedef struct TimeCount {
 bool time_count_read(Text text, TimeCount *count);
 
 // The unit that the count's size suggests: seconds below 1e11, milliseconds below 1e14, and so on.
-UnixUnit time_count_unit(TimeCount count);
+UnixUnit time_count_unit(const TimeCount *count);
 
 TimeScale unix_scale(UnixUnit unit);
 
 // The result may be outside the range of times. Digits past the microsecond are dropped. A count of minutes,
 // hours or days is rounded to the millisecond, since spreadsheets write 08:00 as 0.3333333333.
-int64_t time_count_to_us(TimeCount count, TimeScale scale);
+int64_t time_count_to_us(const TimeCount *count, TimeScale scale);

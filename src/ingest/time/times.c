@@ -303,7 +303,7 @@ static bool read_unix(Text text, SpelledTime *time) {
     TimeCount count;
     if (!time_count_read(text, &count))
         return false;
-    time->us = time_count_to_us(count, unix_scale(time_count_unit(count)));
+    time->us = time_count_to_us(&count, unix_scale(time_count_unit(&count)));
     time->spelling = time_spelling_of_number(text, time->us);
     time->has_zone = true;
     return true;
