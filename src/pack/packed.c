@@ -89,8 +89,7 @@ static Status add_tracks(Packed *packed, const U32s *given, Adding *adding, Pool
         packed->seats.items[packed->seats.count++] = (Seat){NO_NUMBER, 0};
 
     U32s *all = &adding->order;
-    TRY(ARRAY_RESIZE(*all, given->count, error));
-    memcpy(all->items, given->items, given->count * sizeof *given->items);
+    TRY(ARRAY_APPEND(*all, *given, error));
     TRY(take_back_small_blocks(packed, all, error));
     if (all->count > given->count)
         u32s_sort_unique(all);
