@@ -260,8 +260,8 @@ static Decoding decoding_of(PartCodec *codec, const Part *part, const Frames *fr
 }
 
 // Without `before`, the set has this part alone, and keeps the numbers of the file.
-static Status decode(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns,
-                     TrackSet *set, const Counts *before, Error *error) {
+Status part_decode(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns, TrackSet *set,
+                   const Counts *before, Error *error) {
     const Decoding decoding = decoding_of(codec, part, frames, columns, set, before);
     if (columns & READ_TERMS)
         TRY(decode_terms(&decoding, error));
@@ -280,15 +280,10 @@ static Status decode(PartCodec *codec, const Part *part, const Frames *frames, u
     return TRAJDB_OK;
 }
 
-Status part_decode(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns, TrackSet *set,
-                   const Counts *before, Error *error) {
-    return decode(codec, part, frames, columns, set, before, error);
-}
-
 Status part_decode_alone(PartCodec *codec, const Part *part, const Frames *frames, unsigned columns,
                          TrackSet *set, Error *error) {
     TRY(part_make_room(set, &part->count, columns, error));
-    return decode(codec, part, frames, columns, set, NULL, error);
+    return part_decode(codec, part, frames, columns, set, NULL, error);
 }
 
 Status part_decode_slice(PartCodec *codec, const Part *part, ColumnName name, Text page, size_t slice,

@@ -39,7 +39,7 @@ Status corpus_supply(Corpus *corpus, Error *error) {
     return supply_missing(corpus, error);
 }
 
-Status corpus_supply_all(Corpus *corpus, Error *error) {
+static Status supply_all(Corpus *corpus, Error *error) {
     uint64_t packed_points = 0;
     for (size_t i = 0; i < corpus->packed.unmasked_points.count; i++)
         packed_points += corpus->packed.unmasked_points.items[i];
@@ -51,7 +51,7 @@ Status corpus_supply_all(Corpus *corpus, Error *error) {
 
 Status corpus_finish_supply(Corpus *corpus, bool goes_on, Error *error) {
     if (goes_on)
-        TRY(corpus_supply_all(corpus, error));
+        TRY(supply_all(corpus, error));
     if (corpus->supplier.finish)
         corpus->supplier.finish(corpus->supplier.context);
     return TRAJDB_OK;

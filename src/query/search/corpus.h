@@ -55,9 +55,6 @@ static inline Status corpus_want(Corpus *corpus, uint32_t track, Error *error) {
 
 Status corpus_supply(Corpus *corpus, Error *error);
 
-// Asks for every partner.
-Status corpus_supply_all(Corpus *corpus, Error *error);
-
 // Call it before handing over results. With `goes_on`, it first asks for every partner.
 Status corpus_finish_supply(Corpus *corpus, bool goes_on, Error *error);
 
