@@ -1,6 +1,9 @@
 // How a page's values become bytes, before compression. docs/format.md is the specification.
 #pragma once
 
+#include <endian.h>
+#include <string.h>
+
 #include "base/array.h"
 
 typedef enum ValueType { VALUE_BYTE, VALUE_U32, VALUE_I64, VALUE_REAL } ValueType;
@@ -70,9 +73,24 @@ static inline uint64_t varint_get(ByteReader *reader) {
     return 0;
 }
 
+// The same, but with no branch on the length of a varint of up to four bytes. That is quicker where the
+// lengths follow no pattern.
+static inline uint64_t varint_get_erratic(ByteReader *reader) {
+    uint32_t bytes = UINT32_MAX;
+    if (reader->end - reader->at >= (ptrdiff_t)sizeof bytes)
+        memcpy(&bytes, reader->at, sizeof bytes);
+    bytes = le32toh(bytes);
+    const uint32_t stops = ~bytes & 0x80808080;
+    if (stops == 0)
+        return varint_get(reader);
+    reader->at += __builtin_ctz(stops) / 8 + 1;
+    bytes &= stops ^ (stops - 1);
+    return (bytes & 0x7F) | (bytes >> 1 & 0x7F << 7) | (bytes >> 2 & 0x7F << 14) | (bytes >> 3 & 0x7F << 21);
+}
+
 // A larger value counts as an overrun.
 static inline uint64_t varint_get_at_most(ByteReader *reader, uint64_t most) {
-    const uint64_t value = varint_get(reader);
+    const uint64_t value = varint_get_erratic(reader);
     reader->overrun |= value > most;
     return reader->overrun ? 0 : value;
 }

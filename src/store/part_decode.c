@@ -235,14 +235,13 @@ static Status decode_summaries(const Decoding *decoding, Error *error) {
     TRY(decode_column(decoding, COLUMN_FIRST_TIMES, codec->wide.items, error));
     TRY(decode_column(decoding, COLUMN_LAST_TIMES, codec->wide.items + count, error));
     TRY(decode_column(decoding, COLUMN_STAMPS, codec->wide.items + 2 * count, error));
-    bool valid = summaries_decode((Text){codec->summaries.items, codec->summaries.count}, summaries, count);
+    bool valid = summaries_decode((Text){codec->summaries.items, codec->summaries.count}, tracks,
+                                  decoding->part->kind == PART_TAIL, summaries, count);
     for (size_t i = 0; valid && i < count; i++) {
         Summary *summary = &summaries[i];
         summary->span = (TimeSpan){codec->wide.items[i], codec->wide.items[count + i]};
         summary->stamp = (uint64_t)codec->wide.items[2 * count + i];
-        valid = span_is_valid(summary->span) &&
-                (decoding->part->kind == PART_TAIL ? summary->point_count > tracks[i].point_count
-                                                   : summary->point_count == tracks[i].point_count);
+        valid = span_is_valid(summary->span);
     }
     return require(decoding, valid, "summaries", error);
 }

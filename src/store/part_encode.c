@@ -53,7 +53,7 @@ static Status encode_columns(PartCodec *codec, const void *const values[COLUMN_C
     return part_write_header(part, frames, error);
 }
 
-static Status list_summaries(PartCodec *codec, const TrackSet *content, Error *error) {
+static Status list_summaries(PartCodec *codec, const TrackSet *content, PartKind kind, Error *error) {
     const size_t tracks = content->tracks.count;
     codec->summaries.count = 0;
     TRY(ARRAY_RESIZE(codec->wide, 3 * tracks, error));
@@ -63,7 +63,7 @@ static Status list_summaries(PartCodec *codec, const TrackSet *content, Error *e
         codec->wide.items[tracks + i] = summary->span.last_us;
         codec->wide.items[2 * tracks + i] = (int64_t)summary->stamp;
     }
-    return summaries_encode(content, &codec->summaries, error);
+    return summaries_encode(content, kind == PART_TAIL, &codec->summaries, error);
 }
 
 // The counts of the labels' terms, and after them those of the tracks' points.
@@ -90,7 +90,7 @@ static uint64_t count_uses(const U32s *references, uint32_t base) {
 Status part_encode(PartCodec *codec, const TrackSet *content, Part *part, Frames *frames, Error *error) {
     const size_t tracks = content->tracks.count;
     TRY(list_counts_and_radii(codec, content, error));
-    TRY(list_summaries(codec, content, error));
+    TRY(list_summaries(codec, content, part->kind, error));
     part->span = tracks_time_span(content);
     radii_count(&part->radii, content);
     part->count = counts_of(content);

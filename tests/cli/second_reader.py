@@ -183,12 +183,18 @@ class Summary:
                     assert -TICK_TOLERANCE <= margin <= step + TICK_TOLERANCE, "a box is wrong"
 
 
-def decode_summaries(column):
+def decode_summaries(column, lengths, are_tails):
     rest, corner = memoryview(bytes(column)), [0, 0, 0]
-    while rest:
-        (points, *numbers), rest = take_varints(rest, 13)
+    for points in lengths:
+        if are_tails:
+            [points], rest = take_varints(rest, 1)
+        numbers, rest = take_varints(rest, 12)
         corner = [before + unzigzag(code) for before, code in zip(corner, numbers[:3], strict=True)]
-        outline = [[low, *(low + offset for offset in numbers[3 + axis :: 3])] for axis, low in enumerate(corner)]
+        outline = []
+        for axis, low in enumerate(corner):
+            high = low + numbers[3 + axis]
+            ends = (high - code // 2 if code % 2 else low + code // 2 for code in numbers[6 + axis :: 3])
+            outline.append([low, high, *ends])
         count, boxes = min(math.ceil(points / 16), 8), []
         for _ in range(3):
             if count == 1:
@@ -197,6 +203,7 @@ def decode_summaries(column):
                 boxes.append(list(zip(rest[:count], rest[count : 2 * count], strict=True)))
                 rest = rest[2 * count :]
         yield Summary(points, outline, boxes)
+    assert not rest, "bytes follow the last summary"
 
 
 @dataclass
@@ -279,7 +286,8 @@ def verify_descriptions(part, columns, trajectories):
         assert math.isclose(radius, radius_of(axes), rel_tol=1e-8, abs_tol=1e-6), "a radius is wrong"
     if part.version == 1:
         return
-    for summary, axes in zip(decode_summaries(columns["summaries"]), all_axes, strict=True):
+    summaries = decode_summaries(columns["summaries"], columns["lengths"], part.kind == "tail")
+    for summary, axes in zip(summaries, all_axes, strict=True):
         summary.verify(axes)
     spans = [span_of(point[0] for point in points) for points in trajectories]
     assert list(zip(columns["first times"], columns["last times"], strict=True)) == spans, "a span is wrong"

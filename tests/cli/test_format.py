@@ -283,7 +283,7 @@ def test_only_the_trajectories_that_change_get_a_new_stamp(trajdb, checkins):
 @pytest.mark.parametrize(
     ("kind", "column", "index", "change", "complaint", "problem"),
     [
-        ("chunk", "summaries", 2, 1, "an outline is wrong", "its summary in the index is wrong"),
+        ("chunk", "summaries", 1, 1, "an outline is wrong", "its summary in the index is wrong"),
         ("chunk", "summaries", -1, -100, "a box is wrong", "its summary in the index is wrong"),
         ("chunk", "first times", 0, -1, "a span is wrong", "its summary in the index is wrong"),
         ("tail", "last times", 0, 1, "a span is wrong", "its summary in the index is wrong"),
