@@ -7,7 +7,7 @@
 
 typedef struct Fetched {
     const Part *part;
-    Frames frames;
+    size_t first_page, end_page, first_byte; // among the load's frames
     Counts before;
 } Fetched;
 
@@ -15,14 +15,18 @@ typedef struct Load {
     unsigned columns;
     TrackSet *set;
     ARRAY(Fetched) parts;
+    Frames frames; // of all parts, since one large allocation takes far fewer page faults than many small
     Counts total;
     PartCodec *codecs; // for each thread
 } Load;
 
 static Status fetch_parts(Load *load, Store *store, const PartList *parts, Error *error) {
     for (size_t i = 0; i < parts->count; i++) {
-        TRY(ARRAY_PUSH(load->parts, ((Fetched){.part = parts->items[i].part, .before = load->total}), error));
-        TRY(pages_fetch(store, parts->items[i].part, load->columns, &load->parts.items[i].frames, error));
+        Fetched fetched = {parts->items[i].part, strings_count(&load->frames), 0, load->frames.bytes.count,
+                           load->total};
+        TRY(pages_fetch_more(store, fetched.part, load->columns, &load->frames, error));
+        fetched.end_page = strings_count(&load->frames);
+        TRY(ARRAY_PUSH(load->parts, fetched, error));
         counts_add(&load->total, &parts->items[i].part->count);
     }
     return TRAJDB_OK;
@@ -30,11 +34,17 @@ static Status fetch_parts(Load *load, Store *store, const PartList *parts, Error
 
 static Status decode_part(void *context, size_t number, unsigned worker, Error *error) {
     Load *load = context;
-    Fetched *fetched = &load->parts.items[number];
-    const Status status = part_decode(&load->codecs[worker], fetched->part, &fetched->frames, load->columns,
-                                      load->set, &fetched->before, error);
-    strings_free(&fetched->frames);
-    return status;
+    const Fetched *fetched = &load->parts.items[number];
+    // The part's pages become a list of their own, in the load's memory.
+    Frames own = {0};
+    if (fetched->end_page > fetched->first_page) {
+        own.bytes.items = load->frames.bytes.items + fetched->first_byte;
+        own.ends.items = load->frames.ends.items + fetched->first_page;
+    }
+    for (; own.ends.count < fetched->end_page - fetched->first_page; own.ends.count++)
+        own.ends.items[own.ends.count] -= fetched->first_byte;
+    return part_decode(&load->codecs[worker], fetched->part, &own, load->columns, load->set, &fetched->before,
+                       error);
 }
 
 static Status decode_parts(Load *load, Pool *pool, Error *error) {
@@ -44,8 +54,7 @@ static Status decode_parts(Load *load, Pool *pool, Error *error) {
 }
 
 static void load_free(Load *load, const Pool *pool) {
-    for (size_t i = 0; i < load->parts.count; i++)
-        strings_free(&load->parts.items[i].frames);
+    strings_free(&load->frames);
     for (size_t i = 0; load->codecs && i < pool_threads(pool); i++)
         part_codec_free(&load->codecs[i]);
     ARRAY_FREE(load->parts);

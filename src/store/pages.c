@@ -42,13 +42,17 @@ Status pages_fetch_one(Store *store, const Part *part, ColumnName name, size_t n
     return sql_check(store, sqlite3_reset(select), error);
 }
 
-Status pages_fetch(Store *store, const Part *part, unsigned columns, Frames *frames, Error *error) {
-    strings_clear(frames);
+Status pages_fetch_more(Store *store, const Part *part, unsigned columns, Frames *frames, Error *error) {
     TRY(monitor_poll(store->monitor, error));
     for (ColumnName name = 0; name < COLUMN_COUNT; name++)
         for (size_t page = 0; (COLUMNS[name].group & columns) && page < column_pages(part, name); page++)
             TRY(pages_fetch_one(store, part, name, page, frames, error));
     return TRAJDB_OK;
+}
+
+Status pages_fetch(Store *store, const Part *part, unsigned columns, Frames *frames, Error *error) {
+    strings_clear(frames);
+    return pages_fetch_more(store, part, columns, frames, error);
 }
 
 Status pages_require(Store *store, const Part *part, ColumnName name, Error *error) {

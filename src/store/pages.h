@@ -7,6 +7,9 @@
 // values. So the part's counts, as far as these columns have them, are safe to allocate by.
 Status pages_fetch(Store *store, const Part *part, unsigned columns, Frames *frames, Error *error);
 
+// The same, but it adds the pages to `frames`.
+Status pages_fetch_more(Store *store, const Part *part, unsigned columns, Frames *frames, Error *error);
+
 // Adds one page of a column to `frames`, verified in the same way.
 Status pages_fetch_one(Store *store, const Part *part, ColumnName name, size_t number, Frames *frames,
                        Error *error);
