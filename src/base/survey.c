@@ -2,6 +2,9 @@
 
 // About so many points make a task.
 enum { TASK_POINTS = 1 << 16 };
+// So many unit vectors are found before any is used. That lets the reads overlap, and keeps the sums in
+// registers, which a call for a sine would spill.
+enum { AT_ONCE = 32 };
 
 typedef struct Surveying {
     TrackSet *set;
@@ -21,13 +24,18 @@ static Survey survey_with(const TrackSet *set, const Track *track, const Vector3
     double squares = 0;
     for (uint32_t number = 0, point = 0; number < boxes_for(track->point_count); number++) {
         Box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-        for (const uint32_t end = box_start(track->point_count, number + 1); point < end; point++) {
-            const Vector3 unit = point == 0 ? first : unit_at(set, units, places[point]);
-            const Vector3 offset = vector_difference(unit, first);
-            sum = vector_sum(sum, offset);
-            squares += vector_square(offset);
-            box_extend(&box, unit);
-            survey.figure.last = unit;
+        for (const uint32_t end = box_start(track->point_count, number + 1); point < end;) {
+            Vector3 found[AT_ONCE];
+            const size_t count = MIN(end - point, AT_ONCE);
+            for (size_t i = 0; i < count; i++, point++)
+                found[i] = point == 0 ? first : unit_at(set, units, places[point]);
+            for (size_t i = 0; i < count; i++) {
+                const Vector3 offset = vector_difference(found[i], first);
+                sum = vector_sum(sum, offset);
+                squares += vector_square(offset);
+                box_extend(&box, found[i]);
+            }
+            survey.figure.last = found[count - 1];
         }
         survey.figure.boxes[number] = box;
     }

@@ -19,6 +19,12 @@ static inline void census_add(Census *census, uint64_t hash) {
         *longest = (uint8_t)run;
 }
 
+static inline void census_merge(Census *census, const Census *more) {
+    for (size_t i = 0; i < CENSUS_REGISTERS; i++)
+        if (more->registers[i] > census->registers[i])
+            census->registers[i] = more->registers[i];
+}
+
 static inline uint64_t census_count(const Census *census) {
     const double size = CENSUS_REGISTERS;
     double sum = 0;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 // A page of numbers starts with a scale: the decimals of its reals, or the zeros dropped from its times.
-enum { MAX_SCALE = 9, TRAJDB_SCALE_RAW_BITS = 255 };
+enum { SCALE_OF_SECONDS = 6, MAX_SCALE = 9, TRAJDB_SCALE_RAW_BITS = 255 };
 
 static const int64_t POWER_OF_TEN[MAX_SCALE + 1] = {1,      10,      100,      1000,      10000,
                                                     100000, 1000000, 10000000, 100000000, 1000000000};
@@ -54,10 +54,16 @@ static unsigned real_scale(const double *values, size_t count) {
     return scale;
 }
 
+// Most times are whole seconds, and dividing by a constant is several times as fast as dividing by a
+// variable.
+static int64_t scaled_time(int64_t value, unsigned scale) {
+    return scale == SCALE_OF_SECONDS ? value / 1000000 : value / POWER_OF_TEN[scale];
+}
+
 static unsigned time_scale(const int64_t *values, size_t count) {
-    unsigned scale = 6;
+    unsigned scale = SCALE_OF_SECONDS;
     for (size_t i = 0; i < count; i++)
-        while (values[i] % POWER_OF_TEN[scale] != 0)
+        while (scaled_time(values[i], scale) * POWER_OF_TEN[scale] != values[i])
             scale--;
     return scale;
 }
@@ -87,7 +93,7 @@ size_t page_encode(ValueType type, const void *values, size_t count, uint8_t *en
         if (type == VALUE_REAL)
             at = put_next(at, &previous, integer_of(((const double *)values)[i], scale));
         else if (type == VALUE_I64)
-            at = put_next(at, &previous, (uint64_t)(((const int64_t *)values)[i] / POWER_OF_TEN[scale]));
+            at = put_next(at, &previous, (uint64_t)scaled_time(((const int64_t *)values)[i], scale));
         else
             at = put_next(at, &previous, ((const uint32_t *)values)[i]);
     }

@@ -37,6 +37,7 @@ typedef struct Scribe {
     TrackSet content;
     U32s own[ENTRY_KINDS]; // the set's entries that the content has
     PartCodec codec;
+    Census census; // of the entries in all parts that it has made
 } Scribe;
 
 typedef struct Layout {
@@ -134,36 +135,6 @@ static Status cut_chunks(Layout *layout, Error *error) {
     return TRAJDB_OK;
 }
 
-static uint64_t hash_of(const StringList *list, size_t number, Counted kind) {
-    return XXH3_64bits_withSeed(strings_at(list, number).bytes, strings_at(list, number).length, kind);
-}
-
-// It counts as entry_weight does, so a label once more for each of its terms.
-static void take_census(const Layout *layout) {
-    Manifest *manifest = &layout->transaction->manifest;
-    const TrackSet *set = layout->set;
-    const uint64_t before = census_count(&manifest->census);
-    for (size_t word = 0; word < layout->uses[WORDS].count; word++)
-        if (is_new_entry(layout, WORDS, word))
-            census_add(&manifest->census, hash_of(&set->words, word, WORDS));
-    for (size_t label = 0; label < layout->uses[LABELS].count; label++) {
-        Random hashes = {hash_of(&set->labels, label, LABELS)};
-        for (size_t i = 0; is_new_entry(layout, LABELS, label) && i <= terms_count(&set->terms, label); i++)
-            census_add(&manifest->census, random_bits(&hashes));
-    }
-    uint32_t label = NO_NUMBER;
-    uint64_t label_hash = 0;
-    for (size_t place = 0; place < layout->uses[PLACES].count; place++) {
-        if (!is_new_entry(layout, PLACES, place))
-            continue;
-        if (label != set->places.label.items[place])
-            label_hash = hash_of(&set->labels, label = set->places.label.items[place], PLACES);
-        const double position[] = {set->places.lat.items[place], set->places.lon.items[place]};
-        census_add(&manifest->census, XXH3_64bits_withSeed(position, sizeof position, label_hash));
-    }
-    manifest->needed_weight += MAX(census_count(&manifest->census), before) - before;
-}
-
 // Numbers what several chunks use, drafts its parts, and gives every draft its bases.
 static Status extend_dictionary(Layout *layout, Error *error) {
     const Manifest *manifest = &layout->transaction->manifest;
@@ -254,6 +225,32 @@ static Status add_track(Scribe *scribe, uint32_t number, Error *error) {
     return TRAJDB_OK;
 }
 
+static uint64_t hash_of(const StringList *list, size_t number, Counted kind) {
+    return XXH3_64bits_withSeed(strings_at(list, number).bytes, strings_at(list, number).length, kind);
+}
+
+// It counts as entry_weight does, so a label once more for each of its terms.
+static void take_census(Scribe *scribe) {
+    const TrackSet *set = scribe->layout->set;
+    const U32s *own = scribe->own;
+    for (size_t i = 0; i < own[WORDS].count; i++)
+        census_add(&scribe->census, hash_of(&set->words, own[WORDS].items[i], WORDS));
+    for (size_t i = 0; i < own[LABELS].count; i++) {
+        Random hashes = {hash_of(&set->labels, own[LABELS].items[i], LABELS)};
+        for (size_t term = 0; term <= terms_count(&set->terms, own[LABELS].items[i]); term++)
+            census_add(&scribe->census, random_bits(&hashes));
+    }
+    uint32_t label = NO_NUMBER;
+    uint64_t label_hash = 0;
+    for (size_t i = 0; i < own[PLACES].count; i++) {
+        const uint32_t place = own[PLACES].items[i];
+        if (label != set->places.label.items[place])
+            label_hash = hash_of(&set->labels, label = set->places.label.items[place], PLACES);
+        const double position[] = {set->places.lat.items[place], set->places.lon.items[place]};
+        census_add(&scribe->census, XXH3_64bits_withSeed(position, sizeof position, label_hash));
+    }
+}
+
 static Status make_part(void *context, size_t number, unsigned worker, Error *error) {
     static const AddEntry ADD[PART_KINDS] = {add_word, add_label, add_place, add_track, add_track, add_track};
     const Layout *layout = context;
@@ -266,8 +263,13 @@ static Status make_part(void *context, size_t number, unsigned worker, Error *er
         scribe->own[kind].count = 0;
     const PartKind kind = draft->part.kind;
     const U32s *members = kind < PART_CHUNK ? &layout->promoted[kind] : &layout->tracks;
-    for (size_t i = draft->first; i < draft->end; i++)
+    for (size_t i = draft->first; i < draft->end; i++) {
+        if (kind < PART_CHUNK)
+            TRY(ARRAY_PUSH(scribe->own[kind], members->items[i], error));
         TRY(ADD[kind](scribe, members->items[i], error));
+    }
+    if (layout->shipment->is_arriving)
+        take_census(scribe);
     return part_encode(&scribe->codec, &scribe->content, &draft->part, &draft->frames, error);
 }
 
@@ -315,16 +317,23 @@ static Status make_parts(Layout *layout, Error *error) {
     return chores_finish(&chores, written, error);
 }
 
+static void gather_censuses(const Layout *layout) {
+    Manifest *manifest = &layout->transaction->manifest;
+    const uint64_t before = census_count(&manifest->census);
+    for (size_t i = 0; i < pool_threads(layout->transaction->pool); i++)
+        census_merge(&manifest->census, &layout->scribes[i].census);
+    manifest->needed_weight += MAX(census_count(&manifest->census), before) - before;
+}
+
 static Status write_parts(Layout *layout, Error *error) {
     Transaction *transaction = layout->transaction;
     TRY(monitor_progress(transaction->store->monitor, "writing", 0, 0, error));
     TRY(list_tracks_and_uses(layout, error));
     TRY(cut_chunks(layout, error));
     use_labels_and_words(layout);
-    if (layout->shipment->is_arriving)
-        take_census(layout);
     TRY(extend_dictionary(layout, error));
     TRY(make_parts(layout, error));
+    gather_censuses(layout);
     // The dictionary goes first, so that a file that loses its end still has some whole trajectories.
     for (PartKind kind = 0; kind < PART_KINDS; kind++)
         for (Draft *draft = layout->drafts.items;
