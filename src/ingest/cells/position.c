@@ -1,10 +1,5 @@
 #include "ingest/cells/position.h"
 
-#include <math.h>
-
-#include "base/geodesy.h"
-#include "base/number.h"
-
 static bool read_decimal(Text text, double *value) {
     char copy[64];
     const char *comma = memchr(text.bytes, ',', text.length);
@@ -32,9 +27,8 @@ static bool read_decorated(Text text, const char *hemispheres, double *degrees) 
     return true;
 }
 
-Status degrees_parse(Text cell, const char *hemispheres, double *degrees, Error *error) {
-    const bool is_plain = number_scan(cell.bytes, text_end(cell), degrees) == text_end(cell);
-    if ((is_plain || read_decorated(cell, hemispheres, degrees)) && isfinite(*degrees))
+Status degrees_parse_decorated(Text cell, const char *hemispheres, double *degrees, Error *error) {
+    if (read_decorated(cell, hemispheres, degrees) && isfinite(*degrees))
         return TRAJDB_OK;
     if (cell.length == 0)
         return FAIL(error, TRAJDB_BAD_INPUT, "the cell is empty, but the other coordinate is not");
@@ -87,28 +81,23 @@ static bool could_be_nmea(double value, double most_degrees) {
     return fabs(value) <= 100 * most_degrees && fmod(fabs(value), 100) < 60;
 }
 
-Status position_check(double *lat, double *lon, const char *swap_remedy, Error *error) {
-    const bool is_far_out = fabs(*lat) > 1000 || fabs(*lon) > 1000;
-    if ((fabs(*lat) > 180 || fabs(*lon) > 1000) && could_be_nmea(*lat, 90) && could_be_nmea(*lon, 180))
+Status position_refuse(double lat, double lon, const char *swap_remedy, Error *error) {
+    const bool is_far_out = fabs(lat) > 1000 || fabs(lon) > 1000;
+    if ((fabs(lat) > 180 || fabs(lon) > 1000) && could_be_nmea(lat, 90) && could_be_nmea(lon, 180))
         return FAIL(
             error, TRAJDB_BAD_INPUT,
             "latitude %.10g and longitude %.10g are out of range; if they are degrees and minutes, as NMEA "
             "writes them, convert them to decimal degrees: 4706.0 is 47.1",
-            *lat, *lon);
-    if (is_far_out || (fabs(*lat) > 360 && fabs(*lon) > 360))
+            lat, lon);
+    if (is_far_out || (fabs(lat) > 360 && fabs(lon) > 360))
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "latitude %.10g and longitude %.10g are out of range; if they are projected metres, "
                     "convert them to WGS 84 degrees",
-                    *lat, *lon);
-    if (fabs(*lat) > 90 && fabs(*lat) <= 360 && fabs(*lon) <= 90)
+                    lat, lon);
+    if (fabs(lat) > 90 && fabs(lat) <= 360 && fabs(lon) <= 90)
         return FAIL(error, TRAJDB_BAD_INPUT, "latitude %.10g is out of range; are lat and lon swapped?%s",
-                    *lat, swap_remedy);
-    if (fabs(*lat) > 90)
-        return FAIL(error, TRAJDB_BAD_INPUT, "latitude %.10g is out of range (-90 to 90)", *lat);
-    if (fabs(*lon) > 360)
-        return FAIL(error, TRAJDB_BAD_INPUT, "longitude %.10g is out of range (-360 to 360)", *lon);
-    // Adding zero turns -0 into 0, so that equal positions have equal bits.
-    *lon = wrap_longitude(*lon) + 0.0;
-    *lat += 0.0;
-    return TRAJDB_OK;
+                    lat, swap_remedy);
+    if (fabs(lat) > 90)
+        return FAIL(error, TRAJDB_BAD_INPUT, "latitude %.10g is out of range (-90 to 90)", lat);
+    return FAIL(error, TRAJDB_BAD_INPUT, "longitude %.10g is out of range (-360 to 360)", lon);
 }

@@ -2,19 +2,42 @@
 
 #include <endian.h>
 
-enum { READ_AHEAD_BYTES = 128 << 10, LONG_ROW_BYTES = 1 << 20 };
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum { READ_AHEAD_BYTES = 128 << 10, LONG_ROW_BYTES = 1 << 20, STRETCH_BYTES = 64 };
 
 typedef char Sixteen __attribute__((vector_size(16), aligned(1), may_alias));
-typedef uint64_t Halves __attribute__((vector_size(16)));
+
+// A bit for each of 16 bytes, which is set if the byte can end a cell.
+static inline uint64_t cell_ends_in_sixteen(const char *at, char separator) {
+    const Sixteen bytes = *(const Sixteen *)at;
+    const Sixteen found = (Sixteen)((bytes == separator) | (bytes == '\n') | (bytes == '\r'));
+#ifdef __SSE2__
+    return (uint64_t)_mm_movemask_epi8((__m128i)found);
+#else
+    uint64_t halves[2];
+    memcpy(halves, &found, sizeof halves);
+    // Each byte keeps a different bit, and the product adds the eight bytes up in its highest byte.
+    for (size_t i = 0; i < 2; i++)
+        halves[i] = (le64toh(halves[i]) & 0x8040201008040201) * 0x0101010101010101 >> 56;
+    return halves[0] | halves[1] << 8;
+#endif
+}
+
+static inline uint64_t cell_ends_in_stretch(const char *at, char separator) {
+    uint64_t ends = 0;
+    for (size_t i = 0; i < STRETCH_BYTES; i += sizeof(Sixteen))
+        ends |= cell_ends_in_sixteen(at + i, separator) << i;
+    return ends;
+}
 
 static inline const char *find_cell_end(const char *at, const char *end, char separator) {
     for (; end - at >= (ptrdiff_t)sizeof(Sixteen); at += sizeof(Sixteen)) {
-        const Sixteen bytes = *(const Sixteen *)at;
-        const Halves found = (Halves)((bytes == separator) | (bytes == '\n') | (bytes == '\r'));
-        if (found[0] != 0)
-            return at + __builtin_ctzll(le64toh(found[0])) / 8;
-        if (found[1] != 0)
-            return at + 8 + __builtin_ctzll(le64toh(found[1])) / 8;
+        const uint64_t ends = cell_ends_in_sixteen(at, separator);
+        if (ends != 0)
+            return at + __builtin_ctzll(ends);
     }
     while (at < end && *at != separator && *at != '\n' && *at != '\r')
         at++;
@@ -72,14 +95,24 @@ static Status end_with(CsvRecord *record, CsvShape shape) {
     return TRAJDB_OK;
 }
 
-// The usual row: no quote or padding round a cell, no more cells than one before it, and a line ending.
+// The usual row: no quote or padding round a cell, no more cells than a row before it, and more text after
+// it. The ends of the cells are found for a whole stretch at once, so that no cell waits for the cell before
+// it.
 static bool parse_plain(CsvRecord *record, Text bytes, char separator) {
     const char *end = text_end(bytes);
     const char *at = bytes.bytes;
     Text *cells = record->cells.items;
+    const char *next_stretch = at;
+    uint64_t ends = 0;
     for (size_t count = 0, room = MIN(record->cells.capacity, MAX_COLUMNS); count < room; at++) {
-        const char *stop = find_cell_end(at, end, separator);
-        if (end - stop < 2 || (stop > at && ((unsigned char)*at <= '"' || (unsigned char)stop[-1] <= ' ')))
+        for (; ends == 0; next_stretch += STRETCH_BYTES) {
+            if (end - next_stretch <= STRETCH_BYTES)
+                return false;
+            ends = cell_ends_in_stretch(next_stretch, separator);
+        }
+        const char *stop = next_stretch - STRETCH_BYTES + __builtin_ctzll(ends);
+        ends &= ends - 1;
+        if (stop > at && ((unsigned char)*at <= '"' || (unsigned char)stop[-1] <= ' '))
             return false;
         cells[count++] = text_between(at, stop);
         at = stop;

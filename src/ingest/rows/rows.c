@@ -195,7 +195,11 @@ static Status take_geometry(Rows *rows, Error *error) {
 }
 
 static Status take_coordinates(Rows *rows, Text lat, Text lon, Error *error) {
-    Point point = {.time_us = TRAJDB_NO_TIME};
+    // The other fields are all read from the row, and clearing them first would slow every row down.
+    Point point;
+    point.time_us = TRAJDB_NO_TIME;
+    point.has_order = false;
+    point.order = 0;
     bool has_fix = false;
     TRY(row_position(rows, lat, lon, &point, &has_fix, error));
     return has_fix ? take_point(rows, &point, error) : skip_without_fix(rows, error);
