@@ -19,7 +19,7 @@ add_library(test_support STATIC support.c properties.c steps.c scene.c faulty_vf
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
 foreach(name api assertions backends calendar codec costs cpu_count crashes damage explain gpu_failures handle launch memory options rank
-        reference selftest strategy strings words)
+        reference selftest strategy strings tree words)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   # Beside the GPU module.
@@ -57,7 +57,7 @@ endforeach()
 set_property(TEST memory crashes gpu_failures backend_baseline backend_avx512 cli_all_pairs cli_distances cli_giants cli_model
                   cli_pruning cli_resources cli_shards cli_sources cli_usage APPEND PROPERTY LABELS slow)
 # Between them, these run every task that is shared among threads. They are run under ThreadSanitizer.
-set_property(TEST api backend_avx2 explain handle selftest cli_changes cli_compare cli_concurrency cli_direction cli_giants
+set_property(TEST api backend_avx2 explain handle selftest tree cli_changes cli_compare cli_concurrency cli_direction cli_giants
                   cli_sample cli_topk APPEND PROPERTY LABELS threaded)
 
 # Always compiled, so that it keeps up; linked only where libFuzzer is wanted.

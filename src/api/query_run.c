@@ -54,7 +54,7 @@ static Status start_on(QueryCall *call, Device *device, Error *error) {
         TRY(corpus_finish_supply(corpus, true, error));
     TRY(device_load(device, &corpus->packed, error));
     if (goes_by_the_index(call))
-        TRY(index_update(&corpus->index, corpus->set, error));
+        TRY(index_update(&corpus->index, corpus->set, call->pool, error));
     return device_warm_up(device, corpus, call->params, call->method, error);
 }
 

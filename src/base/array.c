@@ -78,5 +78,9 @@ void u32s_sort_unique(U32s *array) {
 }
 
 bool u32s_hold(const U32s *array, uint32_t number) {
-    return array->count > 0 && bsearch(&number, array->items, array->count, sizeof number, compare_u32s);
+    // Unlike bsearch, this has no branch that depends on the numbers.
+    size_t first = 0;
+    for (size_t count = array->count; count > 1; count -= count / 2)
+        first += array->items[first + count / 2] <= number ? count / 2 : 0;
+    return array->count > 0 && array->items[first] == number;
 }

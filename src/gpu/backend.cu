@@ -33,13 +33,6 @@ constexpr Capabilities gpu_capabilities() {
 __global__ void do_nothing() {
 }
 
-Status gpu_set_queries(Backend *backend, const Block *queries, Error *error) {
-    Gpu *gpu = nullptr;
-    TRY(gpu_enter(backend, &gpu, error));
-    gpu->postings.forget();
-    return gpu->queries.upload(*queries, error);
-}
-
 Status clear_bounds(Backend *backend, const Job &job, Gpu **gpu, Error *error) {
     TRY(gpu_enter_job(backend, job, gpu, error));
     const Block &block = (*gpu)->block->view;
@@ -73,9 +66,10 @@ void gpu_close(Backend *backend) {
     current_budget = nullptr;
 }
 
-const BackendOps GPU_OPS = {gpu_close,          gpu_load,   gpu_release, gpu_unload,  gpu_set_queries,
-                            gpu_sweep,          gpu_scan,   gpu_bound,   gpu_collect, gpu_tighten,
-                            gpu_tighten_listed, gpu_select, gpu_refine};
+const BackendOps GPU_OPS = {gpu_close,          gpu_load,         gpu_release,         gpu_unload,
+                            gpu_set_queries,    gpu_fill_queries, gpu_sweep_for_seeds, gpu_sweep,
+                            gpu_scan,           gpu_bound,        gpu_collect,         gpu_tighten,
+                            gpu_tighten_listed, gpu_select,       gpu_refine};
 
 Status find_device(uint32_t index, Error *error) {
     int driver_version = 0;

@@ -18,6 +18,18 @@ Status DeviceBlock::upload(const Block &block, Error *error) {
     return TRAJDB_OK;
 }
 
+Status DeviceBlock::upload_hollow(const Block &block, Error *error) {
+    attach(block, nullptr);
+    TRY(memory.fill_with_zeros(view.memory_bytes, error));
+    attach(block, memory.items());
+    const auto stat_bytes =
+        static_cast<size_t>(reinterpret_cast<const char *>(block.slot_place) - block.memory);
+    CUDA_TRY(cudaMemcpy(view.memory, block.memory, stat_bytes, cudaMemcpyHostToDevice));
+    return cuda_status(cudaMemcpy(view.runs.first_slot, block.runs.first_slot,
+                                  (block.stat.count + size_t{1}) * sizeof(uint32_t), cudaMemcpyHostToDevice),
+                       error);
+}
+
 void DeviceBlock::attach(const Block &block, char *copy) {
     host = &block;
     view = block;

@@ -21,6 +21,8 @@ struct DeviceBlock {
     DeviceArray<float4> offsets; // of each place in float32, from the centre of the block being searched
 
     Status upload(const Block &block, Error *error);
+    // Makes room for all columns of a hollow block (pack/copy.h), and zeroes the columns that it lacks.
+    Status upload_hollow(const Block &block, Error *error);
     void attach(const Block &block, char *copy); // which is on the device already
     Status compute_offsets(Vector3 centre, Error *error);
 

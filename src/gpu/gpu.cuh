@@ -7,6 +7,7 @@
 #include "gpu/stream.cuh"
 #include "query/device/backend.h"
 #include "query/device/launch.h"
+#include "query/index/ranges.h"
 
 // How far a kernel has come whose warps take one task after another.
 struct Progress {
@@ -34,15 +35,18 @@ struct SweepSpace {
     DeviceArray<uint32_t> summary_track, order;
     size_t summary_count = 0, ordered_count = 0;
     uint64_t summary_serial = 0, mask_serial = 0;
+    DeviceArray<Ranges> clusters;
     DeviceArray<FoundKey> keys;
     DeviceArray<RankKey> grouped_keys;
     DeviceArray<uint32_t> tallies; // of each query: first its number of keys, and then where they start
     DeviceArray<unsigned long long> found;
+    DeviceArray<unsigned long long> winners; // from which the seeds are picked
 };
 
 // What a search needs on the device besides the blocks.
 struct Workspace {
     DeviceBlock queries;
+    DeviceArray<Seat> query_seats;
     DeviceArray<uint32_t> bounds; // [query][member]
     DeviceArray<char> scratch;    // whatever a scan or a traversal needs, for its own length
 
@@ -111,9 +115,21 @@ Status scan_distances(Gpu &gpu, const Job &job, Error *error);
 Status tighten_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 Status refine_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 
+// Brings the device's copies up to date, and makes the same sweep with the device's pointers.
+Status send_sweep(Gpu &gpu, const Sweep &sweep, Sweep *on_device, Error *error);
+
+__device__ inline size_t summary_in_order(const Sweep &sweep, size_t position) {
+    return position < sweep.ordered_count ? sweep.order[position] : position;
+}
+
 // What scan_by_levels needs for each place, besides the queries' words: at least, and to be fastest.
 extern const size_t LEAST_TABLE_BYTES, BEST_TABLE_BYTES;
 
+Status gpu_set_queries(Backend *backend, const Block *queries, Error *error);
+Status gpu_fill_queries(Backend *backend, const Block *queries, const Seat *seats, Direction facing,
+                        Error *error);
+Status gpu_sweep_for_seeds(Backend *backend, const Sweep *sweep, Gauge likeness, size_t count,
+                           SweptKeys *keys, Error *error);
 Status gpu_sweep(Backend *backend, const Sweep *sweep, SweptKeys *keys, uint64_t *found, Error *error);
 Status gpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                    Survivors *survivors, Error *error);

@@ -35,10 +35,12 @@ constexpr size_t QUERY_TERM_BYTES = Postings::TERM_BYTES + sizeof(uint32_t) + si
 struct Demands {
     size_t resident_bytes = 0;            // of all together
     size_t members = 1, table_places = 0; // the most of any
+    bool have_runs = true;
 
     Demands(const Block *blocks, size_t count) {
         for (const Block *block = blocks; block < blocks + count; block++) {
             resident_bytes += block_copied_bytes(block, block->runs.is_filled) + block_offset_bytes(block);
+            have_runs &= block->runs.is_filled;
             members = MAX(members, size_t{block->stat.count});
             if (block->term_count > 0 || block_repeats_places(block))
                 table_places = MAX(table_places, size_t{block->place_count});
@@ -146,6 +148,7 @@ Status gpu_load(Backend *backend, const Block *blocks, size_t count, Error *erro
     TRY(gpu_enter(backend, &gpu, error));
     const Demands demands(blocks, count);
     const bool stays = can_stay(*gpu, demands);
+    gpu->can_fill_queries = stays && demands.have_runs;
     gpu->stream.reset();
     if (!stays)
         gpu_unload(backend);

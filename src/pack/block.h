@@ -95,6 +95,11 @@ typedef struct Block {
     size_t memory_bytes, bytes_before_runs;
 } Block;
 
+// Where a track lies among the blocks.
+typedef struct Seat {
+    uint32_t block, member; // the block is UINT32_MAX if the track is not packed
+} Seat;
+
 // A block takes no more tracks once it has reached one of these limits.
 typedef struct BlockLimits {
     size_t trajectories, slots, terms;
@@ -128,6 +133,20 @@ SHARED_INLINE TermRange terms_at(const Block *block, uint32_t place) {
 SHARED_INLINE Vector3 place_at(const Block *block, uint32_t place) {
     const Vector3 unit = {block->x[place], block->y[place], block->z[place]};
     return unit;
+}
+
+// Fills one slot of the runs, for a run of `count` points at these places.
+SHARED_INLINE void fill_run(const Block *block, size_t slot, const uint32_t *places, size_t count) {
+    const uint32_t centre = places[count / 2];
+    double farthest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double square =
+            vector_square(vector_difference(place_at(block, places[i]), place_at(block, centre)));
+        farthest = square > farthest ? square : farthest;
+    }
+    block->runs.centre[slot] = centre;
+    // The margin covers the float32 rounding of as much of a chord as the radius takes off it.
+    block->runs.radius[slot] = (float)(sqrt(farthest) * (1 + 0x1p-17));
 }
 
 // The most by which a chord between a query and a member grows when their offsets from the block's centre are

@@ -7,11 +7,6 @@
 
 #include "pack/packer.h"
 
-// Where a track lies among the blocks.
-typedef struct Seat {
-    uint32_t block, member; // the block is NO_NUMBER if the track is not packed
-} Seat;
-
 // Open the packer and set the limits before adding tracks. The rest starts as zeros.
 typedef struct Packed {
     Packer packer; // also packs stored queries

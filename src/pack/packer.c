@@ -187,13 +187,14 @@ Status block_start(Block *block, const TrackSet *set, const uint32_t *tracks, Er
     TRY(memory_allocate_aligned((void *)&block->memory, block->memory_bytes, error));
     block_lay_out(block, block->memory);
     StatInfoTable *stat = &block->stat;
-    stat->first_slot[0] = block->first_term[0] = 0;
+    stat->first_slot[0] = block->runs.first_slot[0] = block->first_term[0] = 0;
     for (size_t i = 0; i < stat->count; i++) {
         const Track *track = &set->tracks.items[tracks[i]];
         stat->trajectory[i] = tracks[i];
         stat->summary[i] = track->summary;
         stat->point_count[i] = track->point_count;
         stat->first_slot[i + 1] = stat->first_slot[i] + (uint32_t)round_up(track->point_count, BUNDLE_SLOTS);
+        block->runs.first_slot[i + 1] = block->runs.first_slot[i] + run_slots_for(track->point_count);
         block->point_count += track->point_count;
         block->longest = MAX(block->longest, track->point_count);
     }

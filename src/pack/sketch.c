@@ -20,18 +20,6 @@ static void pad(uint32_t *places, size_t length) {
 
 // ---- Runs ----
 
-static void fill_run(Block *block, size_t slot, const uint32_t *places, size_t count) {
-    const uint32_t centre = places[count / 2];
-    double farthest = 0;
-    for (size_t i = 0; i < count; i++) {
-        const Vector3 offset = vector_difference(place_at(block, places[i]), place_at(block, centre));
-        farthest = MAX(farthest, vector_square(offset));
-    }
-    block->runs.centre[slot] = centre;
-    // The margin covers the float32 rounding of as much of a chord as the radius takes off it.
-    block->runs.radius[slot] = (float)(sqrt(farthest) * (1 + 0x1p-17));
-}
-
 static void fill_runs(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
     Block *block = context;
@@ -69,26 +57,28 @@ static double overlap_at(const Block *block, size_t slot) {
     return near / (double)sampled;
 }
 
-static void sample_runs(Block *block) {
+void sketch_sample_runs(Block *block, const Block *sources, const Seat *seats) {
     enum { SAMPLES = 16 };
     Runs *runs = &block->runs;
     runs->usual_radius = runs->overlap = 0;
-    for (size_t i = 0; i < SAMPLES; i++) {
-        const size_t slot = (2 * i + 1) * runs->slot_count / (2 * (size_t)SAMPLES);
-        runs->usual_radius += runs->radius[slot] / SAMPLES;
-        runs->overlap += overlap_at(block, slot) / SAMPLES;
+    for (size_t i = 0, member = 0; i < SAMPLES; i++) {
+        size_t slot = (2 * i + 1) * runs->slot_count / (2 * (size_t)SAMPLES);
+        while (runs->first_slot[member + 1] <= slot)
+            member++;
+        const Block *source = sources ? &sources[seats[member].block] : block;
+        if (sources)
+            slot = slot - runs->first_slot[member] + source->runs.first_slot[seats[member].member];
+        runs->usual_radius += source->runs.radius[slot] / SAMPLES;
+        runs->overlap += overlap_at(source, slot) / SAMPLES;
     }
 }
 
 Status sketch_runs(Block *block, Pool *pool, Error *error) {
     Runs *runs = &block->runs;
-    runs->first_slot[0] = 0;
-    for (size_t i = 0; i < block->stat.count; i++)
-        runs->first_slot[i + 1] = runs->first_slot[i] + run_slots_for(block->stat.point_count[i]);
     memset(runs->centre + runs->slot_count, 0, SPARE_SLOTS * sizeof *runs->centre);
     memset(runs->radius + runs->slot_count, 0, SPARE_SLOTS * sizeof *runs->radius);
     TRY(for_each_trajectory(block, fill_runs, pool, error));
-    sample_runs(block);
+    sketch_sample_runs(block, NULL, NULL);
     runs->is_filled = runs->is_in_order = true;
     assert_block_is_sound(block);
     return TRAJDB_OK;

@@ -7,6 +7,10 @@
 // Fills the block's `runs` from its slots as they now lie.
 Status sketch_runs(Block *block, Pool *pool, Error *error);
 
+// Sets the runs' `usual_radius` and `overlap`, which sketch_runs does too. For a hollow block (pack/copy.h),
+// the runs are read from the members' seats among `sources`, which is otherwise NULL.
+void sketch_sample_runs(Block *block, const Block *sources, const Seat *seats);
+
 // Reverses the order of each member's points, and fills the runs anew.
 Status sketch_reversed(Block *block, Pool *pool, Error *error);
 

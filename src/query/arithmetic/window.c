@@ -1,7 +1,5 @@
 #include "query/arithmetic/window.h"
 
-#include <string.h>
-
 #include "base/random.h"
 
 // Quickselect, with random pivots.
@@ -25,7 +23,7 @@ RankKey keys_move_best_to_front(RankKey *keys, size_t count, size_t wanted) {
     }
 }
 
-void keys_drop_at_or_below(U64s *keys, RankKey floor) {
+void keys_drop_at_or_below(KeySpan *keys, RankKey floor) {
     size_t kept = 0;
     for (size_t i = 0; i < keys->count; i++) {
         keys->items[kept] = keys->items[i];
@@ -34,15 +32,10 @@ void keys_drop_at_or_below(U64s *keys, RankKey floor) {
     keys->count = kept;
 }
 
-size_t keys_bring_best_forward(U64s *keys, size_t wanted) {
+KeySpan keys_take_best(KeySpan *keys, size_t wanted) {
+    const KeySpan best = {keys->items, MIN(keys->count, wanted)};
     if (keys->count > wanted)
         keys_move_best_to_front(keys->items, keys->count, wanted);
-    return MIN(keys->count, wanted);
-}
-
-void keys_drop_first(U64s *keys, size_t count) {
-    const size_t moved = MIN(count, keys->count - count);
-    keys->count -= count;
-    if (moved > 0)
-        memcpy(keys->items, keys->items + keys->count + count - moved, moved * sizeof *keys->items);
+    *keys = keys->count > wanted ? (KeySpan){keys->items + wanted, keys->count - wanted} : (KeySpan){0};
+    return best;
 }

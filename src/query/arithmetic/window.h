@@ -29,10 +29,14 @@ SHARED_INLINE bool window_holds(const KeyWindow *window, RankKey key) {
 // from 1 to `count`.
 RankKey keys_move_best_to_front(RankKey *keys, size_t count, size_t wanted);
 
-// Does that if there are more than `wanted` keys. Returns the number of the best, which is at most `wanted`.
-size_t keys_bring_best_forward(U64s *keys, size_t wanted);
+// Some keys, in memory that belongs to someone else.
+typedef struct KeySpan {
+    RankKey *items;
+    size_t count;
+} KeySpan;
 
-// These two do not keep the order.
-void keys_drop_at_or_below(U64s *keys, RankKey floor);
-void keys_drop_first(U64s *keys, size_t count);
+// Splits off the best `wanted` keys, or all if there are fewer. They stay in the span's memory.
+KeySpan keys_take_best(KeySpan *keys, size_t wanted);
+
+void keys_drop_at_or_below(KeySpan *keys, RankKey floor);
 #endif

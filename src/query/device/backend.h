@@ -27,8 +27,8 @@ typedef struct Survivors {
 // The most slots and results of a batch, on a device with ample memory.
 enum { BATCH_SLOTS = 1 << 20, GPU_BATCH_SLOTS = 1 << 22, BATCH_RESULTS = 1 << 22 };
 
-// A sweep grades every summary for every query, and lists the keys that lie in the queries' windows. It is
-// how a device with many threads does the work of a walk of the index.
+// A sweep goes through all summaries for every query, and lists the keys that lie in the queries' windows. It
+// is how a device with many threads does the work of a walk of the index.
 typedef struct Sweep {
     const Summary *summaries;
     const uint32_t *summary_track; // the track that each summary stands for, or UINT32_MAX if it is masked
@@ -41,7 +41,7 @@ typedef struct Sweep {
 
     Gauge gauge;
     const Summary *queries;
-    const KeyWindow *windows; // one for each query
+    const KeyWindow *windows; // one for each query, in order
     size_t query_count;
 } Sweep;
 
@@ -50,6 +50,8 @@ typedef struct SweptKeys {
     U64s keys;
     U32s starts; // of each query's keys, and then the number of all keys
 } SweptKeys;
+
+enum { MOST_SWEPT_SEEDS = 128 }; // for a query
 
 typedef struct Backend Backend;
 
@@ -71,6 +73,17 @@ typedef struct BackendOps {
     // Takes a batch with its runs. It must stay alive while it is used. To be scanned or bounded, it must
     // have at most `batch_queries` queries.
     Status (*set_queries)(Backend *backend, const Block *queries, Error *error);
+
+    // Does what set_queries does for a hollow batch (pack/copy.h). It copies each query's points from its
+    // seat among the loaded blocks, and reverses them for DIRECTION_OPPOSITE. Only for `can_fill_queries`.
+    Status (*fill_queries)(Backend *backend, const Block *queries, const Seat *seats, Direction facing,
+                           Error *error);
+
+    // Lists `count` keys for each query, of tracks that its window admits and that are among its best by
+    // `likeness`, which is from gauge_for_seeds. The key 0 fills any gaps. Only where `most_swept` is above
+    // 0.
+    Status (*sweep_for_seeds)(Backend *backend, const Sweep *sweep, Gauge likeness, size_t count,
+                              SweptKeys *keys, Error *error);
 
     // Counts the keys in `found`. Unless there are more than `most_swept`, it also lists them.
     // It is NULL where `most_swept` is always 0.
@@ -114,9 +127,10 @@ struct Backend {
 
     // `load` sets the limits of a batch.
     size_t batch_queries, batch_slots, most_survivors;
-    size_t most_swept;    // 0 if the device does not sweep, or has no memory to spare for it
-    size_t batch_terms;   // the words of its points, counted slot by slot
-    size_t batch_results; // the matches that it holds, unless one query alone has more
+    size_t most_swept;     // 0 if the device does not sweep, or has no memory to spare for it
+    size_t batch_terms;    // the words of its points, counted slot by slot
+    size_t batch_results;  // the matches that it holds, unless one query alone has more
+    bool can_fill_queries; // because the device has its own copies of all blocks, with their runs
 
     // The caller lends these for the length of each call.
     Pool *pool;

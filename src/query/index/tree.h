@@ -2,6 +2,7 @@
 // time than reading the summaries does. docs/internals/index.md explains it.
 #pragma once
 
+#include "base/pool.h"
 #include "base/tracks.h"
 #include "query/index/ranges.h"
 
@@ -27,7 +28,7 @@ typedef struct Index {
 } Index;
 
 // Takes in the summaries that the set has gained since the last call.
-Status index_update(Index *index, const TrackSet *set, Error *error);
+Status index_update(Index *index, const TrackSet *set, Pool *pool, Error *error);
 
 // Leaves it zeroed.
 void index_free(Index *index);

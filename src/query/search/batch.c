@@ -54,6 +54,10 @@ static Status pack_from(Batch *batch, size_t first, Block *block, Error *error) 
     for (size_t i = 0; can_copy && i < count; i++)
         can_copy =
             packed_holds(batch->source, tracks[i]) && !packer_is_giant(list->packer, tracks[i], limits);
+    if (can_copy && block == &batch->block && batch->may_be_hollow && batch->backend->can_fill_queries) {
+        TRY(ARRAY_RESIZE(batch->seats, count, error));
+        return packed_copy_hollow(batch->source, tracks, count, block, batch->seats.items, error);
+    }
     if (can_copy) {
         TRY(packed_copy(batch->source, tracks, count, pool, block, error));
     } else {
@@ -78,6 +82,7 @@ Status batch_next(Batch *batch, Error *error) {
     batch->is_grouped = batch->ahead.memory && batch->ahead_is_grouped;
     batch->facing = DIRECTION_SAME;
     batch->is_sent = false;
+    batch->seats.count = 0;
     batch->ahead = (Block){0};
     TRY(monitor_progress(backend->monitor, "searching", batch->first, batch->list.count, error));
     if (!batch->block.memory)
@@ -90,17 +95,21 @@ Status batch_reverse(Batch *batch, Error *error) {
     ASSERT(batch->facing == DIRECTION_SAME && !batch->is_grouped);
     batch->facing = DIRECTION_OPPOSITE;
     batch->is_sent = false;
-    return sketch_reversed(&batch->block, batch->backend->pool, error);
+    return batch->seats.count > 0 ? TRAJDB_OK : sketch_reversed(&batch->block, batch->backend->pool, error);
 }
 
 Status batch_send(Batch *batch, bool grouped, Error *error) {
+    Backend *backend = batch->backend;
     if (grouped && !batch->is_grouped) {
-        TRY(sketch_groups(&batch->block, batch->backend->pool, error));
+        ASSERT(batch->seats.count == 0);
+        TRY(sketch_groups(&batch->block, backend->pool, error));
         batch->is_grouped = true;
         batch->is_sent = false;
     }
     if (!batch->is_sent)
-        TRY(batch->backend->ops->set_queries(batch->backend, &batch->block, error));
+        TRY(batch->seats.count > 0
+                ? backend->ops->fill_queries(backend, &batch->block, batch->seats.items, batch->facing, error)
+                : backend->ops->set_queries(backend, &batch->block, error));
     batch->is_sent = true;
     return TRAJDB_OK;
 }
@@ -116,4 +125,5 @@ Status batch_pack_ahead(Batch *batch, Error *error) {
 void batch_free(Batch *batch) {
     drop(&batch->block);
     drop(&batch->ahead);
+    ARRAY_FREE(batch->seats);
 }

@@ -13,18 +13,21 @@ typedef struct QueryList {
 
 uint64_t query_list_points(const QueryList *list);
 
-// The caller sets the first four fields and zeroes the rest. The batch then stands before the first query.
+// The caller sets the first five fields and zeroes the rest. The batch then stands before the first query.
 typedef struct Batch {
     QueryList list;
     Backend *backend;
     const Packed *source; // from which stored queries may be copied if their words do not count; or NULL
     size_t most_queries;  // in a batch that is yet to be packed; the caller may change it at any time
+    // The caller may set it for a batch that is only tightened and refined, while no track changes its seat.
+    bool may_be_hollow;
 
     size_t first, count; // of the list; if the caller lowers the count, the other queries come again
     Block block;
     Direction facing; // DIRECTION_OPPOSITE if its queries have been reversed
     bool is_grouped, is_sent;
-    Block ahead; // the next batch if it was packed early, and otherwise zeroed
+    ARRAY(Seat) seats; // of the queries if the block is hollow (pack/copy.h), and otherwise empty
+    Block ahead;       // the next batch if it was packed early, and otherwise zeroed
     bool ahead_is_grouped;
 } Batch;
 

@@ -39,12 +39,17 @@ Status corpus_supply(Corpus *corpus, Error *error) {
     return supply_missing(corpus, error);
 }
 
-static Status supply_all(Corpus *corpus, Error *error) {
+bool corpus_is_supplied(const Corpus *corpus) {
     uint64_t packed_points = 0;
     for (size_t i = 0; i < corpus->packed.unmasked_points.count; i++)
         packed_points += corpus->packed.unmasked_points.items[i];
+    return packed_points >= corpus->partner_points;
+}
+
+static Status supply_all(Corpus *corpus, Error *error) {
+    const bool is_supplied = corpus_is_supplied(corpus);
     corpus->missing.count = 0;
-    for (size_t i = 0; packed_points < corpus->partner_points && i < corpus->partners.count; i++)
+    for (size_t i = 0; !is_supplied && i < corpus->partners.count; i++)
         TRY(corpus_want(corpus, corpus->partners.items[i], error));
     return supply_missing(corpus, error);
 }

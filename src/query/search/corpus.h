@@ -55,6 +55,9 @@ static inline Status corpus_want(Corpus *corpus, uint32_t track, Error *error) {
 
 Status corpus_supply(Corpus *corpus, Error *error);
 
+// Tells whether every partner has a seat, so that the blocks will not change during a search.
+bool corpus_is_supplied(const Corpus *corpus);
+
 // Call it before handing over results. With `goes_on`, it first asks for every partner.
 Status corpus_finish_supply(Corpus *corpus, bool goes_on, Error *error);
 

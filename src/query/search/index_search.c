@@ -21,6 +21,22 @@ static const Summary *summary_of_query(const IndexSearch *search, size_t query) 
     return track_summary(batch->list.packer->set, batch->block.stat.trajectory[query]);
 }
 
+// The keys that have just come are either the seeds, or may include the seeds once more.
+static Status take_in_news(const IndexSearch *search, Lookup *lookup, Error *error) {
+    KeySpan *keys = &lookup->waiting;
+    lookup->has_news = false;
+    for (size_t i = 0; !search->is_seeding && i < keys->count; i++)
+        keys->items[i] = u32s_hold(&lookup->seeds, key_trajectory(keys->items[i])) ? 0 : keys->items[i];
+    keys_drop_at_or_below(keys, 0);
+    if (!search->is_seeding)
+        return TRAJDB_OK;
+    TRY(ARRAY_RESIZE(lookup->seeds, keys->count, error));
+    for (size_t i = 0; i < keys->count; i++)
+        lookup->seeds.items[i] = key_trajectory(keys->items[i]);
+    u32s_sort_unique(&lookup->seeds);
+    return TRAJDB_OK;
+}
+
 // ---- Walking the index on the host ----
 
 // The time that is left is given out as the walks go on, so that a hopeless round ends early.
@@ -33,35 +49,7 @@ static bool can_afford_a_walk(IndexSearch *search) {
     return !atomic_load(&search->gives_up);
 }
 
-static Status walk_for_seeds(IndexWalker walker, Walk *walk, Lookup *lookup, Error *error) {
-    TRY(walker(walk, error));
-    TRY(ARRAY_RESIZE(lookup->seeds, walk->keys->count, error));
-    for (size_t i = 0; i < walk->keys->count; i++)
-        lookup->seeds.items[i] = key_trajectory(walk->keys->items[i]);
-    u32s_sort_unique(&lookup->seeds);
-    return TRAJDB_OK;
-}
-
-static void drop_seeds(Lookup *lookup) {
-    U64s *keys = &lookup->waiting;
-    for (size_t i = 0; i < keys->count; i++)
-        keys->items[i] = u32s_hold(&lookup->seeds, key_trajectory(keys->items[i])) ? 0 : keys->items[i];
-    keys_drop_at_or_below(keys, 0);
-}
-
-// Goes on until it has a key that is not a seed's, or the index has no more.
-static Status walk_past_seeds(IndexWalker walker, Walk *walk, Lookup *lookup, Error *error) {
-    U64s *keys = walk->keys;
-    while (keys->count == 0 && lookup->window.ceiling > lookup->window.floor) {
-        walk->window = lookup->window;
-        walk->left_some_out = false;
-        TRY(walker(walk, error));
-        lookup->window.ceiling = walk->left_some_out ? walk->window.floor + 1 : 0;
-        drop_seeds(lookup);
-    }
-    return TRAJDB_OK;
-}
-
+// After the seeds, it goes on until it has a key that is not a seed's, or the index has no more.
 static Status walk_index(IndexSearch *search, Lookup *lookup, Error *error) {
     const Contest *contest = search->listing.contest;
     const Batch *batch = contest->batch;
@@ -71,19 +59,27 @@ static Status walk_index(IndexSearch *search, Lookup *lookup, Error *error) {
                  .params = contest->request->params,
                  .query = summary_of_query(search, lookup->window.query),
                  .facing = batch->facing,
-                 .window = lookup->window,
                  .limit = search->walk_keys,
                  .is_for_seeds = search->is_seeding,
-                 .keys = &lookup->waiting};
-    TRY((search->is_seeding ? walk_for_seeds : walk_past_seeds)(contest->backend->walk_index, &walk, lookup,
-                                                                error));
+                 .keys = &lookup->walked};
+    do {
+        walk.window = lookup->window;
+        walk.left_some_out = false;
+        lookup->walked.count = 0;
+        TRY(contest->backend->walk_index(&walk, error));
+        lookup->waiting = (KeySpan){lookup->walked.items, lookup->walked.count};
+        TRY(take_in_news(search, lookup, error));
+        if (!search->is_seeding)
+            lookup->window.ceiling = walk.left_some_out ? walk.window.floor + 1 : 0;
+    } while (!search->is_seeding && lookup->waiting.count == 0 &&
+             lookup->window.ceiling > lookup->window.floor);
     atomic_fetch_add(&search->grades, walk.grades + GRADES_PER_KEY * lookup->waiting.count);
     return TRAJDB_OK;
 }
 
 // ---- Sweeping on the device ----
 
-static Status sweep_once(IndexSearch *search, uint64_t *found, Error *error) {
+static Status plan_sweep(IndexSearch *search, Sweep *sweep, Error *error) {
     const Contest *contest = search->listing.contest;
     const Corpus *corpus = contest->corpus;
     const size_t count = query_count(search);
@@ -93,29 +89,40 @@ static Status sweep_once(IndexSearch *search, uint64_t *found, Error *error) {
         search->query_summaries.items[query] = *summary_of_query(search, query);
         search->windows.items[query] = contest_window(contest, query);
     }
-    const Sweep sweep = {corpus->set->summaries.items,
-                         corpus->summary_track.items,
-                         corpus->set->summaries.count,
-                         corpus->index.settled.summaries.items,
-                         corpus->index.settled.summaries.count,
-                         corpus->index.serial,
-                         corpus->mask_serial,
-                         gauge_for(contest->request->params, contest->batch->facing),
-                         search->query_summaries.items,
-                         search->windows.items,
-                         count};
-    return contest->backend->ops->sweep(contest->backend, &sweep, &search->swept, found, error);
+    *sweep = (Sweep){corpus->set->summaries.items,
+                     corpus->summary_track.items,
+                     corpus->set->summaries.count,
+                     corpus->index.settled.summaries.items,
+                     corpus->index.settled.summaries.count,
+                     corpus->index.serial,
+                     corpus->mask_serial,
+                     gauge_for(contest->request->params, contest->batch->facing),
+                     search->query_summaries.items,
+                     search->windows.items,
+                     count};
+    return TRAJDB_OK;
 }
 
-// Tells each lookup where its keys are. The lookups then fetch their keys side by side.
 static void hand_out_swept_keys(IndexSearch *search) {
     const uint32_t *starts = search->swept.starts.items;
     for (size_t query = 0; query < query_count(search); query++) {
         Lookup *lookup = &search->lookups.items[query];
-        lookup->first_swept = starts[query];
-        lookup->swept_count = starts[query + 1] - starts[query];
-        lookup->window.ceiling = 0;
+        const size_t count = starts[query + 1] - starts[query];
+        lookup->waiting = (KeySpan){count > 0 ? search->swept.keys.items + starts[query] : NULL, count};
+        lookup->has_news = true;
+        lookup->window.ceiling = search->is_seeding ? lookup->window.ceiling : 0;
     }
+}
+
+static Status sweep_for_seeds(IndexSearch *search, Error *error) {
+    const Contest *contest = search->listing.contest;
+    const Gauge likeness = gauge_for_seeds(contest->request->params.measure, contest->batch->facing);
+    Sweep plan;
+    TRY(plan_sweep(search, &plan, error));
+    TRY(contest->backend->ops->sweep_for_seeds(contest->backend, &plan, likeness, search->round_keys,
+                                               &search->swept, error));
+    hand_out_swept_keys(search);
+    return TRAJDB_OK;
 }
 
 // Finds every key above the floors. If they are too many, it sheds queries; one query with too many is left
@@ -124,7 +131,9 @@ static Status sweep(IndexSearch *search, Error *error) {
     Contest *contest = search->listing.contest;
     for (;;) {
         uint64_t found = 0;
-        TRY(sweep_once(search, &found, error));
+        Sweep plan;
+        TRY(plan_sweep(search, &plan, error));
+        TRY(contest->backend->ops->sweep(contest->backend, &plan, &search->swept, &found, error));
         search->gives_up = listing_ns((double)found) > search->left_ns;
         if (search->gives_up || (found > contest->backend->most_swept && query_count(search) == 1))
             return TRAJDB_OK;
@@ -141,14 +150,12 @@ static Status sweep(IndexSearch *search, Error *error) {
 // ---- Taking the keys of a round ----
 
 static Status refill(IndexSearch *search, Lookup *lookup, Error *error) {
-    while (!search->defers_giants && lookup->deferred.count > 0)
-        TRY(ARRAY_PUSH(lookup->waiting, lookup->deferred.items[--lookup->deferred.count], error));
-    if (lookup->swept_count > 0) {
-        TRY(ARRAY_RESIZE(lookup->waiting, lookup->swept_count, error));
-        memcpy(lookup->waiting.items, search->swept.keys.items + lookup->first_swept,
-               lookup->swept_count * sizeof(RankKey));
-        lookup->swept_count = 0;
-        drop_seeds(lookup);
+    if (lookup->has_news)
+        TRY(take_in_news(search, lookup, error));
+    // No other key is waiting by the time that giants are no longer deferred.
+    if (!search->defers_giants && lookup->deferred.count > 0) {
+        lookup->waiting = (KeySpan){lookup->deferred.items, lookup->deferred.count};
+        lookup->deferred.count = 0;
     }
     lookup->window.floor = contest_floor(search->listing.contest, lookup->window.query);
     keys_drop_at_or_below(&lookup->waiting, lookup->window.floor);
@@ -163,15 +170,15 @@ static Status take_keys(void *context, size_t piece, unsigned worker, Error *err
     for (size_t query = piece * TASK_QUERIES; query < MIN((piece + 1) * TASK_QUERIES, query_count(search));
          query++) {
         Lookup *lookup = &search->lookups.items[query];
-        U64s *taken = &search->listing.taken.items[query].keys;
+        KeySpan *taken = &search->listing.taken.items[query].keys;
         TRY(refill(search, lookup, error));
-        const size_t count = keys_bring_best_forward(&lookup->waiting, search->round_keys);
-        TRY(ARRAY_RESERVE(*taken, count, error));
+        *taken = keys_take_best(&lookup->waiting, search->round_keys);
+        const size_t count = taken->count;
         taken->count = 0;
         lookup->taken_points = 0;
         lookup->lacks_seats = false;
         for (size_t i = 0; i < count; i++) {
-            const RankKey key = lookup->waiting.items[i];
+            const RankKey key = taken->items[i];
             if (search->defers_giants &&
                 packer_is_giant(&corpus->packed.packer, key_trajectory(key), corpus->packed.limits)) {
                 TRY(ARRAY_PUSH(lookup->deferred, key, error));
@@ -182,7 +189,6 @@ static Status take_keys(void *context, size_t piece, unsigned worker, Error *err
                 key_grade(key) > 0 ? corpus->set->tracks.items[key_trajectory(key)].point_count : 0;
             lookup->lacks_seats |= !packed_holds(&corpus->packed, key_trajectory(key));
         }
-        keys_drop_first(&lookup->waiting, count);
         lookup->has_moved = count > 0;
     }
     return TRAJDB_OK;
@@ -222,7 +228,7 @@ static bool has_more_to_do(IndexSearch *search) {
 static Status supply_taken(IndexSearch *search, Error *error) {
     Contest *contest = search->listing.contest;
     for (size_t query = 0; query < query_count(search); query++) {
-        const U64s *taken = &search->listing.taken.items[query].keys;
+        const KeySpan *taken = &search->listing.taken.items[query].keys;
         for (size_t i = 0; search->lookups.items[query].lacks_seats && i < taken->count; i++)
             if (key_grade(taken->items[i]) > 0)
                 TRY(corpus_want(contest->corpus, key_trajectory(taken->items[i]), error));
@@ -253,14 +259,15 @@ static Status start(IndexSearch *search, Error *error) {
     search->listing.steps = (StepsTaken){.strategy = search->scanning.strategy, .bound = BOUND_BY_SUMMARIES};
     search->point_pairs_left = 0;
 
-    TRY(index_update(&contest->corpus->index, contest->corpus->set, error));
+    TRY(index_update(&contest->corpus->index, contest->corpus->set, backend->pool, error));
     TRY(listing_start(&search->listing, error));
     while (search->lookups.count < query_count(search))
         TRY(ARRAY_PUSH(search->lookups, (Lookup){0}, error));
     for (uint32_t query = 0; query < query_count(search); query++) {
         Lookup *lookup = &search->lookups.items[query];
         lookup->window = contest_window(contest, query);
-        lookup->waiting.count = lookup->seeds.count = lookup->deferred.count = lookup->swept_count = 0;
+        lookup->waiting.count = lookup->seeds.count = lookup->deferred.count = 0;
+        lookup->has_news = false;
     }
     return TRAJDB_OK;
 }
@@ -288,6 +295,8 @@ Status index_search_run(IndexSearch *search, Error *error) {
         search->round_keys = MIN(search->round_keys, room);
         search->walk_keys = search->is_seeding ? search->round_keys : room;
         search->grades = search->walks = 0;
+        if (may_sweep && search->is_seeding && search->round_keys <= MOST_SWEPT_SEEDS)
+            TRY(sweep_for_seeds(search, error));
         TRY(chores_run(backend->pool, divide_up(query_count(search), TASK_QUERIES), take_keys, search,
                        error));
         charge_round(search);
@@ -302,7 +311,7 @@ Status index_search_run(IndexSearch *search, Error *error) {
 void index_search_free(IndexSearch *search) {
     for (size_t i = 0; i < search->lookups.count; i++) {
         ARRAY_FREE(search->lookups.items[i].seeds);
-        ARRAY_FREE(search->lookups.items[i].waiting);
+        ARRAY_FREE(search->lookups.items[i].walked);
         ARRAY_FREE(search->lookups.items[i].deferred);
     }
     ARRAY_FREE(search->lookups);

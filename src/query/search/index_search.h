@@ -8,14 +8,15 @@
 
 // What one query has still to do.
 typedef struct Lookup {
-    KeyWindow window;                // its ceiling is 0 once the index has no more keys in it
-    U32s seeds;                      // ascending tracks, which later walks pass over
-    U64s waiting;                    // keys from the index
-    U64s deferred;                   // the keys of giants
-    size_t first_swept, swept_count; // its keys from a sweep, until they join those that wait
-    uint64_t taken_points;           // of the tracks whose keys this round has taken
-    bool lacks_seats;                // for some of those tracks
-    bool has_moved;                  // this round has taken or deferred a key
+    KeyWindow window; // its ceiling is 0 once the index has no more keys in it
+    U32s seeds;       // ascending tracks, which later walks pass over
+    KeySpan waiting;  // keys from the index, in the memory of a sweep, of `walked` or of `deferred`
+    bool has_news;    // the waiting keys have just come from a walk or a sweep
+    U64s walked;
+    U64s deferred;         // the keys of giants
+    uint64_t taken_points; // of the tracks whose keys this round has taken
+    bool lacks_seats;      // for some of those tracks
+    bool has_moved;        // this round has taken or deferred a key
 } Lookup;
 
 // The caller sets `listing.contest` and zeroes the rest, whose memory is kept between batches.

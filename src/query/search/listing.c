@@ -31,14 +31,14 @@ static Status count_pairs(void *context, size_t piece, unsigned worker, Error *e
             listing->least_bounds.items[query] = least_bound_above(floor);
             keys_drop_at_or_below(&taken->keys, floor);
         }
-        taken->listed = keys_bring_best_forward(&taken->keys, listing->most_listed);
+        taken->listed = keys_take_best(&taken->keys, listing->most_listed);
         // Neighbouring pieces have neighbouring counts, so a count is written only where the block changes.
         uint32_t block = 0;
         uint64_t count = 0;
-        for (size_t i = 0; i < taken->listed; i++) {
-            if (key_grade(taken->keys.items[i]) == 0)
+        for (size_t i = 0; i < taken->listed.count; i++) {
+            if (key_grade(taken->listed.items[i]) == 0)
                 continue;
-            const uint32_t own = seat_of(listing, taken->keys.items[i]).block;
+            const uint32_t own = seat_of(listing, taken->listed.items[i]).block;
             if (own != block && count > 0)
                 *end_of(listing, block, piece) += count;
             count = own == block ? count + 1 : 1;
@@ -59,11 +59,11 @@ static Status place_pairs(void *context, size_t piece, unsigned worker, Error *e
         next[block] = start_of(listing, block, piece);
     for (size_t query = piece * PIECE_QUERIES; query < end_of_piece(listing, piece); query++) {
         const Taken *taken = &listing->taken.items[query];
-        for (size_t i = 0; i < taken->listed; i++) {
-            if (key_grade(taken->keys.items[i]) == 0)
+        for (size_t i = 0; i < taken->listed.count; i++) {
+            if (key_grade(taken->listed.items[i]) == 0)
                 continue;
-            const Seat seat = seat_of(listing, taken->keys.items[i]);
-            listing->pair_keys.items[next[seat.block]] = &taken->keys.items[i];
+            const Seat seat = seat_of(listing, taken->listed.items[i]);
+            listing->pair_keys.items[next[seat.block]] = &taken->listed.items[i];
             listing->pairs.items[next[seat.block]++] = (Pair){(uint32_t)query, seat.member};
         }
     }
@@ -108,6 +108,9 @@ static Status lower_keys(void *context, size_t piece, unsigned worker, Error *er
             *key = MIN(*key, bound_key(listing->bounds.items[i], key_trajectory(*key)));
         }
     }
+    // All keys were listed, and all are still to be refined.
+    for (size_t query = piece * PIECE_QUERIES; query < end_of_piece(listing, piece); query++)
+        listing->taken.items[query].keys = listing->taken.items[query].listed;
     return TRAJDB_OK;
 }
 
@@ -154,11 +157,10 @@ static Status offer_scores(void *context, size_t piece, unsigned worker, Error *
         }
     }
     for (size_t query = piece * PIECE_QUERIES; query < end_of_piece(listing, piece); query++) {
-        Taken *taken = &listing->taken.items[query];
-        for (size_t i = 0; i < taken->listed; i++)
-            if (key_grade(taken->keys.items[i]) == 0)
-                TRY(contest_offer_worst(contest, query, taken->keys.items[i], error));
-        keys_drop_first(&taken->keys, taken->listed);
+        const Taken *taken = &listing->taken.items[query];
+        for (size_t i = 0; i < taken->listed.count; i++)
+            if (key_grade(taken->listed.items[i]) == 0)
+                TRY(contest_offer_worst(contest, query, taken->listed.items[i], error));
     }
     return TRAJDB_OK;
 }
@@ -215,8 +217,6 @@ Status listing_run(Listing *listing, bool sifts, bool tightens, Error *error) {
 }
 
 void listing_free(Listing *listing) {
-    for (size_t i = 0; i < listing->taken.count; i++)
-        ARRAY_FREE(listing->taken.items[i].keys);
     ARRAY_FREE(listing->taken);
     ARRAY_FREE(listing->least_bounds);
     ARRAY_FREE(listing->jobs);

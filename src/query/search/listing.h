@@ -7,8 +7,8 @@
 
 // The keys of one query.
 typedef struct Taken {
-    U64s keys;
-    size_t listed; // the first so many are in the list of pairs
+    KeySpan keys;
+    KeySpan listed; // split off from the keys, while they are in the list of pairs
 } Taken;
 
 // The caller sets `contest` and zeroes the rest, whose memory is kept between rounds.

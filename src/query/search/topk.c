@@ -158,6 +158,7 @@ static Status search_next_batch(Search *search, Error *error) {
     if (!by_index)
         TRY(ready_blocks(search, &first_batch, error));
     batch->most_queries = MIN(most_queries(search, by_index), first_batch);
+    batch->may_be_hollow = by_index && corpus_is_supplied(search->contest.corpus);
     TRY(batch_next(batch, error));
     batch->most_queries = most_queries(search, by_index);
     TRY(search_directions(search, by_index, error));

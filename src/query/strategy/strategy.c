@@ -109,5 +109,5 @@ Pace choose_pace(Capabilities backend, Params params, Pruning asked) {
     if (asked == PRUNE_ALWAYS)
         return (Pace){0, 2};
     return (Pace){.spare_seeds = is_one_cost ? 0 : SPARE_SEEDS_FOR_BOXES,
-                  .growth = backend.uses_host_threads ? 2 : 8};
+                  .growth = backend.uses_host_threads ? 2 : 4};
 }
