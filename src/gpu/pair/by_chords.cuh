@@ -13,7 +13,8 @@ struct Reach {
 
 // As a warp sees it.
 struct Ball {
-    float square; // of the chord between the centres
+    uint32_t centre; // as a place
+    float square;    // of the chord between the centres
     float radius;
 };
 
@@ -64,8 +65,28 @@ template <typename Precision> struct NearestSearch {
     __device__ Ball ball_of(uint32_t run, Point centre) const {
         const Runs &runs = side.block.runs;
         const uint32_t slot = runs.first_slot[other.index] + min(run, runs_for(other.points) - 1);
-        return {static_cast<float>(Precision::apart(centre, Precision::point(side, runs.centre[slot]))),
+        const uint32_t place = runs.centre[slot];
+        return {place, static_cast<float>(Precision::apart(centre, Precision::point(side, place))),
                 runs.radius[slot]};
+    }
+
+    // Each thread has the ball of one run, and `runs` has a bit for each thread. It keeps the runs that could
+    // be nearer to some thread's own point than the nearest of their centres is.
+    __device__ uint32_t narrow_down(uint32_t runs, Ball ball, Reach limits) {
+        if (__popc(runs) <= 2)
+            return runs;
+        stage(Precision::point(side, ball.centre));
+        for (uint32_t left = runs; left != 0; left &= left - 1)
+            least = min(least, Precision::apart(here, staged[__ffs(static_cast<int>(left)) - 1]));
+        const float reach = fminf(chord_of(static_cast<float>(least)), limits.range);
+        uint32_t needed = 0;
+        for (; runs != 0; runs &= runs - 1) {
+            const int run = __ffs(static_cast<int>(runs)) - 1;
+            const float radius = __shfl_sync(ALL_LANES, ball.radius, run) + limits.slack;
+            const auto square = static_cast<float>(Precision::apart(here, staged[run]));
+            needed |= __any_sync(ALL_LANES, run_is_in_reach(square, reach, radius)) ? 1U << run : 0;
+        }
+        return needed;
     }
 
     // Each thread tests AT_ONCE balls against that round the warp's points, so that their reads overlap. A
@@ -91,7 +112,7 @@ template <typename Precision> struct NearestSearch {
                 const bool is_near =
                     first + i * WARP + thread < count &&
                     run_is_in_reach(balls[i].square, reach, radius + balls[i].radius + limits.slack);
-                meet_runs(first + i * WARP, __ballot_sync(ALL_LANES, is_near));
+                meet_runs(first + i * WARP, narrow_down(__ballot_sync(ALL_LANES, is_near), balls[i], limits));
             }
         }
     }

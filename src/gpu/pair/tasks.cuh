@@ -131,15 +131,14 @@ struct Tasks {
         return query.strips() <= WHOLE_ROWS && uint64_t{query.strips()} * member.strips() <= whole_tiles;
     }
 
-    // The pair that a task is of, and which of its tasks it is.
+    // The pair that a task is of, and which of its tasks it is. The whole warp must call it, and each thread
+    // tries one of 32 evenly spaced pairs in each step.
     __device__ size_t find(uint64_t number, uint32_t *task) const {
         size_t index = 0;
-        for (size_t high = pair_count - 1; index < high;) {
-            const size_t middle = (index + high) / 2;
-            if (ends[middle] <= number)
-                index = middle + 1;
-            else
-                high = middle;
+        for (size_t span = pair_count; span > 1;) {
+            span = (span + WARP - 1) / WARP;
+            const size_t last = min(index + (threadIdx.x % WARP + 1) * span, pair_count) - 1;
+            index += span * __popc(__ballot_sync(ALL_LANES, ends[last] <= number));
         }
         *task = static_cast<uint32_t>(number - (index == 0 ? 0 : ends[index - 1]));
         return index;
