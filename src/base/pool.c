@@ -23,11 +23,14 @@ struct Pool {
     unsigned started; // workers besides the caller; they start at the first run that can use them
     Worker *workers;
     pthread_mutex_t lock;
-    pthread_cond_t changed;
+    pthread_cond_t run_has_begun, helpers_have_left;
     atomic_size_t runs_begun;
-    atomic_size_t workers_done; // with the current run
+    // A run does not wait for a worker that wakes too late to help. So a worker first counts itself among the
+    // helpers, and then touches the run only if it is still open.
+    atomic_size_t helpers;
+    atomic_bool run_is_open, is_closing;
 
-    PoolTask task; // NULL tells the workers to leave
+    PoolTask task;
     void *context;
     size_t count, grain;
     atomic_size_t next;
@@ -35,11 +38,10 @@ struct Pool {
     Error *error;
 };
 
-static void increment_and_wake(Pool *pool, atomic_size_t *counter) {
+static void wake_all(Pool *pool, pthread_cond_t *signal) {
     pthread_mutex_lock(&pool->lock);
-    atomic_fetch_add(counter, 1);
-    pthread_cond_broadcast(&pool->changed);
-    pthread_mutex_unlock(&pool->lock);
+    pthread_mutex_unlock(&pool->lock); // whoever was about to wait is waiting now
+    pthread_cond_broadcast(signal);
 }
 
 bool pool_is_stopping(Pool *pool, unsigned worker) {
@@ -48,24 +50,28 @@ bool pool_is_stopping(Pool *pool, unsigned worker) {
     return atomic_load(&pool->stopping);
 }
 
+static bool is_between(atomic_size_t *counter, size_t least, size_t most) {
+    const size_t value = atomic_load(counter);
+    return value >= least && value <= most;
+}
+
 // False if it gave up for now.
-static bool wait_for(Pool *pool, atomic_size_t *counter, size_t value) {
-    if (atomic_load(counter) == value)
+static bool wait_for(Pool *pool, pthread_cond_t *signal, atomic_size_t *counter, size_t least, size_t most) {
+    if (is_between(counter, least, most))
         return true;
     const double spin_until = clock_ms() + SPIN_MS;
     while (clock_ms() < spin_until)
-        if (atomic_load(counter) == value)
+        if (is_between(counter, least, most))
             return true;
     struct timespec until = {0};
     (void)clock_gettime(CLOCK_REALTIME, &until);
     until.tv_sec += (until.tv_nsec + POLL_NS) / 1000000000;
     until.tv_nsec = (until.tv_nsec + POLL_NS) % 1000000000;
     pthread_mutex_lock(&pool->lock);
-    while (atomic_load(counter) != value &&
-           pthread_cond_timedwait(&pool->changed, &pool->lock, &until) == 0) {
+    while (!is_between(counter, least, most) && pthread_cond_timedwait(signal, &pool->lock, &until) == 0) {
     }
     pthread_mutex_unlock(&pool->lock);
-    return atomic_load(counter) == value;
+    return is_between(counter, least, most);
 }
 
 static bool run_piece(Pool *pool, unsigned worker) {
@@ -79,15 +85,23 @@ static bool run_piece(Pool *pool, unsigned worker) {
 static void *serve(void *argument) {
     const Worker *worker = argument;
     Pool *pool = worker->pool;
-    for (size_t run = 1;; run++) {
-        while (!wait_for(pool, &pool->runs_begun, run)) {
+    for (size_t runs_seen = 0;;) {
+        while (!wait_for(pool, &pool->run_has_begun, &pool->runs_begun, runs_seen + 1, SIZE_MAX)) {
         }
-        if (!pool->task)
+        runs_seen = atomic_load(&pool->runs_begun);
+        if (atomic_load(&pool->is_closing))
             return NULL;
-        while (run_piece(pool, (unsigned)(worker - pool->workers) + 1)) {
+        atomic_fetch_add(&pool->helpers, 1);
+        while (atomic_load(&pool->run_is_open) && run_piece(pool, (unsigned)(worker - pool->workers) + 1)) {
         }
-        increment_and_wake(pool, &pool->workers_done);
+        if (atomic_fetch_sub(&pool->helpers, 1) == 1)
+            wake_all(pool, &pool->helpers_have_left);
     }
+}
+
+static void call_workers(Pool *pool) {
+    atomic_fetch_add(&pool->runs_begun, 1);
+    wake_all(pool, &pool->run_has_begun);
 }
 
 // Where the system refuses a thread, the work goes to those that it gave.
@@ -109,7 +123,8 @@ Status pool_open(unsigned thread_cap, const Monitor *monitor, Pool **pool, Error
     *opened = (Pool){.monitor = monitor,
                      .threads = thread_cap == 0 ? cpus : MIN(thread_cap, cpus),
                      .lock = PTHREAD_MUTEX_INITIALIZER,
-                     .changed = PTHREAD_COND_INITIALIZER};
+                     .run_has_begun = PTHREAD_COND_INITIALIZER,
+                     .helpers_have_left = PTHREAD_COND_INITIALIZER};
     const Status status = ALLOCATE(opened->workers, opened->threads, error);
     if (status == TRAJDB_OK)
         *pool = opened;
@@ -121,8 +136,8 @@ Status pool_open(unsigned thread_cap, const Monitor *monitor, Pool **pool, Error
 void pool_close(Pool *pool) {
     if (!pool)
         return;
-    pool->task = NULL;
-    increment_and_wake(pool, &pool->runs_begun);
+    atomic_store(&pool->is_closing, true);
+    call_workers(pool);
     for (unsigned i = 0; i < pool->started; i++)
         pthread_join(pool->workers[i].thread, NULL);
     free(pool->workers);
@@ -145,21 +160,22 @@ static void set_work(Pool *pool, size_t count, size_t grain, PoolTask task, void
 void pool_start(Pool *pool, size_t count, size_t grain, PoolTask task, void *context) {
     set_work(pool, count, grain, task, context);
     start_workers(pool);
-    atomic_store(&pool->workers_done, 0);
-    increment_and_wake(pool, &pool->runs_begun);
+    atomic_store(&pool->run_is_open, true);
+    call_workers(pool);
 }
 
 Status pool_finish(Pool *pool, Error *error) {
     pool->error = error;
     while (run_piece(pool, 0)) {
     }
-    while (!wait_for(pool, &pool->workers_done, pool->started))
+    atomic_store(&pool->run_is_open, false);
+    while (!wait_for(pool, &pool->helpers_have_left, &pool->helpers, 0, 0))
         pool_is_stopping(pool, 0);
     return atomic_load(&pool->stopping) ? TRAJDB_INTERRUPTED : TRAJDB_OK;
 }
 
 Status pool_run(Pool *pool, size_t count, size_t grain, PoolTask task, void *context, Error *error) {
-    // For one piece, the workers are left as they are: done with the last run.
+    // For one piece, the run is never opened to the workers.
     (count > grain ? pool_start : set_work)(pool, count, grain, task, context);
     return pool_finish(pool, error);
 }
