@@ -82,8 +82,12 @@ static Status search_for_a_partner(Backend *backend, Corpus *corpus, Params para
     if (method.pruning == PRUNE_NEVER ||
         !index_applies(params, corpus->packed.packer.searched_word_count > 0))
         TRY(topk_run(corpus, backend, &request, &ignored, error));
+    if (method.pruning == PRUNE_NEVER)
+        return TRAJDB_OK;
     request.method.pruning = PRUNE_ALWAYS;
-    return method.pruning == PRUNE_NEVER ? TRAJDB_OK : topk_run(corpus, backend, &request, &ignored, error);
+    TRY(topk_run(corpus, backend, &request, &ignored, error));
+    request.least_merit = worst_merit(params.measure); // and without a threshold, it looks for seeds
+    return topk_run(corpus, backend, &request, &ignored, error);
 }
 
 Status device_warm_up(Device *device, Corpus *corpus, Params params, Method method, Error *error) {

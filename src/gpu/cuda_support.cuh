@@ -32,11 +32,14 @@ __device__ inline size_t thread_number() {
 // What a back end may take of the device's memory, and has taken.
 struct Budget {
     size_t limit = SIZE_MAX, used = 0;
-    bool is_tight = false; // so arrays grow with no slack
+    bool is_tight = true; // so arrays grow with no slack
 };
 
 // That of the back end which the thread entered last. New allocations count against it.
 inline thread_local Budget *current_budget = nullptr;
+
+// Allocating takes as long as a small search. So unless memory is tight, no array has less room than this.
+constexpr size_t LEAST_ARRAY_BYTES = size_t{8} << 20;
 
 template <typename Item> class DeviceArray {
   public:
@@ -61,7 +64,9 @@ template <typename Item> class DeviceArray {
     Status reserve(size_t count, Error *error) {
         if (items_ && count <= capacity_)
             return TRAJDB_OK;
-        const size_t grown = MAX(count + (items_ && !current_budget->is_tight ? count / 2 : 0), size_t{1});
+        const size_t grown = current_budget->is_tight
+                                 ? MAX(count, size_t{1})
+                                 : MAX(count + (items_ ? count / 2 : 0), LEAST_ARRAY_BYTES / sizeof(Item));
         release();
         budget_ = current_budget;
         if (grown * sizeof(Item) > budget_->limit - budget_->used)
@@ -116,4 +121,38 @@ template <typename Item> class DeviceArray {
     Item *items_ = nullptr;
     size_t capacity_ = 0;
     Budget *budget_ = nullptr;
+};
+
+// Host memory that the device can copy into at full speed.
+template <typename Item> class PinnedArray {
+  public:
+    PinnedArray() = default;
+    PinnedArray(const PinnedArray &) = delete;
+    PinnedArray &operator=(const PinnedArray &) = delete;
+    ~PinnedArray() {
+        release();
+    }
+
+    Item *items() const {
+        return items_;
+    }
+
+    // As for a DeviceArray.
+    Status reserve(size_t count, Error *error) {
+        if (items_ && count <= capacity_)
+            return TRAJDB_OK;
+        release();
+        capacity_ = count + count / 2;
+        return cuda_status(cudaMallocHost(&items_, capacity_ * sizeof(Item)), error);
+    }
+
+  private:
+    void release() {
+        if (items_ && cudaFreeHost(items_) != cudaSuccess)
+            (void)cudaGetLastError();
+        items_ = nullptr;
+    }
+
+    Item *items_ = nullptr;
+    size_t capacity_ = 0;
 };

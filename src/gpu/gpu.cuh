@@ -75,6 +75,10 @@ struct Gpu : Backend, Budget, Workspace { // NOLINT(misc-multiple-inheritance): 
     size_t resident_count = 0;
     std::unique_ptr<BlockStream> stream;
 
+    // What the last sweep has found. Unlike the workspace, it must outlast a load.
+    PinnedArray<RankKey> swept_keys;
+    PinnedArray<uint32_t> swept_starts;
+
     GpuRequest request = {};
     LaunchLimit launch_limit = {};
     size_t scratch_limit = 0;           // what `scratch` may take
@@ -117,6 +121,9 @@ Status refine_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 
 // Brings the device's copies up to date, and makes the same sweep with the device's pointers.
 Status send_sweep(Gpu &gpu, const Sweep &sweep, Sweep *on_device, Error *error);
+
+// Makes room in `swept_keys` and `swept_starts`, and points `keys` at them.
+Status reserve_swept_keys(Gpu &gpu, size_t query_count, size_t key_count, SweptKeys *keys, Error *error);
 
 __device__ inline size_t summary_in_order(const Sweep &sweep, size_t position) {
     return position < sweep.ordered_count ? sweep.order[position] : position;

@@ -119,9 +119,8 @@ Status gpu_sweep_for_seeds(Backend *backend, const Sweep *sweep, Gauge likeness,
     pick_seeds<<<static_cast<unsigned>(queries), TEAMS>>>(on_device, space.winners.items(), count,
                                                           space.grouped_keys.items());
     CHECK_LAUNCH();
-    TRY(ARRAY_RESIZE(keys->keys, queries * count, error));
-    TRY(ARRAY_RESIZE(keys->starts, queries + 1, error));
+    TRY(reserve_swept_keys(*gpu, queries, queries * count, keys, error));
     for (size_t query = 0; query <= queries; query++)
-        keys->starts.items[query] = static_cast<uint32_t>(query * count);
-    return space.grouped_keys.download(keys->keys.items, queries * count, error);
+        gpu->swept_starts.items()[query] = static_cast<uint32_t>(query * count);
+    return space.grouped_keys.download(keys->keys, queries * count, error);
 }

@@ -92,10 +92,10 @@ __global__ void group_by_query(const FoundKey *keys, size_t count, const uint32_
     grouped[starts[found.query] + found.number] = found.key;
 }
 
-Status download_keys(SweepSpace &space, size_t query_count, size_t count, SweptKeys *keys, Error *error) {
-    TRY(ARRAY_RESIZE(keys->keys, count, error));
-    TRY(ARRAY_RESIZE(keys->starts, query_count + 1, error));
-    uint32_t *starts = keys->starts.items;
+Status download_keys(Gpu &gpu, size_t query_count, size_t count, SweptKeys *keys, Error *error) {
+    SweepSpace &space = gpu.sweeping;
+    TRY(reserve_swept_keys(gpu, query_count, count, keys, error));
+    uint32_t *starts = gpu.swept_starts.items();
     starts[0] = 0;
     TRY(space.tallies.download(starts + 1, query_count, error));
     for (size_t query = 0; query < query_count; query++)
@@ -106,10 +106,18 @@ Status download_keys(SweepSpace &space, size_t query_count, size_t count, SweptK
     group_by_query<<<blocks_for(count, SWEEP_THREADS), SWEEP_THREADS>>>(
         space.keys.items(), count, space.tallies.items(), space.grouped_keys.items());
     CHECK_LAUNCH();
-    return space.grouped_keys.download(keys->keys.items, count, error);
+    return space.grouped_keys.download(keys->keys, count, error);
 }
 
 } // namespace
+
+Status reserve_swept_keys(Gpu &gpu, size_t query_count, size_t key_count, SweptKeys *keys, Error *error) {
+    constexpr size_t LEAST_QUERIES = 1 << 14;
+    TRY(gpu.swept_keys.reserve(MAX(key_count, LEAST_ARRAY_BYTES / sizeof(RankKey)), error));
+    TRY(gpu.swept_starts.reserve(MAX(query_count, LEAST_QUERIES) + 1, error));
+    *keys = {gpu.swept_keys.items(), gpu.swept_starts.items()};
+    return TRAJDB_OK;
+}
 
 Status send_sweep(Gpu &gpu, const Sweep &sweep, Sweep *on_device, Error *error) {
     SweepSpace &space = gpu.sweeping;
@@ -166,5 +174,5 @@ Status gpu_sweep(Backend *backend, const Sweep *sweep, SweptKeys *keys, uint64_t
     unsigned long long count = 0;
     TRY(space.found.download(&count, 1, error));
     *found = count;
-    return count > gpu->most_swept ? TRAJDB_OK : download_keys(space, sweep->query_count, count, keys, error);
+    return count > gpu->most_swept ? TRAJDB_OK : download_keys(*gpu, sweep->query_count, count, keys, error);
 }

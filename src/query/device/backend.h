@@ -45,10 +45,11 @@ typedef struct Sweep {
     size_t query_count;
 } Sweep;
 
-// The keys of each query lie together, in any order.
+// The keys of each query lie together, in any order. The memory is the back end's, and the caller may use and
+// change it until the next sweep.
 typedef struct SweptKeys {
-    U64s keys;
-    U32s starts; // of each query's keys, and then the number of all keys
+    RankKey *keys;
+    const uint32_t *starts; // of each query's keys, and then the number of all keys
 } SweptKeys;
 
 enum { MOST_SWEPT_SEEDS = 128 }; // for a query

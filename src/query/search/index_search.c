@@ -104,11 +104,11 @@ static Status plan_sweep(IndexSearch *search, Sweep *sweep, Error *error) {
 }
 
 static void hand_out_swept_keys(IndexSearch *search) {
-    const uint32_t *starts = search->swept.starts.items;
+    const uint32_t *starts = search->swept.starts;
     for (size_t query = 0; query < query_count(search); query++) {
         Lookup *lookup = &search->lookups.items[query];
         const size_t count = starts[query + 1] - starts[query];
-        lookup->waiting = (KeySpan){count > 0 ? search->swept.keys.items + starts[query] : NULL, count};
+        lookup->waiting = (KeySpan){search->swept.keys + starts[query], count};
         lookup->has_news = true;
         lookup->window.ceiling = search->is_seeding ? lookup->window.ceiling : 0;
     }
@@ -317,7 +317,5 @@ void index_search_free(IndexSearch *search) {
     ARRAY_FREE(search->lookups);
     ARRAY_FREE(search->query_summaries);
     ARRAY_FREE(search->windows);
-    ARRAY_FREE(search->swept.keys);
-    ARRAY_FREE(search->swept.starts);
     listing_free(&search->listing);
 }
