@@ -25,10 +25,19 @@ void terms_free(Terms *terms) {
     ARRAY_FREE(terms->weight);
 }
 
+static bool changes_nothing(const U32s *renumbered) {
+    bool is_same = true;
+    for (size_t i = 0; i < renumbered->count; i++)
+        is_same &= renumbered->items[i] == i;
+    return is_same;
+}
+
 static Status sort_by_id(TrackSet *set, U32s *renumbered, Error *error) {
     const size_t count = set->tracks.count;
     Track *sorted = NULL;
     TRY(strings_sort_unique(&set->ids, renumbered, error));
+    if (changes_nothing(renumbered))
+        return TRAJDB_OK;
     TRY(ALLOCATE(sorted, count, error));
     for (size_t i = 0; i < count; i++)
         sorted[renumbered->items[i]] = set->tracks.items[i];

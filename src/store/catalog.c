@@ -115,8 +115,13 @@ static Status merge(Update *update, const Catalog *catalog, TrackSet *set, Error
 // For a set that has no summaries yet, the news are everything, and need no copying.
 static Status take_all(Update *update, TrackSet *set, Error *error) {
     TrackSet *news = &update->news;
-    TRY(ARRAY_RESIZE(update->homes, news->tracks.count, error));
+    bool is_in_order = news->tracks.count == news->summaries.count;
     for (size_t track = 0; track < news->tracks.count; track++)
+        is_in_order &= news->tracks.items[track].summary == track;
+    if (is_in_order)
+        SWAP(update->homes, update->news_homes);
+    TRY(ARRAY_RESIZE(update->homes, news->tracks.count, error));
+    for (size_t track = 0; !is_in_order && track < news->tracks.count; track++)
         update->homes.items[track] = update->news_homes.items[news->tracks.items[track].summary];
     SWAP(set->summaries, news->summaries);
     SWAP(update->merged.ids, news->ids);

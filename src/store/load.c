@@ -5,41 +5,61 @@
 #include "store/pages.h"
 #include "store/part_codec.h"
 
+enum {
+    // While the lock is held anyway, the parts come in waves of about this size. One thread fetches the next
+    // wave while the others decode.
+    WAVE_BYTES = 1 << 19,
+    // The headers may lie, so the set gets room for at most so many times what the fetched pages bear out.
+    TRUSTED_MULTIPLE = 64,
+};
+
 typedef struct Fetched {
     const Part *part;
-    size_t first_page, end_page, first_byte; // among the load's frames
+    size_t first_page, end_page, first_byte; // among the wave's frames
     Counts before;
 } Fetched;
 
+typedef struct Wave {
+    const struct Load *load;
+    ARRAY(Fetched) parts;
+    Frames frames; // of all its parts, since one large allocation takes far fewer page faults than many small
+} Wave;
+
 typedef struct Load {
+    Store *store;
+    const PartList *parts;
     unsigned columns;
     TrackSet *set;
-    ARRAY(Fetched) parts;
-    Frames frames; // of all parts, since one large allocation takes far fewer page faults than many small
-    Counts total;
+    size_t fetched_parts;
+    Counts fetched, claimed; // by the parts so far, and by the headers of all parts
+    Wave waves[2];
     PartCodec *codecs; // for each thread
 } Load;
 
-static Status fetch_parts(Load *load, Store *store, const PartList *parts, Error *error) {
-    for (size_t i = 0; i < parts->count; i++) {
-        Fetched fetched = {parts->items[i].part, strings_count(&load->frames), 0, load->frames.bytes.count,
-                           load->total};
-        TRY(pages_fetch_more(store, fetched.part, load->columns, &load->frames, error));
-        fetched.end_page = strings_count(&load->frames);
-        TRY(ARRAY_PUSH(load->parts, fetched, error));
-        counts_add(&load->total, &parts->items[i].part->count);
+static Status fetch_wave(Load *load, Wave *wave, size_t bytes, Error *error) {
+    wave->load = load;
+    wave->parts.count = 0;
+    strings_clear(&wave->frames);
+    while (load->fetched_parts < load->parts->count && wave->frames.bytes.count < bytes) {
+        Fetched fetched = {load->parts->items[load->fetched_parts++].part, strings_count(&wave->frames), 0,
+                           wave->frames.bytes.count, load->fetched};
+        TRY(pages_fetch_more(load->store, fetched.part, load->columns, &wave->frames, error));
+        fetched.end_page = strings_count(&wave->frames);
+        TRY(ARRAY_PUSH(wave->parts, fetched, error));
+        counts_add(&load->fetched, &fetched.part->count);
     }
     return TRAJDB_OK;
 }
 
 static Status decode_part(void *context, size_t number, unsigned worker, Error *error) {
-    Load *load = context;
-    const Fetched *fetched = &load->parts.items[number];
-    // The part's pages become a list of their own, in the load's memory.
+    const Wave *wave = context;
+    const Load *load = wave->load;
+    const Fetched *fetched = &wave->parts.items[number];
+    // The part's pages become a list of their own, in the wave's memory.
     Frames own = {0};
     if (fetched->end_page > fetched->first_page) {
-        own.bytes.items = load->frames.bytes.items + fetched->first_byte;
-        own.ends.items = load->frames.ends.items + fetched->first_page;
+        own.bytes.items = wave->frames.bytes.items + fetched->first_byte;
+        own.ends.items = wave->frames.ends.items + fetched->first_page;
     }
     for (; own.ends.count < fetched->end_page - fetched->first_page; own.ends.count++)
         own.ends.items[own.ends.count] -= fetched->first_byte;
@@ -47,29 +67,42 @@ static Status decode_part(void *context, size_t number, unsigned worker, Error *
                        error);
 }
 
-static Status decode_parts(Load *load, Pool *pool, Error *error) {
-    TRY(part_make_room(load->set, &load->total, load->columns, error));
-    TRY(ALLOCATE(load->codecs, pool_threads(pool), error));
-    return chores_run(pool, load->parts.count, decode_part, load, error);
+static Status make_room(const Load *load, Error *error) {
+    Counts room = load->claimed;
+    for (size_t i = 0; i < COUNT_OF(room.of); i++)
+        room.of[i] = MIN(room.of[i], TRUSTED_MULTIPLE * load->fetched.of[i]);
+    return part_make_room(load->set, &room, load->columns, error);
 }
 
-static void load_free(Load *load, const Pool *pool) {
-    strings_free(&load->frames);
-    for (size_t i = 0; load->codecs && i < pool_threads(pool); i++)
-        part_codec_free(&load->codecs[i]);
-    ARRAY_FREE(load->parts);
-    free(load->codecs);
+static Status load_in_waves(Load *load, bool lets_go, Pool *pool, Error *error) {
+    for (size_t i = 0; i < load->parts->count; i++)
+        counts_add(&load->claimed, &load->parts->items[i].part->count);
+    TRY(ALLOCATE(load->codecs, pool_threads(pool), error));
+    TRY(fetch_wave(load, load->waves, lets_go ? SIZE_MAX : WAVE_BYTES, error));
+    if (lets_go)
+        TRY(store_commit(load->store, error));
+    for (size_t turn = 0;; turn++) {
+        Wave *wave = &load->waves[turn % 2];
+        TRY(make_room(load, error));
+        if (load->fetched_parts == load->parts->count)
+            return chores_run(pool, wave->parts.count, decode_part, wave, error);
+        Chores chores;
+        chores_start(&chores, pool, wave->parts.count, decode_part, wave);
+        TRY(chores_finish(&chores, fetch_wave(load, &load->waves[1 - turn % 2], WAVE_BYTES, error), error));
+    }
 }
 
 Status load_parts(Store *store, const PartList *parts, unsigned columns, bool lets_go, Pool *pool,
                   TrackSet *set, Error *error) {
-    Load load = {.columns = columns, .set = set};
-    Status status = fetch_parts(&load, store, parts, error);
-    if (status == TRAJDB_OK && lets_go)
-        status = store_commit(store, error);
-    if (status == TRAJDB_OK)
-        status = decode_parts(&load, pool, error);
-    load_free(&load, pool);
+    Load load = {.store = store, .parts = parts, .columns = columns, .set = set};
+    const Status status = load_in_waves(&load, lets_go, pool, error);
+    for (size_t i = 0; i < COUNT_OF(load.waves); i++) {
+        ARRAY_FREE(load.waves[i].parts);
+        strings_free(&load.waves[i].frames);
+    }
+    for (size_t i = 0; load.codecs && i < pool_threads(pool); i++)
+        part_codec_free(&load.codecs[i]);
+    free(load.codecs);
     return status;
 }
 

@@ -15,18 +15,18 @@ enum {
 LongTracks find_long_tracks(const TrackSet *set, uint64_t points) {
     enum { ORDERS = 32 };
     size_t of_order[ORDERS] = {0};
-    for (size_t i = 0; i < set->tracks.count; i++)
+    LongTracks found = {0};
+    for (size_t i = 0; i < set->tracks.count; i++) {
         of_order[ORDERS - 1 - __builtin_clz(set->tracks.items[i].point_count)]++;
+        found.most_points = MAX(found.most_points, set->tracks.items[i].point_count);
+    }
     size_t median_order = 0;
     for (size_t shorter = of_order[0]; 2 * shorter < set->tracks.count;)
         shorter += of_order[++median_order];
     const size_t least =
         MAX(MAX((size_t)GIANT_TIMES << median_order, LEAST_GIANT_POINTS), points / MOST_GIANTS);
-    LongTracks found = {0};
-    for (size_t i = 0; i < set->tracks.count; i++) {
+    for (size_t i = 0; found.most_points >= least && i < set->tracks.count; i++)
         found.count += set->tracks.items[i].point_count >= least;
-        found.most_points = MAX(found.most_points, set->tracks.items[i].point_count);
-    }
     found.least_points = found.count > 0 ? least : 0;
     return found;
 }
