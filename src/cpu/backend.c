@@ -36,19 +36,18 @@ static Status cpu_set_queries(Backend *backend, const Block *queries, Error *err
     return TRAJDB_OK;
 }
 
-static Scan scan_of(const Cpu *cpu, const Job *job, bool is_coarse, StsBound bound) {
-    return (Scan){&cpu->blocks[job->block], cpu->queries, job, is_coarse, bound, cpu->bounds.items};
+static Scan scan_of(const Cpu *cpu, const Job *job, StsBound bound) {
+    return (Scan){&cpu->blocks[job->block], cpu->queries, job, bound, cpu->bounds.items};
 }
 
-static Status clear_bounds(Cpu *cpu, const Job *job, Error *error) {
-    return u32s_fill(&cpu->bounds, (size_t)cpu->queries->stat.count * cpu->blocks[job->block].stat.count, 0,
-                     error);
+static size_t pair_count(const Cpu *cpu, const Job *job) {
+    return (size_t)cpu->queries->stat.count * cpu->blocks[job->block].stat.count;
 }
 
 static Status cpu_scan(Backend *backend, const Job *job, Error *error) {
     Cpu *cpu = (Cpu *)backend;
-    TRY(clear_bounds(cpu, job, error));
-    const Scan scan = scan_of(cpu, job, false, job->model.fine);
+    TRY(u32s_fill(&cpu->bounds, pair_count(cpu, job), 0, error));
+    const Scan scan = scan_of(cpu, job, job->model.fine);
     switch (job->strategy.scan) {
     case SCAN_BY_LEVELS:
         return scan_by_levels(cpu, scan, error);
@@ -63,14 +62,14 @@ static Status cpu_scan(Backend *backend, const Job *job, Error *error) {
 
 static Status cpu_bound(Backend *backend, const Job *job, Error *error) {
     Cpu *cpu = (Cpu *)backend;
-    TRY(clear_bounds(cpu, job, error));
-    return scan_by_levels(cpu, scan_of(cpu, job, true, job->model.coarse), error);
+    TRY(ARRAY_RESIZE(cpu->bounds, pair_count(cpu, job), error));
+    return bound_by_groups(cpu, scan_of(cpu, job, job->model.coarse), error);
 }
 
 static Status cpu_tighten_listed(Backend *backend, const Job *job, const Pair *pairs, size_t count,
                                  uint32_t *bounds, Error *error) {
     Cpu *cpu = (Cpu *)backend;
-    Scan scan = scan_of(cpu, job, false, job->model.fine);
+    Scan scan = scan_of(cpu, job, job->model.fine);
     scan.bounds = bounds;
     const PairWork work = {.job = job, .pairs = pairs, .bounds = bounds};
     switch (job->strategy.tighten) {
@@ -123,6 +122,7 @@ static void cpu_close(Backend *backend) {
     free(cpu->postings.memory);
     free(cpu->columns.memory);
     free(cpu->heaps.memory);
+    free(cpu->sharpenings.memory);
     ARRAY_FREE(cpu->bounds);
     ARRAY_FREE(cpu->survivors);
     ARRAY_FREE(cpu->swapped);

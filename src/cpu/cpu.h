@@ -19,7 +19,7 @@ typedef struct Cpu {
     ARRAY(PairSums) sums; // of the survivors
     U32s tightened;       // their bounds
 
-    Scratch levels, nearest, word_weights, offsets, postings, columns, heaps;
+    Scratch levels, nearest, word_weights, offsets, postings, columns, heaps, sharpenings;
     U32s word_numbers; // all 0 between uses
 } Cpu;
 
@@ -28,6 +28,13 @@ Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error);
 
 // Makes `word_numbers` longer than `count`.
 Status reserve_word_numbers(Cpu *cpu, size_t count, Error *error);
+
+// Runs a kernel over the block's places, while `words` has the rows of these slots of the queries.
+Status fill_with_words(Cpu *cpu, const Scan *scan, WordRows *words, size_t width, size_t first_slot,
+                       size_t end_slot, PoolTask kernel, void *context, Error *error);
+
+// Writes every bound.
+Status bound_by_groups(Cpu *cpu, Scan scan, Error *error);
 
 // Both add to the bounds, which start at 0.
 Status scan_by_levels(Cpu *cpu, Scan scan, Error *error);

@@ -3,15 +3,20 @@
 #pragma once
 
 #include "cpu/word_rows.h"
+#include "query/arithmetic/sharpening.h"
 #include "query/device/backend.h"
 #include "query/index/walk.h"
 
 enum {
-    // A table has a row of at most a cache line for each place: 32 fine levels, or 64 coarse ones.
+    // A table of fine levels has a row of at most a cache line for each place.
     ROW_BYTES = 64,
+    ROW_LEVELS = ROW_BYTES / 2,
     NARROWEST_ROW = 16, // in levels
-    PIECE_BYTES = 16,
-    BATCH_QUERIES = ROW_BYTES,
+    // A table of groups has a row of 8, 16 or so many coarse levels for each place.
+    GROUP_COLUMNS = 32,
+    GROUP_PANEL_SLOTS = (GROUP_COLUMNS - 1) * BUNDLE_SLOTS,
+    STAGED_PLACES = 32, // are filled at once, and a table of coarse levels has room for a multiple of so many
+    BATCH_QUERIES = 64,
     TIGHTENED_SLOTS = 32, // of a query, scored at once
     STRIP_SLOTS = 256,    // of a query, refined at once
     MOST_LANES = 16,      // of any vector
@@ -23,7 +28,6 @@ enum {
 typedef struct Scan {
     const Block *block, *queries;
     const Job *job;
-    bool is_coarse;
     StsBound bound;
     uint32_t *bounds;
 } Scan;
@@ -34,20 +38,13 @@ typedef struct Segment {
     float per_level;
 } Segment;
 
-// A part of a segment, as the bytes to keep of those at an offset in a row.
-typedef struct Piece {
-    uint32_t query, offset;
-    uint8_t keep[PIECE_BYTES];
-} Piece;
-
-// A row's worth of columns. A column is one slot of a query or, in a coarse scan, a group of them.
+// A row's worth of the queries' slots, each a column.
 typedef struct Panel {
-    size_t width; // 16, 32 or 64 columns, of which the last may be spare
-    float x[GROUP_SLOTS][ROW_BYTES], y[GROUP_SLOTS][ROW_BYTES], z[GROUP_SLOTS][ROW_BYTES];
-    uint32_t points[ROW_BYTES]; // that a column stands for
-    size_t segment_count, piece_count;
-    Segment segments[ROW_BYTES];
-    Piece pieces[ROW_BYTES];
+    size_t width; // 16 or 32 columns, of which the last may be spare
+    float x[ROW_LEVELS], y[ROW_LEVELS], z[ROW_LEVELS];
+    uint32_t points[ROW_LEVELS]; // that a column stands for
+    size_t segment_count;
+    Segment segments[ROW_LEVELS / BUNDLE_SLOTS];
     WordRows words;
 } Panel;
 
@@ -56,10 +53,48 @@ typedef struct Panel {
 typedef struct LevelScan {
     Scan scan;
     size_t first_query, query_count;
-    uint8_t *levels;  // [place][column of the panel]
-    uint8_t *nearest; // [place][query]: the best level in the panels so far
+    uint16_t *levels;  // [place][column of the panel]
+    uint16_t *nearest; // [place][query]: the best level in the panels so far
     Panel panel;
 } LevelScan;
+
+// Some whole queries, or a part of one long query. In a row of the table of groups, each group of the panel
+// has a column from the front, and each query has a column from the back for its best level of all.
+typedef struct GroupPanel {
+    size_t first_query, query_count;
+    size_t first_slot, group_count;
+    size_t width;
+    bool starts_query, ends_query;
+    float x[GROUP_PANEL_SLOTS + MOST_LANES], y[GROUP_PANEL_SLOTS + MOST_LANES],
+        z[GROUP_PANEL_SLOTS + MOST_LANES];
+    uint32_t per_level[GROUP_COLUMNS];     // what a level of each group adds to a bound; 0 past the groups
+    uint8_t query_ends[GROUP_COLUMNS / 2]; // the column after each query's last group
+    uint8_t own[GROUP_COLUMNS / 2][GROUP_COLUMNS]; // all bits set in the columns of each query's groups
+    WordRows words;
+} GroupPanel;
+
+// How far the sharpening of one query's bounds has come.
+typedef struct Sharpening {
+    uint32_t sample[BOUND_BINS], sharpened[BOUND_BINS];
+    BoundRange turn;
+} Sharpening;
+
+// A bound by groups takes the queries in passes. A pass is one panel, or all panels of one long query.
+typedef struct GroupScan {
+    Scan scan;
+    double scale;                // of all offsets, such that a chord of 1 takes one level off
+    size_t first_slot, end_slot; // of the pass
+    uint8_t *levels;             // [panel][place][slot of the panel]; NULL if that would be too large
+    uint8_t *groups;             // [place][column of the panel]
+    GroupPanel panel;
+    Sharpening *sharpenings; // for each query of the pass
+} GroupScan;
+
+// The rows of the panel that starts at this slot.
+static inline uint8_t *levels_of_panel(const GroupScan *table, size_t slot) {
+    return table->levels +
+           round_up(table->scan.block->place_count, STAGED_PLACES) * (slot - table->first_slot);
+}
 
 // Float32 offsets from a block's centre, one for each slot.
 typedef struct Offsets {
@@ -149,6 +184,9 @@ typedef struct CpuKernels {
     PoolTask fill_levels;          // LevelScan, over places
     PoolTask gather_levels;        // LevelScan, over members: adds the panel's part of the queries' half
     PoolTask sum_nearest;          // LevelScan, over members: adds the members' half, after the last panel
+    PoolTask fill_groups;          // GroupScan, over places
+    PoolTask gather_groups;        // GroupScan, over members: adds the panel's part of the bounds
+    PoolTask sharpen;              // GroupScan, over members: takes one turn for every query of the pass
     PoolTask scan_space;           // SpaceScan, over members and parts
     PoolTask tighten_space;        // SpaceScan, over pairs
     PoolTask tighten_words;        // WordTightening, over pairs

@@ -9,7 +9,7 @@ Status tighten_with_words(Cpu *cpu, Scan scan, const Pair *pairs, size_t count, 
     WordTightening tightening = {.scan = scan,
                                  .pool = cpu->base.pool,
                                  .pairs = pairs,
-                                 .weight_room = word_rows_floats(scan.queries, TIGHTENED_SLOTS, 1),
+                                 .weight_room = word_rows_floats(scan.queries, TIGHTENED_SLOTS),
                                  .point_room = MAX(scan.block->longest, USUAL_POINT_ROOM)};
     TRY(reserve_word_numbers(cpu, workers * scan.block->word_count, error));
     TRY(scratch_reserve(&cpu->word_weights, workers * tightening.weight_room * sizeof(float), error));

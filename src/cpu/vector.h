@@ -81,6 +81,17 @@ static inline Floats floats_sqrt(Floats values) {
 #endif
 }
 
+// For values above 0. It is wrong by less than 2^-11 of itself.
+static inline Floats floats_rough_inverse_sqrt(Floats values) {
+#if VECTOR_BYTES == 64
+    return _mm512_rsqrt14_ps(values);
+#elif VECTOR_BYTES == 32
+    return _mm256_rsqrt_ps(values);
+#else
+    return 1 / floats_sqrt(values);
+#endif
+}
+
 static inline Doubles doubles_sqrt(Doubles values) {
 #ifdef NATIVE
     return NATIVE(sqrt_pd)(values);
@@ -147,35 +158,6 @@ static inline int32_t largest_int(Ints values) {
 #else
     values = ints_max(values, (Ints){values[2], values[3]});
     return values[0] > values[1] ? values[0] : values[1];
-#endif
-}
-
-// Of eight.
-static inline uint16_t largest_short(const uint16_t *levels) {
-#ifdef NATIVE
-    const __m128i inverted = ~_mm_loadu_si128((const __m128i *)levels);
-    return (uint16_t)~_mm_cvtsi128_si32(_mm_minpos_epu16(inverted));
-#else
-    uint16_t largest = 0;
-    for (size_t i = 0; i < 8; i++)
-        largest = levels[i] > largest ? levels[i] : largest;
-    return largest;
-#endif
-}
-
-// Of those among sixteen that `keep` does not mask out.
-static inline uint8_t largest_octet(const uint8_t *levels, const uint8_t *keep) {
-#ifdef NATIVE
-    const __m128i inverted =
-        ~(_mm_loadu_si128((const __m128i *)levels) & _mm_loadu_si128((const __m128i *)keep));
-    return (uint8_t)~_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_min_epu8(inverted, _mm_srli_epi16(inverted, 8))));
-#else
-    uint8_t largest = 0;
-    for (size_t i = 0; i < 16; i++) {
-        const uint8_t kept = levels[i] & keep[i];
-        largest = kept > largest ? kept : largest;
-    }
-    return largest;
 #endif
 }
 

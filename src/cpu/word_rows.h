@@ -4,14 +4,21 @@
 #include "pack/block.h"
 
 typedef struct WordRows {
-    uint32_t *row_of; // each word; 0 for a row of zeros
-    float *weights;   // [row][column]: the largest in the column
-    size_t width, column_slots;
+    uint32_t *row_of; // each word, as its start in ROW_STEPs; 0 for a row of zeros
+    float *weights;   // [row][slot]
+    size_t width;
 } WordRows;
 
-// The room that `weights` needs.
-size_t word_rows_floats(const Block *queries, size_t width, size_t column_slots);
+enum { ROW_STEP = 16 }; // the width is a multiple of it
 
-// Gives each word of slots [first, end) a row. `row_of` must be all 0, as word_rows_clear leaves it.
-void word_rows_fill(const WordRows *rows, const Block *queries, size_t first, size_t end);
+static inline float *weights_of(const WordRows *rows, uint32_t word) {
+    return rows->weights + (size_t)rows->row_of[word] * ROW_STEP;
+}
+
+// The room that `weights` needs.
+size_t word_rows_floats(const Block *queries, size_t width);
+
+// Gives each word of slots [first, end) a row of its weights times `scale`. `row_of` must be all 0, as
+// word_rows_clear leaves it.
+void word_rows_fill(const WordRows *rows, const Block *queries, size_t first, size_t end, double scale);
 void word_rows_clear(const WordRows *rows, const Block *queries, size_t first, size_t end);

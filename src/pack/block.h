@@ -18,8 +18,6 @@ enum {
     BUNDLE_SLOTS = 8,
     // A column of slots has so many more valid entries after its last, for prefetching.
     SPARE_SLOTS = 32,
-    // A coarse bound takes so many slots of a query as one group.
-    GROUP_SLOTS = 4,
     // The search for a point's nearest takes so many consecutive points as one run.
     RUN_POINTS = 16,
     // A block repeats its places if it has so many slots for each place. A level table then pays.
@@ -189,6 +187,15 @@ static inline Block block_of_tally(const Block *block) {
 // The number of points that a slot of block_of_tally stands for, unless the slot is padding.
 SHARED_INLINE uint32_t points_at_slot(const Block *view, size_t slot) {
     return view->is_tally ? view->tally.visits[view->slot_place[slot]] : 1;
+}
+
+// The number of points that `count` slots of a member of block_of_tally stand for, from `first` on.
+SHARED_INLINE uint32_t points_in_slots(const Block *view, uint32_t member, size_t first, size_t count) {
+    const size_t end = (size_t)view->stat.first_slot[member] + view->stat.length[member];
+    uint32_t points = 0;
+    for (size_t slot = first; slot < first + count && slot < end; slot++)
+        points += points_at_slot(view, slot);
+    return points;
 }
 
 #ifdef __cplusplus

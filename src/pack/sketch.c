@@ -153,15 +153,15 @@ static void split_at(Spot *spots, int count, int lower, size_t axis) {
 static void group_spots(Spot *spots, size_t count) {
     struct {
         size_t first, count;
-    } parts[STRETCH_POINTS / GROUP_SLOTS] = {{0, count}};
+    } parts[STRETCH_POINTS / BUNDLE_SLOTS] = {{0, count}};
     for (size_t waiting = 1; waiting > 0;) {
         const size_t first = parts[waiting - 1].first;
         const size_t size = parts[waiting - 1].count;
-        if (size <= GROUP_SLOTS) {
+        if (size <= BUNDLE_SLOTS) {
             waiting--;
             continue;
         }
-        const size_t lower = divide_up(divide_up(size, GROUP_SLOTS), 2) * GROUP_SLOTS;
+        const size_t lower = divide_up(divide_up(size, BUNDLE_SLOTS), 2) * BUNDLE_SLOTS;
         split_at(spots + first, (int)size, (int)lower, widest_axis(spots + first, size));
         parts[waiting - 1].count = lower;
         parts[waiting].first = first + lower;

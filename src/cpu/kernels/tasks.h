@@ -11,6 +11,9 @@
 void VARIANT(fill_levels)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(gather_levels)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(sum_nearest)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(fill_groups)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(gather_groups)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(sharpen)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(scan_space)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(tighten_space)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(tighten_words)(void *context, size_t first, size_t end, unsigned worker);

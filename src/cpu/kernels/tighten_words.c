@@ -91,7 +91,7 @@ static void meet_query(Bunch *bunch, unsigned worker) {
                              queries->slot_place[start + MIN(i, counted - 1)], scan->block->centre);
         const Offsets slots = {.x = x, .y = y, .z = z};
         bunch->words.width = counted <= NARROWEST_ROW ? NARROWEST_ROW : TIGHTENED_SLOTS;
-        word_rows_fill(&bunch->words, queries, start, start + counted);
+        word_rows_fill(&bunch->words, queries, start, start + counted, scan->bound.text);
         if (counted <= NARROWEST_ROW)
             meet_row(bunch, slots, counted, NARROWEST_ROW);
         else
@@ -120,8 +120,7 @@ void VARIANT(tighten_words)(void *context, size_t first, size_t end, unsigned wo
     Bunch bunch = {
         .tightening = tightening,
         .words = {.row_of = tightening->word_row + (size_t)tightening->scan.block->word_count * worker,
-                  .weights = tightening->word_weights + tightening->weight_room * worker,
-                  .column_slots = 1},
+                  .weights = tightening->word_weights + tightening->weight_room * worker},
         .points = tightening->points + tightening->point_room * worker};
     for (; first < end; first += bunch.count) {
         bunch.pairs = tightening->pairs + first;

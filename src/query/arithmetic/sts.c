@@ -4,12 +4,12 @@
 
 // float32 rounds by at most 2^-24 of a value. Each margin below covers several times the roundings it is for.
 static StsBound bound_model(Params params, const Block *queries, const Block *block, float one,
-                            double group_slots) {
+                            double arc_margin) {
     const double loss_per_radian = EARTH_RADIUS_M / params.max_dist_m;
 
     // Every term of the series for an arc is positive, so its first three are a lower bound.
-    const double arc = loss_per_radian * (1 - 0x1p-17);
-    const double products = MIN(group_slots * queries->longest_vector, block->longest_vector);
+    const double arc = loss_per_radian * (1 - arc_margin);
+    const double products = MIN(queries->longest_vector, block->longest_vector);
     return (StsBound){
         // The series rises less than twice as fast as the chord.
         .top = (float)((1 + 2 * offset_error(queries, block) * loss_per_radian) * (1 + 0x1p-20)),
@@ -34,7 +34,7 @@ static StsExact exact_model(Params params) {
 }
 
 StsModel sts_model(Params params, const Block *queries, const Block *block) {
-    return (StsModel){.fine = bound_model(params, queries, block, FINE_ONE, 1),
-                      .coarse = bound_model(params, queries, block, COARSE_ONE, GROUP_SLOTS),
+    return (StsModel){.fine = bound_model(params, queries, block, FINE_ONE, 0x1p-17),
+                      .coarse = bound_model(params, queries, block, COARSE_ONE, 0x1p-10),
                       .exact = exact_model(params)};
 }

@@ -17,10 +17,10 @@
 // The constants lean so that, whatever the rounding, this is at least `one` times the pair's similarity.
 // It is exactly 0 for pairs well out of range with no word in common, so such scores need no refining.
 //
-// A level only rises as c falls and as dot rises. So it also bounds a group of points, given their least
-// chord and the dot product with their largest weight for each word; and two balls, given the gap between.
+// A level only rises as c falls. So it also bounds two balls, given the gap between them.
 
-// Fine levels fit in 16 bits, and coarse ones in 8.
+// Fine levels fit in 16 bits. Coarse levels fit in 8, and are worked out with less care: arc3 and arc5 are
+// left out, the root may be too large by 2^-11 of itself, and the constants may be multiplied out.
 #define FINE_ONE 32768.0F
 #define COARSE_ONE 255.0F
 

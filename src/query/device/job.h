@@ -54,7 +54,14 @@ typedef struct Job {
     // pair that falls short of it. The pair then has some bound below it, or the sums of the worst score: 0,
     // or the outcome INFINITY.
     const uint32_t *least_bounds;
+    uint32_t
+        wanted; // about so many of each query's best pairs will be refined, so `bound` sharpens their bounds
 } Job;
+
+// Tells whether a member with this track number may be the partner of any query of the job.
+SHARED_INLINE bool job_has_partner(const Job *job, uint32_t track) {
+    return track >= job->first_track && track != UINT32_MAX;
+}
 
 #ifndef __cplusplus
 // Makes the job in which all pairs are partners and the kernel is the fused one.

@@ -3,6 +3,10 @@
 // A search that pruning cannot help loses about this share of its time by trying.
 #define ALLOWANCE_SHARE 0.12
 
+// So many queries may be tried in any case. Pruning nearly always gains, and a small search has little to
+// lose.
+enum { ALWAYS_TRIED_QUERIES = 8 };
+
 enum { FIRST_REST = 2, LONGEST_REST = 64, MOST_FIRST_BATCH_PARTS = 8 };
 
 static size_t seeds_for(const TopkRequest *request, const Estimate *estimate) {
@@ -34,9 +38,17 @@ Allowance allowance_for(const Packed *packed, const Backend *backend, const Topk
         if (whole.strategy.pruning == PRUNE_IF_FASTER)
             allowance.left_ns += ALLOWANCE_SHARE * scan_ns(&whole) * share_of_pairs;
     }
+    QueryList head = *list;
+    head.count = MIN(list->count, MIN(ALWAYS_TRIED_QUERIES, backend->batch_queries));
+    if (allowance.left_ns > 0) {
+        const Estimate few =
+            estimate_for(backend, request, packed->blocks.items, head.count, query_list_points(&head));
+        const double spare_ns = list->count > head.count ? batch_ns(&few) : 0;
+        allowance.left_ns =
+            fmax(allowance.left_ns, 1.01 * (trying_ns(&few, seeds_for(request, &few)) + spare_ns));
+    }
     for (size_t parts = 1; allowance.left_ns > 0 && parts <= MIN(list->count, MOST_FIRST_BATCH_PARTS);
          parts *= 2) {
-        QueryList head = *list;
         head.count = MIN(divide_up(list->count, parts), backend->batch_queries);
         const Estimate part =
             estimate_for(backend, request, packed->blocks.items, head.count, query_list_points(&head));

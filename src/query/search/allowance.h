@@ -1,7 +1,8 @@
 // Decides, as a search goes along, whether a batch is pruned under PRUNE_IF_FASTER.
 //
 // Trying costs a coarse bound, which is wasted if too many pairs survive it. So a search starts with an
-// allowance, which is a small part of the time that scanning would take. It adds what pruning saves, and
+// allowance, which is a small part of the time that scanning would take, but enough to try a few queries. It
+// adds what pruning saves, and
 // tries only what it can afford to lose.
 #pragma once
 

@@ -107,6 +107,17 @@ static Status empty_windows(BlockSearch *search, Error *error) {
 
 // ---- Pruning ----
 
+// The job, with the floors of the open windows.
+static Status job_with_floors(BlockSearch *search, Job *job, Error *error) {
+    TRY(u32s_fill(&search->least_bounds, search->contest->batch->block.stat.count, 0, error));
+    for (size_t query = 0; query < search->windows.count; query++)
+        search->least_bounds.items[query] = least_bound_above(search->windows.items[query].floor);
+    *job = search->job;
+    job->least_bounds = search->least_bounds.items;
+    job->wanted = (uint32_t)contest_k(search->contest) + 1; // a stored query is among its own best
+    return TRAJDB_OK;
+}
+
 static Status use_the_wait(BlockSearch *search, Error *error) {
     return search->contest->backend->can.works_in_background ? batch_pack_ahead(search->contest->batch, error)
                                                              : TRAJDB_OK;
@@ -127,7 +138,9 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
     Backend *backend = search->contest->backend;
     TRY(open_windows(search, error));
     TRY(batch_send(search->contest->batch, true, error));
-    TRY(backend->ops->bound(backend, &search->job, error));
+    Job job;
+    TRY(job_with_floors(search, &job, error));
+    TRY(backend->ops->bound(backend, &job, error));
     outcome->steps.bound = BOUND_BY_GROUPS;
     TRY(use_the_wait(search, error));
     search->pairs.count = 0;
@@ -157,11 +170,8 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
 static Status scan(BlockSearch *search, Error *error) {
     TRY(open_windows(search, error));
     TRY(batch_send(search->contest->batch, false, error));
-    TRY(u32s_fill(&search->least_bounds, search->contest->batch->block.stat.count, 0, error));
-    for (size_t query = 0; query < search->windows.count; query++)
-        search->least_bounds.items[query] = least_bound_above(search->windows.items[query].floor);
-    Job job = search->job;
-    job.least_bounds = search->least_bounds.items;
+    Job job;
+    TRY(job_with_floors(search, &job, error));
     TRY(backend_scan(search->contest->backend, &job, error));
     return use_the_wait(search, error);
 }

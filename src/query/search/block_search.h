@@ -13,7 +13,7 @@ typedef struct BlockSearch {
 
     Job job;
     ARRAY(KeyWindow) windows; // of the queries that the block may still have matches for
-    U32s least_bounds;        // of each query, for a scan
+    U32s least_bounds;        // of each query
     U64s candidates;          // the keys that a round has selected
     U32s candidate_counts;
     ARRAY(Pair) pairs; // the candidates that need refining

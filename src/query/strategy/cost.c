@@ -5,8 +5,8 @@
 // What a cell of a distance's table costs against a pair of points by place: in a scan, and in float64.
 #define SCANNED_CELL_COST 1.5
 #define REFINED_CELL_COST 3.0
-// The pairs that pruning usually leaves.
-#define SURVIVING_SHARE 0.01
+// The pairs that a sharpened bound usually leaves, besides the seeds.
+#define SURVIVING_SHARE 1e-4
 // On the host, for a grade by an outline, and for a pair on its way to the back end.
 #define GRADE_NS 25
 #define LISTED_PAIR_NS 20
@@ -66,13 +66,13 @@ double tighten_share_ns(const Estimate *estimate, double share) {
 }
 
 double trying_ns(const Estimate *estimate, size_t seeds) {
-    return batch_ns(estimate) + GROUP_BOUND_SHARE * slots_ns(estimate) +
+    const double round_ns = estimate->costs->round_ns;
+    return round_ns + GROUP_BOUND_SHARE * (batch_ns(estimate) - round_ns + slots_ns(estimate)) +
            tighten_share_ns(estimate, (double)seeds / estimate->members.tracks);
 }
 
 double pruning_ns(const Estimate *estimate, size_t seeds) {
-    return trying_ns(estimate, seeds) + estimate->costs->round_ns +
-           tighten_share_ns(estimate, SURVIVING_SHARE);
+    return trying_ns(estimate, seeds) + tighten_share_ns(estimate, SURVIVING_SHARE);
 }
 
 double walking_ns(double grades) {

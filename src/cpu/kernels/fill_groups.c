@@ -1,0 +1,125 @@
+// Works out the coarse level of each place against each slot of a panel, and the best level of each group.
+#include <float.h>
+
+#include "cpu/kernels/level.h"
+#include "cpu/kernels/narrow.h"
+#include "cpu/kernels/tasks.h"
+
+// The dot products of so many vectors stay in registers.
+enum { STRIP_VECTORS = VECTOR_BYTES == 64 ? 16 : 8 };
+
+// The levels of a few places, which stay in the L1 cache.
+typedef struct Staged {
+    uint8_t levels[STAGED_PLACES * GROUP_PANEL_SLOTS + 2 * ROW_BYTES]; // [place][slot]
+    uint8_t groups[STAGED_PLACES][GROUP_COLUMNS];
+    size_t count;
+    float x[STAGED_PLACES], y[STAGED_PLACES], z[STAGED_PLACES];
+    TermRange terms[STAGED_PLACES];
+} Staged;
+
+static void stage_places(Staged *staged, const GroupScan *table, size_t first) {
+    const Block block = *table->scan.block;
+    const size_t count = staged->count;
+    const double scale = table->scale;
+    for (size_t i = 0; i < count; i++) {
+        staged->x[i] = (float)((block.x[first + i] - block.centre.x) * scale);
+        staged->y[i] = (float)((block.y[first + i] - block.centre.y) * scale);
+        staged->z[i] = (float)((block.z[first + i] - block.centre.z) * scale);
+    }
+    for (size_t i = 0; table->scan.job->strategy.with_words && i < count; i++)
+        staged->terms[i] = terms_at(&block, (uint32_t)(first + i));
+    for (size_t i = 0; i < STAGED_PLACES; i += 8) {
+        __builtin_prefetch(block.x + first + 2 * STAGED_PLACES + i);
+        __builtin_prefetch(block.y + first + 2 * STAGED_PLACES + i);
+        __builtin_prefetch(block.z + first + 2 * STAGED_PLACES + i);
+    }
+}
+
+// Its last store may run on into the next row.
+SPECIALISED void fill_strip(const GroupScan *table, Staged *staged, size_t start, size_t vectors) {
+    // Copies, which the stores below cannot alias.
+    const Block block = *table->scan.block;
+    const size_t slots = table->panel.group_count * BUNDLE_SLOTS;
+    const Floats top = floats_of(fminf(table->scan.bound.space * table->scan.bound.top + 1, 0x1p30F));
+    WordRows words = table->panel.words;
+    words.weights += start;
+    __asm__("" : "+r"(words.weights)); // or GCC takes a register for each vector's address
+    const Floats *x = (const Floats *)(table->panel.x + start);
+    const Floats *y = (const Floats *)(table->panel.y + start);
+    const Floats *z = (const Floats *)(table->panel.z + start);
+    for (size_t i = 0, count = staged->count; i < count; i++) {
+        // Neighbouring places mostly have neighbouring terms.
+        __builtin_prefetch(block.term_weight + staged->terms[i].first + 256);
+        __builtin_prefetch(block.term_word + staged->terms[i].first + 256);
+        Floats by_words[STRIP_VECTORS];
+        multiply_words(&words, &block, staged->terms[i], by_words, vectors * FLOATS);
+        const float here[] = {staged->x[i], staged->y[i], staged->z[i]};
+        Ints levels[4] = {0};
+        UNROLLED
+        for (size_t v = 0; v < vectors; v++) {
+            const Floats dx = x[v] - here[0];
+            const Floats dy = y[v] - here[1];
+            const Floats dz = z[v] - here[2];
+            const Floats square = floats_multiply_add(
+                dx, dx, floats_multiply_add(dy, dy, floats_multiply_add(dz, dz, floats_of(FLT_MIN))));
+            const Floats by_place = floats_multiply_add(-square, floats_rough_inverse_sqrt(square), top);
+            levels[v % 4] =
+                __builtin_convertvector(floats_max(by_place, floats_of(ALL_BUT_1)) + by_words[v], Ints);
+            if (v % 4 == 3 || v + 1 == vectors)
+                *(Octets *)(staged->levels + i * slots + start + v / 4 * VECTOR_BYTES) = pack_octets(levels);
+        }
+    }
+}
+
+// The last strip goes first, so that the other strips mend what it has run on into.
+static void fill_strips(const GroupScan *table, Staged *staged) {
+    for (size_t end = divide_up(table->panel.group_count * BUNDLE_SLOTS, FLOATS); end > 0;) {
+        const size_t first = (end - 1) / STRIP_VECTORS * STRIP_VECTORS;
+        UNROLLED
+        for (size_t vectors = 1; vectors <= STRIP_VECTORS; vectors++)
+            if (vectors == end - first)
+                fill_strip(table, staged, first * FLOATS, vectors);
+        end = first;
+    }
+}
+
+SPECIALISED void store_groups(const GroupScan *table, Staged *staged, size_t first, size_t width) {
+    const GroupPanel *panel = &table->panel;
+    const size_t count = staged->count;
+    const size_t queries = panel->query_count;
+    const size_t slots = panel->group_count * BUNDLE_SLOTS;
+    for (size_t start = 0; start < slots; start += VECTOR_BYTES)
+        for (size_t i = 0; i < count; i++)
+            store_bundle_maxima(staged->groups[i] + start / BUNDLE_SLOTS,
+                                *(Octets *)(staged->levels + i * slots + start));
+    uint8_t *rows = table->groups + first * width;
+    uint8_t before[STAGED_PLACES] = {0};
+    for (size_t i = 0; !panel->starts_query && i < count; i++)
+        before[i] = rows[i * width + width - 1];
+    for (size_t i = 0; i < count; i++)
+        memcpy(rows + i * width, staged->groups[i], width);
+    for (size_t query = 0; query < queries; query++) {
+        for (size_t i = 0; i < count; i++) {
+            const uint8_t largest = largest_octet(staged->groups[i], panel->own[query]);
+            rows[i * width + width - 1 - query] = MAX(largest, before[i]);
+        }
+    }
+}
+
+// `first` must be a multiple of STAGED_PLACES.
+void VARIANT(fill_groups)(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const GroupScan *table = context;
+    const size_t slots = table->panel.group_count * BUNDLE_SLOTS;
+    Staged staged __attribute__((aligned(64))) = {0};
+    for (; first < end; first += staged.count) {
+        staged.count = MIN(end - first, STAGED_PLACES);
+        stage_places(&staged, table, first);
+        fill_strips(table, &staged);
+        if (table->levels)
+            stream_octets(levels_of_panel(table, table->panel.first_slot) + first * slots, staged.levels,
+                          STAGED_PLACES * slots);
+        WITH_GROUP_WIDTH(table->panel.width, store_groups, table, &staged, first);
+    }
+    finish_streaming();
+}

@@ -1,0 +1,135 @@
+// Vector operations on levels of 8 and 16 bits.
+#pragma once
+
+#include "cpu/vector.h"
+
+typedef uint64_t Bundles VECTOR_OF(VECTOR_BYTES); // each lane is eight coarse levels
+
+// The lanes of four vectors as bytes, with 255 for anything higher. No lane may be negative.
+static inline Octets pack_octets(const Ints *values) {
+#ifdef NATIVE
+    const NativeIntegers mixed =
+        NATIVE(packus_epi16)(NATIVE(packs_epi32)((NativeIntegers)values[0], (NativeIntegers)values[1]),
+                             NATIVE(packs_epi32)((NativeIntegers)values[2], (NativeIntegers)values[3]));
+#if VECTOR_BYTES == 64
+    return (Octets)_mm512_permutexvar_epi32(
+        _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15), mixed);
+#else
+    return (Octets)_mm256_permutevar8x32_epi32(mixed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+#endif
+#else
+    int32_t lanes[VECTOR_BYTES];
+    uint8_t octets[VECTOR_BYTES];
+    memcpy(lanes, values, sizeof lanes);
+    for (size_t i = 0; i < VECTOR_BYTES; i++)
+        octets[i] = (uint8_t)(lanes[i] < UINT8_MAX ? lanes[i] : UINT8_MAX);
+    return *(Octets *)octets;
+#endif
+}
+
+// Copies whole aligned vectors past the caches, which are then left to other data. Other threads may read the
+// copy only after finish_streaming.
+static inline void stream_octets(uint8_t *to, const uint8_t *from, size_t count) {
+    for (size_t i = 0; i < count; i += VECTOR_BYTES) {
+#if VECTOR_BYTES == 64
+        _mm512_stream_si512((__m512i *)(to + i), *(const __m512i *)(from + i));
+#elif VECTOR_BYTES == 32
+        _mm256_stream_si256((__m256i *)(to + i), *(const __m256i *)(from + i));
+#else
+        *(Octets *)(to + i) = *(const Octets *)(from + i);
+#endif
+    }
+}
+
+static inline void finish_streaming(void) {
+#ifdef NATIVE
+    _mm_sfence();
+#endif
+}
+
+// Stores the largest of each eight levels.
+static inline void store_bundle_maxima(uint8_t *to, Octets levels) {
+    for (unsigned shift = 32; shift >= 8; shift /= 2)
+        levels = octets_max(levels, (Octets)((Bundles)levels >> shift));
+#if VECTOR_BYTES == 64
+    _mm_storel_epi64((__m128i *)to, _mm512_cvtepi64_epi8((__m512i)levels));
+#else
+    for (size_t i = 0; i < VECTOR_BYTES / 8; i++)
+        to[i] = levels[8 * i];
+#endif
+}
+
+// The vector whose lanes start with `count` bytes, each widened. Any further lanes are 0.
+SPECIALISED Shorts widen_octets(const uint8_t *from, size_t count) {
+#if VECTOR_BYTES == 64
+    if (count == 32)
+        return (Shorts)_mm512_cvtepu8_epi16(_mm256_loadu_si256((const __m256i *)from));
+    if (count == 16)
+        return (Shorts)_mm512_zextsi256_si512(_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)from)));
+    return (Shorts)_mm512_zextsi128_si512(_mm_cvtepu8_epi16(_mm_loadl_epi64((const __m128i *)from)));
+#elif VECTOR_BYTES == 32
+    if (count == 16)
+        return (Shorts)_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)from));
+    return (Shorts)_mm256_zextsi128_si256(_mm_cvtepu8_epi16(_mm_loadl_epi64((const __m128i *)from)));
+#else
+    typedef uint8_t Half VECTOR_OF(VECTOR_BYTES / 2);
+    (void)count;
+    return __builtin_convertvector(*(const Half *)from, Shorts);
+#endif
+}
+
+// The first `count` bytes, and then zeros. A whole vector must be there to read.
+static inline Octets load_octets(const uint8_t *from, uint32_t count) {
+#if VECTOR_BYTES == 64
+    return (Octets)_mm512_maskz_loadu_epi8(UINT64_MAX >> (64 - count), from);
+#else
+    static const uint8_t LANES[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                                    16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+    return *(const Octets *)from & (Octets)(*(const Octets *)LANES < (uint8_t)count);
+#endif
+}
+
+static inline uint32_t sum_of_octets(Octets values) {
+    uint8_t lanes[VECTOR_BYTES];
+    *(Octets *)lanes = values;
+    uint32_t sum = 0;
+    for (size_t i = 0; i < VECTOR_BYTES; i++)
+        sum += lanes[i];
+    return sum;
+}
+
+// Of eight.
+static inline uint16_t largest_short(const uint16_t *levels) {
+#ifdef NATIVE
+    const __m128i inverted = ~_mm_loadu_si128((const __m128i *)levels);
+    return (uint16_t)~_mm_cvtsi128_si32(_mm_minpos_epu16(inverted));
+#else
+    uint16_t largest = 0;
+    for (size_t i = 0; i < 8; i++)
+        largest = levels[i] > largest ? levels[i] : largest;
+    return largest;
+#endif
+}
+
+// Of those among 32 that `keep` does not mask out.
+static inline uint8_t largest_octet(const uint8_t *levels, const uint8_t *keep) {
+#ifdef NATIVE
+    const __m256i kept =
+        _mm256_loadu_si256((const __m256i *)levels) & _mm256_loadu_si256((const __m256i *)keep);
+    const __m128i inverted = ~_mm_max_epu8(_mm256_castsi256_si128(kept), _mm256_extracti128_si256(kept, 1));
+    return (uint8_t)~_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_min_epu8(inverted, _mm_srli_epi16(inverted, 8))));
+#else
+    uint8_t largest = 0;
+    for (size_t i = 0; i < 32; i++) {
+        const uint8_t kept = levels[i] & keep[i];
+        largest = kept > largest ? kept : largest;
+    }
+    return largest;
+#endif
+}
+
+// Calls function(arguments..., width) with the width of a table of groups as a constant.
+#define WITH_GROUP_WIDTH(width, function, ...)                                                               \
+    ((width) == 8    ? function(__VA_ARGS__, 8)                                                              \
+     : (width) == 16 ? function(__VA_ARGS__, 16)                                                             \
+                     : function(__VA_ARGS__, 32))

@@ -1,0 +1,67 @@
+// Which bounds by groups to sharpen. Sharpening gives a pair the bound that the coarse levels of its single
+// slots allow, which is within about 0.008 of its score.
+//
+// It takes two turns, and needs no score. The first turn sharpens a query's best few bounds, which shows
+// where the query's floor is going to be. The second turn sharpens every other bound that reaches that far. A
+// bad choice costs only time, since any bound that is left above the floor is tightened later.
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/array.h"
+#include "query/arithmetic/bound.h"
+
+// Bounds are counted in bins, each a 512th of a score wide.
+enum { BIN_BITS = BOUND_FRACTION_BITS - 9, BOUND_BINS = 1024 };
+
+SHARED_INLINE uint32_t bin_of(uint32_t bound) {
+    return MIN(bound >> BIN_BITS, BOUND_BINS - 1U);
+}
+
+// The sample of a query's bounds has every so many members of the block.
+SHARED_INLINE uint32_t sample_step(uint32_t members) {
+    return MIN(members / 4096 + 1, 8U);
+}
+
+// The bounds that one turn sharpens.
+typedef struct BoundRange {
+    uint32_t least, most;
+} BoundRange;
+
+SHARED_INLINE bool is_first_turn(BoundRange range) {
+    return range.most == UINT32_MAX - 1;
+}
+
+// A histogram of bounds is summed from the top: each entry counts the bounds in its bin and in all higher
+// bins. This finds the highest bin from which on there are `count` bounds, or 0.
+SHARED_INLINE uint32_t bin_with(const uint32_t *histogram, uint64_t count) {
+    uint32_t bin = 0;
+    for (uint32_t step = BOUND_BINS / 2; step > 0; step /= 2)
+        bin += histogram[bin + step] >= count ? step : 0;
+    return bin;
+}
+
+// The range from a bin up to `most`, without the bounds that are of no use. It is empty if it would have over
+// a quarter of a large block, since a scan is then the quicker way.
+SHARED_INLINE BoundRange affordable_range(const uint32_t *sample, uint32_t members, uint32_t bin,
+                                          uint32_t useful, uint32_t most) {
+    const uint32_t least = MAX(MAX(bin << BIN_BITS, useful), 1U);
+    const bool is_affordable = sample[bin_of(least)] * sample_step(members) <= members / 4 + 1024;
+    const BoundRange range = {is_affordable ? least : UINT32_MAX, most};
+    return range;
+}
+
+// `useful` is the query's least bound that is still of use.
+SHARED_INLINE BoundRange first_turn(const uint32_t *sample, uint32_t members, uint32_t wanted,
+                                    uint32_t useful) {
+    const uint32_t bin = bin_with(sample, (8 * (uint64_t)wanted + 32) / sample_step(members));
+    return affordable_range(sample, members, bin, useful, UINT32_MAX - 1);
+}
+
+// `sharpened` is the histogram of what the first turn has made of its bounds.
+SHARED_INLINE BoundRange second_turn(const uint32_t *sample, const uint32_t *sharpened, uint32_t members,
+                                     uint32_t wanted, uint32_t useful, BoundRange first) {
+    const uint32_t usual_excess = 2; // of a sharpened bound over its score, in bins
+    const uint32_t bin = MAX(bin_with(sharpened, MAX(wanted, 1U)), usual_excess) - usual_excess;
+    return affordable_range(sample, members, bin, useful, first.least - 1);
+}
