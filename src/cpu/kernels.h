@@ -73,12 +73,6 @@ typedef struct GroupPanel {
     WordRows words;
 } GroupPanel;
 
-// How far the sharpening of one query's bounds has come.
-typedef struct Sharpening {
-    uint32_t sample[BOUND_BINS], sharpened[BOUND_BINS];
-    BoundRange turn;
-} Sharpening;
-
 // A bound by groups takes the queries in passes. A pass is one panel, or all panels of one long query.
 typedef struct GroupScan {
     Scan scan;

@@ -45,7 +45,7 @@ Status gpu_scan(Backend *backend, const Job *job, Error *error) {
     TRY(clear_bounds(backend, *job, &gpu, error));
     switch (job->strategy.scan) {
     case SCAN_BY_LEVELS:
-        return scan_by_levels(*gpu, *job, false, error);
+        return scan_by_levels(*gpu, *job, error);
     case SCAN_BY_PLACE:
         return scan_by_place(*gpu, *job, error);
     case SCAN_BY_CELLS:
@@ -57,7 +57,7 @@ Status gpu_scan(Backend *backend, const Job *job, Error *error) {
 Status gpu_bound(Backend *backend, const Job *job, Error *error) {
     Gpu *gpu = nullptr;
     TRY(clear_bounds(backend, *job, &gpu, error));
-    return scan_by_levels(*gpu, *job, true, error);
+    return bound_by_groups(*gpu, *job, error);
 }
 
 void gpu_close(Backend *backend) {

@@ -111,7 +111,8 @@ inline Status wait_and_poll(const Gpu &gpu, Error *error) {
 }
 
 // Each of these fills `bounds`, which start at 0.
-Status scan_by_levels(Gpu &gpu, const Job &job, bool is_coarse, Error *error);
+Status bound_by_groups(Gpu &gpu, const Job &job, Error *error);
+Status scan_by_levels(Gpu &gpu, const Job &job, Error *error);
 Status scan_by_place(Gpu &gpu, const Job &job, Error *error);
 Status scan_distances(Gpu &gpu, const Job &job, Error *error);
 

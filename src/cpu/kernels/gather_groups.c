@@ -78,7 +78,7 @@ SPECIALISED void gather_members(const GroupScan *table, size_t first, size_t end
     const float counts_member = panel->ends_query ? 1 : 0;
     uint32_t *bounds = table->scan.bounds + panel->first_query * block.stat.count;
     for (size_t member = first; member < end; member++) {
-        if (!job_has_partner(table->scan.job, block.stat.trajectory[member])) {
+        if (!may_be_partner(table->scan.job->first_track, block.stat.trajectory[member])) {
             for (size_t query = 0; query < queries; query++)
                 bounds[query * block.stat.count + member] = 0;
             continue;

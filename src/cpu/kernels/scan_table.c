@@ -69,7 +69,7 @@ SPECIALISED void gather_rows(const LevelScan *table, size_t first, size_t end, s
     const uint16_t *levels = table->levels;
     const size_t vectors = divide_up(width * sizeof *levels, VECTOR_BYTES);
     for (size_t member = first; member < end; member++) {
-        if (!job_has_partner(table->scan.job, members.trajectory[member]))
+        if (!may_be_partner(table->scan.job->first_track, members.trajectory[member]))
             continue;
         Shorts best[ROW_BYTES / VECTOR_BYTES] = {0};
         for (size_t bundle = members.first_slot[member]; bundle < members.first_slot[member + 1];
@@ -108,7 +108,7 @@ SPECIALISED void sum_rows(const LevelScan *table, size_t first, size_t end, size
     const size_t queries = table->query_count;
     uint32_t *bounds = table->scan.bounds + table->first_query * members.count;
     for (size_t member = first; member < end; member++) {
-        if (!job_has_partner(table->scan.job, members.trajectory[member]))
+        if (!may_be_partner(table->scan.job->first_track, members.trajectory[member]))
             continue;
         const uint32_t *place = table->scan.block->slot_place + members.first_slot[member];
         const size_t point_count = members.point_count[member];

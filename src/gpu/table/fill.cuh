@@ -1,4 +1,4 @@
-// Fills the table: each place against each column.
+// Fills a table of fine levels: each place against each slot.
 #pragma once
 
 #include "gpu/table/layout.cuh"
@@ -67,20 +67,20 @@ __device__ inline float4 multiply(const StagedPlaces &staged, unsigned index, co
 }
 
 // A warp holds a sheet's points in registers, and streams places past them. Without words, `words` is zeroed.
-template <typename Level>
 __global__ void __launch_bounds__(FILL_WARPS *WARP)
-    fill_levels(Side members, Side queries, Pass pass, WordRows words, StsBound bound, Level *table,
-                Level *bundle_best) {
+    fill_levels(Side members, Side queries, Pass pass, WordRows words, StsBound bound, uint16_t *table,
+                uint16_t *bundle_best) {
+    using Level = uint16_t;
     __shared__ StagedPlaces staged_by_warp[FILL_WARPS];
     StagedPlaces &staged = staged_by_warp[threadIdx.x / WARP];
     const unsigned thread = threadIdx.x % WARP;
     const uint32_t column = blockIdx.y * SHEET_COLUMNS + thread * THREAD_COLUMNS;
     const uint32_t *row_of =
         words.row_of ? words.row_of + size_t{blockIdx.y} * queries.block.word_count : nullptr;
-    float4 points[THREAD_COLUMNS * COLUMN_SLOTS<Level>];
+    float4 points[THREAD_COLUMNS];
 #pragma unroll
     for (unsigned i = 0; i < COUNT_OF(points); i++)
-        points[i] = queries.offset_at(min(pass.first + column * COLUMN_SLOTS<Level> + i, pass.end - 1));
+        points[i] = queries.offset_at(min(pass.first + column + i, pass.end - 1));
 
     const uint32_t place_count = members.block.place_count;
     const auto first_place = static_cast<uint32_t>(thread_number() / WARP * FILL_PLACES);
@@ -98,22 +98,16 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP)
             uint32_t largest = 0;
 #pragma unroll
             for (unsigned c = 0; c < THREAD_COLUMNS; c++) {
-                float least = chord_squared(points[c * COLUMN_SLOTS<Level>], place);
-#pragma unroll
-                for (unsigned i = 1; i < COLUMN_SLOTS<Level>; i++)
-                    least = fminf(least, chord_squared(points[c * COLUMN_SLOTS<Level> + i], place));
-                const uint32_t level = level_of(bound, least, IS_COARSE<Level> ? fminf(dots[c], 1) : dots[c]);
+                const uint32_t level = level_of(bound, chord_squared(points[c], place), dots[c]);
                 levels.at[c] = static_cast<Level>(level);
                 largest = max(largest, level);
             }
-            if (column < pass.columns())
+            if (column < pass.slots())
                 *reinterpret_cast<decltype(levels) *>(out) = levels;
-            if constexpr (!IS_COARSE<Level>) {
-                largest = max(largest, __shfl_xor_sync(ALL_LANES, largest, 1));
-                if (thread % 2 == 0)
-                    bundle_best[bundle_cell(place_count, start + j, column / BUNDLE_SLOTS)] =
-                        static_cast<Level>(largest);
-            }
+            largest = max(largest, __shfl_xor_sync(ALL_LANES, largest, 1));
+            if (thread % 2 == 0)
+                bundle_best[bundle_cell(place_count, start + j, column / BUNDLE_SLOTS)] =
+                    static_cast<Level>(largest);
         }
     }
 }

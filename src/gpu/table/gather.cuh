@@ -1,49 +1,9 @@
 // The queries' half of the bounds: the maxima over each member's rows.
 #pragma once
 
-#include "gpu/table/layout.cuh"
+#include "gpu/table/rows.cuh"
 
-// A team of threads reads a row.
-constexpr unsigned TEAM = ROW_BYTES / sizeof(uint4);
-constexpr unsigned TEAMS = THREADS / TEAM;
 constexpr unsigned GATHER_MEMBERS = 2 * TEAMS;
-
-__device__ inline uint4 larger_halves(uint4 a, uint4 b) {
-    return make_uint4(__vmaxu2(a.x, b.x), __vmaxu2(a.y, b.y), __vmaxu2(a.z, b.z), __vmaxu2(a.w, b.w));
-}
-
-// The maxima over the rows of every `step`-th bundle of a member, of the thread's part of them.
-template <typename Level>
-__device__ uint4 best_row(const Block &block, uint32_t member, const uint4 *table, uint32_t first_bundle,
-                          uint32_t step) {
-    // There is no instruction for the maxima of bytes. But the larger of two halves has the larger top byte.
-    uint4 best = {};
-    uint4 best_shifted = {};
-    const uint32_t end_slot = block.stat.first_slot[member + 1];
-    for (uint32_t slot = block.stat.first_slot[member] + first_bundle * BUNDLE_SLOTS; slot < end_slot;
-         slot += step * BUNDLE_SLOTS) {
-        const uint4 low = __ldg(reinterpret_cast<const uint4 *>(block.slot_place + slot));
-        const uint4 high = __ldg(reinterpret_cast<const uint4 *>(block.slot_place + slot) + 1);
-        const uint32_t places[BUNDLE_SLOTS] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
-        uint4 rows[BUNDLE_SLOTS];
-#pragma unroll
-        for (unsigned i = 0; i < BUNDLE_SLOTS; i++)
-            rows[i] = __ldg(table + size_t{places[i]} * TEAM);
-#pragma unroll
-        for (const uint4 &row : rows) {
-            best = larger_halves(best, row);
-            if (IS_COARSE<Level>)
-                best_shifted =
-                    larger_halves(best_shifted, make_uint4(row.x << 8, row.y << 8, row.z << 8, row.w << 8));
-        }
-    }
-    constexpr unsigned TOP_BYTES = 0x3715; // of the second word, then the first, for each half
-    return IS_COARSE<Level> ? make_uint4(__byte_perm(best.x, best_shifted.x, TOP_BYTES),
-                                         __byte_perm(best.y, best_shifted.y, TOP_BYTES),
-                                         __byte_perm(best.z, best_shifted.z, TOP_BYTES),
-                                         __byte_perm(best.w, best_shifted.w, TOP_BYTES))
-                            : best;
-}
 
 // Over the points of slots [first, end) of a query, whose columns start at `levels`.
 template <typename Level>
@@ -82,8 +42,8 @@ __global__ void __launch_bounds__(THREADS)
 
     for (unsigned i = threadIdx.x / TEAM; i < GATHER_MEMBERS; i += TEAMS) {
         const uint32_t member = first_member + i % MEMBERS;
-        const bool wanted =
-            has_columns && member < block.stat.count && block.stat.trajectory[member] >= first_track;
+        const bool wanted = has_columns && member < block.stat.count &&
+                            may_be_partner(first_track, block.stat.trajectory[member]);
         const uint4 row =
             wanted ? best_row<Level>(block, member, panel + part, i / MEMBERS, GATHER_MEMBERS / MEMBERS)
                    : uint4{};

@@ -3,13 +3,15 @@
 
 #include "gpu/level.cuh"
 #include "gpu/table/word_rows.cuh"
+#include "query/device/job.h"
 
 // The table is cut into panels with a cache line for each place. Each is gathered on its own, so that it
-// stays in the L2 cache. One more line for each place holds its best level for each of a set of queries.
+// stays in the L2 cache. A column is a slot of a query or, among coarse levels, a group. One more line for
+// each place holds its best level for each of a set of queries.
 constexpr unsigned ROW_BYTES = 128;
 template <typename Level> constexpr unsigned ROW_LEVELS = ROW_BYTES / sizeof(Level);
 template <typename Level> constexpr bool IS_COARSE = sizeof(Level) == 1;
-template <typename Level> constexpr unsigned COLUMN_SLOTS = IS_COARSE<Level> ? GROUP_SLOTS : 1;
+template <typename Level> constexpr unsigned COLUMN_SLOTS = IS_COARSE<Level> ? BUNDLE_SLOTS : 1;
 
 template <typename Level, unsigned COUNT> struct alignas(COUNT * sizeof(Level)) Levels { Level at[COUNT]; };
 

@@ -7,23 +7,23 @@
 constexpr unsigned THREAD_COLUMNS = 4;
 constexpr unsigned SHEET_COLUMNS = WARP * THREAD_COLUMNS;
 
-// Slots [first, end) of the queries, `column_slots` to a column.
+// Slots [first, end) of the queries.
 struct Pass {
-    uint32_t first, end, column_slots;
+    uint32_t first, end;
 
-    __host__ __device__ uint32_t columns() const {
-        return (end - first) / column_slots;
+    __host__ __device__ uint32_t slots() const {
+        return end - first;
     }
 };
 
 struct WordRows {
     uint32_t *row_of; // [sheet][word]; row 0 is all zeros
-    float *weights;   // [row][column of the sheet]: the largest in the column
+    float *weights;   // [row][column of the sheet]
     uint32_t *rows_used;
 };
 
 // What the rows of so many sheets may need.
-size_t word_rows_bytes(const Block &queries, uint32_t column_slots, size_t sheets);
+size_t word_rows_bytes(const Block &queries, size_t sheets);
 
 // The queries and `memory` are on the device.
 Status compute_word_rows(const Block &queries, Pass pass, char *memory, WordRows *rows, Error *error);

@@ -28,6 +28,12 @@ typedef struct BoundRange {
     uint32_t least, most;
 } BoundRange;
 
+// How far the sharpening of one query's bounds has come.
+typedef struct Sharpening {
+    uint32_t sample[BOUND_BINS], sharpened[BOUND_BINS]; // histograms
+    BoundRange turn;
+} Sharpening;
+
 SHARED_INLINE bool is_first_turn(BoundRange range) {
     return range.most == UINT32_MAX - 1;
 }

@@ -58,9 +58,9 @@ typedef struct Job {
         wanted; // about so many of each query's best pairs will be refined, so `bound` sharpens their bounds
 } Job;
 
-// Tells whether a member with this track number may be the partner of any query of the job.
-SHARED_INLINE bool job_has_partner(const Job *job, uint32_t track) {
-    return track >= job->first_track && track != UINT32_MAX;
+// Tells whether a member with this track number may be the partner of any query of a job.
+SHARED_INLINE bool may_be_partner(uint32_t first_track, uint32_t track) {
+    return track >= first_track && track != UINT32_MAX;
 }
 
 #ifndef __cplusplus
