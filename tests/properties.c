@@ -108,6 +108,48 @@ static void check_searches(Searcher *searcher, Results *all, Results *sorted, Ra
     }
 }
 
+// Where levels seem to cost nothing, a search of all tracks goes by shortlists if it can. It does so with
+// ample memory, and then with memory for only the smallest cohorts.
+static void check_by_shortlists(Searcher searcher, Results *all, Results *sorted, Random *random) {
+    Backend *backend = searcher.backend;
+    const Backend before = *backend;
+    const Corpus *corpus = &searcher.trial->corpus;
+    const Bulk bulk = corpus_bulk(corpus);
+    bool applies = !is_distance(searcher.trial->params.measure) &&
+                   (!index_applies(searcher.trial->params, corpus->packed.packer.searched_word_count > 0) ||
+                    bulk_repeats_places(bulk));
+    for (size_t i = 0; i < corpus->packed.blocks.count; i++)
+        applies &= !corpus->packed.blocks.items[i].is_giant;
+    if (!applies)
+        return;
+    searcher.method.pruning = PRUNE_IF_FASTER;
+    backend->costs.level_fill_ns = backend->costs.level_lookup_ns = 0;
+    check_searches(&searcher, all, sorted, random);
+    enum { K = 2, KEPT = 2 * K + 22 };
+    backend->all_pairs_bytes = corpus->partners.count * (shortlist_room(KEPT) + KEPT + 3) * sizeof(RankKey) +
+                               2 * nearest_table_bytes(1, (uint32_t)bulk.places);
+    check_search(&searcher, sorted, (Question){PARTNERS_LATER, K, 0});
+    check_search(&searcher, all, (Question){PARTNERS_OTHERS, K, 0});
+    assert_int_equal(searcher.report.steps.bound, BOUND_BY_NEAREST);
+    *backend = before;
+}
+
+static Results best_first(const Results *all) {
+    Results sorted = {0};
+    assert_ok(ARRAY_APPEND(sorted, *all, &test_error));
+    sort_best_first(&sorted);
+    return sorted;
+}
+
+void check_shortlists(Trial *trial, Backend *backend) {
+    Searcher searcher = {trial, backend, {PRUNE_NEVER, KERNEL_FUSED}, {0}};
+    Results all = search(&searcher, (Question){PARTNERS_OTHERS, UINT64_MAX, 0});
+    Results sorted = best_first(&all);
+    check_by_shortlists(searcher, &all, &sorted, &(Random){1});
+    ARRAY_FREE(all);
+    ARRAY_FREE(sorted);
+}
+
 typedef struct MatrixCheck {
     const Trial *trial;
     U32s tracks;
@@ -190,10 +232,10 @@ static void check_measure(Backend *backend, const Measure *measure, Direction di
         all_pairs += searcher.report.point_pairs_scored;
         Results sorted = search(&searcher, (Question){PARTNERS_LATER, UINT64_MAX, worst});
         assert_int_equal(searcher.report.point_pairs_scored, point_pairs / 2);
-        assert_ok(ARRAY_RESIZE(sorted, all.count, &test_error));
-        memcpy(sorted.items, all.items, all.count * sizeof *all.items);
-        sort_best_first(&sorted);
+        ARRAY_FREE(sorted);
+        sorted = best_first(&all);
         check_searches(&searcher, &all, &sorted, &random);
+        check_by_shortlists(searcher, &all, &sorted, &random);
 
         searcher.method.pruning = PRUNE_ALWAYS;
         check_searches(&searcher, &all, &sorted, &random);

@@ -8,3 +8,6 @@ void check_properties(Backend *backend, uint64_t seeds);
 
 // The back end must have loaded the trial.
 void check_matrix(Trial *trial, Backend *backend);
+
+// Holds searches by shortlists against a scan. The trial is by sts, and the back end has loaded it.
+void check_shortlists(Trial *trial, Backend *backend);

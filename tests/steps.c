@@ -103,7 +103,19 @@ static Survivors check_bounds_and_selection(const Steps *steps, double looseness
 
 static void check_pruning(const Steps *steps, double looseness) {
     Backend *tested = steps->tested;
-    assert_ok(tested->ops->bound(tested, &steps->job, &test_error));
+    // Where every pair is wanted, every bound is sharpened. The excess is then a coarse level for each half,
+    // and what the rough root and the shorter series leave out.
+    Job sharp = steps->job;
+    sharp.wanted = steps->block->stat.count;
+    assert_ok(tested->ops->bound(tested, &sharp, &test_error));
+    const bool is_sharp =
+        !steps->block->is_giant && steps->trial->params.max_dist_m < 1e6 && steps->queries.longest <= 5120;
+    check_bounds_and_selection(steps, is_sharp ? looseness + 2 / COARSE_ONE + 0x1p-8 : 2);
+    // Where no pair is of use, no bound is sharpened.
+    uint32_t least_bounds[STEP_QUERIES];
+    memset(least_bounds, UINT8_MAX, sizeof least_bounds);
+    sharp.least_bounds = least_bounds;
+    assert_ok(tested->ops->bound(tested, &sharp, &test_error));
     const Survivors expected = check_bounds_and_selection(steps, 2);
     Survivors found = {1, 1};
     assert_ok(tested->ops->collect(tested, &steps->job, steps->open, steps->queries.stat.count, &found,

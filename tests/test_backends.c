@@ -186,6 +186,10 @@ static const Case CASES[] = {
      {TRACKS_OF(24, 300), .most_points = 9, CITY, .place_count = 90, .words = WORDS_SOME},
      STS(0.5, 2000),
      .looseness = TIGHT},
+    {"more_members_than_a_cohort_holds",
+     {TRACKS_OF(42, 560), .most_points = 3, CITY, .place_count = 300, .words = WORDS_SOME},
+     STS(0.5, 2000),
+     .looseness = TIGHT},
     {"one_trajectory", {0}, STS(0.5, 1000), .looseness = TIGHT, .add_rows = alone},
     {"small_blocks", {TRACKS_OF(22, 40), CITY}, STS(1, 2000), .looseness = TIGHT, .small_blocks = true},
     {"small_blocks_with_words",
@@ -332,11 +336,17 @@ static void run_case(void **state) {
     }
     if (blocks > 1 && test->add_rows != very_long)
         check_matrix(&trial, tested);
+    const bool has_shortlists =
+        !is_distance(trial.params.measure) && trial.set.tracks.count > 4 && test->spec.long_length == 0;
+    if (has_shortlists)
+        check_shortlists(&trial, tested);
     if (cramped)
         cramped->ops->unload(cramped);
     if (hurried) {
         check_steps(&trial, hurried, baseline, test->looseness);
         check_rankings(&trial, hurried, pruned, 4);
+        if (has_shortlists)
+            check_shortlists(&trial, hurried);
         hurried->ops->unload(hurried);
     }
     trial_free(&trial);

@@ -72,7 +72,7 @@ static Status search_for_a_partner(Backend *backend, Corpus *corpus, Params para
     TRY(corpus_want(corpus, track, error));
     TRY(corpus_supply(corpus, error));
     // With a threshold, the search takes every step.
-    TopkRequest request = {.queries = {&corpus->packed.packer, &track, 1, 0},
+    TopkRequest request = {.queries = {&corpus->packed.packer, &track, 1, 0, false},
                            .params = params,
                            .k = 1,
                            .least_merit = nextafter(worst_merit(params.measure), INFINITY),

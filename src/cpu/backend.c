@@ -16,10 +16,16 @@ const Costs CPU_COSTS = {.level_fill_ns = 0.9,
                          .tighten_by_place_ns = 0.25,
                          .round_ns = 2e4};
 
+// The memory that a search may take for the bounds of a batch, and for the bounds of all pairs.
+enum { MOST_BOUNDS = 1 << 24, ALL_PAIRS_BYTES = 1 << 29 };
+
 static Status cpu_load(Backend *backend, const Block *blocks, size_t count, Error *error) {
-    (void)count, (void)error;
+    (void)error;
     ((Cpu *)backend)->blocks = blocks;
     backend->batch_queries = BATCH_QUERIES;
+    for (size_t i = 0; i < count; i++)
+        backend->batch_queries = MIN(backend->batch_queries, MOST_BOUNDS / blocks[i].stat.count + 1);
+    backend->all_pairs_bytes = ALL_PAIRS_BYTES;
     backend->batch_slots = BATCH_SLOTS;
     backend->batch_terms = SIZE_MAX;
     backend->most_survivors = backend->batch_results = BATCH_RESULTS;
@@ -145,6 +151,7 @@ static const BackendOps CPU_OPS = {
     .tighten_listed = cpu_tighten_listed,
     .select = cpu_select,
     .refine = cpu_refine,
+    .make_shortlists = cpu_make_shortlists,
 };
 
 typedef struct InstructionSet {

@@ -19,17 +19,25 @@ static size_t queries_in_pass(const StatInfoTable *queries, size_t first) {
     return count;
 }
 
-static void place_groups(GroupScan *table) {
+Status fill_group_panel(Cpu *cpu, GroupScan *table, Error *error) {
     GroupPanel *panel = &table->panel;
     const Scan *scan = &table->scan;
     const Block *queries = scan->queries;
-    for (size_t i = 0; i < panel->group_count * BUNDLE_SLOTS; i++) {
+    const size_t slots = panel->group_count * BUNDLE_SLOTS;
+    table->scale = fmin((double)scan->bound.space * scan->bound.arc1, MOST_SCALE);
+    for (size_t i = 0; i < slots; i++) {
         const Vector3 offset = vector_difference(
             place_at(queries, queries->slot_place[panel->first_slot + i]), scan->block->centre);
         panel->x[i] = (float)(offset.x * table->scale);
         panel->y[i] = (float)(offset.y * table->scale);
         panel->z[i] = (float)(offset.z * table->scale);
     }
+    return fill_with_words(cpu, scan, &panel->words, round_up(slots, ROW_STEP), panel->first_slot,
+                           panel->first_slot + slots, cpu->kernels->fill_groups, table, error);
+}
+
+static void weigh_groups(GroupPanel *panel, const Scan *scan) {
+    const Block *queries = scan->queries;
     memset(panel->per_level, 0, sizeof panel->per_level);
     memset(panel->own, 0, sizeof panel->own);
     for (size_t column = 0; column < panel->group_count; column++) {
@@ -67,9 +75,8 @@ static Status bound_pass(Cpu *cpu, GroupScan *table, Error *error) {
         const size_t slots = panel->group_count * BUNDLE_SLOTS;
         panel->starts_query = slot == table->first_slot;
         panel->ends_query = slot + slots == end_slot;
-        place_groups(table);
-        TRY(fill_with_words(cpu, scan, &panel->words, round_up(slots, MOST_LANES), slot, slot + slots,
-                            cpu->kernels->fill_groups, table, error));
+        weigh_groups(panel, scan);
+        TRY(fill_group_panel(cpu, table, error));
         TRY(pool_run(cpu->base.pool, scan->block->stat.count, TASK_MEMBERS / 4, cpu->kernels->gather_groups,
                      table, error));
     }
@@ -122,9 +129,7 @@ Status bound_by_groups(Cpu *cpu, Scan scan, Error *error) {
     scan.block = &member_view;
     scan.queries = &query_view;
     TRY(scratch_reserve(&cpu->sharpenings, GROUP_COLUMNS / 2 * sizeof(Sharpening), error));
-    GroupScan table = {.scan = scan,
-                       .scale = fmin((double)scan.bound.space * scan.bound.arc1, MOST_SCALE),
-                       .sharpenings = cpu->sharpenings.memory};
+    GroupScan table = {.scan = scan, .sharpenings = cpu->sharpenings.memory};
     for (GroupPanel *panel = &table.panel; panel->first_query < query_view.stat.count;
          panel->first_query += panel->query_count) {
         panel->query_count = queries_in_pass(&query_view.stat, panel->first_query);

@@ -33,6 +33,10 @@ Status reserve_word_numbers(Cpu *cpu, size_t count, Error *error);
 Status fill_with_words(Cpu *cpu, const Scan *scan, WordRows *words, size_t width, size_t first_slot,
                        size_t end_slot, PoolTask kernel, void *context, Error *error);
 
+// Fills the table's levels, or its groups if it has that table too, for `panel.group_count` bundles of the
+// queries from `panel.first_slot` on.
+Status fill_group_panel(Cpu *cpu, GroupScan *table, Error *error);
+
 // Writes every bound.
 Status bound_by_groups(Cpu *cpu, Scan scan, Error *error);
 
@@ -51,6 +55,7 @@ Status work_on_pairs(Cpu *cpu, PoolTask kernel, PairWork work, size_t count, Err
 Status refine_similarities(Cpu *cpu, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
                            Error *error);
 
+Status cpu_make_shortlists(Backend *backend, const AllPairs *plan, Shortlists *lists, Error *error);
 Status cpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                    Survivors *survivors, Error *error);
 Status cpu_select(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,

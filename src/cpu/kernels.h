@@ -2,6 +2,8 @@
 // each instruction set.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "cpu/word_rows.h"
 #include "query/arithmetic/sharpening.h"
 #include "query/device/backend.h"
@@ -16,6 +18,7 @@ enum {
     GROUP_COLUMNS = 32,
     GROUP_PANEL_SLOTS = (GROUP_COLUMNS - 1) * BUNDLE_SLOTS,
     STAGED_PLACES = 32, // are filled at once, and a table of coarse levels has room for a multiple of so many
+    TABULATED_PLACES = 2 * ROW_BYTES,
     BATCH_QUERIES = 64,
     TIGHTENED_SLOTS = 32, // of a query, scored at once
     STRIP_SLOTS = 256,    // of a query, refined at once
@@ -79,7 +82,7 @@ typedef struct GroupScan {
     double scale;                // of all offsets, such that a chord of 1 takes one level off
     size_t first_slot, end_slot; // of the pass
     uint8_t *levels;             // [panel][place][slot of the panel]; NULL if that would be too large
-    uint8_t *groups;             // [place][column of the panel]
+    uint8_t *groups;             // [place][column of the panel]; or NULL
     GroupPanel panel;
     Sharpening *sharpenings; // for each query of the pass
 } GroupScan;
@@ -89,6 +92,39 @@ static inline uint8_t *levels_of_panel(const GroupScan *table, size_t slot) {
     return table->levels +
            round_up(table->scan.block->place_count, STAGED_PLACES) * (slot - table->first_slot);
 }
+
+// A nearest table is [panel][place][member of the panel], with ROW_BYTES members to a panel.
+typedef struct NearestTable {
+    const Block *block;
+    Cohort cohort;
+    size_t places;
+    uint8_t *levels;
+} NearestTable;
+
+// Fills the rows of `count` places in a nearest table, from their levels against the places of its block.
+typedef struct Tabulating {
+    NearestTable table;
+    size_t first, count;
+    const uint8_t *levels; // [place of the block][TABULATED_PLACES]
+} Tabulating;
+
+typedef struct Shortlist {
+    _Atomic RankKey ceiling;
+    uint32_t count;
+    atomic_flag is_locked;
+} Shortlist;
+
+// Bounds the pairs of two cohorts, a panel of each at a time.
+typedef struct CohortCrossing {
+    const AllPairs *plan;
+    NearestTable tables[2];
+    bool is_one_cohort;
+    Shortlist *lists;
+    RankKey *keys; // [track][shortlist_room]
+} CohortCrossing;
+
+// Drops all but the best `kept` keys.
+void shortlist_trim(Shortlist *list, RankKey *keys, uint32_t kept);
 
 // Float32 offsets from a block's centre, one for each slot.
 typedef struct Offsets {
@@ -181,6 +217,8 @@ typedef struct CpuKernels {
     PoolTask fill_groups;          // GroupScan, over places
     PoolTask gather_groups;        // GroupScan, over members: adds the panel's part of the bounds
     PoolTask sharpen;              // GroupScan, over members: takes one turn for every query of the pass
+    PoolTask tabulate;             // Tabulating, over panels
+    PoolTask cross_cohorts;        // CohortCrossing, over pairs of panels
     PoolTask scan_space;           // SpaceScan, over members and parts
     PoolTask tighten_space;        // SpaceScan, over pairs
     PoolTask tighten_words;        // WordTightening, over pairs

@@ -69,7 +69,7 @@ void gpu_close(Backend *backend) {
 const BackendOps GPU_OPS = {gpu_close,          gpu_load,         gpu_release,         gpu_unload,
                             gpu_set_queries,    gpu_fill_queries, gpu_sweep_for_seeds, gpu_sweep,
                             gpu_scan,           gpu_bound,        gpu_collect,         gpu_tighten,
-                            gpu_tighten_listed, gpu_select,       gpu_refine};
+                            gpu_tighten_listed, gpu_select,       gpu_refine,          gpu_make_shortlists};
 
 Status find_device(uint32_t index, Error *error) {
     int driver_version = 0;

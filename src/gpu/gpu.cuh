@@ -139,6 +139,7 @@ Status gpu_fill_queries(Backend *backend, const Block *queries, const Seat *seat
 Status gpu_sweep_for_seeds(Backend *backend, const Sweep *sweep, Gauge likeness, size_t count,
                            SweptKeys *keys, Error *error);
 Status gpu_sweep(Backend *backend, const Sweep *sweep, SweptKeys *keys, uint64_t *found, Error *error);
+Status gpu_make_shortlists(Backend *backend, const AllPairs *plan, Shortlists *lists, Error *error);
 Status gpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, size_t window_count,
                    Survivors *survivors, Error *error);
 Status gpu_tighten(Backend *backend, const Job *job, size_t count, Error *error);

@@ -22,6 +22,9 @@ enum {
     RUN_POINTS = 16,
     // A block repeats its places if it has so many slots for each place. A level table then pays.
     REPEATS_FOR_TABLES = 4,
+    // In such a block, so many slots count as one towards its limit, since each further block would need a
+    // level table of much the same places.
+    REPEATED_SLOTS = 8,
 };
 
 // Says where each member lies among the slots. Each column has an entry for each member.

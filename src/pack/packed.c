@@ -2,7 +2,7 @@
 
 #include "pack/sketch.h"
 
-const BlockLimits USUAL_LIMITS = {.trajectories = 1 << 18,
+const BlockLimits USUAL_LIMITS = {.trajectories = 1 << 20,
                                   .slots = 1 << 23,
                                   .terms = 1 << 25,
                                   .table_places = 1 << 19,

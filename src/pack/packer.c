@@ -96,7 +96,9 @@ static bool is_full(const Packer *packer, BlockLimits limits) {
     // A block that almost repeats its places may do so after another track.
     const bool needs_tables =
         packer->term_count > 0 || packer->slot_count / (REPEATS_FOR_TABLES - 1) >= places;
-    return packer->has_giant || packer->taken >= limits.trajectories || packer->slot_count >= limits.slots ||
+    const size_t slots =
+        packer->slot_count / (packer->slot_count / REPEATS_FOR_TABLES >= places ? REPEATED_SLOTS : 1);
+    return packer->has_giant || packer->taken >= limits.trajectories || slots >= limits.slots ||
            packer->term_count >= limits.terms || (needs_tables && places >= limits.table_places) ||
            (limits.streamed_bytes != SIZE_MAX &&
             streamed_bytes(packer, limits.counts_runs) >= limits.streamed_bytes);

@@ -27,7 +27,7 @@ Status trial_prepare(Trial *trial, BlockLimits limits, Pool *pool, Error *error)
 
 static inline QueryList trial_queries(Trial *trial) {
     return (QueryList){&trial->corpus.packed.packer, trial->queries.items, trial->queries.count,
-                       trial->corpus.packed.limits.giant_points};
+                       trial->corpus.packed.limits.giant_points, false};
 }
 
 // If every link between two points were a metre too long, a score in metres would be at most so many too

@@ -119,7 +119,8 @@ void VARIANT(fill_groups)(void *context, size_t first, size_t end, unsigned work
         if (table->levels)
             stream_octets(levels_of_panel(table, table->panel.first_slot) + first * slots, staged.levels,
                           STAGED_PLACES * slots);
-        WITH_GROUP_WIDTH(table->panel.width, store_groups, table, &staged, first);
+        if (table->groups)
+            WITH_GROUP_WIDTH(table->panel.width, store_groups, table, &staged, first);
     }
     finish_streaming();
 }

@@ -28,7 +28,7 @@ size_t most_weights(const Block &block, size_t sheets) {
 
 // A few threads for each column call visit(the sheet's entry for a term's word, column of the sheet, term).
 template <typename Visit>
-__device__ void for_each_term(const Columns &columns, SheetWords words, Visit visit) {
+__device__ void for_each_term(const TableColumns &columns, SheetWords words, Visit visit) {
     const size_t column = thread_number() / COLUMN_THREADS;
     if (column >= columns.pass.slots())
         return;
@@ -38,13 +38,13 @@ __device__ void for_each_term(const Columns &columns, SheetWords words, Visit vi
         visit(sheet[columns.block.term_word[term]], static_cast<unsigned>(column % COARSE_SHEET), term);
 }
 
-__global__ void mark_bundles(const __grid_constant__ Columns columns, SheetWords words) {
+__global__ void mark_bundles(const __grid_constant__ TableColumns columns, SheetWords words) {
     for_each_term(columns, words, [](SheetWord &word, unsigned column, uint32_t) {
         atomicOr(&word.bundles, 1U << column / BUNDLE_SLOTS);
     });
 }
 
-__global__ void claim_weights(const __grid_constant__ Columns columns, SheetWords words) {
+__global__ void claim_weights(const __grid_constant__ TableColumns columns, SheetWords words) {
     for_each_term(columns, words, [&](SheetWord &word, unsigned, uint32_t) {
         if (atomicCAS(&word.first, 0, UINT32_MAX) != 0)
             return;
@@ -56,7 +56,7 @@ __global__ void claim_weights(const __grid_constant__ Columns columns, SheetWord
     });
 }
 
-__global__ void spread_weights(const __grid_constant__ Columns columns, SheetWords words, float scale) {
+__global__ void spread_weights(const __grid_constant__ TableColumns columns, SheetWords words, float scale) {
     for_each_term(columns, words, [&](const SheetWord &word, unsigned column, uint32_t term) {
         const unsigned before = __popc(word.bundles & ((1U << column / BUNDLE_SLOTS) - 1));
         reinterpret_cast<float *>(words.weights + word.first + before)[column % BUNDLE_SLOTS] =
@@ -65,7 +65,7 @@ __global__ void spread_weights(const __grid_constant__ Columns columns, SheetWor
 }
 
 Status list_words(const CoarseFill &fill, char *memory, SheetWords *words, Error *error) {
-    const Columns &columns = fill.columns;
+    const TableColumns &columns = fill.columns;
     const size_t sheets = divide_up(columns.pass.slots(), COARSE_SHEET);
     const size_t entries = sheets * columns.block.word_count;
     words->weights = reinterpret_cast<BundleWeights *>(memory);

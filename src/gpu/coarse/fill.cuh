@@ -7,7 +7,7 @@
 constexpr unsigned COARSE_SHEET = WARP * BUNDLE_SLOTS;
 
 // The columns of a table: some slots of a block or, if `slot_place` is null, some of its places.
-struct Columns {
+struct TableColumns {
     Block block;
     Pass pass;
 
@@ -20,7 +20,7 @@ struct Columns {
 
 struct CoarseFill {
     Side rows;
-    Columns columns;
+    TableColumns columns;
     StsBound bound;
     uint8_t *levels; // with room for whole sheets; or null
     uint8_t *groups; // the best level of each bundle, laid out in the same way; or null

@@ -10,12 +10,14 @@
 //
 // A search by the index names its pairs itself, and needs only `tighten_listed` and `refine`.
 //
+// A search of every stored track may instead take its pairs from `make_shortlists`.
+//
 // The job's strategy says in which way each step is done.
 #pragma once
 
 #include "base/pool.h"
 #include "query/arithmetic/window.h"
-#include "query/device/job.h"
+#include "query/device/all_pairs.h"
 #include "query/index/gauge.h"
 #include "query/strategy/cost.h"
 
@@ -91,7 +93,7 @@ typedef struct BackendOps {
     Status (*sweep)(Backend *backend, const Sweep *sweep, SweptKeys *keys, uint64_t *found, Error *error);
 
     // Each leaves a bound for every pair on the device. Those of `scan` are tight. Those of `bound`
-    // are coarse, and only a job that scans by levels has them.
+    // are coarse, though the best are sharpened, and only a job that scans by levels has them.
     Status (*scan)(Backend *backend, const Job *job, Error *error);
     Status (*bound)(Backend *backend, const Job *job, Error *error);
 
@@ -115,6 +117,10 @@ typedef struct BackendOps {
     // Works out the sums of the pairs in float64. Every back end gives the same bits.
     Status (*refine)(Backend *backend, const Job *job, const Pair *pairs, size_t count, PairSums *sums,
                      Error *error);
+
+    // Bounds all pairs of the loaded blocks. The tables and the shortlists must fit in `all_pairs_bytes`. The
+    // caller frees the shortlists, after a failure too.
+    Status (*make_shortlists)(Backend *backend, const AllPairs *plan, Shortlists *lists, Error *error);
 } BackendOps;
 
 struct Backend {
@@ -128,10 +134,11 @@ struct Backend {
 
     // `load` sets the limits of a batch.
     size_t batch_queries, batch_slots, most_survivors;
-    size_t most_swept;     // 0 if the device does not sweep, or has no memory to spare for it
-    size_t batch_terms;    // the words of its points, counted slot by slot
-    size_t batch_results;  // the matches that it holds, unless one query alone has more
-    bool can_fill_queries; // because the device has its own copies of all blocks, with their runs
+    size_t most_swept;      // 0 if the device does not sweep, or has no memory to spare for it
+    size_t batch_terms;     // the words of its points, counted slot by slot
+    size_t batch_results;   // the matches that it holds, unless one query alone has more
+    bool can_fill_queries;  // because the device has its own copies of all blocks, with their runs
+    size_t all_pairs_bytes; // that `make_shortlists` may take
 
     // The caller lends these for the length of each call.
     Pool *pool;

@@ -84,7 +84,9 @@ Status batch_next(Batch *batch, Error *error) {
     batch->is_sent = false;
     batch->seats.count = 0;
     batch->ahead = (Block){0};
-    TRY(monitor_progress(backend->monitor, "searching", batch->first, batch->list.count, error));
+    TRY(batch->list.is_part_of_more
+            ? monitor_poll(backend->monitor, error)
+            : monitor_progress(backend->monitor, "searching", batch->first, batch->list.count, error));
     if (!batch->block.memory)
         TRY(pack_from(batch, batch->first, &batch->block, error));
     batch->count = batch->block.stat.count;

@@ -8,7 +8,8 @@ typedef struct QueryList {
     Packer *packer; // of the set that the tracks are in
     const uint32_t *tracks;
     size_t count;
-    size_t giant_points; // a query with so many points is a batch of its own; 0 for never
+    size_t giant_points;  // a query with so many points is a batch of its own; 0 for never
+    bool is_part_of_more; // so its progress is not reported
 } QueryList;
 
 uint64_t query_list_points(const QueryList *list);

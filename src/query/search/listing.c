@@ -143,16 +143,20 @@ static Status tighten(Listing *listing, bool is_sifting, Error *error) {
 
 static Status offer_scores(void *context, size_t piece, unsigned worker, Error *error) {
     (void)worker;
-    const Listing *listing = context;
+    Listing *listing = context;
     Contest *contest = listing->contest;
+    const Block *queries = &contest->batch->block;
+    uint64_t point_pairs = 0;
     for (size_t block = 0; block < listing->jobs.count; block++) {
         const Job *job = &listing->jobs.items[block];
+        const Block *members = &contest->corpus->packed.blocks.items[block];
         for (size_t i = start_of(listing, block, piece); i < *end_of(listing, block, piece); i++) {
             const Pair pair = listing->pairs.items[i];
             if (is_distance(job->measure) && listing->sums.items[i].outcome == INFINITY)
                 continue;
-            const double score = exact_score(job, listing->sums.items[i], &contest->batch->block,
-                                             &contest->corpus->packed.blocks.items[block], pair);
+            const double score = exact_score(job, listing->sums.items[i], queries, members, pair);
+            point_pairs +=
+                (uint64_t)queries->stat.point_count[pair.query] * members->stat.point_count[pair.member];
             TRY(contest_offer(contest, pair.query, *listing->pair_keys.items[i], score, error));
         }
     }
@@ -162,6 +166,7 @@ static Status offer_scores(void *context, size_t piece, unsigned worker, Error *
             if (key_grade(taken->listed.items[i]) == 0)
                 TRY(contest_offer_worst(contest, query, taken->listed.items[i], error));
     }
+    atomic_fetch_add(&listing->point_pairs_refined, point_pairs);
     return TRAJDB_OK;
 }
 

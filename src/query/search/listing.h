@@ -1,6 +1,8 @@
-// Hands the keys that a round of a search by the index has taken to the back end, as a list of pairs for each
-// block. The host's threads share the listing and the ranking, a few queries at a time.
+// Hands the keys that a search has taken from the index or from shortlists to the back end, as a list of
+// pairs for each block. The host's threads share the listing and the ranking, a few queries at a time.
 #pragma once
+
+#include <stdatomic.h>
 
 #include "query/search/contest.h"
 #include "query/search/work_report.h"
@@ -16,6 +18,7 @@ typedef struct Listing {
     Contest *contest;
     ARRAY(Taken) taken; // for each query, and perhaps more; the caller fills in the keys
     StepsTaken steps;
+    atomic_uint_fast64_t point_pairs_refined;
 
     U32s least_bounds;
     ARRAY(Job) jobs;    // one for each block

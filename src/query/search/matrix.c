@@ -117,7 +117,7 @@ static Status score_next_rows(Matrix *matrix, Error *error) {
 Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request, WorkReport *report,
                   Error *error) {
     const QueryList rows = {&packed->packer, request->tracks->items, request->tracks->count,
-                            request->giant_points};
+                            request->giant_points, false};
     Matrix matrix = {
         .packed = packed, .request = request, .batch = {.list = rows, .backend = backend}, .report = report};
     matrix.batch.most_queries = MIN(backend->batch_results / MAX(rows.count, 1), backend->batch_queries);

@@ -1,7 +1,9 @@
 #include "query/search/topk.h"
 
 #include "query/search/block_search.h"
+#include "query/search/cohorts.h"
 #include "query/search/index_search.h"
+#include "query/search/shortlist_search.h"
 
 enum {
     // A batch for the index holds no bound for every pair, and so may be larger than a batch for the blocks.
@@ -32,26 +34,37 @@ typedef struct Search {
 
 // ---- Through the blocks ----
 
+// The points that a block has of the partners from the track `first` to the track `last`.
+static uint64_t points_among(const Search *search, size_t number, uint32_t first, uint32_t last) {
+    const Corpus *corpus = search->contest.corpus;
+    uint64_t points = 0;
+    for (uint32_t track = first; track <= last; track++)
+        if (corpus_admits(corpus, track) && packed_seat(&corpus->packed, track).block == number)
+            points += corpus->set->tracks.items[track].point_count;
+    return points;
+}
+
 // The pairs of a point of the batch and a point of a partner in a block.
 static uint64_t pairs_with_block(const Search *search, size_t number) {
-    const Corpus *corpus = search->contest.corpus;
     const StatInfoTable *queries = &search->batch.block.stat;
     const Partners partners = search->contest.request->partners;
+    const uint64_t all_points =
+        search->contest.corpus->packed.unmasked_points.items[number] - search->points_passed.items[number];
     uint64_t pairs = 0;
-    uint64_t points_left = corpus->packed.unmasked_points.items[number] - search->points_passed.items[number];
+    uint64_t left_out = 0;
     for (size_t query = 0; query < contest_queries(&search->contest); query++) {
-        const uint64_t points = queries->point_count[query];
         const uint32_t track = queries->trajectory[query];
-        const bool is_member = partners != PARTNERS_ALL && corpus_admits(corpus, track) &&
-                               packed_seat(&corpus->packed, track).block == number;
-        const uint64_t partner_points = points_left - (is_member ? points : 0);
-        pairs += points * partner_points;
-        points_left = partners == PARTNERS_LATER ? partner_points : points_left;
+        if (partners == PARTNERS_OTHERS)
+            left_out = points_among(search, number, track, track);
+        if (partners == PARTNERS_LATER)
+            left_out +=
+                points_among(search, number, query == 0 ? track : queries->trajectory[query - 1] + 1, track);
+        pairs += queries->point_count[query] * (all_points - left_out);
     }
     return pairs;
 }
 
-// A self-join's queries are a range of the partners.
+// A self-join's queries ascend.
 static void pass_earlier_tracks(Search *search) {
     const Corpus *corpus = search->contest.corpus;
     const uint32_t first = search->batch.block.stat.trajectory[0];
@@ -170,8 +183,8 @@ static Status search_next_batch(Search *search, Error *error) {
     return deliver(search, error);
 }
 
-Status topk_run(Corpus *corpus, Backend *backend, const TopkRequest *request, WorkReport *report,
-                Error *error) {
+static Status run_by_batches(Corpus *corpus, Backend *backend, const TopkRequest *request, WorkReport *report,
+                             Error *error) {
     const size_t k = MAX(MIN(request->k, corpus->partners.count), 1);
     const Packer *packer = request->queries.packer;
     Search search = {.contest = {corpus, backend, request, &search.batch, NULL, NULL},
@@ -194,5 +207,18 @@ Status topk_run(Corpus *corpus, Backend *backend, const TopkRequest *request, Wo
     ARRAY_FREE(search.points_passed);
     index_search_free(&search.by_index);
     block_search_free(&search.in_block);
+    return status;
+}
+
+Status topk_run(Corpus *corpus, Backend *backend, const TopkRequest *request, WorkReport *report,
+                Error *error) {
+    CohortPlanning planning = {0};
+    Status status = cohorts_plan(&planning, corpus, backend, request, error);
+    if (status == TRAJDB_OK)
+        status = planning.plan.crossing_count > 0
+                     ? shortlist_search_run(corpus, backend, request, &planning.plan, run_by_batches, report,
+                                            error)
+                     : run_by_batches(corpus, backend, request, report, error);
+    cohorts_free(&planning);
     return status;
 }

@@ -2,6 +2,10 @@
 
 // What a bound by groups costs against a scan by levels.
 #define GROUP_BOUND_SHARE 0.22
+// What a coarse level costs against a fine one: to work out, to look up, and to look up past the caches.
+#define COARSE_FILL_SHARE 0.35
+#define COARSE_LOOKUP_SHARE 0.5
+#define UNCACHED_LOOKUP_SHARE 1.0
 // What a cell of a distance's table costs against a pair of points by place: in a scan, and in float64.
 #define SCANNED_CELL_COST 1.5
 #define REFINED_CELL_COST 3.0
@@ -73,6 +77,18 @@ double trying_ns(const Estimate *estimate, size_t seeds) {
 
 double pruning_ns(const Estimate *estimate, size_t seeds) {
     return trying_ns(estimate, seeds) + tighten_share_ns(estimate, SURVIVING_SHARE);
+}
+
+double tabulating_ns(const Estimate *estimate, double rows, double slots, double places) {
+    const Costs *costs = estimate->costs;
+    return places *
+           (rows * costs->level_fill_ns * COARSE_FILL_SHARE +
+            slots * costs->level_lookup_ns * COARSE_LOOKUP_SHARE) /
+           estimate->threads;
+}
+
+double crossing_ns(const Estimate *estimate, double entries) {
+    return entries * estimate->costs->level_lookup_ns * UNCACHED_LOOKUP_SHARE / estimate->threads;
 }
 
 double walking_ns(double grades) {

@@ -66,6 +66,13 @@ double trying_ns(const Estimate *estimate, size_t seeds);
 // The time of trying_ns, and then to tighten as many pairs as usually survive.
 double pruning_ns(const Estimate *estimate, size_t seeds);
 
+// The time to make the nearest table of some members with so many slots, over so many places. The members'
+// block has `rows` places.
+double tabulating_ns(const Estimate *estimate, double rows, double slots, double places);
+
+// The time to read so many entries of nearest tables.
+double crossing_ns(const Estimate *estimate, double entries);
+
 // The time of one of the host's threads to work out so many grades from the index, and to list so many pairs.
 double walking_ns(double grades);
 double listing_ns(double pairs);
