@@ -54,12 +54,15 @@ static Status pack_from(Batch *batch, size_t first, Block *block, Error *error) 
     for (size_t i = 0; can_copy && i < count; i++)
         can_copy =
             packed_holds(batch->source, tracks[i]) && !packer_is_giant(list->packer, tracks[i], limits);
+    const QueryList own = {list->packer, tracks, count, 0, false};
+    can_copy &=
+        !batch->needs_words || query_list_points(&own) * list->packer->longest_label <= USUAL_LIMITS.terms;
     if (can_copy && block == &batch->block && batch->may_be_hollow && batch->backend->can_fill_queries) {
         TRY(ARRAY_RESIZE(batch->seats, count, error));
         return packed_copy_hollow(batch->source, tracks, count, block, batch->seats.items, error);
     }
     if (can_copy) {
-        TRY(packed_copy(batch->source, tracks, count, pool, block, error));
+        TRY(packed_copy(batch->source, tracks, count, batch->needs_words, pool, block, error));
     } else {
         TRY(packer_take(list->packer, tracks, count, limits, error));
         TRY(packer_pack(list->packer, tracks, pool, block, error));

@@ -14,12 +14,13 @@ typedef struct QueryList {
 
 uint64_t query_list_points(const QueryList *list);
 
-// The caller sets the first five fields and zeroes the rest. The batch then stands before the first query.
+// The caller sets the first six fields and zeroes the rest. The batch then stands before the first query.
 typedef struct Batch {
     QueryList list;
     Backend *backend;
-    const Packed *source; // from which stored queries may be copied if their words do not count; or NULL
-    size_t most_queries;  // in a batch that is yet to be packed; the caller may change it at any time
+    const Packed *source; // from which stored queries may be copied; or NULL
+    bool needs_words;
+    size_t most_queries; // in a batch that is yet to be packed; the caller may change it at any time
     // The caller may set it for a batch that is only tightened and refined, while no track changes its seat.
     bool may_be_hollow;
 

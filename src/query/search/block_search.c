@@ -20,44 +20,23 @@ static Status open_windows(BlockSearch *search, Error *error) {
 
 // ---- A round: select the best bounds in each window, and refine them ----
 
-static Status list_pairs(BlockSearch *search, uint32_t limit, Error *error) {
-    search->pairs.count = search->pair_keys.count = 0;
+static Status refine_selected(BlockSearch *search, uint32_t limit, Error *error) {
+    Listing *listing = &search->listing;
+    TRY(listing_start(listing, error));
     for (size_t w = 0; w < search->windows.count; w++) {
         KeyWindow *window = &search->windows.items[w];
         const KeyWindow asked = *window;
-        ASSERT(search->candidate_counts.items[w] <= limit);
-        for (size_t i = 0; i < search->candidate_counts.items[w]; i++) {
-            const RankKey key = search->candidates.items[w * limit + i];
-            const Seat seat = packed_seat(&search->contest->corpus->packed, key_trajectory(key));
-            ASSERT(window_holds(&asked, key));
-            ASSERT(seat.block == search->job.block);
-            window->ceiling = MIN(window->ceiling, key);
-            if (key_grade(key) == 0) {
-                TRY(contest_offer_worst(search->contest, window->query, key, error));
-                continue;
-            }
-            TRY(ARRAY_PUSH(search->pairs, ((Pair){window->query, seat.member}), error));
-            TRY(ARRAY_PUSH(search->pair_keys, key, error));
+        const KeySpan keys = {search->candidates.items + w * limit, search->candidate_counts.items[w]};
+        ASSERT(keys.count <= limit);
+        for (size_t i = 0; i < keys.count; i++) {
+            ASSERT(window_holds(&asked, keys.items[i]));
+            ASSERT(packed_seat(&search->contest->corpus->packed, key_trajectory(keys.items[i])).block ==
+                   search->job.block);
+            window->ceiling = MIN(window->ceiling, keys.items[i]);
         }
+        listing->taken.items[window->query].keys = keys;
     }
-    return TRAJDB_OK;
-}
-
-static Status refine_pairs(BlockSearch *search, Error *error) {
-    const size_t count = search->pairs.count;
-    const Block *block = block_of(search);
-    if (count == 0)
-        return TRAJDB_OK;
-    TRY(ARRAY_RESIZE(search->sums, count, error));
-    TRY(search->contest->backend->ops->refine(search->contest->backend, &search->job, search->pairs.items,
-                                              count, search->sums.items, error));
-    for (size_t i = 0; i < count; i++) {
-        const Pair pair = search->pairs.items[i];
-        const double score =
-            exact_score(&search->job, search->sums.items[i], &search->contest->batch->block, block, pair);
-        TRY(contest_offer(search->contest, pair.query, search->pair_keys.items[i], score, error));
-    }
-    return TRAJDB_OK;
+    return listing_refine(listing, limit, error);
 }
 
 // A query is done with the block once no bound that it has not seen can beat its k-th match.
@@ -87,9 +66,7 @@ static Status run_round(BlockSearch *search, size_t *wanted, Error *error) {
     TRY(ARRAY_RESIZE(search->candidate_counts, count, error));
     TRY(backend->ops->select(backend, &search->job, search->windows.items, count, limit,
                              search->candidates.items, search->candidate_counts.items, error));
-    TRY(list_pairs(search, limit, error));
-    TRY(refine_pairs(search, error));
-    matches_shed(search->contest->matches, backend->batch_results);
+    TRY(refine_selected(search, limit, error));
     close_windows(search, limit);
     return monitor_poll(backend->monitor, error);
 }
@@ -123,15 +100,6 @@ static Status use_the_wait(BlockSearch *search, Error *error) {
                                                              : TRAJDB_OK;
 }
 
-static uint64_t point_pairs_refined(const BlockSearch *search) {
-    uint64_t point_pairs = 0;
-    for (size_t i = 0; i < search->pairs.count; i++)
-        point_pairs +=
-            (uint64_t)search->contest->batch->block.stat.point_count[search->pairs.items[i].query] *
-            block_of(search)->stat.point_count[search->pairs.items[i].member];
-    return point_pairs;
-}
-
 // Leaves bounds in the windows that are fit to refine by, unless it finds that a scan will do that sooner.
 static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds, BlockOutcome *outcome,
                     Error *error) {
@@ -143,7 +111,7 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
     TRY(backend->ops->bound(backend, &job, error));
     outcome->steps.bound = BOUND_BY_GROUPS;
     TRY(use_the_wait(search, error));
-    search->pairs.count = 0;
+    search->listing.point_pairs_refined = 0;
     if (seeds > 0)
         TRY(run_round(search, &seeds, error));
     Survivors survivors = {0};
@@ -157,7 +125,7 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
         outcome->steps.scanned = true;
         return TRAJDB_OK;
     }
-    outcome->point_pairs_left = point_pairs_refined(search) + survivors.point_pairs;
+    outcome->point_pairs_left = search->listing.point_pairs_refined + survivors.point_pairs;
     // With no floor, every pair will be refined whatever its bound.
     const bool has_floor =
         seeds > 0 || contest_has_k_matches(search->contest) || topk_has_threshold(search->contest->request);
@@ -180,6 +148,7 @@ Status block_search_run(BlockSearch *search, size_t number, BlockOutcome *outcom
     const TopkRequest *request = search->contest->request;
     const Backend *backend = search->contest->backend;
     const Block *queries = &search->contest->batch->block;
+    search->listing.contest = search->contest;
     search->job = contest_job(search->contest, number);
     const Estimate estimate = {&backend->costs,      backend_threads(backend), bulk_of(block_of(search)),
                                search->job.strategy, queries->stat.count,      queries->point_count};
@@ -201,7 +170,5 @@ void block_search_free(BlockSearch *search) {
     ARRAY_FREE(search->least_bounds);
     ARRAY_FREE(search->candidates);
     ARRAY_FREE(search->candidate_counts);
-    ARRAY_FREE(search->pairs);
-    ARRAY_FREE(search->pair_keys);
-    ARRAY_FREE(search->sums);
+    listing_free(&search->listing);
 }

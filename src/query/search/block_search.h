@@ -3,8 +3,7 @@
 #pragma once
 
 #include "query/search/allowance.h"
-#include "query/search/contest.h"
-#include "query/search/work_report.h"
+#include "query/search/listing.h"
 
 // The caller sets the fields above the blank line and zeroes the rest, whose memory is kept between blocks.
 typedef struct BlockSearch {
@@ -16,9 +15,7 @@ typedef struct BlockSearch {
     U32s least_bounds;        // of each query
     U64s candidates;          // the keys that a round has selected
     U32s candidate_counts;
-    ARRAY(Pair) pairs; // the candidates that need refining
-    U64s pair_keys;
-    ARRAY(PairSums) sums;
+    Listing listing;
 } BlockSearch;
 
 typedef struct BlockOutcome {

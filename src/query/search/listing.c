@@ -197,12 +197,12 @@ static size_t most_keys_left(const Listing *listing) {
 }
 
 Status listing_start(Listing *listing, Error *error) {
-    while (listing->taken.count < contest_queries(listing->contest))
-        TRY(ARRAY_PUSH(listing->taken, (Taken){0}, error));
+    TRY(ARRAY_RESIZE(listing->taken, contest_queries(listing->contest), error));
+    memset(listing->taken.items, 0, listing->taken.count * sizeof *listing->taken.items);
     return u32s_fill(&listing->least_bounds, listing->contest->batch->block.stat.count, 0, error);
 }
 
-Status listing_run(Listing *listing, bool sifts, bool tightens, Error *error) {
+static Status make_jobs(Listing *listing, Error *error) {
     Contest *contest = listing->contest;
     TRY(batch_send(contest->batch, false, error));
     TRY(ARRAY_RESIZE(listing->jobs, contest->corpus->packed.blocks.count, error));
@@ -210,15 +210,28 @@ Status listing_run(Listing *listing, bool sifts, bool tightens, Error *error) {
         listing->jobs.items[block] = contest_job(contest, block);
         listing->jobs.items[block].least_bounds = listing->least_bounds.items;
     }
+    return TRAJDB_OK;
+}
+
+// The best keys go first, so that the floors rise and the others may not need refining.
+static Status refine_all(Listing *listing, size_t first_keys, Error *error) {
+    for (size_t most = first_keys; most_keys_left(listing) > 0; most = MIN(2 * most, most_keys_left(listing)))
+        TRY(refine_best(listing, most, error));
+    return TRAJDB_OK;
+}
+
+Status listing_run(Listing *listing, bool sifts, bool tightens, Error *error) {
+    TRY(make_jobs(listing, error));
     if (sifts)
         TRY(tighten(listing, true, error));
     if (tightens)
         TRY(tighten(listing, false, error));
-    // The best keys go first, so that the floors rise and the others may not need refining.
-    for (size_t most = contest_k(contest); most_keys_left(listing) > 0;
-         most = MIN(2 * most, most_keys_left(listing)))
-        TRY(refine_best(listing, most, error));
-    return TRAJDB_OK;
+    return refine_all(listing, contest_k(listing->contest), error);
+}
+
+Status listing_refine(Listing *listing, size_t first_keys, Error *error) {
+    TRY(make_jobs(listing, error));
+    return refine_all(listing, first_keys, error);
 }
 
 void listing_free(Listing *listing) {

@@ -1,4 +1,4 @@
-// Hands the keys that a search has taken from the index or from shortlists to the back end, as a list of
+// Hands the keys that a search has taken to the back end, as a list of
 // pairs for each block. The host's threads share the listing and the ranking, a few queries at a time.
 #pragma once
 
@@ -16,7 +16,7 @@ typedef struct Taken {
 // The caller sets `contest` and zeroes the rest, whose memory is kept between rounds.
 typedef struct Listing {
     Contest *contest;
-    ARRAY(Taken) taken; // for each query, and perhaps more; the caller fills in the keys
+    ARRAY(Taken) taken; // for each query; the caller fills in the keys
     StepsTaken steps;
     atomic_uint_fast64_t point_pairs_refined;
 
@@ -34,12 +34,15 @@ typedef struct Listing {
     ARRAY(PairSums) sums;
 } Listing;
 
-// Makes room for the contest's queries.
+// Makes room for the contest's queries, and leaves them with no keys.
 Status listing_start(Listing *listing, Error *error);
 
 // Offers the contest every taken key that could be a match. The tracks of keys with a grade above 0 must have
 // seats. Sifting pays only if the queries have floors, and tightening only if some of the keys can then be
 // dropped.
 Status listing_run(Listing *listing, bool sifts, bool tightens, Error *error);
+
+// Does the same with no sifting or tightening. Its first step refines each query's best `first_keys` keys.
+Status listing_refine(Listing *listing, size_t first_keys, Error *error);
 
 void listing_free(Listing *listing);

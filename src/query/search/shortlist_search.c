@@ -36,7 +36,7 @@ static Status refine_shortlists(ShortlistSearch *search, Error *error) {
     search->listing.steps =
         (StepsTaken){.strategy = contest_job(contest, 0).strategy, .bound = BOUND_BY_NEAREST};
     search->listing.point_pairs_refined = 0;
-    TRY(listing_run(&search->listing, false, false, error));
+    TRY(listing_refine(&search->listing, k, error));
     work_report_add(search->report, search->listing.steps,
                     search->batch.block.point_count * contest->corpus->partner_points,
                     search->listing.point_pairs_refined);
@@ -101,7 +101,10 @@ Status shortlist_search_run(Corpus *corpus, Backend *backend, const TopkRequest 
     ShortlistSearch search = {.contest = {corpus, backend, request, &search.batch, &search.matches, NULL},
                               .by_batches = by_batches,
                               .report = report,
-                              .batch = {.list = request->queries, .backend = backend},
+                              .batch = {.list = request->queries,
+                                        .backend = backend,
+                                        .source = &corpus->packed,
+                                        .needs_words = request->params.alpha < 1},
                               .listing.contest = &search.contest};
     const Status status = search_all(&search, plan, error);
     ARRAY_FREE(search.lists.keys);

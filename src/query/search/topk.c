@@ -187,17 +187,20 @@ static Status run_by_batches(Corpus *corpus, Backend *backend, const TopkRequest
                              Error *error) {
     const size_t k = MAX(MIN(request->k, corpus->partners.count), 1);
     const Packer *packer = request->queries.packer;
+    const bool needs_words =
+        !index_applies(request->params, packer->searched_word_count > 0 && packer->longest_label > 0);
     Search search = {.contest = {corpus, backend, request, &search.batch, NULL, NULL},
                      .k = k,
                      .fitting_queries = backend->batch_results / (topk_has_threshold(request) ? 1 : k),
-                     .index_applies = request->method.pruning != PRUNE_NEVER && corpus->partners.count > 0 &&
-                                      index_applies(request->params, packer->searched_word_count > 0 &&
-                                                                         packer->longest_label > 0),
-                     .batch = {.list = request->queries, .backend = backend},
+                     .index_applies =
+                         request->method.pruning != PRUNE_NEVER && corpus->partners.count > 0 && !needs_words,
+                     .batch = {.list = request->queries,
+                               .backend = backend,
+                               .source = &corpus->packed,
+                               .needs_words = needs_words},
                      .by_index.listing.contest = &search.contest,
                      .in_block.contest = &search.contest,
                      .report = report};
-    search.batch.source = search.index_applies ? &corpus->packed : NULL;
     Status status = TRAJDB_OK;
     while (status == TRAJDB_OK && batch_has_next(&search.batch))
         status = search_next_batch(&search, error);

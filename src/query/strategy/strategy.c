@@ -1,6 +1,6 @@
 #include "query/strategy/strategy.h"
 
-enum { SPARE_SEEDS_FOR_GROUPS = 6, SPARE_SEEDS_FOR_BOXES = 14 };
+enum { SPARE_SEEDS_FOR_GROUPS = 8, SPARE_SEEDS_FOR_BOXES = 14 };
 
 // Finding the nearest points run by run pays if at most this share of the runs is visited.
 #define MOST_VISITED_SHARE 0.36
