@@ -39,7 +39,7 @@ struct Budget {
 inline thread_local Budget *current_budget = nullptr;
 
 // Allocating takes as long as a small search. So unless memory is tight, no array has less room than this.
-constexpr size_t LEAST_ARRAY_BYTES = size_t{8} << 20;
+constexpr size_t LEAST_ARRAY_BYTES = size_t{32} << 20;
 
 template <typename Item> class DeviceArray {
   public:

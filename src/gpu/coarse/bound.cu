@@ -11,7 +11,7 @@ using Level = uint8_t;
 
 // The first is enough for a set of typical queries. With fewer than the second, the sets would be so small
 // that it is quicker not to sharpen.
-constexpr size_t MOST_SHEETS = 20;
+constexpr size_t MOST_SHEETS = MOST_BUNDLE_BYTES / WARP;
 constexpr size_t LEAST_SHARPENED_SHEETS = 6;
 
 // Where things are in `gpu.scratch`, which starts with each place's nearest levels.
@@ -111,5 +111,6 @@ Status bound_by_groups(Gpu &gpu, const Job &job, Error *error) {
         set = set_from(queries, set.first, layout);
         TRY(bound_set(gpu, scan, set, layout, error));
     }
-    return TRAJDB_OK;
+    // Refining will need them, and the host has nothing else to do now.
+    return job.strategy.with_words ? gpu.postings.compute(gpu.queries, error) : TRAJDB_OK;
 }

@@ -4,26 +4,27 @@ namespace {
 
 // ---- The words of the columns ----
 
-// Where a sheet has a word. Most words are in only one or two bundles, so only those bundles have weights.
+// Where a sheet has a word. Most words are in only one bundle, so a word has room for weights only from its
+// first bundle to its last.
 struct alignas(8) SheetWord {
-    uint32_t bundles; // a bit for each
-    uint32_t first;   // of their weights, which follow each other; 0 until they have room
+    uint32_t bundles; // a bit for each that has the word
+    uint32_t first;   // where the weights of bundle 0 are or would be; 0 until the word has room
 };
 
-struct alignas(sizeof(float) * BUNDLE_SLOTS) BundleWeights {
-    float4 low, high;
-};
-
+// The weights of a bundle are in two halves, so that a warp reads each half in one piece. The first WARP
+// entries of either half belong to no word, and are 0.
 struct SheetWords {
-    BundleWeights *weights;
+    float4 *low, *high;
     SheetWord *words; // [sheet][word]; null if words do not count
     uint32_t *weights_used;
 };
 
 constexpr unsigned COLUMN_THREADS = 8;
 
+// A word takes more than one entry only if it occurs twice.
 size_t most_weights(const Block &block, size_t sheets) {
-    return 1 + sheets * WARP * MIN(size_t{BUNDLE_SLOTS} * block.longest_vector, size_t{block.word_count});
+    return WARP +
+           sheets * WARP * MIN(size_t{COARSE_SHEET / 2} * block.longest_vector, size_t{block.word_count});
 }
 
 // A few threads for each column call visit(the sheet's entry for a term's word, column of the sheet, term).
@@ -39,6 +40,8 @@ __device__ void for_each_term(const TableColumns &columns, SheetWords words, Vis
 }
 
 __global__ void mark_bundles(const __grid_constant__ TableColumns columns, SheetWords words) {
+    if (thread_number() < WARP)
+        words.low[threadIdx.x] = words.high[threadIdx.x] = {};
     for_each_term(columns, words, [](SheetWord &word, unsigned column, uint32_t) {
         atomicOr(&word.bundles, 1U << column / BUNDLE_SLOTS);
     });
@@ -48,18 +51,20 @@ __global__ void claim_weights(const __grid_constant__ TableColumns columns, Shee
     for_each_term(columns, words, [&](SheetWord &word, unsigned, uint32_t) {
         if (atomicCAS(&word.first, 0, UINT32_MAX) != 0)
             return;
-        const unsigned count = __popc(word.bundles);
-        const uint32_t first = atomicAdd(words.weights_used, count) + 1;
+        const int bundles = static_cast<int>(word.bundles);
+        const unsigned lowest = __ffs(bundles) - 1;
+        const uint32_t first = WARP + atomicAdd(words.weights_used, WARP - __clz(bundles) - lowest) - lowest;
         atomicExch(&word.first, first);
-        for (unsigned i = 0; i < count; i++)
-            words.weights[first + i] = {};
+        for (int left = bundles; left != 0; left &= static_cast<int>(left - 1U))
+            words.low[first + __ffs(left) - 1] = words.high[first + __ffs(left) - 1] = {};
     });
 }
 
 __global__ void spread_weights(const __grid_constant__ TableColumns columns, SheetWords words, float scale) {
     for_each_term(columns, words, [&](const SheetWord &word, unsigned column, uint32_t term) {
-        const unsigned before = __popc(word.bundles & ((1U << column / BUNDLE_SLOTS) - 1));
-        reinterpret_cast<float *>(words.weights + word.first + before)[column % BUNDLE_SLOTS] =
+        float4 *half =
+            (column % BUNDLE_SLOTS < 4 ? words.low : words.high) + word.first + column / BUNDLE_SLOTS;
+        reinterpret_cast<float *>(half)[column % 4] =
             static_cast<float>(columns.block.term_weight[term] * scale);
     });
 }
@@ -68,8 +73,9 @@ Status list_words(const CoarseFill &fill, char *memory, SheetWords *words, Error
     const TableColumns &columns = fill.columns;
     const size_t sheets = divide_up(columns.pass.slots(), COARSE_SHEET);
     const size_t entries = sheets * columns.block.word_count;
-    words->weights = reinterpret_cast<BundleWeights *>(memory);
-    words->words = reinterpret_cast<SheetWord *>(words->weights + most_weights(columns.block, sheets));
+    words->low = reinterpret_cast<float4 *>(memory);
+    words->high = words->low + most_weights(columns.block, sheets);
+    words->words = reinterpret_cast<SheetWord *>(words->high + most_weights(columns.block, sheets));
     words->weights_used = reinterpret_cast<uint32_t *>(words->words + entries);
     CUDA_TRY(cudaMemsetAsync(words->words, 0, (entries + 1) * sizeof(SheetWord)));
     const unsigned blocks = blocks_for(size_t{columns.pass.slots()} * COLUMN_THREADS);
@@ -85,6 +91,9 @@ Status list_words(const CoarseFill &fill, char *memory, SheetWords *words, Error
 // ---- The levels ----
 
 constexpr unsigned FILL_WARPS = 4;
+#ifndef FILL_OCC
+#define FILL_OCC 7
+#endif
 constexpr unsigned FILL_PLACES = 2 * WARP; // of a warp
 
 // A level is added up from here, where a float counts in 256ths, and every step rounds up. The second and
@@ -97,72 +106,99 @@ struct alignas(16) Hit {
     float weight;
 };
 
-// A warp's places. Their terms are counted through from the first place to the last.
+// The terms of a warp's places are counted through from the first place to the last, and are looked up a
+// window at a time. One window is mostly enough.
+constexpr unsigned WINDOW_STEPS = 8;
+constexpr uint32_t GOES_ON = 1U << 31; // in the next window
+
 struct StagedPlaces {
     struct alignas(16) Head {
         float x, y, z;
-        uint32_t terms_end;
+        uint32_t hits_end; // in the window, perhaps with GOES_ON
     };
     Head heads[WARP];
-    Hit hits[WARP];
-};
+    Hit hits[WINDOW_STEPS * WARP];
+    uint32_t terms_end[WARP],
+        term_shift[WARP]; // of each place; the shift leads to the block's number of a term
+    uint32_t window_end;
 
-// Looks up the terms of a warp's places, a window of one term for each thread at a time.
-struct TermWindow {
-    uint32_t own_end,
-        own_shift; // of the thread's place: the end of its terms, and the way from there to the block's
-    uint32_t end = 0, found = 0; // of the window; a bit for each of its terms that is a hit
-
-    __device__ explicit TermWindow(TermRange terms) : own_end(terms.end - terms.first) {
-        for (unsigned distance = 1; distance < WARP; distance *= 2) {
-            const uint32_t before = __shfl_up_sync(ALL_LANES, own_end, distance);
-            own_end += threadIdx.x % WARP >= distance ? before : 0;
-        }
-        own_shift = terms.end - own_end;
-    }
-
-    __device__ void advance(const Block &block, const SheetWord *sheet, Hit *hits) {
+    __device__ void start(float4 offset, TermRange terms) {
         const unsigned thread = threadIdx.x % WARP;
-        const uint32_t number = end + thread;
-        int owner = 0;
-#pragma unroll
-        for (int step = WARP / 2; step > 0; step /= 2)
-            owner += __shfl_sync(ALL_LANES, own_end, owner + step - 1) <= number ? step : 0;
-        const uint32_t term = number + __shfl_sync(ALL_LANES, own_shift, owner);
-        Hit hit = {};
-        if (number < __shfl_sync(ALL_LANES, own_end, WARP - 1)) {
-            const uint2 word = __ldg(reinterpret_cast<const uint2 *>(sheet + __ldg(block.term_word + term)));
-            hit = {word.x, word.y, static_cast<float>(__ldg(block.term_weight + term))};
+        uint32_t end = terms.end - terms.first;
+        for (unsigned distance = 1; distance < WARP; distance *= 2) {
+            const uint32_t before = __shfl_up_sync(ALL_LANES, end, distance);
+            end += thread >= distance ? before : 0;
         }
         __syncwarp();
-        found = __ballot_sync(ALL_LANES, hit.bundles != 0);
-        if (hit.bundles != 0)
-            hits[__popc(found & ((1U << thread) - 1))] = hit;
+        heads[thread] = {offset.x, offset.y, offset.z, 0};
+        terms_end[thread] = end;
+        term_shift[thread] = terms.end - end;
+        if (thread == 0)
+            window_end = 0;
         __syncwarp();
-        end += WARP;
     }
 
-    // Of the window's hits, the number that come before this term.
-    __device__ unsigned hits_before(uint32_t number) const {
-        return __popc(__funnelshift_lc(0, found, end - min(number, end)));
+    __device__ Hit look_up(const Block &block, const SheetWord *sheet, uint32_t number) const {
+        if (number >= terms_end[WARP - 1])
+            return {};
+        unsigned owner = 0;
+#pragma unroll
+        for (unsigned step = WARP / 2; step > 0; step /= 2)
+            owner += terms_end[owner + step - 1] <= number ? step : 0;
+        const uint32_t term = number + term_shift[owner];
+        const uint2 word = __ldg(reinterpret_cast<const uint2 *>(sheet + __ldg(block.term_word + term)));
+        return {word.x, word.y, static_cast<float>(__ldg(block.term_weight + term))};
+    }
+
+    __device__ void advance(const Block &block, const SheetWord *sheet) {
+        const unsigned thread = threadIdx.x % WARP;
+        const uint32_t first = window_end;
+        const uint32_t own_end = terms_end[thread];
+        uint32_t count = 0;
+        uint32_t own_hits_end = 0;
+        __syncwarp();
+        for (uint32_t at = first; at < min(first + WINDOW_STEPS * WARP, terms_end[WARP - 1]);) {
+            const Hit both[] = {look_up(block, sheet, at + thread),
+                                look_up(block, sheet, at + WARP + thread)};
+#pragma unroll
+            for (const Hit &hit : both) {
+                const uint32_t found = __ballot_sync(ALL_LANES, hit.bundles != 0);
+                if (hit.bundles != 0)
+                    hits[count + __popc(found & ((1U << thread) - 1))] = hit;
+                count += __popc(found);
+                at += WARP;
+                own_hits_end += __popc(__funnelshift_lc(0, found, at - min(own_end, at)));
+            }
+        }
+        heads[thread].hits_end = own_hits_end + (own_end > first + WINDOW_STEPS * WARP ? GOES_ON : 0);
+        if (thread == 0)
+            window_end = first + WINDOW_STEPS * WARP;
+        __syncwarp();
     }
 };
 
-__device__ void add_hit(Hit hit, const BundleWeights *weights, float *levels) {
-    const unsigned thread = threadIdx.x % WARP;
-    if ((hit.bundles >> thread & 1) == 0)
-        return;
-    const BundleWeights *own = weights + (hit.first + __popc(hit.bundles & ((1U << thread) - 1)));
-    const float4 low = __ldg(&own->low);
-    const float4 high = __ldg(&own->high);
-    const float each[BUNDLE_SLOTS] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+// `low` and `high` start at the thread's bundle.
+__device__ void add_hits(const Hit *hits, uint32_t first, uint32_t end, const float4 *low, const float4 *high,
+                         float *levels) {
+    const uint32_t own_bit = 1U << threadIdx.x % WARP;
+#pragma unroll 1
+    for (const Hit *next = hits + first; next < hits + end; next++) {
+        const Hit hit = *next;
+        const uint32_t entry = (hit.bundles & own_bit) != 0 ? hit.first : 0;
+        const float4 halves[] = {__ldg(low + entry), __ldg(high + entry)};
 #pragma unroll
-    for (unsigned i = 0; i < BUNDLE_SLOTS; i++)
-        levels[i] = __fmaf_ru(each[i], hit.weight, levels[i]);
+        for (size_t i = 0; i < 2; i++) {
+            levels[4 * i] = __fmaf_ru(halves[i].x, hit.weight, levels[4 * i]);
+            levels[4 * i + 1] = __fmaf_ru(halves[i].y, hit.weight, levels[4 * i + 1]);
+            levels[4 * i + 2] = __fmaf_ru(halves[i].z, hit.weight, levels[4 * i + 2]);
+            levels[4 * i + 3] = __fmaf_ru(halves[i].w, hit.weight, levels[4 * i + 3]);
+        }
+    }
 }
 
 // A warp holds a sheet's points in registers, and streams places past them.
-__global__ void __launch_bounds__(FILL_WARPS *WARP, 8)
+template <bool WITH_LEVELS, bool WITH_GROUPS>
+__global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_OCC)
     fill_levels(const __grid_constant__ CoarseFill fill, SheetWords words) {
     __shared__ StagedPlaces staged_by_warp[FILL_WARPS];
     StagedPlaces &staged = staged_by_warp[threadIdx.x / WARP];
@@ -170,6 +206,9 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, 8)
     const unsigned thread = threadIdx.x % WARP;
     const uint32_t column = blockIdx.y * COARSE_SHEET + thread * BUNDLE_SLOTS;
     const SheetWord *sheet = words.words + size_t{blockIdx.y} * fill.columns.block.word_count;
+    const float4 *low = words.low + thread;
+    const float4 *high = words.high + thread;
+    asm("" : "+l"(low), "+l"(high)); // or the compiler works both out anew for each hit
     float3 points[BUNDLE_SLOTS];
 #pragma unroll
     for (unsigned i = 0; i < BUNDLE_SLOTS; i++) {
@@ -180,18 +219,17 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, 8)
     }
 
     const auto first_place = static_cast<uint32_t>(thread_number() / WARP * FILL_PLACES);
+    uint8_t *levels_out = fill.levels + cell<uint8_t>(block.place_count, first_place, column);
+    uint8_t *group_out = fill.groups + cell<uint8_t>(block.place_count, first_place, column / BUNDLE_SLOTS);
     for (uint32_t start = first_place; start < min(first_place + FILL_PLACES, block.place_count);
          start += WARP) {
         const uint32_t count = min(block.place_count - start, WARP);
-        TermWindow window(words.words && thread < count ? terms_at(&block, start + thread) : TermRange{});
-        const float4 offset = fill.rows.offsets[start + min(thread, count - 1)];
-        __syncwarp();
-        staged.heads[thread] = {offset.x, offset.y, offset.z, window.own_end};
-        __syncwarp();
-        uint8_t *levels_out = fill.levels + cell<uint8_t>(block.place_count, start, column);
-        uint8_t *group_out = fill.groups + cell<uint8_t>(block.place_count, start, column / BUNDLE_SLOTS);
-        for (unsigned j = 0, hit = 0; j < count; j++, levels_out += ROW_BYTES, group_out += ROW_BYTES) {
-            const StagedPlaces::Head place = staged.heads[j];
+        staged.start(fill.rows.offsets[start + min(thread, count - 1)],
+                     words.words && thread < count ? terms_at(&block, start + thread) : TermRange{});
+        staged.advance(block, sheet);
+        uint32_t hits_done = 0;
+        for (const auto *head = staged.heads; head < staged.heads + count; head++) {
+            StagedPlaces::Head place = *head;
             float levels[BUNDLE_SLOTS];
 #pragma unroll
             for (unsigned i = 0; i < BUNDLE_SLOTS; i++) {
@@ -199,27 +237,28 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, 8)
                 levels[i] = __fmaf_ru(__saturatef(fmaf(-chord, fill.bound.arc1, fill.bound.top)),
                                       fill.bound.space, NO_LEVEL);
             }
-            for (;; hit = 0) {
-#pragma unroll 1
-                for (const unsigned end = window.hits_before(place.terms_end); hit < end; hit++)
-                    add_hit(staged.hits[hit], words.weights, levels);
-                if (place.terms_end <= window.end)
-                    break;
-                window.advance(block, sheet, staged.hits);
+            for (; place.hits_end >= GOES_ON; hits_done = 0, place.hits_end = head->hits_end) {
+                add_hits(staged.hits, hits_done, place.hits_end - GOES_ON, low, high, levels);
+                staged.advance(block, sheet);
             }
+            add_hits(staged.hits, hits_done, place.hits_end, low, high, levels);
+            hits_done = place.hits_end;
+
             uint32_t pairs[BUNDLE_SLOTS / 2];
 #pragma unroll
             for (size_t i = 0; i < COUNT_OF(pairs); i++)
                 pairs[i] = __vminu2(
                     __byte_perm(__float_as_uint(levels[2 * i]), __float_as_uint(levels[2 * i + 1]), 0x6521),
                     0x00FF00FF);
-            if (fill.levels)
+            if constexpr (WITH_LEVELS)
                 __stcs(reinterpret_cast<uint2 *>(levels_out),
                        make_uint2(__byte_perm(pairs[0], pairs[1], 0x6420),
                                   __byte_perm(pairs[2], pairs[3], 0x6420)));
             const uint32_t best = __vmaxu2(__vmaxu2(pairs[0], pairs[1]), __vmaxu2(pairs[2], pairs[3]));
-            if (fill.groups)
+            if constexpr (WITH_GROUPS)
                 *group_out = static_cast<uint8_t>(__vmaxu2(best, best >> 16));
+            levels_out += ROW_BYTES;
+            group_out += ROW_BYTES;
         }
     }
 }
@@ -227,7 +266,7 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, 8)
 } // namespace
 
 size_t coarse_words_bytes(const Block &block, size_t sheets) {
-    return most_weights(block, sheets) * sizeof(BundleWeights) +
+    return most_weights(block, sheets) * 2 * sizeof(float4) +
            (1 + sheets * block.word_count) * sizeof(SheetWord);
 }
 
@@ -237,7 +276,10 @@ Status fill_coarse_levels(const CoarseFill &fill, char *words_memory, Error *err
         TRY(list_words(fill, words_memory, &words, error));
     const dim3 grid(blocks_for(fill.rows.block.place_count, size_t{FILL_WARPS} * FILL_PLACES),
                     blocks_for(fill.columns.pass.slots(), COARSE_SHEET));
-    fill_levels<<<grid, FILL_WARPS * WARP>>>(fill, words);
+    const auto kernel = !fill.groups  ? fill_levels<true, false>
+                        : fill.levels ? fill_levels<true, true>
+                                      : fill_levels<false, true>;
+    kernel<<<grid, FILL_WARPS * WARP>>>(fill, words);
     CHECK_LAUNCH();
     return TRAJDB_OK;
 }

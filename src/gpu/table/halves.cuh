@@ -39,8 +39,8 @@ Status raise_nearest(Gpu &gpu, const LevelScan &scan, Pass pass, QuerySet set, c
     const uint32_t first_query = scan.queries_on_host.bundle_owner[pass.first / BUNDLE_SLOTS];
     const uint32_t query_count =
         scan.queries_on_host.bundle_owner[pass.end / BUNDLE_SLOTS - 1] + 1 - first_query;
-    find_nearest<<<blocks_for(divide_up(places, NEAREST_PLACES) * query_count), THREADS>>>(
-        places, scan.queries.block, pass, first_query, query_count, bundle_best,
+    find_nearest<<<blocks_for(places, WARP), THREADS>>>(
+        places, scan.queries.block.stat.first_slot + first_query, pass, query_count, bundle_best,
         reinterpret_cast<Level *>(gpu.scratch.items()) + first_query - set.first);
     CHECK_LAUNCH();
     return TRAJDB_OK;

@@ -3,37 +3,50 @@
 
 #include "gpu/table/rows.cuh"
 
-constexpr unsigned NEAREST_PLACES = 4; // of a thread
+// A pass has at most so many bytes of the bundles' best levels for each place.
+constexpr unsigned MOST_BUNDLE_BYTES = 5 * ROW_BYTES;
 
-// A thread finds the best level of a few places in the bundles that one query has in the pass.
-// `table` has each bundle's best level.
+// Finds each place's best level in the bundles that each query has in the pass. `table` has each bundle's
+// best level. A thread block takes a warp's width of places, and a warp takes one query at a time.
 template <typename Level>
 __global__ void __launch_bounds__(THREADS)
-    find_nearest(uint32_t place_count, Block queries, Pass pass, uint32_t first_query, uint32_t query_count,
+    find_nearest(uint32_t place_count, const uint32_t *first_slot, Pass pass, uint32_t query_count,
                  const Level *table, Level *nearest) {
-    constexpr size_t STRIDE = IS_COARSE<Level> ? ROW_LEVELS<Level> : SHEET_BUNDLES;
-    const auto first_place = static_cast<uint32_t>(thread_number() / query_count * NEAREST_PLACES);
-    const auto query = static_cast<uint32_t>(first_query + thread_number() % query_count);
-    if (first_place >= place_count)
-        return;
-    const uint32_t first_slot = queries.stat.first_slot[query];
-    const uint32_t end_slot = min(queries.stat.first_slot[query + 1], pass.end);
-    uint32_t best[NEAREST_PLACES] = {};
-    for (uint32_t slot = max(first_slot, pass.first); slot < end_slot; slot += BUNDLE_SLOTS) {
-        const Level *at =
-            table +
-            (IS_COARSE<Level> ? cell<Level>(place_count, first_place, (slot - pass.first) / BUNDLE_SLOTS)
-                              : bundle_cell(place_count, first_place, (slot - pass.first) / BUNDLE_SLOTS));
-#pragma unroll
-        for (unsigned i = 0; i < NEAREST_PLACES; i++)
-            best[i] = max(best[i], uint32_t{__ldg(at + min(i, place_count - 1 - first_place) * STRIDE)});
+    // The bundles of a place come in pieces: a row of a coarse panel, or a sheet of a fine scan.
+    constexpr unsigned PIECE_BYTES = IS_COARSE<Level> ? ROW_BYTES : SHEET_BUNDLES * sizeof(Level);
+    constexpr unsigned PIECE_PARTS = PIECE_BYTES / sizeof(uint4);
+    __shared__ uint32_t bundles[WARP][MOST_BUNDLE_BYTES / 4 + 1];
+    __shared__ Level best[WARP][ROW_LEVELS<Level> + 4 / sizeof(Level)];
+    const uint32_t first_place = blockIdx.x * WARP;
+    const uint32_t places = min(place_count - first_place, WARP);
+    const unsigned pieces = (pass.slots() / BUNDLE_SLOTS * sizeof(Level) + PIECE_BYTES - 1) / PIECE_BYTES;
+#pragma unroll 5
+    for (unsigned i = threadIdx.x; i < pieces * WARP * PIECE_PARTS; i += THREADS) {
+        const unsigned piece = i / (WARP * PIECE_PARTS);
+        const unsigned place = i / PIECE_PARTS % WARP;
+        const uint4 part =
+            __ldg(reinterpret_cast<const uint4 *>(table) +
+                  (size_t{piece} * place_count + first_place + min(place, places - 1)) * PIECE_PARTS +
+                  i % PIECE_PARTS);
+        uint32_t *words = bundles[place] + size_t{4} * (piece * PIECE_PARTS + i % PIECE_PARTS);
+        words[0] = part.x, words[1] = part.y, words[2] = part.z, words[3] = part.w;
     }
-#pragma unroll
-    for (unsigned i = 0; i < NEAREST_PLACES; i++) {
-        if (first_place + i >= place_count)
-            break;
-        Level &kept = nearest[size_t{first_place + i} * ROW_LEVELS<Level> + query - first_query];
-        kept = static_cast<Level>(first_slot < pass.first ? max(best[i], uint32_t{kept}) : best[i]);
+    __syncthreads();
+    const unsigned thread = threadIdx.x % WARP;
+    for (unsigned query = threadIdx.x / WARP; query < query_count; query += THREADS / WARP) {
+        const uint32_t end = (min(first_slot[query + 1], pass.end) - pass.first) / BUNDLE_SLOTS;
+        uint32_t largest = 0;
+        for (uint32_t bundle = (max(first_slot[query], pass.first) - pass.first) / BUNDLE_SLOTS; bundle < end;
+             bundle++)
+            largest = max(largest, uint32_t{reinterpret_cast<const Level *>(bundles[thread])[bundle]});
+        best[thread][query] = static_cast<Level>(largest);
+    }
+    __syncthreads();
+    const bool first_goes_on = first_slot[0] < pass.first;
+    for (unsigned place = threadIdx.x / WARP; place < places; place += THREADS / WARP) {
+        Level *row = nearest + size_t{first_place + place} * ROW_LEVELS<Level>;
+        for (unsigned query = thread; query < query_count; query += WARP)
+            row[query] = query == 0 && first_goes_on ? MAX(best[place][0], row[0]) : best[place][query];
     }
 }
 

@@ -8,7 +8,7 @@ namespace {
 using Level = uint16_t;
 
 // Enough for a set of typical queries.
-constexpr size_t MOST_SHEETS = 20;
+constexpr size_t MOST_SHEETS = MOST_BUNDLE_BYTES / (SHEET_BUNDLES * sizeof(Level));
 
 // For each place.
 constexpr size_t SHEET_BYTES = (SHEET_COLUMNS + SHEET_BUNDLES) * sizeof(Level);
