@@ -126,6 +126,11 @@ Status gpu_open(GpuRequest request, Backend **backend, Error *error) {
     gpu->costs = gpu_costs();
     gpu->request = request;
     TRY(find_launch_limit(request, &gpu->launch_limit, error));
+    for (OwnedStream &owned : gpu->set_streams) {
+        cudaStream_t stream = nullptr;
+        CUDA_TRY(cudaStreamCreate(&stream));
+        owned.reset(stream);
+    }
     TRY(set_budget(*gpu, error));
     (void)snprintf(gpu->name, sizeof gpu->name, "%.100s", properties.name);
     *backend = gpu.release();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda_runtime.h>
+#include <memory>
 #include <utility>
 
 #include "base/array.h"
@@ -156,3 +157,12 @@ template <typename Item> class PinnedArray {
     Item *items_ = nullptr;
     size_t capacity_ = 0;
 };
+
+struct StreamDestroyer {
+    void operator()(cudaStream_t stream) const {
+        if (cudaStreamDestroy(stream) != cudaSuccess)
+            (void)cudaGetLastError();
+    }
+};
+
+using OwnedStream = std::unique_ptr<CUstream_st, StreamDestroyer>;

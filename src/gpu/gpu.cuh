@@ -79,6 +79,10 @@ struct Gpu : Backend, Budget, Workspace { // NOLINT(misc-multiple-inheritance): 
     PinnedArray<RankKey> swept_keys;
     PinnedArray<uint32_t> swept_starts;
 
+    // Two sets of queries are bounded at once, so that the steps which wait for memory overlap those that
+    // compute. The default stream waits for these streams, and they wait for it.
+    OwnedStream set_streams[2];
+
     GpuRequest request = {};
     LaunchLimit launch_limit = {};
     size_t scratch_limit = 0;           // what `scratch` may take
@@ -130,7 +134,7 @@ __device__ inline size_t summary_in_order(const Sweep &sweep, size_t position) {
     return position < sweep.ordered_count ? sweep.order[position] : position;
 }
 
-// What scan_by_levels needs for each place, besides the queries' words: at least, and to be fastest.
+// What the tables of levels need for each place: at least, besides the queries' words; and to be fastest.
 extern const size_t LEAST_TABLE_BYTES, BEST_TABLE_BYTES;
 
 Status gpu_set_queries(Backend *backend, const Block *queries, Error *error);

@@ -41,6 +41,7 @@ Status make_table(Gpu &gpu, const Crossing &crossing, unsigned side, const Neare
                        {gpu.resident[crossing.cohorts[1 - side].block].view, {}},
                        crossing.bounds[side],
                        nullptr,
+                       nullptr,
                        nullptr};
     fill.columns.block.slot_place = nullptr;
     const size_t sheet_bytes = size_t{table.block.place_count} * COARSE_SHEET;

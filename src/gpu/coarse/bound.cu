@@ -14,11 +14,11 @@ using Level = uint8_t;
 constexpr size_t MOST_SHEETS = MOST_BUNDLE_BYTES / WARP;
 constexpr size_t LEAST_SHARPENED_SHEETS = 6;
 
-// Where things are in `gpu.scratch`, which starts with each place's nearest levels.
+// Where things are in the scratch of a set, which starts with each place's nearest levels.
 struct Layout {
     size_t sheets;
     bool keeps_levels;
-    size_t groups, levels, sharpenings, words, bytes;
+    size_t groups, levels, sharpenings, halves, words, bytes;
 
     Layout(const LevelScan &scan, size_t sheet_count, bool with_levels)
         : sheets(sheet_count), keeps_levels(with_levels) {
@@ -27,8 +27,13 @@ struct Layout {
         groups = places * ROW_BYTES;
         levels = groups + places * round_up(sheets * WARP, ROW_BYTES);
         sharpenings = levels + (keeps_levels ? places * sheets * COARSE_SHEET : 0);
-        words = sharpenings + (keeps_levels ? round_up(queries * sizeof(Sharpening), ROW_BYTES) : 0);
-        bytes = words + (scan.job.strategy.with_words ? coarse_words_bytes(scan.queries.block, sheets) : 0);
+        halves = sharpenings + (keeps_levels ? round_up(queries * sizeof(Sharpening), ROW_BYTES) : 0);
+        words = halves + (keeps_levels ? round_up(queries * scan.members.block.stat.count * sizeof(uint16_t),
+                                                  ROW_BYTES)
+                                       : 0);
+        bytes = words + (scan.job.strategy.with_words
+                             ? round_up(coarse_words_bytes(scan.queries.block, sheets), ROW_BYTES)
+                             : 0);
     }
 };
 
@@ -49,7 +54,7 @@ Layout choose_layout(const Gpu &gpu, const LevelScan &scan) {
 
 // For sharpening, a set must be one pass. A query that is too long for that is a set by itself.
 QuerySet set_from(const StatInfoTable &queries, uint32_t first, const Layout &layout) {
-    QuerySet set = {first, MIN(queries.count - first, ROW_LEVELS<Level>)};
+    QuerySet set = {first, MIN(queries.count - first, ROW_LEVELS<Level>), nullptr, nullptr, nullptr};
     while (layout.keeps_levels && set.count > 1 &&
            queries.first_slot[first + set.count] - queries.first_slot[first] > layout.sheets * COARSE_SHEET)
         set.count--;
@@ -57,7 +62,7 @@ QuerySet set_from(const StatInfoTable &queries, uint32_t first, const Layout &la
 }
 
 Status sharpen_set(Gpu &gpu, const LevelScan &scan, QuerySet set, const Layout &layout, Error *error) {
-    auto *memory = reinterpret_cast<Level *>(gpu.scratch.items());
+    auto *memory = reinterpret_cast<Level *>(set.scratch);
     const SharpenedSet sharpened = {scan.members.block,
                                     scan.queries.block,
                                     scan.bound,
@@ -65,14 +70,14 @@ Status sharpen_set(Gpu &gpu, const LevelScan &scan, QuerySet set, const Layout &
                                     scan.job.wanted,
                                     scan.job.least_bounds ? gpu.least_bounds.items() : nullptr,
                                     memory + layout.levels,
-                                    memory,
+                                    set.member_halves,
                                     gpu.bounds.items(),
                                     reinterpret_cast<Sharpening *>(memory + layout.sharpenings)};
     for (const bool is_first : {true, false}) {
-        plan_turn<<<set.count, BOUND_BINS>>>(sharpened, is_first);
+        plan_turn<<<set.count, BOUND_BINS, 0, set.stream>>>(sharpened, is_first);
         CHECK_LAUNCH();
-        sharpen<<<dim3(blocks_for(scan.members.block.stat.count, SHARPENED_MEMBERS), set.count), THREADS>>>(
-            sharpened);
+        sharpen<<<dim3(blocks_for(scan.members.block.stat.count, SHARPENED_MEMBERS), set.count), THREADS, 0,
+                  set.stream>>>(sharpened);
         CHECK_LAUNCH();
     }
     return TRAJDB_OK;
@@ -82,17 +87,19 @@ Status bound_set(Gpu &gpu, const LevelScan &scan, QuerySet set, const Layout &la
     const uint32_t *first_slot = scan.queries_on_host.stat.first_slot + set.first;
     const size_t pass_slots = layout.sheets * COARSE_SHEET;
     const bool sharpens = layout.keeps_levels && first_slot[set.count] - first_slot[0] <= pass_slots;
-    auto *memory = reinterpret_cast<Level *>(gpu.scratch.items());
+    auto *memory = reinterpret_cast<Level *>(set.scratch);
+    set.member_halves = sharpens ? reinterpret_cast<uint16_t *>(memory + layout.halves) : nullptr;
     const auto take_pass = [&](Pass pass) {
         const CoarseFill fill = {scan.members,
                                  {scan.queries.block, pass},
                                  scan.bound,
                                  sharpens ? memory + layout.levels : nullptr,
-                                 memory + layout.groups};
-        TRY(fill_coarse_levels(
-            fill, scan.job.strategy.with_words ? gpu.scratch.items() + layout.words : nullptr, error));
-        TRY(raise_nearest<Level>(gpu, scan, pass, set, fill.groups, error));
-        return add_queries_half<Level>(gpu, scan, pass, fill.groups, error);
+                                 memory + layout.groups,
+                                 set.stream};
+        TRY(fill_coarse_levels(fill, scan.job.strategy.with_words ? set.scratch + layout.words : nullptr,
+                               error));
+        TRY(raise_nearest<Level>(scan, pass, set, fill.groups, error));
+        return add_queries_half<Level>(gpu, scan, pass, set, fill.groups, error);
     };
     TRY(scan_set<Level>(gpu, scan, set, pass_slots, take_pass, error));
     return sharpens ? sharpen_set(gpu, scan, set, layout, error) : TRAJDB_OK;
@@ -100,16 +107,24 @@ Status bound_set(Gpu &gpu, const LevelScan &scan, QuerySet set, const Layout &la
 
 } // namespace
 
+// Three more sheets allow for what is not a table.
+const size_t BEST_TABLE_BYTES = 2 * (ROW_BYTES + (MOST_SHEETS + 3) * (COARSE_SHEET + WARP));
+
 Status bound_by_groups(Gpu &gpu, const Job &job, Error *error) {
     const LevelScan scan(gpu, job, job.model.coarse);
     const StatInfoTable &queries = scan.queries_on_host.stat;
     const Layout layout = choose_layout(gpu, scan);
-    TRY(gpu.scratch.reserve(layout.bytes, error));
+    const bool has_more_sets = set_from(queries, 0, layout).count < queries.count;
+    const size_t at_once = has_more_sets && 2 * layout.bytes <= gpu.scratch_limit ? 2 : 1;
+    TRY(gpu.scratch.reserve(at_once * layout.bytes, error));
     if (job.least_bounds)
         TRY(gpu.least_bounds.upload(job.least_bounds, queries.count, error));
-    for (QuerySet set = {}; set.first < queries.count; set.first += set.count) {
-        set = set_from(queries, set.first, layout);
+    for (uint32_t first = 0, turn = 0; first < queries.count; turn++) {
+        QuerySet set = set_from(queries, first, layout);
+        set.scratch = gpu.scratch.items() + turn % at_once * layout.bytes;
+        set.stream = gpu.set_streams[turn % at_once].get();
         TRY(bound_set(gpu, scan, set, layout, error));
+        first += set.count;
     }
     // Refining will need them, and the host has nothing else to do now.
     return job.strategy.with_words ? gpu.postings.compute(gpu.queries, error) : TRAJDB_OK;

@@ -53,7 +53,6 @@ __device__ inline void sum_halves(const CohortCrossing &crossing, unsigned side,
 __global__ void __launch_bounds__(THREADS, 3)
     cross_cohorts(const __grid_constant__ CohortCrossing crossing, Diagonals diagonals) {
     constexpr unsigned OWN = THREAD_LEVELS<uint8_t>;
-    constexpr unsigned DROPPED_BITS = 15;
     // [member of the second panel][member of the first]. Each row is turned, so that a team reads different
     // banks.
     __shared__ alignas(16) uint16_t second_halves[ROW_BYTES][ROW_BYTES];
@@ -79,8 +78,7 @@ __global__ void __launch_bounds__(THREADS, 3)
             sum_halves(crossing, 1, panels, b, halves);
 #pragma unroll
         for (unsigned i = 0; i < OWN; i++)
-            second_halves[b][turned(b, first_own) + i] =
-                static_cast<uint16_t>((halves[i] + (1 << DROPPED_BITS) - 1) >> DROPPED_BITS);
+            second_halves[b][turned(b, first_own) + i] = short_half(halves[i]);
     }
     __syncthreads();
 
@@ -94,7 +92,7 @@ __global__ void __launch_bounds__(THREADS, 3)
         for (unsigned i = 0; i < OWN; i++) {
             const unsigned b = first_own + i;
             const uint32_t bound =
-                bounds[i] + (uint32_t{second_halves[b][turned(first_own, a)]} << DROPPED_BITS);
+                bounds[i] + (uint32_t{second_halves[b][turned(first_own, a)]} << SHORT_HALF_SHIFT);
             if (bound >= least[0][a])
                 crossing.lists.offer(tracks[0][a], tracks[1][b], bound);
             if (bound >= least[1][b] && !is_one_panel)

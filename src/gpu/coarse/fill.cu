@@ -11,8 +11,7 @@ struct alignas(8) SheetWord {
     uint32_t first;   // where the weights of bundle 0 are or would be; 0 until the word has room
 };
 
-// The weights of a bundle are in two halves, so that a warp reads each half in one piece. The first WARP
-// entries of either half belong to no word, and are 0.
+// The weights of a bundle are in two halves, so that a warp reads each half in one piece.
 struct SheetWords {
     float4 *low, *high;
     SheetWord *words; // [sheet][word]; null if words do not count
@@ -40,8 +39,6 @@ __device__ void for_each_term(const TableColumns &columns, SheetWords words, Vis
 }
 
 __global__ void mark_bundles(const __grid_constant__ TableColumns columns, SheetWords words) {
-    if (thread_number() < WARP)
-        words.low[threadIdx.x] = words.high[threadIdx.x] = {};
     for_each_term(columns, words, [](SheetWord &word, unsigned column, uint32_t) {
         atomicOr(&word.bundles, 1U << column / BUNDLE_SLOTS);
     });
@@ -62,9 +59,9 @@ __global__ void claim_weights(const __grid_constant__ TableColumns columns, Shee
 
 __global__ void spread_weights(const __grid_constant__ TableColumns columns, SheetWords words, float scale) {
     for_each_term(columns, words, [&](const SheetWord &word, unsigned column, uint32_t term) {
-        float4 *half =
+        float4 *four =
             (column % BUNDLE_SLOTS < 4 ? words.low : words.high) + word.first + column / BUNDLE_SLOTS;
-        reinterpret_cast<float *>(half)[column % 4] =
+        reinterpret_cast<float *>(four)[column % 4] =
             static_cast<float>(columns.block.term_weight[term] * scale);
     });
 }
@@ -77,13 +74,13 @@ Status list_words(const CoarseFill &fill, char *memory, SheetWords *words, Error
     words->high = words->low + most_weights(columns.block, sheets);
     words->words = reinterpret_cast<SheetWord *>(words->high + most_weights(columns.block, sheets));
     words->weights_used = reinterpret_cast<uint32_t *>(words->words + entries);
-    CUDA_TRY(cudaMemsetAsync(words->words, 0, (entries + 1) * sizeof(SheetWord)));
+    CUDA_TRY(cudaMemsetAsync(words->words, 0, (entries + 1) * sizeof(SheetWord), fill.stream));
     const unsigned blocks = blocks_for(size_t{columns.pass.slots()} * COLUMN_THREADS);
-    mark_bundles<<<blocks, THREADS>>>(columns, *words);
+    mark_bundles<<<blocks, THREADS, 0, fill.stream>>>(columns, *words);
     CHECK_LAUNCH();
-    claim_weights<<<blocks, THREADS>>>(columns, *words);
+    claim_weights<<<blocks, THREADS, 0, fill.stream>>>(columns, *words);
     CHECK_LAUNCH();
-    spread_weights<<<blocks, THREADS>>>(columns, *words, fill.bound.text);
+    spread_weights<<<blocks, THREADS, 0, fill.stream>>>(columns, *words, fill.bound.text);
     CHECK_LAUNCH();
     return TRAJDB_OK;
 }
@@ -91,9 +88,7 @@ Status list_words(const CoarseFill &fill, char *memory, SheetWords *words, Error
 // ---- The levels ----
 
 constexpr unsigned FILL_WARPS = 4;
-#ifndef FILL_OCC
-#define FILL_OCC 7
-#endif
+constexpr unsigned FILL_BLOCKS = 6;        // that a multiprocessor should have room for
 constexpr unsigned FILL_PLACES = 2 * WARP; // of a warp
 
 // A level is added up from here, where a float counts in 256ths, and every step rounds up. The second and
@@ -114,7 +109,7 @@ constexpr uint32_t GOES_ON = 1U << 31; // in the next window
 struct StagedPlaces {
     struct alignas(16) Head {
         float x, y, z;
-        uint32_t hits_end; // in the window, perhaps with GOES_ON
+        uint32_t hits_end; // as bytes of `hits`, perhaps with GOES_ON
     };
     Head heads[WARP];
     Hit hits[WINDOW_STEPS * WARP];
@@ -170,35 +165,43 @@ struct StagedPlaces {
                 own_hits_end += __popc(__funnelshift_lc(0, found, at - min(own_end, at)));
             }
         }
-        heads[thread].hits_end = own_hits_end + (own_end > first + WINDOW_STEPS * WARP ? GOES_ON : 0);
+        heads[thread].hits_end =
+            own_hits_end * sizeof(Hit) + (own_end > first + WINDOW_STEPS * WARP ? GOES_ON : 0);
         if (thread == 0)
             window_end = first + WINDOW_STEPS * WARP;
         __syncwarp();
     }
 };
 
+// Adds four weights times a factor to four levels, rounding up, unless `is_wanted` is 0. The compiler would
+// branch round it, which takes a fifth more instructions.
+__device__ void add_weights(uint32_t is_wanted, const float4 *weights, float factor, float *levels) {
+    asm("{ .reg .pred p; .reg .f32 a, b, c, d;"
+        "setp.ne.u32 p, %4, 0;"
+        "@p ld.global.nc.v4.f32 {a, b, c, d}, [%5];"
+        "@p fma.rp.f32 %0, a, %6, %0;"
+        "@p fma.rp.f32 %1, b, %6, %1;"
+        "@p fma.rp.f32 %2, c, %6, %2;"
+        "@p fma.rp.f32 %3, d, %6, %3; }"
+        : "+f"(levels[0]), "+f"(levels[1]), "+f"(levels[2]), "+f"(levels[3])
+        : "r"(is_wanted), "l"(weights), "f"(factor));
+}
+
 // `low` and `high` start at the thread's bundle.
-__device__ void add_hits(const Hit *hits, uint32_t first, uint32_t end, const float4 *low, const float4 *high,
+__device__ void add_hits(const Hit *hits, uint32_t *next, uint32_t end, const float4 *low, const float4 *high,
                          float *levels) {
-    const uint32_t own_bit = 1U << threadIdx.x % WARP;
 #pragma unroll 1
-    for (const Hit *next = hits + first; next < hits + end; next++) {
-        const Hit hit = *next;
-        const uint32_t entry = (hit.bundles & own_bit) != 0 ? hit.first : 0;
-        const float4 halves[] = {__ldg(low + entry), __ldg(high + entry)};
-#pragma unroll
-        for (size_t i = 0; i < 2; i++) {
-            levels[4 * i] = __fmaf_ru(halves[i].x, hit.weight, levels[4 * i]);
-            levels[4 * i + 1] = __fmaf_ru(halves[i].y, hit.weight, levels[4 * i + 1]);
-            levels[4 * i + 2] = __fmaf_ru(halves[i].z, hit.weight, levels[4 * i + 2]);
-            levels[4 * i + 3] = __fmaf_ru(halves[i].w, hit.weight, levels[4 * i + 3]);
-        }
+    for (; *next < end; *next += sizeof(Hit)) {
+        const Hit hit = *reinterpret_cast<const Hit *>(reinterpret_cast<const char *>(hits) + *next);
+        const uint32_t has_word = hit.bundles & 1U << threadIdx.x % WARP;
+        add_weights(has_word, low + hit.first, hit.weight, levels);
+        add_weights(has_word, high + hit.first, hit.weight, levels + 4);
     }
 }
 
 // A warp holds a sheet's points in registers, and streams places past them.
 template <bool WITH_LEVELS, bool WITH_GROUPS>
-__global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_OCC)
+__global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
     fill_levels(const __grid_constant__ CoarseFill fill, SheetWords words) {
     __shared__ StagedPlaces staged_by_warp[FILL_WARPS];
     StagedPlaces &staged = staged_by_warp[threadIdx.x / WARP];
@@ -208,7 +211,6 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_OCC)
     const SheetWord *sheet = words.words + size_t{blockIdx.y} * fill.columns.block.word_count;
     const float4 *low = words.low + thread;
     const float4 *high = words.high + thread;
-    asm("" : "+l"(low), "+l"(high)); // or the compiler works both out anew for each hit
     float3 points[BUNDLE_SLOTS];
 #pragma unroll
     for (unsigned i = 0; i < BUNDLE_SLOTS; i++) {
@@ -219,8 +221,10 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_OCC)
     }
 
     const auto first_place = static_cast<uint32_t>(thread_number() / WARP * FILL_PLACES);
-    uint8_t *levels_out = fill.levels + cell<uint8_t>(block.place_count, first_place, column);
-    uint8_t *group_out = fill.groups + cell<uint8_t>(block.place_count, first_place, column / BUNDLE_SLOTS);
+    uint8_t *levels_out = fill.levels + cell<uint8_t>(block.place_count, 0, column);
+    uint8_t *group_out = fill.groups + cell<uint8_t>(block.place_count, 0, column / BUNDLE_SLOTS);
+    // Otherwise the compiler works these out anew wherever they are used.
+    asm("" : "+l"(low), "+l"(high), "+l"(levels_out), "+l"(group_out));
     for (uint32_t start = first_place; start < min(first_place + FILL_PLACES, block.place_count);
          start += WARP) {
         const uint32_t count = min(block.place_count - start, WARP);
@@ -228,7 +232,9 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_OCC)
                      words.words && thread < count ? terms_at(&block, start + thread) : TermRange{});
         staged.advance(block, sheet);
         uint32_t hits_done = 0;
-        for (const auto *head = staged.heads; head < staged.heads + count; head++) {
+        const auto *head = staged.heads;
+#pragma unroll 1
+        for (uint32_t row = start, end = start + count; row < end; row++, head++) {
             StagedPlaces::Head place = *head;
             float levels[BUNDLE_SLOTS];
 #pragma unroll
@@ -238,11 +244,10 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_OCC)
                                       fill.bound.space, NO_LEVEL);
             }
             for (; place.hits_end >= GOES_ON; hits_done = 0, place.hits_end = head->hits_end) {
-                add_hits(staged.hits, hits_done, place.hits_end - GOES_ON, low, high, levels);
+                add_hits(staged.hits, &hits_done, place.hits_end - GOES_ON, low, high, levels);
                 staged.advance(block, sheet);
             }
-            add_hits(staged.hits, hits_done, place.hits_end, low, high, levels);
-            hits_done = place.hits_end;
+            add_hits(staged.hits, &hits_done, place.hits_end, low, high, levels);
 
             uint32_t pairs[BUNDLE_SLOTS / 2];
 #pragma unroll
@@ -251,14 +256,12 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_OCC)
                     __byte_perm(__float_as_uint(levels[2 * i]), __float_as_uint(levels[2 * i + 1]), 0x6521),
                     0x00FF00FF);
             if constexpr (WITH_LEVELS)
-                __stcs(reinterpret_cast<uint2 *>(levels_out),
+                __stcs(reinterpret_cast<uint2 *>(levels_out + size_t{row} * ROW_BYTES),
                        make_uint2(__byte_perm(pairs[0], pairs[1], 0x6420),
                                   __byte_perm(pairs[2], pairs[3], 0x6420)));
             const uint32_t best = __vmaxu2(__vmaxu2(pairs[0], pairs[1]), __vmaxu2(pairs[2], pairs[3]));
             if constexpr (WITH_GROUPS)
-                *group_out = static_cast<uint8_t>(__vmaxu2(best, best >> 16));
-            levels_out += ROW_BYTES;
-            group_out += ROW_BYTES;
+                __stcg(group_out + size_t{row} * ROW_BYTES, static_cast<uint8_t>(__vmaxu2(best, best >> 16)));
         }
     }
 }
@@ -279,7 +282,7 @@ Status fill_coarse_levels(const CoarseFill &fill, char *words_memory, Error *err
     const auto kernel = !fill.groups  ? fill_levels<true, false>
                         : fill.levels ? fill_levels<true, true>
                                       : fill_levels<false, true>;
-    kernel<<<grid, FILL_WARPS * WARP>>>(fill, words);
+    kernel<<<grid, FILL_WARPS * WARP, 0, fill.stream>>>(fill, words);
     CHECK_LAUNCH();
     return TRAJDB_OK;
 }

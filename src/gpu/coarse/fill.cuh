@@ -24,6 +24,7 @@ struct CoarseFill {
     StsBound bound;
     uint8_t *levels; // with room for whole sheets; or null
     uint8_t *groups; // the best level of each bundle, laid out in the same way; or null
+    cudaStream_t stream;
 };
 
 // The memory that fill_coarse_levels needs for the words of so many sheets of a block's columns.

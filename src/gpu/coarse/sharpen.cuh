@@ -12,7 +12,8 @@ struct SharpenedSet {
     StsBound bound;
     uint32_t first_query, wanted;
     const uint32_t *least_bounds; // of each query of the batch; or null
-    const uint8_t *levels, *nearest;
+    const uint8_t *levels;
+    const uint16_t *member_halves;
     uint32_t *bounds;
     Sharpening *sharpenings; // for each query of the set
 
@@ -66,10 +67,7 @@ __device__ inline uint32_t sharp_bound(const SharpenedSet &set, uint32_t number,
     const uint32_t query = set.first_query + number;
     const uint32_t *places = set.block.slot_place + set.block.stat.first_slot[member];
     const uint32_t points = set.block.stat.point_count[member];
-    uint64_t member_levels = 0;
-    for (uint32_t point = thread; point < points; point += WARP)
-        member_levels += __ldg(set.nearest + size_t{__ldg(places + point)} * ROW_BYTES + number);
-
+    const uint32_t member_half = __ldg(set.member_halves + size_t{number} * set.block.stat.count + member);
     const uint32_t end = queries.first_slot[query] + queries.length[query];
     uint64_t query_levels = 0;
     for (uint32_t start = queries.first_slot[query]; start < end; start += WARP * BUNDLE_SLOTS) {
@@ -100,7 +98,7 @@ __device__ inline uint32_t sharp_bound(const SharpenedSet &set, uint32_t number,
             query_levels += (best & 0xFF) * points_at_slot(&set.queries, own);
     }
     return half_bound(&set.bound, warp_sum(query_levels), queries.point_count[query]) +
-           half_bound(&set.bound, warp_sum(member_levels), points);
+           (member_half << SHORT_HALF_SHIFT);
 }
 
 constexpr unsigned SHARPENED_MEMBERS = 8 * THREADS; // of a thread block

@@ -29,37 +29,39 @@ struct LevelScan {
 // The queries whose best levels share a row of the table of nearest levels.
 struct QuerySet {
     uint32_t first, count;
+    char *scratch; // which starts with that table
+    cudaStream_t stream;
+    uint16_t *member_halves; // [query of the set][member], as short_half gives them; or null
 };
 
-// The nearest levels are at the start of `gpu.scratch`.
 template <typename Level>
-Status raise_nearest(Gpu &gpu, const LevelScan &scan, Pass pass, QuerySet set, const Level *bundle_best,
-                     Error *error) {
+Status raise_nearest(const LevelScan &scan, Pass pass, QuerySet set, const Level *bundle_best, Error *error) {
     const uint32_t places = scan.members.block.place_count;
     const uint32_t first_query = scan.queries_on_host.bundle_owner[pass.first / BUNDLE_SLOTS];
     const uint32_t query_count =
         scan.queries_on_host.bundle_owner[pass.end / BUNDLE_SLOTS - 1] + 1 - first_query;
-    find_nearest<<<blocks_for(places, WARP), THREADS>>>(
+    find_nearest<<<blocks_for(places, WARP), THREADS, 0, set.stream>>>(
         places, scan.queries.block.stat.first_slot + first_query, pass, query_count, bundle_best,
-        reinterpret_cast<Level *>(gpu.scratch.items()) + first_query - set.first);
+        reinterpret_cast<Level *>(set.scratch) + first_query - set.first);
     CHECK_LAUNCH();
     return TRAJDB_OK;
 }
 
 template <typename Level>
-Status add_queries_half(Gpu &gpu, const LevelScan &scan, Pass pass, const Level *table, Error *error) {
+Status add_queries_half(Gpu &gpu, const LevelScan &scan, Pass pass, QuerySet set, const Level *table,
+                        Error *error) {
     const Block &block = scan.members.block;
     const unsigned panels = blocks_for(pass.slots(), ROW_LEVELS<Level> * COLUMN_SLOTS<Level>);
     if (scan.long_members > 0) {
-        gather_levels<Level, true><<<dim3(scan.long_members, panels), THREADS>>>(
+        gather_levels<Level, true><<<dim3(scan.long_members, panels), THREADS, 0, set.stream>>>(
             block, scan.queries.block, pass, 0, scan.job.first_track, scan.bound, table, gpu.bounds.items());
         CHECK_LAUNCH();
     }
     if (scan.long_members < block.stat.count) {
         const dim3 grid(blocks_for(block.stat.count - scan.long_members, GATHER_MEMBERS), panels);
-        gather_levels<Level, false><<<grid, THREADS>>>(block, scan.queries.block, pass, scan.long_members,
-                                                       scan.job.first_track, scan.bound, table,
-                                                       gpu.bounds.items());
+        gather_levels<Level, false><<<grid, THREADS, 0, set.stream>>>(block, scan.queries.block, pass,
+                                                                      scan.long_members, scan.job.first_track,
+                                                                      scan.bound, table, gpu.bounds.items());
         CHECK_LAUNCH();
     }
     return TRAJDB_OK;
@@ -68,16 +70,17 @@ Status add_queries_half(Gpu &gpu, const LevelScan &scan, Pass pass, const Level 
 template <typename Level>
 Status add_members_half(Gpu &gpu, const LevelScan &scan, QuerySet set, Error *error) {
     const Block &block = scan.members.block;
-    const auto *nearest = reinterpret_cast<const Level *>(gpu.scratch.items());
+    const auto *nearest = reinterpret_cast<const Level *>(set.scratch);
     uint32_t *set_bounds = gpu.bounds.items() + size_t{set.first} * block.stat.count;
     if (scan.long_members > 0) {
-        sum_nearest_of_long<<<scan.long_members, WARP * WARP>>>(block, scan.job.first_track, scan.bound,
-                                                                nearest, set.count, set_bounds);
+        sum_nearest_of_long<<<scan.long_members, WARP * WARP, 0, set.stream>>>(
+            block, scan.job.first_track, scan.bound, nearest, set.count, set_bounds, set.member_halves);
         CHECK_LAUNCH();
     }
     if (scan.long_members < block.stat.count) {
-        sum_nearest<<<blocks_for(block.stat.count - scan.long_members, TEAMS), THREADS>>>(
-            block, scan.long_members, scan.job.first_track, scan.bound, nearest, set.count, set_bounds);
+        sum_nearest<<<blocks_for(block.stat.count - scan.long_members, TEAMS), THREADS, 0, set.stream>>>(
+            block, scan.long_members, scan.job.first_track, scan.bound, nearest, set.count, set_bounds,
+            set.member_halves);
         CHECK_LAUNCH();
     }
     return TRAJDB_OK;

@@ -16,7 +16,7 @@ __global__ void __launch_bounds__(THREADS)
     constexpr unsigned PIECE_BYTES = IS_COARSE<Level> ? ROW_BYTES : SHEET_BUNDLES * sizeof(Level);
     constexpr unsigned PIECE_PARTS = PIECE_BYTES / sizeof(uint4);
     __shared__ uint32_t bundles[WARP][MOST_BUNDLE_BYTES / 4 + 1];
-    __shared__ Level best[WARP][ROW_LEVELS<Level> + 4 / sizeof(Level)];
+    __shared__ alignas(4) Level best[WARP][ROW_LEVELS<Level> + 4 / sizeof(Level)];
     const uint32_t first_place = blockIdx.x * WARP;
     const uint32_t places = min(place_count - first_place, WARP);
     const unsigned pieces = (pass.slots() / BUNDLE_SLOTS * sizeof(Level) + PIECE_BYTES - 1) / PIECE_BYTES;
@@ -36,12 +36,20 @@ __global__ void __launch_bounds__(THREADS)
     for (unsigned query = threadIdx.x / WARP; query < query_count; query += THREADS / WARP) {
         const uint32_t end = (min(first_slot[query + 1], pass.end) - pass.first) / BUNDLE_SLOTS;
         uint32_t largest = 0;
+#pragma unroll 1
         for (uint32_t bundle = (max(first_slot[query], pass.first) - pass.first) / BUNDLE_SLOTS; bundle < end;
              bundle++)
             largest = max(largest, uint32_t{reinterpret_cast<const Level *>(bundles[thread])[bundle]});
         best[thread][query] = static_cast<Level>(largest);
     }
     __syncthreads();
+    // A set's first pass has nothing to keep, and so writes whole rows.
+    if (reinterpret_cast<uintptr_t>(nearest) % ROW_BYTES == 0 && first_slot[0] == pass.first) {
+        for (unsigned place = threadIdx.x / WARP; place < places; place += THREADS / WARP)
+            reinterpret_cast<uint32_t *>(nearest + size_t{first_place + place} * ROW_LEVELS<Level>)[thread] =
+                reinterpret_cast<const uint32_t *>(best[place])[thread];
+        return;
+    }
     const bool first_goes_on = first_slot[0] < pass.first;
     for (unsigned place = threadIdx.x / WARP; place < places; place += THREADS / WARP) {
         Level *row = nearest + size_t{first_place + place} * ROW_LEVELS<Level>;
@@ -67,11 +75,19 @@ __device__ void add_levels(const Block &block, uint32_t member, const Level *nea
     }
 }
 
+__device__ inline void add_half(uint32_t summand, size_t pair, uint32_t *set_bounds,
+                                uint16_t *member_halves) {
+    if (summand > 0)
+        atomicAdd(&set_bounds[pair], summand);
+    if (member_halves)
+        member_halves[pair] = short_half(summand);
+}
+
 // A team sums one member, with a thread for a few queries of the set.
 template <typename Level>
 __global__ void __launch_bounds__(THREADS)
     sum_nearest(Block block, uint32_t from_member, uint32_t first_track, StsBound bound, const Level *nearest,
-                uint32_t query_count, uint32_t *set_bounds) {
+                uint32_t query_count, uint32_t *set_bounds, uint16_t *member_halves) {
     static_assert(TEAMS == WARP, "a warp writes one query's bounds");
     __shared__ uint32_t halves[TEAMS][ROW_LEVELS<Level> + 1];
     const uint32_t first_member = from_member + blockIdx.x * TEAMS;
@@ -90,17 +106,17 @@ __global__ void __launch_bounds__(THREADS)
             bound_summand(static_cast<float>(sums[i]), per_level);
     __syncthreads();
     const unsigned thread = threadIdx.x % WARP;
-    for (unsigned query = threadIdx.x / WARP; query < query_count; query += THREADS / WARP)
-        if (halves[thread][query] > 0)
-            atomicAdd(&set_bounds[size_t{query} * block.stat.count + first_member + thread],
-                      halves[thread][query]);
+    for (unsigned query = threadIdx.x / WARP; query < query_count && first_member + thread < block.stat.count;
+         query += THREADS / WARP)
+        add_half(halves[thread][query], size_t{query} * block.stat.count + first_member + thread, set_bounds,
+                 member_halves);
 }
 
 // The same for long members: each has a thread block, whose warps share its points.
 template <typename Level>
 __global__ void __launch_bounds__(WARP *WARP)
     sum_nearest_of_long(Block block, uint32_t first_track, StsBound bound, const Level *nearest,
-                        uint32_t query_count, uint32_t *set_bounds) {
+                        uint32_t query_count, uint32_t *set_bounds, uint16_t *member_halves) {
     constexpr unsigned QUERIES = ROW_LEVELS<Level> / WARP;
     __shared__ unsigned long long totals[ROW_LEVELS<Level>];
     const uint32_t member = blockIdx.x;
@@ -120,6 +136,6 @@ __global__ void __launch_bounds__(WARP *WARP)
         atomicAdd(&totals[first_query + q], sums[q]);
     __syncthreads();
     if (threadIdx.x < query_count)
-        atomicAdd(&set_bounds[size_t{threadIdx.x} * block.stat.count + member],
-                  half_bound(&bound, totals[threadIdx.x], block.stat.point_count[member]));
+        add_half(half_bound(&bound, totals[threadIdx.x], block.stat.point_count[member]),
+                 size_t{threadIdx.x} * block.stat.count + member, set_bounds, member_halves);
 }

@@ -36,14 +36,13 @@ Status scan_pass(Gpu &gpu, const LevelScan &scan, QuerySet set, Pass pass, Error
     fill_levels<<<fill_grid, FILL_WARPS * WARP>>>(scan.members, scan.queries, pass, words, scan.bound, table,
                                                   bundle_best);
     CHECK_LAUNCH();
-    TRY(raise_nearest(gpu, scan, pass, set, bundle_best, error));
-    return add_queries_half(gpu, scan, pass, table, error);
+    TRY(raise_nearest(scan, pass, set, bundle_best, error));
+    return add_queries_half(gpu, scan, pass, set, table, error);
 }
 
 } // namespace
 
 const size_t LEAST_TABLE_BYTES = ROW_BYTES + SHEET_BYTES;
-const size_t BEST_TABLE_BYTES = ROW_BYTES + (MOST_SHEETS + 4) * SHEET_BYTES; // four for what is not a table
 
 Status scan_by_levels(Gpu &gpu, const Job &job, Error *error) {
     const LevelScan scan(gpu, job, job.model.fine);
@@ -52,7 +51,8 @@ Status scan_by_levels(Gpu &gpu, const Job &job, Error *error) {
     while (sheets > 1 && bytes_for(scan, sheets) > gpu.scratch_limit)
         sheets--;
     TRY(gpu.scratch.reserve(bytes_for(scan, sheets), error));
-    for (QuerySet set = {}; set.first < queries; set.first += set.count) {
+    for (QuerySet set = {0, 0, gpu.scratch.items(), nullptr, nullptr}; set.first < queries;
+         set.first += set.count) {
         set.count = MIN(queries - set.first, ROW_LEVELS<Level>);
         TRY(scan_set<Level>(
             gpu, scan, set, sheets * SHEET_COLUMNS,

@@ -60,7 +60,7 @@ SHARED_INLINE BoundRange affordable_range(const uint32_t *sample, uint32_t membe
 // `useful` is the query's least bound that is still of use.
 SHARED_INLINE BoundRange first_turn(const uint32_t *sample, uint32_t members, uint32_t wanted,
                                     uint32_t useful) {
-    const uint32_t bin = bin_with(sample, (8 * (uint64_t)wanted + 32) / sample_step(members));
+    const uint32_t bin = bin_with(sample, (6 * (uint64_t)wanted + 24) / sample_step(members));
     return affordable_range(sample, members, bin, useful, UINT32_MAX - 1);
 }
 
