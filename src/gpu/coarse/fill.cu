@@ -88,8 +88,8 @@ Status list_words(const CoarseFill &fill, char *memory, SheetWords *words, Error
 // ---- The levels ----
 
 constexpr unsigned FILL_WARPS = 4;
-constexpr unsigned FILL_BLOCKS = 6;        // that a multiprocessor should have room for
-constexpr unsigned FILL_PLACES = 2 * WARP; // of a warp
+constexpr unsigned FILL_BLOCKS = 5;        // that a multiprocessor should have room for
+constexpr unsigned FILL_PLACES = 4 * WARP; // of a warp
 
 // A level is added up from here, where a float counts in 256ths, and every step rounds up. The second and
 // third bytes of the float are then the level rounded up, which is 0 only if nothing was added.
@@ -112,7 +112,7 @@ struct StagedPlaces {
         uint32_t hits_end; // as bytes of `hits`, perhaps with GOES_ON
     };
     Head heads[WARP];
-    Hit hits[WINDOW_STEPS * WARP];
+    Hit hits[WINDOW_STEPS * WARP + 2]; // a fetch may read two more
     uint32_t terms_end[WARP],
         term_shift[WARP]; // of each place; the shift leads to the block's number of a term
     uint32_t window_end;
@@ -173,31 +173,48 @@ struct StagedPlaces {
     }
 };
 
-// Adds four weights times a factor to four levels, rounding up, unless `is_wanted` is 0. The compiler would
-// branch round it, which takes a fifth more instructions.
-__device__ void add_weights(uint32_t is_wanted, const float4 *weights, float factor, float *levels) {
-    asm("{ .reg .pred p; .reg .f32 a, b, c, d;"
-        "setp.ne.u32 p, %4, 0;"
-        "@p ld.global.nc.v4.f32 {a, b, c, d}, [%5];"
-        "@p fma.rp.f32 %0, a, %6, %0;"
-        "@p fma.rp.f32 %1, b, %6, %1;"
-        "@p fma.rp.f32 %2, c, %6, %2;"
-        "@p fma.rp.f32 %3, d, %6, %3; }"
-        : "+f"(levels[0]), "+f"(levels[1]), "+f"(levels[2]), "+f"(levels[3])
-        : "r"(is_wanted), "l"(weights), "f"(factor));
-}
+// A thread's weights for two hits. They are fetched well before they are added, since they may come from
+// afar.
+struct FetchedHits {
+    static constexpr unsigned COUNT = 2;
+    const float4 *low, *high; // from the thread's bundle on
+    // A thread whose bundle lacks a word reads nothing, and multiplies the weights that it last had by 0.
+    float4 weights[COUNT][2] = {};
+    float factors[COUNT] = {};
 
-// `low` and `high` start at the thread's bundle.
-__device__ void add_hits(const Hit *hits, uint32_t *next, uint32_t end, const float4 *low, const float4 *high,
-                         float *levels) {
-#pragma unroll 1
-    for (; *next < end; *next += sizeof(Hit)) {
-        const Hit hit = *reinterpret_cast<const Hit *>(reinterpret_cast<const char *>(hits) + *next);
-        const uint32_t has_word = hit.bundles & 1U << threadIdx.x % WARP;
-        add_weights(has_word, low + hit.first, hit.weight, levels);
-        add_weights(has_word, high + hit.first, hit.weight, levels + 4);
+    // `first` and `end` count bytes.
+    __device__ void fetch(const Hit *hits, uint32_t first, uint32_t end) {
+#pragma unroll
+        for (unsigned i = 0; i < COUNT; i++) {
+            const Hit hit = reinterpret_cast<const Hit *>(reinterpret_cast<const char *>(hits) + first)[i];
+            const bool has_word = first + i * static_cast<uint32_t>(sizeof(Hit)) < end &&
+                                  (hit.bundles & 1U << threadIdx.x % WARP) != 0;
+            factors[i] = has_word ? hit.weight : 0;
+            if (has_word) {
+                weights[i][0] = __ldg(low + hit.first);
+                weights[i][1] = __ldg(high + hit.first);
+            }
+        }
     }
-}
+
+    // Adds the fetched hits, and then the others up to `end`.
+    __device__ void add(const Hit *hits, uint32_t first, uint32_t end, float *levels) {
+#pragma unroll 1
+        for (;; fetch(hits, first, end)) {
+#pragma unroll
+            for (size_t i = 0; i < size_t{2} * COUNT; i++) {
+                const float4 four = weights[i / 2][i % 2];
+                float *sums = levels + i % 2 * 4;
+                sums[0] = __fmaf_ru(four.x, factors[i / 2], sums[0]);
+                sums[1] = __fmaf_ru(four.y, factors[i / 2], sums[1]);
+                sums[2] = __fmaf_ru(four.z, factors[i / 2], sums[2]);
+                sums[3] = __fmaf_ru(four.w, factors[i / 2], sums[3]);
+            }
+            if ((first += COUNT * sizeof(Hit)) >= end)
+                return;
+        }
+    }
+};
 
 // A warp holds a sheet's points in registers, and streams places past them.
 template <bool WITH_LEVELS, bool WITH_GROUPS>
@@ -209,8 +226,7 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
     const unsigned thread = threadIdx.x % WARP;
     const uint32_t column = blockIdx.y * COARSE_SHEET + thread * BUNDLE_SLOTS;
     const SheetWord *sheet = words.words + size_t{blockIdx.y} * fill.columns.block.word_count;
-    const float4 *low = words.low + thread;
-    const float4 *high = words.high + thread;
+    FetchedHits fetched = {words.low + thread, words.high + thread};
     float3 points[BUNDLE_SLOTS];
 #pragma unroll
     for (unsigned i = 0; i < BUNDLE_SLOTS; i++) {
@@ -224,7 +240,7 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
     uint8_t *levels_out = fill.levels + cell<uint8_t>(block.place_count, 0, column);
     uint8_t *group_out = fill.groups + cell<uint8_t>(block.place_count, 0, column / BUNDLE_SLOTS);
     // Otherwise the compiler works these out anew wherever they are used.
-    asm("" : "+l"(low), "+l"(high), "+l"(levels_out), "+l"(group_out));
+    asm("" : "+l"(fetched.low), "+l"(fetched.high), "+l"(levels_out), "+l"(group_out));
     for (uint32_t start = first_place; start < min(first_place + FILL_PLACES, block.place_count);
          start += WARP) {
         const uint32_t count = min(block.place_count - start, WARP);
@@ -236,6 +252,7 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
 #pragma unroll 1
         for (uint32_t row = start, end = start + count; row < end; row++, head++) {
             StagedPlaces::Head place = *head;
+            fetched.fetch(staged.hits, hits_done, place.hits_end % GOES_ON);
             float levels[BUNDLE_SLOTS];
 #pragma unroll
             for (unsigned i = 0; i < BUNDLE_SLOTS; i++) {
@@ -243,11 +260,14 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
                 levels[i] = __fmaf_ru(__saturatef(fmaf(-chord, fill.bound.arc1, fill.bound.top)),
                                       fill.bound.space, NO_LEVEL);
             }
-            for (; place.hits_end >= GOES_ON; hits_done = 0, place.hits_end = head->hits_end) {
-                add_hits(staged.hits, &hits_done, place.hits_end - GOES_ON, low, high, levels);
+            fetched.add(staged.hits, hits_done, place.hits_end % GOES_ON, levels);
+            while (place.hits_end >= GOES_ON) {
                 staged.advance(block, sheet);
+                place.hits_end = head->hits_end;
+                fetched.fetch(staged.hits, 0, place.hits_end % GOES_ON);
+                fetched.add(staged.hits, 0, place.hits_end % GOES_ON, levels);
             }
-            add_hits(staged.hits, &hits_done, place.hits_end, low, high, levels);
+            hits_done = place.hits_end;
 
             uint32_t pairs[BUNDLE_SLOTS / 2];
 #pragma unroll
