@@ -108,8 +108,8 @@ static void check_pruning(const Steps *steps, double looseness) {
     Job sharp = steps->job;
     sharp.wanted = steps->block->stat.count;
     assert_ok(tested->ops->bound(tested, &sharp, &test_error));
-    const bool is_sharp =
-        !steps->block->is_giant && steps->trial->params.max_dist_m < 1e6 && steps->queries.longest <= 5120;
+    const bool is_sharp = !steps->block->is_giant && !sharp.strategy.bounds_by_patches &&
+                          steps->trial->params.max_dist_m < 1e6 && steps->queries.longest <= 5120;
     check_bounds_and_selection(steps, is_sharp ? looseness + 2 / COARSE_ONE + 0x1p-8 : 2);
     // Where no pair is of use, no bound is sharpened.
     uint32_t least_bounds[STEP_QUERIES];
@@ -214,6 +214,8 @@ void check_steps(Trial *trial, Backend *tested, Backend *baseline, double loosen
     }
     for (size_t number = 0; number < packed->blocks.count; number++) {
         steps.block = &packed->blocks.items[number];
+        if (steps.block->is_giant && steps.block->stat.trajectory[0] == steps.queries.stat.trajectory[0])
+            continue; // a giant does not meet itself
         const Situation situation =
             situation_of(tested->can, trial->params, PRUNE_ALWAYS, &steps.queries, steps.block);
         steps.job = job_for(&situation, &steps.queries, steps.block, number);

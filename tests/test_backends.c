@@ -106,6 +106,28 @@ static void journeys(Trial *trial) {
     trial->set = set_of_rows(rows, count);
 }
 
+// So many distinct points with words that a patch has more than the least. Their track has the first id.
+static void long_walk(Trial *trial) {
+    enum { POINTS = 40000, OTHERS = 40 };
+    static const char *const WORDS[] = {"a", "a b", "b:3 c:1", "", "c d e", "e", "f"};
+    static char ids[OTHERS][8];
+    static Row rows[POINTS + 2 * OTHERS];
+    Random random = {1};
+    Row row = {"-", 48.2, 16.4, ""};
+    for (size_t i = 0; i < POINTS; i++) {
+        row.lat += random_between(&random, -1e-4, 1e-4);
+        row.lon += random_between(&random, -1e-4, 1e-4);
+        rows[i] = (Row){row.id, row.lat, row.lon, WORDS[random_below(&random, COUNT_OF(WORDS) - 1)]};
+    }
+    for (size_t i = 0; i < 2 * (size_t)OTHERS; i++) {
+        (void)snprintf(ids[i / 2], sizeof ids[0], "%zu", i / 2);
+        rows[POINTS + i] =
+            (Row){ids[i / 2], random_between(&random, 48.19, 48.21), random_between(&random, 16.39, 16.41),
+                  WORDS[random_below(&random, COUNT_OF(WORDS))]};
+    }
+    trial->set = set_of_rows(rows, COUNT_OF(rows));
+}
+
 #define TRACKS_OF(seed_value, count) .seed = (seed_value), .track_count = (count)
 #define CITY .lat = 48.2, .lon = 16.4, .spread_m = 3000, .cluster_m = 600
 #define WORLD .spread_m = 1e8, .cluster_m = 80
@@ -205,6 +227,12 @@ static const Case CASES[] = {
      .looseness = TIGHT,
      .giant_points = 9,
      .add_rows = very_long},
+    {"giant_query_of_40000_points",
+     {0},
+     STS(0.5, 400),
+     .looseness = TIGHT,
+     .giant_points = 40000,
+     .add_rows = long_walk},
     {"giants",
      {TRACKS_OF(25, 9), .long_length = 1100, CITY},
      STS(1, 300),

@@ -54,8 +54,17 @@ static const Case CASES[] = {
      BY_PLACE("by refining", "chords"),
      PRUNE_NEVER,
      false},
-    {{STS(0.5, 1e3), .queries = {WORDS, .is_giant = true}, .members = {WORDS}},
+    {{STS(0.5, 1e3), .queries = {WORDS, .is_giant = true, .has_tally = true}, .members = {WORDS}},
      BY_LEVELS("by refining", "pairs"),
+     PRUNE_IF_FASTER,
+     false},
+    // It always bounds a giant query of distinct points with words, by patches.
+    {{STS(0.5, 1e3), .queries = {WORDS, .is_giant = true}, .members = {WORDS}},
+     BY_LEVELS("with words", "pairs"),
+     PRUNE_ALWAYS,
+     false},
+    {{STS(0.5, 1e3), .queries = {WORDS, .is_giant = true}, .members = {WORDS}, ON_A_GPU},
+     BY_LEVELS("with words", "pairs"),
      PRUNE_IF_FASTER,
      false},
     // A stored giant is always bounded, and is refined at once unless its float32 kernel is the quicker.

@@ -69,7 +69,8 @@ static Status cpu_scan(Backend *backend, const Job *job, Error *error) {
 static Status cpu_bound(Backend *backend, const Job *job, Error *error) {
     Cpu *cpu = (Cpu *)backend;
     TRY(ARRAY_RESIZE(cpu->bounds, pair_count(cpu, job), error));
-    return bound_by_groups(cpu, scan_of(cpu, job, job->model.coarse), error);
+    return (job->strategy.bounds_by_patches ? bound_by_patches : bound_by_groups)(
+        cpu, scan_of(cpu, job, job->model.coarse), error);
 }
 
 static Status cpu_tighten_listed(Backend *backend, const Job *job, const Pair *pairs, size_t count,

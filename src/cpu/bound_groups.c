@@ -83,11 +83,6 @@ static Status bound_pass(Cpu *cpu, GroupScan *table, Error *error) {
     return TRAJDB_OK;
 }
 
-static void sum_from_the_top(uint32_t *histogram) {
-    for (size_t bin = BOUND_BINS - 1; bin > 0; bin--)
-        histogram[bin - 1] += histogram[bin];
-}
-
 static uint32_t useful_bound(const GroupScan *table, size_t number) {
     const uint32_t *least_bounds = table->scan.job->least_bounds;
     return least_bounds ? least_bounds[table->panel.first_query + number] : 0;

@@ -37,8 +37,9 @@ Status fill_with_words(Cpu *cpu, const Scan *scan, WordRows *words, size_t width
 // queries from `panel.first_slot` on.
 Status fill_group_panel(Cpu *cpu, GroupScan *table, Error *error);
 
-// Writes every bound.
+// Each writes every bound.
 Status bound_by_groups(Cpu *cpu, Scan scan, Error *error);
+Status bound_by_patches(Cpu *cpu, Scan scan, Error *error);
 
 // Both add to the bounds, which start at 0.
 Status scan_by_levels(Cpu *cpu, Scan scan, Error *error);

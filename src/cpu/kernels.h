@@ -20,9 +20,11 @@ enum {
     STAGED_PLACES = 32, // are filled at once, and a table of coarse levels has room for a multiple of so many
     TABULATED_PLACES = 2 * ROW_BYTES,
     BATCH_QUERIES = 64,
-    TIGHTENED_SLOTS = 32, // of a query, scored at once
-    STRIP_SLOTS = 256,    // of a query, refined at once
-    MOST_LANES = 16,      // of any vector
+    TIGHTENED_SLOTS = 128, // of a query, scored at once
+    STRIP_SLOTS = 256,     // of a query, refined at once
+    MOST_LANES = 16,       // of any vector
+    LEG_RUNS = 16,
+    PANEL_PATCHES = 128,
     MATMUL_TILE = 16,
 };
 
@@ -92,6 +94,33 @@ static inline uint8_t *levels_of_panel(const GroupScan *table, size_t slot) {
     return table->levels +
            round_up(table->scan.block->place_count, STAGED_PLACES) * (slot - table->first_slot);
 }
+
+// What the points of each patch have of one word.
+typedef struct PatchWord {
+    float most[PANEL_PATCHES],
+        mean[PANEL_PATCHES]; // the largest weight; the sum of the weights over all the query's points
+} PatchWord;
+
+// A bound by patches takes the patches of its one query a panel at a time.
+typedef struct PatchScan {
+    Scan scan;
+    float low[3][PANEL_PATCHES], high[3][PANEL_PATCHES]; // the corners of each patch's box, as offsets
+    float share[PANEL_PATCHES];                          // of the query's points
+    float heaviest;                                      // the largest sum of the weights of one point
+    const uint32_t *row_of;                              // each word, or 0 if the panel lacks it
+    const PatchWord *words;
+    size_t rows;
+
+    uint32_t least_bound; // a member with a lower bound is passed over
+    float *slot_best;     // of each slot of the block: its best similarity so far
+    double *query_halves; // of each member, so far
+    // Each worker has `rows` of both.
+    uint32_t *gain_of; // each row; all 0 between members
+    struct PatchGain {
+        uint32_t row;
+        float most[PANEL_PATCHES];
+    } * gains;
+} PatchScan;
 
 // A nearest table is [panel][place][member of the panel], with ROW_BYTES members to a panel.
 typedef struct NearestTable {
@@ -196,6 +225,12 @@ typedef struct PairWork {
     size_t scratch_doubles; // for each worker
 } PairWork;
 
+// The doubles that the balls of a trajectory's runs and legs take.
+static inline size_t ball_doubles(uint32_t points) {
+    return 4 *
+           ((size_t)run_slots_for(points) + round_up(divide_up(runs_for(points), LEG_RUNS), BUNDLE_SLOTS));
+}
+
 static inline double *scratch_of(const PairWork *work, unsigned worker) {
     return work->scratch + work->scratch_doubles * worker;
 }
@@ -217,6 +252,7 @@ typedef struct CpuKernels {
     PoolTask fill_groups;          // GroupScan, over places
     PoolTask gather_groups;        // GroupScan, over members: adds the panel's part of the bounds
     PoolTask sharpen;              // GroupScan, over members: takes one turn for every query of the pass
+    PoolTask meet_patches;         // PatchScan, over members
     PoolTask tabulate;             // Tabulating, over panels
     PoolTask cross_cohorts;        // CohortCrossing, over pairs of panels
     PoolTask scan_space;           // SpaceScan, over members and parts

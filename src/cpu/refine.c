@@ -30,9 +30,9 @@ static Status run(PoolTask kernel, Refining *refining, size_t count, Error *erro
 // Each part fetches the balls again, so pairs are shared only if there are too few.
 static Status refine_by_chords(Cpu *cpu, Refining refining, size_t count, Error *error) {
     const size_t workers = pool_threads(refining.pool);
-    const size_t balls =
-        (size_t)run_slots_for(refining.block->longest) + run_slots_for(refining.queries->longest);
-    TRY(reserve_scratch(cpu, &refining, 4 * balls, error));
+    TRY(reserve_scratch(cpu, &refining,
+                        ball_doubles(refining.block->longest) + ball_doubles(refining.queries->longest),
+                        error));
     if (count < workers && are_long(refining.queries, refining.block, refining.pairs, count))
         refining.parts = workers;
     return run(cpu->kernels->refine_by_chords, &refining, count, error);

@@ -2,7 +2,7 @@
 #include "cpu/cpu.h"
 
 // So many members' points, with their terms, stay in the L2 cache.
-enum { USUAL_POINT_ROOM = 1024 };
+enum { USUAL_POINT_ROOM = 4096 };
 
 Status tighten_with_words(Cpu *cpu, Scan scan, const Pair *pairs, size_t count, Error *error) {
     const size_t workers = pool_threads(cpu->base.pool);
@@ -17,6 +17,6 @@ Status tighten_with_words(Cpu *cpu, Scan scan, const Pair *pairs, size_t count, 
     tightening.word_row = cpu->word_numbers.items;
     tightening.word_weights = cpu->word_weights.memory;
     tightening.points = cpu->offsets.memory;
-    const size_t grain = MIN(count / (8 * workers) + 1, 128);
+    const size_t grain = MIN(count / (2 * workers) + 1, 128);
     return pool_run(tightening.pool, count, grain, cpu->kernels->tighten_words, &tightening, error);
 }

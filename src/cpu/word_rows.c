@@ -12,6 +12,8 @@ void word_rows_fill(const WordRows *rows, const Block *queries, size_t first, si
     const size_t row_bytes = rows->width * sizeof *rows->weights;
     uint32_t row_count = 0;
     memset(rows->weights, 0, row_bytes);
+    for (size_t slot = first; slot < end; slot++)
+        prefetch_terms(queries, terms_at(queries, queries->slot_place[slot]));
     for (size_t slot = first; slot < end; slot++) {
         const TermRange terms = terms_at(queries, queries->slot_place[slot]);
         for (size_t term = terms.first; term < terms.end; term++) {

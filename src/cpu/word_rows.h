@@ -15,6 +15,12 @@ static inline float *weights_of(const WordRows *rows, uint32_t word) {
     return rows->weights + (size_t)rows->row_of[word] * ROW_STEP;
 }
 
+static inline void prefetch_terms(const Block *block, TermRange terms) {
+    __builtin_prefetch(block->term_word + terms.first);
+    __builtin_prefetch(block->term_weight + terms.first);
+    __builtin_prefetch(block->term_weight + terms.end);
+}
+
 // The room that `weights` needs.
 size_t word_rows_floats(const Block *queries, size_t width);
 

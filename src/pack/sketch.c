@@ -149,46 +149,56 @@ static void split_at(Spot *spots, int count, int lower, size_t axis) {
     }
 }
 
-// Halves each part across its widest extent, as a k-d tree does, until the parts are groups.
-static void group_spots(Spot *spots, size_t count) {
+// Halves each part across its widest extent, as a k-d tree does, until no part is larger than `size`. Every
+// part but the last then has just that size.
+static void split_spots(Spot *spots, size_t count, size_t size) {
+    enum { DEEPEST = 32 };
     struct {
         size_t first, count;
-    } parts[STRETCH_POINTS / BUNDLE_SLOTS] = {{0, count}};
+    } parts[DEEPEST] = {{0, count}};
     for (size_t waiting = 1; waiting > 0;) {
         const size_t first = parts[waiting - 1].first;
-        const size_t size = parts[waiting - 1].count;
-        if (size <= BUNDLE_SLOTS) {
+        const size_t whole = parts[waiting - 1].count;
+        if (whole <= size) {
             waiting--;
             continue;
         }
-        const size_t lower = divide_up(divide_up(size, BUNDLE_SLOTS), 2) * BUNDLE_SLOTS;
-        split_at(spots + first, (int)size, (int)lower, widest_axis(spots + first, size));
+        const size_t lower = divide_up(divide_up(whole, size), 2) * size;
+        split_at(spots + first, (int)whole, (int)lower, widest_axis(spots + first, whole));
         parts[waiting - 1].count = lower;
         parts[waiting].first = first + lower;
-        parts[waiting++].count = size - lower;
+        parts[waiting++].count = whole - lower;
     }
 }
 
-static void group_stretch(const Block *block, uint32_t *places, size_t count) {
-    Spot spots[STRETCH_POINTS];
+static void order_places(const Block *block, uint32_t *places, size_t count, size_t size, Spot *spots) {
     const Vector3 origin = place_at(block, places[0]);
     for (size_t i = 0; i < count; i++) {
         const Vector3 offset = vector_difference(place_at(block, places[i]), origin);
         spots[i] = (Spot){{(float)offset.x, (float)offset.y, (float)offset.z}, places[i]};
     }
-    group_spots(spots, count);
+    split_spots(spots, count, size);
     for (size_t i = 0; i < count; i++)
         places[i] = spots[i].place;
+}
+
+Status sketch_patches(const Block *block, uint32_t *places, size_t count, size_t size, Error *error) {
+    Spot *spots = NULL;
+    TRY(memory_allocate_aligned((void *)&spots, count * sizeof *spots, error));
+    order_places(block, places, count, size, spots);
+    free(spots);
+    return TRAJDB_OK;
 }
 
 static void group_slots(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
     const Block *block = context;
+    Spot spots[STRETCH_POINTS];
     for (size_t i = first; i < end; i++) {
         uint32_t *places = block->slot_place + block->stat.first_slot[i];
         const size_t length = block->stat.length[i];
         for (size_t start = 0; start < length; start += STRETCH_POINTS)
-            group_stretch(block, places + start, MIN(length - start, STRETCH_POINTS));
+            order_places(block, places + start, MIN(length - start, STRETCH_POINTS), BUNDLE_SLOTS, spots);
         pad(places, length);
     }
 }

@@ -17,3 +17,6 @@ Status sketch_reversed(Block *block, Pool *pool, Error *error);
 // Reorders each member's slots, or its tally's, so that each bundle becomes a group: its slots lie close
 // together. This suits only a measure that ignores order. Call it after sketch_runs.
 Status sketch_groups(Block *block, Pool *pool, Error *error);
+
+// Reorders a list of the block's places, so that each `size` of them lie close together.
+Status sketch_patches(const Block *block, uint32_t *places, size_t count, size_t size, Error *error);

@@ -12,14 +12,21 @@ static inline Floats chord_squared(Floats dx, Floats dy, Floats dz) {
 // With this added, truncating a level rounds it up, and leaves 0 as it is.
 #define ALL_BUT_1 (1 - 0x1p-24F)
 
-// `by_words` is from multiply_words.
-static inline Ints level_of(const StsBound *bound, Floats square, Floats by_words) {
+// A level before it is capped and rounded, which keep order. `by_words` is from multiply_words.
+static inline Floats raw_level(const StsBound *bound, Floats square, Floats by_words) {
     const Floats higher = floats_multiply_add(square, floats_of(-bound->arc5), floats_of(-bound->arc3));
     const Floats series = floats_multiply_add(square, higher, floats_of(-bound->arc1));
     const Floats nearness = floats_multiply_add(floats_sqrt(square), series, floats_of(bound->top));
     const Floats clamped = floats_min(floats_max(nearness, floats_of(0)), floats_of(1));
-    const Floats level = floats_multiply_add(clamped, floats_of(bound->space), by_words + ALL_BUT_1);
-    return __builtin_convertvector(floats_min(level, floats_of(bound->one)), Ints);
+    return floats_multiply_add(clamped, floats_of(bound->space), by_words);
+}
+
+static inline Ints rounded_level(const StsBound *bound, Floats raw) {
+    return __builtin_convertvector(floats_min(raw + ALL_BUT_1, floats_of(bound->one)), Ints);
+}
+
+static inline Ints level_of(const StsBound *bound, Floats square, Floats by_words) {
+    return rounded_level(bound, raw_level(bound, square, by_words));
 }
 
 // What some terms add to the levels of the first `width` columns. The rows are scaled by the bound's `text`.

@@ -7,6 +7,9 @@
 
 #include "cpu/kernels/near_runs.h"
 
+// Against a side with more legs, the estimates come from the legs, since the runs would take too long.
+enum { MOST_FINE_LEGS = 16 };
+
 typedef struct Losses {
     const PairWork *work;
     unsigned worker;
@@ -52,16 +55,18 @@ static inline uint32_t bound_so_far(const Losses *losses) {
 static inline void estimate_side(Losses *losses, size_t side) {
     const Party *own = &losses->sides[side];
     const Party *other = &losses->sides[1 - side];
+    const Balls *balls = other->legs.count > MOST_FINE_LEGS ? &other->legs : &other->balls;
     size_t unpolled = 0;
     for (size_t first = 0;
          first < own->runs && !should_stop(losses->work->pool, losses->worker, other, &unpolled);
          first += DOUBLES) {
-        const RealPoint centres = centres_from(own, first);
+        const RealPoint centres = centres_from(&own->balls, first);
         Doubles least = doubles_of(INFINITY);
-        for (size_t ball = 0; ball < other->runs; ball++)
-            least = doubles_min(least, doubles_sqrt(squares_to(centres, centre_of(other, ball))) -
-                                           other->radius[ball]);
-        const Doubles gaps = doubles_max(least - *(Doubles *)(own->radius + first) - 1e-15, (Doubles){0});
+        for (size_t ball = 0; ball < balls->count; ball++)
+            least = doubles_min(least, doubles_sqrt(squares_to(centres, centre_of(balls, ball))) -
+                                           balls->radius[ball]);
+        const Doubles gaps =
+            doubles_max(least - *(Doubles *)(own->balls.radius + first) - 1e-15, (Doubles){0});
         const Doubles each = losses_at(losses->work->job, gaps);
         for (size_t run = first; run < MIN(first + DOUBLES, own->runs); run++)
             losses->sums[side] += losses->of_runs[side][run] =
@@ -81,7 +86,7 @@ static inline Losses losses_of(const PairWork *work, Pair pair, unsigned worker)
     losses.of_runs[1] = losses.of_runs[0] + sides[0].runs + 1;
     losses.spare_scratch = losses.of_runs[1] + sides[1].runs + 1;
     memset(losses.of_runs[0], 0, (sides[0].runs + sides[1].runs + 2) * sizeof(double));
-    for (size_t side = 0; side < 2 && sides[0].radius && losses.least_bound > 0; side++)
+    for (size_t side = 0; side < 2 && sides[0].balls.count > 0 && losses.least_bound > 0; side++)
         estimate_side(&losses, side);
     return losses;
 }

@@ -1,5 +1,6 @@
 // Finds each point's nearest on the other side of a pair, in float64. A side is taken a run at a time, and
-// meets only those runs of the other side whose balls are within its reach.
+// meets only those runs of the other side whose balls are within its reach. A long side also has a ball round
+// each leg, which is some consecutive runs, so that far legs are passed over whole.
 //
 // The including file first defines `Real` as Doubles, and includes query/arithmetic/exact_angle.h.
 #pragma once
@@ -14,13 +15,19 @@ enum {
     RUN_PAIRS_PER_POLL = 1 << 16,
 };
 
-// One trajectory of a pair. Its balls are repeated up to a whole vector.
+// The last ball is repeated up to a whole vector. Each centre is one of the points in its ball.
+typedef struct Balls {
+    size_t count;
+    double *x, *y, *z, *radius;
+} Balls;
+
+// One trajectory of a pair.
 typedef struct Party {
     const Block *block;
     uint32_t index;
     const uint32_t *places;
     size_t points, runs;
-    double *x, *y, *z, *radius;
+    Balls balls, legs; // it has no legs unless it has more than BALLS_AT_ONCE runs
 } Party;
 
 typedef struct OwnRun {
@@ -38,21 +45,51 @@ static inline Party party_of(const Block *block, uint32_t index) {
                    .runs = runs_for(points)};
 }
 
+static inline Vector3 centre_of(const Balls *balls, size_t number) {
+    return (Vector3){balls->x[number], balls->y[number], balls->z[number]};
+}
+
+static inline void set_ball(const Balls *balls, size_t number, Vector3 centre, double radius) {
+    balls->x[number] = centre.x;
+    balls->y[number] = centre.y;
+    balls->z[number] = centre.z;
+    balls->radius[number] = radius;
+}
+
+static inline Balls balls_in(double **scratch, size_t count) {
+    const size_t room = round_up(count, DOUBLES);
+    double *start = *scratch;
+    *scratch += 4 * room;
+    return (Balls){count, start, start + room, start + 2 * room, start + 3 * room};
+}
+
+static inline void enclose_legs(const Party *party) {
+    for (size_t leg = 0; leg < round_up(party->legs.count, DOUBLES); leg++) {
+        const size_t first = MIN(leg, party->legs.count - 1) * LEG_RUNS;
+        const size_t end = MIN(first + LEG_RUNS, party->runs);
+        const Vector3 centre = centre_of(&party->balls, (first + end) / 2);
+        double radius = 0;
+        for (size_t run = first; run < end; run++) {
+            const double apart =
+                sqrt(vector_square(vector_difference(centre_of(&party->balls, run), centre)));
+            radius = MAX(radius, apart + party->balls.radius[run]);
+        }
+        set_ball(&party->legs, leg, centre, radius * (1 + 0x1p-17));
+    }
+}
+
 // Returns the rest of the scratch.
 static inline double *fetch_balls(Party *party, double *scratch) {
     const Block *block = party->block;
-    const size_t count = round_up(party->runs, DOUBLES);
-    party->x = scratch;
-    party->y = scratch + count;
-    party->z = scratch + 2 * count;
-    party->radius = scratch + 3 * count;
-    for (size_t run = 0, slot = block->runs.first_slot[party->index]; run < count; run++, slot++) {
-        party->x[run] = block->x[block->runs.centre[slot]];
-        party->y[run] = block->y[block->runs.centre[slot]];
-        party->z[run] = block->z[block->runs.centre[slot]];
-        party->radius[run] = block->runs.radius[slot];
+    party->balls = balls_in(&scratch, party->runs);
+    for (size_t run = 0, slot = block->runs.first_slot[party->index]; run < round_up(party->runs, DOUBLES);
+         run++, slot++)
+        set_ball(&party->balls, run, place_at(block, block->runs.centre[slot]), block->runs.radius[slot]);
+    if (party->runs > BALLS_AT_ONCE) {
+        party->legs = balls_in(&scratch, divide_up(party->runs, LEG_RUNS));
+        enclose_legs(party);
     }
-    return scratch + 4 * count;
+    return scratch;
 }
 
 static inline void load_run(OwnRun *run, const Party *own, size_t number, double range) {
@@ -92,13 +129,9 @@ static inline size_t points_in_run(const Party *party, size_t number) {
     return MIN(party->points - number * RUN_POINTS, RUN_POINTS);
 }
 
-static inline Vector3 centre_of(const Party *party, size_t number) {
-    return (Vector3){party->x[number], party->y[number], party->z[number]};
-}
-
-static inline RealPoint centres_from(const Party *party, size_t first) {
-    return (RealPoint){*(Doubles *)(party->x + first), *(Doubles *)(party->y + first),
-                       *(Doubles *)(party->z + first)};
+static inline RealPoint centres_from(const Balls *balls, size_t first) {
+    return (RealPoint){*(Doubles *)(balls->x + first), *(Doubles *)(balls->y + first),
+                       *(Doubles *)(balls->z + first)};
 }
 
 static inline double least_lane(Doubles values) {
@@ -134,56 +167,124 @@ typedef struct Reach {
     double enough; // a squared chord; the search may end once no point's nearest is farther
 } Reach;
 
+// The search for the nearest points of one run.
+typedef struct NearSearch {
+    OwnRun *run;
+    const Party *own, *other;
+    size_t number;
+    Reach limits;
+    Vector3 centre;
+    double radius, reach;
+    Doubles chords[RUN_VECTORS]; // the roots of the run's least squares, once it is loaded
+} NearSearch;
+
+// Meets some consecutive runs of the other side, at most BALLS_AT_ONCE. Returns false if the search is over.
+SPECIALISED bool meet_runs(NearSearch *search, size_t first, size_t count) {
+    OwnRun *run = search->run;
+    const Party *other = search->other;
+    const Balls *balls = &other->balls;
+    double squares[BALLS_AT_ONCE];
+    Doubles least = doubles_of(INFINITY);
+    for (size_t i = 0; i < count; i += DOUBLES) {
+        *(Doubles *)(squares + i) = squares_to(centres_from(balls, first + i), search->centre);
+        least = doubles_min(least, *(Doubles *)(squares + i));
+    }
+    // A centre is a point too, so the nearest centre limits the reach.
+    const double nearest = least_lane(least);
+    const double reach = search->reach = MIN(search->reach, sqrt(nearest) + search->radius);
+    if (reach * reach * (1 + 0x1p-16) + 1e-15 * reach < search->limits.enough) {
+        run->is_loaded = false;
+        return false;
+    }
+    // The nearest ball goes first, since its points rule out most of the other balls.
+    size_t i = 0;
+    while (i + 1 < count && squares[i] != nearest)
+        i++;
+    for (size_t left = count; left > 0; left--, i = i + 1 < count ? i + 1 : 0) {
+        const size_t ball = first + i;
+        if (!run_is_in_reach((float)squares[i], (float)reach, (float)(search->radius + balls->radius[ball])))
+            continue;
+        if (!run->is_loaded)
+            load_run(run, search->own, search->number, search->limits.range);
+        else if (!could_be_nearer(run, search->chords, centre_of(balls, ball), balls->radius[ball]))
+            continue;
+        meet_points(run, other, ball * RUN_POINTS, ball * RUN_POINTS + points_in_run(other, ball));
+        if (search->limits.enough > 0 && farthest_square(run) <= search->limits.enough)
+            return false;
+        for (size_t v = 0; v < RUN_VECTORS; v++)
+            search->chords[v] = doubles_sqrt(run->least[v]);
+    }
+    return true;
+}
+
+// Of a vector of balls from `first` on, the first whose centre has this squared chord from the point.
+static inline size_t find_ball(const Balls *balls, size_t first, Vector3 point, double square) {
+    const Doubles squares = squares_to(centres_from(balls, first), point);
+    size_t lane = 0;
+    while (lane + 1 < DOUBLES && squares[lane] != square)
+        lane++;
+    return first + lane;
+}
+
+static inline size_t nearest_ball(const Balls *balls, Vector3 point) {
+    size_t best = 0;
+    double least = INFINITY;
+    for (size_t first = 0; first < balls->count; first += DOUBLES) {
+        const Doubles squares = squares_to(centres_from(balls, first), point);
+        if (any_double_exceeds(-squares, -least)) {
+            least = least_lane(squares);
+            best = first;
+        }
+    }
+    return find_ball(balls, best, point, least);
+}
+
+static inline bool meet_leg(NearSearch *search, size_t leg) {
+    return meet_runs(search, leg * LEG_RUNS, MIN(search->other->runs - leg * LEG_RUNS, LEG_RUNS));
+}
+
+// The nearest leg goes first, as the nearest run does within a leg.
+static inline void meet_legs(NearSearch *search) {
+    const Balls *legs = &search->other->legs;
+    const size_t nearest = nearest_ball(legs, search->centre);
+    if (!meet_leg(search, nearest))
+        return;
+    for (size_t first = 0; first < legs->count; first += DOUBLES) {
+        // These are the margins of run_is_in_reach.
+        const Doubles most =
+            (search->reach + search->radius + *(Doubles *)(legs->radius + first)) * (1 + 0x1p-16) + 1e-15;
+        const Doubles leads = most * most - squares_to(centres_from(legs, first), search->centre);
+        for (size_t leg = first; any_double_exceeds(leads, 0) && leg < MIN(first + DOUBLES, legs->count);
+             leg++) {
+            const bool is_wanted =
+                leads[leg - first] > 0 && leg != nearest &&
+                (!search->run->is_loaded ||
+                 could_be_nearer(search->run, search->chords, centre_of(legs, leg), legs->radius[leg]));
+            if (is_wanted && !meet_leg(search, leg))
+                return;
+        }
+    }
+}
+
 // Fills the run's least squared chords. The run is loaded only if it meets a point; otherwise no point is
 // within the range, or all are near enough.
 static inline void find_nearest(OwnRun *run, const Party *own, size_t number, const Party *other,
                                 Reach limits) {
     run->is_loaded = false;
-    if (!own->radius) {
+    if (own->balls.count == 0) {
         load_run(run, own, number, limits.range);
         for (size_t first = 0; first < other->points && farthest_square(run) > limits.enough;
              first += POINTS_AT_ONCE)
             meet_points(run, other, first, MIN(first + POINTS_AT_ONCE, other->points));
         return;
     }
-    const Vector3 centre = centre_of(own, number);
-    const double radius = own->radius[number];
-    double reach = limits.range;
-    Doubles chords[RUN_VECTORS] = {{0}};
-    for (size_t first = 0; first < other->runs; first += BALLS_AT_ONCE) {
-        const size_t count = MIN(other->runs - first, BALLS_AT_ONCE);
-        double squares[BALLS_AT_ONCE];
-        Doubles least = doubles_of(INFINITY);
-        for (size_t i = 0; i < count; i += DOUBLES) {
-            *(Doubles *)(squares + i) = squares_to(centres_from(other, first + i), centre);
-            least = doubles_min(least, *(Doubles *)(squares + i));
-        }
-        // A centre is a point too, so the nearest centre limits the reach.
-        const double nearest = least_lane(least);
-        reach = MIN(reach, sqrt(nearest) + radius);
-        if (reach * reach * (1 + 0x1p-16) + 1e-15 * reach < limits.enough) {
-            run->is_loaded = false;
-            return;
-        }
-        // The nearest ball goes first, since its points rule out most of the other balls.
-        size_t i = 0;
-        while (i + 1 < count && squares[i] != nearest)
-            i++;
-        for (size_t left = count; left > 0; left--, i = i + 1 < count ? i + 1 : 0) {
-            const size_t ball = first + i;
-            if (!run_is_in_reach((float)squares[i], (float)reach, (float)(radius + other->radius[ball])))
-                continue;
-            if (!run->is_loaded)
-                load_run(run, own, number, limits.range);
-            else if (!could_be_nearer(run, chords, centre_of(other, ball), other->radius[ball]))
-                continue;
-            meet_points(run, other, ball * RUN_POINTS, ball * RUN_POINTS + points_in_run(other, ball));
-            if (limits.enough > 0 && farthest_square(run) <= limits.enough)
-                return;
-            for (size_t v = 0; v < RUN_VECTORS; v++)
-                chords[v] = doubles_sqrt(run->least[v]);
-        }
-    }
+    NearSearch search = {
+        run,          own,  other, number, limits, centre_of(&own->balls, number), own->balls.radius[number],
+        limits.range, {{0}}};
+    if (other->legs.count > 0)
+        meet_legs(&search);
+    else
+        meet_runs(&search, 0, other->runs);
 }
 
 // For a loop over the own side's runs to call once for each. `unpolled` starts at 0.

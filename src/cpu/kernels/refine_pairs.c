@@ -18,6 +18,8 @@ typedef struct Strip {
 static void index_words(Strip *strip, const Refining *refining, bool on) {
     const Block *queries = refining->queries;
     uint32_t count = 0;
+    for (size_t slot = 0; on && refining->with_words && slot < strip->points; slot++)
+        prefetch_terms(queries, terms_at(queries, strip->place[slot]));
     for (uint32_t slot = 0; refining->with_words && slot < strip->points; slot++) {
         const TermRange terms = terms_at(queries, strip->place[slot]);
         for (size_t term = terms.first; term < terms.end; term++) {
@@ -66,12 +68,8 @@ static void fetch_visits(Encounter *visits, const Refining *refining, const uint
         return;
     for (size_t j = 0; j < count; j++)
         visits[j].terms = terms_at(block, places[j]);
-    for (size_t j = 0; j < count; j++) {
-        __builtin_prefetch(block->term_word + visits[j].terms.first);
-        __builtin_prefetch(block->term_word + visits[j].terms.end);
-        __builtin_prefetch(block->term_weight + visits[j].terms.first);
-        __builtin_prefetch(block->term_weight + visits[j].terms.end);
-    }
+    for (size_t j = 0; j < count; j++)
+        prefetch_terms(block, visits[j].terms);
 }
 
 static void add_products(Strip *strip, const Block *block, const Encounter *visit) {
@@ -84,16 +82,31 @@ static void add_products(Strip *strip, const Block *block, const Encounter *visi
     }
 }
 
-// Raises the strip's best by one point, and returns that point's best.
-static double meet(Strip *strip, const StsModel *model, const Block *block, const Encounter *visit) {
+// Tells whether any similarity could be above `to_beat`, without taking a root. An arc is never shorter than
+// its chord, and the margin is far more than all roundings.
+static inline bool could_beat(const StsExact *model, Doubles squares, Doubles dot, Doubles to_beat) {
+    const Doubles lead = model->text_weight * dot + 1e-12 - to_beat;
+    const Doubles most_loss = doubles_max(lead + model->alpha, (Doubles){0});
+    const double loss_per_chord = model->alpha * model->loss_per_radian;
+    return any_double_exceeds(
+        doubles_max(lead, most_loss * most_loss - squares * (loss_per_chord * loss_per_chord)), 0);
+}
+
+// Raises the strip's best by one point, and returns that point's best, which is at least `known`. With
+// `is_choosy`, it passes over the similarities that could raise neither.
+SPECIALISED double meet(Strip *strip, const StsModel *model, const Block *block, const Encounter *visit,
+                        double known, bool is_choosy) {
     add_products(strip, block, visit);
     const Vector3 there = visit->position;
-    const Doubles zero = {0};
-    Doubles best = zero;
+    Doubles best = doubles_of(known);
     for (size_t v = 0; v < strip->slots / DOUBLES; v++) {
         const RealPoint here = {((Doubles *)strip->x)[v], ((Doubles *)strip->y)[v], ((Doubles *)strip->z)[v]};
-        const Doubles similarity = exact_similarity(&model->exact, here, there, ((Doubles *)strip->dot)[v]);
-        ((Doubles *)strip->dot)[v] = zero;
+        const Doubles dot = ((Doubles *)strip->dot)[v];
+        ((Doubles *)strip->dot)[v] = (Doubles){0};
+        if (is_choosy && !could_beat(&model->exact, exact_chord_squared(here, there), dot,
+                                     doubles_min(((Doubles *)strip->best)[v], doubles_of(known))))
+            continue;
+        const Doubles similarity = exact_similarity(&model->exact, here, there, dot);
         ((Doubles *)strip->best)[v] = doubles_max(((Doubles *)strip->best)[v], similarity);
         best = doubles_max(best, similarity);
     }
@@ -136,11 +149,14 @@ static void refine_part(const Refining *refining, size_t number, size_t part, St
                 return;
             if (j % VISITS == 0)
                 fetch_visits(visits, refining, member_place + j, MIN(member_points - j, VISITS));
-            const double best = meet(strip, model, block, &visits[j % VISITS]);
+            double known = 0;
+            __atomic_load(&member_best[j], &known, __ATOMIC_RELAXED);
+            const double best = start > 0 ? meet(strip, model, block, &visits[j % VISITS], known, true)
+                                          : meet(strip, model, block, &visits[j % VISITS], known, false);
             if (is_shared)
                 raise_best(&member_best[j], best);
             else
-                member_best[j] = MAX(member_best[j], best);
+                member_best[j] = best;
         }
         add_to_sum(&refining->sums[number].query,
                    sum_similarities(refining->queries, pair.query, start, strip->points, strip->best));

@@ -7,6 +7,7 @@ const CpuKernels VARIANT(kernels) = {
     .fill_groups = VARIANT(fill_groups),
     .gather_groups = VARIANT(gather_groups),
     .sharpen = VARIANT(sharpen),
+    .meet_patches = VARIANT(meet_patches),
     .tabulate = VARIANT(tabulate),
     .cross_cohorts = VARIANT(cross_cohorts),
     .scan_space = VARIANT(scan_space),

@@ -14,6 +14,7 @@ void VARIANT(sum_nearest)(void *context, size_t first, size_t end, unsigned work
 void VARIANT(fill_groups)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(gather_groups)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(sharpen)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(meet_patches)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(tabulate)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(cross_cohorts)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(scan_space)(void *context, size_t first, size_t end, unsigned worker);

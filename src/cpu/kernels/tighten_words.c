@@ -41,6 +41,18 @@ static void fetch_members(Bunch *bunch, size_t most) {
     bunch->point_count = total;
 }
 
+// The squared chord from a row's middle slot beyond which a point is out of the range of the whole row.
+static float square_out_of_range(const StsBound *bound, Offsets slots, size_t counted) {
+    float farthest = 0;
+    for (size_t i = 0; i < counted; i++) {
+        const float apart[] = {slots.x[i] - slots.x[counted / 2], slots.y[i] - slots.y[counted / 2],
+                               slots.z[i] - slots.z[counted / 2]};
+        farthest = MAX(farthest, apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2]);
+    }
+    const float chord = (sqrtf(farthest) + bound->top / bound->arc1) * (1 + 0x1p-10F);
+    return chord * chord;
+}
+
 // `counted` of the slots are real points.
 SPECIALISED void meet_row(Bunch *bunch, Offsets slots, size_t counted, size_t width) {
     enum { AHEAD = 8 };
@@ -49,30 +61,38 @@ SPECIALISED void meet_row(Bunch *bunch, Offsets slots, size_t counted, size_t wi
     const WordRows words = bunch->words;
     MemberPoint *point = bunch->points;
     const MemberPoint *last = point + bunch->point_count - 1;
+    const float middle[] = {slots.x[counted / 2], slots.y[counted / 2], slots.z[counted / 2]};
+    const float far_square = square_out_of_range(&bound, slots, counted);
     for (size_t i = 0; i < bunch->count; i++) {
-        Ints best[TIGHTENED_SLOTS / FLOATS] = {0};
+        Floats best[TIGHTENED_SLOTS / FLOATS] = {0};
         for (const MemberPoint *end = point + block.stat.point_count[bunch->pairs[i].member]; point < end;
              point++) {
-            const TermRange later = point[MIN(AHEAD, last - point)].terms;
-            __builtin_prefetch(block.term_word + later.first);
-            __builtin_prefetch(block.term_weight + later.first);
-            __builtin_prefetch(block.term_weight + later.end);
-            Floats dot[TIGHTENED_SLOTS / FLOATS];
-            multiply_words(&words, &block, point->terms, dot, width);
-            Ints largest = {0};
+            prefetch_terms(&block, point[MIN(AHEAD, last - point)].terms);
+            Floats levels[TIGHTENED_SLOTS / FLOATS];
+            multiply_words(&words, &block, point->terms, levels, width);
+            const float apart[] = {point->x - middle[0], point->y - middle[1], point->z - middle[2]};
+            if (apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2] <= far_square) {
+                UNROLLED
+                for (size_t v = 0; v < width / FLOATS; v++) {
+                    const Floats square = chord_squared(((const Floats *)slots.x)[v] - point->x,
+                                                        ((const Floats *)slots.y)[v] - point->y,
+                                                        ((const Floats *)slots.z)[v] - point->z);
+                    levels[v] = raw_level(&bound, square, levels[v]);
+                }
+            }
+            Floats largest = {0};
             UNROLLED
             for (size_t v = 0; v < width / FLOATS; v++) {
-                const Floats square = chord_squared(((const Floats *)slots.x)[v] - point->x,
-                                                    ((const Floats *)slots.y)[v] - point->y,
-                                                    ((const Floats *)slots.z)[v] - point->z);
-                const Ints level = level_of(&bound, square, dot[v]);
-                best[v] = ints_max(best[v], level);
-                largest = ints_max(largest, level);
+                best[v] = floats_max(best[v], levels[v]);
+                largest = floats_max(largest, levels[v]);
             }
-            point->best = MAX(point->best, largest_int(largest));
+            point->best = MAX(point->best, largest_int(rounded_level(&bound, largest)));
         }
+        uint32_t rounded[TIGHTENED_SLOTS];
+        for (size_t v = 0; v < width / FLOATS; v++)
+            ((Ints *)rounded)[v] = rounded_level(&bound, best[v]);
         for (size_t slot = 0; slot < counted; slot++)
-            bunch->query_levels[i] += (uint32_t)best[slot / FLOATS][slot % FLOATS];
+            bunch->query_levels[i] += rounded[slot];
     }
 }
 
@@ -86,16 +106,19 @@ static void meet_query(Bunch *bunch, unsigned worker) {
         const size_t counted = MIN(end - start, TIGHTENED_SLOTS);
         // The spare slots have the last point's position and no words, which changes no maximum.
         float x[TIGHTENED_SLOTS], y[TIGHTENED_SLOTS], z[TIGHTENED_SLOTS];
-        for (size_t i = 0; i < TIGHTENED_SLOTS; i++)
+        size_t width = NARROWEST_ROW;
+        while (width < counted)
+            width *= 2;
+        for (size_t i = 0; i < width; i++)
             offsets_fill_one((Offsets){.x = x + i, .y = y + i, .z = z + i}, queries,
                              queries->slot_place[start + MIN(i, counted - 1)], scan->block->centre);
         const Offsets slots = {.x = x, .y = y, .z = z};
-        bunch->words.width = counted <= NARROWEST_ROW ? NARROWEST_ROW : TIGHTENED_SLOTS;
+        bunch->words.width = width;
         word_rows_fill(&bunch->words, queries, start, start + counted, scan->bound.text);
-        if (counted <= NARROWEST_ROW)
-            meet_row(bunch, slots, counted, NARROWEST_ROW);
-        else
-            meet_row(bunch, slots, counted, TIGHTENED_SLOTS);
+        UNROLLED
+        for (size_t constant = NARROWEST_ROW; constant <= TIGHTENED_SLOTS; constant *= 2)
+            if (constant == width)
+                meet_row(bunch, slots, counted, constant);
         word_rows_clear(&bunch->words, queries, start, start + counted);
     }
 }

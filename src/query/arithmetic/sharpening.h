@@ -38,8 +38,14 @@ SHARED_INLINE bool is_first_turn(BoundRange range) {
     return range.most == UINT32_MAX - 1;
 }
 
-// A histogram of bounds is summed from the top: each entry counts the bounds in its bin and in all higher
-// bins. This finds the highest bin from which on there are `count` bounds, or 0.
+// Makes each entry of a histogram count the bounds in its own bin and in all higher bins. The functions below
+// take histograms in that form.
+static inline void sum_from_the_top(uint32_t *histogram) {
+    for (size_t bin = BOUND_BINS - 1; bin > 0; bin--)
+        histogram[bin - 1] += histogram[bin];
+}
+
+// The highest bin from which on there are `count` bounds, or 0.
 SHARED_INLINE uint32_t bin_with(const uint32_t *histogram, uint64_t count) {
     uint32_t bin = 0;
     for (uint32_t step = BOUND_BINS / 2; step > 0; step /= 2)

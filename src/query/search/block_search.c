@@ -36,7 +36,8 @@ static Status refine_selected(BlockSearch *search, uint32_t limit, Error *error)
         }
         listing->taken.items[window->query].keys = keys;
     }
-    return listing_refine(listing, limit, error);
+    return search->tightens_by_rounds ? listing_run(listing, false, true, error)
+                                      : listing_refine(listing, limit, error);
 }
 
 // A query is done with the block once no bound that it has not seen can beat its k-th match.
@@ -105,13 +106,15 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
                     Error *error) {
     Backend *backend = search->contest->backend;
     TRY(open_windows(search, error));
-    TRY(batch_send(search->contest->batch, true, error));
+    TRY(batch_send(search->contest->batch, !search->job.strategy.bounds_by_patches, error));
     Job job;
     TRY(job_with_floors(search, &job, error));
     TRY(backend->ops->bound(backend, &job, error));
-    outcome->steps.bound = BOUND_BY_GROUPS;
+    outcome->steps.bound = job.strategy.bounds_by_patches ? BOUND_BY_PATCHES : BOUND_BY_GROUPS;
     TRY(use_the_wait(search, error));
     search->listing.point_pairs_refined = 0;
+    outcome->steps.tightened = search->tightens_by_rounds =
+        job.strategy.bounds_by_patches && !job.strategy.skips_tightening;
     if (seeds > 0)
         TRY(run_round(search, &seeds, error));
     Survivors survivors = {0};
@@ -123,13 +126,15 @@ static Status prune(BlockSearch *search, const Estimate *estimate, size_t seeds,
         // The scan brings the seeds up again, and they or better matches replace whatever they pushed out.
         matches_forget(search->contest->matches, &search->contest->corpus->packed, search->job.block);
         outcome->steps.scanned = true;
+        outcome->steps.tightened = search->tightens_by_rounds = false;
         return TRAJDB_OK;
     }
     outcome->point_pairs_left = search->listing.point_pairs_refined + survivors.point_pairs;
     // With no floor, every pair will be refined whatever its bound.
     const bool has_floor =
         seeds > 0 || contest_has_k_matches(search->contest) || topk_has_threshold(search->contest->request);
-    if (survivors.pairs == 0 || !has_floor || search->job.strategy.skips_tightening)
+    if (survivors.pairs == 0 || !has_floor || search->tightens_by_rounds ||
+        search->job.strategy.skips_tightening)
         return TRAJDB_OK;
     outcome->steps.tightened = true;
     return backend->ops->tighten(backend, &search->job, survivors.pairs, error);
@@ -148,6 +153,7 @@ Status block_search_run(BlockSearch *search, size_t number, BlockOutcome *outcom
     const TopkRequest *request = search->contest->request;
     const Backend *backend = search->contest->backend;
     const Block *queries = &search->contest->batch->block;
+    search->tightens_by_rounds = false;
     search->listing.contest = search->contest;
     search->job = contest_job(search->contest, number);
     const Estimate estimate = {&backend->costs,      backend_threads(backend), bulk_of(block_of(search)),

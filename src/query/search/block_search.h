@@ -16,6 +16,9 @@ typedef struct BlockSearch {
     U64s candidates;          // the keys that a round has selected
     U32s candidate_counts;
     Listing listing;
+    // Bounds by patches rank the pairs poorly, and each pair is costly. So each round tightens only its own
+    // keys.
+    bool tightens_by_rounds;
 } BlockSearch;
 
 typedef struct BlockOutcome {

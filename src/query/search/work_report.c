@@ -20,7 +20,8 @@ static void add_step(StepsText *steps, const char *step, const char *way) {
 StepsText work_report_steps(const WorkReport *report) {
     static const char *const BOUNDS[] = {[BOUND_BY_GROUPS] = "groups",
                                          [BOUND_BY_SUMMARIES] = "summaries",
-                                         [BOUND_BY_NEAREST] = "nearest tables"};
+                                         [BOUND_BY_NEAREST] = "nearest tables",
+                                         [BOUND_BY_PATCHES] = "patches"};
     static const char *const TIGHTENINGS[] = {[TIGHTEN_WITH_WORDS] = "with words",
                                               [TIGHTEN_BY_PLACE] = "by place",
                                               [TIGHTEN_BY_NEAR_RUNS] = "by near runs",

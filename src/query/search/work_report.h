@@ -3,7 +3,13 @@
 
 #include "query/device/job.h"
 
-typedef enum CoarseBound { BOUND_NONE, BOUND_BY_GROUPS, BOUND_BY_SUMMARIES, BOUND_BY_NEAREST } CoarseBound;
+typedef enum CoarseBound {
+    BOUND_NONE,
+    BOUND_BY_GROUPS,
+    BOUND_BY_SUMMARIES,
+    BOUND_BY_NEAREST,
+    BOUND_BY_PATCHES
+} CoarseBound;
 
 // The steps that one batch of queries took with one block. It always refines.
 typedef struct StepsTaken {

@@ -1,6 +1,6 @@
 #include "query/strategy/strategy.h"
 
-enum { SPARE_SEEDS_FOR_GROUPS = 8, SPARE_SEEDS_FOR_BOXES = 14 };
+enum { SPARE_SEEDS_FOR_GROUPS = 8, SPARE_SEEDS_FOR_PATCHES = 20, SPARE_SEEDS_FOR_BOXES = 14 };
 
 // Finding the nearest points run by run pays if at most this share of the runs is visited.
 #define MOST_VISITED_SHARE 0.36
@@ -65,17 +65,23 @@ static Strategy for_a_similarity(const Situation *situation) {
     const bool by_chords = !with_words && situation->params.max_dist_m <= LONGEST_RANGE_FOR_CHORDS_M;
     const bool passes_over_runs = by_chords && situation->runs_lie_apart;
 
+    // Even a bound by groups takes the CPU minutes for millions of distinct points.
+    const bool by_patches =
+        with_words && queries.is_giant && !queries.has_tally && !situation->backend.tightens_long_pairs;
+
     // The float64 kernels of every back end know tallies, share out a pair, and pass over far runs.
     const bool refining_is_quicker =
-        queries.has_tally || ((by_levels || passes_over_runs) && (members.is_giant || queries.is_giant));
+        queries.has_tally ||
+        ((by_levels || passes_over_runs) && (members.is_giant || (queries.is_giant && !by_patches)));
     const TightenWay quickest = with_words         ? TIGHTEN_WITH_WORDS
                                 : passes_over_runs ? TIGHTEN_BY_NEAR_RUNS
                                                    : TIGHTEN_BY_PLACE;
     const bool sifts_itself =
         passes_over_runs && situation->backend.refines_thriftily && !refining_is_quicker;
     const bool skips_tightening = members.is_giant && (by_levels || passes_over_runs);
-    // One giant is little to bound, and its outcome says nothing about the other blocks.
-    const bool always_prunes = members.is_giant && situation->asked != PRUNE_NEVER;
+    // One giant is little to bound, and its outcome says nothing about the other blocks. Patches cost
+    // next to nothing beside a scan.
+    const bool always_prunes = (members.is_giant || by_patches) && situation->asked != PRUNE_NEVER;
     return (Strategy){.scan = by_levels ? SCAN_BY_LEVELS : SCAN_BY_PLACE,
                       .tighten = refining_is_quicker && !situation->backend.tightens_long_pairs
                                      ? TIGHTEN_BY_REFINING
@@ -86,7 +92,8 @@ static Strategy for_a_similarity(const Situation *situation) {
                       .pruning = !by_levels      ? PRUNE_NEVER
                                  : always_prunes ? PRUNE_ALWAYS
                                                  : situation->asked,
-                      .spare_seeds = SPARE_SEEDS_FOR_GROUPS,
+                      .bounds_by_patches = by_patches,
+                      .spare_seeds = by_patches ? SPARE_SEEDS_FOR_PATCHES : SPARE_SEEDS_FOR_GROUPS,
                       .skips_tightening = skips_tightening || (sifts_itself && !by_levels),
                       .may_scan_instead = !skips_tightening};
 }

@@ -73,10 +73,11 @@ typedef struct Strategy {
     bool sifts_by_near_runs;   // TIGHTEN_BY_NEAR_RUNS comes before the tightening, and rules most pairs out
     bool sifts_while_refining; // refining does that itself, as it goes
 
-    Pruning pruning;       // by groups, which only a scan by levels has
-    uint32_t spare_seeds;  // are refined besides k, because coarse bounds rank the pairs poorly
-    bool skips_tightening; // refining the survivors at once costs no more than tightening them first
-    bool may_scan_instead; // of tightening, if so many pairs survive that a scan looks quicker
+    Pruning pruning;        // by groups, which only a scan by levels has
+    bool bounds_by_patches; // in place of groups, for a giant query; only without `tightens_long_pairs`
+    uint32_t spare_seeds;   // are refined besides k, because coarse bounds rank the pairs poorly
+    bool skips_tightening;  // refining the survivors at once costs no more than tightening them first
+    bool may_scan_instead;  // of tightening, if so many pairs survive that a scan looks quicker
 } Strategy;
 
 #ifndef __cplusplus
