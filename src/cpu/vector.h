@@ -164,4 +164,4 @@ static inline int32_t largest_int(Ints values) {
 // For a function whose constant arguments must shape its loops.
 #define SPECIALISED static inline __attribute__((always_inline))
 // For a loop over vectors that are to stay in registers.
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED _Pragma("GCC unroll 32")

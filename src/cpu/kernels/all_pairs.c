@@ -1,4 +1,5 @@
 // The kernels that make nearest tables, and bound the pairs of two cohorts by them.
+#include "cpu/kernels/narrow.h"
 #include "cpu/kernels/tasks.h"
 
 enum { PANEL = ROW_BYTES, SLOTS_PER_SUM = 256 }; // so many coarse levels fit in 16 bits
@@ -67,7 +68,7 @@ static void sum_halves(const Block *block, size_t member, const uint8_t *panel_l
                 sums[i] += panel_levels[(size_t)place[point] * PANEL + i];
         }
         for (size_t i = 0; i < PANEL; i++)
-            halves[i] += (uint32_t)(int32_t)((float)sums[i] * per_level) + (sums[i] > 0);
+            halves[i] += short_summand(sums[i], per_level);
     }
 }
 

@@ -4,49 +4,52 @@
 #include "cpu/kernels/narrow.h"
 #include "cpu/kernels/tasks.h"
 
-enum {
-    SHORTS = VECTOR_BYTES / 2,
-    ROW_VECTORS = GROUP_COLUMNS / SHORTS,
-    SLOTS_PER_SUM = 256, // so many coarse levels fit in 16 bits
-};
+enum { SLOTS_PER_SUM = 256 }; // so many coarse levels fit in 16 bits
+
+enum { ROW_VECTORS = GROUP_COLUMNS / WIDE_LANES };
 
 typedef struct Gathered {
-    Shorts best[ROW_VECTORS], sums[ROW_VECTORS];
+    Wide best[ROW_VECTORS], sums[ROW_VECTORS];
 } Gathered;
 
-// Takes `count` slots, and the padding after them.
+// Takes `count` slots, and the padding after them. If a vector holds two rows, it takes two slots at once.
 SPECIALISED Gathered gather_slots(const uint8_t *groups, const uint32_t *places, size_t count, size_t width) {
-    const size_t vectors = divide_up(width, SHORTS);
-    const size_t lanes = MIN(width, SHORTS);
-    Gathered even = {0};
-    Gathered odd = {0};
+    const size_t vectors = divide_up(width, WIDE_LANES);
+    const size_t step = divide_up(WIDE_LANES, width);
+    Gathered all = {0};
     const uint32_t *end = places + round_up(count, BUNDLE_SLOTS);
-    for (; places < end; places += BUNDLE_SLOTS) {
+    do {
         __builtin_prefetch(places + 512);
         UNROLLED
-        for (size_t slot = 0; slot < BUNDLE_SLOTS; slot++) {
-            if (width > 8)
-                __builtin_prefetch(groups + places[slot + SPARE_SLOTS] * width);
-            Gathered *own = slot % 2 == 0 ? &even : &odd;
+        for (size_t slot = 0; slot < BUNDLE_SLOTS; slot++)
+            __builtin_prefetch(groups + places[slot + SPARE_SLOTS] * width);
+        UNROLLED
+        for (size_t slot = 0; slot < BUNDLE_SLOTS; slot += step) {
+            const uint8_t *row = groups + places[slot] * width;
             UNROLLED
             for (size_t v = 0; v < vectors; v++) {
-                const Shorts row = widen_octets(groups + places[slot] * width + v * SHORTS, lanes);
-                own->best[v] = shorts_max(own->best[v], row);
-                own->sums[v] += row;
+                const Wide levels = step == 2 ? widen_two(row, groups + places[slot + 1] * width)
+                                              : widen(row + v * WIDE_LANES);
+                all.best[v] = wide_max(all.best[v], levels);
+                all.sums[v] += levels;
             }
         }
+    } while ((places += BUNDLE_SLOTS) < end);
+    if (step == 2) {
+        all.best[0] = wide_max(all.best[0], swap_halves(all.best[0]));
+        all.sums[0] += swap_halves(all.sums[0]);
     }
     const uint16_t padding = (uint16_t)(-count % BUNDLE_SLOTS);
+    const uint8_t *last = groups + end[-1] * width;
     UNROLLED
-    for (size_t v = 0; v < vectors; v++) {
-        even.best[v] = shorts_max(even.best[v], odd.best[v]);
-        even.sums[v] += odd.sums[v] - widen_octets(groups + end[-1] * width + v * SHORTS, lanes) * padding;
-    }
-    return even;
+    for (size_t v = 0; v < vectors; v++)
+        all.sums[v] -= (step == 2 ? widen_two(last, last) : widen(last + v * WIDE_LANES)) * padding;
+    return all;
 }
 
-// The totals of a member that is too long for gather_slots, or has a tally.
-static void gather_long(const GroupScan *table, size_t member, uint16_t *best, float *sums) {
+// The maxima and the member's halves, for a member that is too long for gather_slots, or has a tally.
+static void gather_long(const GroupScan *table, size_t member, float per_level, uint16_t *best,
+                        uint32_t *halves) {
     const Block *block = table->scan.block;
     const size_t width = table->panel.width;
     const size_t first = block->stat.first_slot[member];
@@ -58,61 +61,68 @@ static void gather_long(const GroupScan *table, size_t member, uint16_t *best, f
         const Gathered part =
             WITH_GROUP_WIDTH(width, gather_slots, table->groups, block->slot_place + slot, count);
         for (size_t column = 0; column < width; column++) {
-            best[column] = MAX(best[column], part.best[column / SHORTS][column % SHORTS]);
-            totals[column] += block->is_tally ? 0 : part.sums[column / SHORTS][column % SHORTS];
+            best[column] = MAX(best[column], part.best[column / WIDE_LANES][column % WIDE_LANES]);
+            totals[column] += block->is_tally ? 0 : part.sums[column / WIDE_LANES][column % WIDE_LANES];
         }
     }
     for (size_t place = 0; block->is_tally && place < block->place_count; place++)
         for (size_t column = width - table->panel.query_count; column < width; column++)
             totals[column] += (uint64_t)table->groups[place * width + column] * block->tally.visits[place];
     for (size_t column = 0; column < width; column++)
-        sums[column] = (float)totals[column];
+        halves[column] = bound_summand((float)totals[column], per_level);
 }
 
 SPECIALISED void gather_members(const GroupScan *table, size_t first, size_t end, size_t width) {
+    // Copies, which the stores below cannot alias.
     const Block block = *table->scan.block;
     const GroupPanel *panel = &table->panel;
+    const uint8_t *groups = table->groups;
+    const uint32_t first_track = table->scan.job->first_track;
     const size_t queries = panel->query_count;
     const bool starts_query = panel->starts_query;
-    const float one = table->scan.bound.one;
     const float counts_member = panel->ends_query ? 1 : 0;
+    uint32_t per_level[GROUP_COLUMNS];
+    memcpy(per_level, panel->per_level, sizeof per_level);
     uint32_t *bounds = table->scan.bounds + panel->first_query * block.stat.count;
     for (size_t member = first; member < end; member++) {
-        if (!may_be_partner(table->scan.job->first_track, block.stat.trajectory[member])) {
+        __builtin_prefetch(block.stat.trajectory + member + 64);
+        __builtin_prefetch(block.stat.point_count + member + 64);
+        __builtin_prefetch(block.stat.first_slot + member + 64);
+        if (!may_be_partner(first_track, block.stat.trajectory[member])) {
             for (size_t query = 0; query < queries; query++)
                 bounds[query * block.stat.count + member] = 0;
             continue;
         }
         const uint32_t points = block.stat.point_count[member];
+        const float member_per_level = bound_per_level(COARSE_ONE, points) * counts_member;
         uint16_t best[GROUP_COLUMNS];
-        float sums[GROUP_COLUMNS];
+        uint32_t member_halves[GROUP_COLUMNS];
         if (points > SLOTS_PER_SUM || block.is_tally) {
-            gather_long(table, member, best, sums);
+            gather_long(table, member, member_per_level, best, member_halves);
         } else {
             const Gathered all =
-                gather_slots(table->groups, block.slot_place + block.stat.first_slot[member], points, width);
-            uint16_t short_sums[GROUP_COLUMNS];
+                gather_slots(groups, block.slot_place + block.stat.first_slot[member], points, width);
+            uint16_t sums[GROUP_COLUMNS];
             memcpy(best, all.best, width * sizeof *best);
-            memcpy(short_sums, all.sums, width * sizeof *short_sums);
-            for (size_t column = 0; column < width; column++)
-                sums[column] = short_sums[column];
-        }
-        const float per_level = bound_per_level(one, points) * counts_member;
-        if (queries == 1) {
-            uint32_t bound = starts_query ? 0 : bounds[member];
-            for (size_t column = 0; column < width; column++)
-                bound += best[column] * panel->per_level[column];
-            bounds[member] = bound + bound_summand(sums[width - 1], per_level);
-            continue;
+            memcpy(sums, all.sums, width * sizeof *sums);
+            if (queries == 1 && starts_query) {
+                bounds[member] = weighted_sum(all.best, per_level, width) +
+                                 short_summand(sums[width - 1], member_per_level);
+                continue;
+            }
+            for (size_t column = width / 2; column < width; column++)
+                member_halves[column] = short_summand(sums[column], member_per_level);
         }
         uint32_t sums_before[GROUP_COLUMNS + 1];
         sums_before[0] = 0;
+        UNROLLED
         for (size_t column = 0; column < width; column++)
-            sums_before[column + 1] = sums_before[column] + best[column] * panel->per_level[column];
-        for (size_t query = 0, start = 0; query < queries; start = panel->query_ends[query++])
-            bounds[query * block.stat.count + member] = sums_before[panel->query_ends[query]] -
-                                                        sums_before[start] +
-                                                        bound_summand(sums[width - 1 - query], per_level);
+            sums_before[column + 1] = sums_before[column] + best[column] * per_level[column];
+        for (size_t query = 0, start = 0; query < queries; start = panel->query_ends[query++]) {
+            uint32_t *bound = &bounds[query * block.stat.count + member];
+            *bound = (starts_query ? 0 : *bound) + sums_before[panel->query_ends[query]] -
+                     sums_before[start] + member_halves[width - 1 - query];
+        }
     }
 }
 

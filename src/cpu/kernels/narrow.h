@@ -59,23 +59,70 @@ static inline void store_bundle_maxima(uint8_t *to, Octets levels) {
 #endif
 }
 
-// The vector whose lanes start with `count` bytes, each widened. Any further lanes are 0.
-SPECIALISED Shorts widen_octets(const uint8_t *from, size_t count) {
-#if VECTOR_BYTES == 64
-    if (count == 32)
-        return (Shorts)_mm512_cvtepu8_epi16(_mm256_loadu_si256((const __m256i *)from));
-    if (count == 16)
-        return (Shorts)_mm512_zextsi256_si512(_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)from)));
-    return (Shorts)_mm512_zextsi128_si512(_mm_cvtepu8_epi16(_mm_loadl_epi64((const __m128i *)from)));
-#elif VECTOR_BYTES == 32
-    if (count == 16)
-        return (Shorts)_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)from));
-    return (Shorts)_mm256_zextsi128_si256(_mm_cvtepu8_epi16(_mm_loadl_epi64((const __m128i *)from)));
+// Coarse levels widened to 16 bits. Rows of groups are too short to fill a vector of 512 bits.
+enum { WIDE_LANES = VECTOR_BYTES == 16 ? 8 : 16 };
+typedef uint16_t Wide VECTOR_OF(2 * WIDE_LANES);
+
+static inline Wide widen(const uint8_t *from) {
+#ifdef NATIVE
+    return (Wide)_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)from));
 #else
-    typedef uint8_t Half VECTOR_OF(VECTOR_BYTES / 2);
-    (void)count;
-    return __builtin_convertvector(*(const Half *)from, Shorts);
+    typedef uint8_t Narrow VECTOR_OF(WIDE_LANES);
+    return __builtin_convertvector(*(const Narrow *)from, Wide);
 #endif
+}
+
+// Half a vector from each.
+static inline Wide widen_two(const uint8_t *first, const uint8_t *second) {
+#ifdef NATIVE
+    const __m128 both = _mm_loadh_pi((__m128)_mm_loadl_epi64((const __m128i *)first), (const __m64 *)second);
+    return (Wide)_mm256_cvtepu8_epi16((__m128i)both);
+#else
+    uint8_t both[WIDE_LANES];
+    memcpy(both, first, WIDE_LANES / 2);
+    memcpy(both + WIDE_LANES / 2, second, WIDE_LANES / 2);
+    return widen(both);
+#endif
+}
+
+static inline Wide swap_halves(Wide values) {
+#ifdef NATIVE
+    return (Wide)_mm256_permute4x64_epi64((__m256i)values, 0x4E);
+#else
+    return (Wide){values[4], values[5], values[6], values[7], values[0], values[1], values[2], values[3]};
+#endif
+}
+
+static inline Wide wide_max(Wide a, Wide b) {
+#ifdef NATIVE
+    return (Wide)_mm256_max_epu16((__m256i)a, (__m256i)b);
+#else
+    return shorts_max(a, b);
+#endif
+}
+
+// Of the first `count` lanes, which is a multiple of eight.
+SPECIALISED uint32_t weighted_sum(const Wide *values, const uint32_t *weights, size_t count) {
+#ifdef NATIVE
+    __m256i sums = {0};
+    for (size_t i = 0; i < count / 8; i++)
+        sums = _mm256_add_epi32(
+            sums, _mm256_mullo_epi32(_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)values + i)),
+                                     _mm256_loadu_si256((const __m256i *)weights + i)));
+    __m128i four = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
+    four = _mm_add_epi32(four, _mm_shuffle_epi32(four, 0x4E));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_add_epi32(four, _mm_shuffle_epi32(four, 0xB1)));
+#else
+    uint32_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i / WIDE_LANES][i % WIDE_LANES] * weights[i];
+    return sum;
+#endif
+}
+
+// As bound_summand, but quicker, and perhaps larger by 1.
+static inline uint32_t short_summand(uint16_t levels, float per_level) {
+    return (uint32_t)(int32_t)((float)levels * per_level) + (levels > 0);
 }
 
 // The first `count` bytes, and then zeros. A whole vector must be there to read.
