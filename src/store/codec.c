@@ -28,6 +28,8 @@ static uint64_t bits_of(double value) {
 }
 
 static double real_of(uint64_t integer, unsigned scale) {
+    if (scale == 0)
+        return (double)(int64_t)integer;
     if (scale != TRAJDB_SCALE_RAW_BITS)
         return (double)(int64_t)integer / (double)POWER_OF_TEN[scale];
     double value = 0;
@@ -74,8 +76,60 @@ static uint8_t *put_next(uint8_t *at, uint64_t *previous, uint64_t value) {
     return varint_put(at, zigzag(difference));
 }
 
-static uint64_t get_next(ByteReader *reader, uint64_t *previous) {
-    return *previous += unzigzag(varint_get(reader));
+static uint64_t load_word(const uint8_t *at) {
+    uint64_t word = 0;
+    memcpy(&word, at, sizeof word);
+    return le64toh(word);
+}
+
+// Has a bit for each of 64 bytes, which is set if the byte ends a varint.
+static uint64_t find_ends(const uint8_t *at) {
+    uint64_t ends = 0;
+    for (size_t word = 0; word < 8; word++)
+        ends |= ((~load_word(at + 8 * word) & 0x8080808080808080) * 0x0002040810204081 >> 56) << 8 * word;
+    return ends;
+}
+
+// Reads the varints that end in the next 64 bytes, or as many as come before a varint of over four bytes.
+// Their starts are all found first, so no varint has to wait for the one before it.
+static size_t get_short_varints(ByteReader *reader, uint64_t *values) {
+    const uint8_t *at = reader->at;
+    uint64_t ends = find_ends(at);
+    size_t count = 0;
+    if (ends == UINT64_MAX) {
+        for (; count < 64; count++)
+            values[count] = at[count];
+        reader->at += count;
+        return count;
+    }
+    const uint64_t too_long = ~(ends | ends >> 1 | ends >> 2 | ends >> 3);
+    ends &= (too_long & -too_long) - 1;
+    unsigned start = 0;
+    for (; ends != 0; ends &= ends - 1) {
+        const unsigned end = (unsigned)__builtin_ctzll(ends) + 1;
+        values[count++] = load_word(at + start) & (((uint64_t)1 << 8 * (end - start)) - 1);
+        start = end;
+    }
+    for (size_t i = 0; i < count; i++)
+        values[i] = (values[i] & 0x7F) | (values[i] >> 1 & 0x7F << 7) | (values[i] >> 2 & 0x7F << 14) |
+                    (values[i] >> 3 & 0x7F << 21);
+    reader->at += start;
+    return count;
+}
+
+enum { BUNCH_VALUES = 64 };
+
+// Reads the differences of the next values, from 1 to `most` and at most BUNCH_VALUES, and returns their
+// number.
+static size_t get_differences(ByteReader *reader, size_t most, uint64_t *differences) {
+    const bool has_room = most >= BUNCH_VALUES && reader->end - reader->at >= BUNCH_VALUES + 8;
+    size_t count = has_room ? get_short_varints(reader, differences) : 0;
+    if (count < BUNCH_VALUES / 8)
+        for (const size_t end = MIN(most, BUNCH_VALUES); count < end; count++)
+            differences[count] = varint_get(reader);
+    for (size_t i = 0; i < count; i++)
+        differences[i] = unzigzag(differences[i]);
+    return count;
 }
 
 size_t page_encode(ValueType type, const void *values, size_t count, uint8_t *encoded) {
@@ -109,22 +163,24 @@ bool page_decode(ValueType type, const uint8_t *encoded, size_t length, void *va
     if (length == 0)
         return false;
     const unsigned scale = encoded[0];
-    ByteReader reader = byte_reader(encoded + 1, length - 1);
-    uint64_t previous = 0;
-    uint64_t all_bits = 0;
-    if (type == VALUE_U32 && scale == 0) {
-        for (size_t i = 0; i < count; i++) {
-            all_bits |= get_next(&reader, &previous);
-            ((uint32_t *)values)[i] = (uint32_t)previous;
-        }
-    } else if (type == VALUE_I64 && scale <= MAX_SCALE) {
-        for (size_t i = 0; i < count; i++)
-            ((int64_t *)values)[i] = (int64_t)(get_next(&reader, &previous) * (uint64_t)POWER_OF_TEN[scale]);
-    } else if (type == VALUE_REAL && (scale <= MAX_SCALE || scale == TRAJDB_SCALE_RAW_BITS)) {
-        for (size_t i = 0; i < count; i++)
-            ((double *)values)[i] = real_of(get_next(&reader, &previous), scale);
-    } else {
+    if (scale > (type == VALUE_U32 ? 0 : MAX_SCALE) &&
+        !(type == VALUE_REAL && scale == TRAJDB_SCALE_RAW_BITS))
         return false;
+    ByteReader reader = byte_reader(encoded + 1, length - 1);
+    uint64_t value = 0;
+    uint64_t all_bits = 0;
+    for (size_t done = 0, more = 0; done < count; done += more) {
+        uint64_t differences[BUNCH_VALUES];
+        more = get_differences(&reader, count - done, differences);
+        for (size_t i = 0; type == VALUE_U32 && i < more; i++) {
+            all_bits |= value += differences[i];
+            ((uint32_t *)values)[done + i] = (uint32_t)value;
+        }
+        for (size_t i = 0; type == VALUE_I64 && i < more; i++)
+            ((int64_t *)values)[done + i] =
+                (int64_t)((value += differences[i]) * (uint64_t)POWER_OF_TEN[scale]);
+        for (size_t i = 0; type == VALUE_REAL && i < more; i++)
+            ((double *)values)[done + i] = real_of(value += differences[i], scale);
     }
     return !reader.overrun && reader.at == reader.end && all_bits <= UINT32_MAX;
 }
