@@ -6,8 +6,11 @@
 #include "store/part_codec.h"
 
 enum {
-    // While the lock is held anyway, the parts come in waves of about this size. One thread fetches the next
-    // wave while the others decode.
+    // One thread fetches the next wave of parts while the others decode. Waves have about this size. If the
+    // lock is
+    // to be let go, each wave is so many times larger than the last, and the fetching hardly waits for the
+    // decoding.
+    WAVE_GROWTH = 4,
     WAVE_BYTES = 1 << 19,
     // The headers may lie, so the set gets room for at most so many times what the fetched pages bear out.
     TRUSTED_MULTIPLE = 64,
@@ -30,17 +33,18 @@ typedef struct Load {
     const PartList *parts;
     unsigned columns;
     TrackSet *set;
-    size_t fetched_parts;
+    bool lets_go;
+    size_t fetched_parts, wave_bytes;
     Counts fetched, claimed; // by the parts so far, and by the headers of all parts
     Wave waves[2];
     PartCodec *codecs; // for each thread
 } Load;
 
-static Status fetch_wave(Load *load, Wave *wave, size_t bytes, Error *error) {
+static Status fetch_wave(Load *load, Wave *wave, Error *error) {
     wave->load = load;
     wave->parts.count = 0;
     strings_clear(&wave->frames);
-    while (load->fetched_parts < load->parts->count && wave->frames.bytes.count < bytes) {
+    while (load->fetched_parts < load->parts->count && wave->frames.bytes.count < load->wave_bytes) {
         Fetched fetched = {load->parts->items[load->fetched_parts++].part, strings_count(&wave->frames), 0,
                            wave->frames.bytes.count, load->fetched};
         TRY(pages_fetch_more(load->store, fetched.part, load->columns, &wave->frames, error));
@@ -48,7 +52,9 @@ static Status fetch_wave(Load *load, Wave *wave, size_t bytes, Error *error) {
         TRY(ARRAY_PUSH(wave->parts, fetched, error));
         counts_add(&load->fetched, &fetched.part->count);
     }
-    return TRAJDB_OK;
+    load->wave_bytes *= load->lets_go ? WAVE_GROWTH : 1;
+    return load->lets_go && load->fetched_parts == load->parts->count ? store_commit(load->store, error)
+                                                                      : TRAJDB_OK;
 }
 
 static Status decode_part(void *context, size_t number, unsigned worker, Error *error) {
@@ -74,13 +80,11 @@ static Status make_room(const Load *load, Error *error) {
     return part_make_room(load->set, &room, load->columns, error);
 }
 
-static Status load_in_waves(Load *load, bool lets_go, Pool *pool, Error *error) {
+static Status load_in_waves(Load *load, Pool *pool, Error *error) {
     for (size_t i = 0; i < load->parts->count; i++)
         counts_add(&load->claimed, &load->parts->items[i].part->count);
     TRY(ALLOCATE(load->codecs, pool_threads(pool), error));
-    TRY(fetch_wave(load, load->waves, lets_go ? SIZE_MAX : WAVE_BYTES, error));
-    if (lets_go)
-        TRY(store_commit(load->store, error));
+    TRY(fetch_wave(load, load->waves, error));
     for (size_t turn = 0;; turn++) {
         Wave *wave = &load->waves[turn % 2];
         TRY(make_room(load, error));
@@ -88,14 +92,19 @@ static Status load_in_waves(Load *load, bool lets_go, Pool *pool, Error *error) 
             return chores_run(pool, wave->parts.count, decode_part, wave, error);
         Chores chores;
         chores_start(&chores, pool, wave->parts.count, decode_part, wave);
-        TRY(chores_finish(&chores, fetch_wave(load, &load->waves[1 - turn % 2], WAVE_BYTES, error), error));
+        TRY(chores_finish(&chores, fetch_wave(load, &load->waves[1 - turn % 2], error), error));
     }
 }
 
 Status load_parts(Store *store, const PartList *parts, unsigned columns, bool lets_go, Pool *pool,
                   TrackSet *set, Error *error) {
-    Load load = {.store = store, .parts = parts, .columns = columns, .set = set};
-    const Status status = load_in_waves(&load, lets_go, pool, error);
+    Load load = {.store = store,
+                 .parts = parts,
+                 .columns = columns,
+                 .set = set,
+                 .lets_go = lets_go,
+                 .wave_bytes = WAVE_BYTES};
+    const Status status = load_in_waves(&load, pool, error);
     for (size_t i = 0; i < COUNT_OF(load.waves); i++) {
         ARRAY_FREE(load.waves[i].parts);
         strings_free(&load.waves[i].frames);
