@@ -192,6 +192,7 @@ Status block_start(Block *block, const TrackSet *set, const uint32_t *tracks, Er
     stat->first_slot[0] = block->runs.first_slot[0] = block->first_term[0] = 0;
     for (size_t i = 0; i < stat->count; i++) {
         const Track *track = &set->tracks.items[tracks[i]];
+        __builtin_prefetch(&set->tracks.items[tracks[MIN(i + 16, stat->count - 1)]]);
         stat->trajectory[i] = tracks[i];
         stat->summary[i] = track->summary;
         stat->point_count[i] = track->point_count;
@@ -209,7 +210,14 @@ static void fill_slots(void *context, size_t first, size_t end, unsigned worker)
     const Packer *packer = ((Filling *)context)->packer;
     Block *block = ((Filling *)context)->block;
     for (size_t i = first; i < end; i++) {
-        const Track *track = &packer->set->tracks.items[block->stat.trajectory[i]];
+        const Track *tracks = packer->set->tracks.items;
+        const Track *track = &tracks[block->stat.trajectory[i]];
+        // Members are in the order of their lengths, so their points lie all over memory.
+        __builtin_prefetch(&tracks[block->stat.trajectory[MIN(i + 16, end - 1)]]);
+        const uint32_t *later =
+            packer->set->point_place.items + tracks[block->stat.trajectory[MIN(i + 8, end - 1)]].first_point;
+        for (size_t line = 0; line < 4; line++)
+            __builtin_prefetch(later + MIN(16 * line, track->point_count));
         const uint32_t *point_place = packer->set->point_place.items + track->first_point;
         const size_t first_slot = block->stat.first_slot[i];
         const size_t slots = block->stat.first_slot[i + 1] - first_slot;
