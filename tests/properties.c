@@ -95,6 +95,10 @@ static void check_search(Searcher *searcher, const Results *all, Question questi
 }
 
 static void check_searches(Searcher *searcher, Results *all, Results *sorted, Random *random) {
+    if (sorted->count == 0) {
+        fail();
+        return;
+    }
     // A threshold exactly on one of the better scores, one just above it, and one that everything reaches.
     const double on_a_score = sorted->items[random_below(random, (uint32_t)sorted->count / 4)].match.merit;
     const double thresholds[] = {on_a_score, on_a_score + 1e-7, worst_merit(searcher->trial->params.measure)};

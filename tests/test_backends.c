@@ -128,6 +128,28 @@ static void long_walk(Trial *trial) {
     trial->set = set_of_rows(rows, COUNT_OF(rows));
 }
 
+// Most places are far from any few queries, and some lie just at the edge of their range. A track may have
+// more slots than a panel, and may end in another city.
+static void many_cities(Trial *trial) {
+    enum { TRACKS = 60, CITIES = 30, VENUES = 12 };
+    static const char *const KINDS[] = {"bar", "wine bar", "wine shop", "park", ""};
+    static char ids[TRACKS][8];
+    static Row rows[TRACKS * 300];
+    Random random = {1};
+    size_t count = 0;
+    for (uint32_t track = 0; track < TRACKS; track++) {
+        (void)snprintf(ids[track], sizeof ids[0], "%u", track);
+        const uint32_t points = track % 20 == 1 ? 300 : 1 + random_below(&random, 40);
+        for (uint32_t i = 0; i < points; i++) {
+            const uint32_t city = (track + (track % 3 == 0 && i > points / 2)) % CITIES;
+            const uint32_t venue = random_below(&random, track < CITIES ? 3 : VENUES);
+            rows[count++] = (Row){ids[track], 2.0 * city + 0.006 * venue, 11.0 * city - 170,
+                                  KINDS[(venue + city) % COUNT_OF(KINDS)]};
+        }
+    }
+    trial->set = set_of_rows(rows, count);
+}
+
 #define TRACKS_OF(seed_value, count) .seed = (seed_value), .track_count = (count)
 #define CITY .lat = 48.2, .lon = 16.4, .spread_m = 3000, .cluster_m = 600
 #define WORLD .spread_m = 1e8, .cluster_m = 80
@@ -193,6 +215,8 @@ static const Case CASES[] = {
      {TRACKS_OF(18, 24), WORLD, .place_count = 300, .words = WORDS_SOME},
      STS(0.5, 50),
      .looseness = 0.15},
+    {"many_cities_with_few_kinds", {0}, STS(0.5, 2000), .looseness = 0.01, .add_rows = many_cities},
+    {"many_cities_by_place", {0}, STS(1, 2000), .looseness = 0.01, .add_rows = many_cities},
     {"world_at_1_cm", {TRACKS_OF(19, 24), .spread_m = 1e8, .cluster_m = 0.02}, STS(1, 0.01), .looseness = 2},
     {"ocean_at_700_km",
      {TRACKS_OF(20, 12), .lat = 25, .lon = -60, .spread_m = 1e6, .cluster_m = 1e6},

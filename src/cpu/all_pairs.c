@@ -18,6 +18,7 @@ static Status tabulate(Cpu *cpu, const Crossing *crossing, size_t side, NearestT
                         error));
     GroupScan scan = {.scan = {table.block, &columns, &job, crossing->bounds[side], NULL},
                       .levels = cpu->levels.memory,
+                      .rows = table.block->place_count,
                       .panel.group_count = TABULATED_PLACES / BUNDLE_SLOTS};
     for (size_t first = 0; first < table.places; first += TABULATED_PLACES) {
         for (size_t i = 0; i < TABULATED_PLACES; i++)

@@ -33,7 +33,7 @@ Status fill_group_panel(Cpu *cpu, GroupScan *table, Error *error) {
         panel->z[i] = (float)(offset.z * table->scale);
     }
     return fill_with_words(cpu, scan, &panel->words, round_up(slots, ROW_STEP), panel->first_slot,
-                           panel->first_slot + slots, cpu->kernels->fill_groups, table, error);
+                           panel->first_slot + slots, cpu->kernels->fill_groups, table->rows, table, error);
 }
 
 static void weigh_groups(GroupPanel *panel, const Scan *scan) {
@@ -51,22 +51,26 @@ static void weigh_groups(GroupPanel *panel, const Scan *scan) {
     }
 }
 
-static Status bound_pass(Cpu *cpu, GroupScan *table, Error *error) {
+static Status bound_pass(Cpu *cpu, GroupScan *table, NearPlaces *near, Error *error) {
     const Scan *scan = &table->scan;
     GroupPanel *panel = &table->panel;
-    const size_t places = round_up(scan->block->place_count, STAGED_PLACES);
     const size_t end_slot = table->end_slot =
         scan->queries->stat.first_slot[panel->first_query + panel->query_count];
     table->first_slot = scan->queries->stat.first_slot[panel->first_query];
     const size_t row_slots = end_slot - table->first_slot;
     for (panel->width = 8; panel->width < MIN(row_slots / BUNDLE_SLOTS + panel->query_count, GROUP_COLUMNS);)
         panel->width *= 2;
+    TRY(number_rows(cpu, table, near, error));
+    const size_t rows = round_up(table->rows, STAGED_PLACES);
     // A giant is refined whatever its bound, as a rule.
-    const bool keeps_levels = places * row_slots <= MOST_LEVEL_BYTES && !scan->block->is_giant;
+    const bool keeps_levels = rows * row_slots <= MOST_LEVEL_BYTES && !scan->block->is_giant;
     // Fresh memory is slow, so the tables get room for any usual pass of the batch at once.
-    const size_t most_slots = MAX(row_slots, MIN(scan->queries->slot_count, GROUP_PANEL_SLOTS));
-    TRY(scratch_reserve(&cpu->levels, keeps_levels ? places * most_slots + ROW_BYTES : 0, error));
-    TRY(scratch_reserve(&cpu->nearest, places * GROUP_COLUMNS, error));
+    const size_t most_rows = round_up(scan->block->place_count + near->far_rows, STAGED_PLACES);
+    const size_t usual_bytes =
+        MIN(most_rows * MIN(scan->queries->slot_count, GROUP_PANEL_SLOTS), MOST_LEVEL_BYTES);
+    TRY(scratch_reserve(&cpu->levels, keeps_levels ? MAX(rows * row_slots, usual_bytes) + ROW_BYTES : 0,
+                        error));
+    TRY(scratch_reserve(&cpu->nearest, most_rows * GROUP_COLUMNS, error));
     table->levels = keeps_levels ? cpu->levels.memory : NULL;
     table->groups = cpu->nearest.memory;
     for (size_t slot = table->first_slot; slot < end_slot; slot += panel->group_count * BUNDLE_SLOTS) {
@@ -124,11 +128,12 @@ Status bound_by_groups(Cpu *cpu, Scan scan, Error *error) {
     scan.block = &member_view;
     scan.queries = &query_view;
     TRY(scratch_reserve(&cpu->sharpenings, GROUP_COLUMNS / 2 * sizeof(Sharpening), error));
+    NearPlaces near;
     GroupScan table = {.scan = scan, .sharpenings = cpu->sharpenings.memory};
     for (GroupPanel *panel = &table.panel; panel->first_query < query_view.stat.count;
          panel->first_query += panel->query_count) {
         panel->query_count = queries_in_pass(&query_view.stat, panel->first_query);
-        TRY(bound_pass(cpu, &table, error));
+        TRY(bound_pass(cpu, &table, &near, error));
         if (table.levels)
             TRY(sharpen_pass(cpu, &table, error));
     }

@@ -29,9 +29,12 @@ Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error);
 // Makes `word_numbers` longer than `count`.
 Status reserve_word_numbers(Cpu *cpu, size_t count, Error *error);
 
-// Runs a kernel over the block's places, while `words` has the rows of these slots of the queries.
+// Runs a kernel over so many rows, while `words` has the rows of these slots of the queries.
 Status fill_with_words(Cpu *cpu, const Scan *scan, WordRows *words, size_t width, size_t first_slot,
-                       size_t end_slot, PoolTask kernel, void *context, Error *error);
+                       size_t end_slot, PoolTask kernel, size_t rows, void *context, Error *error);
+
+// Sets the table's `rows` and `near` for the slots of its pass. `near` must last as long as the pass.
+Status number_rows(Cpu *cpu, GroupScan *table, NearPlaces *near, Error *error);
 
 // Fills the table's levels, or its groups if it has that table too, for `panel.group_count` bundles of the
 // queries from `panel.first_slot` on.

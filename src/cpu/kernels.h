@@ -23,6 +23,7 @@ enum {
     TIGHTENED_SLOTS = 128, // of a query, scored at once
     STRIP_SLOTS = 256,     // of a query, refined at once
     MOST_LANES = 16,       // of any vector
+    MOST_NEAR_BALLS = 32,
     LEG_RUNS = 16,
     PANEL_PATCHES = 128,
     MATMUL_TILE = 16,
@@ -78,21 +79,41 @@ typedef struct GroupPanel {
     WordRows words;
 } GroupPanel;
 
+// Balls that hold every place within range of the slots of a pass. A place outside them is far: its levels
+// depend only on its words, so it shares a row with the other far places that have its word vector.
+typedef struct NearPlaces {
+    const Block *block;
+    size_t ball_count;
+    Vector3 centres[MOST_NEAR_BALLS];
+    double squares[MOST_NEAR_BALLS]; // of the radii
+    // The first rows are those of the word vectors, or without words just one row.
+    bool with_words;
+    size_t far_rows;
+    atomic_size_t rows;
+    uint32_t *row_of;   // each place
+    uint32_t *place_of; // each row from `far_rows` on
+} NearPlaces;
+
 // A bound by groups takes the queries in passes. A pass is one panel, or all panels of one long query.
 typedef struct GroupScan {
     Scan scan;
     double scale;                // of all offsets, such that a chord of 1 takes one level off
     size_t first_slot, end_slot; // of the pass
-    uint8_t *levels;             // [panel][place][slot of the panel]; NULL if that would be too large
-    uint8_t *groups;             // [place][column of the panel]; or NULL
+    uint8_t *levels;             // [panel][row][slot of the panel]; NULL if that would be too large
+    uint8_t *groups;             // [row][column of the panel]; or NULL
+    size_t rows;                 // of both tables
+    const NearPlaces *near;      // or NULL if each place has the row with its own number
     GroupPanel panel;
     Sharpening *sharpenings; // for each query of the pass
 } GroupScan;
 
+static inline size_t row_of_place(const GroupScan *table, uint32_t place) {
+    return table->near ? table->near->row_of[place] : place;
+}
+
 // The rows of the panel that starts at this slot.
 static inline uint8_t *levels_of_panel(const GroupScan *table, size_t slot) {
-    return table->levels +
-           round_up(table->scan.block->place_count, STAGED_PLACES) * (slot - table->first_slot);
+    return table->levels + round_up(table->rows, STAGED_PLACES) * (slot - table->first_slot);
 }
 
 // What the points of each patch have of one word.
@@ -249,7 +270,8 @@ typedef struct CpuKernels {
     PoolTask fill_levels;          // LevelScan, over places
     PoolTask gather_levels;        // LevelScan, over members: adds the panel's part of the queries' half
     PoolTask sum_nearest;          // LevelScan, over members: adds the members' half, after the last panel
-    PoolTask fill_groups;          // GroupScan, over places
+    PoolTask find_near_places;     // NearPlaces, over places
+    PoolTask fill_groups;          // GroupScan, over rows
     PoolTask gather_groups;        // GroupScan, over members: adds the panel's part of the bounds
     PoolTask sharpen;              // GroupScan, over members: takes one turn for every query of the pass
     PoolTask meet_patches;         // PatchScan, over members

@@ -30,6 +30,15 @@ __device__ inline size_t thread_number() {
     return size_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }
 
+// Stores what will not be read again while it is in the cache. The host's headers may lack the function.
+template <typename Item> __device__ void store_streaming(Item *to, Item item) {
+#ifdef __CUDA_ARCH__
+    __stcs(to, item);
+#else
+    *to = item;
+#endif
+}
+
 // What a back end may take of the device's memory, and has taken.
 struct Budget {
     size_t limit = SIZE_MAX, used = 0;

@@ -63,12 +63,12 @@ static Status decode_part(void *context, size_t number, unsigned worker, Error *
     const Fetched *fetched = &wave->parts.items[number];
     // The part's pages become a list of their own, in the wave's memory.
     Frames own = {0};
-    if (fetched->end_page > fetched->first_page) {
+    if (wave->frames.ends.items) {
         own.bytes.items = wave->frames.bytes.items + fetched->first_byte;
         own.ends.items = wave->frames.ends.items + fetched->first_page;
+        for (; own.ends.count < fetched->end_page - fetched->first_page; own.ends.count++)
+            own.ends.items[own.ends.count] -= fetched->first_byte;
     }
-    for (; own.ends.count < fetched->end_page - fetched->first_page; own.ends.count++)
-        own.ends.items[own.ends.count] -= fetched->first_byte;
     return part_decode(&load->codecs[worker], fetched->part, &own, load->columns, load->set, &fetched->before,
                        error);
 }

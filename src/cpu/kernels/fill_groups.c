@@ -8,6 +8,9 @@
 // The dot products of so many vectors stay in registers.
 enum { STRIP_VECTORS = VECTOR_BYTES == 64 ? 16 : 8 };
 
+// It is far more than any scaled offset, and its square fits in float32.
+#define FAR_OFFSET 1e18F
+
 // The levels of a few places, which stay in the L1 cache.
 typedef struct Staged {
     uint8_t levels[STAGED_PLACES * GROUP_PANEL_SLOTS + 2 * ROW_BYTES]; // [place][slot]
@@ -28,10 +31,27 @@ static void stage_places(Staged *staged, const GroupScan *table, size_t first) {
     }
     for (size_t i = 0; table->scan.job->strategy.with_words && i < count; i++)
         staged->terms[i] = terms_at(&block, (uint32_t)(first + i));
-    for (size_t i = 0; i < STAGED_PLACES; i += 8) {
-        __builtin_prefetch(block.x + first + 2 * STAGED_PLACES + i);
-        __builtin_prefetch(block.y + first + 2 * STAGED_PLACES + i);
-        __builtin_prefetch(block.z + first + 2 * STAGED_PLACES + i);
+    for (size_t i = first + 2 * (size_t)STAGED_PLACES; i < first + 3 * (size_t)STAGED_PLACES; i += 8) {
+        __builtin_prefetch(block.x + i);
+        __builtin_prefetch(block.y + i);
+        __builtin_prefetch(block.z + i);
+    }
+}
+
+// The row of a word vector is staged as a place that is out of every range.
+static void stage_shared_rows(Staged *staged, const GroupScan *table, size_t first) {
+    const Block *block = table->scan.block;
+    const NearPlaces *near = table->near;
+    for (size_t i = 0, row = first; i < staged->count; i++, row++) {
+        const bool is_far = row < near->far_rows;
+        const uint32_t place = is_far ? 0 : near->place_of[row - near->far_rows];
+        const Vector3 offset = vector_difference(place_at(block, place), block->centre);
+        staged->x[i] = is_far ? FAR_OFFSET : (float)(offset.x * table->scale);
+        staged->y[i] = (float)(offset.y * table->scale);
+        staged->z[i] = (float)(offset.z * table->scale);
+        if (near->with_words)
+            staged->terms[i] = is_far ? (TermRange){block->first_term[row], block->first_term[row + 1]}
+                                      : terms_at(block, place);
     }
 }
 
@@ -98,12 +118,11 @@ SPECIALISED void store_groups(const GroupScan *table, Staged *staged, size_t fir
         before[i] = rows[i * width + width - 1];
     for (size_t i = 0; i < count; i++)
         memcpy(rows + i * width, staged->groups[i], width);
-    for (size_t query = 0; query < queries; query++) {
-        for (size_t i = 0; i < count; i++) {
-            const uint8_t largest = largest_octet(staged->groups[i], panel->own[query]);
-            rows[i * width + width - 1 - query] = MAX(largest, before[i]);
-        }
-    }
+    for (size_t query = 0; query < queries; query++)
+        for (size_t i = 0; i < count; i++)
+            rows[i * width + width - 1 - query] = largest_octet(staged->groups[i], panel->own[query]);
+    for (size_t i = 0; !panel->starts_query && i < count; i++)
+        rows[i * width + width - 1] = MAX(rows[i * width + width - 1], before[i]);
 }
 
 // `first` must be a multiple of STAGED_PLACES.
@@ -114,7 +133,7 @@ void VARIANT(fill_groups)(void *context, size_t first, size_t end, unsigned work
     Staged staged __attribute__((aligned(64))) = {0};
     for (; first < end; first += staged.count) {
         staged.count = MIN(end - first, STAGED_PLACES);
-        stage_places(&staged, table, first);
+        (table->near ? stage_shared_rows : stage_places)(&staged, table, first);
         fill_strips(table, &staged);
         if (table->levels)
             stream_octets(levels_of_panel(table, table->panel.first_slot) + first * slots, staged.levels,

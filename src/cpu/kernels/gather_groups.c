@@ -6,7 +6,7 @@
 
 enum { SLOTS_PER_SUM = 256 }; // so many coarse levels fit in 16 bits
 
-enum { ROW_VECTORS = GROUP_COLUMNS / WIDE_LANES };
+enum { WINDOW_SLOTS = 4 * SLOTS_PER_SUM, ROW_VECTORS = GROUP_COLUMNS / WIDE_LANES };
 
 typedef struct Gathered {
     Wide best[ROW_VECTORS], sums[ROW_VECTORS];
@@ -47,9 +47,32 @@ SPECIALISED Gathered gather_slots(const uint8_t *groups, const uint32_t *places,
     return all;
 }
 
+// The rows of the slots that are gathered next, with SPARE_SLOTS more for prefetching.
+typedef struct RowWindow {
+    size_t first_slot, end_slot;
+    uint32_t rows[WINDOW_SLOTS + SPARE_SLOTS];
+} RowWindow;
+
+// Returns the rows of up to SLOTS_PER_SUM slots.
+static inline const uint32_t *rows_of_slots(const GroupScan *table, RowWindow *window, size_t slot,
+                                            size_t count) {
+    const Block *block = table->scan.block;
+    if (!table->near)
+        return block->slot_place + slot;
+    if (slot + round_up(count, BUNDLE_SLOTS) > window->end_slot) {
+        window->first_slot = slot;
+        window->end_slot = MIN(slot + WINDOW_SLOTS, block->slot_count);
+        const uint32_t *row_of = table->near->row_of;
+        const uint32_t *places = block->slot_place + slot;
+        for (size_t i = 0, end = window->end_slot - slot + SPARE_SLOTS; i < end; i++)
+            window->rows[i] = row_of[places[i]];
+    }
+    return window->rows + slot - window->first_slot;
+}
+
 // The maxima and the member's halves, for a member that is too long for gather_slots, or has a tally.
-static void gather_long(const GroupScan *table, size_t member, float per_level, uint16_t *best,
-                        uint32_t *halves) {
+static void gather_long(const GroupScan *table, RowWindow *window, size_t member, float per_level,
+                        uint16_t *best, uint32_t *halves) {
     const Block *block = table->scan.block;
     const size_t width = table->panel.width;
     const size_t first = block->stat.first_slot[member];
@@ -58,8 +81,8 @@ static void gather_long(const GroupScan *table, size_t member, float per_level, 
     memset(best, 0, width * sizeof *best);
     for (size_t slot = first; slot < end; slot += SLOTS_PER_SUM) {
         const size_t count = MIN(end - slot, SLOTS_PER_SUM);
-        const Gathered part =
-            WITH_GROUP_WIDTH(width, gather_slots, table->groups, block->slot_place + slot, count);
+        const Gathered part = WITH_GROUP_WIDTH(width, gather_slots, table->groups,
+                                               rows_of_slots(table, window, slot, count), count);
         for (size_t column = 0; column < width; column++) {
             best[column] = MAX(best[column], part.best[column / WIDE_LANES][column % WIDE_LANES]);
             totals[column] += block->is_tally ? 0 : part.sums[column / WIDE_LANES][column % WIDE_LANES];
@@ -81,6 +104,7 @@ SPECIALISED void gather_members(const GroupScan *table, size_t first, size_t end
     const size_t queries = panel->query_count;
     const bool starts_query = panel->starts_query;
     const float counts_member = panel->ends_query ? 1 : 0;
+    RowWindow window = {0};
     uint32_t per_level[GROUP_COLUMNS];
     memcpy(per_level, panel->per_level, sizeof per_level);
     uint32_t *bounds = table->scan.bounds + panel->first_query * block.stat.count;
@@ -98,10 +122,10 @@ SPECIALISED void gather_members(const GroupScan *table, size_t first, size_t end
         uint16_t best[GROUP_COLUMNS];
         uint32_t member_halves[GROUP_COLUMNS];
         if (points > SLOTS_PER_SUM || block.is_tally) {
-            gather_long(table, member, member_per_level, best, member_halves);
+            gather_long(table, &window, member, member_per_level, best, member_halves);
         } else {
-            const Gathered all =
-                gather_slots(groups, block.slot_place + block.stat.first_slot[member], points, width);
+            const Gathered all = gather_slots(
+                groups, rows_of_slots(table, &window, block.stat.first_slot[member], points), points, width);
             uint16_t sums[GROUP_COLUMNS];
             memcpy(best, all.best, width * sizeof *best);
             memcpy(sums, all.sums, width * sizeof *sums);

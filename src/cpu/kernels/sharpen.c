@@ -9,12 +9,12 @@ typedef struct Columns {
     const GroupScan *table;
     uint32_t query;
     size_t first_slot, end_slot;
-    const uint8_t *nearest; // of place 0
+    const uint8_t *nearest; // of row 0
 } Columns;
 
 // The levels from one of the query's slots to the end of its panel.
 typedef struct Stretch {
-    const uint8_t *levels; // of place 0
+    const uint8_t *levels; // of row 0
     size_t count, row_slots;
 } Stretch;
 
@@ -34,14 +34,16 @@ static uint32_t sharp_bound(const Columns *columns, uint32_t member) {
     const uint32_t points = block->stat.point_count[member];
     uint64_t member_levels = 0;
     for (size_t point = 0; point < points; point++)
-        member_levels += columns->nearest[places[point] * table->panel.width];
+        member_levels += columns->nearest[row_of_place(table, places[point]) * table->panel.width];
     uint64_t query_levels = 0;
     for (size_t slot = columns->first_slot; slot < columns->end_slot;) {
         const Stretch stretch = stretch_from(columns, slot);
         const uint32_t count = (uint32_t)MIN(stretch.count, VECTOR_BYTES);
         Octets best = {0};
         for (size_t point = 0; point < points; point++)
-            best = octets_max(best, load_octets(stretch.levels + places[point] * stretch.row_slots, count));
+            best = octets_max(
+                best,
+                load_octets(stretch.levels + row_of_place(table, places[point]) * stretch.row_slots, count));
         query_levels += queries->is_tally ? 0 : sum_of_octets(best);
         for (size_t i = 0; queries->is_tally && i < count; i++)
             query_levels += (uint64_t)best[i] * points_at_slot(queries, slot + i);
@@ -52,11 +54,13 @@ static uint32_t sharp_bound(const Columns *columns, uint32_t member) {
 }
 
 static void fetch_rows(const Columns *columns, uint32_t member) {
-    const Block *block = columns->table->scan.block;
+    const GroupScan *table = columns->table;
+    const Block *block = table->scan.block;
     const uint32_t *places = block->slot_place + block->stat.first_slot[member];
     const Stretch stretch = stretch_from(columns, columns->first_slot);
     for (size_t point = 0; point < MIN(block->stat.point_count[member], FETCHED_POINTS); point++) {
-        const uint8_t *row = stretch.levels + places[point] * stretch.row_slots;
+        const uint8_t *row = stretch.levels + row_of_place(table, places[point]) * stretch.row_slots;
+        __builtin_prefetch(columns->nearest + row_of_place(table, places[point]) * table->panel.width, 0, 2);
         __builtin_prefetch(row, 0, 2);
         __builtin_prefetch(row + stretch.count - 1, 0, 2);
     }
@@ -97,7 +101,7 @@ void VARIANT(sharpen)(void *context, size_t first, size_t end, unsigned worker) 
                                  table->groups + table->panel.width - 1 - number};
         uint32_t *bounds = table->scan.bounds + (size_t)query * block->stat.count;
         for (size_t next = first; next < end && sharpening->turn.least <= sharpening->turn.most;) {
-            uint32_t listed[LISTED_MEMBERS];
+            uint32_t listed[LISTED_MEMBERS] = {0};
             const size_t count = list_members(block, bounds, sharpening->turn, &next, end, listed);
             for (size_t i = 0; i < count; i++) {
                 if (i + 1 < count)

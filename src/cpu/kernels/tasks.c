@@ -4,6 +4,7 @@ const CpuKernels VARIANT(kernels) = {
     .fill_levels = VARIANT(fill_levels),
     .gather_levels = VARIANT(gather_levels),
     .sum_nearest = VARIANT(sum_nearest),
+    .find_near_places = VARIANT(find_near_places),
     .fill_groups = VARIANT(fill_groups),
     .gather_groups = VARIANT(gather_groups),
     .sharpen = VARIANT(sharpen),

@@ -11,6 +11,7 @@
 void VARIANT(fill_levels)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(gather_levels)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(sum_nearest)(void *context, size_t first, size_t end, unsigned worker);
+void VARIANT(find_near_places)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(fill_groups)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(gather_groups)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(sharpen)(void *context, size_t first, size_t end, unsigned worker);

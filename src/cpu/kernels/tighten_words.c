@@ -88,7 +88,7 @@ SPECIALISED void meet_row(Bunch *bunch, Offsets slots, size_t counted, size_t wi
             }
             point->best = MAX(point->best, largest_int(rounded_level(&bound, largest)));
         }
-        uint32_t rounded[TIGHTENED_SLOTS];
+        uint32_t rounded[TIGHTENED_SLOTS] = {0};
         for (size_t v = 0; v < width / FLOATS; v++)
             ((Ints *)rounded)[v] = rounded_level(&bound, best[v]);
         for (size_t slot = 0; slot < counted; slot++)

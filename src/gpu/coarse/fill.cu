@@ -32,10 +32,11 @@ __device__ void for_each_term(const TableColumns &columns, SheetWords words, Vis
     const size_t column = thread_number() / COLUMN_THREADS;
     if (column >= columns.pass.slots())
         return;
-    SheetWord *sheet = words.words + column / COARSE_SHEET * columns.block.word_count;
+    const size_t first_word = column / COARSE_SHEET * columns.block.word_count;
     const TermRange terms = terms_at(&columns.block, columns.place_at(column));
     for (uint32_t term = terms.first + threadIdx.x % COLUMN_THREADS; term < terms.end; term += COLUMN_THREADS)
-        visit(sheet[columns.block.term_word[term]], static_cast<unsigned>(column % COARSE_SHEET), term);
+        visit(words.words[first_word + columns.block.term_word[term]],
+              static_cast<unsigned>(column % COARSE_SHEET), term);
 }
 
 __global__ void mark_bundles(const __grid_constant__ TableColumns columns, SheetWords words) {
@@ -210,7 +211,8 @@ struct FetchedHits {
                 sums[2] = __fmaf_ru(four.z, factors[i / 2], sums[2]);
                 sums[3] = __fmaf_ru(four.w, factors[i / 2], sums[3]);
             }
-            if ((first += COUNT * sizeof(Hit)) >= end)
+            first += COUNT * sizeof(Hit);
+            if (first >= end)
                 return;
         }
     }
@@ -276,12 +278,12 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
                     __byte_perm(__float_as_uint(levels[2 * i]), __float_as_uint(levels[2 * i + 1]), 0x6521),
                     0x00FF00FF);
             if constexpr (WITH_LEVELS)
-                __stcs(reinterpret_cast<uint2 *>(levels_out + size_t{row} * ROW_BYTES),
-                       make_uint2(__byte_perm(pairs[0], pairs[1], 0x6420),
-                                  __byte_perm(pairs[2], pairs[3], 0x6420)));
+                store_streaming(reinterpret_cast<uint2 *>(levels_out + size_t{row} * ROW_BYTES),
+                                make_uint2(__byte_perm(pairs[0], pairs[1], 0x6420),
+                                           __byte_perm(pairs[2], pairs[3], 0x6420)));
             const uint32_t best = __vmaxu2(__vmaxu2(pairs[0], pairs[1]), __vmaxu2(pairs[2], pairs[3]));
             if constexpr (WITH_GROUPS)
-                __stcg(group_out + size_t{row} * ROW_BYTES, static_cast<uint8_t>(__vmaxu2(best, best >> 16)));
+                group_out[size_t{row} * ROW_BYTES] = static_cast<uint8_t>(__vmaxu2(best, best >> 16));
         }
     }
 }

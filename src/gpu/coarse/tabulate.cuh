@@ -54,9 +54,10 @@ __global__ void __launch_bounds__(THREADS)
                 __byte_perm(__byte_perm(best[0][thread][word], best[1][thread][word], both),
                             __byte_perm(best[2][thread][word], best[3][thread][word], both), 0x5410);
             if (place < table.places)
-                __stcs(reinterpret_cast<uint32_t *>(table.panel(blockIdx.x) + size_t{place} * ROW_BYTES) +
-                           thread,
-                       turned);
+                store_streaming(
+                    reinterpret_cast<uint32_t *>(table.panel(blockIdx.x) + size_t{place} * ROW_BYTES) +
+                        thread,
+                    turned);
         }
     }
 }
