@@ -1,8 +1,9 @@
 // Sets up a bound by groups and spreads it over the threads.
 #include "cpu/cpu.h"
 
-// The levels of single slots are kept for sharpening if they take no more.
-enum { MOST_LEVEL_BYTES = 1 << 28 };
+// The levels of single slots are kept for sharpening if they take no more. Where most rows serve one point,
+// it is quicker to tighten the survivors than to write a large table.
+enum { MOST_LEVEL_BYTES = 1 << 28, MOST_LEVEL_BYTES_WITHOUT_REPEATS = 1 << 24 };
 
 // The squares of scaled chords must fit in float32. A smaller scale only makes the bounds looser.
 #define MOST_SCALE 1e15
@@ -63,11 +64,12 @@ static Status bound_pass(Cpu *cpu, GroupScan *table, NearPlaces *near, Error *er
     TRY(number_rows(cpu, table, near, error));
     const size_t rows = round_up(table->rows, STAGED_PLACES);
     // A giant is refined whatever its bound, as a rule.
-    const bool keeps_levels = rows * row_slots <= MOST_LEVEL_BYTES && !scan->block->is_giant;
+    const size_t most_bytes =
+        scan->block->slot_count >= 2 * table->rows ? MOST_LEVEL_BYTES : MOST_LEVEL_BYTES_WITHOUT_REPEATS;
+    const bool keeps_levels = rows * row_slots <= most_bytes && !scan->block->is_giant;
     // Fresh memory is slow, so the tables get room for any usual pass of the batch at once.
     const size_t most_rows = round_up(scan->block->place_count + near->far_rows, STAGED_PLACES);
-    const size_t usual_bytes =
-        MIN(most_rows * MIN(scan->queries->slot_count, GROUP_PANEL_SLOTS), MOST_LEVEL_BYTES);
+    const size_t usual_bytes = MIN(most_rows * MIN(scan->queries->slot_count, GROUP_PANEL_SLOTS), most_bytes);
     TRY(scratch_reserve(&cpu->levels, keeps_levels ? MAX(rows * row_slots, usual_bytes) + ROW_BYTES : 0,
                         error));
     TRY(scratch_reserve(&cpu->nearest, most_rows * GROUP_COLUMNS, error));
