@@ -137,6 +137,9 @@ __device__ inline size_t summary_in_order(const Sweep &sweep, size_t position) {
 // What the tables of levels need for each place: at least, besides the queries' words; and to be fastest.
 extern const size_t LEAST_TABLE_BYTES, BEST_TABLE_BYTES;
 
+// What gpu_make_shortlists needs at least for these blocks, besides the nearest tables and the shortlists.
+size_t tabulating_bytes(const Block *blocks, size_t count);
+
 Status gpu_set_queries(Backend *backend, const Block *queries, Error *error);
 Status gpu_fill_queries(Backend *backend, const Block *queries, const Seat *seats, Direction facing,
                         Error *error);

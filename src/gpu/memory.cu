@@ -160,8 +160,9 @@ Status gpu_load(Backend *backend, const Block *blocks, size_t count, Error *erro
     const size_t left = gpu->limit - (keeps_workspace ? demands.resident_bytes : gpu->used);
     TRY(share_out_scratch(*gpu, demands, gpu->request.scratch_bytes > 0 ? gpu->request.scratch_bytes : left,
                           error));
-    // The scratch may yet grow to its limit, and the other arrays of a search are not there yet.
-    gpu->all_pairs_bytes = stays ? left - MIN(left / 4 + gpu->scratch_limit, left) : 0;
+    // Bounding all pairs may take the workspace's memory too. The sixteenth is for the allocator's rounding.
+    const size_t kept_back = tabulating_bytes(blocks, count) + left / 16;
+    gpu->all_pairs_bytes = stays ? left - MIN(kept_back, left) : 0;
     return cuda_status(cudaDeviceSynchronize(), error);
 }
 

@@ -17,6 +17,7 @@ struct AllPairsSpace {
     DeviceArray<unsigned long long> ceilings;
     DeviceArray<uint32_t> counts;
     DeviceArray<uint64_t> starts;
+    DeviceArray<char> sheets; // of the levels that a nearest table is made from, and then their words
 };
 
 __global__ void open_shortlists(DeviceShortlists lists, uint32_t count, RankKey floor) {
@@ -36,7 +37,7 @@ __global__ void pack_shortlists(DeviceShortlists lists, uint32_t count, const ui
 
 // The other block's places take the part of the queries' slots, a few sheets at a time.
 Status make_table(Gpu &gpu, const Crossing &crossing, unsigned side, const NearestTable &table,
-                  Error *error) {
+                  DeviceArray<char> &memory, Error *error) {
     CoarseFill fill = {gpu.resident[table.cohort.block].side(),
                        {gpu.resident[crossing.cohorts[1 - side].block].view, {}},
                        crossing.bounds[side],
@@ -50,15 +51,16 @@ Status make_table(Gpu &gpu, const Crossing &crossing, unsigned side, const Neare
                (crossing.with_words ? coarse_words_bytes(fill.columns.block, sheets) : 0);
     };
     size_t sheets = MOST_SHEETS;
-    while (sheets > 1 && bytes_for(sheets) > gpu.scratch_limit)
+    memory.release();
+    while (sheets > 1 && bytes_for(sheets) > (gpu.limit - gpu.used) / 2)
         sheets--;
-    TRY(gpu.scratch.reserve(bytes_for(sheets), error));
-    fill.levels = reinterpret_cast<uint8_t *>(gpu.scratch.items());
+    TRY(memory.reserve(bytes_for(sheets), error));
+    fill.levels = reinterpret_cast<uint8_t *>(memory.items());
     for (uint32_t first = 0; first < table.places; first = fill.columns.pass.end) {
         fill.columns.pass = {first,
                              static_cast<uint32_t>(MIN(first + sheets * COARSE_SHEET, size_t{table.places}))};
-        TRY(fill_coarse_levels(
-            fill, crossing.with_words ? gpu.scratch.items() + sheets * sheet_bytes : nullptr, error));
+        TRY(fill_coarse_levels(fill, crossing.with_words ? memory.items() + sheets * sheet_bytes : nullptr,
+                               error));
         tabulate<<<dim3(table.panels(), blocks_for(fill.columns.pass.slots(), ROW_BYTES)), THREADS>>>(
             table, first, fill.levels);
         CHECK_LAUNCH();
@@ -98,8 +100,7 @@ Status cross_diagonals(Gpu &gpu, const CohortCrossing &work, Error *error) {
     return TRAJDB_OK;
 }
 
-Status cross(Gpu &gpu, const Crossing &crossing, const AllPairsSpace &space, DeviceShortlists lists,
-             Error *error) {
+Status cross(Gpu &gpu, const Crossing &crossing, AllPairsSpace &space, DeviceShortlists lists, Error *error) {
     CohortCrossing work = {{}, is_within_one_cohort(&crossing), lists};
     for (unsigned side = 0; side < 2; side++) {
         const Cohort cohort = crossing.cohorts[side];
@@ -107,7 +108,7 @@ Status cross(Gpu &gpu, const Crossing &crossing, const AllPairsSpace &space, Dev
                              gpu.resident[crossing.cohorts[1 - side].block].view.place_count,
                              space.tables[work.is_one_cohort ? 0 : side].items()};
         if (side == 0 ? !crossing.has_first_table : !work.is_one_cohort)
-            TRY(make_table(gpu, crossing, side, work.tables[side], error));
+            TRY(make_table(gpu, crossing, side, work.tables[side], space.sheets, error));
     }
     return cross_diagonals(gpu, work, error);
 }
@@ -135,12 +136,27 @@ Status hand_over(AllPairsSpace &space, DeviceShortlists on_device, uint32_t trac
 
 } // namespace
 
+size_t tabulating_bytes(const Block *blocks, size_t count) {
+    size_t levels = 0;
+    size_t words = 0;
+    for (const Block *block = blocks; block < blocks + count; block++) {
+        levels = MAX(levels, size_t{block->place_count} * COARSE_SHEET);
+        words = MAX(words, coarse_words_bytes(*block, 1));
+    }
+    return levels + words;
+}
+
 Status gpu_make_shortlists(Backend *backend, const AllPairs *plan, Shortlists *lists, Error *error) {
     Gpu *gpu = nullptr;
     TRY(gpu_enter(backend, &gpu, error));
     AllPairsSpace space;
     const size_t tracks = plan->track_count;
     const uint32_t room = shortlist_room(plan->kept);
+    // Allocating takes long, so the workspace stays unless its memory is needed.
+    const size_t list_bytes = tracks * (room + plan->kept) * sizeof(RankKey);
+    if (gpu->is_tight ||
+        2 * (plan->table_bytes[0] + plan->table_bytes[1] + list_bytes) > gpu->limit - gpu->used)
+        static_cast<Workspace &>(*gpu) = Workspace();
     TRY(space.tables[0].reserve(MAX(plan->table_bytes[0], tracks * plan->kept * sizeof(RankKey)), error));
     TRY(space.tables[1].reserve(plan->table_bytes[1], error));
     TRY(space.keys.reserve(tracks * room, error));
