@@ -103,6 +103,7 @@ bench: all $(VENV)/installed
 	$(VENV)/bin/python bench/run.py --program $(BUILD)/trajdb --folder $(BUILD)/bench $(BENCH_FLAGS)
 	$(VENV)/bin/python bench/distances.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/against.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
+	$(VENV)/bin/python bench/words.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/scale.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/ingest.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/changes.py --program $(BUILD)/trajdb --folder $(BUILD)/bench

@@ -118,6 +118,7 @@ class Race:
 
     def run_on_gpu(self) -> None:
         self.time_trajdb("trajdb, GPU", 1, "--device=gpu", plotted=False)
+        self.time_trajdb("trajdb, GPU", YARDSTICK_QUERIES, "--device=gpu", plotted=False)
         self.time_trajdb("trajdb, GPU", 1000, "--device=gpu")
         self.time_trajdb("trajdb --no-prune, GPU", 1000, "--device=gpu", "--no-prune")
         # Without words, the three are one.
