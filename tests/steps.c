@@ -109,7 +109,7 @@ static void check_pruning(const Steps *steps, double looseness) {
     sharp.wanted = steps->block->stat.count;
     assert_ok(tested->ops->bound(tested, &sharp, &test_error));
     const bool is_sharp = !steps->block->is_giant && !sharp.strategy.bounds_by_patches &&
-                          steps->trial->params.max_dist_m < 1e6 && steps->queries.longest <= 5120;
+                          steps->trial->params.max_dist_m < 1e6 && steps->queries.longest <= 4096;
     check_bounds_and_selection(steps, is_sharp ? looseness + 2 / COARSE_ONE + 0x1p-8 : 2);
     // Where no pair is of use, no bound is sharpened.
     uint32_t least_bounds[STEP_QUERIES];

@@ -5,9 +5,6 @@
 // it is quicker to tighten the survivors than to write a large table.
 enum { MOST_LEVEL_BYTES = 1 << 28, MOST_LEVEL_BYTES_WITHOUT_REPEATS = 1 << 24 };
 
-// The squares of scaled chords must fit in float32. A smaller scale only makes the bounds looser.
-#define MOST_SCALE 1e15
-
 enum { TASK_MEMBERS = 2048 };
 
 // The whole queries from `first` on that fit in a panel, or 1.
@@ -25,7 +22,7 @@ Status fill_group_panel(Cpu *cpu, GroupScan *table, Error *error) {
     const Scan *scan = &table->scan;
     const Block *queries = scan->queries;
     const size_t slots = panel->group_count * BUNDLE_SLOTS;
-    table->scale = fmin((double)scan->bound.space * scan->bound.arc1, MOST_SCALE);
+    table->scale = fmin((double)scan->bound.space * scan->bound.arc1, MOST_COARSE_SCALE);
     for (size_t i = 0; i < slots; i++) {
         const Vector3 offset = vector_difference(
             place_at(queries, queries->slot_place[panel->first_slot + i]), scan->block->centre);

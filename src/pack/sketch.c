@@ -6,7 +6,7 @@
 #include "pack/invariants.h"
 
 // The slots that one task takes, roughly.
-enum { TASK_SLOTS = 4096 };
+enum { TASK_SLOTS = 1024 };
 
 static Status for_each_trajectory(Block *block, PoolTask task, Pool *pool, Error *error) {
     const size_t grain = (size_t)TASK_SLOTS * block->stat.count / block->slot_count + 1;

@@ -9,9 +9,10 @@ namespace {
 
 using Level = uint8_t;
 
-// The first is enough for a set of typical queries. With fewer than the second, the sets would be so small
-// that it is quicker not to sharpen.
-constexpr size_t MOST_SHEETS = MOST_BUNDLE_BYTES / WARP;
+// The groups of so many sheets fill whole panels, and are those of nearly a set of typical queries. With
+// fewer than the second number, the sets would be so small that it is quicker not to sharpen.
+constexpr size_t MOST_SHEETS = 16;
+static_assert(MOST_SHEETS * WARP <= MOST_BUNDLE_BYTES, "find_nearest has room for a pass");
 constexpr size_t LEAST_SHARPENED_SHEETS = 6;
 
 // Where things are in the scratch of a set, which starts with each place's nearest levels.
@@ -107,8 +108,8 @@ Status bound_set(Gpu &gpu, const LevelScan &scan, QuerySet set, const Layout &la
 
 } // namespace
 
-// Three more sheets allow for what is not a table.
-const size_t BEST_TABLE_BYTES = 2 * (ROW_BYTES + (MOST_SHEETS + 3) * (COARSE_SHEET + WARP));
+// Four more sheets allow for what is not a table.
+const size_t BEST_TABLE_BYTES = 2 * (ROW_BYTES + (MOST_SHEETS + 4) * (COARSE_SHEET + WARP));
 
 Status bound_by_groups(Gpu &gpu, const Job &job, Error *error) {
     const LevelScan scan(gpu, job, job.model.coarse);

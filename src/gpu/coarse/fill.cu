@@ -96,6 +96,22 @@ constexpr unsigned FILL_PLACES = 4 * WARP; // of a warp
 // third bytes of the float are then the level rounded up, which is 0 only if nothing was added.
 constexpr float NO_LEVEL = 0x1p15F + 255.0F / 256;
 
+// Offsets are scaled so that the range is a chord of 1. Clamping a squared chord then costs nothing, and one
+// multiply-add turns its root into a level.
+struct Falloff {
+    float scale;
+    float height; // the level at a chord of 0, in whole 256ths
+
+    // A steeper slope would not fit in two bytes. The line of that slope starts to fall only where the range
+    // ends.
+    explicit Falloff(const StsBound &bound) {
+        constexpr float MOST_TOP = 64;
+        const float widening = bound.top > MOST_TOP ? 1 - 1 / MOST_TOP : 1;
+        scale = fminf(bound.arc1 / bound.top * widening, MOST_COARSE_SCALE);
+        height = ceilf(bound.space * fminf(bound.top, MOST_TOP) * 256) / 256;
+    }
+};
+
 // A term of a place whose word the sheet has.
 struct alignas(16) Hit {
     uint32_t bundles, first;
@@ -118,7 +134,7 @@ struct StagedPlaces {
         term_shift[WARP]; // of each place; the shift leads to the block's number of a term
     uint32_t window_end;
 
-    __device__ void start(float4 offset, TermRange terms) {
+    __device__ void start(float4 offset, float scale, TermRange terms) {
         const unsigned thread = threadIdx.x % WARP;
         uint32_t end = terms.end - terms.first;
         for (unsigned distance = 1; distance < WARP; distance *= 2) {
@@ -126,7 +142,7 @@ struct StagedPlaces {
             end += thread >= distance ? before : 0;
         }
         __syncwarp();
-        heads[thread] = {offset.x, offset.y, offset.z, 0};
+        heads[thread] = {offset.x * scale, offset.y * scale, offset.z * scale, 0};
         terms_end[thread] = end;
         term_shift[thread] = terms.end - end;
         if (thread == 0)
@@ -221,7 +237,7 @@ struct FetchedHits {
 // A warp holds a sheet's points in registers, and streams places past them.
 template <bool WITH_LEVELS, bool WITH_GROUPS>
 __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
-    fill_levels(const __grid_constant__ CoarseFill fill, SheetWords words) {
+    fill_levels(const __grid_constant__ CoarseFill fill, SheetWords words, Falloff falloff) {
     __shared__ StagedPlaces staged_by_warp[FILL_WARPS];
     StagedPlaces &staged = staged_by_warp[threadIdx.x / WARP];
     const Block &block = fill.rows.block;
@@ -234,8 +250,9 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
     for (unsigned i = 0; i < BUNDLE_SLOTS; i++) {
         const Vector3 offset =
             vector_difference(place_at(&fill.columns.block, fill.columns.place_at(column + i)), block.centre);
-        points[i] = make_float3(static_cast<float>(offset.x), static_cast<float>(offset.y),
-                                static_cast<float>(offset.z));
+        points[i] = make_float3(static_cast<float>(offset.x * falloff.scale),
+                                static_cast<float>(offset.y * falloff.scale),
+                                static_cast<float>(offset.z * falloff.scale));
     }
 
     const auto first_place = static_cast<uint32_t>(thread_number() / WARP * FILL_PLACES);
@@ -246,7 +263,7 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
     for (uint32_t start = first_place; start < min(first_place + FILL_PLACES, block.place_count);
          start += WARP) {
         const uint32_t count = min(block.place_count - start, WARP);
-        staged.start(fill.rows.offsets[start + min(thread, count - 1)],
+        staged.start(fill.rows.offsets[start + min(thread, count - 1)], falloff.scale,
                      words.words && thread < count ? terms_at(&block, start + thread) : TermRange{});
         staged.advance(block, sheet);
         uint32_t hits_done = 0;
@@ -258,9 +275,8 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
             float levels[BUNDLE_SLOTS];
 #pragma unroll
             for (unsigned i = 0; i < BUNDLE_SLOTS; i++) {
-                const float chord = chord_of(chord_squared(points[i], place));
-                levels[i] = __fmaf_ru(__saturatef(fmaf(-chord, fill.bound.arc1, fill.bound.top)),
-                                      fill.bound.space, NO_LEVEL);
+                const float chord = chord_of(__saturatef(chord_squared(points[i], place)));
+                levels[i] = __fmaf_ru(chord, -falloff.height, NO_LEVEL + falloff.height);
             }
             fetched.add(staged.hits, hits_done, place.hits_end % GOES_ON, levels);
             while (place.hits_end >= GOES_ON) {
@@ -304,7 +320,7 @@ Status fill_coarse_levels(const CoarseFill &fill, char *words_memory, Error *err
     const auto kernel = !fill.groups  ? fill_levels<true, false>
                         : fill.levels ? fill_levels<true, true>
                                       : fill_levels<false, true>;
-    kernel<<<grid, FILL_WARPS * WARP, 0, fill.stream>>>(fill, words);
+    kernel<<<grid, FILL_WARPS * WARP, 0, fill.stream>>>(fill, words, Falloff(fill.bound));
     CHECK_LAUNCH();
     return TRAJDB_OK;
 }

@@ -24,6 +24,10 @@
 #define FINE_ONE 32768.0F
 #define COARSE_ONE 255.0F
 
+// Offsets are scaled by at most this for coarse levels, so that their squares fit in float32. A smaller scale
+// only makes the bounds looser.
+#define MOST_COARSE_SCALE 1e15F
+
 typedef struct StsBound {
     float top, arc1, arc3, arc5;
     float space, text, one;
