@@ -6,12 +6,11 @@
 #include "store/part_codec.h"
 
 enum {
-    // One thread fetches the next wave of parts while the others decode. Waves have about this size. If the
-    // lock is
-    // to be let go, each wave is so many times larger than the last, and the fetching hardly waits for the
-    // decoding.
-    WAVE_GROWTH = 4,
+    // One thread fetches the next wave of parts while the others decode. Waves have about this size.
     WAVE_BYTES = 1 << 19,
+    // If the lock is to be let go, each wave is so many times larger than the last, so that the fetching
+    // hardly waits for the decoding.
+    WAVE_GROWTH = 4,
     // The headers may lie, so the set gets room for at most so many times what the fetched pages bear out.
     TRUSTED_MULTIPLE = 64,
 };

@@ -2,8 +2,7 @@
 //
 // Trying costs a coarse bound, which is wasted if too many pairs survive it. So a search starts with an
 // allowance, which is a small part of the time that scanning would take, but enough to try a few queries. It
-// adds what pruning saves, and
-// tries only what it can afford to lose.
+// adds what pruning saves, and tries only what it can afford to lose.
 #pragma once
 
 #include "query/search/request.h"

@@ -40,8 +40,7 @@ typedef struct Situation {
     Pruning asked; // by the caller; the tests ask for PRUNE_ALWAYS, to prune sets that are too small to gain
     Capabilities backend;
     BlockFacts queries, members;
-    bool runs_lie_apart; // so that the search for a point's nearest can pass over most of the other side's
-                         // runs
+    bool runs_lie_apart; // so that the search for a point's nearest can pass over most runs
 } Situation;
 
 typedef enum ScanWay {
