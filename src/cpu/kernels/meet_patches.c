@@ -1,4 +1,4 @@
-// Bounds each member against a panel of a giant query's patches. docs/internals/devices.md derives the bound.
+// Bounds each member against a panel of a giant query's patches. docs/internals/coarse.md derives the bound.
 #include <float.h>
 
 #include "cpu/kernels/level.h"
