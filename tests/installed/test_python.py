@@ -163,10 +163,12 @@ def test_threads_may_share_a_database(db):
 
 @pytest.fixture
 def slow():
-    """Scoring a with b takes minutes."""
+    """Scoring a with b takes minutes. Ctrl-C works, even in a shell's background job, which ignores it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with trajdb.open("slow.db") as db:
         db.ingest(pd.DataFrame({"id": ["a", "b"] * 900_000 + ["c", "d"], "lat": 1.0, "lon": 2.0}))
         yield db
+    signal.signal(signal.SIGINT, before)
 
 
 def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_call(slow):
