@@ -14,7 +14,7 @@ enum {
 static bool enclose_slots(NearPlaces *near, const GroupScan *table) {
     const Block *queries = table->scan.queries;
     const double range = table->scan.job->model.exact.range;
-    double radii[MOST_NEAR_BALLS];
+    double radii[MOST_NEAR_BALLS] = {0};
     for (size_t slot = table->first_slot; slot < table->end_slot; slot++) {
         const Vector3 point = place_at(queries, queries->slot_place[slot]);
         size_t ball = 0;

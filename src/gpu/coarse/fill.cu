@@ -256,8 +256,10 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
     }
 
     const auto first_place = static_cast<uint32_t>(thread_number() / WARP * FILL_PLACES);
+    // NOLINTBEGIN(misc-const-correctness): only some instances write through each of these
     uint8_t *levels_out = fill.levels + cell<uint8_t>(block.place_count, 0, column);
     uint8_t *group_out = fill.groups + cell<uint8_t>(block.place_count, 0, column / BUNDLE_SLOTS);
+    // NOLINTEND(misc-const-correctness)
     // Otherwise the compiler works these out anew wherever they are used.
     asm("" : "+l"(fetched.low), "+l"(fetched.high), "+l"(levels_out), "+l"(group_out));
     for (uint32_t start = first_place; start < min(first_place + FILL_PLACES, block.place_count);
