@@ -187,9 +187,10 @@ static const Case CASES[] = {
      STS(0.3, 2000),
      .looseness = TIGHT,
      .little_scratch = true},
-    {"5000_points", {TRACKS_OF(11, 12), .long_length = 5000, CITY}, STS(1, 300), .looseness = TIGHT},
-    {"5000_points_with_words",
-     {TRACKS_OF(12, 12), .long_length = 5000, CITY, .words = WORDS_SOME},
+    // Both devices take another path, or pause, from 4,096 points on.
+    {"4200_points", {TRACKS_OF(11, 12), .long_length = 4200, CITY}, STS(1, 300), .looseness = TIGHT},
+    {"4200_points_with_words",
+     {TRACKS_OF(12, 12), .long_length = 4200, CITY, .words = WORDS_SOME},
      STS(0.5, 300),
      .looseness = TIGHT},
     {"coincident_points",
