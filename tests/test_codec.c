@@ -4,7 +4,7 @@
 #include "store/codec.h"
 #include "support.h"
 
-enum { MOST_VALUES = 64 };
+enum { MOST_VALUES = 1000 };
 
 // Returns the encoded length.
 static size_t round_trip(ValueType type, const void *values, size_t count) {
@@ -55,6 +55,29 @@ static void any_mix_of_decimals_comes_back(void **state) {
     }
 }
 
+// Long pages are decoded in bunches, by ways that depend on the lengths of the varints.
+static void stretches_of_any_step_come_back(void **state) {
+    (void)state;
+    Random random = {1};
+    for (uint32_t round = 0; round < 300; round++) {
+        uint32_t integers[MOST_VALUES];
+        int64_t times[MOST_VALUES];
+        double reals[MOST_VALUES];
+        const size_t count = 1 + random_below(&random, MOST_VALUES);
+        uint32_t value = 0;
+        for (size_t i = 0, bits = 0; i < count; i++) {
+            if (random_below(&random, round % 2 == 0 ? 3 : 150) == 0)
+                bits = random_below(&random, 3) == 0 ? 0 : random_below(&random, 32);
+            integers[i] = value ^= random_below(&random, 1U << bits);
+            times[i] = (int64_t)value * 1000;
+            reals[i] = value / 1e7;
+        }
+        round_trip(VALUE_U32, integers, count);
+        round_trip(VALUE_I64, times, count);
+        round_trip(VALUE_REAL, reals, count);
+    }
+}
+
 static void steady_series_take_a_byte_a_value(void **state) {
     (void)state;
     double lats[MOST_VALUES];
@@ -82,8 +105,11 @@ static void malformed_pages_are_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_bytes_are_as_documented),    cmocka_unit_test(extreme_values_come_back),
-        cmocka_unit_test(any_mix_of_decimals_comes_back), cmocka_unit_test(steady_series_take_a_byte_a_value),
+        cmocka_unit_test(the_bytes_are_as_documented),
+        cmocka_unit_test(extreme_values_come_back),
+        cmocka_unit_test(any_mix_of_decimals_comes_back),
+        cmocka_unit_test(stretches_of_any_step_come_back),
+        cmocka_unit_test(steady_series_take_a_byte_a_value),
         cmocka_unit_test(malformed_pages_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

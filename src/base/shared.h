@@ -6,3 +6,6 @@
 #else
 #define SHARED_INLINE static inline
 #endif
+
+// For a function whose constant arguments must shape its loops.
+#define SPECIALISED static inline __attribute__((always_inline))

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/shared.h"
+
 #if defined(__AVX512BW__)
 #include <immintrin.h>
 #define VECTOR_BYTES 64
@@ -161,7 +163,5 @@ static inline int32_t largest_int(Ints values) {
 #endif
 }
 
-// For a function whose constant arguments must shape its loops.
-#define SPECIALISED static inline __attribute__((always_inline))
 // For a loop over vectors that are to stay in registers.
 #define UNROLLED _Pragma("GCC unroll 32")

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/shared.h"
+
 // A page of numbers starts with a scale: the decimals of its reals, or the zeros dropped from its times.
 enum { SCALE_OF_SECONDS = 6, MAX_SCALE = 9, TRAJDB_SCALE_RAW_BITS = 255 };
 
@@ -90,46 +92,85 @@ static uint64_t find_ends(const uint8_t *at) {
     return ends;
 }
 
-// Reads the varints that end in the next 64 bytes, or as many as come before a varint of over four bytes.
-// Their starts are all found first, so no varint has to wait for the one before it.
-static size_t get_short_varints(ByteReader *reader, uint64_t *values) {
+enum { BUNCH_BYTES = 64 };
+
+static int32_t short_difference(uint32_t code) {
+    return (int32_t)((code >> 1) ^ (0 - (code & 1)));
+}
+
+// Reads the differences that end in the next BUNCH_BYTES, or as many as come before a varint of over four
+// bytes, and returns their number. Their starts are all found first, so no varint has to wait for the one
+// before it.
+static size_t get_short_differences(ByteReader *reader, int32_t *restrict differences) {
     const uint8_t *at = reader->at;
     uint64_t ends = find_ends(at);
-    size_t count = 0;
     if (ends == UINT64_MAX) {
-        for (; count < 64; count++)
-            values[count] = at[count];
-        reader->at += count;
-        return count;
+        for (size_t i = 0; i < BUNCH_BYTES; i++)
+            differences[i] = short_difference(at[i]);
+        reader->at += BUNCH_BYTES;
+        return BUNCH_BYTES;
     }
     const uint64_t too_long = ~(ends | ends >> 1 | ends >> 2 | ends >> 3);
     ends &= (too_long & -too_long) - 1;
-    unsigned start = 0;
+    uint32_t words[BUNCH_BYTES];
+    size_t count = 0;
+    size_t start = 0;
     for (; ends != 0; ends &= ends - 1) {
-        const unsigned end = (unsigned)__builtin_ctzll(ends) + 1;
-        values[count++] = load_word(at + start) & (((uint64_t)1 << 8 * (end - start)) - 1);
-        start = end;
+        words[count++] = (uint32_t)load_word(at + start);
+        start = (unsigned)__builtin_ctzll(ends) + 1;
     }
     for (size_t i = 0; i < count; i++)
-        values[i] = (values[i] & 0x7F) | (values[i] >> 1 & 0x7F << 7) | (values[i] >> 2 & 0x7F << 14) |
-                    (values[i] >> 3 & 0x7F << 21);
+        differences[i] = short_difference(first_short_varint(words[i]));
     reader->at += start;
     return count;
 }
 
-enum { BUNCH_VALUES = 64 };
+static bool is_bunch_of_zeros(const uint8_t *at) {
+    uint64_t bits = 0;
+    for (size_t i = 0; i < BUNCH_BYTES; i += sizeof bits)
+        bits |= load_word(at + i);
+    return bits == 0;
+}
 
-// Reads the differences of the next values, from 1 to `most` and at most BUNCH_VALUES, and returns their
-// number.
-static size_t get_differences(ByteReader *reader, size_t most, uint64_t *differences) {
-    const bool has_room = most >= BUNCH_VALUES && reader->end - reader->at >= BUNCH_VALUES + 8;
-    size_t count = has_room ? get_short_varints(reader, differences) : 0;
-    if (count < BUNCH_VALUES / 8)
-        for (const size_t end = MIN(most, BUNCH_VALUES); count < end; count++)
-            differences[count] = varint_get(reader);
-    for (size_t i = 0; i < count; i++)
-        differences[i] = unzigzag(differences[i]);
-    return count;
+// A page of numbers, as far as it has been decoded.
+typedef struct Numbers {
+    unsigned scale;
+    void *values;
+    size_t count;
+    uint64_t last, all_bits; // as integers
+} Numbers;
+
+SPECIALISED void add_number(Numbers *numbers, ValueType type, uint64_t difference) {
+    numbers->all_bits |= numbers->last += difference;
+    if (type == VALUE_U32)
+        ((uint32_t *)numbers->values)[numbers->count++] = (uint32_t)numbers->last;
+    else if (type == VALUE_I64)
+        ((int64_t *)numbers->values)[numbers->count++] =
+            (int64_t)(numbers->last * (uint64_t)POWER_OF_TEN[numbers->scale]);
+    else
+        ((double *)numbers->values)[numbers->count++] = real_of(numbers->last, numbers->scale);
+}
+
+SPECIALISED bool decode_numbers(ValueType type, ByteReader reader, Numbers numbers, size_t count) {
+    while (numbers.count < count) {
+        const size_t end = MIN(numbers.count + BUNCH_BYTES, count);
+        const bool has_room = end - numbers.count == BUNCH_BYTES && reader.end - reader.at >= BUNCH_BYTES + 8;
+        // Many columns have one value throughout.
+        if (has_room && is_bunch_of_zeros(reader.at)) {
+            for (size_t i = 0; i < BUNCH_BYTES; i++)
+                add_number(&numbers, type, 0);
+            reader.at += BUNCH_BYTES;
+            continue;
+        }
+        int32_t differences[BUNCH_BYTES];
+        const size_t found = has_room ? get_short_differences(&reader, differences) : 0;
+        for (size_t i = 0; i < found; i++)
+            add_number(&numbers, type, (uint64_t)(int64_t)differences[i]);
+        while (found < BUNCH_BYTES / 8 && numbers.count < end)
+            add_number(&numbers, type, unzigzag(varint_get(&reader)));
+    }
+    return !reader.overrun && reader.at == reader.end &&
+           (type != VALUE_U32 || numbers.all_bits <= UINT32_MAX);
 }
 
 size_t page_encode(ValueType type, const void *values, size_t count, uint8_t *encoded) {
@@ -166,21 +207,9 @@ bool page_decode(ValueType type, const uint8_t *encoded, size_t length, void *va
     if (scale > (type == VALUE_U32 ? 0 : MAX_SCALE) &&
         !(type == VALUE_REAL && scale == TRAJDB_SCALE_RAW_BITS))
         return false;
-    ByteReader reader = byte_reader(encoded + 1, length - 1);
-    uint64_t value = 0;
-    uint64_t all_bits = 0;
-    for (size_t done = 0, more = 0; done < count; done += more) {
-        uint64_t differences[BUNCH_VALUES];
-        more = get_differences(&reader, count - done, differences);
-        for (size_t i = 0; type == VALUE_U32 && i < more; i++) {
-            all_bits |= value += differences[i];
-            ((uint32_t *)values)[done + i] = (uint32_t)value;
-        }
-        for (size_t i = 0; type == VALUE_I64 && i < more; i++)
-            ((int64_t *)values)[done + i] =
-                (int64_t)((value += differences[i]) * (uint64_t)POWER_OF_TEN[scale]);
-        for (size_t i = 0; type == VALUE_REAL && i < more; i++)
-            ((double *)values)[done + i] = real_of(value += differences[i], scale);
-    }
-    return !reader.overrun && reader.at == reader.end && all_bits <= UINT32_MAX;
+    const ByteReader reader = byte_reader(encoded + 1, length - 1);
+    const Numbers none = {.scale = scale, .values = values};
+    return type == VALUE_U32   ? decode_numbers(VALUE_U32, reader, none, count)
+           : type == VALUE_I64 ? decode_numbers(VALUE_I64, reader, none, count)
+                               : decode_numbers(VALUE_REAL, reader, none, count);
 }

@@ -73,7 +73,14 @@ static inline uint64_t varint_get(ByteReader *reader) {
     return 0;
 }
 
-// The same, but with no branch on the length of a varint of up to four bytes. That is quicker where the
+// The varint that starts in the lowest of four bytes, and ends in one of them.
+static inline uint32_t first_short_varint(uint32_t bytes) {
+    const uint32_t stops = ~bytes & 0x80808080;
+    bytes &= stops ^ (stops - 1);
+    return (bytes & 0x7F) | (bytes >> 1 & 0x7F << 7) | (bytes >> 2 & 0x7F << 14) | (bytes >> 3 & 0x7F << 21);
+}
+
+// As varint_get, but with no branch on the length of a varint of up to four bytes. That is quicker where the
 // lengths follow no pattern.
 static inline uint64_t varint_get_erratic(ByteReader *reader) {
     uint32_t bytes = UINT32_MAX;
@@ -84,8 +91,7 @@ static inline uint64_t varint_get_erratic(ByteReader *reader) {
     if (stops == 0)
         return varint_get(reader);
     reader->at += __builtin_ctz(stops) / 8 + 1;
-    bytes &= stops ^ (stops - 1);
-    return (bytes & 0x7F) | (bytes >> 1 & 0x7F << 7) | (bytes >> 2 & 0x7F << 14) | (bytes >> 3 & 0x7F << 21);
+    return first_short_varint(bytes);
 }
 
 // A larger value counts as an overrun.
