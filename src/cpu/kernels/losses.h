@@ -86,7 +86,8 @@ static inline Losses losses_of(const PairWork *work, Pair pair, unsigned worker)
     losses.of_runs[1] = losses.of_runs[0] + sides[0].runs + 1;
     losses.spare_scratch = losses.of_runs[1] + sides[1].runs + 1;
     memset(losses.of_runs[0], 0, (sides[0].runs + sides[1].runs + 2) * sizeof(double));
-    for (size_t side = 0; side < 2 && sides[0].balls.count > 0 && losses.least_bound > 0; side++)
+    const bool estimates = sides[0].balls.count > 0 && losses.least_bound > 0;
+    for (size_t side = 0; estimates && side < 2 && bound_so_far(&losses) >= losses.least_bound; side++)
         estimate_side(&losses, side);
     return losses;
 }

@@ -45,6 +45,7 @@ static inline void put_point(Line line, size_t point, Vector3 origin, Scalar *x,
 }
 
 // A lane that has not reached the first column meets points that match nothing, and so keeps its border.
+// Where that border is infinite, any point will do, and a near point has the quicker cost.
 SPECIALISED Columns lay_out_columns(Recurrence recurrence, Line line, Vector3 origin, Scalar *scratch) {
     const size_t length = line.count + 2 * (size_t)WIDTH;
     scratch += WIDTH;
@@ -52,8 +53,9 @@ SPECIALISED Columns lay_out_columns(Recurrence recurrence, Line line, Vector3 or
                              line.count};
     for (ptrdiff_t j = -WIDTH; j < (ptrdiff_t)line.count + WIDTH; j++) {
         columns.x[j] = columns.y[j] = columns.z[j] = FAR_OFF;
-        if (j >= 0 && j < line.count)
-            put_point(line, (size_t)j, origin, &columns.x[j], &columns.y[j], &columns.z[j]);
+        const ptrdiff_t point = MIN(MAX(j, 0), (ptrdiff_t)line.count - 1);
+        if (point == j || pairs_the_ends(recurrence))
+            put_point(line, (size_t)point, origin, &columns.x[j], &columns.y[j], &columns.z[j]);
         columns.cells[j] = (Scalar)top_border(recurrence, (uint32_t)MAX(j, 0) + 1);
     }
     return columns;
