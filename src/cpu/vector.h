@@ -118,14 +118,19 @@ static inline Doubles doubles_choose(Doubles choices, Doubles if_1, Doubles if_0
     return (Doubles)((chosen & (Longs)if_1) | (~chosen & (Longs)if_0));
 }
 
-static inline bool any_double_exceeds(Doubles values, double limit) {
+// Has a bit for each such lane.
+static inline uint64_t lanes_exceeding(Doubles values, Doubles limits) {
 #if VECTOR_BYTES == 64
-    return _mm512_cmp_pd_mask(values, _mm512_set1_pd(limit), _CMP_GT_OQ) != 0;
+    return _mm512_cmp_pd_mask(values, limits, _CMP_GT_OQ);
 #elif VECTOR_BYTES == 32
-    return _mm256_movemask_pd((__m256d)(values > limit)) != 0;
+    return (uint64_t)_mm256_movemask_pd((__m256d)(values > limits));
 #else
-    return values[0] > limit || values[1] > limit;
+    return (uint64_t)(values[0] > limits[0]) | (uint64_t)(values[1] > limits[1]) << 1;
 #endif
+}
+
+static inline bool any_double_exceeds(Doubles values, double limit) {
+    return lanes_exceeding(values, doubles_of(limit)) != 0;
 }
 
 // In both, each lane takes the next one's value, and the last takes `last`.

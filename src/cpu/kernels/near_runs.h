@@ -93,13 +93,19 @@ static inline double *fetch_balls(Party *party, double *scratch) {
 }
 
 static inline void load_run(OwnRun *run, const Party *own, size_t number, double range) {
-    for (size_t i = 0; i < RUN_POINTS; i++) {
-        const Vector3 place =
-            place_at(own->block, own->places[MIN(number * RUN_POINTS + i, own->points - 1)]);
-        run->points[i / DOUBLES].x[i % DOUBLES] = place.x;
-        run->points[i / DOUBLES].y[i % DOUBLES] = place.y;
-        run->points[i / DOUBLES].z[i % DOUBLES] = place.z;
-        run->least[i / DOUBLES][i % DOUBLES] = range * range;
+    // Each vector is put together in registers, since loading it after the stores of its lanes would stall.
+    for (size_t v = 0; v < RUN_VECTORS; v++) {
+        RealPoint points = {0};
+        UNROLLED
+        for (size_t i = 0; i < DOUBLES; i++) {
+            const size_t point = MIN(number * RUN_POINTS + v * DOUBLES + i, own->points - 1);
+            const Vector3 place = place_at(own->block, own->places[point]);
+            points.x[i] = place.x;
+            points.y[i] = place.y;
+            points.z[i] = place.z;
+        }
+        run->points[v] = points;
+        run->least[v] = doubles_of(range * range);
     }
     run->is_loaded = true;
 }
@@ -149,15 +155,18 @@ static inline double farthest_square(const OwnRun *run) {
     return -least_lane(-largest);
 }
 
-// Tells whether a ball could hold a nearer point for any point of the run. It has the margins of
-// run_is_in_reach.
+// The squares of some sums of a reach and radii, with the margins of run_is_in_reach.
+static inline Doubles square_of_reach(Doubles sums) {
+    const Doubles most = sums * (1 + 0x1p-16) + 1e-15;
+    return most * most;
+}
+
+// Tells whether a ball could hold a nearer point for any point of the run.
 static inline bool could_be_nearer(const OwnRun *run, const Doubles *chords, Vector3 centre, double radius) {
     Doubles lead = {0};
     UNROLLED
-    for (size_t v = 0; v < RUN_VECTORS; v++) {
-        const Doubles most = (chords[v] + radius) * (1 + 0x1p-16) + 1e-15;
-        lead = doubles_max(lead, most * most - squares_to(run->points[v], centre));
-    }
+    for (size_t v = 0; v < RUN_VECTORS; v++)
+        lead = doubles_max(lead, square_of_reach(chords[v] + radius) - squares_to(run->points[v], centre));
     return any_double_exceeds(lead, 0);
 }
 
@@ -196,14 +205,19 @@ SPECIALISED bool meet_runs(NearSearch *search, size_t first, size_t count) {
         run->is_loaded = false;
         return false;
     }
+    uint64_t farther = 0;
+    uint64_t out_of_reach = 0;
+    for (size_t i = 0; i < count; i += DOUBLES) {
+        const Doubles radii = search->radius + *(Doubles *)(balls->radius + first + i);
+        farther |= lanes_exceeding(*(Doubles *)(squares + i), doubles_of(nearest)) << i;
+        out_of_reach |= lanes_exceeding(*(Doubles *)(squares + i), square_of_reach(reach + radii)) << i;
+    }
     // The nearest ball goes first, since its points rule out most of the other balls.
-    size_t i = 0;
-    while (i + 1 < count && squares[i] != nearest)
-        i++;
-    for (size_t left = count; left > 0; left--, i = i + 1 < count ? i + 1 : 0) {
+    const uint64_t from_nearest = UINT64_MAX << __builtin_ctzll(~farther);
+    for (uint64_t left = ~out_of_reach & UINT64_MAX >> (BALLS_AT_ONCE - count); left != 0;) {
+        const unsigned i = (unsigned)__builtin_ctzll((left & from_nearest) != 0 ? left & from_nearest : left);
         const size_t ball = first + i;
-        if (!run_is_in_reach((float)squares[i], (float)reach, (float)(search->radius + balls->radius[ball])))
-            continue;
+        left ^= (uint64_t)1 << i;
         if (!run->is_loaded)
             load_run(run, search->own, search->number, search->limits.range);
         else if (!could_be_nearer(run, search->chords, centre_of(balls, ball), balls->radius[ball]))
@@ -250,10 +264,9 @@ static inline void meet_legs(NearSearch *search) {
     if (!meet_leg(search, nearest))
         return;
     for (size_t first = 0; first < legs->count; first += DOUBLES) {
-        // These are the margins of run_is_in_reach.
-        const Doubles most =
-            (search->reach + search->radius + *(Doubles *)(legs->radius + first)) * (1 + 0x1p-16) + 1e-15;
-        const Doubles leads = most * most - squares_to(centres_from(legs, first), search->centre);
+        const Doubles leads =
+            square_of_reach(search->reach + search->radius + *(Doubles *)(legs->radius + first)) -
+            squares_to(centres_from(legs, first), search->centre);
         for (size_t leg = first; any_double_exceeds(leads, 0) && leg < MIN(first + DOUBLES, legs->count);
              leg++) {
             const bool is_wanted =
