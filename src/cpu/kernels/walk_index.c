@@ -12,6 +12,7 @@ typedef struct Walker {
     Walk *walk;
     const Tree *tree;
     Probe probe;
+    const TreeNode *waiting; // a leaf whose summaries are on their way to the cache; or NULL
 } Walker;
 
 // The summaries of a leaf that are still in the running.
@@ -51,9 +52,7 @@ static Status visit_leaf(const Walker *walker, const TreeNode *leaf, Error *erro
     hopefuls.count = 0;
     for (size_t i = leaf->first; i < leaf->end; i++) {
         const uint32_t number = walker->tree->summaries.items[i];
-        const Summary *summary = hopefuls.summaries[hopefuls.count] = &walk->set->summaries.items[number];
-        __builtin_prefetch(summary->outline);
-        __builtin_prefetch(&summary->point_count);
+        hopefuls.summaries[hopefuls.count] = &walk->set->summaries.items[number];
         hopefuls.keys[hopefuls.count] = rank_key(TOP_GRADE, walk->summary_track[number]);
         hopefuls.count += window_admits(&walk->window, walk->summary_track[number]);
     }
@@ -70,14 +69,29 @@ static Status visit_leaf(const Walker *walker, const TreeNode *leaf, Error *erro
     return TRAJDB_OK;
 }
 
+// Summaries lie all over memory, so each leaf is visited only once the next leaf has been found.
+static Status queue_leaf(Walker *walker, const TreeNode *leaf, Error *error) {
+    const Walk *walk = walker->walk;
+    for (size_t i = leaf ? leaf->first : 0; leaf && i < leaf->end; i++) {
+        const uint32_t number = walker->tree->summaries.items[i];
+        __builtin_prefetch(walk->set->summaries.items[number].outline);
+        __builtin_prefetch(&walk->set->summaries.items[number].point_count);
+        __builtin_prefetch(&walk->summary_track[number]);
+    }
+    const TreeNode *due = walker->waiting;
+    walker->waiting = leaf;
+    return due ? visit_leaf(walker, due, error) : TRAJDB_OK;
+}
+
 // The child with the better grade goes first, so that the floor rises early.
-static Status visit(const Walker *walker, const TreeNode *node, Error *error) { // NOLINT(misc-no-recursion)
+static Status visit(Walker *walker, const TreeNode *node, Error *error) { // NOLINT(misc-no-recursion)
     if (node->first_child == 0)
-        return visit_leaf(walker, node, error);
+        return queue_leaf(walker, node, error);
     const TreeNode *children = &walker->tree->nodes.items[node->first_child];
     uint32_t grades[2];
     for (size_t child = 0; child < 2; child++) {
         __builtin_prefetch(&walker->tree->nodes.items[children[child].first_child]);
+        __builtin_prefetch(&walker->tree->summaries.items[children[child].first]);
         grades[child] = grade_by_outline(&walker->probe, &children[child].ranges);
     }
     walker->walk->grades += 2;
@@ -100,6 +114,7 @@ Status VARIANT(walk_index)(Walk *walk, Error *error) {
         walker.tree = trees[i];
         if (walker.tree->nodes.count > 0)
             TRY(visit(&walker, walker.tree->nodes.items, error));
+        TRY(queue_leaf(&walker, NULL, error));
     }
     if (walk->keys->count > walk->limit)
         keep_the_best(walk);
