@@ -206,15 +206,16 @@ SPECIALISED bool meet_runs(NearSearch *search, size_t first, size_t count) {
         return false;
     }
     uint64_t farther = 0;
-    uint64_t out_of_reach = 0;
+    uint64_t left = 0; // the balls in reach that have yet to be met
     for (size_t i = 0; i < count; i += DOUBLES) {
         const Doubles radii = search->radius + *(Doubles *)(balls->radius + first + i);
         farther |= lanes_exceeding(*(Doubles *)(squares + i), doubles_of(nearest)) << i;
-        out_of_reach |= lanes_exceeding(*(Doubles *)(squares + i), square_of_reach(reach + radii)) << i;
+        const uint64_t lanes = (1U << MIN(count - i, DOUBLES)) - 1;
+        left |= (lanes & ~lanes_exceeding(*(Doubles *)(squares + i), square_of_reach(reach + radii))) << i;
     }
     // The nearest ball goes first, since its points rule out most of the other balls.
     const uint64_t from_nearest = UINT64_MAX << __builtin_ctzll(~farther);
-    for (uint64_t left = ~out_of_reach & UINT64_MAX >> (BALLS_AT_ONCE - count); left != 0;) {
+    while (left != 0) {
         const unsigned i = (unsigned)__builtin_ctzll((left & from_nearest) != 0 ? left & from_nearest : left);
         const size_t ball = first + i;
         left ^= (uint64_t)1 << i;

@@ -9,9 +9,9 @@
 enum { GRADES_PER_BOXES = 3 };
 
 typedef struct Walker {
+    Probe probe;
     Walk *walk;
     const Tree *tree;
-    Probe probe;
     const TreeNode *waiting; // a leaf whose summaries are on their way to the cache; or NULL
 } Walker;
 
