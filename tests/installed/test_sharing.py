@@ -127,9 +127,13 @@ def exit_status_of_a_child(call):
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
+@pytest.mark.skipif(
+    "libasan" in os.environ.get("LD_PRELOAD", ""), reason="a child can inherit a lock of AddressSanitizer's allocator"
+)
 @pytest.mark.parametrize("other_thread", ["reads", "writes"])
 def test_a_child_forked_during_another_threads_call_reads_and_writes(db, other_thread):
     is_over = threading.Event()
+    db.ingest(one_point("turning"))  # pyarrow holds a lock during its first use, which a child would inherit
 
     def keep_busy():
         while not is_over.is_set():
