@@ -69,18 +69,24 @@ static Status visit_leaf(const Walker *walker, const TreeNode *leaf, Error *erro
     return TRAJDB_OK;
 }
 
+static Status visit_waiting_leaf(Walker *walker, Error *error) {
+    const TreeNode *leaf = walker->waiting;
+    walker->waiting = NULL;
+    return leaf ? visit_leaf(walker, leaf, error) : TRAJDB_OK;
+}
+
 // Summaries lie all over memory, so each leaf is visited only once the next leaf has been found.
 static Status queue_leaf(Walker *walker, const TreeNode *leaf, Error *error) {
     const Walk *walk = walker->walk;
-    for (size_t i = leaf ? leaf->first : 0; leaf && i < leaf->end; i++) {
+    for (size_t i = leaf->first; i < leaf->end; i++) {
         const uint32_t number = walker->tree->summaries.items[i];
         __builtin_prefetch(walk->set->summaries.items[number].outline);
         __builtin_prefetch(&walk->set->summaries.items[number].point_count);
         __builtin_prefetch(&walk->summary_track[number]);
     }
-    const TreeNode *due = walker->waiting;
+    TRY(visit_waiting_leaf(walker, error));
     walker->waiting = leaf;
-    return due ? visit_leaf(walker, due, error) : TRAJDB_OK;
+    return TRAJDB_OK;
 }
 
 // The child with the better grade goes first, so that the floor rises early.
@@ -114,7 +120,7 @@ Status VARIANT(walk_index)(Walk *walk, Error *error) {
         walker.tree = trees[i];
         if (walker.tree->nodes.count > 0)
             TRY(visit(&walker, walker.tree->nodes.items, error));
-        TRY(queue_leaf(&walker, NULL, error));
+        TRY(visit_waiting_leaf(&walker, error));
     }
     if (walk->keys->count > walk->limit)
         keep_the_best(walk);
