@@ -232,15 +232,6 @@ SPECIALISED bool meet_runs(NearSearch *search, size_t first, size_t count) {
     return true;
 }
 
-// Of a vector of balls from `first` on, the first whose centre has this squared chord from the point.
-static inline size_t find_ball(const Balls *balls, size_t first, Vector3 point, double square) {
-    const Doubles squares = squares_to(centres_from(balls, first), point);
-    size_t lane = 0;
-    while (lane + 1 < DOUBLES && squares[lane] != square)
-        lane++;
-    return first + lane;
-}
-
 static inline size_t nearest_ball(const Balls *balls, Vector3 point) {
     size_t best = 0;
     double least = INFINITY;
@@ -248,10 +239,10 @@ static inline size_t nearest_ball(const Balls *balls, Vector3 point) {
         const Doubles squares = squares_to(centres_from(balls, first), point);
         if (any_double_exceeds(-squares, -least)) {
             least = least_lane(squares);
-            best = first;
+            best = first + (size_t)__builtin_ctzll(~lanes_exceeding(squares, doubles_of(least)));
         }
     }
-    return find_ball(balls, best, point, least);
+    return best;
 }
 
 static inline bool meet_leg(NearSearch *search, size_t leg) {
