@@ -55,8 +55,9 @@ static inline void store_bundle_maxima(uint8_t *to, Octets levels) {
     _mm_storel_epi64((__m128i *)to, _mm512_cvtepi64_epi8((__m512i)levels));
 #elif VECTOR_BYTES == 32
     const __m256i halves = _mm256_shuffle_epi8((__m256i)levels, _mm256_set1_epi16(0x0800));
-    _mm_storeu_si32(to,
-                    _mm_unpacklo_epi16(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1)));
+    const int four = _mm_cvtsi128_si32(
+        _mm_unpacklo_epi16(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1)));
+    memcpy(to, &four, sizeof four);
 #else
     for (size_t i = 0; i < VECTOR_BYTES / 8; i++)
         to[i] = levels[8 * i];
