@@ -17,6 +17,7 @@ static Status tabulate(Cpu *cpu, const Crossing *crossing, size_t side, NearestT
     TRY(scratch_reserve(&cpu->levels, round_up(table.block->place_count, STAGED_PLACES) * TABULATED_PLACES,
                         error));
     GroupScan scan = {.scan = {table.block, &columns, &job, crossing->bounds[side], NULL},
+                      .fill = FILL_BY_SLOTS,
                       .levels = cpu->levels.memory,
                       .rows = table.block->place_count,
                       .panel.group_count = TABULATED_PLACES / BUNDLE_SLOTS};

@@ -130,6 +130,7 @@ static void cpu_close(Backend *backend) {
     free(cpu->columns.memory);
     free(cpu->heaps.memory);
     free(cpu->sharpenings.memory);
+    free(cpu->member_halves.memory);
     ARRAY_FREE(cpu->bounds);
     ARRAY_FREE(cpu->survivors);
     ARRAY_FREE(cpu->swapped);

@@ -1,87 +1,78 @@
 // Sets up a bound by groups and spreads it over the threads.
 #include "cpu/cpu.h"
 
-// The levels of single slots are kept for sharpening if they take no more. Where most rows serve one point,
-// it is quicker to tighten the survivors than to write a large table.
-enum { MOST_LEVEL_BYTES = 1 << 28, MOST_LEVEL_BYTES_WITHOUT_REPEATS = 1 << 24 };
-
 enum { TASK_MEMBERS = 2048 };
 
-// The whole queries from `first` on that fit in a panel, or 1.
-static size_t queries_in_pass(const StatInfoTable *queries, size_t first) {
-    size_t count = 1;
-    while (first + count < queries->count &&
-           (queries->first_slot[first + count + 1] - queries->first_slot[first]) / BUNDLE_SLOTS + count <
-               GROUP_COLUMNS)
-        count++;
-    return count;
-}
-
-Status fill_group_panel(Cpu *cpu, GroupScan *table, Error *error) {
+// Makes a pass of the whole queries from `first_query` on that fit in a panel, or of one query.
+static void cut_pass(GroupScan *table, size_t group_slots) {
+    const StatInfoTable *queries = &table->scan.queries->stat;
     GroupPanel *panel = &table->panel;
-    const Scan *scan = &table->scan;
-    const Block *queries = scan->queries;
-    const size_t slots = panel->group_count * BUNDLE_SLOTS;
-    table->scale = fmin((double)scan->bound.space * scan->bound.arc1, MOST_COARSE_SCALE);
-    for (size_t i = 0; i < slots; i++) {
-        const Vector3 offset = vector_difference(
-            place_at(queries, queries->slot_place[panel->first_slot + i]), scan->block->centre);
-        panel->x[i] = (float)(offset.x * table->scale);
-        panel->y[i] = (float)(offset.y * table->scale);
-        panel->z[i] = (float)(offset.z * table->scale);
-    }
-    return fill_with_words(cpu, scan, &panel->words, round_up(slots, ROW_STEP), panel->first_slot,
-                           panel->first_slot + slots, cpu->kernels->fill_groups, table->rows, table, error);
+    const uint32_t *first_slot = queries->first_slot + panel->first_query;
+    size_t count = 1;
+    while (panel->first_query + count < queries->count &&
+           (first_slot[count + 1] - first_slot[0]) / group_slots + count < GROUP_COLUMNS)
+        count++;
+    panel->query_count = count;
+    table->first_slot = first_slot[0];
+    table->end_slot = first_slot[count];
+    for (panel->width = 8;
+         panel->width < MIN((first_slot[count] - first_slot[0]) / group_slots + count, GROUP_COLUMNS);)
+        panel->width *= 2;
 }
 
-static void weigh_groups(GroupPanel *panel, const Scan *scan) {
+static void weigh_groups(GroupPanel *panel, const Scan *scan, size_t group_slots) {
     const Block *queries = scan->queries;
     memset(panel->per_level, 0, sizeof panel->per_level);
     memset(panel->own, 0, sizeof panel->own);
     for (size_t column = 0; column < panel->group_count; column++) {
-        const size_t slot = panel->first_slot + column * BUNDLE_SLOTS;
+        const size_t slot = panel->first_slot + column * group_slots;
         const uint32_t query = queries->bundle_owner[slot / BUNDLE_SLOTS];
         panel->per_level[column] =
-            half_bound(&scan->bound, points_in_slots(queries, query, slot, BUNDLE_SLOTS),
+            half_bound(&scan->bound, points_in_slots(queries, query, slot, group_slots),
                        queries->stat.point_count[query]);
         panel->own[query - panel->first_query][column] = UINT8_MAX;
         panel->query_ends[query - panel->first_query] = (uint8_t)(column + 1);
     }
 }
 
-static Status bound_pass(Cpu *cpu, GroupScan *table, NearPlaces *near, Error *error) {
+// Fresh memory is slow, so the tables get room for any usual pass of the batch at once.
+static Status reserve_tables(Cpu *cpu, GroupScan *table, size_t far_rows, Error *error) {
     const Scan *scan = &table->scan;
-    GroupPanel *panel = &table->panel;
-    const size_t end_slot = table->end_slot =
-        scan->queries->stat.first_slot[panel->first_query + panel->query_count];
-    table->first_slot = scan->queries->stat.first_slot[panel->first_query];
-    const size_t row_slots = end_slot - table->first_slot;
-    for (panel->width = 8; panel->width < MIN(row_slots / BUNDLE_SLOTS + panel->query_count, GROUP_COLUMNS);)
-        panel->width *= 2;
-    TRY(number_rows(cpu, table, near, error));
-    const size_t rows = round_up(table->rows, STAGED_PLACES);
-    // A giant is refined whatever its bound, as a rule.
-    const size_t most_bytes =
-        scan->block->slot_count >= 2 * table->rows ? MOST_LEVEL_BYTES : MOST_LEVEL_BYTES_WITHOUT_REPEATS;
-    const bool keeps_levels = rows * row_slots <= most_bytes && !scan->block->is_giant;
-    // Fresh memory is slow, so the tables get room for any usual pass of the batch at once.
-    const size_t most_rows = round_up(scan->block->place_count + near->far_rows, STAGED_PLACES);
-    const size_t usual_bytes = MIN(most_rows * MIN(scan->queries->slot_count, GROUP_PANEL_SLOTS), most_bytes);
-    TRY(scratch_reserve(&cpu->levels, keeps_levels ? MAX(rows * row_slots, usual_bytes) + ROW_BYTES : 0,
-                        error));
+    const size_t most_rows = round_up(scan->block->place_count + far_rows, STAGED_PLACES);
+    const size_t usual_bytes =
+        MIN(most_rows * MIN(scan->queries->slot_count, GROUP_PANEL_SLOTS), MOST_LEVEL_BYTES);
+    const size_t level_bytes = round_up(table->rows, STAGED_PLACES) * (table->end_slot - table->first_slot);
+    const bool keeps_levels = table->fill == FILL_BY_SLOTS;
+    TRY(scratch_reserve(&cpu->levels, keeps_levels ? MAX(level_bytes, usual_bytes) + ROW_BYTES : 0, error));
     TRY(scratch_reserve(&cpu->nearest, most_rows * GROUP_COLUMNS, error));
+    TRY(scratch_reserve(&cpu->member_halves,
+                        MIN(scan->queries->stat.count, GROUP_COLUMNS / 2) * scan->block->stat.count *
+                            sizeof *table->member_halves,
+                        error));
+    table->member_halves = cpu->member_halves.memory;
     table->levels = keeps_levels ? cpu->levels.memory : NULL;
     table->groups = cpu->nearest.memory;
-    for (size_t slot = table->first_slot; slot < end_slot; slot += panel->group_count * BUNDLE_SLOTS) {
+    return TRAJDB_OK;
+}
+
+static Status bound_pass(Cpu *cpu, GroupScan *table, NearPlaces *near, Error *error) {
+    cut_pass(table, BUNDLE_SLOTS);
+    TRY(number_rows(cpu, table, near, error));
+    table->fill = choose_group_fill(table);
+    // With smaller groups the pass may lose some queries. Its rows still serve the others.
+    const size_t group_slots = slots_per_group(table->fill);
+    cut_pass(table, group_slots);
+    TRY(reserve_tables(cpu, table, near->far_rows, error));
+    GroupPanel *panel = &table->panel;
+    for (size_t slot = table->first_slot; slot < table->end_slot; slot += panel->group_count * group_slots) {
         panel->first_slot = slot;
-        panel->group_count = MIN((end_slot - slot) / BUNDLE_SLOTS, GROUP_COLUMNS - 1);
-        const size_t slots = panel->group_count * BUNDLE_SLOTS;
+        panel->group_count = MIN((table->end_slot - slot) / group_slots, GROUP_COLUMNS - 1);
         panel->starts_query = slot == table->first_slot;
-        panel->ends_query = slot + slots == end_slot;
-        weigh_groups(panel, scan);
+        panel->ends_query = slot + panel->group_count * group_slots == table->end_slot;
+        weigh_groups(panel, &table->scan, group_slots);
         TRY(fill_group_panel(cpu, table, error));
-        TRY(pool_run(cpu->base.pool, scan->block->stat.count, TASK_MEMBERS / 4, cpu->kernels->gather_groups,
-                     table, error));
+        TRY(pool_run(cpu->base.pool, table->scan.block->stat.count, TASK_MEMBERS / 4,
+                     cpu->kernels->gather_groups, table, error));
     }
     return TRAJDB_OK;
 }
@@ -106,19 +97,29 @@ static void plan_first_turns(void *context, size_t first, size_t end, unsigned w
     }
 }
 
+// Sharpening every bound takes a little longer than a scan. One query that needs it should not send all the
+// others to a scan, so the queries of a pass are judged together.
+static bool plan_second_turns(const GroupScan *table) {
+    const uint32_t members = table->scan.block->stat.count;
+    uint64_t sharpened = 0;
+    for (size_t number = 0; number < table->panel.query_count; number++) {
+        Sharpening *sharpening = &table->sharpenings[number];
+        sum_from_the_top(sharpening->sharpened);
+        sharpening->turn = second_turn(sharpening->sharpened, table->scan.job->wanted,
+                                       useful_bound(table, number), sharpening->turn);
+        sharpened += members_by_end_of(sharpening->turn, sharpening->sample, members);
+    }
+    return sharpened / MAX(table->panel.query_count, 1) <= members - members / 4 + ALWAYS_AFFORDABLE;
+}
+
 static Status sharpen_pass(Cpu *cpu, GroupScan *table, Error *error) {
     Pool *pool = cpu->base.pool;
     const uint32_t members = table->scan.block->stat.count;
     TRY(pool_run(pool, table->panel.query_count, 1, plan_first_turns, table, error));
     TRY(pool_run(pool, members, TASK_MEMBERS, cpu->kernels->sharpen, table, error));
-    for (size_t number = 0; number < table->panel.query_count; number++) {
-        Sharpening *sharpening = &table->sharpenings[number];
-        sum_from_the_top(sharpening->sharpened);
-        sharpening->turn =
-            second_turn(sharpening->sample, sharpening->sharpened, members, table->scan.job->wanted,
-                        useful_bound(table, number), sharpening->turn);
-    }
-    return pool_run(pool, members, TASK_MEMBERS, cpu->kernels->sharpen, table, error);
+    return plan_second_turns(table)
+               ? pool_run(pool, members, TASK_MEMBERS, cpu->kernels->sharpen, table, error)
+               : TRAJDB_OK;
 }
 
 Status bound_by_groups(Cpu *cpu, Scan scan, Error *error) {
@@ -131,7 +132,6 @@ Status bound_by_groups(Cpu *cpu, Scan scan, Error *error) {
     GroupScan table = {.scan = scan, .sharpenings = cpu->sharpenings.memory};
     for (GroupPanel *panel = &table.panel; panel->first_query < query_view.stat.count;
          panel->first_query += panel->query_count) {
-        panel->query_count = queries_in_pass(&query_view.stat, panel->first_query);
         TRY(bound_pass(cpu, &table, &near, error));
         if (table.levels)
             TRY(sharpen_pass(cpu, &table, error));

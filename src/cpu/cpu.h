@@ -19,7 +19,7 @@ typedef struct Cpu {
     ARRAY(PairSums) sums; // of the survivors
     U32s tightened;       // their bounds
 
-    Scratch levels, nearest, word_weights, offsets, postings, columns, heaps, sharpenings;
+    Scratch levels, nearest, word_weights, offsets, postings, columns, heaps, sharpenings, member_halves;
     U32s word_numbers; // all 0 between uses
 } Cpu;
 
@@ -29,14 +29,21 @@ Status scratch_reserve(Scratch *scratch, size_t bytes, Error *error);
 // Makes `word_numbers` longer than `count`.
 Status reserve_word_numbers(Cpu *cpu, size_t count, Error *error);
 
-// Runs a kernel over so many rows, while `words` has the rows of these slots of the queries.
-Status fill_with_words(Cpu *cpu, const Scan *scan, WordRows *words, size_t width, size_t first_slot,
-                       size_t end_slot, PoolTask kernel, size_t rows, void *context, Error *error);
+// Runs a kernel over so many rows, while `words` has the rows of these slots of the queries. The caller sets
+// the `width` and the `column_slots` of `words`.
+Status fill_with_words(Cpu *cpu, const Scan *scan, WordRows *words, size_t first_slot, size_t end_slot,
+                       PoolTask kernel, size_t rows, void *context, Error *error);
 
 // Sets the table's `rows` and `near` for the slots of its pass. `near` must last as long as the pass.
 Status number_rows(Cpu *cpu, GroupScan *table, NearPlaces *near, Error *error);
 
-// Fills the table's levels, or its groups if it has that table too, for `panel.group_count` bundles of the
+// The levels of single slots are kept for sharpening only if they take no more.
+enum { MOST_LEVEL_BYTES = 1 << 28 };
+
+// Picks the quickest way for the table's rows and the slots of its pass.
+GroupFill choose_group_fill(const GroupScan *table);
+
+// Fills the table's levels and its groups, as far as it has them, for `panel.group_count` groups of the
 // queries from `panel.first_slot` on.
 Status fill_group_panel(Cpu *cpu, GroupScan *table, Error *error);
 

@@ -64,6 +64,19 @@ typedef struct LevelScan {
     Panel panel;
 } LevelScan;
 
+// How a place's level against a group is found. The last two ways take the group's nearest position and its
+// heaviest weight of each word, though these may be of different slots. They are cheaper but looser, and
+// leave nothing to sharpen by.
+typedef enum GroupFill {
+    FILL_BY_SLOTS,  // a group is a bundle, and each of its slots gets a level
+    FILL_BY_HALVES, // a group is half a bundle, and the nearest of its slots counts
+    FILL_BY_BALLS,  // a group is a bundle, and the nearest point of a ball round it counts
+} GroupFill;
+
+static inline size_t slots_per_group(GroupFill fill) {
+    return fill == FILL_BY_HALVES ? HALF_BUNDLE_SLOTS : BUNDLE_SLOTS;
+}
+
 // Some whole queries, or a part of one long query. In a row of the table of groups, each group of the panel
 // has a column from the front, and each query has a column from the back for its best level of all.
 typedef struct GroupPanel {
@@ -71,8 +84,10 @@ typedef struct GroupPanel {
     size_t first_slot, group_count;
     size_t width;
     bool starts_query, ends_query;
+    // The points that places are measured from: [slot] under FILL_BY_SLOTS, and otherwise [point][column].
     float x[GROUP_PANEL_SLOTS + MOST_LANES], y[GROUP_PANEL_SLOTS + MOST_LANES],
         z[GROUP_PANEL_SLOTS + MOST_LANES];
+    float radius[GROUP_COLUMNS];           // of each group under FILL_BY_BALLS, and otherwise 0
     uint32_t per_level[GROUP_COLUMNS];     // what a level of each group adds to a bound; 0 past the groups
     uint8_t query_ends[GROUP_COLUMNS / 2]; // the column after each query's last group
     uint8_t own[GROUP_COLUMNS / 2][GROUP_COLUMNS]; // all bits set in the columns of each query's groups
@@ -97,19 +112,17 @@ typedef struct NearPlaces {
 // A bound by groups takes the queries in passes. A pass is one panel, or all panels of one long query.
 typedef struct GroupScan {
     Scan scan;
+    GroupFill fill;
     double scale;                // of all offsets, such that a chord of 1 takes one level off
     size_t first_slot, end_slot; // of the pass
-    uint8_t *levels;             // [panel][row][slot of the panel]; NULL if that would be too large
+    uint8_t *levels;             // [panel][row][slot of the panel]; only under FILL_BY_SLOTS
     uint8_t *groups;             // [row][column of the panel]; or NULL
     size_t rows;                 // of both tables
     const NearPlaces *near;      // or NULL if each place has the row with its own number
     GroupPanel panel;
     Sharpening *sharpenings; // for each query of the pass
+    uint16_t *member_halves; // [query of the pass][member], for sharpening
 } GroupScan;
-
-static inline size_t row_of_place(const GroupScan *table, uint32_t place) {
-    return table->near ? table->near->row_of[place] : place;
-}
 
 // The rows of the panel that starts at this slot.
 static inline uint8_t *levels_of_panel(const GroupScan *table, size_t slot) {

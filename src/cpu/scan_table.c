@@ -3,11 +3,12 @@
 
 #include "cpu/cpu.h"
 
-Status fill_with_words(Cpu *cpu, const Scan *scan, WordRows *words, size_t width, size_t first_slot,
-                       size_t end_slot, PoolTask kernel, size_t rows, void *context, Error *error) {
+Status fill_with_words(Cpu *cpu, const Scan *scan, WordRows *words, size_t first_slot, size_t end_slot,
+                       PoolTask kernel, size_t rows, void *context, Error *error) {
     TRY(reserve_word_numbers(cpu, scan->block->word_count, error));
-    TRY(scratch_reserve(&cpu->word_weights, word_rows_floats(scan->queries, width) * sizeof(float), error));
-    *words = (WordRows){cpu->word_numbers.items, cpu->word_weights.memory, width};
+    TRY(scratch_reserve(&cpu->word_weights, word_rows_floats(scan->queries, words) * sizeof(float), error));
+    words->row_of = cpu->word_numbers.items;
+    words->weights = cpu->word_weights.memory;
     const size_t end_of_words = scan->job->strategy.with_words ? end_slot : first_slot;
     word_rows_fill(words, scan->queries, first_slot, end_of_words, scan->bound.text);
     const Status status = pool_run(cpu->base.pool, rows, 1024, kernel, context, error);
@@ -38,8 +39,9 @@ static Status scan_panel(Cpu *cpu, LevelScan *table, size_t first_slot, size_t e
     TRY(scratch_reserve(&cpu->levels,
                         scan->block->place_count * panel->width * sizeof *table->levels + ROW_BYTES, error));
     table->levels = cpu->levels.memory;
-    TRY(fill_with_words(cpu, scan, &panel->words, panel->width, first_slot, end_slot,
-                        cpu->kernels->fill_levels, scan->block->place_count, table, error));
+    panel->words = (WordRows){.width = panel->width, .column_slots = 1};
+    TRY(fill_with_words(cpu, scan, &panel->words, first_slot, end_slot, cpu->kernels->fill_levels,
+                        scan->block->place_count, table, error));
     return pool_run(cpu->base.pool, scan->block->stat.count, 256, cpu->kernels->gather_levels, table, error);
 }
 

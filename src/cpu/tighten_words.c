@@ -9,7 +9,8 @@ Status tighten_with_words(Cpu *cpu, Scan scan, const Pair *pairs, size_t count, 
     WordTightening tightening = {.scan = scan,
                                  .pool = cpu->base.pool,
                                  .pairs = pairs,
-                                 .weight_room = word_rows_floats(scan.queries, TIGHTENED_SLOTS),
+                                 .weight_room = word_rows_floats(
+                                     scan.queries, &(WordRows){.width = TIGHTENED_SLOTS, .column_slots = 1}),
                                  .point_room = MAX(scan.block->longest, USUAL_POINT_ROOM)};
     TRY(reserve_word_numbers(cpu, workers * scan.block->word_count, error));
     TRY(scratch_reserve(&cpu->word_weights, workers * tightening.weight_room * sizeof(float), error));

@@ -4,8 +4,9 @@
 
 #include "base/array.h"
 
-size_t word_rows_floats(const Block *queries, size_t width) {
-    return (1 + MIN(width * queries->longest_vector, queries->word_count)) * width;
+size_t word_rows_floats(const Block *queries, const WordRows *rows) {
+    const size_t terms = rows->width * rows->column_slots * queries->longest_vector;
+    return (1 + MIN(terms, queries->word_count)) * rows->width;
 }
 
 void word_rows_fill(const WordRows *rows, const Block *queries, size_t first, size_t end, double scale) {
@@ -16,13 +17,15 @@ void word_rows_fill(const WordRows *rows, const Block *queries, size_t first, si
         prefetch_terms(queries, terms_at(queries, queries->slot_place[slot]));
     for (size_t slot = first; slot < end; slot++) {
         const TermRange terms = terms_at(queries, queries->slot_place[slot]);
+        const size_t column = (slot - first) / rows->column_slots;
         for (size_t term = terms.first; term < terms.end; term++) {
             const uint32_t word = queries->term_word[term];
             if (rows->row_of[word] == 0) {
                 rows->row_of[word] = (uint32_t)(++row_count * rows->width / ROW_STEP);
                 memset(weights_of(rows, word), 0, row_bytes);
             }
-            weights_of(rows, word)[slot - first] = (float)(queries->term_weight[term] * scale);
+            float *weight = weights_of(rows, word) + column;
+            *weight = MAX(*weight, (float)(queries->term_weight[term] * scale));
         }
     }
 }

@@ -5,8 +5,9 @@
 
 typedef struct WordRows {
     uint32_t *row_of; // each word, as its start in ROW_STEPs; 0 for a row of zeros
-    float *weights;   // [row][slot]
+    float *weights;   // [row][column]
     size_t width;
+    size_t column_slots; // a column has the largest weight among so many consecutive slots
 } WordRows;
 
 enum { ROW_STEP = 16 }; // the width is a multiple of it
@@ -22,7 +23,7 @@ static inline void prefetch_terms(const Block *block, TermRange terms) {
 }
 
 // The room that `weights` needs.
-size_t word_rows_floats(const Block *queries, size_t width);
+size_t word_rows_floats(const Block *queries, const WordRows *rows);
 
 // Gives each word of slots [first, end) a row of its weights times `scale`. `row_of` must be all 0, as
 // word_rows_clear leaves it.

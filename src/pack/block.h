@@ -16,6 +16,7 @@ enum {
     // A slot holds one point of a member. Each member fills whole bundles of so many slots, and the slots
     // past its end repeat its last point, which changes no maximum. So no bundle mixes two members.
     BUNDLE_SLOTS = 8,
+    HALF_BUNDLE_SLOTS = BUNDLE_SLOTS / 2,
     // A column of slots has so many more valid entries after its last, for prefetching.
     SPARE_SLOTS = 32,
     // The search for a point's nearest takes so many consecutive points as one run.

@@ -150,7 +150,7 @@ static void split_at(Spot *spots, int count, int lower, size_t axis) {
 }
 
 // Halves each part across its widest extent, as a k-d tree does, until no part is larger than `size`. Every
-// part but the last then has just that size.
+// part but the last then has just that size. The parts come in pairs, each of which was one part before.
 static void split_spots(Spot *spots, size_t count, size_t size) {
     enum { DEEPEST = 32 };
     struct {
@@ -163,7 +163,8 @@ static void split_spots(Spot *spots, size_t count, size_t size) {
             waiting--;
             continue;
         }
-        const size_t lower = divide_up(divide_up(whole, size), 2) * size;
+        const size_t unit = whole > 2 * size ? 2 * size : size;
+        const size_t lower = divide_up(divide_up(whole, unit), 2) * unit;
         split_at(spots + first, (int)whole, (int)lower, widest_axis(spots + first, whole));
         parts[waiting - 1].count = lower;
         parts[waiting].first = first + lower;
@@ -198,7 +199,8 @@ static void group_slots(void *context, size_t first, size_t end, unsigned worker
         uint32_t *places = block->slot_place + block->stat.first_slot[i];
         const size_t length = block->stat.length[i];
         for (size_t start = 0; start < length; start += STRETCH_POINTS)
-            order_places(block, places + start, MIN(length - start, STRETCH_POINTS), BUNDLE_SLOTS, spots);
+            order_places(block, places + start, MIN(length - start, STRETCH_POINTS), HALF_BUNDLE_SLOTS,
+                         spots);
         pad(places, length);
     }
 }

@@ -14,8 +14,8 @@ void sketch_sample_runs(Block *block, const Block *sources, const Seat *seats);
 // Reverses the order of each member's points, and fills the runs anew.
 Status sketch_reversed(Block *block, Pool *pool, Error *error);
 
-// Reorders each member's slots, or its tally's, so that each bundle becomes a group: its slots lie close
-// together. This suits only a measure that ignores order. Call it after sketch_runs.
+// Reorders each member's slots, or its tally's, so that the slots of each bundle lie close together, and so
+// do those of each half of a bundle. This suits only a measure that ignores order. Call it after sketch_runs.
 Status sketch_groups(Block *block, Pool *pool, Error *error);
 
 // Reorders a list of the block's places, so that each `size` of them lie close together.

@@ -104,6 +104,7 @@ SPECIALISED void gather_members(const GroupScan *table, size_t first, size_t end
     const size_t queries = panel->query_count;
     const bool starts_query = panel->starts_query;
     const float counts_member = panel->ends_query ? 1 : 0;
+    uint16_t *kept_halves = table->member_halves;
     RowWindow window = {0};
     uint32_t per_level[GROUP_COLUMNS];
     memcpy(per_level, panel->per_level, sizeof per_level);
@@ -130,8 +131,9 @@ SPECIALISED void gather_members(const GroupScan *table, size_t first, size_t end
             memcpy(best, all.best, width * sizeof *best);
             memcpy(sums, all.sums, width * sizeof *sums);
             if (queries == 1 && starts_query) {
-                bounds[member] = weighted_sum(all.best, per_level, width) +
-                                 short_summand(sums[width - 1], member_per_level);
+                const uint32_t half = short_summand(sums[width - 1], member_per_level);
+                bounds[member] = weighted_sum(all.best, per_level, width) + half;
+                kept_halves[member] = short_half(half);
                 continue;
             }
             for (size_t column = width / 2; column < width; column++)
@@ -146,6 +148,7 @@ SPECIALISED void gather_members(const GroupScan *table, size_t first, size_t end
             uint32_t *bound = &bounds[query * block.stat.count + member];
             *bound = (starts_query ? 0 : *bound) + sums_before[panel->query_ends[query]] -
                      sums_before[start] + member_halves[width - 1 - query];
+            kept_halves[query * block.stat.count + member] = short_half(member_halves[width - 1 - query]);
         }
     }
 }

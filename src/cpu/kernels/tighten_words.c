@@ -143,7 +143,8 @@ void VARIANT(tighten_words)(void *context, size_t first, size_t end, unsigned wo
     Bunch bunch = {
         .tightening = tightening,
         .words = {.row_of = tightening->word_row + (size_t)tightening->scan.block->word_count * worker,
-                  .weights = tightening->word_weights + tightening->weight_room * worker},
+                  .weights = tightening->word_weights + tightening->weight_room * worker,
+                  .column_slots = 1},
         .points = tightening->points + tightening->point_room * worker};
     for (; first < end; first += bunch.count) {
         bunch.pairs = tightening->pairs + first;

@@ -92,7 +92,7 @@ __global__ void __launch_bounds__(THREADS, 3)
         for (unsigned i = 0; i < OWN; i++) {
             const unsigned b = first_own + i;
             const uint32_t bound =
-                bounds[i] + (uint32_t{second_halves[b][turned(first_own, a)]} << SHORT_HALF_SHIFT);
+                bounds[i] + long_half(second_halves[b][turned(first_own, a)]);
             if (bound >= least[0][a])
                 crossing.lists.offer(tracks[0][a], tracks[1][b], bound);
             if (bound >= least[1][b] && !is_one_panel)

@@ -49,8 +49,7 @@ __global__ void __launch_bounds__(BOUND_BINS)
     const uint32_t useful = set.least_bounds ? set.least_bounds[set.first_query + blockIdx.x] : 0;
     if (threadIdx.x == 0)
         sharpening.turn = is_first ? first_turn(histogram, members, set.wanted, useful)
-                                   : second_turn(sharpening.sample, histogram, members, set.wanted, useful,
-                                                 sharpening.turn);
+                                   : if_affordable(second_turn(histogram, set.wanted, useful, sharpening.turn), sharpening.sample, members);
 }
 
 __device__ inline uint64_t warp_sum(unsigned long long part) {
@@ -67,7 +66,7 @@ __device__ inline uint32_t sharp_bound(const SharpenedSet &set, uint32_t number,
     const uint32_t query = set.first_query + number;
     const uint32_t *places = set.block.slot_place + set.block.stat.first_slot[member];
     const uint32_t points = set.block.stat.point_count[member];
-    const uint32_t member_half = __ldg(set.member_halves + size_t{number} * set.block.stat.count + member);
+    const uint16_t member_half = __ldg(set.member_halves + size_t{number} * set.block.stat.count + member);
     const uint32_t end = queries.first_slot[query] + queries.length[query];
     uint64_t query_levels = 0;
     for (uint32_t start = queries.first_slot[query]; start < end; start += WARP * BUNDLE_SLOTS) {
@@ -98,7 +97,7 @@ __device__ inline uint32_t sharp_bound(const SharpenedSet &set, uint32_t number,
             query_levels += (best & 0xFF) * points_at_slot(&set.queries, own);
     }
     return half_bound(&set.bound, warp_sum(query_levels), queries.point_count[query]) +
-           (member_half << SHORT_HALF_SHIFT);
+           long_half(member_half);
 }
 
 constexpr unsigned SHARPENED_MEMBERS = 8 * THREADS; // of a thread block

@@ -29,10 +29,3 @@ static_assert(2 * THREAD_COLUMNS == BUNDLE_SLOTS, "two threads make a fine bundl
 __device__ inline size_t bundle_cell(uint32_t place_count, uint32_t place, uint32_t bundle) {
     return (size_t{bundle / SHEET_BUNDLES} * place_count + place) * SHEET_BUNDLES + bundle % SHEET_BUNDLES;
 }
-
-// A half of a bound, rounded up to 16 bits.
-constexpr unsigned SHORT_HALF_SHIFT = 15;
-
-__device__ inline uint16_t short_half(uint32_t summand) {
-    return static_cast<uint16_t>((summand + (1U << SHORT_HALF_SHIFT) - 1) >> SHORT_HALF_SHIFT);
-}

@@ -14,6 +14,9 @@
 // Bounds are counted in bins, each a 512th of a score wide.
 enum { BIN_BITS = BOUND_FRACTION_BITS - 9, BOUND_BINS = 1024 };
 
+// So many members of any block may be sharpened for each query.
+enum { ALWAYS_AFFORDABLE = 1024 };
+
 SHARED_INLINE uint32_t bin_of(uint32_t bound) {
     return MIN(bound >> BIN_BITS, BOUND_BINS - 1U);
 }
@@ -53,27 +56,36 @@ SHARED_INLINE uint32_t bin_with(const uint32_t *histogram, uint64_t count) {
     return bin;
 }
 
-// The range from a bin up to `most`, without the bounds that are of no use. It is empty if it would have over
-// a quarter of a large block, since a scan is then the quicker way.
-SHARED_INLINE BoundRange affordable_range(const uint32_t *sample, uint32_t members, uint32_t bin,
-                                          uint32_t useful, uint32_t most) {
-    const uint32_t least = MAX(MAX(bin << BIN_BITS, useful), 1U);
-    const bool is_affordable = sample[bin_of(least)] * sample_step(members) <= members / 4 + 1024;
-    const BoundRange range = {is_affordable ? least : UINT32_MAX, most};
+// The range from a bin up to `most`, without the bounds that are of no use.
+SHARED_INLINE BoundRange useful_range(uint32_t bin, uint32_t useful, uint32_t most) {
+    const BoundRange range = {MAX(MAX(bin << BIN_BITS, useful), 1U), most};
     return range;
 }
 
-// `useful` is the query's least bound that is still of use.
+// About so many of a query's bounds have been sharpened by the end of a turn.
+SHARED_INLINE uint32_t members_by_end_of(BoundRange turn, const uint32_t *sample, uint32_t members) {
+    return turn.least > turn.most ? 0 : sample[bin_of(turn.least)] * sample_step(members);
+}
+
+// Leaves a turn out if it would take over a quarter of a large block.
+SHARED_INLINE BoundRange if_affordable(BoundRange turn, const uint32_t *sample, uint32_t members) {
+    if (members_by_end_of(turn, sample, members) > members / 4 + ALWAYS_AFFORDABLE)
+        turn.least = UINT32_MAX;
+    return turn;
+}
+
+// `useful` is the query's least bound that is still of use. If very many bounds tie, the turn is empty.
 SHARED_INLINE BoundRange first_turn(const uint32_t *sample, uint32_t members, uint32_t wanted,
                                     uint32_t useful) {
     const uint32_t bin = bin_with(sample, (6 * (uint64_t)wanted + 24) / sample_step(members));
-    return affordable_range(sample, members, bin, useful, UINT32_MAX - 1);
+    return if_affordable(useful_range(bin, useful, UINT32_MAX - 1), sample, members);
 }
 
-// `sharpened` is the histogram of what the first turn has made of its bounds.
-SHARED_INLINE BoundRange second_turn(const uint32_t *sample, const uint32_t *sharpened, uint32_t members,
-                                     uint32_t wanted, uint32_t useful, BoundRange first) {
+// `sharpened` is the histogram of what the first turn has made of its bounds. The back end must judge whether
+// the turn is quicker than a scan.
+SHARED_INLINE BoundRange second_turn(const uint32_t *sharpened, uint32_t wanted, uint32_t useful,
+                                     BoundRange first) {
     const uint32_t usual_excess = 2; // of a sharpened bound over its score, in bins
     const uint32_t bin = MAX(bin_with(sharpened, MAX(wanted, 1U)), usual_excess) - usual_excess;
-    return affordable_range(sample, members, bin, useful, first.least - 1);
+    return useful_range(bin, useful, first.least - 1);
 }
