@@ -61,9 +61,9 @@ static void stage_shared_rows(Staged *staged, const GroupScan *table, size_t fir
 
 // It is never 0, which has no inverse root.
 static inline Floats square_from(const Floats *x, const Floats *y, const Floats *z, const float *here) {
-    const Floats dx = *x - here[0];
-    const Floats dy = *y - here[1];
-    const Floats dz = *z - here[2];
+    const Floats dx = here[0] - *x; // in this order, the subtraction can read memory itself
+    const Floats dy = here[1] - *y;
+    const Floats dz = here[2] - *z;
     return floats_multiply_add(dx, dx,
                                floats_multiply_add(dy, dy, floats_multiply_add(dz, dz, floats_of(FLT_MIN))));
 }

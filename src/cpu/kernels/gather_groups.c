@@ -12,11 +12,14 @@ typedef struct Gathered {
     Wide best[ROW_VECTORS], sums[ROW_VECTORS];
 } Gathered;
 
-// Takes `count` slots, and the padding after them. If a vector holds two rows, it takes two slots at once.
+// Takes `count` slots, and the padding after them. If a vector holds two rows, it takes two slots at once. If
+// a row takes several vectors, the maxima are taken before widening, and only the back half has sums.
 SPECIALISED Gathered gather_slots(const uint8_t *groups, const uint32_t *places, size_t count, size_t width) {
     const size_t vectors = divide_up(width, WIDE_LANES);
     const size_t step = divide_up(WIDE_LANES, width);
+    const size_t first_summed = vectors / 2;
     Gathered all = {0};
+    Narrow narrow_best[ROW_VECTORS / 2] = {0};
     const uint32_t *end = places + round_up(count, BUNDLE_SLOTS);
     do {
         __builtin_prefetch(places + 512);
@@ -27,14 +30,21 @@ SPECIALISED Gathered gather_slots(const uint8_t *groups, const uint32_t *places,
         for (size_t slot = 0; slot < BUNDLE_SLOTS; slot += step) {
             const uint8_t *row = groups + places[slot] * width;
             UNROLLED
-            for (size_t v = 0; v < vectors; v++) {
+            for (size_t v = 0; v < vectors / 2; v++)
+                narrow_best[v] = narrow_max(narrow_best[v], ((const Narrow *)row)[v]);
+            UNROLLED
+            for (size_t v = first_summed; v < vectors; v++) {
                 const Wide levels = step == 2 ? widen_two(row, groups + places[slot + 1] * width)
                                               : widen(row + v * WIDE_LANES);
-                all.best[v] = wide_max(all.best[v], levels);
+                if (vectors == 1)
+                    all.best[v] = wide_max(all.best[v], levels);
                 all.sums[v] += levels;
             }
         }
     } while ((places += BUNDLE_SLOTS) < end);
+    UNROLLED
+    for (size_t v = 0; vectors > 1 && v < vectors; v++)
+        all.best[v] = widen((const uint8_t *)narrow_best + v * WIDE_LANES);
     if (step == 2) {
         all.best[0] = wide_max(all.best[0], swap_halves(all.best[0]));
         all.sums[0] += swap_halves(all.sums[0]);
@@ -42,7 +52,7 @@ SPECIALISED Gathered gather_slots(const uint8_t *groups, const uint32_t *places,
     const uint16_t padding = (uint16_t)(-count % BUNDLE_SLOTS);
     const uint8_t *last = groups + end[-1] * width;
     UNROLLED
-    for (size_t v = 0; v < vectors; v++)
+    for (size_t v = first_summed; v < vectors; v++)
         all.sums[v] -= (step == 2 ? widen_two(last, last) : widen(last + v * WIDE_LANES)) * padding;
     return all;
 }
@@ -141,9 +151,7 @@ SPECIALISED void gather_members(const GroupScan *table, size_t first, size_t end
         }
         uint32_t sums_before[GROUP_COLUMNS + 1];
         sums_before[0] = 0;
-        UNROLLED
-        for (size_t column = 0; column < width; column++)
-            sums_before[column + 1] = sums_before[column] + best[column] * per_level[column];
+        running_sums(best, per_level, width, sums_before + 1);
         for (size_t query = 0, start = 0; query < queries; start = panel->query_ends[query++]) {
             uint32_t *bound = &bounds[query * block.stat.count + member];
             *bound = (starts_query ? 0 : *bound) + sums_before[panel->query_ends[query]] -

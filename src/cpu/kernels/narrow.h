@@ -72,8 +72,8 @@ static inline Wide widen(const uint8_t *from) {
 #ifdef NATIVE
     return (Wide)_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)from));
 #else
-    typedef uint8_t Narrow VECTOR_OF(WIDE_LANES);
-    return __builtin_convertvector(*(const Narrow *)from, Wide);
+    typedef uint8_t Half VECTOR_OF(WIDE_LANES);
+    return __builtin_convertvector(*(const Half *)from, Wide);
 #endif
 }
 
@@ -106,6 +106,17 @@ static inline Wide wide_max(Wide a, Wide b) {
 #endif
 }
 
+// A row of the widest table of groups, or as much of it as a vector holds.
+typedef uint8_t Narrow VECTOR_OF(2 * WIDE_LANES);
+
+static inline Narrow narrow_max(Narrow a, Narrow b) {
+#ifdef NATIVE
+    return (Narrow)_mm256_max_epu8((__m256i)a, (__m256i)b);
+#else
+    return octets_max(a, b);
+#endif
+}
+
 // Of the first `count` lanes, which is a multiple of eight.
 SPECIALISED uint32_t weighted_sum(const Wide *values, const uint32_t *weights, size_t count) {
 #ifdef NATIVE
@@ -122,6 +133,27 @@ SPECIALISED uint32_t weighted_sum(const Wide *values, const uint32_t *weights, s
     for (size_t i = 0; i < count; i++)
         sum += values[i / WIDE_LANES][i % WIDE_LANES] * weights[i];
     return sum;
+#endif
+}
+
+// Sets sums[i] to the sum of the first i + 1 products of a value and its weight. `count` is a multiple of
+// eight.
+SPECIALISED void running_sums(const uint16_t *values, const uint32_t *weights, size_t count, uint32_t *sums) {
+#ifdef NATIVE
+    __m256i before = {0};
+    for (size_t i = 0; i < count / 8; i++) {
+        __m256i own = _mm256_mullo_epi32(_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)values + i)),
+                                         _mm256_loadu_si256((const __m256i *)weights + i));
+        own = _mm256_add_epi32(own, _mm256_slli_si256(own, 4));
+        own = _mm256_add_epi32(own, _mm256_slli_si256(own, 8));
+        own = _mm256_add_epi32(own, _mm256_shuffle_epi32(_mm256_permute2x128_si256(own, own, 0x08), 0xFF));
+        own = _mm256_add_epi32(own, before);
+        _mm256_storeu_si256((__m256i *)sums + i, own);
+        before = _mm256_permutevar8x32_epi32(own, _mm256_set1_epi32(7));
+    }
+#else
+    for (uint32_t i = 0, sum = 0; i < count; i++)
+        sums[i] = sum += values[i] * weights[i];
 #endif
 }
 
