@@ -23,9 +23,6 @@ typedef struct Summary {
     uint8_t low[3][MOST_BOXES], high[3][MOST_BOXES]; // [axis][box]; unused boxes repeat the last box
     uint32_t point_count;
     TimeSpan span;
-    // Each change of a database gives the tracks that it writes a new random stamp. A track with the same id
-    // and the same stamp as before therefore has the same points.
-    uint64_t stamp;
 } Summary;
 
 SHARED_INLINE uint32_t boxes_for(uint32_t point_count) {
@@ -59,7 +56,7 @@ typedef struct Figure {
     Box boxes[MOST_BOXES];
 } Figure;
 
-// Rounds a figure. The summary has no stamp yet.
+// Rounds a figure.
 Summary summary_of(const Figure *figure, TimeSpan span);
 
 // Makes the unused boxes repeat the last box.

@@ -18,6 +18,9 @@ typedef struct Track {
     uint32_t point_count;
     uint32_t summary; // its number among the set's summaries, if the set has any
     double radius_m;  // of gyration
+    // Each change of a database gives the tracks that it writes a new random stamp. A track with the same id
+    // and the same stamp as before therefore has the same points.
+    uint64_t stamp;
 } Track;
 
 typedef struct Places {

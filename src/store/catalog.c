@@ -78,19 +78,18 @@ static Status keep_new(Update *update, const Catalog *catalog, TrackSet *set, si
                        Error *error) {
     const Text id = strings_at(&update->news.ids, number);
     Track track = update->news.tracks.items[number];
-    const Summary *summary = track_summary(&update->news, number);
     const Home home = update->news_homes.items[track.summary];
     if (old != NO_NUMBER) {
         // A chunk that is written again for another track's sake leaves the tails as they are.
         const Home old_home = catalog->homes.items[old];
         if (old_home.is_tail && !home.is_tail && is_among(&update->chunks, old_home.checksum))
             return keep(update, id, set->tracks.items[old], old_home, error);
-        if (track_summary(set, old)->stamp == summary->stamp &&
+        if (set->tracks.items[old].stamp == track.stamp &&
             set->tracks.items[old].point_count == track.point_count)
             return keep(update, id, set->tracks.items[old], home, error);
     }
     track.summary = (uint32_t)set->summaries.count;
-    TRY(ARRAY_PUSH(set->summaries, *summary, error));
+    TRY(ARRAY_PUSH(set->summaries, *track_summary(&update->news, number), error));
     return keep(update, id, track, home, error);
 }
 

@@ -233,11 +233,9 @@ static Status add_track(Scribe *scribe, uint32_t number, Error *error) {
     TrackSet *content = &scribe->content;
     const size_t first = content->point_time.count;
     TRY(strings_add(&content->ids, strings_at(&set->ids, number), error));
-    Summary summary = *track_summary(set, number);
-    if (scribe->layout->shipment->is_new)
-        summary.stamp = scribe->layout->transaction->stamp;
-    const Track own = {first, from.point_count, (uint32_t)content->summaries.count, from.radius_m};
-    TRY(ARRAY_PUSH(content->summaries, summary, error));
+    const uint64_t stamp = scribe->layout->shipment->is_new ? scribe->layout->transaction->stamp : from.stamp;
+    const Track own = {first, from.point_count, (uint32_t)content->summaries.count, from.radius_m, stamp};
+    TRY(ARRAY_PUSH(content->summaries, *track_summary(set, number), error));
     TRY(ARRAY_PUSH(content->tracks, own, error));
     TRY(ARRAY_RESIZE(content->point_time, first + from.point_count, error));
     TRY(ARRAY_RESIZE(content->point_place, first + from.point_count, error));

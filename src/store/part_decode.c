@@ -207,14 +207,18 @@ static Status decode_tracks(const Decoding *decoding, Error *error) {
     const size_t count = decoding->count[TRACKS];
     TRY(ARRAY_RESIZE(codec->counts, count, error));
     TRY(ARRAY_RESIZE(codec->radii, count, error));
+    TRY(ARRAY_RESIZE(codec->wide, count, error));
     TRY(decode_strings(decoding, COLUMN_IDS, TRACKS, 1, MAX_ID_BYTES, &decoding->set->ids, error));
     TRY(decode_column(decoding, COLUMN_LENGTHS, codec->counts.items, error));
     TRY(decode_column(decoding, COLUMN_RADII, codec->radii.items, error));
+    TRY(decode_column(decoding, COLUMN_STAMPS, codec->wide.items, error));
+    const bool has_stamps = decoding->part->version >= 2;
     size_t points = 0;
     bool valid = count == 0 || ids_are_in_order(decoding);
     for (size_t i = 0; valid && i < count; i++) {
         const Track track = {decoding->before[POINTS] + points, codec->counts.items[i],
-                             (uint32_t)(decoding->before[TRACKS] + i), codec->radii.items[i]};
+                             (uint32_t)(decoding->before[TRACKS] + i), codec->radii.items[i],
+                             has_stamps ? (uint64_t)codec->wide.items[i] : 0};
         valid = track.point_count >= 1 && track.point_count <= MAX_TRACK_POINTS && track.radius_m >= 0 &&
                 track.radius_m < 1e7;
         points += track.point_count;
@@ -230,17 +234,15 @@ static Status decode_summaries(const Decoding *decoding, Error *error) {
     const Track *tracks = decoding->set->tracks.items + decoding->before[TRACKS];
     Summary *summaries = decoding->set->summaries.items + decoding->before[TRACKS];
     TRY(ARRAY_RESIZE(codec->summaries, decoding->count[SUMMARY_BYTES], error));
-    TRY(ARRAY_RESIZE(codec->wide, 3 * count, error));
+    TRY(ARRAY_RESIZE(codec->wide, 2 * count, error));
     TRY(decode_column(decoding, COLUMN_SUMMARIES, codec->summaries.items, error));
     TRY(decode_column(decoding, COLUMN_FIRST_TIMES, codec->wide.items, error));
     TRY(decode_column(decoding, COLUMN_LAST_TIMES, codec->wide.items + count, error));
-    TRY(decode_column(decoding, COLUMN_STAMPS, codec->wide.items + 2 * count, error));
     bool valid = summaries_decode((Text){codec->summaries.items, codec->summaries.count}, tracks,
                                   decoding->part->kind == PART_TAIL, summaries, count);
     for (size_t i = 0; valid && i < count; i++) {
         Summary *summary = &summaries[i];
         summary->span = (TimeSpan){codec->wide.items[i], codec->wide.items[count + i]};
-        summary->stamp = (uint64_t)codec->wide.items[2 * count + i];
         valid = span_is_valid(summary->span);
     }
     return require(decoding, valid, "summaries", error);

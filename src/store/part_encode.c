@@ -61,7 +61,7 @@ static Status list_summaries(PartCodec *codec, const TrackSet *content, PartKind
         const Summary *summary = track_summary(content, i);
         codec->wide.items[i] = summary->span.first_us;
         codec->wide.items[tracks + i] = summary->span.last_us;
-        codec->wide.items[2 * tracks + i] = (int64_t)summary->stamp;
+        codec->wide.items[2 * tracks + i] = (int64_t)content->tracks.items[i].stamp;
     }
     return summaries_encode(content, kind == PART_TAIL, &codec->summaries, error);
 }

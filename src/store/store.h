@@ -26,7 +26,7 @@ const char *store_path(const Store *store);
 
 // Groups of columns. What is not read stays empty in the set.
 typedef enum StoreColumns {
-    READ_TRACKS = 1 << 0, // with their ids
+    READ_TRACKS = 1 << 0, // with their ids and stamps
     READ_POINTS = 1 << 1, // point_place and places
     READ_TIMES = 1 << 2,
     READ_LABELS = 1 << 3,

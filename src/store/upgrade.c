@@ -30,7 +30,7 @@ static Status rewrite_first_chunk(Transaction *transaction, PartKind kind, Rewri
     for (uint32_t track = 0; track < as_stored->tracks.count; track++) {
         as_stored->tracks.items[track].summary = track;
         // A track that the same transaction goes on to alter gets the stamp itself, and must differ.
-        as_stored->summaries.items[track].stamp = ~transaction->stamp;
+        as_stored->tracks.items[track].stamp = ~transaction->stamp;
     }
     TRY(manifest_drop(transaction->store, &transaction->manifest, kind, 0, error));
     return layout_write(transaction,
