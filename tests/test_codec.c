@@ -27,6 +27,36 @@ static void the_bytes_are_as_documented(void **state) {
     const uint8_t expected[] = {2, 0xAC, 0x02, 49, 0x96, 0x01};
     assert_int_equal(page_encode(VALUE_REAL, reals, 3, encoded), sizeof expected);
     assert_memory_equal(encoded, expected, sizeof expected);
+    const uint8_t packed[] = {0x89, 0x05, 0x58, 0x1E, 0x00};
+    assert_int_equal(page_encode_packed((uint32_t[]){5, 300, 7}, 3, encoded), sizeof packed);
+    assert_memory_equal(encoded, packed, sizeof packed);
+}
+
+// The buffers have just the promised sizes, so that a sanitizer sees any step past them.
+static void packed_integers_of_every_width_come_back(void **state) {
+    (void)state;
+    Random random = {1};
+    for (unsigned bits = 1; bits <= 32; bits++) {
+        for (size_t count = 1; count <= 40; count++) {
+            uint32_t values[40];
+            uint32_t decoded[41];
+            for (size_t i = 0; i < count; i++)
+                values[i] = (uint32_t)(random_bits(&random) >> (64 - bits)) | (uint32_t)(i == count / 2)
+                                                                                  << (bits - 1);
+            uint8_t *encoded = NULL;
+            assert_ok(ALLOCATE(encoded, page_encoded_bound(VALUE_U32, count), &test_error));
+            const size_t length = page_encode_packed(values, count, encoded);
+            assert_int_equal(length, 1 + divide_up(count * MAX(bits, 8), 8));
+            assert_int_equal(length, page_packed_length(values, count));
+            const uint8_t *at_the_end =
+                memmove(encoded + page_encoded_bound(VALUE_U32, count) - length, encoded, length);
+            assert_false(page_decode(VALUE_U32, at_the_end, length - 1, decoded, count));
+            assert_false(page_decode(VALUE_U32, at_the_end, length, decoded, count + 1));
+            assert_true(page_decode(VALUE_U32, at_the_end, length, decoded, count));
+            assert_memory_equal(decoded, values, count * sizeof *values);
+            free(encoded);
+        }
+    }
 }
 
 static void extreme_values_come_back(void **state) {
@@ -101,11 +131,15 @@ static void malformed_pages_are_refused(void **state) {
     assert_false(page_decode(VALUE_U32, negative, sizeof negative, &value, 1));
     assert_false(page_decode(VALUE_I64, endless, sizeof endless, &value, 1));
     assert_false(page_decode(VALUE_U32, negative, 0, &value, 1));
+    assert_false(page_decode(VALUE_U32, (uint8_t[]){128 + 7, 1}, 2, &value, 1));
+    assert_false(page_decode(VALUE_U32, (uint8_t[]){128 + 33, 1, 0, 0, 0, 0}, 6, &value, 1));
+    assert_false(page_decode(VALUE_I64, (uint8_t[]){128 + 8, 1}, 2, &value, 1));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_bytes_are_as_documented),
+        cmocka_unit_test(packed_integers_of_every_width_come_back),
         cmocka_unit_test(extreme_values_come_back),
         cmocka_unit_test(any_mix_of_decimals_comes_back),
         cmocka_unit_test(stretches_of_any_step_come_back),

@@ -8,6 +8,10 @@
 // A page of numbers starts with a scale: the decimals of its reals, or the zeros dropped from its times.
 enum { SCALE_OF_SECONDS = 6, MAX_SCALE = 9, TRAJDB_SCALE_RAW_BITS = 255 };
 
+// In place of a scale, a page of packed integers has PACKED plus the bits of each. No value takes less than a
+// byte.
+enum { PACKED = 128, LEAST_PACKED_BITS = 8, MOST_PACKED_BITS = 32 };
+
 static const int64_t POWER_OF_TEN[MAX_SCALE + 1] = {1,      10,      100,      1000,      10000,
                                                     100000, 1000000, 10000000, 100000000, 1000000000};
 
@@ -21,12 +25,6 @@ size_t page_capacity(ValueType type) {
 
 size_t page_encoded_bound(ValueType type, size_t count) {
     return type == VALUE_BYTE ? count : 1 + count * MAX_VARINT_BYTES;
-}
-
-static uint64_t bits_of(double value) {
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
 }
 
 static double real_of(uint64_t integer, unsigned scale) {
@@ -195,6 +193,66 @@ size_t page_encode(ValueType type, const void *values, size_t count, uint8_t *en
     return (size_t)(at - encoded);
 }
 
+static unsigned packed_bits(const uint32_t *values, size_t count) {
+    uint32_t all = 1U << (LEAST_PACKED_BITS - 1);
+    for (size_t i = 0; i < count; i++)
+        all |= values[i];
+    return MOST_PACKED_BITS - (unsigned)__builtin_clz(all);
+}
+
+size_t page_packed_length(const uint32_t *values, size_t count) {
+    return 1 + divide_up(count * packed_bits(values, count), 8);
+}
+
+size_t page_encode_packed(const uint32_t *values, size_t count, uint8_t *encoded) {
+    const unsigned bits = packed_bits(values, count);
+    uint8_t *at = encoded;
+    *at++ = (uint8_t)(PACKED + bits);
+    uint64_t waiting = 0;
+    unsigned waiting_bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        waiting |= (uint64_t)values[i] << waiting_bits;
+        waiting_bits += bits;
+        const uint64_t word = htole64(waiting);
+        memcpy(at, &word, sizeof word);
+        at += waiting_bits / 8;
+        waiting >>= waiting_bits / 8 * 8;
+        waiting_bits %= 8;
+    }
+    return (size_t)(at - encoded) + (waiting_bits > 0);
+}
+
+SPECIALISED void unpack(const uint8_t *restrict bytes, size_t length, unsigned bits,
+                        uint32_t *restrict values, size_t count) {
+    const uint32_t mask = UINT32_MAX >> (MOST_PACKED_BITS - bits);
+    // Eight values take whole bytes. No value takes less than a byte, so a word can be read for all but the
+    // last few.
+    const size_t quick = (count - MIN(count, sizeof(uint64_t))) / 8 * 8;
+    for (size_t first = 0; first < quick; first += 8) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++)
+            values[first + i] =
+                (uint32_t)(load_word(bytes + first / 8 * bits + i * bits / 8) >> i * bits % 8) & mask;
+    }
+    for (size_t i = quick; i < count; i++) {
+        uint8_t word[sizeof(uint64_t)] = {0};
+        memcpy(word, bytes + i * bits / 8, MIN(length - i * bits / 8, sizeof word));
+        values[i] = (uint32_t)(load_word(word) >> i * bits % 8) & mask;
+    }
+}
+
+static bool decode_packed(const uint8_t *bytes, size_t length, unsigned bits, uint32_t *values,
+                          size_t count) {
+    if (bits < LEAST_PACKED_BITS || bits > MOST_PACKED_BITS || length != divide_up(count * bits, 8))
+        return false;
+        // With a constant number of bits, every shift and offset is a constant too.
+#pragma GCC unroll 32
+    for (unsigned constant = LEAST_PACKED_BITS; constant <= MOST_PACKED_BITS; constant++)
+        if (constant == bits)
+            unpack(bytes, length, constant, values, count);
+    return true;
+}
+
 bool page_decode(ValueType type, const uint8_t *encoded, size_t length, void *values, size_t count) {
     if (type == VALUE_BYTE) {
         if (length == count)
@@ -204,6 +262,8 @@ bool page_decode(ValueType type, const uint8_t *encoded, size_t length, void *va
     if (length == 0)
         return false;
     const unsigned scale = encoded[0];
+    if (type == VALUE_U32 && scale >= PACKED)
+        return decode_packed(encoded + 1, length - 1, scale - PACKED, values, count);
     if (scale > (type == VALUE_U32 ? 0 : MAX_SCALE) &&
         !(type == VALUE_REAL && scale == TRAJDB_SCALE_RAW_BITS))
         return false;

@@ -21,8 +21,19 @@ size_t page_encoded_bound(ValueType type, size_t count);
 // Writes at most page_encoded_bound bytes and returns their number.
 size_t page_encode(ValueType type, const void *values, size_t count, uint8_t *encoded);
 
+// Writes integers with the same number of bits for each, which is far quicker to decode. It writes at most
+// page_encoded_bound bytes, and returns their number.
+size_t page_encode_packed(const uint32_t *values, size_t count, uint8_t *encoded);
+size_t page_packed_length(const uint32_t *values, size_t count);
+
 // False unless the bytes are exactly `count` values. Safe on any bytes.
 bool page_decode(ValueType type, const uint8_t *encoded, size_t length, void *values, size_t count);
+
+static inline uint64_t bits_of(double value) {
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
 
 static inline uint8_t *varint_put(uint8_t *at, uint64_t value) {
     for (; value >= 0x80; value >>= 7)

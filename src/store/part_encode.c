@@ -2,8 +2,12 @@
 
 #include "store/summary_codec.h"
 
-// The values are already difference coded, and higher levels gain little on them.
-enum { COMPRESSION_LEVEL = 1 };
+// The values are already difference coded, and higher levels gain little on them. A negative level leaves the
+// bytes of packed integers as they are, apart from long repeats.
+enum { COMPRESSION_LEVEL = 1, PACKED_COMPRESSION_LEVEL = -1 };
+
+// What a frame takes besides its content.
+enum { FRAME_BYTES = 10 };
 
 static Status check_zstd(size_t result, Error *error) {
     if (ZSTD_isError(result))
@@ -11,24 +15,27 @@ static Status check_zstd(size_t result, Error *error) {
     return TRAJDB_OK;
 }
 
-static Status start_compressor(PartCodec *codec, Error *error) {
-    codec->compressor = ZSTD_createCCtx();
-    if (!codec->compressor)
-        return FAIL(error, TRAJDB_NO_MEMORY, "out of memory for zstd");
-    return check_zstd(ZSTD_CCtx_setParameter(codec->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL),
-                      error);
+// Writes a frame of the encoded bytes after those that `frames` has, without counting it among them.
+static Status compress(PartCodec *codec, size_t length, int level, Bytes *frames, size_t *size,
+                       Error *error) {
+    TRY(ARRAY_RESERVE(*frames, frames->count + ZSTD_compressBound(length), error));
+    *size = ZSTD_compressCCtx(codec->compressor, frames->items + frames->count, ZSTD_compressBound(length),
+                              codec->encoded.items, length, level);
+    return check_zstd(*size, error);
 }
 
-static Status encode_slice(PartCodec *codec, ValueType type, const void *values, size_t count, Frames *frames,
+// Integers that follow no pattern, such as the venues that people visit, are packed unless that takes more
+// room.
+static Status encode_slice(PartCodec *codec, ValueType type, const void *values, size_t count, Bytes *frames,
                            Error *error) {
     TRY(ARRAY_RESERVE(codec->encoded, page_encoded_bound(type, count), error));
-    const size_t length = page_encode(type, values, count, codec->encoded.items);
-    Bytes *bytes = &frames->bytes;
-    TRY(ARRAY_RESERVE(*bytes, bytes->count + ZSTD_compressBound(length), error));
-    const size_t size = ZSTD_compress2(codec->compressor, bytes->items + bytes->count,
-                                       ZSTD_compressBound(length), codec->encoded.items, length);
-    TRY(check_zstd(size, error));
-    bytes->count += size;
+    size_t size = 0;
+    TRY(compress(codec, page_encode(type, values, count, codec->encoded.items), COMPRESSION_LEVEL, frames,
+                 &size, error));
+    if (type == VALUE_U32 && size > count && page_packed_length(values, count) + FRAME_BYTES <= size)
+        TRY(compress(codec, page_encode_packed(values, count, codec->encoded.items), PACKED_COMPRESSION_LEVEL,
+                     frames, &size, error));
+    frames->count += size;
     return TRAJDB_OK;
 }
 
@@ -36,7 +43,9 @@ static Status encode_slice(PartCodec *codec, ValueType type, const void *values,
 static Status encode_columns(PartCodec *codec, const void *const values[COLUMN_COUNT], Part *part,
                              Frames *frames, Error *error) {
     if (!codec->compressor)
-        TRY(start_compressor(codec, error));
+        codec->compressor = ZSTD_createCCtx();
+    if (!codec->compressor)
+        return FAIL(error, TRAJDB_NO_MEMORY, "out of memory for zstd");
     part->version = STORE_FORMAT_VERSION;
     part_plan_columns(part);
     for (ColumnName name = 0; name < COLUMN_COUNT; name++) {
@@ -45,7 +54,7 @@ static Status encode_columns(PartCodec *codec, const void *const values[COLUMN_C
         for (size_t first = 0, end = 0; first < extent->values; first = end) {
             end = MIN(first + extent->slice_values, extent->values);
             TRY(encode_slice(codec, type, (const char *)values[name] + first * value_size(type), end - first,
-                             frames, error));
+                             &frames->bytes, error));
             if (end % extent->page_values == 0 || end == extent->values)
                 TRY(strings_end(frames, error));
         }

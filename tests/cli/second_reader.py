@@ -122,6 +122,10 @@ def decode_slice(kind, data, count):
     if kind == "bytes":
         assert len(data) == count
         return data
+    if kind == "integers" and data[0] >= 128:
+        bits, number = data[0] - 128, int.from_bytes(data[1:], "little")
+        assert 8 <= bits <= 32 and len(data) == 1 + (count * bits + 7) // 8
+        return [number >> index * bits & 2**bits - 1 for index in range(count)]
     scale, (codes, rest) = data[0], take_varints(data[1:], count)
     assert rest == b""
     values, number = [], 0

@@ -4,13 +4,14 @@ import csv
 import io
 import math
 import os
+import random
 import shutil
 import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
-from second_reader import KINDS, NO_TIME, Database
+from second_reader import KINDS, NO_TIME, Database, split_frames
 
 NOBODY = 65534
 HEADER = "id,time,lat,lon,keywords\n"
@@ -242,6 +243,16 @@ def test_the_second_reader_reads_a_new_file(trajdb, checkins):
     assert long.directory["latitudes"].slice_values == 4096
     stored = expect_readers_to_agree(trajdb)
     assert list(stored["terms"][0][-1].items()) == [("a", (1, 0.5)), ("b", (2, 0))]
+
+
+def test_visits_in_no_pattern_are_packed(trajdb):
+    rng = random.Random(1)
+    trajdb.ingest("id,lat,lon\n" + "".join(f"t{n // 50},{rng.randrange(4000) / 100},0\n" for n in range(30000)))
+    file = Database(trajdb.database)
+    chunk = file.of_kind("chunk")[0]
+    [[page]] = trajdb.sql(f"SELECT data FROM trajdb_page WHERE id = {chunk.page_of('point places')}")
+    assert split_frames(page)[0][0] == 128 + 12
+    expect_readers_to_agree(trajdb)
 
 
 def test_the_second_reader_follows_a_live_feed(trajdb, checkins):
