@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "api/handle.h"
 #include "base/random.h"
 #include "query/device/backend.h"
 #include "scene.h"
@@ -236,6 +237,35 @@ static void changes_by_the_children_of_a_fork_are_told_apart(void **state) {
     trajdb_close(model.watcher);
 }
 
+// A search with words leaves the summaries unread. They are read for the first search by the index, and must
+// then fit tracks that have come, gone and grown in the meantime.
+static void the_index_serves_a_handle_that_began_with_words(void **state) {
+    (void)state;
+    static Model model;
+    assert_ok(trajdb_open(DB_PATH, TRAJDB_OPEN_CREATE, NULL, &model.watcher, &test_error));
+    append_to(&model, model.watcher, 0, 700, 30);
+    append_to(&model, model.watcher, 0, 20, 2);
+    Question question = {.options = TRAJDB_QUERY_OPTIONS_INIT, .kind = 2};
+    question.options.device = device;
+    for (int turn = 0; turn < 2; turn++) {
+        Bytes by_words = answer(model.watcher, &question);
+        ARRAY_FREE(by_words);
+        assert_true(model.watcher->engine.image.lacks_summaries);
+        delete_stored(&model, model.watcher, 30 + 100 * (uint32_t)turn, 40);
+        append_to(&model, model.watcher, 10, 20, 2);
+    }
+    question.options.measure = "hausdorff";
+    Bytes found = answer(model.watcher, &question);
+    assert_false(model.watcher->engine.image.lacks_summaries);
+    question.options.no_prune = true;
+    Bytes expected = answer(model.watcher, &question);
+    assert_true(text_equal(text_in(found), text_in(expected)));
+    ARRAY_FREE(expected);
+    ARRAY_FREE(found);
+    compare_with_a_fresh_ingest(&model);
+    trajdb_close(model.watcher);
+}
+
 static bool has_a_gpu(void) {
     Backend *gpu = NULL;
     const Status status = gpu_backend_open((GpuRequest){0}, &gpu, &test_error);
@@ -250,6 +280,7 @@ int main(int argc, char **argv) {
         return EXIT_SKIPPED;
     const struct CMUnitTest tests[] = {
         IN_SCENE(an_open_handle_answers_as_a_fresh_ingest),
+        IN_SCENE(the_index_serves_a_handle_that_began_with_words),
         IN_SCENE(changes_by_the_children_of_a_fork_are_told_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -22,12 +22,13 @@ static void follow_editions(Engine *engine) {
     engine->summary_edition = engine->image.summary_edition;
 }
 
-Status engine_refresh(Engine *engine, unsigned extra_columns, Pool *pool, Error *error) {
+Status engine_refresh(Engine *engine, ImageUse use, unsigned extra_columns, Pool *pool, Error *error) {
     Image *image = &engine->image;
     const StoreState before = image->state;
-    const Status status = image_refresh(image, engine->store, extra_columns, pool, error);
+    const Status status = image_refresh(image, engine->store, use, extra_columns, pool, error);
     const bool has_changed = image->state != before || image->summary_edition != engine->summary_edition;
     follow_editions(engine);
+    engine->corpus.lacks_summaries = image->lacks_summaries;
     if (status != TRAJDB_OK || !has_changed)
         return status;
     engine->has_all_partners = engine->packer_is_open = false;

@@ -32,7 +32,7 @@ typedef struct Engine {
 } Engine;
 
 // Brings the image up to date. Call engine_let_go before any result is handed over, and after a failure too.
-Status engine_refresh(Engine *engine, unsigned extra_columns, Pool *pool, Error *error);
+Status engine_refresh(Engine *engine, ImageUse use, unsigned extra_columns, Pool *pool, Error *error);
 
 // Loads the points of these tracks, or of all if `tracks` is NULL.
 Status engine_load(Engine *engine, const U32s *tracks, Pool *pool, Error *error);

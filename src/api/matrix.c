@@ -38,7 +38,7 @@ static Status score(Matrix *matrix, const char *const *ids, size_t id_count, tra
     if (call->options.k != 0 || call->options.threshold != TRAJDB_AUTO)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a matrix takes no k and no threshold");
     U32s *tracks = &call->tracks;
-    TRY(query_refresh(call, call->db, error));
+    TRY(query_refresh(call, call->db, USE_SOME_POINTS, error));
     TRY(find_tracks(&engine->image.set.ids, ids, id_count, tracks, error));
     u32s_sort_unique(tracks);
     TRY(query_filter(call, call->db, tracks, error));

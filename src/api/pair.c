@@ -23,7 +23,7 @@ Status pair_begin(PairCall *pair, trajdb *db, const char *a, const char *b,
     TRY(query_begin(call, db, options, QUERY_OTHER, error));
     if (call->options.k != 0 || call->options.threshold != TRAJDB_AUTO || filter_is_set(&call->filter))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a comparison takes no k, no threshold and no filter");
-    TRY(query_refresh(call, db, error));
+    TRY(query_refresh(call, db, USE_SOME_POINTS, error));
     TRY(find_tracks(&db->engine.image.set.ids, (const char *[]){a, b}, 2, &call->tracks, error));
     TRY(query_load(call, db, &call->tracks, error));
     engine_let_go(&db->engine);

@@ -105,10 +105,10 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
     return pool_open(chosen->threads, &db->monitor, &call->pool, error);
 }
 
-Status query_refresh(QueryCall *call, trajdb *db, Error *error) {
+Status query_refresh(QueryCall *call, trajdb *db, ImageUse use, Error *error) {
     const double start_ms = clock_ms();
-    TRY(engine_refresh(&db->engine, call->options.with_points ? READ_TIMES | READ_LABELS : 0, call->pool,
-                       error));
+    TRY(engine_refresh(&db->engine, filter_needs_summaries(&call->filter) ? USE_SUMMARIES : use,
+                       call->options.with_points ? READ_TIMES | READ_LABELS : 0, call->pool, error));
     if (db == call->db)
         complete_params(call);
     call->load_ms += clock_ms() - start_ms;
@@ -131,7 +131,9 @@ Status query_filter(QueryCall *call, trajdb *db, U32s *tracks, Error *error) {
         TRY(query_load(call, db, tracks, error));
     TRY(filter_by_points(&call->filter, set, tracks, call->pool, error));
     if (tracks->count == 0)
-        note_that_none_pass(db, &call->filter, tracks_time_span(set).first_us != TRAJDB_NO_TIME);
+        note_that_none_pass(db, &call->filter,
+                            !filter_needs_times(&call->filter) ||
+                                tracks_time_span(set).first_us != TRAJDB_NO_TIME);
     return TRAJDB_OK;
 }
 

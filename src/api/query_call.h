@@ -33,7 +33,7 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
                    Error *error);
 
 // Brings a handle's engine up to date. For the call's own handle, it then completes the parameters.
-Status query_refresh(QueryCall *call, trajdb *db, Error *error);
+Status query_refresh(QueryCall *call, trajdb *db, ImageUse use, Error *error);
 
 // Loads the points of some of a handle's tracks, or of all if `tracks` is NULL.
 Status query_load(QueryCall *call, trajdb *db, const U32s *tracks, Error *error);

@@ -10,7 +10,7 @@ enum { TRACKS_PER_MATCH = 4, SPARE_MATCHES = 20, LARGEST_SHARE = 8 };
 
 static bool goes_by_the_index(const QueryCall *call) {
     return !call->demand.refines_all && call->method.pruning != PRUNE_NEVER &&
-           index_applies(call->params, call->demand.has_words);
+           index_applies(call->params, call->demand.has_words) && !call->db->engine.corpus.lacks_summaries;
 }
 
 static Packing packing_of(const QueryCall *call) {

@@ -165,13 +165,21 @@ static void search_free(Search *search) {
     views_free(&search->views);
 }
 
+static ImageUse use_by_search(const QueryCall *call, bool queries_may_have_words) {
+    Params params = call->params;
+    params.alpha = call->options.alpha;
+    return index_applies(params, queries_may_have_words) ? USE_SUMMARIES : USE_WORDS;
+}
+
 static Status topk(Search *search, const trajdb_queries *given, trajdb_query_stats *stats, Error *error) {
     trajdb_queries queries = {0};
     TRY(sized_read(&queries, sizeof queries, given, error));
     const bool from_outside = queries.table || queries.path_count > 0;
     if (from_outside)
         TRY(outside_queries_read(&search->call, &queries, &search->outside, error));
-    TRY(query_refresh(&search->call, search->call.db, error));
+    TRY(query_refresh(&search->call, search->call.db,
+                      use_by_search(&search->call, !from_outside || search->outside.terms.word.count > 0),
+                      error));
     if (from_outside)
         warn_of_lost_words(&search->call, &search->outside);
     search->query_set = from_outside ? &search->outside : &search->call.db->engine.image.set;
@@ -199,7 +207,7 @@ trajdb_status trajdb_topk(trajdb *db, const trajdb_queries *queries, const trajd
 // The other database's tracks are all queries, so all that pass are loaded.
 static Status read_other_queries(Search *search, trajdb *with, Error *error) {
     QueryCall *call = &search->call;
-    Status status = query_refresh(call, with, error);
+    Status status = query_refresh(call, with, USE_SUMMARIES, error);
     if (status == TRAJDB_OK)
         status = find_passing(call, with, &search->queries, error);
     if (status == TRAJDB_OK)
@@ -215,7 +223,8 @@ static Status join(Search *search, trajdb *with, trajdb_query_stats *stats, Erro
     const bool has_other = with && with != call->db;
     if (has_other)
         TRY(read_other_queries(search, with, error));
-    TRY(query_refresh(call, call->db, error));
+    TRY(query_refresh(call, call->db,
+                      use_by_search(call, !has_other || with->engine.image.set.terms.word.count > 0), error));
     call->with_state = with ? with->engine.image.state : 0;
     search->query_set = &(with ? with : call->db)->engine.image.set;
     TRY(find_partners(call, error));

@@ -1,5 +1,7 @@
 #include "pack/packer.h"
 
+#include <stdatomic.h>
+
 #include "base/serial.h"
 #include "pack/invariants.h"
 
@@ -181,6 +183,7 @@ static uint32_t member_at(const Packer *packer, const Renumbering *renumbering, 
 typedef struct Filling {
     const Packer *packer;
     Block *block;
+    atomic_bool has_disorder; // among the words of some label
 } Filling;
 
 Status block_start(Block *block, const TrackSet *set, const uint32_t *tracks, Error *error) {
@@ -293,30 +296,37 @@ static void fill_term_offsets(const Packer *packer, Block *block) {
     }
 }
 
-static double raw_weight(const Packer *packer, size_t term) {
-    const Terms *terms = &packer->set->terms;
-    return terms->repeats.items[term] * packer->word_weight.items[terms->word.items[term]] +
-           terms->weight.items[term];
+static double raw_weight(const Terms *terms, const double *word_weight, size_t term) {
+    return terms->repeats.items[term] * word_weight[terms->word.items[term]] + terms->weight.items[term];
 }
 
-static void fill_vector(const Packer *packer, size_t start, size_t end, uint32_t *words, double *weights) {
+// Returns false unless the words ascend.
+static bool fill_vector(const Packer *packer, size_t start, size_t end, uint32_t *restrict words,
+                        double *restrict weights) {
+    const Terms terms = packer->set->terms;
+    const double *word_weight = packer->word_weight.items;
+    const uint32_t *word_number = packer->word_number.items;
     // Dividing by the largest first keeps the squares of tiny weights from vanishing.
     double largest = 0;
     for (size_t term = start; term < end; term++)
-        largest = MAX(largest, raw_weight(packer, term));
+        largest = MAX(largest, raw_weight(&terms, word_weight, term));
     double squares = 0;
     size_t count = 0;
     for (size_t term = start; term < end; term++) {
-        const double weight = raw_weight(packer, term) / largest;
+        const double weight = raw_weight(&terms, word_weight, term) / largest;
         squares += weight * weight;
-        if (searched_word(packer, term) != NO_NUMBER) {
-            words[count] = searched_word(packer, term);
+        if (word_number[terms.word.items[term]] != NO_NUMBER) {
+            words[count] = word_number[terms.word.items[term]];
             weights[count++] = weight;
         }
     }
     const double scale = count == 0 ? 0 : 1 / sqrt(squares);
-    for (size_t i = 0; i < count; i++)
+    bool ascend = true;
+    for (size_t i = 0; i < count; i++) {
         weights[i] *= scale;
+        ascend &= i == 0 || words[i - 1] < words[i];
+    }
+    return ascend;
 }
 
 static void fill_vectors(void *context, size_t first, size_t end, unsigned worker) {
@@ -326,8 +336,9 @@ static void fill_vectors(void *context, size_t first, size_t end, unsigned worke
     const Terms *terms = &packer->set->terms;
     for (size_t i = first; i < end; i++) {
         const uint32_t label = block->vector_label[i];
-        fill_vector(packer, terms_start(terms, label), terms_end(terms, label),
-                    block->term_word + block->first_term[i], block->term_weight + block->first_term[i]);
+        if (!fill_vector(packer, terms_start(terms, label), terms_end(terms, label),
+                         block->term_word + block->first_term[i], block->term_weight + block->first_term[i]))
+            atomic_store(&((Filling *)context)->has_disorder, true);
     }
 }
 
@@ -335,13 +346,18 @@ Status packer_weigh(const Packer *packer, Pool *pool, Block *block, Error *error
     block->weight_edition++;
     block->word_count = (uint32_t)packer->searched_word_count;
     fill_term_offsets(packer, block);
-    return pool_run(pool, block->vector_count, 1024, fill_vectors, &(Filling){packer, block}, error);
+    Filling filling = {packer, block, false};
+    TRY(pool_run(pool, block->vector_count, 1024, fill_vectors, &filling, error));
+    if (atomic_load(&filling.has_disorder))
+        return FAIL(error, TRAJDB_BAD_DATABASE,
+                    "the database is damaged: the words of a label are out of order, or one comes twice");
+    return TRAJDB_OK;
 }
 
 Status packer_pack(Packer *packer, const uint32_t *tracks, Pool *pool, Block *block, Error *error) {
     *block = count_block(packer);
     TRY(block_start(block, packer->set, tracks, error));
-    Filling filling = {packer, block};
+    Filling filling = {packer, block, false};
     for (size_t i = 0; i < block->vector_count; i++)
         block->vector_label[i] = member_at(packer, &packer->labels, i);
     TRY(pool_run(pool, packer->taken, 256, fill_slots, &filling, error));

@@ -23,8 +23,8 @@ static bool is_among(const U64s *checksums, uint64_t checksum) {
            bsearch(&checksum, checksums->items, checksums->count, sizeof checksum, compare_checksums);
 }
 
-static Status read_news(Update *update, const Catalog *catalog, Store *store, const Manifest *manifest,
-                        Pool *pool, Error *error) {
+// Lists the manifest's chunks, and those of them that the catalog does not know.
+static Status list_chunks(Update *update, const Catalog *catalog, const Manifest *manifest, Error *error) {
     for (PartKind kind = PART_CHUNK; kind <= PART_TAIL; kind++) {
         for (size_t i = 0; i < manifest->parts[kind].count; i++) {
             const Part *chunk = &manifest->parts[kind].items[i];
@@ -35,15 +35,30 @@ static Status read_news(Update *update, const Catalog *catalog, Store *store, co
     }
     if (update->chunks.count > 0)
         qsort(update->chunks.items, update->chunks.count, sizeof *update->chunks.items, compare_checksums);
-    TrackSet *news = &update->news;
-    TRY(load_parts(store, &update->new_chunks, READ_TRACKS | READ_SUMMARIES, false, pool, news, error));
-    TRY(ARRAY_RESERVE(update->news_homes, news->tracks.count, error));
+    return TRAJDB_OK;
+}
+
+// After the new chunks have been read, which bears out their counts.
+static Status list_homes(Update *update, Error *error) {
+    Homes *homes = &update->news_homes;
+    size_t tracks = 0;
+    for (size_t i = 0; i < update->new_chunks.count; i++)
+        tracks += update->new_chunks.items[i].part->count.of[TRACKS];
+    TRY(ARRAY_RESERVE(*homes, tracks, error));
     for (size_t i = 0; i < update->new_chunks.count; i++) {
         const Part *chunk = update->new_chunks.items[i].part;
         for (size_t left = chunk->count.of[TRACKS]; left > 0; left--)
-            update->news_homes.items[update->news_homes.count++] =
-                (Home){chunk->checksum, chunk->kind == PART_TAIL};
+            homes->items[homes->count++] = (Home){chunk->checksum, chunk->kind == PART_TAIL};
     }
+    return TRAJDB_OK;
+}
+
+static Status read_news(Update *update, const Catalog *catalog, Store *store, const Manifest *manifest,
+                        Pool *pool, Error *error) {
+    TRY(list_chunks(update, catalog, manifest, error));
+    TrackSet *news = &update->news;
+    TRY(load_parts(store, &update->new_chunks, READ_TRACKS | READ_SUMMARIES, false, pool, news, error));
+    TRY(list_homes(update, error));
     for (size_t i = 0; i < news->tracks.count; i++) {
         news->tracks.items[i].first_point = NOT_LOADED;
         news->tracks.items[i].point_count = news->summaries.items[i].point_count;
@@ -111,21 +126,38 @@ static Status merge(Update *update, const Catalog *catalog, TrackSet *set, Error
     return keep_old(update, catalog, set, done, set->tracks.count, error);
 }
 
+// For tracks that are all from the new chunks.
+static Status sort_homes(Update *update, const TrackSet *set, Error *error) {
+    bool is_in_order = set->tracks.count == update->news_homes.count;
+    for (size_t track = 0; track < set->tracks.count; track++)
+        is_in_order &= set->tracks.items[track].summary == track;
+    if (is_in_order)
+        SWAP(update->homes, update->news_homes);
+    TRY(ARRAY_RESIZE(update->homes, set->tracks.count, error));
+    for (size_t track = 0; !is_in_order && track < set->tracks.count; track++)
+        update->homes.items[track] = update->news_homes.items[set->tracks.items[track].summary];
+    return TRAJDB_OK;
+}
+
 // For a set that has no summaries yet, the news are everything, and need no copying.
 static Status take_all(Update *update, TrackSet *set, Error *error) {
     TrackSet *news = &update->news;
-    bool is_in_order = news->tracks.count == news->summaries.count;
-    for (size_t track = 0; track < news->tracks.count; track++)
-        is_in_order &= news->tracks.items[track].summary == track;
-    if (is_in_order)
-        SWAP(update->homes, update->news_homes);
-    TRY(ARRAY_RESIZE(update->homes, news->tracks.count, error));
-    for (size_t track = 0; !is_in_order && track < news->tracks.count; track++)
-        update->homes.items[track] = update->news_homes.items[news->tracks.items[track].summary];
+    TRY(sort_homes(update, news, error));
     SWAP(set->summaries, news->summaries);
     SWAP(update->merged.ids, news->ids);
     SWAP(update->merged.tracks, news->tracks);
     return TRAJDB_OK;
+}
+
+static void finish_update(Update *update, Catalog *catalog) {
+    SWAP(catalog->homes, update->homes);
+    SWAP(catalog->chunks, update->chunks);
+    ARRAY_FREE(update->chunks);
+    ARRAY_FREE(update->new_chunks);
+    tracks_free(&update->news);
+    ARRAY_FREE(update->news_homes);
+    tracks_free(&update->merged);
+    ARRAY_FREE(update->homes);
 }
 
 Status catalog_update(Catalog *catalog, Store *store, const Manifest *manifest, Pool *pool, TrackSet *set,
@@ -137,18 +169,53 @@ Status catalog_update(Catalog *catalog, Store *store, const Manifest *manifest, 
             set->summaries.count == 0 ? take_all(&update, set, error) : merge(&update, catalog, set, error);
     SWAP(set->ids, update.merged.ids);
     SWAP(set->tracks, update.merged.tracks);
-    SWAP(catalog->homes, update.homes);
-    SWAP(catalog->chunks, update.chunks);
+    finish_update(&update, catalog);
     uint64_t points = 0;
     for (size_t track = 0; track < set->tracks.count; track++)
         points += set->tracks.items[track].point_count;
     *is_in_step = set->tracks.count == stored_tracks(manifest) && points == stored_points(manifest);
-    ARRAY_FREE(update.chunks);
-    ARRAY_FREE(update.new_chunks);
-    tracks_free(&update.news);
-    ARRAY_FREE(update.news_homes);
-    tracks_free(&update.merged);
-    ARRAY_FREE(update.homes);
+    return status;
+}
+
+static Status adopt(Update *update, const Catalog *catalog, const Manifest *manifest, TrackSet *set,
+                    Error *error) {
+    TRY(list_chunks(update, catalog, manifest, error));
+    TRY(list_homes(update, error));
+    TRY(ARRAY_RESIZE(set->summaries, update->news_homes.count, error));
+    return sort_homes(update, set, error);
+}
+
+Status catalog_adopt(Catalog *catalog, const Manifest *manifest, TrackSet *set, Error *error) {
+    Update update = {0};
+    const Status status = adopt(&update, catalog, manifest, set, error);
+    finish_update(&update, catalog);
+    return status;
+}
+
+static Status copy_summaries(TrackSet *set, const TrackSet *from, Error *error) {
+    if (from->tracks.count != set->tracks.count)
+        return DAMAGED(error, "its trajectories do not agree with its manifest");
+    // The index reads the summaries of tracks that are gone too, so any of them may stand in for those.
+    for (size_t i = 0; set->summaries.count > set->tracks.count && i < set->summaries.count; i++)
+        set->summaries.items[i] =
+            from->summaries.count > 0 ? from->summaries.items[0] : (Summary){.point_count = 1};
+    for (size_t track = 0; track < set->tracks.count; track++) {
+        if (from->tracks.items[track].point_count != set->tracks.items[track].point_count)
+            return DAMAGED(error, "its summaries do not agree with its points");
+        set->summaries.items[set->tracks.items[track].summary] = *track_summary(from, track);
+    }
+    return TRAJDB_OK;
+}
+
+Status catalog_fill_summaries(Store *store, const Manifest *manifest, Pool *pool, TrackSet *set,
+                              Error *error) {
+    Update update = {0};
+    Catalog empty = {0};
+    Status status = read_news(&update, &empty, store, manifest, pool, error);
+    if (status == TRAJDB_OK)
+        status = copy_summaries(set, &update.news, error);
+    finish_update(&update, &empty);
+    catalog_free(&empty);
     return status;
 }
 

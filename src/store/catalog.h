@@ -31,4 +31,13 @@ typedef struct Catalog {
 Status catalog_update(Catalog *catalog, Store *store, const struct Manifest *manifest, Pool *pool,
                       TrackSet *set, bool *is_in_step, Error *error);
 
+// Starts an empty catalog for a set that load_tracks has just filled from this manifest. The set gets room
+// for its summaries, but that room holds nothing until catalog_fill_summaries.
+Status catalog_adopt(Catalog *catalog, const struct Manifest *manifest, TrackSet *set, Error *error);
+
+// Reads the summary of every track, for a set that is in step with the manifest. The summaries keep their
+// numbers.
+Status catalog_fill_summaries(Store *store, const struct Manifest *manifest, Pool *pool, TrackSet *set,
+                              Error *error);
+
 void catalog_free(Catalog *catalog);

@@ -43,27 +43,26 @@ static Status read_version_1(Image *image, Store *store, const Manifest *manifes
                              Pool *pool, Error *error) {
     image_free(image);
     TRY(load_tracks(store, manifest, columns | READ_TIMES, pool, &image->set, error));
+    TRY(tracks_sort(&image->set, error));
     TRY(survey_tracks(&image->set, pool, error));
     if (!(columns & READ_TIMES))
         ARRAY_FREE(image->set.point_time);
     return vocabulary_count(&image->vocabulary, &image->set, NULL, 1, error);
 }
 
-static Status read_changes(Image *image, Store *store, const Manifest *manifest, Pool *pool, Error *error) {
+static Status follow_changes(Image *image, Store *store, const Manifest *manifest, Pool *pool, Error *error) {
     const TrackSet *set = &image->set;
-    if (image->catalog.homes.count != set->tracks.count ||
-        set->summaries.count > 2 * set->tracks.count + SPARE_SUMMARIES)
-        image_free(image);
     bool is_in_step = false;
     TRY(catalog_update(&image->catalog, store, manifest, pool, &image->set, &is_in_step, error));
     if (!is_in_step) {
+        Vocabulary vocabulary = {0};
+        SWAP(vocabulary, image->vocabulary);
         image_free(image);
+        image->vocabulary = vocabulary;
         TRY(catalog_update(&image->catalog, store, manifest, pool, &image->set, &is_in_step, error));
     }
     if (!is_in_step)
         return DAMAGED(error, "its trajectories do not agree with its manifest");
-    vocabulary_free(&image->vocabulary);
-    TRY(ledger_read(store, manifest, &image->vocabulary, error));
     image->unloaded_points = 0;
     for (const Track *track = set->tracks.items; track && track < set->tracks.items + set->tracks.count;
          track++)
@@ -73,7 +72,27 @@ static Status read_changes(Image *image, Store *store, const Manifest *manifest,
     return TRAJDB_OK;
 }
 
-static Status refresh(Image *image, Store *store, unsigned columns, Pool *pool, Error *error) {
+static bool needs_summaries(const Image *image, ImageUse use) {
+    return use == USE_SUMMARIES || (use == USE_WORDS && strings_count(&image->vocabulary.words) == 0);
+}
+
+static Status read_changes(Image *image, Store *store, const Manifest *manifest, ImageUse use,
+                           unsigned columns, Pool *pool, Error *error) {
+    TrackSet *set = &image->set;
+    if (image->catalog.homes.count != set->tracks.count ||
+        set->summaries.count > 2 * set->tracks.count + SPARE_SUMMARIES)
+        image_free(image);
+    vocabulary_free(&image->vocabulary);
+    TRY(ledger_read(store, manifest, &image->vocabulary, error));
+    if (set->summaries.count > 0 || use != USE_WORDS || needs_summaries(image, use))
+        return follow_changes(image, store, manifest, pool, error);
+    image->columns = columns;
+    image->lacks_summaries = true;
+    TRY(load_tracks(store, manifest, columns | READ_STAMPS, pool, set, error));
+    return catalog_adopt(&image->catalog, manifest, set, error);
+}
+
+static Status refresh(Image *image, Store *store, ImageUse use, unsigned columns, Pool *pool, Error *error) {
     const Manifest *manifest = NULL;
     TRY(cache_begin_reading(store, &manifest, error));
     const bool is_current = image->columns != 0 && image->state == manifest->state;
@@ -82,9 +101,13 @@ static Status refresh(Image *image, Store *store, unsigned columns, Pool *pool, 
     if (manifest->version < 2 && !(is_current && has_columns))
         TRY(read_version_1(image, store, manifest, columns, pool, error));
     if (manifest->version >= 2 && !is_current)
-        TRY(read_changes(image, store, manifest, pool, error));
-    if (manifest->version >= 2 && !has_columns)
+        TRY(read_changes(image, store, manifest, use, columns, pool, error));
+    if (manifest->version >= 2 && (image->columns & columns) != columns)
         drop_points(image);
+    if (image->lacks_summaries && needs_summaries(image, use)) {
+        TRY(catalog_fill_summaries(store, manifest, pool, &image->set, error));
+        image->lacks_summaries = false;
+    }
     if (!is_current || !has_columns)
         image->places = manifest_count(manifest, PART_PLACES, PART_TAIL).of[PLACES];
     image->state = manifest->state;
@@ -99,9 +122,10 @@ static Status end_step(Image *image, Store *store, Status status, Error *error) 
     return status == TRAJDB_OK && image->unloaded_points > 0 ? TRAJDB_OK : store_end(store, status, error);
 }
 
-Status image_refresh(Image *image, Store *store, unsigned extra_columns, Pool *pool, Error *error) {
+Status image_refresh(Image *image, Store *store, ImageUse use, unsigned extra_columns, Pool *pool,
+                     Error *error) {
     const unsigned columns = READ_TRACKS | READ_POINTS | READ_TERMS | extra_columns;
-    return end_step(image, store, refresh(image, store, columns, pool, error), error);
+    return end_step(image, store, refresh(image, store, use, columns, pool, error), error);
 }
 
 void image_let_go(Store *store) {

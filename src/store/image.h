@@ -15,17 +15,28 @@ typedef struct Image {
     // tracks come and go, until the image counts a new edition of them.
     TrackSet set;
     uint64_t summary_edition, point_edition;
-    unsigned columns; // the StoreColumns that each loaded track has; 0 until the first refresh
+    unsigned columns;     // the StoreColumns that each loaded track has; 0 until the first refresh
+    bool lacks_summaries; // they have numbers and room, but have not been read
     uint64_t unloaded_points;
     Catalog catalog;
     uint64_t
         fetching_cost; // of the tracks that have been loaded one by one since the points were last dropped
 } Image;
 
+// What a call is going to read in the image.
+typedef enum ImageUse {
+    USE_SOME_POINTS,
+    USE_SUMMARIES, // and perhaps points
+    // Every point if the database has words, and otherwise as USE_SUMMARIES. An empty image then reads all
+    // points at once, and leaves the summaries for a call that needs them.
+    USE_WORDS,
+} ImageUse;
+
 // Brings the image up to date. Tracks will be loaded with their points, their terms and the `extra_columns`.
 // Until image_let_go, the store holds a read lock if any track is not loaded. After a failure the image is
 // empty.
-Status image_refresh(Image *image, Store *store, unsigned extra_columns, Pool *pool, Error *error);
+Status image_refresh(Image *image, Store *store, ImageUse use, unsigned extra_columns, Pool *pool,
+                     Error *error);
 
 // Loads those of the tracks that are not loaded yet, or of all tracks if `tracks` is NULL. Where it is
 // quicker, it loads everything as a new edition of the points.

@@ -11,6 +11,7 @@ enum {
     // If the lock is to be let go, each wave is so many times larger than the last, so that the fetching
     // hardly waits for the decoding.
     WAVE_GROWTH = 4,
+    MOST_RESERVED_BYTES = 1 << 25,
     // The headers may lie, so the set gets room for at most so many times what the fetched pages bear out.
     TRUSTED_MULTIPLE = 64,
 };
@@ -43,6 +44,8 @@ static Status fetch_wave(Load *load, Wave *wave, Error *error) {
     wave->load = load;
     wave->parts.count = 0;
     strings_clear(&wave->frames);
+    // Growing bit by bit would miss the huge pages. The last part takes the wave past its size.
+    TRY(ARRAY_RESERVE(wave->frames.bytes, 2 * MIN(load->wave_bytes, MOST_RESERVED_BYTES), error));
     while (load->fetched_parts < load->parts->count && wave->frames.bytes.count < load->wave_bytes) {
         Fetched fetched = {load->parts->items[load->fetched_parts++].part, strings_count(&wave->frames), 0,
                            wave->frames.bytes.count, load->fetched};
@@ -162,7 +165,7 @@ static Status sort_and_join(TrackSet *set, size_t first_tail, unsigned columns, 
     }
     set->tracks.count = set->ids.ends.count = first_tail;
     set->ids.bytes.count = first_tail == 0 ? 0 : set->ids.ends.items[first_tail - 1];
-    TRY(tracks_sort(set, error));
+    TRY(tracks_sort_ids(set, error));
     TRY(tracks_sort_ids(tails, error));
     for (size_t i = 0; i < tails->tracks.count; i++) {
         const uint32_t track = strings_find(&set->ids, strings_at(&tails->ids, i).bytes);
@@ -188,6 +191,8 @@ Status store_load(Store *store, unsigned columns, Pool *pool, TrackSet *set, Err
     Status status = cache_begin_reading(store, &manifest, error);
     if (status == TRAJDB_OK)
         status = load_tracks(store, manifest, columns, pool, set, error);
+    if (status == TRAJDB_OK)
+        status = tracks_sort(set, error);
     return store_end(store, status, error);
 }
 

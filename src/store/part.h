@@ -72,7 +72,7 @@ typedef enum ColumnName {
 typedef struct Column {
     ValueType type;
     Counted length;
-    StoreColumns group;
+    unsigned group; // the StoreColumns that ask for it
     bool is_sliced; // so that a few of its values can be read without the others
 } Column;
 

@@ -151,10 +151,17 @@ static Status decode_terms(const Decoding *decoding, Error *error) {
     for (size_t label = 0; label < counts->count; label++)
         terms->label_ends.items[decoding->before[LABELS] + label] = end += counts->items[label];
     bool valid = end == first + decoding->count[TERMS];
-    for (size_t i = first; valid && i < end; i++) {
-        const double weight = terms->weight.items[i];
-        valid = weight >= 0 && weight < 1e18 && (weight > 0 || terms->repeats.items[i] > 0);
+    const double *weights = terms->weight.items + first;
+    const uint32_t *repeats = terms->repeats.items + first;
+    // Few terms have a written weight, and a quick look shows that.
+    uint64_t weight_bits = 0;
+    uint32_t all_repeat = 1;
+    for (size_t i = 0, count = decoding->count[TERMS]; i < count; i++) {
+        weight_bits |= bits_of(weights[i]);
+        all_repeat &= repeats[i] > 0;
     }
+    for (size_t i = 0; (weight_bits != 0 || !all_repeat) && i < decoding->count[TERMS]; i++)
+        valid &= weights[i] >= 0 && weights[i] < 1e18 && (weights[i] > 0 || repeats[i] > 0);
     return require(decoding, valid, "terms", error);
 }
 
@@ -207,24 +214,30 @@ static Status decode_tracks(const Decoding *decoding, Error *error) {
     const size_t count = decoding->count[TRACKS];
     TRY(ARRAY_RESIZE(codec->counts, count, error));
     TRY(ARRAY_RESIZE(codec->radii, count, error));
-    TRY(ARRAY_RESIZE(codec->wide, count, error));
     TRY(decode_strings(decoding, COLUMN_IDS, TRACKS, 1, MAX_ID_BYTES, &decoding->set->ids, error));
     TRY(decode_column(decoding, COLUMN_LENGTHS, codec->counts.items, error));
     TRY(decode_column(decoding, COLUMN_RADII, codec->radii.items, error));
-    TRY(decode_column(decoding, COLUMN_STAMPS, codec->wide.items, error));
-    const bool has_stamps = decoding->part->version >= 2;
     size_t points = 0;
     bool valid = count == 0 || ids_are_in_order(decoding);
     for (size_t i = 0; valid && i < count; i++) {
         const Track track = {decoding->before[POINTS] + points, codec->counts.items[i],
-                             (uint32_t)(decoding->before[TRACKS] + i), codec->radii.items[i],
-                             has_stamps ? (uint64_t)codec->wide.items[i] : 0};
+                             (uint32_t)(decoding->before[TRACKS] + i), codec->radii.items[i], 0};
         valid = track.point_count >= 1 && track.point_count <= MAX_TRACK_POINTS && track.radius_m >= 0 &&
                 track.radius_m < 1e7;
         points += track.point_count;
         decoding->set->tracks.items[decoding->before[TRACKS] + i] = track;
     }
     return require(decoding, valid && points == decoding->count[POINTS], "trajectories", error);
+}
+
+// After decode_tracks.
+static Status decode_stamps(const Decoding *decoding, Error *error) {
+    I64s *stamps = &decoding->codec->wide;
+    TRY(ARRAY_RESIZE(*stamps, decoding->part->columns[COLUMN_STAMPS].values, error));
+    TRY(decode_column(decoding, COLUMN_STAMPS, stamps->items, error));
+    for (size_t i = 0; i < stamps->count; i++)
+        decoding->set->tracks.items[decoding->before[TRACKS] + i].stamp = (uint64_t)stamps->items[i];
+    return TRAJDB_OK;
 }
 
 // After decode_tracks. A tail's summary is that of its whole track.
@@ -270,6 +283,8 @@ Status part_decode(PartCodec *codec, const Part *part, const Frames *frames, uns
         TRY(decode_strings(&decoding, COLUMN_LABELS, LABELS, 2, MAX_LABEL_BYTES, &set->labels, error));
     if (columns & READ_TRACKS)
         TRY(decode_tracks(&decoding, error));
+    if (columns & COLUMNS[COLUMN_STAMPS].group)
+        TRY(decode_stamps(&decoding, error));
     if ((columns & READ_SUMMARIES) && part->count.of[SUMMARY_BYTES] > 0)
         TRY(decode_summaries(&decoding, error));
     for (ColumnName name = 0; name < COLUMN_COUNT; name++) {

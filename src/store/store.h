@@ -26,15 +26,16 @@ const char *store_path(const Store *store);
 
 // Groups of columns. What is not read stays empty in the set.
 typedef enum StoreColumns {
-    READ_TRACKS = 1 << 0, // with their ids and stamps
+    READ_TRACKS = 1 << 0, // with their ids
     READ_POINTS = 1 << 1, // point_place and places
     READ_TIMES = 1 << 2,
     READ_LABELS = 1 << 3,
     READ_TERMS = 1 << 4,         // with the words
     READ_CONTENT = (1 << 5) - 1, // all of those, which is all that version 1 has
-    READ_SUMMARIES = 1 << 5,
-    READ_WORD_POINTS = 1 << 6,
-    READ_ALL = (1 << 7) - 1,
+    READ_SUMMARIES = 1 << 5,     // with the tracks' stamps
+    READ_STAMPS = 1 << 6,
+    READ_WORD_POINTS = 1 << 7,
+    READ_ALL = (1 << 8) - 1,
 } StoreColumns;
 
 // Tells one state of one database from every other.

@@ -23,6 +23,7 @@ typedef struct Corpus {
     Supplier supplier;
     Packed packed;
 
+    bool lacks_summaries; // which rules out the index
     Index index;
     U32s summary_track;   // the partner that each summary of the set stands for, or NO_NUMBER
     uint64_t mask_serial; // which is new whenever `summary_track` is

@@ -8,6 +8,10 @@ static inline bool filter_needs_times(const trajdb_filter *filter) {
     return filter->has_since || filter->has_until;
 }
 
+static inline bool filter_needs_summaries(const trajdb_filter *filter) {
+    return filter->has_box || filter_needs_times(filter);
+}
+
 static inline bool filter_needs_points(const trajdb_filter *filter) {
     return filter->has_box || filter->keyword_count > 0;
 }

@@ -192,8 +192,8 @@ static Status run_by_batches(Corpus *corpus, Backend *backend, const TopkRequest
     Search search = {.contest = {corpus, backend, request, &search.batch, NULL, NULL},
                      .k = k,
                      .fitting_queries = backend->batch_results / (topk_has_threshold(request) ? 1 : k),
-                     .index_applies =
-                         request->method.pruning != PRUNE_NEVER && corpus->partners.count > 0 && !needs_words,
+                     .index_applies = request->method.pruning != PRUNE_NEVER && corpus->partners.count > 0 &&
+                                      !needs_words && !corpus->lacks_summaries,
                      .batch = {.list = request->queries,
                                .backend = backend,
                                .source = &corpus->packed,
