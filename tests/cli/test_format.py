@@ -251,7 +251,7 @@ def test_visits_in_no_pattern_are_packed(trajdb):
     file = Database(trajdb.database)
     chunk = file.of_kind("chunk")[0]
     [[page]] = trajdb.sql(f"SELECT data FROM trajdb_page WHERE id = {chunk.page_of('point places')}")
-    assert split_frames(page)[0][0] == 128 + 12
+    assert next(split_frames(page))[0] == 128 + 12
     expect_readers_to_agree(trajdb)
 
 
