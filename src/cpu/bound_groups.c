@@ -1,7 +1,14 @@
 // Sets up a bound by groups and spreads it over the threads.
 #include "cpu/cpu.h"
+#include "pack/regions.h"
 
-enum { TASK_MEMBERS = 2048 };
+enum {
+    TASK_MEMBERS = 2048,
+    // A sharpened bound seldom exceeds its score by more.
+    MOST_USUAL_EXCESS_BINS = 5,
+};
+
+// ---- Passes ----
 
 // Makes a pass of the whole queries from `first_query` on that fit in a panel, or of one query.
 static void cut_pass(GroupScan *table, size_t group_slots) {
@@ -55,14 +62,27 @@ static Status reserve_tables(Cpu *cpu, GroupScan *table, size_t far_rows, Error 
     return TRAJDB_OK;
 }
 
-static Status bound_pass(Cpu *cpu, GroupScan *table, NearPlaces *near, Error *error) {
+static RegionSet regions_in_range(const GroupScan *table) {
+    const Block *queries = table->scan.queries;
+    RegionSet regions = table->scan.block->regions.are_filled ? 0 : ALL_REGIONS;
+    for (size_t slot = table->first_slot; regions != ALL_REGIONS && slot < table->end_slot; slot++)
+        regions |=
+            regions_within(place_at(queries, queries->slot_place[slot]), table->scan.job->model.exact.range);
+    return regions;
+}
+
+static Status start_pass(Cpu *cpu, GroupScan *table, NearPlaces *near, Error *error) {
     cut_pass(table, BUNDLE_SLOTS);
+    table->regions_in_range = regions_in_range(table);
     TRY(number_rows(cpu, table, near, error));
     table->fill = choose_group_fill(table);
-    // With smaller groups the pass may lose some queries. Its rows still serve the others.
+    // With smaller groups the pass may lose some queries. Its rows and its regions still serve the others.
+    cut_pass(table, slots_per_group(table->fill));
+    return reserve_tables(cpu, table, near->far_rows, error);
+}
+
+static Status fill_and_gather(Cpu *cpu, GroupScan *table, bool is_again, Error *error) {
     const size_t group_slots = slots_per_group(table->fill);
-    cut_pass(table, group_slots);
-    TRY(reserve_tables(cpu, table, near->far_rows, error));
     GroupPanel *panel = &table->panel;
     for (size_t slot = table->first_slot; slot < table->end_slot; slot += panel->group_count * group_slots) {
         panel->first_slot = slot;
@@ -70,16 +90,30 @@ static Status bound_pass(Cpu *cpu, GroupScan *table, NearPlaces *near, Error *er
         panel->starts_query = slot == table->first_slot;
         panel->ends_query = slot + panel->group_count * group_slots == table->end_slot;
         weigh_groups(panel, &table->scan, group_slots);
-        TRY(fill_group_panel(cpu, table, error));
+        // A pass of one panel that is gathered again still has its table.
+        if (!is_again || !panel->starts_query || !panel->ends_query)
+            TRY(fill_group_panel(cpu, table, error));
         TRY(pool_run(cpu->base.pool, table->scan.block->stat.count, TASK_MEMBERS / 4,
                      cpu->kernels->gather_groups, table, error));
     }
     return TRAJDB_OK;
 }
 
-static uint32_t useful_bound(const GroupScan *table, size_t number) {
+// ---- Sharpening ----
+
+static uint32_t least_bound(const GroupScan *table, size_t number) {
     const uint32_t *least_bounds = table->scan.job->least_bounds;
     return least_bounds ? least_bounds[table->panel.first_query + number] : 0;
+}
+
+// A sharpened bound from here on means a score that beats every far member, as a rule.
+static uint32_t bound_that_beats_far(const GroupScan *table) {
+    return (bin_of(table->far_bound) + MOST_USUAL_EXCESS_BINS) << BIN_BITS;
+}
+
+// The members that have been passed over have no half to sharpen by.
+static uint32_t useful_bound(const GroupScan *table, size_t number) {
+    return MAX(least_bound(table, number), table->passes_over_far ? table->far_bound + 1 : 0);
 }
 
 static void plan_first_turns(void *context, size_t first, size_t end, unsigned worker) {
@@ -122,6 +156,44 @@ static Status sharpen_pass(Cpu *cpu, GroupScan *table, Error *error) {
                : TRAJDB_OK;
 }
 
+// ---- Passing over far members ----
+
+// The score of a pair whose points are all out of each other's range is at most this.
+static uint32_t far_bound(const Scan *scan) {
+    const float level = scan->job->strategy.with_words ? ceilf(fminf(scan->bound.text, COARSE_ONE)) : 0;
+    return 2 * half_bound(&scan->bound, (uint64_t)level, 1);
+}
+
+// Tells whether each query of the pass has a floor above the far members, or is likely to get such a floor.
+static bool floors_beat_far(const GroupScan *table, bool is_sharpened) {
+    bool all_beat = true;
+    for (size_t number = 0; number < table->panel.query_count; number++)
+        all_beat &=
+            least_bound(table, number) > table->far_bound ||
+            (is_sharpened && table->sharpenings[number].sharpened[bin_of(bound_that_beats_far(table))] >=
+                                 table->scan.job->wanted);
+    return all_beat;
+}
+
+static Status bound_members(Cpu *cpu, GroupScan *table, bool is_again, Error *error) {
+    TRY(fill_and_gather(cpu, table, is_again, error));
+    return table->levels ? sharpen_pass(cpu, table, error) : TRAJDB_OK;
+}
+
+// Far members would all survive if their common bound were above a query's floor. So all members are gathered
+// after all if the near members prove too poor. `*credit` counts the passes in which that was not needed,
+// less those in which it was.
+static Status bound_pass(Cpu *cpu, GroupScan *table, int *credit, Error *error) {
+    table->passes_over_far = table->regions_in_range != ALL_REGIONS &&
+                             (floors_beat_far(table, false) || (table->levels && *credit >= 0));
+    TRY(bound_members(cpu, table, false, error));
+    if (!table->passes_over_far)
+        return TRAJDB_OK;
+    table->passes_over_far = floors_beat_far(table, table->levels != NULL);
+    *credit += table->passes_over_far ? 1 : -1;
+    return table->passes_over_far ? TRAJDB_OK : bound_members(cpu, table, true, error);
+}
+
 Status bound_by_groups(Cpu *cpu, Scan scan, Error *error) {
     const Block member_view = block_of_tally(scan.block);
     const Block query_view = block_of_tally(scan.queries);
@@ -129,12 +201,12 @@ Status bound_by_groups(Cpu *cpu, Scan scan, Error *error) {
     scan.queries = &query_view;
     TRY(scratch_reserve(&cpu->sharpenings, GROUP_COLUMNS / 2 * sizeof(Sharpening), error));
     NearPlaces near;
-    GroupScan table = {.scan = scan, .sharpenings = cpu->sharpenings.memory};
+    GroupScan table = {.scan = scan, .far_bound = far_bound(&scan), .sharpenings = cpu->sharpenings.memory};
+    int credit = 0;
     for (GroupPanel *panel = &table.panel; panel->first_query < query_view.stat.count;
          panel->first_query += panel->query_count) {
-        TRY(bound_pass(cpu, &table, &near, error));
-        if (table.levels)
-            TRY(sharpen_pass(cpu, &table, error));
+        TRY(start_pass(cpu, &table, &near, error));
+        TRY(bound_pass(cpu, &table, &credit, error));
     }
     return TRAJDB_OK;
 }

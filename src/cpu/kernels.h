@@ -98,6 +98,7 @@ typedef struct GroupPanel {
 // depend only on its words, so it shares a row with the other far places that have its word vector.
 typedef struct NearPlaces {
     const Block *block;
+    RegionSet regions; // that are within range
     size_t ball_count;
     Vector3 centres[MOST_NEAR_BALLS];
     double squares[MOST_NEAR_BALLS]; // of the radii
@@ -119,6 +120,11 @@ typedef struct GroupScan {
     uint8_t *groups;             // [row][column of the panel]; or NULL
     size_t rows;                 // of both tables
     const NearPlaces *near;      // or NULL if each place has the row with its own number
+    RegionSet regions_in_range;  // of the slots of the pass
+    // If so, a member with no point in those regions is far, and just gets the most that words alone can
+    // give.
+    bool passes_over_far;
+    uint32_t far_bound;
     GroupPanel panel;
     Sharpening *sharpenings; // for each query of the pass
     uint16_t *member_halves; // [query of the pass][member], for sharpening

@@ -50,8 +50,10 @@ static size_t expected_rows(const NearPlaces *near) {
 Status number_rows(Cpu *cpu, GroupScan *table, NearPlaces *near, Error *error) {
     const Block *block = table->scan.block;
     const bool with_words = table->scan.job->strategy.with_words;
-    *near = (NearPlaces){
-        .block = block, .with_words = with_words, .far_rows = with_words ? block->vector_count : 1};
+    *near = (NearPlaces){.block = block,
+                         .regions = table->regions_in_range,
+                         .with_words = with_words,
+                         .far_rows = with_words ? block->vector_count : 1};
     table->rows = block->place_count;
     table->near = NULL;
     if (near->far_rows * LEAST_SAVING > block->place_count || block->is_tally ||

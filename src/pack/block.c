@@ -42,4 +42,7 @@ void block_lay_out(Block *block, char *memory) {
     runs->bundle_owner = next_column(block, runs->slot_count / BUNDLE_SLOTS, sizeof(uint32_t));
     runs->centre = next_column(block, (size_t)runs->slot_count + SPARE_SLOTS, sizeof(uint32_t));
     runs->radius = next_column(block, (size_t)runs->slot_count + SPARE_SLOTS, sizeof(float));
+    const bool has_words = block->term_count > 0;
+    block->regions.of_place = next_column(block, has_words ? block->place_count : 0, sizeof(uint8_t));
+    block->regions.of_member = next_column(block, has_words ? block->stat.count : 0, sizeof(RegionSet));
 }

@@ -59,6 +59,15 @@ typedef struct PlaceTally {
     uint32_t *visits; // of each place
 } PlaceTally;
 
+typedef uint64_t RegionSet; // with a bit for each region; see pack/regions.h
+
+// Where the places and the members are, very roughly. Only the CPU reads them.
+typedef struct Regions {
+    bool are_filled; // by regions_fill
+    uint8_t *of_place;
+    RegionSet *of_member;
+} Regions;
+
 // Slots refer to the block's distinct places, and places refer to its distinct word vectors.
 typedef struct Block {
     StatInfoTable stat;
@@ -69,6 +78,7 @@ typedef struct Block {
     uint32_t *slot_place;
     uint32_t *bundle_owner; // the member that each bundle belongs to
     Runs runs;
+    Regions regions;
 
     bool is_giant; // its only member is a giant; see query/strategy/giants.h
     PlaceTally tally;

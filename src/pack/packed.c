@@ -1,5 +1,6 @@
 #include "pack/packed.h"
 
+#include "pack/regions.h"
 #include "pack/sketch.h"
 
 const BlockLimits USUAL_LIMITS = {.trajectories = 1 << 20,
@@ -55,6 +56,7 @@ static Status pack_blocks(Packed *packed, Adding *adding, Pool *pool, Error *err
         TRY(packer_pack(&packed->packer, order, pool, block, error));
         if (!block_repeats_places(block))
             TRY(sketch_runs(block, pool, error));
+        TRY(regions_fill(block, pool, error));
         TRY(ARRAY_PUSH(packed->unmasked_points, block->point_count, error));
     }
     return TRAJDB_OK;

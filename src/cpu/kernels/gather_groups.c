@@ -71,7 +71,8 @@ static inline const uint32_t *rows_of_slots(const GroupScan *table, RowWindow *w
         return block->slot_place + slot;
     if (slot + round_up(count, BUNDLE_SLOTS) > window->end_slot) {
         window->first_slot = slot;
-        window->end_slot = MIN(slot + WINDOW_SLOTS, block->slot_count);
+        window->end_slot = MIN(slot + (table->passes_over_far ? round_up(count, BUNDLE_SLOTS) : WINDOW_SLOTS),
+                               block->slot_count);
         const uint32_t *row_of = table->near->row_of;
         const uint32_t *places = block->slot_place + slot;
         for (size_t i = 0, end = window->end_slot - slot + SPARE_SLOTS; i < end; i++)
@@ -115,6 +116,9 @@ SPECIALISED void gather_members(const GroupScan *table, size_t first, size_t end
     const bool starts_query = panel->starts_query;
     const float counts_member = panel->ends_query ? 1 : 0;
     uint16_t *kept_halves = table->member_halves;
+    const bool passes_over_far = table->passes_over_far;
+    const RegionSet regions_in_range = table->regions_in_range;
+    const uint32_t far_bound = table->far_bound;
     RowWindow window = {0};
     uint32_t per_level[GROUP_COLUMNS];
     memcpy(per_level, panel->per_level, sizeof per_level);
@@ -123,9 +127,10 @@ SPECIALISED void gather_members(const GroupScan *table, size_t first, size_t end
         __builtin_prefetch(block.stat.trajectory + member + 64);
         __builtin_prefetch(block.stat.point_count + member + 64);
         __builtin_prefetch(block.stat.first_slot + member + 64);
-        if (!may_be_partner(first_track, block.stat.trajectory[member])) {
+        const bool is_partner = may_be_partner(first_track, block.stat.trajectory[member]);
+        if (!is_partner || (passes_over_far && !(block.regions.of_member[member] & regions_in_range))) {
             for (size_t query = 0; query < queries; query++)
-                bounds[query * block.stat.count + member] = 0;
+                bounds[query * block.stat.count + member] = is_partner ? far_bound : 0;
             continue;
         }
         const uint32_t points = block.stat.point_count[member];

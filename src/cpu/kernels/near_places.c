@@ -1,27 +1,53 @@
 // Gives each near place a row of its own, and each far place the row of its word vector.
 #include "cpu/kernels/tasks.h"
+#include "pack/regions.h"
+
+enum { AT_ONCE = 256 };
+
+// Both return the length of the list that they leave.
+static size_t list_in_regions(const NearPlaces *near, size_t first, size_t count, uint32_t *listed) {
+    const uint8_t *region_of = near->block->regions.of_place;
+    const RegionSet regions = near->regions;
+    size_t found = 0;
+    for (size_t place = first; place < first + count; place++) {
+        listed[found] = (uint32_t)place;
+        found += regions == ALL_REGIONS || (regions >> region_of[place] & 1);
+    }
+    return found;
+}
+
+static size_t keep_in_balls(const NearPlaces *near, uint32_t *listed, size_t count) {
+    const Block block = *near->block;
+    double x[AT_ONCE], y[AT_ONCE], z[AT_ONCE];
+    int64_t is_near[AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        x[i] = block.x[listed[i]];
+        y[i] = block.y[listed[i]];
+        z[i] = block.z[listed[i]];
+        is_near[i] = 0;
+    }
+    for (size_t ball = 0; ball < near->ball_count; ball++) {
+        const Vector3 centre = near->centres[ball];
+        const double square = near->squares[ball];
+        for (size_t i = 0; i < count; i++)
+            is_near[i] |= vector_square(vector_difference((Vector3){x[i], y[i], z[i]}, centre)) <= square;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        listed[kept] = listed[i];
+        kept += (size_t)is_near[i];
+    }
+    return kept;
+}
 
 void VARIANT(find_near_places)(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
-    enum { AT_ONCE = 256 };
     NearPlaces *near = context;
     const Block block = *near->block;
     for (size_t count = 0; first < end; first += count) {
         count = MIN(end - first, AT_ONCE);
-        int64_t is_near[AT_ONCE] = {0};
-        for (size_t ball = 0; ball < near->ball_count; ball++) {
-            const Vector3 centre = near->centres[ball];
-            const double square = near->squares[ball];
-            for (size_t i = 0; i < count; i++)
-                is_near[i] |= vector_square(vector_difference(place_at(&block, (uint32_t)(first + i)),
-                                                              centre)) <= square;
-        }
         uint32_t listed[AT_ONCE] = {0};
-        size_t near_count = 0;
-        for (size_t i = 0; i < count; i++) {
-            listed[near_count] = (uint32_t)(first + i);
-            near_count += (size_t)is_near[i];
-        }
+        const size_t near_count = keep_in_balls(near, listed, list_in_regions(near, first, count, listed));
         if (near->with_words)
             memcpy(near->row_of + first, block.place_vector + first, count * sizeof *near->row_of);
         else
