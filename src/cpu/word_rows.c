@@ -15,9 +15,9 @@ void word_rows_fill(const WordRows *rows, const Block *queries, size_t first, si
     memset(rows->weights, 0, row_bytes);
     for (size_t slot = first; slot < end; slot++)
         prefetch_terms(queries, terms_at(queries, queries->slot_place[slot]));
-    for (size_t slot = first; slot < end; slot++) {
+    for (size_t slot = first, column = 0; slot < end; slot++) {
         const TermRange terms = terms_at(queries, queries->slot_place[slot]);
-        const size_t column = (slot - first) / rows->column_slots;
+        column += slot == first + (column + 1) * rows->column_slots;
         for (size_t term = terms.first; term < terms.end; term++) {
             const uint32_t word = queries->term_word[term];
             if (rows->row_of[word] == 0) {

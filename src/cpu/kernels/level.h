@@ -32,9 +32,11 @@ static inline Ints level_of(const StsBound *bound, Floats square, Floats by_word
 // What some terms add to the levels of the first `width` columns. The rows are scaled by the bound's `text`.
 SPECIALISED void multiply_words(const WordRows *rows, const Block *block, TermRange terms, Floats *by_words,
                                 size_t width) {
+    float zero = 0;
+    __asm__("" : "+r"(zero)); // or GCC clears the sums with a slow string instruction
     UNROLLED
     for (size_t v = 0; v < width / FLOATS; v++)
-        by_words[v] = floats_of(0);
+        by_words[v] = floats_of(zero);
     for (size_t term = terms.first; term < terms.end; term++) {
         const Floats *weights = (const Floats *)weights_of(rows, block->term_word[term]);
         const Floats weight = floats_of((float)block->term_weight[term]);

@@ -4,7 +4,7 @@
 #include "cpu/kernels/level.h"
 #include "cpu/kernels/tasks.h"
 
-enum { VECTORS = PANEL_PATCHES / FLOATS, MOST_RANKED_WEIGHTS = 8 };
+enum { VECTORS = PANEL_PATCHES / FLOATS, MOST_RANKED_WEIGHTS = 8, KEPT_SLOTS = 64 };
 
 // What the place adds to a similarity with any point of each patch, at most.
 SPECIALISED void weigh_place(const PatchScan *scan, uint32_t place, Floats *by_place) {
@@ -62,13 +62,13 @@ static Floats *gain_of(Gains *gains, uint32_t row) {
 }
 
 // `nearest` is the most that any place of the member adds.
-static void meet_slot(const PatchScan *scan, size_t slot, const Floats *nearest, Gains *gains) {
+static void meet_slot(const PatchScan *scan, size_t slot, const Floats *by_place, const Floats *nearest,
+                      Gains *gains) {
     const Block *block = scan->scan.block;
     const TermRange terms = terms_at(block, block->slot_place[slot]);
     const float text = scan->scan.bound.text / scan->scan.bound.one;
-    Floats by_place[VECTORS], penalty[VECTORS];
+    Floats penalty[VECTORS];
     Floats dot[VECTORS] = {0};
-    weigh_place(scan, block->slot_place[slot], by_place);
     for (size_t v = 0; v < VECTORS; v++)
         penalty[v] = (nearest[v] - by_place[v]) * (1 / scan->heaviest);
     for (size_t term = terms.first; term < terms.end; term++) {
@@ -104,14 +104,19 @@ void VARIANT(meet_patches)(void *context, size_t first, size_t end, unsigned wor
         for (size_t slot = first_slot; slot < end_slot; slot++)
             prefetch_terms(block, terms_at(block, block->slot_place[slot]));
         Floats nearest[VECTORS] = {0};
+        Floats kept[KEPT_SLOTS + 1][VECTORS]; // the later slots share the last row, and are weighed twice
         for (size_t slot = first_slot; slot < end_slot; slot++) {
-            Floats by_place[VECTORS];
+            Floats *by_place = kept[MIN(slot - first_slot, KEPT_SLOTS)];
             weigh_place(scan, block->slot_place[slot], by_place);
             for (size_t v = 0; v < VECTORS; v++)
                 nearest[v] = floats_max(nearest[v], by_place[v]);
         }
-        for (size_t slot = first_slot; slot < end_slot; slot++)
-            meet_slot(scan, slot, nearest, &gains);
+        for (size_t slot = first_slot; slot < end_slot; slot++) {
+            Floats *by_place = kept[MIN(slot - first_slot, KEPT_SLOTS)];
+            if (by_place == kept[KEPT_SLOTS])
+                weigh_place(scan, block->slot_place[slot], by_place);
+            meet_slot(scan, slot, by_place, nearest, &gains);
+        }
         const double rounding = 1 + gains.count * 0x1p-20;
         Floats sums = {0};
         for (; gains.count > 0; gains.count--) {

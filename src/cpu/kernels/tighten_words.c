@@ -74,9 +74,9 @@ SPECIALISED void meet_row(Bunch *bunch, Offsets slots, size_t counted, size_t wi
             if (apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2] <= far_square) {
                 UNROLLED
                 for (size_t v = 0; v < width / FLOATS; v++) {
-                    const Floats square = chord_squared(((const Floats *)slots.x)[v] - point->x,
-                                                        ((const Floats *)slots.y)[v] - point->y,
-                                                        ((const Floats *)slots.z)[v] - point->z);
+                    const Floats square = chord_squared(point->x - ((const Floats *)slots.x)[v],
+                                                        point->y - ((const Floats *)slots.y)[v],
+                                                        point->z - ((const Floats *)slots.z)[v]);
                     levels[v] = raw_level(&bound, square, levels[v]);
                 }
             }
