@@ -22,12 +22,12 @@ enum { BOUND_FRACTION_BITS = 30, TOP_GRADE = 2000000 };
 // Where many halves of bounds on sts are kept, each is rounded up to 16 bits.
 enum { SHORT_HALF_SHIFT = BOUND_FRACTION_BITS - 15 };
 
-SHARED_INLINE uint16_t short_half(uint32_t half) {
-    return (uint16_t)((half + (1U << SHORT_HALF_SHIFT) - 1) >> SHORT_HALF_SHIFT);
+SHARED_INLINE uint16_t short_half(uint32_t summand) {
+    return (uint16_t)((summand + (1U << SHORT_HALF_SHIFT) - 1) >> SHORT_HALF_SHIFT);
 }
 
-SHARED_INLINE uint32_t long_half(uint16_t half) {
-    return (uint32_t)half << SHORT_HALF_SHIFT;
+SHARED_INLINE uint32_t long_half(uint16_t shortened) {
+    return (uint32_t)shortened << SHORT_HALF_SHIFT;
 }
 
 // No key is 0, so a floor of 0 lets every key through.
