@@ -41,6 +41,10 @@ static const Case CASES[] = {
     {{STS(1, 1e3), RUNS_APART}, BY_PLACE("by near runs", "chords"), PRUNE_NEVER, false},
     {{STS(1, 1e3), RUNS_APART, THRIFTY}, BY_PLACE("by near runs", "chords"), PRUNE_NEVER, true},
     {{STS(1, 3e7), RUNS_APART}, BY_PLACE("by place", "pairs"), PRUNE_NEVER, false},
+    {{STS(1, 1e3), .queries.is_giant = true, RUNS_APART, THRIFTY},
+     BY_PLACE("by near runs", "chords"),
+     PRUNE_NEVER,
+     true},
     // The CPU tightens by refining where only its float64 kernels are quick.
     {{STS(1, 1e3), .queries.is_giant = true, RUNS_APART},
      BY_PLACE("by refining", "chords"),

@@ -69,15 +69,16 @@ static Strategy for_a_similarity(const Situation *situation) {
     const bool by_patches =
         with_words && queries.is_giant && !queries.has_tally && !situation->backend.tightens_long_pairs;
 
-    // The float64 kernels of every back end know tallies, share out a pair, and pass over far runs.
+    // The float64 kernels of every back end know tallies, share out a pair, and pass over far runs. But a
+    // giant query has many pairs, of which patches or sifting rule out most.
+    const bool can_sift = passes_over_runs && situation->backend.refines_thriftily;
     const bool refining_is_quicker =
-        queries.has_tally ||
-        ((by_levels || passes_over_runs) && (members.is_giant || (queries.is_giant && !by_patches)));
+        queries.has_tally || ((by_levels || passes_over_runs) &&
+                              (members.is_giant || (queries.is_giant && !by_patches && !can_sift)));
     const TightenWay quickest = with_words         ? TIGHTEN_WITH_WORDS
                                 : passes_over_runs ? TIGHTEN_BY_NEAR_RUNS
                                                    : TIGHTEN_BY_PLACE;
-    const bool sifts_itself =
-        passes_over_runs && situation->backend.refines_thriftily && !refining_is_quicker;
+    const bool sifts_itself = can_sift && !refining_is_quicker;
     const bool skips_tightening = members.is_giant && (by_levels || passes_over_runs);
     // One giant is little to bound, and its outcome says nothing about the other blocks. Patches cost
     // next to nothing beside a scan.
