@@ -9,3 +9,11 @@
 
 // For a function whose constant arguments must shape its loops.
 #define SPECIALISED static inline __attribute__((always_inline))
+
+// For a short loop whose values are to stay in registers. Under a sanitizer no value does, and unrolling
+// would only triple the time to compile.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 32")
+#endif

@@ -167,6 +167,3 @@ static inline int32_t largest_int(Ints values) {
     return values[0] > values[1] ? values[0] : values[1];
 #endif
 }
-
-// For a loop over vectors that are to stay in registers.
-#define UNROLLED _Pragma("GCC unroll 32")

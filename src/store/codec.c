@@ -229,7 +229,7 @@ SPECIALISED void unpack(const uint8_t *restrict bytes, size_t length, unsigned b
     // last few.
     const size_t quick = (count - MIN(count, sizeof(uint64_t))) / 8 * 8;
     for (size_t first = 0; first < quick; first += 8) {
-#pragma GCC unroll 8
+        UNROLLED
         for (size_t i = 0; i < 8; i++)
             values[first + i] =
                 (uint32_t)(load_word(bytes + first / 8 * bits + i * bits / 8) >> i * bits % 8) & mask;
@@ -245,8 +245,8 @@ static bool decode_packed(const uint8_t *bytes, size_t length, unsigned bits, ui
                           size_t count) {
     if (bits < LEAST_PACKED_BITS || bits > MOST_PACKED_BITS || length != divide_up(count * bits, 8))
         return false;
-        // With a constant number of bits, every shift and offset is a constant too.
-#pragma GCC unroll 32
+    // With a constant number of bits, every shift and offset is a constant too.
+    UNROLLED
     for (unsigned constant = LEAST_PACKED_BITS; constant <= MOST_PACKED_BITS; constant++)
         if (constant == bits)
             unpack(bytes, length, constant, values, count);
