@@ -18,12 +18,15 @@ static uint8_t region_of_cube(uint32_t x, uint32_t y, uint32_t z) {
     return (uint8_t)((x * 0x9E3779B1U + y * 0x85EBCA77U + z * 0xC2B2AE3DU) >> 26);
 }
 
+uint8_t region_of(Vector3 position) {
+    return region_of_cube(cube_along(position.x), cube_along(position.y), cube_along(position.z));
+}
+
 static void number_places(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
     const Block block = *(const Block *)context;
     for (size_t place = first; place < end; place++)
-        block.regions.of_place[place] = region_of_cube(cube_along(block.x[place]), cube_along(block.y[place]),
-                                                       cube_along(block.z[place]));
+        block.regions.of_place[place] = region_of(place_at(&block, (uint32_t)place));
 }
 
 static void collect_for_members(void *context, size_t first, size_t end, unsigned worker) {

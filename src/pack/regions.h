@@ -10,6 +10,8 @@
 
 #define ALL_REGIONS UINT64_MAX
 
+uint8_t region_of(Vector3 position);
+
 // Fills the block's `regions`, if it has words and is wide enough for them to rule anything out.
 Status regions_fill(Block *block, Pool *pool, Error *error);
 

@@ -41,6 +41,37 @@ def test_most_pairs_are_pruned(trajdb, content, command):
     assert 0 < some["point_pairs_scored"] < some["point_pairs"] / 2
 
 
+def travellers(count):
+    """People in 40 cities. `twin` is abroad, with the words that only `odd` has."""
+    rng = random.Random(1)
+    rows = ["odd,0,0,zoo\n", "twin,60,100,zoo\n"]
+    for number in range(count):
+        city = number % 40
+        for venue in (rng.randrange(12) for _ in range(10)):
+            rows.append(f"t{number},{city + venue / 500},{3 * city},w{(venue + city) % 17}\n")
+    return "id,lat,lon,keywords\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("alpha", [0.3, 0.5, 0.9])
+def test_a_far_city_is_passed_over_only_if_it_holds_no_match(trajdb, alpha):
+    trajdb.ingest(travellers(4000))
+    options = ["topk", "--alpha", alpha, "--max-dist", "2km", "--device", "cpu"]
+    # A city has 100 people, so a k of 150 needs people from other cities.
+    for job in (
+        "--query t0",
+        "--query t0 -k 150",
+        "--query odd",
+        "--query t7 --query odd",
+        "--query t0 --threshold 0.9",
+    ):
+        assert trajdb.run(*options, *job.split())[0] == trajdb.run(*options, *job.split(), "--no-prune")[0]
+    _, notes = trajdb.run(*options, "--query", "t0", "--stats")
+    stats = json.loads(notes.splitlines()[-1])
+    assert stats["point_pairs_scored"] < stats["point_pairs"] / 20
+    if alpha < 0.9:
+        assert trajdb.run(*options, "--query", "odd", "-k", 1)[0].endswith(f"odd,1,twin,{2 * (1 - alpha):.6f}\n")
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [

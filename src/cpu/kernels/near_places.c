@@ -6,12 +6,12 @@ enum { AT_ONCE = 256 };
 
 // Both return the length of the list that they leave.
 static size_t list_in_regions(const NearPlaces *near, size_t first, size_t count, uint32_t *listed) {
-    const uint8_t *region_of = near->block->regions.of_place;
+    const uint8_t *of_place = near->block->regions.of_place;
     const RegionSet regions = near->regions;
     size_t found = 0;
     for (size_t place = first; place < first + count; place++) {
         listed[found] = (uint32_t)place;
-        found += regions == ALL_REGIONS || (regions >> region_of[place] & 1);
+        found += regions == ALL_REGIONS || (regions >> of_place[place] & 1);
     }
     return found;
 }
