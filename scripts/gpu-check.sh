@@ -20,6 +20,6 @@ done
 TRAJDB_TEST_SEEDS=3 sanitize memcheck "$build/test_backends" gpu
 TRAJDB_TEST_SEEDS=1 sanitize memcheck "$build/test_handle" gpu
 # Between them these run every kernel. All the cases would take racecheck far longer.
-for cases in 'small_giants*' many_cities_with_few_kinds hausdorff_giants dtw_giants; do
+for cases in 'small_giants*' a_few_short_tracks_with_words hausdorff_giants dtw_giants; do
     sanitize racecheck "$build/test_backends" gpu "$cases"
 done

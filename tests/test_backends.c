@@ -171,6 +171,10 @@ static const Case CASES[] = {
      {TRACKS_OF(5, 40), CITY, .place_count = 200, .words = WORDS_SOME},
      STS(0.5, 1000),
      .looseness = TIGHT},
+    {"a_few_short_tracks_with_words",
+     {TRACKS_OF(43, 12), .most_points = 40, CITY, .place_count = 40, .words = WORDS_SOME},
+     STS(0.5, 2000),
+     .looseness = TIGHT},
     {"no_idf",
      {TRACKS_OF(6, 12), CITY, .words = WORDS_SOME},
      STS(0.7, 2000),
@@ -382,10 +386,15 @@ static void run_case(void **state) {
     check_rankings(&trial, tested, pruned, 4);
     check_rankings(&trial, tested, unpruned, trial.set.tracks.count + 5);
     for (Kernel kernel = KERNEL_FUSED; kernel < backend_kernels(tested, trial.params.measure); kernel++) {
+        // The published kernels take the queries one by one, so further queries would show nothing new.
+        const size_t all_queries = trial.queries.count;
+        if (kernel != KERNEL_FUSED && !test->little_scratch)
+            trial.queries.count = MIN(all_queries, 12);
         check_rankings(&trial, tested, (Method){PRUNE_NEVER, kernel}, 4);
         if (cramped && (test->little_scratch || blocks > 1))
             check_rankings(&trial, cramped,
                            (Method){kernel == KERNEL_FUSED ? PRUNE_ALWAYS : PRUNE_NEVER, kernel}, 4);
+        trial.queries.count = all_queries;
     }
     if (blocks > 1 && test->add_rows != very_long)
         check_matrix(&trial, tested);
