@@ -12,7 +12,9 @@
 
 // For a short loop whose values are to stay in registers. Under a sanitizer no value does, and unrolling
 // would only triple the time to compile.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef __CUDACC__
+#define UNROLLED _Pragma("unroll")
+#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define UNROLLED
 #else
 #define UNROLLED _Pragma("GCC unroll 32")

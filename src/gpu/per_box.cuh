@@ -6,7 +6,6 @@
 #include "query/index/ranges.h"
 
 #define GRADE_FUNCTION static __device__ __forceinline__
-#define UNROLLED _Pragma("unroll")
 
 struct PerBox {
     float of[MOST_BOXES];
