@@ -398,6 +398,11 @@ static void run_case(void **state) {
     }
     if (blocks > 1 && test->add_rows != very_long)
         check_matrix(&trial, tested);
+    if (blocks > 1 && !cramped) {
+        tested->streams_blocks = true; // which the CPU takes no notice of, but the search does
+        check_rankings(&trial, tested, pruned, 4);
+        tested->streams_blocks = false;
+    }
     const bool has_shortlists =
         !is_distance(trial.params.measure) && trial.set.tracks.count > 4 && test->spec.long_length == 0;
     if (has_shortlists)

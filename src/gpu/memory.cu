@@ -148,6 +148,7 @@ Status gpu_load(Backend *backend, const Block *blocks, size_t count, Error *erro
     TRY(gpu_enter(backend, &gpu, error));
     const Demands demands(blocks, count);
     const bool stays = can_stay(*gpu, demands);
+    gpu->streams_blocks = !stays;
     gpu->can_fill_queries = stays && demands.have_runs;
     gpu->stream.reset();
     if (!stays)

@@ -138,6 +138,7 @@ struct Backend {
     size_t batch_terms;     // the words of its points, counted slot by slot
     size_t batch_results;   // the matches that it holds, unless one query alone has more
     bool can_fill_queries;  // because the device has its own copies of all blocks, with their runs
+    bool streams_blocks;    // so a step costs a copy of its block, unless the step before had the same block
     size_t all_pairs_bytes; // that `make_shortlists` may take
 
     // The caller lends these for the length of each call.

@@ -292,7 +292,9 @@ Status index_search_run(IndexSearch *search, Error *error) {
             TRY(sweep(search, error));
         }
         const size_t room = backend->batch_results * 2 / MAX(query_count(search), 1) + 1;
-        search->round_keys = MIN(search->round_keys, room);
+        // Each round brings every streamed block anew, so there the rounds are as few as memory allows.
+        search->round_keys =
+            backend->streams_blocks && !search->is_seeding ? room : MIN(search->round_keys, room);
         search->walk_keys = search->is_seeding ? search->round_keys : room;
         search->grades = search->walks = 0;
         if (may_sweep && search->is_seeding && search->round_keys <= MOST_SWEPT_SEEDS)

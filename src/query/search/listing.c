@@ -220,13 +220,41 @@ static Status refine_all(Listing *listing, size_t first_keys, Error *error) {
     return TRAJDB_OK;
 }
 
-Status listing_run(Listing *listing, bool sifts, bool tightens, Error *error) {
-    TRY(make_jobs(listing, error));
+static Status take_steps(Listing *listing, bool sifts, bool tightens, Error *error) {
     if (sifts)
         TRY(tighten(listing, true, error));
     if (tightens)
         TRY(tighten(listing, false, error));
     return refine_all(listing, contest_k(listing->contest), error);
+}
+
+// Moves the keys of one block out of `later`. A key with the grade 0 may have no seat, and goes with any
+// block.
+static void take_block(const Listing *listing, Taken *taken, size_t block) {
+    RankKey *keys = taken->later.items;
+    size_t count = 0;
+    for (size_t i = 0; i < taken->later.count; i++) {
+        if (key_grade(keys[i]) == 0 || seat_of(listing, keys[i]).block == block) {
+            SWAP(keys[count], keys[i]);
+            count++;
+        }
+    }
+    taken->keys = (KeySpan){keys, count};
+    taken->later = count > 0 ? (KeySpan){keys + count, taken->later.count - count} : taken->later;
+}
+
+Status listing_run(Listing *listing, bool sifts, bool tightens, Error *error) {
+    TRY(make_jobs(listing, error));
+    if (!listing->contest->backend->streams_blocks || listing->jobs.count <= 1)
+        return take_steps(listing, sifts, tightens, error);
+    for (size_t query = 0; query < contest_queries(listing->contest); query++)
+        listing->taken.items[query].later = listing->taken.items[query].keys;
+    for (size_t block = 0; block < listing->jobs.count; block++) {
+        for (size_t query = 0; query < contest_queries(listing->contest); query++)
+            take_block(listing, &listing->taken.items[query], block);
+        TRY(take_steps(listing, sifts, tightens, error));
+    }
+    return TRAJDB_OK;
 }
 
 Status listing_refine(Listing *listing, size_t first_keys, Error *error) {

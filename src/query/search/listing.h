@@ -11,6 +11,7 @@
 typedef struct Taken {
     KeySpan keys;
     KeySpan listed; // split off from the keys, while they are in the list of pairs
+    KeySpan later;  // those of the later blocks, while one block takes all its steps
 } Taken;
 
 // The caller sets `contest` and zeroes the rest, whose memory is kept between rounds.
@@ -39,7 +40,7 @@ Status listing_start(Listing *listing, Error *error);
 
 // Offers the contest every taken key that could be a match. The tracks of keys with a grade above 0 must have
 // seats. Sifting pays only if the queries have floors, and tightening only if some of the keys can then be
-// dropped.
+// dropped. Where the blocks are streamed, each block takes all the steps before the next block comes.
 Status listing_run(Listing *listing, bool sifts, bool tightens, Error *error);
 
 // Does the same with no sifting or tightening. Its first step refines each query's best `first_keys` keys.
