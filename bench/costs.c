@@ -57,7 +57,7 @@ static Status set_up(Bench *bench, Size size, Error *error) {
         situation_of(backend->can, params, PRUNE_ALWAYS, &bench->queries, bench->corpus.packed.blocks.items);
     bench->job = job_for(&situation, &bench->queries, bench->corpus.packed.blocks.items, 0);
     for (uint32_t query = 0; query < size.queries; query++)
-        bench->windows[query] = (KeyWindow){query, 0, NO_NUMBER, 0, UINT64_MAX};
+        bench->windows[query] = (KeyWindow){.query = query, .own_track = NO_NUMBER, .ceiling = UINT64_MAX};
     return backend->ops->set_queries(backend, &bench->queries, error);
 }
 

@@ -1,6 +1,7 @@
 #include "properties.h"
 
 #include "base/random.h"
+#include "base/serial.h"
 #include "query/search/join.h"
 #include "query/search/matrix.h"
 #include "query/search/pairing.h"
@@ -43,6 +44,7 @@ typedef struct Searcher {
     Backend *backend;
     Method method;
     WorkReport report; // of the last search
+    const Kinship *kinship;
 } Searcher;
 
 typedef struct Question {
@@ -63,10 +65,23 @@ static Results search(Searcher *searcher, Question question) {
                                  record,
                                  &results,
                                  searcher->method,
-                                 false};
+                                 false,
+                                 searcher->kinship};
     assert_ok((question.partners == PARTNERS_LATER ? join_run : topk_run)(
         &trial->corpus, searcher->backend, &request, &searcher->report, &test_error));
     return results;
+}
+
+static bool meets_conditions(const Kinship *kinship, Result result) {
+    for (size_t i = 0; kinship && i < kinship->condition_count; i++) {
+        const KinCondition condition = kinship->conditions[i];
+        const uint32_t a = condition.query_classes[result.query];
+        const uint32_t b = condition.classes[result.match.track];
+        const bool is_missing = a == NO_CLASS || b == NO_CLASS;
+        if (condition.must_equal ? is_missing || a != b : !is_missing && a == b)
+            return false;
+    }
+    return true;
 }
 
 // `all` is every result: for a join best first, and otherwise as a search gives them.
@@ -84,7 +99,7 @@ static void check_search(Searcher *searcher, const Results *all, Question questi
         if (!is_join && i > 0 && result.query != all->items[i - 1].query)
             rank = 0;
         if (result.match.merit < question.least_merit || (is_join && result.query > result.match.track) ||
-            rank++ >= question.k)
+            !meets_conditions(searcher->kinship, result) || rank++ >= question.k)
             continue;
         assert_true(count < found.count && compare_best_first(&found.items[count], &result) == 0 &&
                     found.items[count].match.direction == result.match.direction);
@@ -92,6 +107,20 @@ static void check_search(Searcher *searcher, const Results *all, Question questi
     }
     assert_int_equal(found.count, count);
     ARRAY_FREE(found);
+}
+
+// One or two conditions, with a few classes and some missing values.
+static Kinship random_kinship(uint32_t tracks, U32s *classes, Random *random) {
+    Kinship kinship = {new_serial(), tracks, tracks, 1 + random_below(random, 2), {{0}}};
+    assert_ok(ARRAY_RESIZE(*classes, 3 * (size_t)tracks, &test_error));
+    const uint32_t class_count = 2 + random_below(random, 4);
+    for (size_t i = 0; i < classes->count; i++)
+        classes->items[i] = random_below(random, 8) == 0 ? NO_CLASS : random_below(random, class_count);
+    const uint32_t *items = classes->items;
+    kinship.conditions[0] = (KinCondition){items, items, random_below(random, 2)};
+    kinship.conditions[1] =
+        (KinCondition){items + tracks, items + 2 * (size_t)tracks, random_below(random, 2)};
+    return kinship;
 }
 
 static void check_searches(Searcher *searcher, Results *all, Results *sorted, Random *random) {
@@ -102,7 +131,11 @@ static void check_searches(Searcher *searcher, Results *all, Results *sorted, Ra
     // A threshold exactly on one of the better scores, one just above it, and one that everything reaches.
     const double on_a_score = sorted->items[random_below(random, (uint32_t)sorted->count / 4)].match.merit;
     const double thresholds[] = {on_a_score, on_a_score + 1e-7, worst_merit(searcher->trial->params.measure)};
+    U32s classes = {0};
+    const Kinship kinship = random_kinship((uint32_t)searcher->trial->set.tracks.count, &classes, random);
+    const size_t turn_of_kin = random_below(random, COUNT_OF(thresholds));
     for (size_t i = 0; i < COUNT_OF(thresholds); i++) {
+        searcher->kinship = i == turn_of_kin ? &kinship : NULL;
         check_search(searcher, all, (Question){PARTNERS_OTHERS, 1 + random_below(random, 6), thresholds[i]});
         check_search(searcher, sorted,
                      (Question){PARTNERS_LATER, 1 + random_below(random, 60), thresholds[i]});
@@ -110,6 +143,8 @@ static void check_searches(Searcher *searcher, Results *all, Results *sorted, Ra
         check_search(searcher, is_join ? sorted : all,
                      (Question){is_join ? PARTNERS_LATER : PARTNERS_OTHERS, UINT64_MAX, thresholds[i]});
     }
+    searcher->kinship = NULL;
+    ARRAY_FREE(classes);
 }
 
 // Where levels seem to cost nothing, a search of all tracks goes by shortlists if it can. It does so with
@@ -146,7 +181,7 @@ static Results best_first(const Results *all) {
 }
 
 void check_shortlists(Trial *trial, Backend *backend) {
-    Searcher searcher = {trial, backend, {PRUNE_NEVER, KERNEL_FUSED}, {0}};
+    Searcher searcher = {trial, backend, {PRUNE_NEVER, KERNEL_FUSED}, {0}, NULL};
     Results all = search(&searcher, (Question){PARTNERS_OTHERS, UINT64_MAX, 0});
     Results sorted = best_first(&all);
     check_by_shortlists(searcher, &all, &sorted, &(Random){1});
@@ -225,7 +260,7 @@ static void check_measure(Backend *backend, const Measure *measure, Direction di
             &trial.set,     &trial.queries, &trial.set, &trial.queries, trial.corpus.partner_points,
             PARTNERS_OTHERS};
         const uint64_t point_pairs = pairing_totals(&pairing).point_pairs * scores_per_pair(trial.params);
-        Searcher searcher = {&trial, backend, {PRUNE_NEVER, KERNEL_FUSED}, {0}};
+        Searcher searcher = {&trial, backend, {PRUNE_NEVER, KERNEL_FUSED}, {0}, NULL};
         double deviation = NAN;
         assert_ok(trial_run(&trial, backend, searcher.method, UINT64_MAX, &deviation, &test_error));
         assert_near(deviation, 0, trial_tolerance(trial.params));

@@ -37,7 +37,7 @@ static void select_sorted(const Steps *steps, const KeyWindow *windows, size_t c
 
 // `all` is every key of query 0.
 static void check_a_window(const Steps *steps, const RankKey *all, uint32_t count) {
-    KeyWindow window = {0, 0, NO_NUMBER, all[1], all[count - 2]};
+    KeyWindow window = {.own_track = NO_NUMBER, .floor = all[1], .ceiling = all[count - 2]};
     U64s some = {0};
     uint32_t selected = 0;
     select_sorted(steps, &window, 1, 3, &some, &selected);
@@ -197,7 +197,7 @@ void check_steps(Trial *trial, Backend *tested, Backend *baseline, double loosen
     Packed *packed = &trial->corpus.packed;
     Steps steps = {.trial = trial, .tested = tested, .baseline = baseline};
     for (uint32_t query = 0; query < STEP_QUERIES; query++)
-        steps.open[query] = (KeyWindow){query, 0, NO_NUMBER, 0, UINT64_MAX};
+        steps.open[query] = (KeyWindow){.query = query, .own_track = NO_NUMBER, .ceiling = UINT64_MAX};
     const BlockLimits limits = {
         STEP_QUERIES, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, false, packed->limits.giant_points};
     assert_ok(packer_take(&packed->packer, trial->queries.items, trial->queries.count, limits, &test_error));

@@ -119,12 +119,15 @@ static uint32_t useful_bound(const GroupScan *table, size_t number) {
 static void plan_first_turns(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
     const GroupScan *table = context;
+    const Kinship *kinship = table->scan.job->kinship;
+    const uint32_t *tracks = table->scan.block->stat.trajectory;
     const uint32_t members = table->scan.block->stat.count;
     for (size_t number = first; number < end; number++) {
         Sharpening *sharpening = memset(&table->sharpenings[number], 0, sizeof *sharpening);
         const uint32_t *bounds = table->scan.bounds + (table->panel.first_query + number) * members;
+        const uint32_t query_track = table->scan.queries->stat.trajectory[table->panel.first_query + number];
         for (size_t member = 0; member < members; member += sample_step(members))
-            sharpening->sample[bin_of(bounds[member])]++;
+            sharpening->sample[bin_of(bounds[member])] += are_kin(kinship, query_track, tracks[member]);
         sum_from_the_top(sharpening->sample);
         sharpening->turn =
             first_turn(sharpening->sample, members, table->scan.job->wanted, useful_bound(table, number));

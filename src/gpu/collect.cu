@@ -62,7 +62,7 @@ Status gpu_collect(Backend *backend, const Job *job, const KeyWindow *windows, s
     TRY(gpu_enter_job(backend, *job, &gpu, error));
     const StatInfoTable &members = gpu->block->view.stat;
     const size_t room = MIN(gpu->most_survivors, window_count * members.count);
-    TRY(gpu->windows.upload(windows, window_count, error));
+    TRY(send_windows(*gpu, windows, window_count, error));
     TRY(gpu->pairs.reserve(room, error));
     TRY(gpu->survivors.fill_with_zeros(1, error));
     const dim3 grid(blocks_for(members.count, size_t{THREADS} * THREAD_MEMBERS),

@@ -43,6 +43,12 @@ struct SweepSpace {
     DeviceArray<unsigned long long> winners; // from which the seeds are picked
 };
 
+struct KinshipSpace {
+    DeviceArray<uint32_t> classes[MOST_KIN_CONDITIONS], query_classes[MOST_KIN_CONDITIONS];
+    DeviceArray<Kinship> copy; // which points to those arrays
+    uint64_t serial = 0;
+};
+
 // What a search needs on the device besides the blocks.
 struct Workspace {
     DeviceBlock queries;
@@ -59,6 +65,7 @@ struct Workspace {
     DeviceArray<Bookmark> bookmarks; // one for each warp
 
     SweepSpace sweeping;
+    KinshipSpace kinship;
     Postings postings;
     DeviceArray<Pair> pairs;
     DeviceArray<uint32_t> tightened; // the bounds of the pairs
@@ -123,6 +130,12 @@ Status scan_distances(Gpu &gpu, const Job &job, Error *error);
 // Both work on the first `count` of `pairs`. Tightening fills `tightened`, and refining fills `sums`.
 Status tighten_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
 Status refine_distances(Gpu &gpu, const Job &job, size_t count, Error *error);
+
+// Gives the device's copy of the kinship, or null for null.
+Status send_kinship(Gpu &gpu, const Kinship *kinship, const Kinship **on_device, Error *error);
+
+// Fills the workspace's `windows`.
+Status send_windows(Gpu &gpu, const KeyWindow *windows, size_t count, Error *error);
 
 // Brings the device's copies up to date, and makes the same sweep with the device's pointers.
 Status send_sweep(Gpu &gpu, const Sweep &sweep, Sweep *on_device, Error *error);

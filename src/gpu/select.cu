@@ -110,7 +110,7 @@ Status gpu_select(Backend *backend, const Job *job, const KeyWindow *windows, si
                   uint32_t limit, RankKey *keys, uint32_t *counts, Error *error) {
     Gpu *gpu = nullptr;
     TRY(gpu_enter_job(backend, *job, &gpu, error));
-    TRY(gpu->windows.upload(windows, window_count, error));
+    TRY(send_windows(*gpu, windows, window_count, error));
     TRY(gpu->keys.reserve(window_count * limit, error));
     TRY(gpu->key_counts.reserve(window_count, error));
     select_keys<<<static_cast<unsigned>(window_count), SELECT_THREADS>>>(

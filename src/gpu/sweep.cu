@@ -133,7 +133,7 @@ Status send_sweep(Gpu &gpu, const Sweep &sweep, Sweep *on_device, Error *error) 
         TRY(space.summary_track.upload(sweep.summary_track, sweep.summary_count, error));
     space.mask_serial = sweep.mask_serial;
     TRY(space.queries.upload(sweep.queries, sweep.query_count, error));
-    TRY(gpu.windows.upload(sweep.windows, sweep.query_count, error));
+    TRY(send_windows(gpu, sweep.windows, sweep.query_count, error));
     *on_device = sweep;
     on_device->order = space.order.items();
     on_device->summaries = space.summaries.items();

@@ -75,7 +75,8 @@ static void sum_halves(const Block *block, size_t member, const uint8_t *panel_l
 static void offer(const CohortCrossing *work, uint32_t track, uint32_t partner, uint32_t bound) {
     Shortlist *list = &work->lists[track];
     const RankKey key = bound_key(bound, partner);
-    if (!are_partners(work->plan->partners, track, partner) || key <= atomic_load(&list->ceiling))
+    if (!are_partners(work->plan->partners, track, partner) || key <= atomic_load(&list->ceiling) ||
+        !are_kin(work->plan->kinship, track, partner))
         return;
     while (atomic_flag_test_and_set(&list->is_locked))
         continue;

@@ -130,6 +130,16 @@ static size_t list_members(const Block *block, const uint32_t *bounds, BoundRang
     return count;
 }
 
+static void keep_kin(const Scan *scan, uint32_t query, Listed *listed) {
+    size_t kept = 0;
+    for (size_t i = 0; i < listed->count; i++) {
+        listed->members[kept] = listed->members[i];
+        kept += are_kin(scan->job->kinship, scan->queries->stat.trajectory[query],
+                        scan->block->stat.trajectory[listed->members[i]]);
+    }
+    listed->count = kept;
+}
+
 void VARIANT(sharpen)(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
     const GroupScan *table = context;
@@ -143,6 +153,7 @@ void VARIANT(sharpen)(void *context, size_t first, size_t end, unsigned worker) 
         const uint16_t *member_halves = table->member_halves + number * block->stat.count;
         for (size_t next = first; next < end && sharpening->turn.least <= sharpening->turn.most;) {
             listed.count = list_members(block, bounds, sharpening->turn, &next, end, listed.members);
+            keep_kin(&table->scan, query, &listed);
             meet_query(table, query, &listed);
             for (size_t i = 0; i < listed.count; i++) {
                 const uint32_t member = listed.members[i];

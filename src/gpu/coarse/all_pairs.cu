@@ -162,8 +162,11 @@ Status gpu_make_shortlists(Backend *backend, const AllPairs *plan, Shortlists *l
     TRY(space.keys.reserve(tracks * room, error));
     TRY(space.ceilings.reserve(tracks, error));
     TRY(space.counts.reserve(tracks, error));
-    const DeviceShortlists on_device = {plan->partners,         plan->kept,          room, space.keys.items(),
-                                        space.ceilings.items(), space.counts.items()};
+    const Kinship *kinship = nullptr;
+    TRY(send_kinship(*gpu, plan->kinship, &kinship, error));
+    const DeviceShortlists on_device = {
+        plan->partners,      kinship, plan->kept, room, space.keys.items(), space.ceilings.items(),
+        space.counts.items()};
     open_shortlists<<<blocks_for(tracks), THREADS>>>(on_device, plan->track_count, plan->floor);
     CHECK_LAUNCH();
     for (const Crossing *crossing = plan->crossings; crossing < plan->crossings + plan->crossing_count;

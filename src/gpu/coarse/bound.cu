@@ -64,12 +64,15 @@ QuerySet set_from(const StatInfoTable &queries, uint32_t first, const Layout &la
 
 Status sharpen_set(Gpu &gpu, const LevelScan &scan, QuerySet set, const Layout &layout, Error *error) {
     auto *memory = reinterpret_cast<Level *>(set.scratch);
+    const Kinship *kinship = nullptr;
+    TRY(send_kinship(gpu, scan.job.kinship, &kinship, error));
     const SharpenedSet sharpened = {scan.members.block,
                                     scan.queries.block,
                                     scan.bound,
                                     set.first,
                                     scan.job.wanted,
                                     scan.job.least_bounds ? gpu.least_bounds.items() : nullptr,
+                                    kinship,
                                     memory + layout.levels,
                                     set.member_halves,
                                     gpu.bounds.items(),

@@ -5,6 +5,7 @@
 
 struct DeviceShortlists {
     Partners partners;
+    const Kinship *kinship;
     uint32_t kept, room;
     RankKey *keys; // [track][room]
     unsigned long long *ceilings;
@@ -12,7 +13,8 @@ struct DeviceShortlists {
 
     __device__ void offer(uint32_t track, uint32_t partner, uint32_t bound) const {
         const RankKey key = bound_key(bound, partner);
-        if (!are_partners(partners, track, partner) || key <= __ldcg(ceilings + track))
+        if (!are_partners(partners, track, partner) || key <= __ldcg(ceilings + track) ||
+            !are_kin(kinship, track, partner))
             return;
         const uint32_t index = atomicAdd(counts + track, 1);
         if (index < room)
@@ -91,8 +93,7 @@ __global__ void __launch_bounds__(THREADS, 3)
 #pragma unroll
         for (unsigned i = 0; i < OWN; i++) {
             const unsigned b = first_own + i;
-            const uint32_t bound =
-                bounds[i] + long_half(second_halves[b][turned(first_own, a)]);
+            const uint32_t bound = bounds[i] + long_half(second_halves[b][turned(first_own, a)]);
             if (bound >= least[0][a])
                 crossing.lists.offer(tracks[0][a], tracks[1][b], bound);
             if (bound >= least[1][b] && !is_one_panel)

@@ -12,6 +12,7 @@ struct SharpenedSet {
     StsBound bound;
     uint32_t first_query, wanted;
     const uint32_t *least_bounds; // of each query of the batch; or null
+    const Kinship *kinship;       // or null
     const uint8_t *levels;
     const uint16_t *member_halves;
     uint32_t *bounds;
@@ -19,6 +20,11 @@ struct SharpenedSet {
 
     __device__ uint32_t *bounds_of(uint32_t number) const {
         return bounds + size_t{first_query + number} * block.stat.count;
+    }
+
+    __device__ bool has_as_kin(uint32_t number, uint32_t member) const {
+        return !kinship ||
+               are_kin(kinship, queries.stat.trajectory[first_query + number], block.stat.trajectory[member]);
     }
 };
 
@@ -36,7 +42,8 @@ __global__ void __launch_bounds__(BOUND_BINS)
     const uint32_t step = sample_step(members);
 #pragma unroll 4
     for (uint32_t member = threadIdx.x * step; is_first && member < members; member += BOUND_BINS * step)
-        atomicAdd(&histogram[bin_of(__ldg(set.bounds_of(blockIdx.x) + member))], 1);
+        atomicAdd(&histogram[bin_of(__ldg(set.bounds_of(blockIdx.x) + member))],
+                  set.has_as_kin(blockIdx.x, member) ? 1U : 0U);
     __syncthreads();
     uint32_t count = histogram[bin];
     BlockScan(scan_storage).InclusiveSum(count, count);
@@ -48,8 +55,10 @@ __global__ void __launch_bounds__(BOUND_BINS)
     __syncthreads();
     const uint32_t useful = set.least_bounds ? set.least_bounds[set.first_query + blockIdx.x] : 0;
     if (threadIdx.x == 0)
-        sharpening.turn = is_first ? first_turn(histogram, members, set.wanted, useful)
-                                   : if_affordable(second_turn(histogram, set.wanted, useful, sharpening.turn), sharpening.sample, members);
+        sharpening.turn = is_first
+                              ? first_turn(histogram, members, set.wanted, useful)
+                              : if_affordable(second_turn(histogram, set.wanted, useful, sharpening.turn),
+                                              sharpening.sample, members);
 }
 
 __device__ inline uint64_t warp_sum(unsigned long long part) {
@@ -124,7 +133,7 @@ __global__ void __launch_bounds__(THREADS) sharpen(const __grid_constant__ Sharp
         own[i] = member_at(i) < set.block.stat.count ? bounds[member_at(i)] : 0;
 #pragma unroll
     for (unsigned i = 0; i < COUNT_OF(own); i++)
-        if (own[i] >= range.least && own[i] <= range.most)
+        if (own[i] >= range.least && own[i] <= range.most && set.has_as_kin(blockIdx.y, member_at(i)))
             listed[atomicAdd(&count, 1)] = member_at(i);
     __syncthreads();
     for (uint32_t i = threadIdx.x / WARP; i < count; i += THREADS / WARP) {

@@ -7,17 +7,21 @@
 
 #include "base/array.h"
 #include "query/arithmetic/bound.h"
+#include "query/arithmetic/kinship.h"
 
 typedef struct KeyWindow {
     uint32_t query;
     uint32_t first_track; // tracks with lower numbers are left out, as in a self-join
     uint32_t own_track;   // is left out too, since a stored query does not match itself
+    uint32_t query_track; // in the queries' own set
     RankKey floor, ceiling;
+    const Kinship *kinship; // the same in all windows of a batch; or NULL
 } KeyWindow;
 
 // What is loaded but masked has UINT32_MAX in place of its track number, and lies in no window.
 SHARED_INLINE bool window_admits(const KeyWindow *window, uint32_t track) {
-    return track >= window->first_track && track != window->own_track && track != UINT32_MAX;
+    return track >= window->first_track && track != window->own_track && track != UINT32_MAX &&
+           are_kin(window->kinship, window->query_track, track);
 }
 
 SHARED_INLINE bool window_holds(const KeyWindow *window, RankKey key) {

@@ -41,6 +41,7 @@ typedef struct AllPairs {
     size_t crossing_count;
     size_t table_bytes[2]; // the most that the first and the second table of any crossing take
     Partners partners;
+    const Kinship *kinship; // or NULL
     uint32_t track_count;
     uint32_t kept; // a shortlist ends up with at most so many keys
     RankKey floor; // only keys above it are of use

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/arithmetic/distance.h"
+#include "query/arithmetic/kinship.h"
 #include "query/arithmetic/sts.h"
 #include "query/strategy/strategy.h"
 
@@ -48,6 +49,7 @@ typedef struct Job {
     StsModel model;         // only for sts
     DistanceModel distance; // only for a distance
     Partners partners;      // a back end may give any bound to a pair that are not partners
+    const Kinship *kinship; // or NULL; only the bounds of kin are worth sharpening
     uint32_t first_track;   // no member with a lower track number is any query's partner
     Kernel kernel;
     // For each query, the least bound that is still of use; or NULL. Every step may give up on a

@@ -125,6 +125,7 @@ Status cohorts_plan(CohortPlanning *planning, const Corpus *corpus, const Backen
         return TRAJDB_OK;
     AllPairs *plan = &planning->plan;
     *plan = (AllPairs){.partners = request->partners,
+                       .kinship = request->kinship,
                        .track_count = (uint32_t)corpus->set->tracks.count,
                        .kept = keys_to_keep(corpus, request),
                        .floor = floor_key(request->params.measure, floor_at(request->least_merit))};

@@ -32,8 +32,10 @@ KeyWindow contest_window(const Contest *contest, uint32_t query) {
     return (KeyWindow){.query = query,
                        .first_track = partners == PARTNERS_LATER ? own : 0,
                        .own_track = partners == PARTNERS_ALL ? NO_NUMBER : own,
+                       .query_track = own,
                        .floor = contest_floor(contest, query),
-                       .ceiling = UINT64_MAX};
+                       .ceiling = UINT64_MAX,
+                       .kinship = contest->request->kinship};
 }
 
 Status contest_offer(Contest *contest, size_t query, RankKey key, double score, Error *error) {
@@ -53,6 +55,7 @@ Job contest_job(const Contest *contest, size_t block) {
         situation_of(contest->backend->can, request->params, request->method.pruning, queries, members);
     Job job = job_for(&situation, queries, members, block);
     job.partners = request->partners;
+    job.kinship = request->kinship;
     job.kernel = request->method.kernel;
     return job;
 }

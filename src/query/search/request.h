@@ -22,7 +22,8 @@ typedef struct TopkRequest {
     TopkSink sink;
     void *context;
     Method method;
-    bool more_follow; // the call has further requests, so the corpus must be left complete
+    bool more_follow;       // the call has further requests, so the corpus must be left complete
+    const Kinship *kinship; // which a match must also meet; or NULL
 } TopkRequest;
 
 static inline bool topk_has_threshold(const TopkRequest *request) {
