@@ -24,9 +24,7 @@ Status strings_resize(StringList *list, size_t count, size_t bytes, Error *error
     return ARRAY_RESIZE(list->ends, count, error);
 }
 
-size_t strings_lower_bound(const StringList *list, const char *string) {
-    size_t low = 0;
-    size_t high = strings_count(list);
+static size_t lower_bound_within(const StringList *list, const char *string, size_t low, size_t high) {
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
         if (strcmp(strings_at(list, middle).bytes, string) < 0)
@@ -35,6 +33,31 @@ size_t strings_lower_bound(const StringList *list, const char *string) {
             high = middle;
     }
     return low;
+}
+
+size_t strings_lower_bound(const StringList *list, const char *string) {
+    return lower_bound_within(list, string, 0, strings_count(list));
+}
+
+uint32_t strings_find_next(const StringList *list, const char *string, size_t *hint) {
+    const size_t count = strings_count(list);
+    size_t low = 0;
+    size_t probe = *hint;
+    // The next few strings are tried one by one, and then the steps double.
+    for (size_t step = 1; probe < count; probe += step, step *= 1 + (probe > *hint + 2)) {
+        const int order = strcmp(strings_at(list, probe).bytes, string);
+        if (order == 0) {
+            *hint = probe + 1;
+            return (uint32_t)probe;
+        }
+        if (order > 0)
+            break;
+        low = probe + 1;
+    }
+    const size_t number = lower_bound_within(list, string, low, MIN(probe, count));
+    const bool found = number < count && strcmp(strings_at(list, number).bytes, string) == 0;
+    *hint = number + found;
+    return found ? (uint32_t)number : NO_NUMBER;
 }
 
 uint32_t strings_find(const StringList *list, const char *string) {

@@ -41,6 +41,10 @@ size_t strings_lower_bound(const StringList *list, const char *string);
 // In a sorted list, the number of `string`, or NO_NUMBER.
 uint32_t strings_find(const StringList *list, const char *string);
 
+// The same, but quicker for strings that are asked for in order. `*hint` starts at 0, and is kept between
+// calls.
+uint32_t strings_find_next(const StringList *list, const char *string, size_t *hint);
+
 static inline void strings_clear(StringList *list) {
     list->bytes.count = list->ends.count = 0;
 }
