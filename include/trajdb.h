@@ -98,6 +98,10 @@ struct sqlite3;
 trajdb_status trajdb_open_connection(struct sqlite3 *connection, const trajdb_observer *observer, trajdb **db,
                                      trajdb_error *error);
 
+// The same for the database that the connection has attached under the name `schema`.
+trajdb_status trajdb_open_attached(struct sqlite3 *connection, const char *schema,
+                                   const trajdb_observer *observer, trajdb **db, trajdb_error *error);
+
 // Accepts NULL.
 void trajdb_close(trajdb *db);
 
@@ -143,6 +147,31 @@ typedef struct trajdb_check_report {
 trajdb_status trajdb_check(trajdb *db, trajdb_problem_callback callback, void *context,
                            trajdb_check_report *report, trajdb_error *error);
 
+// ---- Attributes ----
+//
+// An attribute is a value that belongs to a whole trajectory, and is a column of the table trajdb_attribute.
+// An option that names attributes joins them with commas. A name with a comma of its own goes in double
+// quotes, as in a CSV file.
+
+typedef enum trajdb_datum_type {
+    TRAJDB_DATUM_NULL = 0,
+    TRAJDB_DATUM_INTEGER = 1,
+    TRAJDB_DATUM_REAL = 2,
+    TRAJDB_DATUM_TEXT = 3,
+} trajdb_datum_type;
+
+// The value of an attribute, or of a parameter of an expression. Only the field of its type counts.
+typedef struct trajdb_datum {
+    trajdb_datum_type type;
+    int64_t integer;
+    double real;
+    const char *text;
+} trajdb_datum;
+
+// The most attributes that one option may name, and the most bytes of a name.
+#define TRAJDB_MOST_ATTRIBUTES 64
+#define TRAJDB_MOST_NAME_BYTES 128
+
 // ---- Changing ----
 //
 // Each change is one transaction. On failure the database is as it was, unless the message says otherwise.
@@ -183,6 +212,11 @@ typedef struct trajdb_ingest_options {
     const char *order;      // the column of sequence numbers, or "none"
     const char *timezone; // "UTC" or an offset such as "+02:00", of times that have none and of `split_every`
     int64_t interval_us;  // between the points of a line whose start is in the time column, unless it is 0
+    const char *keep;     // the columns to store as attributes; "class AS kind" gives a column another name
+    // A file, or else a table, with an id column, whose other columns become attributes of the trajectories
+    // that have those ids or sources. An ingest that has it needs no points.
+    const char *attributes;
+    const struct trajdb_table *attribute_table;
 } trajdb_ingest_options;
 
 // clang-format off
@@ -208,6 +242,7 @@ typedef struct trajdb_ingest_report {
     // Since 0.2.0.
     uint64_t files_broken;           // read only up to a fault, under skip_bad
     uint64_t trajectories_reordered; // whose points were not given in the order of their times
+    uint64_t attributes_changed;     // the trajectories of which some attribute got another value
 } trajdb_ingest_report;
 
 // Adds the files and folders ("-" is standard input).
@@ -226,6 +261,10 @@ typedef enum trajdb_column_type {
 // A text cell that starts with this byte is one that the caller could not convert. If its column is used, the
 // row is bad, and the rest of the cell is the reason.
 #define TRAJDB_BAD_CELL "\xFF"
+
+// Since 0.2.0: a text cell that starts with this byte goes on with a number, "true" or "false", and is a
+// number if it is kept as an attribute. Any other text cell stays text.
+#define TRAJDB_NUMBER_CELL "\xFE"
 
 typedef struct trajdb_column {
     const char *name;
@@ -277,6 +316,20 @@ typedef struct trajdb_filter {
     int64_t since_us, until_us;      // ends included; the time from first point to last must overlap them
     const char *const *keywords;     // folded and split as stored words are
     size_t keyword_count;
+
+    // Since 0.2.0.
+    bool has_crossed_box; // as the box above, but the line between two points may be what meets it
+    double crossed_west, crossed_south, crossed_east, crossed_north;
+    // One SQL expression, of the attributes and the columns of trajdb_list. It cannot write.
+    const char *where;
+    const trajdb_datum *params;     // for its parameters, such as ? and :name
+    const char *const *param_names; // without their colons; NULL if the params go by position
+    size_t param_count;
+    // Only these ids, unless `among` is NULL; and all but these ids. They need not be stored.
+    const char *const *among;
+    size_t among_count;
+    const char *const *exclude;
+    size_t exclude_count;
 } trajdb_filter;
 
 // Which trajectories to read: the named ones, or all if `ids` is NULL. Each comes once, in id order. An
@@ -287,7 +340,14 @@ typedef struct trajdb_selection {
     size_t id_count;
     bool skip_damaged; // leave out, with a note, what cannot be read or found
     const trajdb_filter *filter;
+
+    const char *show; // since 0.2.0: the attributes that come with each trajectory, or NULL
 } trajdb_selection;
+
+// As trajdb_delete, for the trajectories of a selection, which are chosen in the same transaction. It fails
+// if the selection has neither ids nor a filter.
+trajdb_status trajdb_delete_selection(trajdb *db, const trajdb_selection *selection,
+                                      trajdb_delete_report *report, trajdb_error *error);
 
 typedef struct trajdb_profile {
     const char *id;
@@ -296,6 +356,11 @@ typedef struct trajdb_profile {
     double min_lat, max_lat, min_lon, max_lon;
     int64_t first_time_us, last_time_us;
     double radius_m; // of gyration
+
+    // Since 0.2.0.
+    double length_m;                // of the line through the points
+    double duration_s;              // NaN if it has no time
+    const trajdb_datum *attributes; // one for each name in `show`
 } trajdb_profile;
 
 typedef int (*trajdb_profile_callback)(void *context, const trajdb_profile *profile);
@@ -315,6 +380,12 @@ typedef struct trajdb_trajectory {
 } trajdb_trajectory;
 
 typedef int (*trajdb_trajectory_callback)(void *context, const trajdb_trajectory *trajectory);
+
+// Since 0.2.0, the trajectory that trajdb_export hands over is the first field of this.
+typedef struct trajdb_exported {
+    trajdb_trajectory trajectory;
+    const trajdb_datum *attributes; // one for each name in `show`
+} trajdb_exported;
 
 trajdb_status trajdb_export(trajdb *db, const trajdb_selection *selection,
                             trajdb_trajectory_callback callback, void *context, trajdb_error *error);
@@ -365,7 +436,8 @@ uint32_t trajdb_gpu_count(void);
 
 typedef struct trajdb_query_options {
     size_t size;
-    // The name of a measure, such as "frechet", or NULL for "sts". trajdb_measure_at lists them.
+    // The name of a measure, such as "frechet", or NULL for the stored default, which is "sts" unless
+    // trajdb_defaults_set has changed it. trajdb_measure_at lists them.
     const char *measure;
     uint64_t k;        // the most results; 0 for all that reach the threshold, or 10 if there is none
     double threshold;  // the worst score to keep, as rounded to six decimals
@@ -393,6 +465,14 @@ typedef struct trajdb_query_options {
     // Since 0.2.0, for an ordered measure. NULL or "same" takes each query as it is, "opposite" takes it
     // reversed, and "either" takes the better of those two scores. In a pair (a, b) the query is a.
     const char *direction;
+    // Unless it is NULL, this takes the place of `threshold`. It is read as trajdb_parse_threshold does, once
+    // the measure is known.
+    const char *threshold_text;
+
+    // For topk and join: the attributes in which a match must equal its query, and those in which it must
+    // not. A missing value equals nothing. Together they may name four.
+    const char *same, *different;
+    const char *show; // for the same calls: the attributes that come with each query and each match
 } trajdb_query_options;
 
 // clang-format off
@@ -402,6 +482,25 @@ typedef struct trajdb_query_options {
 // clang-format on
 
 void trajdb_query_options_init(trajdb_query_options *options, size_t size);
+
+// What a query takes if its options leave it open. The strings live until the next call on the handle.
+typedef struct trajdb_defaults {
+    size_t size;
+    const char *measure;
+    double alpha, max_dist_m, eps_m;
+    // The options whose defaults are stored, as in "measure,max_dist". The other defaults are automatic.
+    const char *stored;
+} trajdb_defaults;
+
+trajdb_status trajdb_defaults_get(trajdb *db, trajdb_defaults *defaults, trajdb_error *error);
+
+// Stores the measure, alpha, max_dist_m and eps_m of the options, as far as they are set. With `reset`, it
+// first removes all stored defaults. It is a change like any other.
+trajdb_status trajdb_defaults_set(trajdb *db, const trajdb_query_options *options, bool reset,
+                                  trajdb_error *error);
+
+// Gives the measure that a query takes if its options name none. This reads next to nothing.
+trajdb_status trajdb_default_measure(trajdb *db, const trajdb_measure **measure, trajdb_error *error);
 
 // Its strings live until the next call on the handle.
 typedef struct trajdb_query_stats {
@@ -443,6 +542,10 @@ typedef struct trajdb_queries {
     size_t path_count;
     const trajdb_table *table;                 // likewise
     const trajdb_ingest_options *read_options; // for either
+
+    // Since 0.2.0.
+    bool are_unfiltered; // where every stored trajectory is a query, so are those that fail the filter
+    const char *content; // the text of a file, in place of `paths`
 } trajdb_queries;
 
 // A query's matches, best first, ties in id order. Scores are rounded to six decimals, as they are ranked,
@@ -456,6 +559,9 @@ typedef struct trajdb_matches {
 
     // Since 0.2.0: for each match "same" or "opposite", the direction that gave its score. "same" wins a tie.
     const char *const *directions;
+    // Under `show`, a value for each of its names: first the query's, and then those of each match. A query
+    // from outside has only missing values.
+    const trajdb_datum *attributes;
 } trajdb_matches;
 
 typedef int (*trajdb_matches_callback)(void *context, const trajdb_matches *matches);
@@ -531,6 +637,14 @@ trajdb_status trajdb_compare(trajdb *db, const char *a, const char *b, const tra
 trajdb_status trajdb_score(trajdb *db, const char *a, const char *b, const trajdb_query_options *options,
                            double *score, trajdb_error *error);
 
+// The same two, where a is read from the files, the table or the content of `outside`. Its id may be NULL if
+// they hold only one trajectory. If `outside` is NULL, a is stored.
+trajdb_status trajdb_compare_outside(trajdb *db, const trajdb_queries *outside, const char *a, const char *b,
+                                     const trajdb_query_options *options, trajdb_comparison_callback callback,
+                                     void *context, trajdb_error *error);
+trajdb_status trajdb_score_outside(trajdb *db, const trajdb_queries *outside, const char *a, const char *b,
+                                   const trajdb_query_options *options, double *score, trajdb_error *error);
+
 // ---- Self-tests ----
 
 typedef struct trajdb_selftest_options {
@@ -589,23 +703,24 @@ typedef enum trajdb_call {
     TRAJDB_CALL_COMPARE = 1 << 10, // and trajdb_score
     TRAJDB_CALL_SELFTEST = 1 << 11,
     TRAJDB_CALL_UPGRADE = 1 << 12,
+    TRAJDB_CALL_DEFAULTS = 1 << 13,
 } trajdb_call;
 
 // What an option's value is, so that a front end can accept its own types for it. Each has an example as
 // text.
 typedef enum trajdb_value_kind {
-    TRAJDB_VALUE_FLAG = 0,     // "true", "false", "1" or "0"
-    TRAJDB_VALUE_TEXT = 1,     // "frechet"
-    TRAJDB_VALUE_NAMES = 2,    // "user,day"
-    TRAJDB_VALUE_WORD = 3,     // "opera"; the option may be given several times, and each counts
-    TRAJDB_VALUE_WHOLE = 4,    // "10"
-    TRAJDB_VALUE_NUMBER = 5,   // "0.5"
-    TRAJDB_VALUE_QUANTITY = 6, // "500" or "2km"
-    TRAJDB_VALUE_DURATION = 7, // "30min"
-    TRAJDB_VALUE_TIME = 8,     // "2021-03-04T12:30Z"
-    TRAJDB_VALUE_BOX = 9,      // "16.3,48.1,16.4,48.3"
-    TRAJDB_VALUE_SIZE = 10,    // "256MiB"
-    TRAJDB_VALUE_SHARD = 11,   // "0/8"
+    TRAJDB_VALUE_FLAG = 0,        // "true", "false", "1" or "0"
+    TRAJDB_VALUE_TEXT = 1,        // "frechet"
+    TRAJDB_VALUE_NAMES = 2,       // "user,day"
+    TRAJDB_VALUE_WORD = 3,        // "opera"; the option may be given several times, and each counts
+    TRAJDB_VALUE_WHOLE = 4,       // "10"
+    TRAJDB_VALUE_NUMBER = 5,      // "0.5"
+    TRAJDB_VALUE_QUANTITY = 6,    // "500" or "2km"
+    TRAJDB_VALUE_DURATION = 7,    // "30min"
+    TRAJDB_VALUE_TIME = 8,        // "2021-03-04T12:30Z"
+    TRAJDB_VALUE_BOX = 9,         // "16.3,48.1,16.4,48.3"
+    TRAJDB_VALUE_SIZE = 10,       // "256MiB"
+    TRAJDB_VALUE_SHARD = 11,      // "0/8"
 } trajdb_value_kind;
 
 // The library owns these, and later versions may add fields.
@@ -635,11 +750,14 @@ typedef struct trajdb_settings {
     trajdb_selection *selection;
     trajdb_query_options *query;
     trajdb_selftest_options *selftest;
+    trajdb_filter *filter; // which the selection and the query point to
+    bool reset;            // for trajdb_defaults_set
 } trajdb_settings;
 
-// Reads the options, in any order. If one is given twice, the later value counts. The values must outlive the
-// settings, which the caller frees. On failure `*settings` is NULL, and the error names the option as the
-// observer spells it. The observer may be NULL.
+// Reads the options, in any order. If one is given twice, the later value counts, except that "where" and the
+// lists of attributes are then refused. The values must outlive the settings, which the caller frees. On
+// failure `*settings` is NULL, and the error names the option as the observer spells it. The observer may be
+// NULL.
 trajdb_status trajdb_settings_read(const trajdb_given_option *given, size_t count,
                                    const trajdb_observer *observer, trajdb_settings **settings,
                                    trajdb_error *error);
@@ -662,6 +780,7 @@ typedef enum trajdb_result {
     TRAJDB_RESULT_PROBLEMS = 5, // of trajdb_check
     TRAJDB_RESULT_SUMMARY = 6,  // one row, from trajdb_info
     TRAJDB_RESULT_STATS = 7,    // one row, from a query's statistics
+    TRAJDB_RESULT_DEFAULTS = 8, // one row, from trajdb_defaults_get
 } trajdb_result;
 
 typedef enum trajdb_cell_type {
@@ -679,6 +798,7 @@ typedef union trajdb_cell {
     const char *text;
     int64_t integer;
     double real;
+    const trajdb_datum *datum;
 } trajdb_cell;
 
 // The library owns these, and later versions may add fields.
@@ -688,7 +808,7 @@ typedef struct trajdb_heading {
     int decimals; // to print a real number with; 0 for as many as it needs to read back exactly
 } trajdb_heading;
 
-#define TRAJDB_MOST_COLUMNS 32
+#define TRAJDB_MOST_COLUMNS (32 + 2 * TRAJDB_MOST_ATTRIBUTES)
 
 // Gets one cell for each column.
 typedef int (*trajdb_row_callback)(void *context, const trajdb_cell *cells);
@@ -698,10 +818,16 @@ typedef struct trajdb_rows {
     const trajdb_heading *columns[TRAJDB_MOST_COLUMNS];
     trajdb_row_callback callback;
     void *context;
+
+    // The last so many columns are attributes, and point here. So a copy is valid only while the original is.
+    size_t attribute_count;
+    trajdb_heading attributes[2 * TRAJDB_MOST_ATTRIBUTES];
+    char attribute_names[2 * TRAJDB_MOST_ATTRIBUTES][TRAJDB_MOST_NAME_BYTES + 32];
 } trajdb_rows;
 
 // Fills `rows` with the columns that the result has under these options. With NULL options it has every
-// column that it can have. Later versions may add columns at the end.
+// column that it can have, but no attributes. Later versions may add columns before the attributes. An
+// attribute that has the name of another column gets "attribute_" in front.
 void trajdb_rows_start(trajdb_rows *rows, trajdb_result result, const trajdb_query_options *options,
                        trajdb_row_callback callback, void *context);
 
@@ -714,6 +840,7 @@ int trajdb_rows_of_points(void *rows, const trajdb_trajectory *trajectory);
 int trajdb_rows_of_profiles(void *rows, const trajdb_profile *profile);
 int trajdb_rows_of_problems(void *rows, const trajdb_problem *problem);
 int trajdb_rows_of_summary(void *rows, const trajdb_summary *summary);
+int trajdb_rows_of_defaults(void *rows, const trajdb_defaults *defaults);
 int trajdb_rows_of_stats(void *rows, const trajdb_query_stats *stats);
 
 // ---- Values as text ----
@@ -750,6 +877,10 @@ void trajdb_format_time(int64_t time_us, char text[TRAJDB_VALUE_TEXT_SIZE]);
 
 // The shortest decimal that reads back as the same value, in any locale.
 void trajdb_format_number(double value, char text[TRAJDB_VALUE_TEXT_SIZE]);
+
+// Whether ingest would keep this cell of a file as a number, unless it is quoted: 7 and -0.5 are numbers, but
+// 007 and +43 are not.
+bool trajdb_is_number_cell(const char *text);
 
 // Whether this text must be quoted in a CSV file to stay text. Unquoted, ingest takes NA, NULL and \N for
 // empty cells, and Total for the label of a spreadsheet's last row.

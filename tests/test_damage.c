@@ -12,7 +12,7 @@ typedef struct Sound {
 } Sound;
 
 static Status export_ids(const char *const *ids, size_t count, Bytes *text) {
-    return print_export(&(trajdb_selection){sizeof(trajdb_selection), ids, count, false, NULL}, text);
+    return print_export(&(trajdb_selection){sizeof(trajdb_selection), ids, count, false, NULL, NULL}, text);
 }
 
 // It has a dictionary, chunks and a loose chunk.

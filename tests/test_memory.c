@@ -216,7 +216,7 @@ static int print_profile(void *text, const trajdb_profile *profile) {
 }
 
 static Status inspect(trajdb *db, Bytes *text) {
-    const trajdb_selection some = {sizeof some, (const char *[]){"t3", "t20"}, 2, true, NULL};
+    const trajdb_selection some = {sizeof some, (const char *[]){"t3", "t20"}, 2, true, NULL, NULL};
     trajdb_summary summary = {.size = sizeof summary};
     TRY(trajdb_check(db, NULL, NULL, NULL, &test_error));
     TRY(trajdb_info(db, &summary, &test_error));

@@ -60,7 +60,7 @@ static Status deliver(void *context, size_t query, Match *found, size_t count, E
                                     search->ids.items,
                                     search->scores.items,
                                     views_finish(&search->views),
-                                    search->directions.items};
+                                    search->directions.items, NULL};
     const double start_ms = clock_ms();
     const int returned = search->callback(search->context, &matches);
     search->call.callback_ms += clock_ms() - start_ms;

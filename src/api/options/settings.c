@@ -5,7 +5,7 @@
 
 static void start(Settings *settings) {
     *settings = (Settings){
-        .given_out = {&settings->ingest, &settings->selection, &settings->query, &settings->selftest},
+        .given_out = {&settings->ingest, &settings->selection, &settings->query, &settings->selftest, &settings->filter, false},
         .ingest = TRAJDB_INGEST_OPTIONS_INIT,
         .selection.size = sizeof settings->selection,
         .query = TRAJDB_QUERY_OPTIONS_INIT,
