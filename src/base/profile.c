@@ -37,7 +37,11 @@ trajdb_profile profile_of(const Profiler *profiler, size_t track) {
                               .max_lon = -INFINITY,
                               .first_time_us = span.first_us,
                               .last_time_us = span.last_us,
-                              .radius_m = own.radius_m};
+                              .radius_m = own.radius_m,
+                              .length_m = own.length_m,
+                              .duration_s = span.first_us == TRAJDB_NO_TIME
+                                                ? NAN
+                                                : (double)(span.last_us - span.first_us) / SECOND_US};
     for (size_t i = 0; i < own.point_count; i++) {
         const PlaceFacts place = profiler->places ? profiler->places[numbers[i]] : facts_of(set, numbers[i]);
         profile.keywords += place.keywords;

@@ -9,7 +9,7 @@ typedef struct Profiler {
     struct PlaceFacts *places; // each as one read from memory, where places repeat
 } Profiler;
 
-// The set must have its times and terms.
+// The set must have its times and terms. A profile has a length only if its track has been surveyed.
 Status profiler_open(Profiler *profiler, const TrackSet *set, Error *error);
 
 trajdb_profile profile_of(const Profiler *profiler, size_t track);

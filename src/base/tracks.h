@@ -21,6 +21,7 @@ typedef struct Track {
     // Each change of a database gives the tracks that it writes a new random stamp. A track with the same id
     // and the same stamp as before therefore has the same points.
     uint64_t stamp;
+    double length_m; // of its line; only a survey sets it, since chunks do not hold it
 } Track;
 
 typedef struct Places {

@@ -59,6 +59,7 @@ Status append_points(Gatherer *gatherer, size_t stored, const TrackSet *from, si
     TRY(points_put_in_order(times_us, places, grown.point_count, error));
     const Survey survey = survey_track(set, &grown);
     grown.radius_m = survey.radius_m;
+    grown.length_m = survey.length_m;
     grown.summary = (uint32_t)set->summaries.count;
     TRY(ARRAY_PUSH(set->summaries, summary_of(&survey.figure, survey.span), error));
     set->tracks.items[stored] = grown;

@@ -241,8 +241,12 @@ static Status copy_track(Gatherer *gatherer, size_t number, Error *error) {
     // The radius, the stamp and the summary of the whole track are with its last points.
     const TrackSet *holder = has_tail ? &gatherer->tails->set : &gatherer->chunk.own;
     const Track *last = has_tail ? &holder->tracks.items[in_tails] : own;
-    const Track track = {set->point_place.count, own->point_count + (has_tail ? last->point_count : 0),
-                         (uint32_t)set->summaries.count, last->radius_m, last->stamp};
+    const Track track = {set->point_place.count,
+                         own->point_count + (has_tail ? last->point_count : 0),
+                         (uint32_t)set->summaries.count,
+                         last->radius_m,
+                         last->stamp,
+                         0};
     if (track.point_count > MAX_TRACK_POINTS)
         return DAMAGED(error, "its tail is too long");
     if (gatherer->tails)

@@ -234,7 +234,7 @@ static Status add_track(Scribe *scribe, uint32_t number, Error *error) {
     const size_t first = content->point_time.count;
     TRY(strings_add(&content->ids, strings_at(&set->ids, number), error));
     const uint64_t stamp = scribe->layout->shipment->is_new ? scribe->layout->transaction->stamp : from.stamp;
-    const Track own = {first, from.point_count, (uint32_t)content->summaries.count, from.radius_m, stamp};
+    const Track own = {first, from.point_count, (uint32_t)content->summaries.count, from.radius_m, stamp, 0};
     TRY(ARRAY_PUSH(content->summaries, *track_summary(set, number), error));
     TRY(ARRAY_PUSH(content->tracks, own, error));
     TRY(ARRAY_RESIZE(content->point_time, first + from.point_count, error));

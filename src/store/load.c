@@ -138,7 +138,8 @@ Status load_dictionary(Store *store, const Manifest *manifest, Pool *pool, Track
 static Status join_tail(TrackSet *set, Track *track, Track tail, unsigned columns, Error *error) {
     const size_t first = MAX(set->point_place.count, set->point_time.count);
     const Track pieces[] = {*track, tail};
-    *track = (Track){first, track->point_count + tail.point_count, tail.summary, tail.radius_m, tail.stamp};
+    *track =
+        (Track){first, track->point_count + tail.point_count, tail.summary, tail.radius_m, tail.stamp, 0};
     if (track->point_count > MAX_TRACK_POINTS)
         return DAMAGED(error, "a tail is too long");
     if (columns & READ_POINTS)

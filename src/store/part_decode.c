@@ -220,8 +220,12 @@ static Status decode_tracks(const Decoding *decoding, Error *error) {
     size_t points = 0;
     bool valid = count == 0 || ids_are_in_order(decoding);
     for (size_t i = 0; valid && i < count; i++) {
-        const Track track = {decoding->before[POINTS] + points, codec->counts.items[i],
-                             (uint32_t)(decoding->before[TRACKS] + i), codec->radii.items[i], 0};
+        const Track track = {decoding->before[POINTS] + points,
+                             codec->counts.items[i],
+                             (uint32_t)(decoding->before[TRACKS] + i),
+                             codec->radii.items[i],
+                             0,
+                             0};
         valid = track.point_count >= 1 && track.point_count <= MAX_TRACK_POINTS && track.radius_m >= 0 &&
                 track.radius_m < 1e7;
         points += track.point_count;
