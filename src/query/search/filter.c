@@ -1,65 +1,48 @@
 #include "query/search/filter.h"
 
 #include "base/calendar.h"
-#include "base/geodesy.h"
 #include "base/words.h"
+#include "query/search/geo_box.h"
 
 enum { TASK_TRACKS = 1024 };
 
 // ---- Place and time ----
 
-static bool spans(const trajdb_filter *box, double lon) {
-    const double west = wrap_longitude(box->west);
-    const double east = wrap_longitude(box->east);
-    return box->east - box->west >= 360 ||
-           (west <= east ? west <= lon && lon <= east : lon >= west || lon <= east);
+// One of the filter's two boxes.
+typedef struct Zone {
+    bool is_set;
+    bool takes_lines; // and not only points
+    GeoBox box;
+    Box hull;
+} Zone;
+
+enum { ZONES = 2 };
+
+static Zone zone_of(const trajdb_filter *filter, size_t number) {
+    Zone zone = number == 0 ? (Zone){.is_set = filter->has_box,
+                                     .box = {filter->west, filter->south, filter->east, filter->north}}
+                            : (Zone){.is_set = filter->has_crossed_box,
+                                     .takes_lines = true,
+                                     .box = {filter->crossed_west, filter->crossed_south,
+                                             filter->crossed_east, filter->crossed_north}};
+    if (zone.is_set)
+        zone.hull = geo_box_hull(&zone.box);
+    return zone;
 }
 
-// A pole has every longitude, and the 180th meridian two.
-static bool box_holds(const trajdb_filter *box, double lat, double lon) {
-    return lat >= box->south && lat <= box->north &&
-           (spans(box, lon) || fabs(lat) == 90 || (fabs(lon) == 180 && spans(box, -lon)));
-}
-
-static bool enters_box(const trajdb_filter *box, const TrackSet *set, Track track) {
-    for (size_t i = 0; i < track.point_count; i++) {
-        const uint32_t place = set->point_place.items[track.first_point + i];
-        if (box_holds(box, set->places.lat.items[place], set->places.lon.items[place]))
+static bool meets_zone(const Zone *zone, const TrackSet *set, Track track) {
+    const uint32_t *places = set->point_place.items + track.first_point;
+    for (size_t i = 0; i < track.point_count; i++)
+        if (geo_box_holds(&zone->box, set->places.lat.items[places[i]], set->places.lon.items[places[i]]))
             return true;
+    Vector3 from = {0};
+    for (size_t i = 0; zone->takes_lines && i < track.point_count; i++) {
+        const Vector3 to = unit_vector(set->places.lat.items[places[i]], set->places.lon.items[places[i]]);
+        if (i > 0 && arc_meets_edge(&zone->box, &zone->hull, from, to))
+            return true;
+        from = to;
     }
     return false;
-}
-
-// The box round the unit vectors of all that the filter's box holds, in ticks and with room for a summary's
-// error.
-typedef struct Hull {
-    double low[3], high[3];
-} Hull;
-
-// Each coordinate is largest and smallest at the box's edges, or where the box crosses the equator or a
-// meridian that is a multiple of 90 degrees.
-static Hull hull_of(const trajdb_filter *box) {
-    const double lats[] = {box->south, box->north, fmin(fmax(0, box->south), box->north)};
-    const double lons[] = {box->west, box->east, -180, -90, 0, 90, 180};
-    Box round = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-    for (size_t i = 0; i < COUNT_OF(lats); i++)
-        for (size_t j = 0; j < COUNT_OF(lons); j++)
-            if (j < 2 || spans(box, lons[j]))
-                box_extend(&round, unit_vector(lats[i], lons[j]));
-    Hull hull = {{round.low.x, round.low.y, round.low.z}, {round.high.x, round.high.y, round.high.z}};
-    for (size_t axis = 0; axis < 3; axis++) {
-        hull.low[axis] = hull.low[axis] * TICKS_PER_RADIUS - 2;
-        hull.high[axis] = hull.high[axis] * TICKS_PER_RADIUS + 2;
-    }
-    return hull;
-}
-
-static bool meets_hull(const Hull *hull, const Summary *summary) {
-    bool meets = true;
-    for (int axis = 0; axis < 3; axis++)
-        meets &= summary->outline[OUTLINE_LOW + axis] <= hull->high[axis] &&
-                 summary->outline[OUTLINE_HIGH + axis] >= hull->low[axis];
-    return meets;
 }
 
 static bool overlaps_period(const trajdb_filter *period, TimeSpan span) {
@@ -75,6 +58,7 @@ enum { AS_KEYWORDS, AS_TEXT, READINGS };
 // The tracks that are still in the running, and what the tasks that test them need.
 typedef struct Sieve {
     const trajdb_filter *filter;
+    Zone zone; // in hand
     const TrackSet *set;
     U32s *tracks;
     Pool *pool;
@@ -202,44 +186,59 @@ static Status apply_keywords(const trajdb_filter *filter, Sieve *sieve, Error *e
 
 // ---- All three ----
 
-Status filter_check(const trajdb_filter *filter, Error *error) {
-    if (filter->has_box && !(filter->south >= -90 && filter->south <= filter->north && filter->north <= 90))
+static Status check_box(GeoBox box, Error *error) {
+    if (!(box.south >= -90 && box.south <= box.north && box.north <= 90))
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
                     "a box is west,south,east,north, with -90 <= south <= north <= 90; this has south %g and "
                     "north %g",
-                    filter->south, filter->north);
-    if (filter->has_box && !(fabs(filter->west) <= 360 && fabs(filter->east) <= 360))
+                    box.south, box.north);
+    if (!(fabs(box.west) <= 360 && fabs(box.east) <= 360))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a box's west and east must be longitudes, not %g and %g",
-                    filter->west, filter->east);
+                    box.west, box.east);
+    return TRAJDB_OK;
+}
+
+Status filter_check(const trajdb_filter *filter, Error *error) {
+    for (size_t number = 0; number < ZONES; number++) {
+        const Zone zone = zone_of(filter, number);
+        if (zone.is_set)
+            TRY(check_box(zone.box, error));
+    }
     if (filter->has_since && filter->has_until && filter->since_us > filter->until_us)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦since⟧ is later than ⟦until⟧");
     return apply_keywords(filter, NULL, error);
 }
 
 void filter_by_summaries(const trajdb_filter *filter, const TrackSet *set, U32s *tracks) {
-    const Hull hull = filter->has_box ? hull_of(filter) : (Hull){0};
+    const Zone zones[ZONES] = {zone_of(filter, 0), zone_of(filter, 1)};
     size_t kept = 0;
     for (size_t i = 0; i < tracks->count; i++) {
         const uint32_t track = tracks->items[i];
-        if ((!filter_needs_times(filter) || overlaps_period(filter, track_time_span(set, track))) &&
-            (!filter->has_box || set->summaries.count == 0 || meets_hull(&hull, track_summary(set, track))))
-            tracks->items[kept++] = tracks->items[i];
+        bool passes = !filter_needs_times(filter) || overlaps_period(filter, track_time_span(set, track));
+        for (const Zone *zone = zones; zone < zones + ZONES; zone++)
+            passes &= !zone->is_set || set->summaries.count == 0 ||
+                      summary_may_meet(track_summary(set, track), &zone->hull, zone->takes_lines);
+        if (passes)
+            tracks->items[kept++] = track;
     }
     tracks->count = kept;
 }
 
-static void look_in_box(void *context, size_t first, size_t end, unsigned worker) {
+static void look_in_zone(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
     const Sieve *sieve = context;
     for (size_t i = first; i < end; i++)
         sieve->passes.items[i] =
-            (char)enters_box(sieve->filter, sieve->set, sieve->set->tracks.items[sieve->tracks->items[i]]);
+            (char)meets_zone(&sieve->zone, sieve->set, sieve->set->tracks.items[sieve->tracks->items[i]]);
 }
 
 static Status sift(Sieve *sieve, Error *error) {
     TRY(ARRAY_RESIZE(sieve->passes, sieve->tracks->count, error));
-    if (sieve->filter->has_box) {
-        TRY(pool_run(sieve->pool, sieve->tracks->count, TASK_TRACKS, look_in_box, sieve, error));
+    for (size_t number = 0; number < ZONES; number++) {
+        sieve->zone = zone_of(sieve->filter, number);
+        if (!sieve->zone.is_set)
+            continue;
+        TRY(pool_run(sieve->pool, sieve->tracks->count, TASK_TRACKS, look_in_zone, sieve, error));
         keep_passing(sieve);
     }
     return apply_keywords(sieve->filter, sieve, error);
