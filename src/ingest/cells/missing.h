@@ -1,4 +1,4 @@
-// How programs spell a value that is missing, and a row that is no data.
+// How programs spell a value that is missing, a row that is no data, and text that is no formula.
 #pragma once
 
 #include "base/text.h"
@@ -32,4 +32,13 @@ static inline bool is_missing(Text cell) {
 // MySQL writes a date of zeros.
 static inline bool is_missing_time(Text cell) {
     return is_missing(cell) || (cell.bytes[0] == '0' && text_take_prefix(&cell, "0000-00-00"));
+}
+
+// Takes off the quote that export puts before what a spreadsheet would run.
+static inline Text without_guard(Text cell) {
+    size_t quotes = 0;
+    while (quotes < cell.length && cell.bytes[quotes] == '\'')
+        quotes++;
+    const bool is_guarded = quotes > 0 && quotes < cell.length && strchr("=+-@\t\r", cell.bytes[quotes]);
+    return is_guarded ? (Text){cell.bytes + 1, cell.length - 1} : cell;
 }
