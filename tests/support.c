@@ -24,8 +24,12 @@ void require_near(double actual, double expected, double tolerance, const char *
 TrackSet set_of_rows(const Row *rows, size_t count) {
     Builder builder = {0};
     for (size_t i = 0; i < count; i++) {
-        const Point point = {text_of(rows[i].id),       TRAJDB_NO_TIME, rows[i].lat, rows[i].lon,
-                             text_of(rows[i].keywords), text_of(""),    false,       0};
+        const Point point = {.id = text_of(rows[i].id),
+                             .time_us = TRAJDB_NO_TIME,
+                             .lat = rows[i].lat,
+                             .lon = rows[i].lon,
+                             .keywords = text_of(rows[i].keywords),
+                             .text = text_of("")};
         assert_ok(builder_add(&builder, &point, &test_error));
     }
     TrackSet set = {0};

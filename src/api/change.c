@@ -13,7 +13,7 @@ static Status ingest(trajdb *db, const Input *input, const trajdb_ingest_options
     // Files are parsed before the database is locked, or even created.
     TrackSet set = {0};
     trajdb_ingest_report counts = {0};
-    Status status = ingest_read(input, &chosen, &db->monitor, &set, &counts, error);
+    Status status = ingest_read(input, &chosen, &db->monitor, &set, &(IngestedAttributes){0}, &counts, error);
     Pool *pool = NULL;
     if (status == TRAJDB_OK)
         status = pool_open(chosen.threads, &db->monitor, &pool, error);

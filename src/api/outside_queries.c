@@ -55,7 +55,7 @@ Status outside_queries_read(QueryCall *call, const trajdb_queries *queries, Trac
     options.if_stored = TRAJDB_IF_STORED_FAIL;
     Input input = {.paths = queries->paths, .path_count = queries->path_count};
     TRY(sized_read(&input.table, sizeof input.table, queries->table, error));
-    TRY(ingest_read(&input, &options, &call->db->monitor, set, &report, error));
+    TRY(ingest_read(&input, &options, &call->db->monitor, set, &(IngestedAttributes){0}, &report, error));
     warn_of_lost_points(&report, &call->db->monitor);
     call->load_ms += clock_ms() - start_ms;
     return TRAJDB_OK;

@@ -14,11 +14,13 @@ static void pass_over(Intake *intake, const char *path, const char *why) {
 }
 
 // `name` is the end of the path, which names the trajectories that have no id. In a folder, a file that is
-// not of its kind is passed over.
-static Status read_file(Intake *intake, const char *path, const char *name, bool in_folder, Error *error) {
+// not of its kind is passed over. With a `content`, no file is opened.
+static Status read_file(Intake *intake, const char *path, const char *name, const char *content,
+                        bool in_folder, Error *error) {
     const SplitName split = split_name(name);
     Source source;
-    Status status = source_open(&source, path, intake->options->encoding, intake->monitor, error);
+    Status status = content ? source_open_text(&source, path, text_of(content), intake->monitor, error)
+                            : source_open(&source, path, intake->options->encoding, intake->monitor, error);
     intake_begin_file(intake, &source, split.stem);
     intake->file.is_foreign = source.is_binary;
     const bool is_empty =
@@ -29,7 +31,7 @@ static Status read_file(Intake *intake, const char *path, const char *name, bool
         status = intake_end_file(intake, error);
     if (status == TRAJDB_OK && builder_point_count(&intake->builder) == intake->file.first_point) {
         pass_over(intake, source.name, "it has no points");
-    } else if (status == TRAJDB_OK) {
+    } else if (status == TRAJDB_OK && !content) {
         status = monitor_input(intake->monitor, path, error);
     } else if (status == TRAJDB_BAD_INPUT && in_folder && intake->file.is_foreign) {
         monitor_note(intake->monitor, "skipped %s", error->message);
@@ -55,7 +57,7 @@ static Status read_entry(void *context, const char *path, const char *why_not, E
     if (!why_not && !is_known_extension(split_name(name).extension))
         why_not = "its kind is not known";
     if (!why_not)
-        return read_file(folder->intake, path, name, true, error);
+        return read_file(folder->intake, path, name, NULL, true, error);
     pass_over(folder->intake, path, why_not);
     return TRAJDB_OK;
 }
@@ -63,14 +65,14 @@ static Status read_entry(void *context, const char *path, const char *why_not, E
 static Status read_path(Intake *intake, const char *path, Error *error) {
     struct stat file;
     if (strcmp(path, "-") == 0)
-        return read_file(intake, path, "stdin", false, error);
+        return read_file(intake, path, "stdin", NULL, false, error);
     if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
         return walk_folder(path, read_entry, &(Folder){intake, strlen(path)}, error);
     const char *slash = strrchr(path, '/');
-    return read_file(intake, path, slash ? slash + 1 : path, false, error);
+    return read_file(intake, path, slash ? slash + 1 : path, NULL, false, error);
 }
 
-static void give_closing_notes(const Intake *intake) {
+static void give_closing_notes(const Intake *intake, const Input *input) {
     const Bytes *candidates = &intake->text_candidates;
     const bool has_candidates = candidates->count > 1;
     if (intake->points_at_zero > 0)
@@ -81,6 +83,10 @@ static void give_closing_notes(const Intake *intake) {
     if (!builder_has_words(&intake->builder))
         monitor_note(intake->monitor, "no words were read, so matching is by place alone%s%s",
                      has_candidates ? "; ⟦text⟧ could take: " : "", has_candidates ? candidates->items : "");
+    if (!input->are_queries && !intake->options->keep && intake->keep_candidates.count > 1)
+        monitor_note(intake->monitor,
+                     "⟦keep⟧ could store these columns, which are constant along a trajectory: %s",
+                     intake->keep_candidates.items);
 }
 
 static const char *input_name(const Input *input) {
@@ -128,9 +134,11 @@ static void report_on_order(const Intake *intake) {
 
 static Status make_set(Intake *intake, TrackSet *set, Error *error) {
     Builder *builder = &intake->builder;
+    TRY(kept_disguise_points(&intake->kept, &builder->point_kept_row, &builder->set, error));
     TRY(builder_order(builder, intake->relay.pool, error));
     report_on_order(intake);
     TRY(trips_make(&builder->set, intake->options, intake->time_rules.offset_us, intake->report, error));
+    TRY(kept_take_values(&intake->kept, &builder->set, error));
     if (builder->set.tracks.count > 0)
         return builder_finish(builder, intake->relay.pool, set, error);
     if (intake_may_be_empty(intake))
@@ -139,15 +147,34 @@ static Status make_set(Intake *intake, TrackSet *set, Error *error) {
                 intake->options->min_points);
 }
 
-static Status read_input(Intake *intake, const Input *input, TrackSet *set, Error *error) {
+static Status start_keeping(Intake *intake, Error *error) {
+    AttributeNames names;
+    AttributeNames headers;
+    TRY(attribute_names_read(intake->options->keep, "keep", &names, &headers, error));
+    for (size_t i = 0; i < names.count; i++) {
+        if (is_a_profile_column(names.items[i].text))
+            return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                        "⟦keep⟧: every trajectory has a '%s' already, as 'list' shows; give the column "
+                        "another name, as in \"%s AS own_%s\"",
+                        names.items[i].text, headers.items[i].text, names.items[i].text);
+        TRY(attributes_add_column(&intake->kept.table.columns, &names.items[i], error));
+    }
+    intake->builder.keeps_rows = names.count > 0;
+    return TRAJDB_OK;
+}
+
+static Status read_points(Intake *intake, const Input *input, TrackSet *set, Error *error) {
     const trajdb_ingest_options *options = intake->options;
     TRY(time_rules_from_options(options, &intake->time_rules, error));
     TRY(columns_check_options(options, error));
     TRY(trips_check_options(options, error));
+    TRY(start_keeping(intake, error));
     TRY(pool_open(options->threads, intake->monitor, &intake->relay.pool, error));
     if (input->table.size > 0)
         TRY(arrays_read(intake, &input->table, error));
-    for (size_t i = 0; input->table.size == 0 && i < input->path_count; i++)
+    else if (input->content)
+        TRY(read_file(intake, "the query", "query", input->content, false, error));
+    for (size_t i = 0; input->table.size == 0 && !input->content && i < input->path_count; i++)
         TRY(read_path(intake, input->paths[i], error));
     if (times_are_small(intake->spellings))
         TRY(intake_check_small_times(intake, 0, "across the files", error));
@@ -163,16 +190,61 @@ static Status read_input(Intake *intake, const Input *input, TrackSet *set, Erro
     if (!has_points)
         return TRAJDB_OK;
     TRY(options_check_use(options, intake->option_uses, error));
-    give_closing_notes(intake);
+    give_closing_notes(intake, input);
     return make_set(intake, set, error);
 }
 
-Status ingest_read(const Input *input, const trajdb_ingest_options *options, Monitor *monitor, TrackSet *set,
-                   trajdb_ingest_report *report, Error *error) {
-    Intake intake = {.options = options, .monitor = monitor, .report = report};
-    intake.relay = (Relay){.builder = &intake.builder, .skips_bad = options->skip_bad};
-    const Status status = read_input(&intake, input, set, error);
-    intake_free(&intake);
-    pool_close(intake.relay.pool);
+static Status read_attribute_file(Intake *intake, const char *path, Error *error) {
+    Source source;
+    Status status = source_open(&source, path, intake->options->encoding, intake->monitor, error);
+    intake_begin_file(intake, &source, text_of(""));
+    if (status == TRAJDB_OK)
+        status = table_read(intake, &source, error);
+    source_close(&source);
     return status;
+}
+
+static Status read_attributes(Intake *intake, const Input *input, bool is_alone, Error *error) {
+    TRY(start_keeping(intake, error));
+    TRY(input->attribute_table.size > 0 ? arrays_read(intake, &input->attribute_table, error)
+                                        : read_attribute_file(intake, intake->options->attributes, error));
+    if (intake->first_bad_row.status != TRAJDB_OK)
+        monitor_note(intake->monitor, "the first bad row was %s", intake->first_bad_row.message);
+    return is_alone ? options_check_use(intake->options, intake->option_uses, error) : TRAJDB_OK;
+}
+
+// Passes the status on.
+static Status finish_intake(Intake *intake, Status status, AttributeTable *table, Error *error) {
+    if (status == TRAJDB_OK)
+        status = kept_finish(&intake->kept, intake->monitor, table, error);
+    intake_free(intake);
+    pool_close(intake->relay.pool);
+    return status;
+}
+
+Status ingest_read(const Input *input, const trajdb_ingest_options *options, Monitor *monitor, TrackSet *set,
+                   IngestedAttributes *attributes, trajdb_ingest_report *report, Error *error) {
+    const bool has_points = input->table.size > 0 || input->content || input->path_count > 0;
+    attributes->ids_are_trips = cuts_into_trips(options);
+    // Beside files of points, the options that describe a file are for those.
+    const trajdb_ingest_options beside = {.id = options->id,
+                                          .encoding =
+                                              input->attribute_table.size > 0 ? NULL : options->encoding,
+                                          .skip_bad = options->skip_bad};
+    trajdb_ingest_report of_attributes = {0};
+    if (options->attributes || input->attribute_table.size > 0) {
+        Intake intake = {.options = has_points ? &beside : options,
+                         .monitor = monitor,
+                         .report = &of_attributes,
+                         .reads_attributes = true};
+        TRY(finish_intake(&intake, read_attributes(&intake, input, !has_points, error), &attributes->listed,
+                          error));
+    }
+    if (has_points) {
+        Intake intake = {.options = options, .monitor = monitor, .report = report};
+        intake.relay = (Relay){.builder = &intake.builder, .skips_bad = options->skip_bad};
+        TRY(finish_intake(&intake, read_points(&intake, input, set, error), &attributes->kept, error));
+    }
+    report->rows_bad += of_attributes.rows_bad;
+    return TRAJDB_OK;
 }

@@ -111,7 +111,8 @@ static Status release_held(Intake *intake, bool is_one_of_several, Error *error)
     if (file->held.vertices.count == 0)
         return TRAJDB_OK;
     const Point point = {.keywords = strings_at(&file->held_words, 0),
-                         .text = strings_at(&file->held_words, 1)};
+                         .text = strings_at(&file->held_words, 1),
+                         .kept_row = file->held_kept_row};
     TRY(add_named_after_file(intake, &file->held, point, is_one_of_several, file->held_line, error));
     ARRAY_FREE(file->held.vertices);
     return TRAJDB_OK;
@@ -125,6 +126,7 @@ static Status add_unnamed(Intake *intake, Shape *shape, const Point *like, uint6
     }
     file->held = *shape;
     file->held_line = line;
+    file->held_kept_row = like->kept_row;
     *shape = (Shape){0};
     TRY(strings_add(&file->held_words, like->keywords, error));
     return strings_add(&file->held_words, like->text, error);
@@ -305,4 +307,6 @@ void intake_free(Intake *intake) {
     strings_free(&intake->notes);
     hash_index_free(&intake->note_index);
     ARRAY_FREE(intake->text_candidates);
+    ARRAY_FREE(intake->keep_candidates);
+    kept_free(&intake->kept);
 }

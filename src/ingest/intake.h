@@ -1,6 +1,7 @@
 // The one validator, which every format's reader hands its points to.
 #pragma once
 
+#include "ingest/builder/kept.h"
 #include "ingest/builder/relay.h"
 #include "ingest/cells/shape.h"
 #include "ingest/option_use.h"
@@ -24,6 +25,7 @@ typedef struct FileIntake {
     uint64_t unnamed_lines;
     Shape held;
     StringList held_words; // its keywords and its text
+    uint32_t held_kept_row;
     uint64_t held_line;
 } FileIntake;
 
@@ -32,7 +34,9 @@ typedef struct Intake {
     const trajdb_ingest_options *options;
     Monitor *monitor;
     trajdb_ingest_report *report;
-    TimeRules time_rules; // from the options
+    bool reads_attributes; // from a table that has no points
+    TimeRules time_rules;  // from the options
+    Kept kept;
     Builder builder;
     Relay relay;
     FileIntake file;
@@ -44,7 +48,8 @@ typedef struct Intake {
     StringList file_ids, notes, line_numbers;
     HashIndex file_id_index, note_index, line_number_index;
     U64s line_number_files; // the `first_point` of the file that had each of the numbers first
-    Bytes text_candidates;  // columns that --text could take, NUL-terminated
+    bool has_hints;
+    Bytes text_candidates, keep_candidates; // the columns that those options could take, NUL-terminated
     Error first_bad_row, first_broken_file;
 } Intake;
 

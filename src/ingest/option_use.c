@@ -21,7 +21,8 @@ Status options_check_use(const trajdb_ingest_options *options, unsigned uses, Er
         OptionUse use;
         const char *why_not;
     } rules[] = {
-        {"id", option_names_columns(options->id), USES_PROPERTIES, PROPERTIES},
+        {"id", option_names_columns(options->id), USES_ID_COLUMN, PROPERTIES},
+        {"keep", options->keep, USES_KEPT_COLUMNS, PROPERTIES},
         {"keywords", option_names_columns(options->keywords), USES_PROPERTIES, PROPERTIES},
         {"text", option_names_columns(options->text), USES_PROPERTIES, PROPERTIES},
         {"order", option_names_columns(options->order), USES_PROPERTIES, PROPERTIES},

@@ -5,12 +5,14 @@
 
 // Bits, which the readers set as they go.
 typedef enum OptionUse {
-    USES_PROPERTIES = 1 << 0, // id, keywords, text and order
+    USES_PROPERTIES = 1 << 0, // keywords, text and order
     USES_POSITION = 1 << 1,   // lat, lon, position, geometry and columns
     USES_HEMISPHERE = 1 << 2,
     USES_TIME_COLUMN = 1 << 3,
     USES_TIME_RULES = 1 << 4, // time_format and timezone
     USES_INTERVAL = 1 << 5,
+    USES_ID_COLUMN = 1 << 6,
+    USES_KEPT_COLUMNS = 1 << 7,
 } OptionUse;
 
 // Whether the option is given, and is not "none".

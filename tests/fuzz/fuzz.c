@@ -66,8 +66,10 @@ static void fuzz_file(Text input) {
     TrackSet set = {0};
     trajdb_ingest_report report = {0};
     Error error;
+    IngestedAttributes attributes = {0};
     const Status status = ingest_read(&(Input){.paths = (const char *[]){path}, .path_count = 1}, &options,
-                                      &monitor, &set, &report, &error);
+                                      &monitor, &set, &attributes, &report, &error);
+    ingested_attributes_free(&attributes);
     REQUIRE(status == TRAJDB_OK || status == TRAJDB_BAD_INPUT);
     if (status == TRAJDB_OK)
         check_set(&set);

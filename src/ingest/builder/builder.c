@@ -142,6 +142,8 @@ Status builder_add_foreseen(Builder *builder, const Point *point, Foresight seen
     track->point_count++;
     if (point->has_order)
         TRY(keep_order(builder, point->order, error));
+    if (builder->keeps_rows)
+        TRY(ARRAY_PUSH(builder->point_kept_row, point->kept_row, error));
     TRY(ARRAY_PUSH(builder->set.point_place, place, error));
     TRY(ARRAY_PUSH(builder->set.point_time, point->time_us, error));
     return ARRAY_PUSH(builder->point_track, number, error);
@@ -217,6 +219,7 @@ void builder_free_indexes(Builder *builder) {
 void builder_free(Builder *builder) {
     tracks_free(&builder->set);
     ARRAY_FREE(builder->point_track);
+    ARRAY_FREE(builder->point_kept_row);
     ARRAY_FREE(builder->point_order);
     ARRAY_FREE(builder->open_tracks);
     builder_free_indexes(builder);

@@ -29,7 +29,9 @@ typedef struct Occurrence {
 typedef struct Builder {
     TrackSet set; // its points are in input order until builder_finish
     U32s point_track;
-    F64s point_order; // of the points from `first_ordered_point` on, or NaN; it may end early
+    bool keeps_rows;
+    U32s point_kept_row; // if so
+    F64s point_order;    // of the points from `first_ordered_point` on, or NaN; it may end early
     size_t first_ordered_point;
     ARRAY(OpenTrack) open_tracks;
     HashIndex id_index, label_index, word_index;

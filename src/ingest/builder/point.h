@@ -13,7 +13,8 @@ typedef struct Point {
     double lat, lon;
     Text keywords, text;
     bool has_order;
-    double order; // its number in a column of sequence numbers
+    uint32_t kept_row; // see builder/kept.h
+    double order;      // its number in a column of sequence numbers
 } Point;
 
 // Whether these are the point's keywords, a NUL and its text.

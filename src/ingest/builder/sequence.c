@@ -3,7 +3,7 @@
 #include <math.h>
 
 typedef struct Numbered {
-    uint32_t track, place;
+    uint32_t track, place, kept_row;
     int64_t time_us;
     double order;
     size_t arrival;
@@ -69,10 +69,16 @@ static Status sort_points(Builder *builder, size_t first_point, bool may_repeat,
     uint32_t *tracks = builder->point_track.items + first_point;
     uint32_t *places = builder->set.point_place.items + first_point;
     int64_t *times_us = builder->set.point_time.items + first_point;
+    uint32_t *kept_rows = builder->keeps_rows ? builder->point_kept_row.items + first_point : NULL;
     Numbered *points = NULL;
     TRY(ALLOCATE(points, count, error));
     for (size_t i = 0; i < count; i++)
-        points[i] = (Numbered){tracks[i], places[i], times_us[i], order_of(builder, first_point + i), i};
+        points[i] = (Numbered){tracks[i],
+                               places[i],
+                               kept_rows ? kept_rows[i] : 0,
+                               times_us[i],
+                               order_of(builder, first_point + i),
+                               i};
     qsort(points, count, sizeof *points, by_arrival);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && points[end].track == points[first].track)
@@ -83,6 +89,8 @@ static Status sort_points(Builder *builder, size_t first_point, bool may_repeat,
         tracks[i] = points[i].track;
         places[i] = points[i].place;
         times_us[i] = points[i].time_us;
+        if (kept_rows)
+            kept_rows[i] = points[i].kept_row;
     }
     free(points);
     return TRAJDB_OK;

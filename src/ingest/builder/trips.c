@@ -118,7 +118,7 @@ Status trips_make(TrackSet *set, const trajdb_ingest_options *options, int64_t c
                      .options = options,
                      .period = period_named(options->split_every),
                      .calendar_offset_us = calendar_offset_us};
-    cutter.splits = options->split_gap_us > 0 || cutter.period != PERIOD_NONE;
+    cutter.splits = cuts_into_trips(options);
     if (!cutter.splits && options->min_points <= 1)
         return TRAJDB_OK;
     const Status status = cut_tracks(&cutter, error);

@@ -7,7 +7,7 @@
 #include "base/calendar.h"
 #include "base/number.h"
 #include "ingest/readers/formats.h"
-#include "ingest/rows/rows.h"
+#include "ingest/rows/row_hints.h"
 
 enum { ROWS_PER_REPORT = 1 << 14 };
 
@@ -21,6 +21,7 @@ typedef struct Arrays {
     Source source;
     Rows rows;
     Text *cells;
+    bool *cells_are_numbers;
     Spelling *spellings;
 } Arrays;
 
@@ -58,8 +59,10 @@ static Status fill_cell(Arrays *arrays, uint32_t number, size_t row, Error *erro
     const trajdb_column *column = &arrays->table->columns[number];
     const bool is_text = column->type == TRAJDB_COLUMN_TEXT;
     const bool is_spelled = !is_text && spell(column, row, &arrays->spellings[number]);
-    const Text cell = arrays->cells[number] =
-        is_text ? text_at(column, row) : text_of(arrays->spellings[number].text);
+    Text cell = is_text ? text_at(column, row) : text_of(arrays->spellings[number].text);
+    arrays->cells_are_numbers[number] =
+        is_text ? text_take_prefix(&cell, TRAJDB_NUMBER_CELL) : !holds_times(column);
+    arrays->cells[number] = cell;
     if (is_text ? text_valid_length(cell) == cell.length : is_spelled)
         return TRAJDB_OK;
     return FAIL(error, TRAJDB_BAD_INPUT, "column '%s': %s", excerpt(text_of(column->name)).string,
@@ -86,7 +89,8 @@ static Status check_id(const Arrays *arrays, Role role, size_t row, Error *error
 static Status take_row(Arrays *arrays, size_t row, Error *error) {
     // What is wrong with an ignored cell does not matter.
     const Rows *rows = &arrays->rows;
-    for (uint32_t i = 0; (row < ROWS_SAMPLED || rows->point_count == 0) && i < arrays->table->column_count;
+    for (uint32_t i = 0; (row_is_sampled(rows, row + 1) || row < ROWS_SAMPLED || rows->point_count == 0) &&
+                         i < arrays->table->column_count;
          i++)
         (void)fill_cell(arrays, i, row, error);
     for (size_t i = 0; i < rows->watches.count; i++)
@@ -99,19 +103,23 @@ static Status take_row(Arrays *arrays, size_t row, Error *error) {
                 TRY(status);
         }
     }
+    for (size_t i = 0; i < rows->columns.kept_count; i++)
+        TRY(fill_cell(arrays, rows->columns.kept[i], row, error));
     TRY(check_id(arrays, ROLE_ID, row, error));
     TRY(check_id(arrays, ROLE_LINE_ID, row, error));
     return rows_take(&arrays->rows, arrays->cells, row + 1, error);
 }
 
-static Status lacks_a_position(const Columns *columns, Error *error) {
+static Status lacks_columns(const Columns *columns, Error *error) {
     Bytes list = {0};
     Status status = columns_list_unused(&(Columns){.names = columns->names}, NULL, &list, error);
     if (status == TRAJDB_OK)
-        status = FAIL(error, TRAJDB_BAD_INPUT,
-                      "no columns give a position; name them with ⟦lat⟧ and ⟦lon⟧, ⟦position⟧ or ⟦geometry⟧; "
-                      "the columns are %s",
-                      list.items);
+        status =
+            FAIL(error, TRAJDB_BAD_INPUT, "%s; the columns are %s",
+                 columns->are_attributes
+                     ? "no column gives an id; name it with ⟦id⟧"
+                     : "no columns give a position; name them with ⟦lat⟧ and ⟦lon⟧, ⟦position⟧ or ⟦geometry⟧",
+                 list.items);
     ARRAY_FREE(list);
     return status;
 }
@@ -129,8 +137,11 @@ static Status assign_columns(Arrays *arrays, Error *error) {
     for (size_t i = 0; i < table->column_count; i++)
         arrays->cells[i] = text_of(table->columns[i].name);
     TRY(columns_assign(&rows->columns, arrays->cells, table->column_count, rows->options, error));
-    if (!names_a_position(arrays->cells, table->column_count, rows->options))
-        return lacks_a_position(&rows->columns, error);
+    if (!(rows->columns.are_attributes ? names_an_id : names_a_position)(arrays->cells, table->column_count,
+                                                                         rows->options))
+        return lacks_columns(&rows->columns, error);
+    if (rows->columns.are_attributes)
+        return TRAJDB_OK;
     const RoleColumns *id = &rows->columns.roles[ROLE_ID];
     while (!rows->options->id && id->count > 0 && is_all_empty(arrays, id->columns[0], error))
         TRY(columns_pass_over_id(&rows->columns, error));
@@ -147,6 +158,8 @@ static Status read_rows(Arrays *arrays, Error *error) {
     const trajdb_table *table = arrays->table;
     Intake *intake = arrays->rows.intake;
     TRY(ALLOCATE(arrays->cells, table->column_count, error));
+    TRY(ALLOCATE(arrays->cells_are_numbers, table->column_count, error));
+    arrays->rows.cells_are_numbers = arrays->cells_are_numbers;
     TRY(ALLOCATE(arrays->spellings, table->column_count, error));
     if (assign_columns(arrays, error) != TRAJDB_OK) {
         error_prefix(error, "%s: ", table->name);
@@ -186,12 +199,16 @@ Status arrays_read(Intake *intake, const trajdb_table *table, Error *error) {
         return TRAJDB_OK;
     Arrays arrays = {.table = table,
                      .source.name = table->name,
-                     .rows = {.intake = intake, .options = intake->options, .is_table = true}};
+                     .rows = {.intake = intake,
+                              .options = intake->options,
+                              .is_table = true,
+                              .columns.are_attributes = intake->reads_attributes}};
     intake_begin_file(intake, &arrays.source, text_of(table->name));
     const Status status = read_rows(&arrays, error);
     intake->file.source = NULL;
     rows_free(&arrays.rows);
     free(arrays.cells);
+    free(arrays.cells_are_numbers);
     free(arrays.spellings);
     return status;
 }

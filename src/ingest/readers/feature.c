@@ -52,11 +52,13 @@ Status feature_column(Feature *feature, Text key, uint32_t *column, Error *error
     return TRAJDB_OK;
 }
 
-Status feature_set(Feature *feature, uint32_t column, Text value, Error *error) {
+Status feature_set(Feature *feature, uint32_t column, Text value, bool is_number, Error *error) {
     // A writer that gives every feature the same properties writes null for an id that none of them has.
     if (value.length == 0 && !feature->rows.options->id &&
         may_be_an_id(strings_at(&feature->columns, column)))
         return TRAJDB_OK;
+    feature->values_are_numbers.count = feature->value_column.count;
+    TRY(ARRAY_PUSH(feature->values_are_numbers, is_number, error));
     TRY(ARRAY_PUSH(feature->value_column, column, error));
     return strings_add(&feature->values, value, error);
 }
@@ -107,12 +109,15 @@ static Status check_point_id(Feature *feature, Error *error) {
 }
 
 static Status fill_cells(Feature *feature, Error *error) {
+    TRY(ARRAY_RESIZE(feature->cells_are_numbers, feature->cells.count, error));
+    feature->rows.cells_are_numbers = feature->cells_are_numbers.items;
     for (size_t i = 0; i < feature->cells.count; i++)
         feature->cells.items[i] = text_of("");
     for (size_t i = 0; i < feature->value_column.count; i++) {
         const Text value = strings_at(&feature->values, i);
         const uint32_t column = feature->value_column.items[i];
         feature->cells.items[column] = value;
+        feature->cells_are_numbers.items[column] = feature->values_are_numbers.items[i];
         if (text_valid_length(value) < value.length && column_is_used(&feature->rows.columns, column))
             return FAIL(error, TRAJDB_BAD_INPUT, "property '%s' has an escape for a NUL or half a character",
                         excerpt(strings_at(&feature->columns, column)).string);
@@ -215,4 +220,6 @@ void feature_free(Feature *feature) {
     feature_forget_keys(feature);
     strings_free(&feature->values);
     ARRAY_FREE(feature->cells);
+    ARRAY_FREE(feature->values_are_numbers);
+    ARRAY_FREE(feature->cells_are_numbers);
 }

@@ -34,6 +34,7 @@ typedef struct Feature {
     StringList columns; // their names
     StringList values;  // of this feature
     U32s value_column;
+    ARRAY(bool) values_are_numbers, cells_are_numbers;
     U32s assigned; // the value_column that the roles are for
     ARRAY(Text) cells;
     RoleColumns point_id; // of the first point, which the others must share
@@ -47,7 +48,7 @@ void feature_forget_keys(Feature *feature);
 // Gives NO_NUMBER if the property's value is not wanted.
 Status feature_column(Feature *feature, Text key, uint32_t *column, Error *error);
 
-Status feature_set(Feature *feature, uint32_t column, Text value, Error *error);
+Status feature_set(Feature *feature, uint32_t column, Text value, bool is_number, Error *error);
 
 // Takes it in, or counts it.
 Status feature_end(Feature *feature, Error *error);

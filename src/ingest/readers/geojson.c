@@ -131,10 +131,11 @@ static Status write_nested(GeoJson *json, const char *before, Text text, const c
     return bytes_append(&json->nested, after, strlen(after), json->error);
 }
 
-static Status set_property(GeoJson *json, Text value) {
+static Status set_property(GeoJson *json, Text value, bool is_number) {
     uint32_t column = 0;
     TRY(feature_column(&json->feature, (Text){json->key.items, json->key.count}, &column, json->error));
-    return column == NO_NUMBER ? TRAJDB_OK : feature_set(&json->feature, column, value, json->error);
+    return column == NO_NUMBER ? TRAJDB_OK
+                               : feature_set(&json->feature, column, value, is_number, json->error);
 }
 
 static Status take_coordinate(GeoJson *json, Token token, Text text) {
@@ -220,7 +221,7 @@ static Status take_value(GeoJson *json, Token token, Text text) {
     case PART_PROPERTY:
         if (is_inside)
             return token == TOKEN_NULL ? TRAJDB_OK : write_nested(json, quote, text, quote);
-        return set_property(json, text);
+        return set_property(json, text, token != TOKEN_STRING);
     default:
         return TRAJDB_OK;
     }
@@ -340,7 +341,7 @@ static Status close_level(GeoJson *json) {
         TRY(write_nested(json, level.is_object ? "}" : "]", text_of(""), ""));
         if (json->levels[json->depth].part == PART_PROPERTY)
             return TRAJDB_OK;
-        return set_property(json, (Text){json->nested.items, json->nested.count});
+        return set_property(json, (Text){json->nested.items, json->nested.count}, false);
     default:
         return TRAJDB_OK;
     }

@@ -36,8 +36,8 @@ static Status parse_at(const Search *search, Text rest, char separator, Error *e
 
 static bool is_a_header(const Search *search) {
     const CsvRecord *record = search->record;
-    return record->shape == CSV_WHOLE &&
-           names_a_position(record->cells.items, record->cells.count, search->options);
+    return record->shape == CSV_WHOLE && (search->columns->are_attributes ? names_an_id : names_a_position)(
+                                             record->cells.items, record->cells.count, search->options);
 }
 
 static Status no_header(const Search *search, Text searched, Error *error) {
@@ -49,8 +49,14 @@ static Status no_header(const Search *search, Text searched, Error *error) {
     search->layout->has_no_header = true;
     TRY(source_require_text(source, searched, 1, error));
     if (search->most_cells == 0)
-        return FAIL(error, TRAJDB_BAD_INPUT, "%s has no points: it is empty", source->name);
+        return FAIL(error, TRAJDB_BAD_INPUT, "%s has no %s: it is empty", source->name,
+                    search->columns->are_attributes ? "rows" : "points");
     const Text shown = {search->widest.bytes, MIN(search->widest.length, 400)};
+    if (search->columns->are_attributes)
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    "%s: no header has an id and another column; line %" PRIu64
+                    " is '%.*s'. Name the id with ⟦id⟧",
+                    source->name, search->widest_number, (int)text_valid_length(shown), shown.bytes);
     const char *one_cell = options->position ? options->position : options->geometry;
     if (one_cell)
         error_set(error, TRAJDB_BAD_INPUT, "no header has a '%s' column", one_cell);
@@ -138,8 +144,10 @@ static Status use_given_names(Search *search, Error *error) {
     CsvRecord *record = search->record;
     TRY(csv_parse(record, text_of(search->options->columns), true, ',', error));
     if (!is_a_header(search))
-        return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                    "⟦columns⟧ must name lat and lon, a position or a geometry, as in id,time,lat,lon");
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦columns⟧ must name %s",
+                    search->columns->are_attributes
+                        ? "an id and an attribute, as in id,type"
+                        : "lat and lon, a position or a geometry, as in id,time,lat,lon");
     TRY(assign_columns(search, error));
     search->layout->separator = SEPARATORS[0];
 

@@ -78,8 +78,9 @@ static Status read_header(Table *table, Error *error) {
         TRY(source_require_whole(table->source, error));
     rows->intake->file.is_foreign = layout->has_no_header;
     TRY(found);
+    rows->separator = layout->separator;
     TRY(bytes_append(&table->preamble, layout->preamble.bytes, layout->preamble.length, error));
-    for (bool is_empty = !rows->options->id && !rows->options->columns;
+    for (bool is_empty = !rows->options->id && !rows->options->columns && !rows->columns.are_attributes;
          is_empty && rows->columns.roles[ROLE_ID].count > 0;) {
         TRY(id_is_always_empty(table, &is_empty, error));
         if (is_empty)
@@ -174,7 +175,11 @@ Status table_read_as(Intake *intake, Source *source, const trajdb_ingest_options
                      uint64_t first_line, Error *error) {
     Table table = {.source = source,
                    .layout.first_line = first_line,
-                   .rows = {.intake = intake, .options = options, .is_table = true, .record = &table.record}};
+                   .rows = {.intake = intake,
+                            .options = options,
+                            .is_table = true,
+                            .record = &table.record,
+                            .columns.are_attributes = intake->reads_attributes}};
     const Status status = read_table(&table, error);
     csv_free(&table.record);
     ARRAY_FREE(table.preamble);

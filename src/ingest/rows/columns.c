@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "ingest/cells/missing.h"
 #include "ingest/option_use.h"
 
 typedef struct RoleRule {
@@ -168,6 +169,13 @@ bool may_have_a_role(Text name, const trajdb_ingest_options *options) {
             if (find_named(header, text_trim(listed), false) != NO_NUMBER)
                 return true;
     }
+    AttributeNames names;
+    AttributeNames headers;
+    Error ignored; // since the option has been checked
+    (void)attribute_names_read(options->keep, "keep", &names, &headers, &ignored);
+    for (size_t i = 0; i < headers.count; i++)
+        if (find_named(header, text_of(headers.items[i].text), false) != NO_NUMBER)
+            return true;
     return hints_at_a_time(name);
 }
 
@@ -182,13 +190,13 @@ static Status append_string(Bytes *bytes, const char *string, Error *error) {
     return bytes_append(bytes, string, strlen(string), error);
 }
 
-static Status no_such_column(const Columns *columns, Role role, Text name, Error *error) {
+static Status no_such_column(const Columns *columns, const char *option, Text name, Error *error) {
     Bytes list = {0};
     const Columns unassigned = {.names = columns->names};
     Status status = columns_list_unused(&unassigned, NULL, &list, error);
     if (status == TRAJDB_OK)
         status = FAIL(error, TRAJDB_BAD_INPUT, "no column '%s' for ⟦%s⟧; the columns are %s",
-                      excerpt(name).string, RULES[role].name, list.items);
+                      excerpt(name).string, option, list.items);
     ARRAY_FREE(list);
     return status;
 }
@@ -208,7 +216,7 @@ static Status assign_named(Columns *columns, Header header, Role role, const cha
     for (Text name; text_take_field(&rest, separator, &name);) {
         const uint32_t column = find_named(header, text_trim(name), false);
         if (column == NO_NUMBER && !columns->may_grow)
-            return no_such_column(columns, role, name, error);
+            return no_such_column(columns, RULES[role].name, name, error);
         if (columns->roles[role].count == MAX_ROLE_COLUMNS)
             return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦%s⟧ takes at most %d columns", RULES[role].name,
                         MAX_ROLE_COLUMNS);
@@ -217,12 +225,19 @@ static Status assign_named(Columns *columns, Header header, Role role, const cha
     return TRAJDB_OK;
 }
 
-bool column_is_used(const Columns *columns, size_t column) {
+bool column_has_a_role(const Columns *columns, size_t column) {
     for (Role role = 0; role < ROLE_COUNT; role++)
         for (size_t i = 0; i < columns->roles[role].count; i++)
             if (columns->roles[role].columns[i] == column)
                 return true;
     return false;
+}
+
+bool column_is_used(const Columns *columns, size_t column) {
+    for (size_t i = 0; i < columns->kept_count; i++)
+        if (columns->kept[i] == column)
+            return true;
+    return column_has_a_role(columns, column);
 }
 
 static void assign_usual_time(Columns *columns, Header header) {
@@ -237,7 +252,7 @@ static void assign_usual_time(Columns *columns, Header header) {
     const bool is_usual = found != NO_NUMBER;
     for (uint32_t column = 0; !is_usual && column < header.count; column++) {
         const Text name = header.cells[column];
-        if (!column_is_used(columns, column) && hints_at_a_time(name) &&
+        if (!column_has_a_role(columns, column) && hints_at_a_time(name) &&
             !matches_one_of(name, RULES[ROLE_ZONE].usual_names)) {
             columns->time_is_ambiguous = found != NO_NUMBER;
             found = column;
@@ -260,14 +275,14 @@ static void assign_usual(Columns *columns, Header header, Role role) {
     if (role == ROLE_HEMISPHERE) {
         for (uint32_t column = 0; column < header.count && columns->roles[role].count < MAX_ROLE_COLUMNS;
              column++)
-            if (matches_one_of(header.cells[column], HEMISPHERE_NAMES) && !column_is_used(columns, column))
+            if (matches_one_of(header.cells[column], HEMISPHERE_NAMES) && !column_has_a_role(columns, column))
                 assign(columns, role, column);
         return;
     }
     // From the words on, a column that an option gave to another role is not read twice.
     const uint32_t column = find_usual(header, role);
     if (column == NO_NUMBER ||
-        (role >= ROLE_KEYWORDS && role != ROLE_VISIBLE && column_is_used(columns, column)))
+        (role >= ROLE_KEYWORDS && role != ROLE_VISIBLE && column_has_a_role(columns, column)))
         return;
     assign(columns, role, column);
     columns->text_is_category |= role == ROLE_TEXT && matches(header.cells[column], "category");
@@ -275,18 +290,91 @@ static void assign_usual(Columns *columns, Header header, Role role) {
         role == ROLE_ZONE && matches_one_of(header.cells[column], VAGUE_ZONE_NAMES);
 }
 
-Status columns_assign(Columns *columns, const Text *cells, size_t count, const trajdb_ingest_options *options,
-                      Error *error) {
-    while (!columns->are_properties && count > 0 && cells[count - 1].length == 0)
-        count--;
-    const Header header = {cells, count};
-    const Role position = columns->are_properties ? ROLE_COUNT : position_role(header, options);
-    for (size_t column = 0; column < count; column++)
-        TRY(strings_add(&columns->names, cells[column], error));
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        if (role_option(role, options) && plays_a_part(role, position))
-            TRY(assign_named(columns, header, role, role_option(role, options), error));
+// ---- Attributes ----
 
+static Status assign_kept(Columns *columns, Header header, const char *keep, Error *error) {
+    AttributeNames names;
+    AttributeNames headers;
+    TRY(attribute_names_read(keep, "keep", &names, &headers, error));
+    for (; columns->kept_count < headers.count; columns->kept_count++) {
+        const Text name = text_of(headers.items[columns->kept_count].text);
+        uint32_t found = find_named(header, name, false);
+        for (uint32_t column = 0; found == NO_NUMBER && column < header.count; column++)
+            found = text_equal(without_guard(header.cells[column]), name) ? column : NO_NUMBER;
+        if (found == NO_NUMBER && !columns->may_grow)
+            return no_such_column(columns, "keep", name, error);
+        columns->kept[columns->kept_count] = found;
+    }
+    return TRAJDB_OK;
+}
+
+static bool has_every_id_column(Header header, const char *option) {
+    if (!option_names_columns(option))
+        return false;
+    bool has_all = true;
+    Text rest = text_of(option);
+    for (Text name; text_take_field(&rest, ',', &name);)
+        has_all &= find_named(header, text_trim(name), false) != NO_NUMBER;
+    return has_all || find_named(header, text_of(option), true) != NO_NUMBER;
+}
+
+// Beside an `id`, a column such as `user` is an attribute.
+static uint32_t find_id_of_attributes(Header header) {
+    uint32_t column = find_first_of(header, "trajectoryid id");
+    column = column == NO_NUMBER ? find_usual(header, ROLE_ID) : column;
+    return column == NO_NUMBER ? find_pattern(header, "source") : column;
+}
+
+bool names_an_id(const Text *cells, size_t count, const trajdb_ingest_options *options) {
+    const Header header = {cells, count};
+    return count > 1 &&
+           (has_every_id_column(header, options->id) || find_id_of_attributes(header) != NO_NUMBER);
+}
+
+// The columns of `list` are passed over, so that its output can be edited and read back.
+static Status assign_attributes(Columns *columns, Header header, const trajdb_ingest_options *options,
+                                Error *error) {
+    columns->has_named_id = has_every_id_column(header, options->id);
+    if (columns->has_named_id)
+        TRY(assign_named(columns, header, ROLE_ID, options->id, error));
+    else
+        assign(columns, ROLE_ID, find_id_of_attributes(header));
+    if (options->keep)
+        return assign_kept(columns, header, options->keep, error);
+    for (uint32_t column = 0; column < header.count; column++) {
+        const Text name = strings_at(&columns->names, column);
+        if (name.length == 0 || text_is(name, "-") || is_a_profile_column(name.bytes) ||
+            column_has_a_role(columns, column))
+            continue;
+        if (columns->kept_count == TRAJDB_MOST_ATTRIBUTES)
+            return FAIL(error, TRAJDB_BAD_INPUT, "it has over %d columns; choose some with ⟦keep⟧",
+                        TRAJDB_MOST_ATTRIBUTES);
+        columns->kept[columns->kept_count++] = column;
+    }
+    return columns->kept_count > 0
+               ? TRAJDB_OK
+               : FAIL(error, TRAJDB_BAD_INPUT, "it has no column that could be an attribute");
+}
+
+// The number of columns that `export` writes before the attributes, or 0 if it did not write this header.
+static size_t count_exported(Header header) {
+    static const char *const STARTS[] = {"trajectory_id time lat lon keywords text", "role id"};
+    for (size_t i = 0; i < COUNT_OF(STARTS); i++) {
+        Text rest = text_of(STARTS[i]);
+        size_t count = 0;
+        bool is_same = true;
+        for (Text name; text_take_field(&rest, ' ', &name); count++)
+            is_same &= count < header.count && text_equal(header.cells[count], name);
+        if (is_same)
+            return count;
+    }
+    return 0;
+}
+
+// ---- All columns ----
+
+static void assign_all_usual(Columns *columns, Header header, Role position,
+                             const trajdb_ingest_options *options) {
     for (Role role = 0; role < ROLE_COUNT; role++) {
         if (role_option(role, options) || !plays_a_part(role, position))
             continue;
@@ -295,6 +383,30 @@ Status columns_assign(Columns *columns, const Text *cells, size_t count, const t
         else
             (role <= ROLE_LINE_ID ? assign_usual_ids : assign_usual)(columns, header, role);
     }
+}
+
+Status columns_assign(Columns *columns, const Text *cells, size_t count, const trajdb_ingest_options *options,
+                      Error *error) {
+    while (!columns->are_properties && count > 0 && cells[count - 1].length == 0)
+        count--;
+    const Header header = {cells, count};
+    for (size_t column = 0; column < count; column++)
+        TRY(strings_add(&columns->names, cells[column], error));
+    if (columns->are_attributes)
+        return assign_attributes(columns, header, options, error);
+    const Role position = columns->are_properties ? ROLE_COUNT : position_role(header, options);
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        if (role_option(role, options) && plays_a_part(role, position))
+            TRY(assign_named(columns, header, role, role_option(role, options), error));
+    TRY(assign_kept(columns, header, options->keep, error));
+
+    const size_t exported = count_exported(header);
+    bool keeps_the_rest = exported > 0;
+    for (size_t column = exported; keeps_the_rest && column < count; column++)
+        keeps_the_rest = column_is_used(columns, column) || cells[column].length == 0 ||
+                         text_is_among(cells[column], "coordkeywords coordtext");
+    columns->are_an_export = keeps_the_rest && columns->kept_count > 0;
+    assign_all_usual(columns, (Header){cells, columns->are_an_export ? exported : count}, position, options);
     if (position == ROLE_LAT && columns->roles[ROLE_LAT].columns[0] == columns->roles[ROLE_LON].columns[0])
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "one column cannot be both latitude and longitude; give both ⟦lat⟧ and ⟦lon⟧");
@@ -370,6 +482,10 @@ Status columns_describe(const Columns *columns, Bytes *description, Error *error
             TRY(append_string(description, i == 0 ? "=" : "+", error));
             TRY(append_string(description, excerpt(name).string, error));
         }
+    }
+    for (size_t i = 0; i < columns->kept_count; i++) {
+        TRY(append_string(description, i > 0 ? "+" : description->count == 0 ? "keep=" : ", keep=", error));
+        TRY(append_string(description, excerpt(strings_at(&columns->names, columns->kept[i])).string, error));
     }
     const size_t used_length = description->count;
     TRY(append_string(description, used_length > 0 ? "; ignored: " : "ignored: ", error));

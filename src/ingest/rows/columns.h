@@ -1,6 +1,7 @@
 // Which of a table's columns plays which role, from its header names and the user's options.
 #pragma once
 
+#include "base/attribute_names.h"
 #include "base/string_list.h"
 
 typedef enum Role {
@@ -31,9 +32,14 @@ typedef struct RoleColumns {
 
 typedef struct Columns {
     bool are_properties; // of features, which have their positions elsewhere
+    bool are_attributes; // of a table that has ids, but no points
     bool may_grow;       // so that a column that an option names need not be there yet
     StringList names;
     RoleColumns roles[ROLE_COUNT];
+    size_t kept_count;
+    uint32_t kept[TRAJDB_MOST_ATTRIBUTES]; // as attributes; NO_NUMBER for a column that is not there yet
+    bool are_an_export;       // so the kept columns are no more than attributes, whatever their names
+    bool has_named_id;        // in a table of attributes, the option `id` has named its columns
     RoleColumns empty_ids;    // that have an id's name, but were passed over
     bool id_may_number_rows;  // it was found by a name as vague as "id"
     bool line_id_is_an_owner; // such as a user, who has many lines
@@ -47,12 +53,18 @@ Status columns_check_options(const trajdb_ingest_options *options, Error *error)
 // Whether these would be a header that gives a position.
 bool names_a_position(const Text *cells, size_t count, const trajdb_ingest_options *options);
 
-// Whether a property of this name could be given a role.
+// Whether these would be the header of a table of attributes.
+bool names_an_id(const Text *cells, size_t count, const trajdb_ingest_options *options);
+
+// Whether a property of this name could be given a role, or be kept.
 bool may_have_a_role(Text name, const trajdb_ingest_options *options);
 
+bool column_has_a_role(const Columns *columns, size_t column);
+
+// It has a role, or is kept.
 bool column_is_used(const Columns *columns, size_t column);
 
-// Fills `columns`, which must be zeroed but for its first two fields. A column that an option names but the
+// Fills `columns`, which must be zeroed but for its first three fields. A column that an option names but the
 // header lacks is an error.
 Status columns_assign(Columns *columns, const Text *cells, size_t count, const trajdb_ingest_options *options,
                       Error *error);

@@ -113,7 +113,9 @@ static Status start_watching(Rows *rows, Error *error) {
     for (uint32_t column = 0; column < strings_count(&rows->columns.names); column++) {
         const Watch watch = {.column = column,
                              .doubts =
-                                 column_is_used(&rows->columns, column) ? 0 : doubts_about(rows, column)};
+                                 column_has_a_role(&rows->columns, column) || rows->columns.are_an_export
+                                     ? 0
+                                     : doubts_about(rows, column)};
         if (watch.doubts != 0)
             TRY(ARRAY_PUSH(rows->watches, watch, error));
     }

@@ -3,7 +3,9 @@
 #include "base/number.h"
 #include "ingest/cells/geometry.h"
 #include "ingest/cells/position.h"
+#include "ingest/rows/row_attributes.h"
 #include "ingest/rows/row_doubts.h"
+#include "ingest/rows/row_hints.h"
 #include "ingest/rows/row_positions.h"
 #include "ingest/rows/row_times.h"
 
@@ -14,7 +16,6 @@ bool rows_cell_is_empty(const Rows *rows, Text cell) {
            (spells_empty_cell(cell) && rows->record && !csv_is_quoted(rows->record, cell));
 }
 
-// A cell of text, without the quote that export puts before what a spreadsheet would run.
 static inline Text text_cell(Rows *rows, Role role, size_t index) {
     const Text cell = cell_of(rows, role, index);
     if (rows_cell_is_empty(rows, cell)) {
@@ -23,12 +24,7 @@ static inline Text text_cell(Rows *rows, Role role, size_t index) {
     }
     if (spells_empty_cell(cell) && rows->record && has_role(rows, ROLE_LAT))
         rows->had_quoted_gaps |= csv_is_quoted(rows->record, cell_of(rows, ROLE_LAT, 0));
-    size_t quotes = 0;
-    while (quotes < cell.length && cell.bytes[quotes] == '\'')
-        quotes++;
-    const bool guarded =
-        rows->record && quotes > 0 && quotes < cell.length && strchr("=+-@\t\r", cell.bytes[quotes]);
-    return guarded ? (Text){cell.bytes + 1, cell.length - 1} : cell;
+    return rows->record ? without_guard(cell) : cell;
 }
 
 // Empty cells are left out, except from an id, where they tell "a/" from "/a".
@@ -64,22 +60,14 @@ static bool is_number_or_missing(Text cell) {
     return is_missing(cell) || number_scan(cell.bytes, text_end(cell), &value) == text_end(cell);
 }
 
-static Status sample_row(Rows *rows, Error *error) {
-    for (size_t column = 0; column < strings_count(&rows->columns.names); column++) {
-        const Text cell = rows->cells[column];
-        if (column == rows->column_has_text.count)
-            TRY(ARRAY_PUSH(rows->column_has_text, false, error));
-        rows->column_has_text.items[column] |= !is_number_or_missing(cell) && !is_digit(cell.bytes[0]);
-    }
-    return TRAJDB_OK;
-}
-
-static Status read_words(Rows *rows, Point *point, Error *error) {
+// The point has its id.
+static Status read_other_cells(Rows *rows, Point *point, Error *error) {
     TRY(role_value(rows, ROLE_KEYWORDS, &point->keywords, error));
     TRY(role_value(rows, ROLE_TEXT, &point->text, error));
     if (rows->columns.text_is_category && !rows->category_has_words)
         rows->category_has_words = !is_number_or_missing(point->text);
-    return rows->count <= ROWS_SAMPLED ? sample_row(rows, error) : TRAJDB_OK;
+    TRY(row_attributes_of_point(rows, point, error));
+    return row_hints_sample(rows, point->id, error);
 }
 
 static Status read_id(Rows *rows, Role role, Text *id, Error *error) {
@@ -118,7 +106,7 @@ static Status take_point(Rows *rows, Point *point, Error *error) {
     TRY(row_time(rows, &point->time_us, error));
     TRY(read_id(rows, ROLE_ID, &point->id, error));
     TRY(read_order(rows, point, error));
-    TRY(read_words(rows, point, error));
+    TRY(read_other_cells(rows, point, error));
     if (rows->point_count == 0 || rows->watches.count > 0)
         TRY(row_doubts_watch(rows, error));
     rows->point_count++;
@@ -167,7 +155,7 @@ static Status take_shape(Rows *rows, Shape *shape, Text own_id, Error *error) {
     TRY(read_line_id(rows, own_id, &point.id, error));
     if (rows->options->order)
         TRY(read_order(rows, &point, error));
-    TRY(read_words(rows, &point, error));
+    TRY(read_other_cells(rows, &point, error));
     rows->had_lines = true;
     return intake_line(rows->intake, shape, &point, rows->line, error);
 }
@@ -211,6 +199,7 @@ static Status read_heading(Rows *rows, Heading heading, Error *error) {
 }
 
 Status rows_read_header(Rows *rows, Error *error) {
+    TRY(row_attributes_read_header(rows, error));
     if (rows->is_table)
         rows->intake->file.swap_remedy = has_role(rows, ROLE_GEOMETRY) ? " A geometry has the longitude first"
                                          : has_role(rows, ROLE_POSITION)
@@ -248,6 +237,11 @@ Status rows_take(Rows *rows, const Text *cells, uint64_t line, Error *error) {
     if (!begin_row(rows, cells, line))
         return skip_without_fix(rows, error);
 
+    if (rows->columns.are_attributes) {
+        Text id = {0};
+        TRY(read_id(rows, ROLE_ID, &id, error));
+        return row_attributes_of_id(rows, id, error);
+    }
     if (has_role(rows, ROLE_LAT))
         return take_coordinates(rows, cell_of(rows, ROLE_LAT, 0), cell_of(rows, ROLE_LON, 0), error);
     if (has_role(rows, ROLE_GEOMETRY))
@@ -277,7 +271,8 @@ static Status require_one_mover(const Rows *rows, Error *error) {
 // A format with fixed columns has options of its own, and uses none of the user's.
 static void count_option_uses(const Rows *rows) {
     if (rows->options == rows->intake->options)
-        rows->intake->option_uses |= USES_PROPERTIES | (rows->is_table ? USES_POSITION : 0) |
+        rows->intake->option_uses |= USES_PROPERTIES | USES_ID_COLUMN | USES_KEPT_COLUMNS |
+                                     (rows->is_table ? USES_POSITION : 0) |
                                      (has_role(rows, ROLE_HEMISPHERE) ? USES_HEMISPHERE : 0) |
                                      (rows->times.were_read ? USES_TIME_COLUMN | USES_TIME_RULES : 0) |
                                      (rows->times.were_line_starts ? USES_INTERVAL : 0);
@@ -324,14 +319,22 @@ static Status give_notes(Rows *rows, Error *error) {
                         "cells such as \"NA\" and \"NULL\" were kept as text, since they are quoted like the "
                         "numbers; if they stand for no value, remove them",
                         error));
-    while (rows->column_has_text.count < strings_count(&columns->names))
-        TRY(ARRAY_PUSH(rows->column_has_text, false, error));
-    intake->text_candidates.count = 0;
-    return columns_list_unused(columns, rows->column_has_text.items, &intake->text_candidates, error);
+    return row_hints_finish(rows, error);
+}
+
+static Status finish_attributes(Rows *rows, Error *error) {
+    if (strings_count(&rows->intake->kept.table.ids) == 0)
+        return REFUSE_FILE(rows, error, "%s", "it has no rows");
+    rows->intake->option_uses |= USES_KEPT_COLUMNS | (rows->columns.has_named_id ? USES_ID_COLUMN : 0) |
+                                 (rows->options->columns ? USES_POSITION : 0);
+    TRY(columns_describe(&rows->columns, &rows->note, error));
+    return intake_note(rows->intake, rows->note.items, error);
 }
 
 Status rows_finish(Rows *rows, Error *error) {
     Intake *intake = rows->intake;
+    if (rows->columns.are_attributes)
+        return finish_attributes(rows, error);
     TRY(intake_end_file(intake, error));
     if (builder_point_count(&intake->builder) == intake->file.first_point)
         return TRAJDB_OK;
@@ -354,5 +357,5 @@ void rows_free(Rows *rows) {
         ARRAY_FREE(rows->joined[role]);
     ARRAY_FREE(rows->note);
     row_doubts_free(rows);
-    ARRAY_FREE(rows->column_has_text);
+    row_hints_free(&rows->hints);
 }

@@ -6,7 +6,7 @@
 #include "ingest/readers/csv.h"
 #include "ingest/rows/columns.h"
 
-// After so many rows, which tell whether an ignored column holds text, only watched cells are looked at.
+// At least so many rows are looked at to tell what an ignored column holds.
 enum { ROWS_SAMPLED = 100 };
 
 typedef struct RowTimes {
@@ -44,6 +44,18 @@ typedef struct Watch {
     HashIndex values;
 } Watch;
 
+typedef struct ColumnSample {
+    bool has_values, has_text;
+    uint32_t repeats; // values after a trajectory's first
+    uint32_t changes; // the repeats that differ from the value before
+} ColumnSample;
+
+typedef struct RowHints {
+    ARRAY(ColumnSample) columns;
+    HashIndex index; // of each pair of an id and a column
+    U32s last_values;
+} RowHints;
+
 // Set the first four, fill `columns`, call rows_read_header, and zero the rest.
 typedef struct Rows {
     Intake *intake;
@@ -51,6 +63,9 @@ typedef struct Rows {
     bool is_table;
     const CsvRecord *record; // that the cells are from, if they are a file's and have CSV's conventions
     Columns columns;
+
+    char separator;                // of the record
+    const bool *cells_are_numbers; // where there is no record, as the format marks each cell
 
     const Text *cells;
     uint64_t line;
@@ -61,7 +76,7 @@ typedef struct Rows {
     RowTimes times;
     RowPositions positions;
     ARRAY(Watch) watches;
-    ARRAY(bool) column_has_text;
+    RowHints hints;
     bool had_lines, had_unnamed_lines, had_own_ids, had_point_ids, had_orders, category_has_words;
     bool had_spelled_gaps; // such as NA
     bool had_quoted_gaps;  // such as "NA", in a row whose numbers are quoted too

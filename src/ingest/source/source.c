@@ -126,6 +126,14 @@ Status source_open(Source *source, const char *path, const char *encoding, Monit
     return TRAJDB_OK;
 }
 
+Status source_open_text(Source *source, const char *name, Text text, Monitor *monitor, Error *error) {
+    *source = (Source){.name = name, .descriptor = -1, .monitor = monitor, .streams[0].ended = true};
+    source->text = source->streams;
+    text_take_prefix(&text, "\uFEFF");
+    TRY(ARRAY_RESERVE(source->text->window, text.length + 1, error));
+    return bytes_append(&source->text->window, text.bytes, text.length, error);
+}
+
 Status source_fill_for_parser(Source *source, size_t stalled, uint64_t line, Error *error) {
     if (stalled > MAX_VALUE_BYTES)
         return source_refuse(source, line, "a value is past the limit of 32 MiB", error);

@@ -36,6 +36,9 @@ typedef struct Source {
 // "-" is standard input. Leaves out a byte-order mark. Follow with source_close, after a failure too.
 Status source_open(Source *source, const char *path, const char *encoding, Monitor *monitor, Error *error);
 
+// The same for text in memory, which it copies.
+Status source_open_text(Source *source, const char *name, Text text, Monitor *monitor, Error *error);
+
 // Reads until `length` unread bytes are at hand or the input ends. The window may move.
 Status source_fill(Source *source, size_t length, Error *error);
 
