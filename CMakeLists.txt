@@ -133,7 +133,7 @@ function(link_as_installed)
   set_target_properties(${ARGN} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 endfunction()
 
-file(GLOB store_sources CONFIGURE_DEPENDS src/store/*.c src/store/vfs/*.c)
+file(GLOB_RECURSE store_sources CONFIGURE_DEPENDS src/store/*.c)
 add_library(store OBJECT ${store_sources})
 
 add_library(library SHARED)

@@ -721,6 +721,9 @@ typedef enum trajdb_value_kind {
     TRAJDB_VALUE_BOX = 9,         // "16.3,48.1,16.4,48.3"
     TRAJDB_VALUE_SIZE = 10,       // "256MiB"
     TRAJDB_VALUE_SHARD = 11,      // "0/8"
+    TRAJDB_VALUE_ATTRIBUTES = 12, // "type,name"
+    TRAJDB_VALUE_IDS = 13,        // a JSON array: ["a", "b"]
+    TRAJDB_VALUE_PARAMS = 14,     // a JSON array or object: [80, "tug"] or {"type": 80}
 } trajdb_value_kind;
 
 // The library owns these, and later versions may add fields.
@@ -792,6 +795,7 @@ typedef enum trajdb_cell_type {
     TRAJDB_CELL_CODE = 5,          // 64 bits that are not a quantity, such as a state
     TRAJDB_CELL_TIME = 6,          // TRAJDB_NO_TIME is a missing value
     TRAJDB_CELL_REAL = 7,          // in `real`; NaN is a missing value
+    TRAJDB_CELL_DATUM = 8,         // in `datum`; an attribute, whose type may differ from row to row
 } trajdb_cell_type;
 
 typedef union trajdb_cell {

@@ -20,7 +20,13 @@ CREATE TABLE trajdb_page (
     data BLOB NOT NULL
 );
 
--- A row for each trajectory, for people with plain SQL. Queries never read it.
+-- A row for each trajectory. Each attribute of the user's is a further column, with no declared type.
+CREATE TABLE trajdb_attribute (
+    id     TEXT NOT NULL PRIMARY KEY,
+    source TEXT -- the id before it was cut into trips
+) WITHOUT ROWID;
+
+-- A row for each trajectory, for people with plain SQL and for the option `where`. No score depends on it.
 -- A row that is replaced moves to the end, so the rows that a live feed changes come to lie together.
 CREATE TABLE stat_info (
     id            TEXT NOT NULL PRIMARY KEY,
@@ -32,5 +38,6 @@ CREATE TABLE stat_info (
     max_lon       REAL NOT NULL,
     first_time_us INTEGER,          -- microseconds since 1970 UTC
     last_time_us  INTEGER,
-    radius_m      REAL NOT NULL     -- of gyration
+    radius_m      REAL NOT NULL,    -- of gyration
+    length_m      REAL              -- of its line
 );

@@ -12,7 +12,6 @@ typedef struct Party {
 
 typedef struct Compare {
     PairCall pair;
-    const TrackSet *set;
     Party a, b;
     Views views;
     Explanation explanation;
@@ -61,8 +60,8 @@ static Status add_link(Compare *compare, Link link, Error *error) {
     TRY(ARRAY_PUSH(compare->kind, KIND_NAMES[link.kind], error));
     const bool is_reversed = link.a != NO_POINT && compare->pair.facing == DIRECTION_OPPOSITE;
     const uint32_t stored_a = is_reversed ? compare->pair.blocks[0].point_count - 1 - link.a : link.a;
-    TRY(add_point(&compare->a, compare->set, compare->pair.call.tracks.items[0], stored_a, error));
-    TRY(add_point(&compare->b, compare->set, compare->pair.call.tracks.items[1], link.b, error));
+    TRY(add_point(&compare->a, compare->pair.sets[0], compare->pair.tracks[0], stored_a, error));
+    TRY(add_point(&compare->b, compare->pair.sets[1], compare->pair.tracks[1], link.b, error));
     TRY(ARRAY_PUSH(compare->distance_m, metres, error));
     TRY(ARRAY_PUSH(compare->similarity, is_sts ? link.similarity : NAN, error));
     return add_shared_words(compare, link, error);
@@ -90,8 +89,8 @@ static trajdb_comparison comparison_of(Compare *compare) {
     const bool is_sts = !is_distance(params.measure);
     const double score = as_printed(explanation->score);
     const double textual = is_sts ? fmin(as_printed(textual_share(explanation)), score) : NAN;
-    return (trajdb_comparison){.a = strings_at(&compare->set->ids, compare->pair.call.tracks.items[0]).bytes,
-                               .b = strings_at(&compare->set->ids, compare->pair.call.tracks.items[1]).bytes,
+    return (trajdb_comparison){.a = strings_at(&compare->pair.sets[0]->ids, compare->pair.tracks[0]).bytes,
+                               .b = strings_at(&compare->pair.sets[1]->ids, compare->pair.tracks[1]).bytes,
                                .a_points = compare->pair.blocks[0].point_count,
                                .b_points = compare->pair.blocks[1].point_count,
                                .measure = params.measure->traits.name,
@@ -122,7 +121,7 @@ static trajdb_comparison comparison_of(Compare *compare) {
 static Status explain(Compare *compare, Error *error) {
     QueryCall *call = &compare->pair.call;
     for (size_t side = 0; call->options.with_points && side < 2; side++)
-        TRY(views_add(&compare->views, compare->set, compare->pair.call.tracks.items[side], error));
+        TRY(views_add(&compare->views, compare->pair.sets[side], compare->pair.tracks[side], error));
     if (call->params.direction == DIRECTION_EITHER)
         TRY(pair_score(&compare->pair, &(double){0}, error)); // which finds the direction to explain
     Explanation *explanation = &compare->explanation;
@@ -149,8 +148,14 @@ static void party_free(Party *party) {
 
 trajdb_status trajdb_compare(trajdb *db, const char *a, const char *b, const trajdb_query_options *options,
                              trajdb_comparison_callback callback, void *context, trajdb_error *error) {
-    Compare compare = {.set = &db->engine.image.set};
-    Status status = pair_begin(&compare.pair, db, a, b, options, error);
+    return trajdb_compare_outside(db, NULL, a, b, options, callback, context, error);
+}
+
+trajdb_status trajdb_compare_outside(trajdb *db, const trajdb_queries *outside, const char *a, const char *b,
+                                     const trajdb_query_options *options, trajdb_comparison_callback callback,
+                                     void *context, trajdb_error *error) {
+    Compare compare = {0};
+    Status status = pair_begin(&compare.pair, db, outside, a, b, options, error);
     if (status == TRAJDB_OK)
         status = explain(&compare, error);
     if (status == TRAJDB_OK) {

@@ -1,6 +1,6 @@
 #include "api/engine.h"
 
-#include "query/measures/defaults.h"
+#include "api/defaults.h"
 
 static void drop_blocks(Engine *engine) {
     devices_unload(&engine->devices);
@@ -22,11 +22,19 @@ static void follow_editions(Engine *engine) {
     engine->summary_edition = engine->image.summary_edition;
 }
 
+Status engine_begin(Engine *engine, Error *error) {
+    const Status status = image_begin(&engine->image, engine->store, &engine->stored_defaults, error);
+    follow_editions(engine);
+    return status;
+}
+
 Status engine_refresh(Engine *engine, ImageUse use, unsigned extra_columns, Pool *pool, Error *error) {
     Image *image = &engine->image;
     const StoreState before = image->state;
     const Status status = image_refresh(image, engine->store, use, extra_columns, pool, error);
     const bool has_changed = image->state != before || image->summary_edition != engine->summary_edition;
+    if (has_changed)
+        attributes_free(&engine->attributes);
     follow_editions(engine);
     engine->corpus.lacks_summaries = image->lacks_summaries;
     if (status != TRAJDB_OK || !has_changed)
@@ -36,8 +44,25 @@ Status engine_refresh(Engine *engine, ImageUse use, unsigned extra_columns, Pool
     engine->corpus.places = image->places;
     engine->radii = (RadiusCounts){0};
     radii_count(&engine->radii, &image->set);
-    engine->defaults = default_params(&engine->radii, engine_has_words(engine));
+    engine->defaults = database_defaults(&engine->stored_defaults, &engine->radii, engine_has_words(engine));
     engine->long_tracks = find_long_tracks(&image->set, image->vocabulary.points);
+    return TRAJDB_OK;
+}
+
+Status engine_read_attributes(Engine *engine, const AttributeNames *names, const char *option, Error *error) {
+    const Status status =
+        attributes_read(engine->store, names, option, &engine->image.set.ids, &engine->attributes, error);
+    if (status != TRAJDB_OK)
+        attributes_free(&engine->attributes);
+    return status;
+}
+
+Status engine_check_attributes(Engine *engine, Error *error) {
+    FileEdition edition;
+    TRY(store_edition(engine->store, &edition, error));
+    if (!is_same_edition(edition, engine->attribute_edition))
+        attributes_free(&engine->attributes);
+    engine->attribute_edition = edition;
     return TRAJDB_OK;
 }
 
@@ -166,5 +191,6 @@ Status engine_pack(Engine *engine, const U32s *tracks, Packing packing, Pool *po
 void engine_free(Engine *engine) {
     devices_close(&engine->devices);
     corpus_free(&engine->corpus);
+    attributes_free(&engine->attributes);
     image_free(&engine->image);
 }

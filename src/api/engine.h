@@ -6,6 +6,7 @@
 #include "api/devices.h"
 #include "base/radii.h"
 #include "query/strategy/giants.h"
+#include "store/attributes/read.h"
 #include "store/image.h"
 
 // What the weights of words were last worked out for.
@@ -19,8 +20,12 @@ typedef struct Engine {
     Store *store;
     Image image;
     RadiusCounts radii;
+    StoredDefaults stored_defaults;
     Params defaults;
     LongTracks long_tracks;
+
+    Attributes attributes; // those that calls have asked for, with a row for each track of the image
+    FileEdition attribute_edition;
 
     Corpus corpus;
     uint64_t summary_edition, point_edition; // of the image, that the corpus is made from
@@ -31,8 +36,17 @@ typedef struct Engine {
     Devices devices;
 } Engine;
 
-// Brings the image up to date. Call engine_let_go before any result is handed over, and after a failure too.
+// Takes a read lock, and reads `stored_defaults`. Call engine_let_go before any result is handed over, and
+// after a failure too.
+Status engine_begin(Engine *engine, Error *error);
+
+// Then brings the image up to date. Follow it with image_end_step.
 Status engine_refresh(Engine *engine, ImageUse use, unsigned extra_columns, Pool *pool, Error *error);
+
+// These two go between those. The first drops `attributes` if any program may have changed them, and the
+// second adds the columns that an option names.
+Status engine_check_attributes(Engine *engine, Error *error);
+Status engine_read_attributes(Engine *engine, const AttributeNames *names, const char *option, Error *error);
 
 // Loads the points of these tracks, or of all if `tracks` is NULL.
 Status engine_load(Engine *engine, const U32s *tracks, Pool *pool, Error *error);

@@ -1,16 +1,16 @@
 #include "api/handle.h"
 
-#include "query/measures/defaults.h"
+#include "api/defaults.h"
 
-// Opens the connection's database if there is one, and otherwise the path's.
-static Status open_handle(const char *path, bool may_create, struct sqlite3 *connection,
+// With a connection, `name` is that of one of its databases, and otherwise it is a path.
+static Status open_handle(const char *name, bool may_create, struct sqlite3 *connection,
                           const trajdb_observer *observer, trajdb **db, Error *error) {
     trajdb *opened = NULL;
     TRY(ALLOCATE(opened, 1, error));
     Status status = monitor_open(&opened->monitor, observer, error);
     if (status == TRAJDB_OK)
-        status = connection ? store_borrow(connection, &opened->monitor, &opened->store, error)
-                            : store_open(path, may_create, &opened->monitor, &opened->store, error);
+        status = connection ? store_borrow(connection, name, &opened->monitor, &opened->store, error)
+                            : store_open(name, may_create, &opened->monitor, &opened->store, error);
     opened->engine.store = opened->store;
     if (status == TRAJDB_OK)
         *db = opened;
@@ -29,12 +29,17 @@ trajdb_status trajdb_open(const char *path, unsigned flags, const trajdb_observe
     return open_handle(path, flags & TRAJDB_OPEN_CREATE, NULL, observer, db, error);
 }
 
+trajdb_status trajdb_open_attached(struct sqlite3 *connection, const char *schema,
+                                   const trajdb_observer *observer, trajdb **db, trajdb_error *error) {
+    *db = NULL;
+    if (!connection || !schema)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "the %s is NULL", connection ? "schema" : "connection");
+    return open_handle(schema, false, connection, observer, db, error);
+}
+
 trajdb_status trajdb_open_connection(struct sqlite3 *connection, const trajdb_observer *observer, trajdb **db,
                                      trajdb_error *error) {
-    *db = NULL;
-    if (!connection)
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "the connection is NULL");
-    return open_handle(NULL, false, connection, observer, db, error);
+    return trajdb_open_attached(connection, "main", observer, db, error);
 }
 
 void trajdb_close(trajdb *db) {
@@ -53,16 +58,23 @@ Status load_on_one_thread(trajdb *db, unsigned columns, TrackSet *set, Error *er
     return status;
 }
 
-trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *error) {
-    TRY(sized_check_output(summary, "trajdb_summary", error));
+Status read_totals(trajdb *db, StoreTotals *totals, Params *defaults, Error *error) {
     Pool *pool = NULL;
-    StoreTotals totals = {0};
     TRY(pool_open(1, &db->monitor, &pool, error));
-    const Status status = store_totals(db->store, pool, &totals, error);
+    const Status status = store_totals(db->store, pool, totals, error);
     pool_close(pool);
     TRY(status);
-    const Params defaults = default_params(&totals.radii, totals.words > 0);
-    warn_of_shaky_max_dist(&totals.radii, &db->monitor);
+    *defaults = database_defaults(&totals->defaults, &totals->radii, totals->words > 0);
+    if (totals->defaults.max_dist_m == TRAJDB_AUTO)
+        warn_of_shaky_max_dist(&totals->radii, &db->monitor);
+    return TRAJDB_OK;
+}
+
+trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *error) {
+    TRY(sized_check_output(summary, "trajdb_summary", error));
+    StoreTotals totals = {0};
+    Params defaults;
+    TRY(read_totals(db, &totals, &defaults, error));
     const trajdb_summary found = {.trajectories = totals.tracks,
                                   .points = totals.points,
                                   .words = totals.words,

@@ -10,8 +10,12 @@ struct trajdb {
     Monitor monitor;
     Store *store;
     Engine engine;
-    StepsText strategy; // of the last query, which its statistics point to
+    StepsText strategy;                            // of the last query, which its statistics point to
+    char default_measure[32], stored_defaults[32]; // which the last trajdb_defaults points to
 };
+
+// Also gives the database's default parameters, and warns if its max_dist is in doubt.
+Status read_totals(trajdb *db, StoreTotals *totals, Params *defaults, Error *error);
 
 // As store_load, for a call that has no cap on its threads.
 Status load_on_one_thread(trajdb *db, unsigned columns, TrackSet *set, Error *error);
@@ -26,9 +30,3 @@ Status explain_unknown_id(trajdb *db, const char *const *ids, size_t count, Erro
 // ones suggested.
 Status find_tracks(const StringList *sorted_ids, const char *const *ids, size_t count, U32s *tracks,
                    Error *error);
-
-// Fills and checks `filter` from the caller's, which may be NULL.
-Status read_filter(const trajdb_filter *given, trajdb_filter *filter, Error *error);
-
-// Gives the note that a filter has left no trajectory. `has_times` tells whether any trajectory has a time.
-void note_that_none_pass(const trajdb *db, const trajdb_filter *filter, bool has_times);

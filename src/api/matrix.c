@@ -35,7 +35,7 @@ static Status score(Matrix *matrix, const char *const *ids, size_t id_count, tra
                     Error *error) {
     QueryCall *call = &matrix->call;
     Engine *engine = &call->db->engine;
-    if (call->options.k != 0 || call->options.threshold != TRAJDB_AUTO)
+    if (call->options.k != 0 || query_has_threshold(call))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a matrix takes no k and no threshold");
     U32s *tracks = &call->tracks;
     TRY(query_refresh(call, call->db, USE_SOME_POINTS, error));

@@ -25,9 +25,9 @@ static bool has_a_stored_word(const Engine *engine, const TrackSet *set, const T
     return false;
 }
 
-void warn_of_lost_words(const QueryCall *call, const TrackSet *set) {
+static void warn_of_lost_words(const QueryCall *call, const TrackSet *set) {
     const Engine *engine = &call->db->engine;
-    if (is_distance(call->params.measure) || call->options.alpha == 1)
+    if (is_distance(call->params.measure) || call->options.alpha == 1 || engine->stored_defaults.alpha == 1)
         return;
     if (!engine_has_words(engine)) {
         if (set->terms.word.count > 0)
@@ -46,17 +46,88 @@ void warn_of_lost_words(const QueryCall *call, const TrackSet *set) {
                      count, excerpt(strings_at(&set->ids, first)).string);
 }
 
-Status outside_queries_read(QueryCall *call, const trajdb_queries *queries, TrackSet *set, Error *error) {
+static bool comes_from_the_id(const AttributeName *name) {
+    return names_equal(name->text, "source") || names_equal(name->text, "id");
+}
+
+// Spells the attributes that are to be read from the queries' own columns, as `keep` takes them.
+static Status list_kept(const QueryCall *call, AttributeNames *names, Bytes *keep, Error *error) {
+    const AttributeNames *lists[] = {&call->same, &call->different};
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (const AttributeName *name = lists[list]->items; name < lists[list]->items + lists[list]->count;
+             name++) {
+            TRY(attribute_names_add(names, text_of(name->text), "different", error));
+            if (comes_from_the_id(name))
+                continue;
+            TRY(bytes_append(keep, keep->count > 0 ? ",\"" : "\"", 1 + (keep->count > 0), error));
+            for (const char *at = name->text; *at; at++)
+                TRY(bytes_append(keep, *at == '"' ? "\"\"" : at, 1 + (*at == '"'), error));
+            TRY(ARRAY_PUSH(*keep, '"', error));
+        }
+    }
+    return keep->count > 0 ? ARRAY_PUSH(*keep, '\0', error) : TRAJDB_OK;
+}
+
+static Status add_column_of_ids(Outside *outside, const AttributeName *name, Error *error) {
+    Attributes *columns = &outside->attributes.kept.columns;
+    TRY(attributes_add_column(columns, name, error));
+    AttributeColumn *column = &columns->items[columns->count - 1];
+    const bool takes_trips = outside->attributes.ids_are_trips && names_equal(name->text, "source");
+    TRY(attribute_pad(column, outside->set.tracks.count, error));
+    for (size_t track = 0; track < outside->set.tracks.count; track++) {
+        AttributeValue value;
+        TRY(attribute_intern_text(column, source_of(strings_at(&outside->set.ids, track), takes_trips),
+                                  &value, error));
+        attribute_set(column, track, value);
+    }
+    return TRAJDB_OK;
+}
+
+static Status read_queries(Outside *outside, const QueryCall *call, const trajdb_queries *queries,
+                           Bytes *keep, Error *error) {
     trajdb_ingest_options options = TRAJDB_INGEST_OPTIONS_INIT;
     trajdb_ingest_report report = {0};
-    const double start_ms = clock_ms();
+    AttributeNames names = {0};
     TRY(sized_read(&options, sizeof options, queries->read_options, error));
+    TRY(list_kept(call, &names, keep, error));
     options.threads = options.threads > 0 ? options.threads : call->options.threads;
     options.if_stored = TRAJDB_IF_STORED_FAIL;
-    Input input = {.paths = queries->paths, .path_count = queries->path_count};
+    options.keep = keep->items;
+    options.attributes = NULL;
+    Input input = {.paths = queries->paths,
+                   .path_count = queries->path_count,
+                   .content = queries->content,
+                   .are_queries = true};
     TRY(sized_read(&input.table, sizeof input.table, queries->table, error));
-    TRY(ingest_read(&input, &options, &call->db->monitor, set, &(IngestedAttributes){0}, &report, error));
+    TRY(ingest_read(&input, &options, &call->db->monitor, &outside->set, &outside->attributes, &report,
+                    error));
     warn_of_lost_points(&report, &call->db->monitor);
-    call->load_ms += clock_ms() - start_ms;
+    for (size_t i = 0; i < names.count; i++)
+        if (comes_from_the_id(&names.items[i]))
+            TRY(add_column_of_ids(outside, &names.items[i], error));
     return TRAJDB_OK;
+}
+
+Status outside_read(Outside *outside, QueryCall *call, const trajdb_queries *queries, Error *error) {
+    const double start_ms = clock_ms();
+    Bytes keep = {0};
+    const Status status = read_queries(outside, call, queries, &keep, error);
+    if (status != TRAJDB_OK && strstr(error->message, "⟦keep⟧"))
+        error_prefix(error, "⟦%s⟧ needs the queries' own values, which are read as by ⟦keep⟧: ",
+                     call->same.count > 0 ? "same" : "different");
+    ARRAY_FREE(keep);
+    call->load_ms += clock_ms() - start_ms;
+    return status;
+}
+
+Status outside_open_packer(Outside *outside, const QueryCall *call, Error *error) {
+    warn_of_lost_words(call, &outside->set);
+    return packer_open(&outside->packer, &outside->set,
+                       engine_weighting(&call->db->engine, !call->options.no_idf), error);
+}
+
+void outside_free(Outside *outside) {
+    packer_free(&outside->packer);
+    tracks_free(&outside->set);
+    ingested_attributes_free(&outside->attributes);
 }

@@ -3,8 +3,21 @@
 
 #include "api/query_call.h"
 
-// Fills the empty `set`, which the caller frees. It warns of points and words that will play no part.
-Status outside_queries_read(QueryCall *call, const trajdb_queries *queries, TrackSet *set, Error *error);
+// Zeroed, it is empty.
+typedef struct Outside {
+    TrackSet set;
+    IngestedAttributes attributes; // `kept` has those that `same` and `different` name
+    Packer packer;
+} Outside;
 
-// Warns of queries whose words can match nothing in the database, which must have been refreshed.
-void warn_of_lost_words(const QueryCall *call, const TrackSet *set);
+static inline bool are_from_outside(const trajdb_queries *queries) {
+    return queries->table || queries->content || queries->path_count > 0;
+}
+
+// It warns of points that will play no part.
+Status outside_read(Outside *outside, QueryCall *call, const trajdb_queries *queries, Error *error);
+
+// After the call's database has been refreshed. It warns of queries whose words can match nothing there.
+Status outside_open_packer(Outside *outside, const QueryCall *call, Error *error);
+
+void outside_free(Outside *outside);

@@ -1,11 +1,11 @@
 #include "api/pair.h"
 
 #include "pack/sketch.h"
-#include "query/search/filter.h"
 
 static Status pack_side(PairCall *pair, size_t side, Error *error) {
-    Packer *packer = &pair->call.db->engine.corpus.packed.packer;
-    const uint32_t *track = &pair->call.tracks.items[side];
+    Packer *packer = pair->sets[side] == &pair->outside.set ? &pair->outside.packer
+                                                            : &pair->call.db->engine.corpus.packed.packer;
+    const uint32_t *track = &pair->tracks[side];
     TRY(packer_take_alone(packer, *track, error));
     TRY(packer_pack(packer, track, pair->call.pool, &pair->blocks[side], error));
     return sketch_runs(&pair->blocks[side], pair->call.pool, error);
@@ -16,18 +16,43 @@ static Status turn_round(PairCall *pair, Error *error) {
     return sketch_reversed(&pair->blocks[0], pair->call.pool, error);
 }
 
-Status pair_begin(PairCall *pair, trajdb *db, const char *a, const char *b,
+static Status read_outside(PairCall *pair, const trajdb_queries *given, const char *id, Error *error) {
+    trajdb_queries queries = {0};
+    TRY(sized_read(&queries, sizeof queries, given, error));
+    if (!are_from_outside(&queries))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "a trajectory from outside needs a file, a table or a content");
+    TRY(outside_read(&pair->outside, &pair->call, &queries, error));
+    const StringList *ids = &pair->outside.set.ids;
+    if (!id && strings_count(ids) > 1)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "the query has %zu trajectories; give the id of one, such as '%s', before the stored id",
+                    strings_count(ids), excerpt(strings_at(ids, 0)).string);
+    TRY(find_tracks(ids, id ? &id : NULL, 1, &pair->call.tracks, error));
+    pair->sets[0] = &pair->outside.set;
+    pair->tracks[0] = pair->call.tracks.items[0];
+    return TRAJDB_OK;
+}
+
+Status pair_begin(PairCall *pair, trajdb *db, const trajdb_queries *outside, const char *a, const char *b,
                   const trajdb_query_options *options, Error *error) {
-    *pair = (PairCall){0};
+    *pair = (PairCall){.sets = {&db->engine.image.set, &db->engine.image.set}};
     QueryCall *call = &pair->call;
     TRY(query_begin(call, db, options, QUERY_OTHER, error));
-    if (call->options.k != 0 || call->options.threshold != TRAJDB_AUTO || filter_is_set(&call->filter))
+    if (call->options.k != 0 || query_has_threshold(call) || filter_is_set(&call->filter))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a comparison takes no k, no threshold and no filter");
+    if (outside)
+        TRY(read_outside(pair, outside, a, error));
     TRY(query_refresh(call, db, USE_SOME_POINTS, error));
-    TRY(find_tracks(&db->engine.image.set.ids, (const char *[]){a, b}, 2, &call->tracks, error));
+    const size_t first_stored = outside != NULL;
+    TRY(find_tracks(&db->engine.image.set.ids, (const char *[]){a, b} + first_stored, 2 - first_stored,
+                    &call->tracks, error));
+    memcpy(pair->tracks + first_stored, call->tracks.items, call->tracks.count * sizeof *pair->tracks);
     TRY(query_load(call, db, &call->tracks, error));
     engine_let_go(&db->engine);
     TRY(engine_open_packer(&db->engine, !call->options.no_idf, error));
+    if (outside)
+        TRY(outside_open_packer(&pair->outside, call, error));
     TRY(pack_side(pair, 0, error));
     TRY(pack_side(pair, 1, error));
     return call->params.direction == DIRECTION_OPPOSITE ? turn_round(pair, error) : TRAJDB_OK;
@@ -35,6 +60,7 @@ Status pair_begin(PairCall *pair, trajdb *db, const char *a, const char *b,
 
 void pair_end(PairCall *pair) {
     query_end(&pair->call);
+    outside_free(&pair->outside);
     free(pair->blocks[0].memory);
     free(pair->blocks[1].memory);
 }
@@ -78,8 +104,13 @@ Status pair_score(PairCall *pair, double *score, Error *error) {
 
 trajdb_status trajdb_score(trajdb *db, const char *a, const char *b, const trajdb_query_options *options,
                            double *score, trajdb_error *error) {
+    return trajdb_score_outside(db, NULL, a, b, options, score, error);
+}
+
+trajdb_status trajdb_score_outside(trajdb *db, const trajdb_queries *outside, const char *a, const char *b,
+                                   const trajdb_query_options *options, double *score, trajdb_error *error) {
     PairCall pair;
-    Status status = pair_begin(&pair, db, a, b, options, error);
+    Status status = pair_begin(&pair, db, outside, a, b, options, error);
     if (status == TRAJDB_OK)
         status = pair_score(&pair, score, error);
     pair_end(&pair);

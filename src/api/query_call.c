@@ -1,26 +1,11 @@
 #include "api/query_call.h"
 
-#include "query/measures/defaults.h"
-#include "query/search/filter.h"
+#include "api/defaults.h"
+#include "api/values.h"
+#include "query/arithmetic/kinship.h"
 
-static Status check_length(double metres, const char *name, Error *error) {
-    if (metres != TRAJDB_AUTO && !(metres >= MIN_LENGTH_M && isfinite(metres)))
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "%s must be finite and at least 0.001, not %g%s", name,
-                    metres,
-                    metres == 0 ? "; start the options from TRAJDB_QUERY_OPTIONS_INIT or "
-                                  "trajdb_query_options_init, not from zeros"
-                                : "");
-    return TRAJDB_OK;
-}
-
-static Status check_options(const trajdb_query_options *options, const Measure *measure, QueryKind kind,
-                            Error *error) {
-    if (options->threshold != TRAJDB_AUTO)
-        TRY(check_threshold(measure, options->threshold, error));
-    if (options->alpha != TRAJDB_AUTO && !(options->alpha >= 0 && options->alpha <= 1))
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "alpha must be from 0 to 1, not %g", options->alpha);
-    TRY(check_length(options->max_dist_m, "max_dist_m", error));
-    TRY(check_length(options->eps_m, "eps_m", error));
+static Status check_options(const trajdb_query_options *options, QueryKind kind, Error *error) {
+    TRY(check_parameters(options, error));
     if (options->gpu_memory > 0 && options->gpu_memory < 1 << 20)
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
                     "⟦gpu_memory⟧ must be at least 1 MiB, not %u bytes; write it with a unit, as in 256MiB",
@@ -59,7 +44,7 @@ static void complete_params(QueryCall *call) {
     Params *params = &call->params;
     note_ignored_parameters(call, params->measure, params->direction);
     if (measure_uses(params->measure, "max_dist") && options->max_dist_m == TRAJDB_AUTO &&
-        options->alpha != 0)
+        engine->stored_defaults.max_dist_m == TRAJDB_AUTO && options->alpha != 0)
         warn_of_shaky_max_dist(&engine->radii, &call->db->monitor);
     params->alpha = options->alpha == TRAJDB_AUTO ? engine->defaults.alpha : options->alpha;
     params->max_dist_m =
@@ -89,26 +74,80 @@ static Status choose_method(QueryCall *call, bool is_sts_topk, Error *error) {
     return TRAJDB_OK;
 }
 
+// Checks the options that depend on the measure.
+static Status take_measure(QueryCall *call, const Measure *measure, Error *error) {
+    trajdb_query_options *options = &call->options;
+    call->params.measure = measure;
+    if (options->threshold_text)
+        TRY(parse_threshold(options->threshold_text, measure, options->measure != NULL, &options->threshold,
+                            error));
+    if (options->threshold != TRAJDB_AUTO)
+        TRY(check_threshold(measure, options->threshold, error));
+    return choose_method(call, call->kind == QUERY_TOPK && !is_distance(measure), error);
+}
+
+static Status read_names(QueryCall *call, Error *error) {
+    TRY(attribute_names_read(call->options.same, "same", &call->same, NULL, error));
+    TRY(attribute_names_read(call->options.different, "different", &call->different, NULL, error));
+    TRY(attribute_names_read(call->options.show, "show", &call->shown, NULL, error));
+    if (call->same.count + call->different.count > MOST_KIN_CONDITIONS)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦same⟧ and ⟦different⟧ take at most %d columns together",
+                    MOST_KIN_CONDITIONS);
+    if (call->kind == QUERY_OTHER && call->same.count + call->different.count + call->shown.count > 0)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦same⟧, ⟦different⟧ and ⟦show⟧ are for topk and join");
+    return TRAJDB_OK;
+}
+
 Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, QueryKind kind,
                    Error *error) {
-    *call = (QueryCall){.db = db, .options = TRAJDB_QUERY_OPTIONS_INIT, .start_ms = clock_ms()};
+    *call = (QueryCall){.db = db, .options = TRAJDB_QUERY_OPTIONS_INIT, .kind = kind, .start_ms = clock_ms()};
     const trajdb_query_options *chosen = &call->options;
     TRY(sized_read(&call->options, sizeof call->options, options, error));
     const Measure *measure = NULL;
     TRY(measure_named(chosen->measure, &measure, error));
-    Direction direction = DIRECTION_SAME;
-    TRY(direction_named(chosen->direction, &direction, error));
-    TRY(check_options(chosen, measure, kind, error));
+    TRY(direction_named(chosen->direction, &call->params.direction, error));
+    TRY(check_options(chosen, kind, error));
     TRY(read_filter(chosen->filter, &call->filter, error));
-    TRY(choose_method(call, kind == QUERY_TOPK && !is_distance(measure), error));
-    call->params = (Params){.measure = measure, .direction = direction};
+    TRY(read_names(call, error));
+    if (chosen->measure)
+        TRY(take_measure(call, measure, error));
     return pool_open(chosen->threads, &db->monitor, &call->pool, error);
+}
+
+static ImageUse needed_use(const QueryCall *call, const Engine *engine, ImageUse use) {
+    Params params = call->params;
+    params.alpha = call->options.alpha == TRAJDB_AUTO ? engine->stored_defaults.alpha : call->options.alpha;
+    return filter_needs_summaries(&call->filter) || (use == USE_WORDS && index_applies(params, true))
+               ? USE_SUMMARIES
+               : use;
+}
+
+static Status read_attributes(QueryCall *call, trajdb *db, Error *error) {
+    Engine *engine = &db->engine;
+    if (call->same.count + call->different.count + call->shown.count > 0) {
+        TRY(engine_check_attributes(engine, error));
+        TRY(engine_read_attributes(engine, &call->same, "same", error));
+        TRY(engine_read_attributes(engine, &call->different, "different", error));
+        TRY(engine_read_attributes(engine, &call->shown, "show", error));
+    }
+    if (!filter_needs_ids(&call->filter))
+        return TRAJDB_OK;
+    return filter_by_ids(&call->filter, db->store, &engine->image.set.ids, true, &db->monitor,
+                         &call->passing_by_id, error);
 }
 
 Status query_refresh(QueryCall *call, trajdb *db, ImageUse use, Error *error) {
     const double start_ms = clock_ms();
-    TRY(engine_refresh(&db->engine, filter_needs_summaries(&call->filter) ? USE_SUMMARIES : use,
+    Engine *engine = &db->engine;
+    TRY(engine_begin(engine, error));
+    if (db == call->db && !call->options.measure) {
+        const Measure *measure = NULL;
+        TRY(stored_measure(&engine->stored_defaults, &measure, error));
+        TRY(take_measure(call, measure, error));
+    }
+    TRY(engine_refresh(engine, needed_use(call, engine, use),
                        call->options.with_points ? READ_TIMES | READ_LABELS : 0, call->pool, error));
+    TRY(image_end_step(&engine->image, db->store, read_attributes(call, db, error), error));
     if (db == call->db)
         complete_params(call);
     call->load_ms += clock_ms() - start_ms;
@@ -122,11 +161,28 @@ Status query_load(QueryCall *call, trajdb *db, const U32s *tracks, Error *error)
     return TRAJDB_OK;
 }
 
+// Both lists ascend.
+static void keep_those_in(const U32s *allowed, U32s *tracks) {
+    size_t kept = 0;
+    for (size_t i = 0, j = 0; i < tracks->count && j < allowed->count;) {
+        const uint32_t own = tracks->items[i];
+        const uint32_t other = allowed->items[j];
+        tracks->items[kept] = own;
+        kept += own == other;
+        i += own <= other;
+        j += other <= own;
+    }
+    tracks->count = kept;
+}
+
 Status query_filter(QueryCall *call, trajdb *db, U32s *tracks, Error *error) {
     const TrackSet *set = &db->engine.image.set;
     if (tracks->count == 0 || !filter_is_set(&call->filter))
         return TRAJDB_OK;
-    filter_by_summaries(&call->filter, set, tracks);
+    if (filter_needs_ids(&call->filter))
+        keep_those_in(&call->passing_by_id, tracks);
+    if (filter_needs_summaries(&call->filter))
+        filter_by_summaries(&call->filter, set, tracks);
     if (filter_needs_points(&call->filter))
         TRY(query_load(call, db, tracks, error));
     TRY(filter_by_points(&call->filter, set, tracks, call->pool, error));
@@ -178,4 +234,5 @@ void query_end(QueryCall *call) {
     engine_let_go(&call->db->engine);
     pool_close(call->pool);
     ARRAY_FREE(call->tracks);
+    ARRAY_FREE(call->passing_by_id);
 }

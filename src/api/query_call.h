@@ -1,7 +1,7 @@
 // What every kind of query does before and after its own work: options, loading, the device and the times.
 #pragma once
 
-#include "api/handle.h"
+#include "api/filter.h"
 #include "query/strategy/device_choice.h"
 
 typedef enum QueryKind { QUERY_TOPK, QUERY_JOIN, QUERY_OTHER } QueryKind;
@@ -9,7 +9,10 @@ typedef enum QueryKind { QUERY_TOPK, QUERY_JOIN, QUERY_OTHER } QueryKind;
 typedef struct QueryCall {
     trajdb *db;
     trajdb_query_options options;
+    QueryKind kind;
     trajdb_filter filter;
+    U32s passing_by_id; // in the database that was refreshed last, if the filter needs ids
+    AttributeNames same, different, shown;
     Params params;
     Method method;
     Demand demand; // the caller fills it in
@@ -32,13 +35,19 @@ typedef struct QueryCall {
 Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *options, QueryKind kind,
                    Error *error);
 
-// Brings a handle's engine up to date. For the call's own handle, it then completes the parameters.
+static inline bool query_has_threshold(const QueryCall *call) {
+    return call->options.threshold != TRAJDB_AUTO || call->options.threshold_text;
+}
+
+// Brings a handle's engine up to date, with the attributes that the call needs. For the call's own handle, it
+// also completes the parameters. USE_WORDS is for a search whose queries may have words, whether or not they
+// count.
 Status query_refresh(QueryCall *call, trajdb *db, ImageUse use, Error *error);
 
 // Loads the points of some of a handle's tracks, or of all if `tracks` is NULL.
 Status query_load(QueryCall *call, trajdb *db, const U32s *tracks, Error *error);
 
-// Drops from `tracks` those that fail the call's filter, and loads the points that this takes.
+// Drops from the ascending `tracks` those that fail the call's filter, and loads the points that this takes.
 Status query_filter(QueryCall *call, trajdb *db, U32s *tracks, Error *error);
 
 // Counts a result, and tells whether the first attempt has already delivered it.

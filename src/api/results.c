@@ -1,8 +1,10 @@
 // The columns of each result, each beside the function that gives its cells in the same order.
+#include <stdio.h>
+
 #include "api/sized.h"
 #include "base/array.h"
 #include "base/assertion.h"
-#include "base/text.h"
+#include "base/attribute_names.h"
 
 enum { SCORE_DECIMALS = 6 };
 
@@ -11,19 +13,26 @@ typedef struct Column {
     bool (*is_shown)(const trajdb_query_options *options); // NULL if it always is
 } Column;
 
-// Hands over the cells of the columns that are shown. `cells` has one for each of `columns`.
-static int give_row(const trajdb_rows *rows, const Column *columns, const trajdb_cell *cells, size_t count) {
+// Hands over the cells of the columns that are shown. `cells` has one for each of `columns`. Of the
+// attributes, a pair has those of `a` and then those of `b`, and any other row has only those of `b`.
+static int give_row(const trajdb_rows *rows, const trajdb_datum *a, const trajdb_datum *b,
+                    const Column *columns, const trajdb_cell *cells, size_t count) {
     trajdb_cell shown[TRAJDB_MOST_COLUMNS];
-    for (size_t i = 0; i < rows->column_count; i++) {
+    const size_t own_count = rows->column_count - rows->attribute_count;
+    for (size_t i = 0; i < own_count; i++) {
         const size_t index = (size_t)((const Column *)rows->columns[i] - columns);
         ASSERT(index < count);
         shown[i] = cells[index];
     }
+    const size_t of_a = a ? rows->attribute_count / 2 : 0;
+    for (size_t i = 0; b && i < rows->attribute_count; i++)
+        shown[own_count + i].datum = i < of_a ? &a[i] : &b[i - of_a];
     return rows->callback(rows->context, shown);
 }
 
-#define GIVE_ROW(rows, columns, ...)                                                                         \
-    give_row(rows, columns, (trajdb_cell[COUNT_OF(columns)]){__VA_ARGS__}, COUNT_OF(columns))
+#define GIVE_ROW_WITH(rows, a, b, columns, ...)                                                              \
+    give_row(rows, a, b, columns, (trajdb_cell[COUNT_OF(columns)]){__VA_ARGS__}, COUNT_OF(columns))
+#define GIVE_ROW(rows, columns, ...) GIVE_ROW_WITH(rows, NULL, NULL, columns, __VA_ARGS__)
 // clang-format off
 #define INTEGER(value) {.integer = (int64_t)(value)}
 #define REAL(value) {.real = (value)}
@@ -38,6 +47,10 @@ static bool takes_either_direction(const trajdb_query_options *options) {
     return options->direction && text_is(text_of(options->direction), "either");
 }
 
+static const trajdb_datum *attributes_of_match(const trajdb_matches *matches, size_t match, size_t count) {
+    return count > 0 ? matches->attributes + (match + 1) * count : NULL;
+}
+
 static const Column MATCHES[] = {
     {{"query", TRAJDB_CELL_TEXT, 0}, NULL},
     {{"rank", TRAJDB_CELL_INTEGER, 0}, NULL},
@@ -49,8 +62,10 @@ static const Column MATCHES[] = {
 int trajdb_rows_of_matches(void *rows, const trajdb_matches *matches) {
     int stop = 0;
     for (size_t i = 0; i < matches->count && !stop; i++)
-        stop = GIVE_ROW(rows, MATCHES, {matches->query}, INTEGER(i + 1), {matches->ids[i]},
-                        REAL(matches->scores[i]), {matches->directions[i]});
+        stop =
+            GIVE_ROW_WITH(rows, NULL, attributes_of_match(matches, i, ((trajdb_rows *)rows)->attribute_count),
+                          MATCHES, {matches->query}, INTEGER(i + 1), {matches->ids[i]},
+                          REAL(matches->scores[i]), {matches->directions[i]});
     return stop;
 }
 
@@ -64,8 +79,10 @@ static const Column PAIRS[] = {
 int trajdb_rows_of_pairs(void *rows, const trajdb_matches *matches) {
     int stop = 0;
     for (size_t i = 0; i < matches->count && !stop; i++)
-        stop = GIVE_ROW(rows, PAIRS, {matches->query}, {matches->ids[i]}, REAL(matches->scores[i]),
-                        {matches->directions[i]});
+        stop = GIVE_ROW_WITH(rows, matches->attributes,
+                             attributes_of_match(matches, i, ((trajdb_rows *)rows)->attribute_count / 2),
+                             PAIRS, {matches->query}, {matches->ids[i]}, REAL(matches->scores[i]),
+                             {matches->directions[i]});
     return stop;
 }
 
@@ -100,11 +117,13 @@ static const Column POINTS[] = {
 };
 
 int trajdb_rows_of_points(void *rows, const trajdb_trajectory *trajectory) {
+    const trajdb_datum *attributes =
+        ((trajdb_rows *)rows)->attribute_count > 0 ? ((const trajdb_exported *)trajectory)->attributes : NULL;
     int stop = 0;
     for (size_t i = 0; i < trajectory->point_count && !stop; i++)
-        stop = GIVE_ROW(rows, POINTS, {trajectory->id}, INTEGER(trajectory->time_us[i]),
-                        REAL(trajectory->lat[i]), REAL(trajectory->lon[i]), {trajectory->keywords[i]},
-                        {trajectory->text[i]});
+        stop = GIVE_ROW_WITH(rows, NULL, attributes, POINTS, {trajectory->id},
+                             INTEGER(trajectory->time_us[i]), REAL(trajectory->lat[i]),
+                             REAL(trajectory->lon[i]), {trajectory->keywords[i]}, {trajectory->text[i]});
     return stop;
 }
 
@@ -114,13 +133,15 @@ static const Column PROFILES[] = {
     {{"last_time", TRAJDB_CELL_TIME, 0}, NULL},   {{"min_lat", TRAJDB_CELL_REAL, 0}, NULL},
     {{"max_lat", TRAJDB_CELL_REAL, 0}, NULL},     {{"min_lon", TRAJDB_CELL_REAL, 0}, NULL},
     {{"max_lon", TRAJDB_CELL_REAL, 0}, NULL},     {{"radius_m", TRAJDB_CELL_REAL, 1}, NULL},
+    {{"length_m", TRAJDB_CELL_REAL, 1}, NULL},    {{"duration_s", TRAJDB_CELL_REAL, 0}, NULL},
 };
 
 int trajdb_rows_of_profiles(void *rows, const trajdb_profile *profile) {
-    return GIVE_ROW(rows, PROFILES, {profile->id}, INTEGER(profile->points), INTEGER(profile->keywords),
-                    INTEGER(profile->first_time_us), INTEGER(profile->last_time_us), REAL(profile->min_lat),
-                    REAL(profile->max_lat), REAL(profile->min_lon), REAL(profile->max_lon),
-                    REAL(profile->radius_m));
+    return GIVE_ROW_WITH(rows, NULL, profile->attributes, PROFILES, {profile->id}, INTEGER(profile->points),
+                         INTEGER(profile->keywords), INTEGER(profile->first_time_us),
+                         INTEGER(profile->last_time_us), REAL(profile->min_lat), REAL(profile->max_lat),
+                         REAL(profile->min_lon), REAL(profile->max_lon), REAL(profile->radius_m),
+                         REAL(profile->length_m), REAL(profile->duration_s));
 }
 
 static const Column PROBLEMS[] = {
@@ -147,6 +168,19 @@ int trajdb_rows_of_summary(void *rows, const trajdb_summary *summary) {
     return GIVE_ROW(rows, SUMMARY, INTEGER(all.trajectories), INTEGER(all.points), INTEGER(all.words),
                     INTEGER(all.first_time_us), INTEGER(all.last_time_us), REAL(all.alpha),
                     REAL(all.max_dist_m), INTEGER(all.format_version));
+}
+
+static const Column DEFAULTS[] = {
+    {{"measure", TRAJDB_CELL_TEXT, 0}, NULL},    {{"alpha", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"max_dist_m", TRAJDB_CELL_REAL, 0}, NULL}, {{"eps_m", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"stored", TRAJDB_CELL_TEXT, 0}, NULL},
+};
+
+int trajdb_rows_of_defaults(void *rows, const trajdb_defaults *defaults) {
+    trajdb_defaults all = {.measure = "", .stored = ""};
+    sized_copy(&all, sizeof all, defaults);
+    return GIVE_ROW(rows, DEFAULTS, {all.measure}, REAL(all.alpha), REAL(all.max_dist_m), REAL(all.eps_m),
+                    {all.stored});
 }
 
 static const Column STATS[] = {
@@ -178,27 +212,57 @@ int trajdb_rows_of_stats(void *rows, const trajdb_query_stats *stats) {
                     {all.strategy});
 }
 
+static bool has_column(const trajdb_rows *rows, const char *name) {
+    for (size_t i = 0; i < rows->column_count; i++)
+        if (names_equal(rows->columns[i]->name, name))
+            return true;
+    return false;
+}
+
+static void add_attributes(trajdb_rows *rows, const AttributeNames *names, const char *prefix) {
+    for (size_t i = 0; i < names->count; i++) {
+        char *name = rows->attribute_names[rows->attribute_count];
+        (void)snprintf(name, sizeof rows->attribute_names[0], "%s%s", prefix, names->items[i].text);
+        for (unsigned tries = 0; has_column(rows, name); tries++)
+            (void)snprintf(name, sizeof rows->attribute_names[0], "attribute%.0u_%s%s", tries, prefix,
+                           names->items[i].text);
+        rows->attributes[rows->attribute_count] = (trajdb_heading){name, TRAJDB_CELL_DATUM, 0};
+        rows->columns[rows->column_count++] = &rows->attributes[rows->attribute_count++];
+    }
+}
+
 void trajdb_rows_start(trajdb_rows *rows, trajdb_result result, const trajdb_query_options *options,
                        trajdb_row_callback callback, void *context) {
     static const struct {
         const Column *columns;
         size_t count;
+        const char *prefixes[2]; // for each trajectory of a row that can have attributes
     } RESULTS[] = {
-        [TRAJDB_RESULT_MATCHES] = {MATCHES, COUNT_OF(MATCHES)},
-        [TRAJDB_RESULT_PAIRS] = {PAIRS, COUNT_OF(PAIRS)},
-        [TRAJDB_RESULT_LINKS] = {LINKS, COUNT_OF(LINKS)},
-        [TRAJDB_RESULT_POINTS] = {POINTS, COUNT_OF(POINTS)},
-        [TRAJDB_RESULT_PROFILES] = {PROFILES, COUNT_OF(PROFILES)},
-        [TRAJDB_RESULT_PROBLEMS] = {PROBLEMS, COUNT_OF(PROBLEMS)},
-        [TRAJDB_RESULT_SUMMARY] = {SUMMARY, COUNT_OF(SUMMARY)},
-        [TRAJDB_RESULT_STATS] = {STATS, COUNT_OF(STATS)},
+        [TRAJDB_RESULT_MATCHES] = {MATCHES, COUNT_OF(MATCHES), {""}},
+        [TRAJDB_RESULT_PAIRS] = {PAIRS, COUNT_OF(PAIRS), {"a_", "b_"}},
+        [TRAJDB_RESULT_LINKS] = {LINKS, COUNT_OF(LINKS), {NULL}},
+        [TRAJDB_RESULT_POINTS] = {POINTS, COUNT_OF(POINTS), {""}},
+        [TRAJDB_RESULT_PROFILES] = {PROFILES, COUNT_OF(PROFILES), {""}},
+        [TRAJDB_RESULT_PROBLEMS] = {PROBLEMS, COUNT_OF(PROBLEMS), {NULL}},
+        [TRAJDB_RESULT_SUMMARY] = {SUMMARY, COUNT_OF(SUMMARY), {NULL}},
+        [TRAJDB_RESULT_STATS] = {STATS, COUNT_OF(STATS), {NULL}},
+        [TRAJDB_RESULT_DEFAULTS] = {DEFAULTS, COUNT_OF(DEFAULTS), {NULL}},
     };
     trajdb_query_options chosen = TRAJDB_QUERY_OPTIONS_INIT;
     sized_copy(&chosen, sizeof chosen, options);
-    *rows = (trajdb_rows){.callback = callback, .context = context};
-    for (size_t i = 0; (size_t)result < COUNT_OF(RESULTS) && i < RESULTS[result].count; i++) {
+    rows->column_count = rows->attribute_count = 0;
+    rows->callback = callback;
+    rows->context = context;
+    if ((size_t)result >= COUNT_OF(RESULTS))
+        return;
+    for (size_t i = 0; i < RESULTS[result].count; i++) {
         const Column *column = &RESULTS[result].columns[i];
         if (!options || !column->is_shown || column->is_shown(&chosen))
             rows->columns[rows->column_count++] = &column->heading;
     }
+    AttributeNames names;
+    Error ignored; // since the call itself will refuse the list
+    (void)attribute_names_read(chosen.show, "show", &names, NULL, &ignored);
+    for (size_t side = 0; side < 2 && RESULTS[result].prefixes[side]; side++)
+        add_attributes(rows, &names, RESULTS[result].prefixes[side]);
 }

@@ -1,8 +1,8 @@
 // trajdb_topk and trajdb_join, which are one search with its results in two orders.
+#include "api/kin.h"
 #include "api/outside_queries.h"
 #include "api/query_run.h"
 #include "api/views.h"
-#include "query/search/filter.h"
 #include "query/search/join.h"
 #include "query/search/pairing.h"
 
@@ -16,10 +16,11 @@ typedef struct Search {
     void *context;
 
     const TrackSet *query_set;
+    const Attributes *query_attributes;
     U32s queries;
     size_t front_queries; // see pairing_keep_shard
-    TrackSet outside;
-    Packer outside_packer;
+    Outside outside;      // or only its packer, for the queries of another database
+    Kin kin;
 
     Runner runner;
     TopkRequest request;
@@ -27,6 +28,7 @@ typedef struct Search {
 
     ARRAY(const char *) ids, directions;
     F64s scores;
+    ARRAY(trajdb_datum) shown;
     Views views;
 } Search;
 
@@ -35,6 +37,18 @@ static Status view_points(Search *search, uint32_t query, const Match *found, si
     TRY(views_add(&search->views, search->query_set, query, error));
     for (size_t i = 0; i < count; i++)
         TRY(views_add(&search->views, &search->call.db->engine.image.set, found[i].track, error));
+    return TRAJDB_OK;
+}
+
+static Status show_attributes(Search *search, uint32_t query, const Match *found, size_t count,
+                              Error *error) {
+    const AttributeNames *names = &search->call.shown;
+    TRY(ARRAY_RESIZE(search->shown, (count + 1) * names->count, error));
+    attributes_of_row(search->query_set == &search->outside.set ? &(Attributes){0} : search->query_attributes,
+                      names, query, search->shown.items);
+    for (size_t i = 0; i < count; i++)
+        attributes_of_row(&search->call.db->engine.attributes, names, found[i].track,
+                          search->shown.items + (i + 1) * names->count);
     return TRAJDB_OK;
 }
 
@@ -55,12 +69,15 @@ static Status deliver(void *context, size_t query, Match *found, size_t count, E
     search->call.front_matches += search->is_past_the_front ? 0 : count;
     if (search->call.options.with_points)
         TRY(view_points(search, track, found, count, error));
+    if (search->call.shown.count > 0)
+        TRY(show_attributes(search, track, found, count, error));
     const trajdb_matches matches = {strings_at(&search->query_set->ids, track).bytes,
                                     count,
                                     search->ids.items,
                                     search->scores.items,
                                     views_finish(&search->views),
-                                    search->directions.items, NULL};
+                                    search->directions.items,
+                                    search->shown.items};
     const double start_ms = clock_ms();
     const int returned = search->callback(search->context, &matches);
     search->call.callback_ms += clock_ms() - start_ms;
@@ -107,14 +124,15 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
     call->demand.matches = options->k > 0 ? (double)options->k : DEFAULT_K;
     call->demand.has_words =
         engine_has_words(engine) && (!is_outside || search->query_set->terms.word.count > 0);
-    if (is_outside)
-        TRY(packer_open(&search->outside_packer, search->query_set,
-                        engine_weighting(engine, !options->no_idf), error));
+    TRY(kin_add_conditions(&search->kin, &call->same, true, &engine->attributes, search->query_attributes,
+                           error));
+    TRY(kin_add_conditions(&search->kin, &call->different, false, &engine->attributes,
+                           search->query_attributes, error));
 
     const bool has_threshold = options->threshold != TRAJDB_AUTO;
     search->runner = runner;
     search->request = (TopkRequest){
-        .queries.packer = is_outside ? &search->outside_packer : &engine->corpus.packed.packer,
+        .queries.packer = is_outside ? &search->outside.packer : &engine->corpus.packed.packer,
         .queries.giant_points = engine_giant_rule(engine, measure).query_points,
         .partners = partners,
         .params = call->params,
@@ -125,7 +143,8 @@ static Status run_search(Search *search, Partners partners, Runner runner, trajd
         .least_merit = has_threshold ? merit_of(measure, options->threshold) : worst_merit(measure),
         .sink = deliver,
         .context = search,
-        .method = call->method};
+        .method = call->method,
+        .kinship = kin_kinship(&search->kin)};
     TRY(query_run(call, is_outside ? NULL : &search->queries, run, search, error));
 
     query_report(call, totals.point_pairs, stats);
@@ -157,34 +176,35 @@ static Status ask_for_each_partner(Search *search, Error *error) {
 static void search_free(Search *search) {
     query_end(&search->call);
     ARRAY_FREE(search->queries);
-    packer_free(&search->outside_packer);
-    tracks_free(&search->outside);
+    outside_free(&search->outside);
+    kin_free(&search->kin);
+    ARRAY_FREE(search->shown);
     ARRAY_FREE(search->ids);
     ARRAY_FREE(search->directions);
     ARRAY_FREE(search->scores);
     views_free(&search->views);
 }
 
-static ImageUse use_by_search(const QueryCall *call, bool queries_may_have_words) {
-    Params params = call->params;
-    params.alpha = call->options.alpha;
-    return index_applies(params, queries_may_have_words) ? USE_SUMMARIES : USE_WORDS;
+static ImageUse use_for_queries(const TrackSet *outside) {
+    return !outside || outside->terms.word.count > 0 ? USE_WORDS : USE_SUMMARIES;
 }
 
 static Status topk(Search *search, const trajdb_queries *given, trajdb_query_stats *stats, Error *error) {
+    QueryCall *call = &search->call;
+    Outside *outside = &search->outside;
     trajdb_queries queries = {0};
     TRY(sized_read(&queries, sizeof queries, given, error));
-    const bool from_outside = queries.table || queries.path_count > 0;
+    const bool from_outside = are_from_outside(&queries);
     if (from_outside)
-        TRY(outside_queries_read(&search->call, &queries, &search->outside, error));
-    TRY(query_refresh(&search->call, search->call.db,
-                      use_by_search(&search->call, !from_outside || search->outside.terms.word.count > 0),
-                      error));
+        TRY(outside_read(outside, call, &queries, error));
+    TRY(query_refresh(call, call->db, use_for_queries(from_outside ? &outside->set : NULL), error));
     if (from_outside)
-        warn_of_lost_words(&search->call, &search->outside);
-    search->query_set = from_outside ? &search->outside : &search->call.db->engine.image.set;
-    TRY(find_partners(&search->call, error));
-    if (from_outside || queries.ids)
+        TRY(outside_open_packer(outside, call, error));
+    search->query_set = from_outside ? &outside->set : &call->db->engine.image.set;
+    search->query_attributes =
+        from_outside ? &outside->attributes.kept.columns : &call->db->engine.attributes;
+    TRY(find_partners(call, error));
+    if (from_outside || queries.ids || queries.are_unfiltered)
         TRY(find_tracks(&search->query_set->ids, from_outside ? NULL : queries.ids, queries.id_count,
                         &search->queries, error));
     else
@@ -218,15 +238,19 @@ static Status read_other_queries(Search *search, trajdb *with, Error *error) {
 
 static Status join(Search *search, trajdb *with, trajdb_query_stats *stats, Error *error) {
     QueryCall *call = &search->call;
-    if (call->options.k == 0 && call->options.threshold == TRAJDB_AUTO)
+    if (call->options.k == 0 && !query_has_threshold(call))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "a join needs ⟦threshold⟧ or ⟦k⟧");
     const bool has_other = with && with != call->db;
     if (has_other)
         TRY(read_other_queries(search, with, error));
-    TRY(query_refresh(call, call->db,
-                      use_by_search(call, !has_other || with->engine.image.set.terms.word.count > 0), error));
-    call->with_state = with ? with->engine.image.state : 0;
-    search->query_set = &(with ? with : call->db)->engine.image.set;
+    const Engine *of_queries = &(with ? with : call->db)->engine;
+    TRY(query_refresh(call, call->db, use_for_queries(has_other ? &of_queries->image.set : NULL), error));
+    call->with_state = with ? of_queries->image.state : 0;
+    search->query_set = &of_queries->image.set;
+    search->query_attributes = &of_queries->attributes;
+    if (has_other)
+        TRY(packer_open(&search->outside.packer, search->query_set,
+                        engine_weighting(&call->db->engine, !call->options.no_idf), error));
     TRY(find_partners(call, error));
     if (!has_other)
         TRY(ask_for_each_partner(search, error));

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "ingest/cells/missing.h"
+#include "ingest/cells/number_cell.h"
 #include "ingest/time/times.h"
 #include "query/arithmetic/rank.h"
 
@@ -46,15 +47,14 @@ trajdb_status trajdb_parse_length(const char *text, double *metres, trajdb_error
     return TRAJDB_OK;
 }
 
-Status parse_threshold(const char *text, const char *measure, double *threshold, Error *error) {
+Status parse_threshold(const char *text, const Measure *named, bool is_chosen, double *threshold,
+                       Error *error) {
     const Text written = text_trim(text_of(text));
-    const Measure *named = NULL;
-    TRY(measure_named(measure, &named, error));
     if (!read_quantity(written, &(Unit){"", 1}, 1, threshold)) {
         if (named->traits.scale != TRAJDB_SCALE_METRES)
             return FAIL(error, TRAJDB_BAD_ARGUMENT, "the threshold of %s is a plain number, not '%s'%s",
                         named->traits.name, excerpt(written).string,
-                        measure ? "" : "; for a length, choose a ⟦measure⟧");
+                        is_chosen ? "" : "; for a length, choose a ⟦measure⟧");
         TRY(read_length(written, threshold, error));
         *threshold = *threshold > 0 ? as_printed(*threshold)
                                     : *threshold; // so that 1.001km is not just short of 1001 m
@@ -64,7 +64,9 @@ Status parse_threshold(const char *text, const char *measure, double *threshold,
 
 trajdb_status trajdb_parse_threshold(const char *text, const char *measure, double *threshold,
                                      trajdb_error *error) {
-    return spell_error(&(Monitor){0}, parse_threshold(text, measure, threshold, error), error);
+    const Measure *named = NULL;
+    TRY(measure_named(measure, &named, error));
+    return spell_error(&(Monitor){0}, parse_threshold(text, named, measure != NULL, threshold, error), error);
 }
 
 // Digits alone. A number too large to hold reads as the largest.
@@ -153,6 +155,10 @@ void trajdb_format_number(double value, char text[TRAJDB_VALUE_TEXT_SIZE]) {
 
 bool trajdb_is_reserved_cell(const char *text) {
     return spells_empty_cell(text_of(text)) || spells_summary_row(text_of(text));
+}
+
+bool trajdb_is_number_cell(const char *text) {
+    return number_cell_parse(text_of(text), false, &(trajdb_datum){0});
 }
 
 const char *trajdb_version(void) {

@@ -1,7 +1,9 @@
 // What the table of options needs of the parsers, besides their public forms in trajdb.h.
 #pragma once
 
-#include "base/error.h"
+#include "query/measures/measure.h"
 
-// Does what trajdb_parse_threshold does, but leaves the options that an error mentions unspelled.
-Status parse_threshold(const char *text, const char *measure, double *threshold, Error *error);
+// Does what trajdb_parse_threshold does, but leaves the options that an error mentions unspelled. The measure
+// `is_chosen` unless it is a default.
+Status parse_threshold(const char *text, const Measure *named, bool is_chosen, double *threshold,
+                       Error *error);

@@ -15,6 +15,8 @@ static FieldKind kind_of(trajdb_cell_type type) {
 // Returns the text, which may be in `number`.
 static const char *spell_cell(const trajdb_heading *heading, trajdb_cell cell, NumberCell *number) {
     switch (heading->type) {
+    case TRAJDB_CELL_DATUM:
+        return "";
     case TRAJDB_CELL_TEXT:
     case TRAJDB_CELL_OPTIONAL_TEXT:
         return cell.text;

@@ -1,6 +1,7 @@
 // What an ingest does to the file: it compares its tracks with the stored ones, and adds, replaces or
 // appends.
 #include "store/append.h"
+#include "store/attributes/write.h"
 #include "store/layout.h"
 #include "store/remove.h"
 #include "store/settle.h"
@@ -13,6 +14,7 @@ enum { SHORTEST_FULL_TAIL = 64 };
 typedef struct Adding {
     Transaction transaction;
     const TrackSet *set;
+    const IngestedAttributes *attributes;
     trajdb_if_stored if_stored;
     trajdb_ingest_report *report;
 
@@ -124,10 +126,9 @@ static Status count_words(Adding *adding, Error *error) {
     return vocabulary_count(changes, adding->set, &adding->as_given, 1, error);
 }
 
-static Status add_all(Adding *adding, Error *error) {
+static Status add_points(Adding *adding, Error *error) {
     Transaction *transaction = &adding->transaction;
     Gatherer *namesakes = &adding->namesakes;
-    TRY(transaction_begin(transaction, ACCESS_CREATE, error));
     TRY(gather_stored(namesakes, &adding->set->ids, error));
     TRY(tracks_sort_ids(&namesakes->set, error));
     if (adding->if_stored == TRAJDB_IF_STORED_APPEND)
@@ -150,10 +151,27 @@ static Status add_all(Adding *adding, Error *error) {
     return write_tails(adding, error);
 }
 
-Status store_add(Store *store, const TrackSet *set, trajdb_if_stored if_stored, Pool *pool,
-                 trajdb_ingest_report *report, Error *error) {
-    Adding adding = {
-        .transaction = {.store = store, .pool = pool}, .set = set, .if_stored = if_stored, .report = report};
+static Status add_all(Adding *adding, Error *error) {
+    Transaction *transaction = &adding->transaction;
+    const IngestedAttributes *attributes = adding->attributes;
+    const bool has_only_attributes = adding->set->tracks.count == 0 && attributes->listed.columns.count > 0;
+    TRY(transaction_begin(transaction, has_only_attributes ? ACCESS_WRITE : ACCESS_CREATE, error));
+    TRY(add_points(adding, error));
+    if (attributes->kept.columns.count + attributes->listed.columns.count > 0)
+        TRY(upgrade_if_old(transaction, error));
+    if (transaction->manifest.version < STORE_FORMAT_VERSION)
+        return TRAJDB_OK;
+    return attributes_write(transaction, &adding->set->ids, attributes,
+                            adding->if_stored == TRAJDB_IF_STORED_REPLACE, adding->report, error);
+}
+
+Status store_add(Store *store, const TrackSet *set, const IngestedAttributes *attributes,
+                 trajdb_if_stored if_stored, Pool *pool, trajdb_ingest_report *report, Error *error) {
+    Adding adding = {.transaction = {.store = store, .pool = pool},
+                     .set = set,
+                     .attributes = attributes,
+                     .if_stored = if_stored,
+                     .report = report};
     const bool appends = if_stored == TRAJDB_IF_STORED_APPEND;
     adding.namesakes =
         (Gatherer){.store = store,

@@ -1,5 +1,6 @@
 // Verifies the whole file, and works out which trajectories its damage costs.
 #include "base/survey.h"
+#include "store/attributes/read.h"
 #include "store/cache.h"
 #include "store/ledger.h"
 #include "store/pages.h"
@@ -17,7 +18,7 @@ typedef struct Check {
 
     // Of the tracks that could be read with all their columns.
     StringList ids;
-    U64s row_hashes;
+    RowPrints row_prints;
     VocabularySum words;
     Vocabulary counted, recorded;
 
@@ -100,12 +101,15 @@ static Status check_parts(Check *check, Error *error) {
     return TRAJDB_OK;
 }
 
-static Status check_summaries(Check *check, const TrackSet *set, Error *error) {
-    for (size_t track = 0; set->summaries.count == set->tracks.count && track < set->tracks.count; track++) {
-        const Summary *summary = track_summary(set, track);
+// This also gives the tracks their lengths.
+static Status check_summaries(Check *check, TrackSet *set, Error *error) {
+    for (size_t track = 0; track < set->tracks.count; track++) {
         const Survey survey = survey_track(set, &set->tracks.items[track]);
-        if (!summary_fits(summary, &survey.figure) || summary->span.first_us != survey.span.first_us ||
-            summary->span.last_us != survey.span.last_us)
+        set->tracks.items[track].length_m = survey.length_m;
+        const Summary *summary = set->summaries.count == set->tracks.count ? track_summary(set, track) : NULL;
+        if (summary &&
+            (!summary_fits(summary, &survey.figure) || summary->span.first_us != survey.span.first_us ||
+             summary->span.last_us != survey.span.last_us))
             TRY(losses_add(&check->flaws, strings_at(&set->ids, track), "its summary in the index is wrong",
                            error));
     }
@@ -149,7 +153,7 @@ static Status check_portion(Check *check, Portion *portion, Error *error) {
     TRY(note_if_damaged(check, tracks_sort(set, error), error));
     TRY(check_summaries(check, set, error));
     TRY(vocabulary_sum_count(&check->words, set, 1, error));
-    TRY(stat_info_hash(set, &check->row_hashes, error));
+    TRY(stat_info_print(set, &check->row_prints, error));
     for (size_t track = 0; track < set->tracks.count; track++)
         TRY(strings_add(&check->ids, strings_at(&set->ids, track), error));
     if (strings_count(&portion->missed.ids) > 0) {
@@ -217,12 +221,12 @@ static Status account_for_other_rows(Check *check, Error *error) {
 }
 
 static Status check_stat_info(Check *check, Error *error) {
-    const Status scan = stat_info_compare(check->store, &check->ids, &check->row_hashes, &check->verdicts,
-                                          &check->other_rows, error);
+    const Status scan = stat_info_compare(check->store, check->store->version, &check->ids,
+                                          &check->row_prints, &check->verdicts, &check->other_rows, error);
     if (scan == TRAJDB_BAD_DATABASE)
         error_prefix(error, "stat_info cannot be read in full: ");
     TRY(note_if_damaged(check, scan, error));
-    for (size_t track = 0; track < check->row_hashes.count; track++) {
+    for (size_t track = 0; track < check->row_prints.count; track++) {
         const RowVerdict verdict = check->verdicts.items[track];
         if (verdict == ROW_WRONG || (verdict == ROW_MISSING && scan == TRAJDB_OK))
             TRY(losses_add(&check->flaws, strings_at(&check->ids, track),
@@ -231,6 +235,18 @@ static Status check_stat_info(Check *check, Error *error) {
                            error));
     }
     return account_for_other_rows(check, error);
+}
+
+static Status check_attributes(Check *check, Error *error) {
+    U32s lacking = {0};
+    Status status = attributes_find_lacking(check->store, &check->ids, &lacking, error);
+    if (status == TRAJDB_BAD_DATABASE)
+        error_prefix(error, "trajdb_attribute cannot be read in full: ");
+    for (size_t i = 0; status == TRAJDB_OK && i < lacking.count; i++)
+        status = losses_add(&check->flaws, strings_at(&check->ids, lacking.items[i]),
+                            "it has no row in trajdb_attribute", error);
+    ARRAY_FREE(lacking);
+    return note_if_damaged(check, status, error);
 }
 
 static Status examine(Check *check, Error *error) {
@@ -245,7 +261,8 @@ static Status examine(Check *check, Error *error) {
     TRY(check_parts(check, error));
     TRY(vocabulary_sum_finish(&check->words, &check->counted, check_tracks(check, error), error));
     TRY(note_if_damaged(check, check_ledgers(check, error), error));
-    return check_stat_info(check, error);
+    TRY(check_stat_info(check, error));
+    return store->version >= 2 ? check_attributes(check, error) : TRAJDB_OK;
 }
 
 static Status report_each(const Losses *losses, bool are_lost, trajdb_problem_callback callback,
@@ -274,7 +291,7 @@ Status store_check(Store *store, trajdb_problem_callback callback, void *context
         status = report_each(&check.lost, true, callback, context, report, error);
     roster_free(&check.roster);
     strings_free(&check.ids);
-    ARRAY_FREE(check.row_hashes);
+    ARRAY_FREE(check.row_prints);
     vocabulary_free(&check.counted);
     vocabulary_free(&check.recorded);
     manifest_free(&check.manifest);

@@ -20,8 +20,7 @@ enum {
 static Status not_there(const Store *store, Error *error) {
     if (store->borrowed)
         return FAIL(error, TRAJDB_NOT_FOUND,
-                    "%s is empty; open the trajdb file as the main database, and attach others to it",
-                    store->path);
+                    "%s is empty; open the trajdb file as the main database, or attach it", store->path);
     return FAIL(error, TRAJDB_NOT_FOUND,
                 "no database at %s; check the path, or create one with 'trajdb ingest FILE'", store->path);
 }
@@ -85,15 +84,16 @@ static Status identify(Store *store, Access access, bool *is_blank, Error *error
     int64_t application = 0;
     int64_t version = 0;
     int64_t tables = 0;
-    TRY(sql_integer(store, "PRAGMA application_id", &application, error));
-    TRY(sql_integer(store, "PRAGMA user_version", &version, error));
+    TRY(sql_integer(store, "PRAGMA main.application_id", &application, error));
+    TRY(sql_integer(store, "PRAGMA main.user_version", &version, error));
     if (application == 0)
-        TRY(sql_integer(store, "SELECT count(*) FROM sqlite_master", &tables, error));
+        TRY(sql_integer(store, "SELECT count(*) FROM main.sqlite_master", &tables, error));
     *is_blank = application == 0 && version == 0 && tables == 0;
     if (*is_blank)
         return TRAJDB_OK;
     if (application != APPLICATION_ID)
         return sql_check(store, SQLITE_NOTADB, error);
+    store->version = (unsigned)MIN(MAX(version, 0), STORE_FORMAT_VERSION);
     store->is_refused = version > STORE_FORMAT_VERSION;
     if (store->is_refused)
         return FAIL(error, TRAJDB_BAD_DATABASE,
@@ -218,11 +218,16 @@ static Status set_paths(Store *store, const char *path, Error *error) {
     return TRAJDB_OK;
 }
 
-static Status open_store(Store like, const char *path, bool may_create, Store **store, Error *error) {
+static Status open_store(Store like, const char *path, const char *schema, bool may_create, Store **store,
+                         Error *error) {
     Store *opened = NULL;
     TRY(ALLOCATE(opened, 1, error));
     *opened = like;
     Status status = set_paths(opened, path, error);
+    if (status == TRAJDB_OK && schema && sqlite3_stricmp(schema, "main") != 0) {
+        opened->schema = strdup(schema);
+        status = opened->schema ? TRAJDB_OK : FAIL(error, TRAJDB_NO_MEMORY, "out of memory");
+    }
     if (status == TRAJDB_OK)
         status = store_end(opened, store_begin(opened, ACCESS_SALVAGE, error), error);
     if (status == TRAJDB_OK || (status == TRAJDB_NOT_FOUND && may_create)) {
@@ -234,13 +239,24 @@ static Status open_store(Store like, const char *path, bool may_create, Store **
 }
 
 Status store_open(const char *path, bool may_create, Monitor *monitor, Store **store, Error *error) {
-    return open_store((Store){.monitor = monitor}, path, may_create, store, error);
+    return open_store((Store){.monitor = monitor}, path, NULL, may_create, store, error);
 }
 
-Status store_borrow(sqlite3 *connection, Monitor *monitor, Store **store, Error *error) {
-    const char *path = sqlite3_db_filename(connection, "main");
+Status store_borrow(sqlite3 *connection, const char *schema, Monitor *monitor, Store **store, Error *error) {
+    if (sqlite3_txn_state(connection, schema) < 0)
+        return FAIL(error, TRAJDB_NOT_FOUND, "no database is attached as '%s'",
+                    excerpt(text_of(schema)).string);
+    const char *path = sqlite3_db_filename(connection, schema);
     return open_store((Store){.monitor = monitor, .borrowed = connection},
-                      path && path[0] ? path : ":memory:", false, store, error);
+                      path && path[0] ? path : ":memory:", schema, false, store, error);
+}
+
+Store store_twin(const Store *store) {
+    return (Store){.full_path = store->full_path,
+                   .path = store->path,
+                   .monitor = store->monitor,
+                   .borrowed = store->borrowed,
+                   .schema = store->schema};
 }
 
 void store_close(Store *store) {
@@ -250,6 +266,7 @@ void store_close(Store *store) {
         descriptors_close_idle();
     cache_free(store->cache);
     free(store->full_path);
+    free(store->schema);
     free(store);
 }
 

@@ -16,6 +16,10 @@ typedef enum Access {
 // Fails for a borrowed connection.
 Status store_require_own_file(const Store *store, Error *error);
 
+// A store of the same file, for a transaction beside any that `store` is in. It has no cache, and is not to
+// be closed.
+Store store_twin(const Store *store);
+
 // Follow it with store_end, after a failure too.
 Status store_begin(Store *store, Access access, Error *error);
 

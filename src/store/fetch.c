@@ -7,11 +7,8 @@
 typedef struct Fetch {
     Store store; // a transaction of its own, so that the visitor may use the handle's store
     const Manifest *manifest;
-    const StringList *ids;
-    unsigned columns;
-    bool skips_damage;
-    TrackVisitor visit;
-    void *context;
+    FetchRequest request;
+    bool may_lack_ids; // since they come from `prepare`
 
     Roster roster;
     Losses losses;
@@ -38,13 +35,13 @@ static bool has_met_damage(const Fetch *fetch) {
 
 // Decides whether so many tracks will do.
 static Status judge(Fetch *fetch, size_t track_count, Error *error) {
-    const bool lacks_some = fetch->ids && track_count < strings_count(fetch->ids);
-    if (lacks_some && !has_met_damage(fetch))
+    const bool lacks_some = fetch->request.ids && track_count < strings_count(fetch->request.ids);
+    if (lacks_some && !has_met_damage(fetch) && !fetch->may_lack_ids)
         return FAIL(error, TRAJDB_NOT_FOUND, "some of the ids are not stored");
-    if (!has_met_damage(fetch) || (fetch->ids && !lacks_some))
+    if (!has_met_damage(fetch) || (fetch->request.ids && !lacks_some))
         return TRAJDB_OK;
     const Status loss = explain_loss(fetch, error);
-    if (!fetch->skips_damage)
+    if (!fetch->request.skips_damage)
         return loss;
     if (track_count == 0)
         return store_beyond_saving(&fetch->store, error);
@@ -68,8 +65,9 @@ static Status read_portion(Fetch *fetch, Gatherer *gatherer, bool visits, Error 
         TRY(judge(fetch, fetch->tracks_read, error));
     }
     if (visits)
-        fetch->visitors_status = fetch->visit(fetch->context, &gatherer->set,
-                                              MAX(fetch->roster.set.tracks.count, fetch->tracks_read), error);
+        fetch->visitors_status =
+            fetch->request.visit(fetch->request.context, &gatherer->set,
+                                 MAX(fetch->roster.set.tracks.count, fetch->tracks_read), error);
     return fetch->visitors_status;
 }
 
@@ -78,7 +76,7 @@ static Status read_portions(Fetch *fetch, bool bears_damage, bool visits, Error 
     for (fetch->roster.next = fetch->tracks_read = 0; roster_has_next(&fetch->roster);) {
         Gatherer gatherer = {.store = &fetch->store,
                              .manifest = fetch->manifest,
-                             .columns = fetch->columns,
+                             .columns = fetch->request.columns,
                              .losses = bears_damage ? &fetch->losses : NULL};
         const Status status = read_portion(fetch, &gatherer, visits, error);
         gather_free(&gatherer);
@@ -93,11 +91,11 @@ static Status read_several_portions(Fetch *fetch, Error *error) {
     Status copied = TRAJDB_BAD_DATABASE;
     if (!has_met_damage(fetch)) {
         TRY(judge(fetch, fetch->roster.set.tracks.count, error));
-        copied =
-            snapshot_take(&fetch->store, fetch->manifest, fetch->ids, fetch->columns | READ_TRACKS, error);
+        copied = snapshot_take(&fetch->store, fetch->manifest, fetch->request.ids,
+                               fetch->request.columns | READ_TRACKS, error);
     }
     if (copied == TRAJDB_OK) {
-        TRY(read_portions(fetch, fetch->skips_damage, true, error));
+        TRY(read_portions(fetch, fetch->request.skips_damage, true, error));
         return judge(fetch, fetch->tracks_read, error);
     }
     if (copied == TRAJDB_IO_ERROR)
@@ -114,21 +112,21 @@ static Status read_all(Fetch *fetch, Error *error) {
     Store *store = &fetch->store;
     TRY(store_begin(store, ACCESS_SALVAGE, error));
     TRY(cache_manifest(store, &fetch->manifest, error));
-    if (fetch->manifest->has_strangers && !fetch->skips_damage)
+    if (fetch->manifest->has_strangers && !fetch->request.skips_damage)
         return error_pass_on(&fetch->manifest->damage, error);
-    TRY(roster_open(&fetch->roster, store, fetch->manifest, fetch->ids, error));
+    const StringList *only = NULL;
+    TRY(fetch->request.prepare(fetch->request.context, store, &only, error));
+    fetch->may_lack_ids = only != NULL;
+    fetch->request.ids = only ? only : fetch->request.ids;
+    TRY(roster_open(&fetch->roster, store, fetch->manifest, fetch->request.ids, error));
     return fetch->roster.is_one_portion ? read_portions(fetch, true, true, error)
                                         : read_several_portions(fetch, error);
 }
 
-Status store_fetch(Store *store, const StringList *ids, unsigned columns, bool skips_damage,
-                   TrackVisitor visit, void *context, Error *error) {
-    Fetch fetch = {.store = *store,
-                   .ids = ids,
-                   .columns = columns | READ_POINTS | READ_TIMES,
-                   .skips_damage = skips_damage,
-                   .visit = visit,
-                   .context = context};
+Status store_fetch(Store *store, FetchRequest request, Error *error) {
+    Fetch fetch = {.store = store_twin(store), .request = request};
+    fetch.request.columns |= READ_POINTS | READ_TIMES;
+    fetch.store.cache = store->cache;
     store->cache = NULL;
     Status status = read_all(&fetch, error);
     if (fetch.visitors_status == TRAJDB_OK)

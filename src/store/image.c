@@ -93,8 +93,7 @@ static Status read_changes(Image *image, Store *store, const Manifest *manifest,
 }
 
 static Status refresh(Image *image, Store *store, ImageUse use, unsigned columns, Pool *pool, Error *error) {
-    const Manifest *manifest = NULL;
-    TRY(cache_begin_reading(store, &manifest, error));
+    const Manifest *manifest = &store->cache->manifest;
     const bool is_current = image->columns != 0 && image->state == manifest->state;
     const bool has_columns = (image->columns & columns) == columns;
     columns |= image->columns;
@@ -115,17 +114,28 @@ static Status refresh(Image *image, Store *store, ImageUse use, unsigned columns
     return TRAJDB_OK;
 }
 
-// Keeps the lock only while there is more to load.
-static Status end_step(Image *image, Store *store, Status status, Error *error) {
-    if (status != TRAJDB_OK)
-        image_free(image);
-    return status == TRAJDB_OK && image->unloaded_points > 0 ? TRAJDB_OK : store_end(store, status, error);
+static Status end_if_failed(Image *image, Store *store, Status status, Error *error) {
+    if (status == TRAJDB_OK)
+        return TRAJDB_OK;
+    image_free(image);
+    return store_end(store, status, error);
+}
+
+Status image_begin(Image *image, Store *store, StoredDefaults *defaults, Error *error) {
+    const Manifest *manifest = NULL;
+    TRY(end_if_failed(image, store, cache_begin_reading(store, &manifest, error), error));
+    *defaults = manifest->defaults;
+    return TRAJDB_OK;
 }
 
 Status image_refresh(Image *image, Store *store, ImageUse use, unsigned extra_columns, Pool *pool,
                      Error *error) {
     const unsigned columns = READ_TRACKS | READ_POINTS | READ_TERMS | extra_columns;
-    return end_step(image, store, refresh(image, store, use, columns, pool, error), error);
+    return end_if_failed(image, store, refresh(image, store, use, columns, pool, error), error);
+}
+
+Status image_end_step(const Image *image, Store *store, Status status, Error *error) {
+    return status == TRAJDB_OK && image->unloaded_points > 0 ? TRAJDB_OK : store_end(store, status, error);
 }
 
 void image_let_go(Store *store) {
@@ -218,5 +228,6 @@ Status image_load(Image *image, Store *store, const U32s *tracks, Pool *pool, Er
     ARRAY_FREE(loading.missing);
     strings_free(&loading.ids);
     gather_free(&loading.gatherer);
-    return end_step(image, store, status, error);
+    TRY(end_if_failed(image, store, status, error));
+    return image_end_step(image, store, status, error);
 }

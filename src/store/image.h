@@ -32,11 +32,18 @@ typedef enum ImageUse {
     USE_WORDS,
 } ImageUse;
 
-// Brings the image up to date. Tracks will be loaded with their points, their terms and the `extra_columns`.
-// Until image_let_go, the store holds a read lock if any track is not loaded. After a failure the image is
-// empty.
+// Takes a read lock, which lasts until image_end_step or image_let_go. After a failure of this function or of
+// the next, the image is empty.
+Status image_begin(Image *image, Store *store, StoredDefaults *defaults, Error *error);
+
+// Then brings the image up to date. Tracks will be loaded with their points, their terms and the
+// `extra_columns`.
 Status image_refresh(Image *image, Store *store, ImageUse use, unsigned extra_columns, Pool *pool,
                      Error *error);
+
+// Ends what the caller has read under that lock, and passes on its status. The lock stays if all went well
+// and some track is not loaded.
+Status image_end_step(const Image *image, Store *store, Status status, Error *error);
 
 // Loads those of the tracks that are not loaded yet, or of all tracks if `tracks` is NULL. Where it is
 // quicker, it loads everything as a new edition of the points.

@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "store/defaults.h"
 #include "store/pages.h"
 #include "store/sql.h"
 
@@ -75,6 +76,7 @@ static Status take_manifest_row(void *context, sqlite3_stmt *row, Error *error) 
         reading->tail_roll.count = varint_get(&reader);
         reading->tail_roll.checksum_sum = varint_get(&reader);
     }
+    manifest->defaults = reader.at == reader.end ? NO_STORED_DEFAULTS : defaults_decode(&reader);
     reading->has_row = !reader.overrun && reader.at == reader.end;
     if (!reading->has_row)
         return DAMAGED(error, "its manifest is malformed");
@@ -243,6 +245,7 @@ static Status write_manifest_row(Store *store, const Manifest *manifest, Bytes *
     TRY(bytes_append(data, &manifest->census, sizeof manifest->census, error));
     const Roll tails = roll_of(manifest, PART_TAIL, PART_TAIL);
     TRY(varints_append(data, (uint64_t[]){tails.count, tails.checksum_sum}, 2, error));
+    TRY(defaults_encode(&manifest->defaults, data, error));
     uint64_t checksum = 0;
     return write_row(store, "REPLACE INTO main.trajdb_manifest (id, checksum, data) VALUES (?, ?, ?)", 1,
                      data, &checksum, error);

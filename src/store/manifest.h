@@ -13,6 +13,8 @@ typedef struct Manifest {
     uint64_t dictionary_id;  // random, and new whenever the entries are numbered anew
     Parts parts[PART_KINDS]; // each in order of id
 
+    StoredDefaults defaults;
+
     // To tell when a rebuild would pay. No answer depends on them.
     uint64_t needed_weight; // the entry_weight that a rebuild would leave, roughly, loose chunks aside
     Census census;          // of the entries that have come since the last

@@ -1,5 +1,6 @@
 #include "store/remove.h"
 
+#include "store/attributes/write.h"
 #include "store/layout.h"
 #include "store/roster.h"
 #include "store/stat_info.h"
@@ -96,7 +97,6 @@ static Status forget_words(Transaction *transaction, const StringList *ids, Erro
 
 static Status delete_all(Transaction *transaction, const StringList *ids, Counts *removed, Error *error) {
     Manifest *manifest = &transaction->manifest;
-    TRY(transaction_begin(transaction, ACCESS_WRITE, error));
     if (strings_count(ids) == 0)
         return TRAJDB_OK;
     TRY(upgrade_if_old(transaction, error));
@@ -109,14 +109,24 @@ static Status delete_all(Transaction *transaction, const StringList *ids, Counts
     if (removed->of[TRACKS] < strings_count(ids))
         return FAIL(error, TRAJDB_NOT_FOUND, "some of the ids are not stored, so nothing was deleted");
     need_less(manifest, weight - MIN(settled_weight(manifest), weight));
+    TRY(attributes_delete(transaction->store, ids, error));
     return stat_info_delete(transaction->store, ids, error);
 }
 
-Status store_delete(Store *store, const StringList *ids, Pool *pool, trajdb_delete_report *report,
+Status store_delete(Store *store, IdChooser choose, void *context, Pool *pool, trajdb_delete_report *report,
                     Error *error) {
     Transaction transaction = {.store = store, .pool = pool};
     Counts removed = {{0}};
-    TRY(transaction_end_and_tidy(&transaction, delete_all(&transaction, ids, &removed, error), error));
+    StringList ids = {0};
+    Status status = transaction_begin(&transaction, ACCESS_WRITE, error);
+    if (status == TRAJDB_OK) {
+        status = choose(context, &ids, error);
+        store->is_refused = status != TRAJDB_OK; // since that message is complete
+    }
+    if (status == TRAJDB_OK)
+        status = delete_all(&transaction, &ids, &removed, error);
+    strings_free(&ids);
+    TRY(transaction_end_and_tidy(&transaction, status, error));
     report->trajectories = removed.of[TRACKS];
     report->points = removed.of[POINTS];
     return TRAJDB_OK;

@@ -16,5 +16,15 @@ enum { APPLICATION_ID = 0x74726A64 }; // "trjd"
 // Makes the tables of the present format version in a blank file.
 Status schema_create(Store *store, Error *error);
 
-// Marks the file as having the present format version. It may also make stat_info anew, with no rows.
+// Runs an ALTER TABLE.
+Status schema_alter(Store *store, const char *statement, Error *error);
+
+// Version 1 does not record the source. A trip's id is its source, a '#' and the time of its start.
+#define SOURCE_IN_VERSION_1                                                                                  \
+    "CASE WHEN id GLOB '?*#[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]T*Z' AND rtrim(id, '0123456789-:.TZ') " \
+    "GLOB '*#'"                                                                                              \
+    " THEN substr(id, 1, length(rtrim(id, '0123456789-:.TZ')) - 1) ELSE id END"
+
+// Marks the file as having the present format version, and gives it that version's tables. trajdb_attribute
+// has no rows yet, and stat_info either has none or has no lengths.
 Status schema_upgrade(Store *store, Error *error);

@@ -55,6 +55,26 @@ Status sql_check(Store *store, int code, Error *error) {
     }
 }
 
+const char *sql_schema(const Store *store) {
+    return store->schema && store->sql == store->borrowed ? store->schema : "main";
+}
+
+int sql_prepare(Store *store, sqlite3_str *text, sqlite3_stmt **statement) {
+    const int written = sqlite3_str_errcode(text);
+    char *finished = sqlite3_str_finish(text);
+    const int code =
+        written != SQLITE_OK ? written : sqlite3_prepare_v2(store->sql, finished, -1, statement, NULL);
+    sqlite3_free(finished);
+    return code;
+}
+
+void sql_append(const Store *store, sqlite3_str *text, const char *fixed) {
+    static const char MAIN[] = " main.";
+    for (const char *found; (found = strstr(fixed, MAIN)) != NULL; fixed = found + strlen(MAIN))
+        sqlite3_str_appendf(text, "%.*s \"%w\".", (int)(found - fixed), fixed, sql_schema(store));
+    sqlite3_str_appendall(text, fixed);
+}
+
 Status sql_statement(Store *store, const char *text, sqlite3_stmt **statement, Error *error) {
     for (size_t i = 0; i < store->prepared.count; i++) {
         if (store->prepared.items[i].text == text) {
@@ -64,7 +84,13 @@ Status sql_statement(Store *store, const char *text, sqlite3_stmt **statement, E
         }
     }
     TRY(ARRAY_RESERVE(store->prepared, store->prepared.count + 1, error));
-    SQL_TRY(sqlite3_prepare_v2(store->sql, text, -1, statement, NULL));
+    if (store->schema) {
+        sqlite3_str *qualified = sqlite3_str_new(store->sql);
+        sql_append(store, qualified, text);
+        SQL_TRY(sql_prepare(store, qualified, statement));
+    } else {
+        SQL_TRY(sqlite3_prepare_v2(store->sql, text, -1, statement, NULL));
+    }
     store->prepared.items[store->prepared.count++] = (struct Prepared){text, *statement};
     return TRAJDB_OK;
 }
@@ -72,6 +98,16 @@ Status sql_statement(Store *store, const char *text, sqlite3_stmt **statement, E
 Status sql_run(Store *store, sqlite3_stmt *statement, Error *error) {
     SQL_TRY(sqlite3_step(statement));
     return sql_check(store, sqlite3_reset(statement), error);
+}
+
+Status sql_run_for_each(Store *store, const char *text, const StringList *values, Error *error) {
+    sqlite3_stmt *statement = NULL;
+    TRY(sql_statement(store, text, &statement, error));
+    for (size_t i = 0; i < strings_count(values); i++) {
+        SQL_TRY(sqlite3_bind_text(statement, 1, strings_at(values, i).bytes, -1, SQLITE_STATIC));
+        TRY(sql_run(store, statement, error));
+    }
+    return TRAJDB_OK;
 }
 
 Status sql_execute(Store *store, const char *text, Error *error) {
@@ -98,6 +134,10 @@ Status sql_bytes(Store *store, sqlite3_stmt *row, int column, Text *bytes, Error
 Status sql_each_row(Store *store, const char *text, RowVisitor visit, void *context, Error *error) {
     sqlite3_stmt *select = NULL;
     TRY(sql_statement(store, text, &select, error));
+    return sql_visit_rows(store, select, visit, context, error);
+}
+
+Status sql_visit_rows(Store *store, sqlite3_stmt *select, RowVisitor visit, void *context, Error *error) {
     int code = SQLITE_OK;
     for (size_t rows = 1; (code = sqlite3_step(select)) == SQLITE_ROW; rows++) {
         if (rows % 4096 == 0)
@@ -137,10 +177,12 @@ Status sql_check_structure(Store *store, Error *error) {
         if (status != TRAJDB_BAD_DATABASE || (code != SQLITE_ERROR && code != SQLITE_TOOBIG))
             return status;
     }
+    // Version 1 lacks the last table.
     static const char *const OWN_TABLES[] = {
         "PRAGMA quick_check(trajdb_manifest)", "PRAGMA quick_check(trajdb_part)",
-        "PRAGMA quick_check(trajdb_page)", "PRAGMA quick_check(stat_info)"};
-    for (size_t i = 0; i < COUNT_OF(OWN_TABLES); i++) {
+        "PRAGMA quick_check(trajdb_page)", "PRAGMA quick_check(stat_info)",
+        "PRAGMA quick_check(trajdb_attribute)"};
+    for (size_t i = 0; i < COUNT_OF(OWN_TABLES) - (store->version < 2); i++) {
         const Status status = sql_each_row(store, OWN_TABLES[i], require_ok, store, error);
         // So may an index that the user has added to the table. The checksums still cover its rows.
         if (status != TRAJDB_BAD_DATABASE || sqlite3_errcode(store->sql) != SQLITE_ERROR)

@@ -1,15 +1,17 @@
 #include "store/stat_info.h"
 
+#include <math.h>
 #include <xxhash.h>
 
 #include "base/profile.h"
 #include "store/sql.h"
 
-#define FIELD_NAMES                                                                                          \
+#define FIELDS_OF_VERSION_1                                                                                  \
     "id, points, keywords, min_lat, max_lat, min_lon, max_lon, first_time_us, last_time_us, radius_m"
+#define FIELD_NAMES FIELDS_OF_VERSION_1 ", length_m"
 
 // A statement takes many rows, which halves the time of each.
-enum { FIELDS = 10, STATEMENT_ROWS = 64 };
+enum { FIELDS = 11, STATEMENT_ROWS = 64 };
 
 // A field after the id. Its type is SQLITE_INTEGER, SQLITE_FLOAT or SQLITE_NULL.
 typedef struct Field {
@@ -35,7 +37,8 @@ static Row row_of(const Profiler *profiler, size_t track) {
     return (Row){{integer_field((int64_t)profile.points), integer_field((int64_t)profile.keywords),
                   real_field(profile.min_lat), real_field(profile.max_lat), real_field(profile.min_lon),
                   real_field(profile.max_lon), integer_field(profile.first_time_us),
-                  integer_field(profile.last_time_us), real_field(profile.radius_m)}};
+                  integer_field(profile.last_time_us), real_field(profile.radius_m),
+                  real_field(profile.length_m)}};
 }
 
 // ---- Writing ----
@@ -65,13 +68,12 @@ static Status bind_row(const RowWriter *writer, int parameter, size_t track, Err
 
 static Status prepare_for(RowWriter *writer, size_t rows, Error *error) {
     static const char head[] = "REPLACE INTO main.stat_info (" FIELD_NAMES ") VALUES ";
-    static const char row[] = "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?),";
+    static const char row[] = "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?),";
     static const char update[] =
-        " ON CONFLICT (id) DO UPDATE SET points = excluded.points, keywords = excluded.keywords, min_lat = "
-        "excluded.min_lat,"
-        " max_lat = excluded.max_lat, min_lon = excluded.min_lon, max_lon = excluded.max_lon,"
-        " first_time_us = excluded.first_time_us, last_time_us = excluded.last_time_us, radius_m = "
-        "excluded.radius_m";
+        " ON CONFLICT (id) DO UPDATE SET points = excluded.points, keywords = excluded.keywords,"
+        " min_lat = excluded.min_lat, max_lat = excluded.max_lat, min_lon = excluded.min_lon,"
+        " max_lon = excluded.max_lon, first_time_us = excluded.first_time_us,"
+        " last_time_us = excluded.last_time_us, radius_m = excluded.radius_m, length_m = excluded.length_m";
     if (rows == writer->insert_rows)
         return TRAJDB_OK;
     char text[sizeof head + STATEMENT_ROWS * sizeof row + sizeof update];
@@ -110,13 +112,7 @@ Status stat_info_write(Store *store, const TrackSet *set, const U32s *chosen, bo
 }
 
 Status stat_info_delete(Store *store, const StringList *ids, Error *error) {
-    sqlite3_stmt *removal = NULL;
-    TRY(sql_statement(store, "DELETE FROM main.stat_info WHERE id = ?", &removal, error));
-    for (size_t i = 0; i < strings_count(ids); i++) {
-        SQL_TRY(sqlite3_bind_text(removal, 1, strings_at(ids, i).bytes, -1, SQLITE_STATIC));
-        TRY(sql_run(store, removal, error));
-    }
-    return TRAJDB_OK;
+    return sql_run_for_each(store, "DELETE FROM main.stat_info WHERE id = ?", ids, error);
 }
 
 // ---- Reading ----
@@ -131,16 +127,22 @@ Status stat_info_points(Store *store, Text id, int64_t *points, Error *error) {
     return sql_check(store, sqlite3_reset(select), error);
 }
 
-static uint64_t hash_of(Row row) {
-    return XXH3_64bits(&row, sizeof row);
+static RowPrint print_of(Row row) {
+    return (RowPrint){XXH3_64bits(&row, sizeof row - sizeof(Field)), row.fields[FIELDS - 2].real};
 }
 
-Status stat_info_hash(const TrackSet *set, U64s *hashes, Error *error) {
+// Machines differ in the last bit of a sine, which moves each step by some nanometres.
+static bool is_same_row(RowPrint found, RowPrint expected, int64_t points) {
+    return found.hash == expected.hash &&
+           fabs(found.length_m - expected.length_m) <= 1e-7 * (double)points + 1e-9 * expected.length_m;
+}
+
+Status stat_info_print(const TrackSet *set, RowPrints *prints, Error *error) {
     Profiler profiler = {0};
-    TRY(ARRAY_RESERVE(*hashes, hashes->count + set->tracks.count, error));
+    TRY(ARRAY_RESERVE(*prints, prints->count + set->tracks.count, error));
     TRY(profiler_open(&profiler, set, error));
     for (size_t track = 0; track < set->tracks.count; track++)
-        hashes->items[hashes->count++] = hash_of(row_of(&profiler, track));
+        prints->items[prints->count++] = print_of(row_of(&profiler, track));
     profiler_free(&profiler);
     return TRAJDB_OK;
 }
@@ -148,15 +150,15 @@ Status stat_info_hash(const TrackSet *set, U64s *hashes, Error *error) {
 typedef struct Comparison {
     Store *store;
     const StringList *ids;
-    const U64s *hashes;
+    const RowPrints *prints;
     U32s *verdicts;
     StringList *other_ids;
     StringList id; // of the row in hand
 } Comparison;
 
 static Row row_in(sqlite3_stmt *found) {
-    Row row;
-    for (int column = 1; column < FIELDS; column++) {
+    Row row = {{{0}}};
+    for (int column = 1; column < sqlite3_column_count(found); column++) {
         const int type = sqlite3_column_type(found, column);
         row.fields[column - 1] =
             (Field){type, type == SQLITE_INTEGER ? sqlite3_column_int64(found, column) : 0,
@@ -177,28 +179,32 @@ static Status compare_row(void *context, sqlite3_stmt *found, Error *error) {
     if (track == NO_NUMBER)
         return strings_add(comparison->other_ids, id, error);
     uint32_t *verdict = &comparison->verdicts->items[track];
+    const Row row = row_in(found);
+    RowPrint expected = comparison->prints->items[track];
+    expected.length_m = sqlite3_column_count(found) == FIELDS ? expected.length_m : 0;
     const bool is_right =
-        is_text && id.length == whole.length && hash_of(row_in(found)) == comparison->hashes->items[track];
+        is_text && id.length == whole.length && is_same_row(print_of(row), expected, row.fields[0].integer);
     *verdict = is_right && *verdict != ROW_WRONG ? ROW_RIGHT : ROW_WRONG;
     return TRAJDB_OK;
 }
 
-#define SELECT_ROWS "SELECT " FIELD_NAMES " FROM main.stat_info ORDER BY "
+// The rows are read in the table's own order, which needs no index to be sound. Version 1 has them by id, and
+// has no lengths.
+#define SCAN(fields, order) "SELECT " fields " FROM main.stat_info ORDER BY " order
+#define SCANS(fields, order) SCAN(fields, order), SCAN(fields, order " DESC")
 
-Status stat_info_compare(Store *store, const StringList *ids, const U64s *hashes, U32s *verdicts,
-                         StringList *other_ids, Error *error) {
+Status stat_info_compare(Store *store, unsigned version, const StringList *ids, const RowPrints *prints,
+                         U32s *verdicts, StringList *other_ids, Error *error) {
+    static const char *const SCANS_BY_KIND[][2] = {
+        {SCANS(FIELDS_OF_VERSION_1, "id")}, {SCANS(FIELD_NAMES, "id")}, {SCANS(FIELD_NAMES, "rowid")}};
     Comparison comparison = {
-        .store = store, .ids = ids, .hashes = hashes, .verdicts = verdicts, .other_ids = other_ids};
+        .store = store, .ids = ids, .prints = prints, .verdicts = verdicts, .other_ids = other_ids};
     TRY(u32s_fill(verdicts, strings_count(ids), ROW_MISSING, error));
-    // The rows are read in the table's own order, which needs no index to be sound. Version 1 has them by id.
     const Status by_rowid = sql_execute(store, "SELECT rowid FROM main.stat_info LIMIT 0", error);
     if (by_rowid != TRAJDB_BAD_DATABASE)
         TRY(by_rowid);
-    const Status status = by_rowid == TRAJDB_OK
-                              ? sql_salvage_rows(store, SELECT_ROWS "rowid", SELECT_ROWS "rowid DESC",
-                                                 compare_row, &comparison, error)
-                              : sql_salvage_rows(store, SELECT_ROWS "id", SELECT_ROWS "id DESC", compare_row,
-                                                 &comparison, error);
+    const char *const *scans = SCANS_BY_KIND[by_rowid == TRAJDB_OK ? 2 : version >= 2];
+    const Status status = sql_salvage_rows(store, scans[0], scans[1], compare_row, &comparison, error);
     strings_free(&comparison.id);
     return status;
 }

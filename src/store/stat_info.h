@@ -3,8 +3,8 @@
 
 #include "store/connection.h"
 
-// Adds or replaces the rows of the chosen tracks, or of all if `chosen` is NULL. A row that is replaced moves
-// to the end of the table, unless it is to stay `in_place`.
+// Adds or replaces the rows of the chosen tracks, or of all if `chosen` is NULL. They must have been
+// surveyed. A row that is replaced moves to the end of the table, unless it is to stay `in_place`.
 Status stat_info_write(Store *store, const TrackSet *set, const U32s *chosen, bool in_place, Error *error);
 
 // Sets `*points` to what the row of this id says, or to 0 if there is no such row.
@@ -14,10 +14,19 @@ Status stat_info_delete(Store *store, const StringList *ids, Error *error);
 
 typedef enum RowVerdict { ROW_MISSING, ROW_RIGHT, ROW_WRONG } RowVerdict;
 
-// Appends a hash of the row that each of the set's tracks should have.
-Status stat_info_hash(const TrackSet *set, U64s *hashes, Error *error);
+// A row in few bytes. Its length is kept apart from the hash of the other fields, since it may be slightly
+// off.
+typedef struct RowPrint {
+    uint64_t hash;
+    double length_m;
+} RowPrint;
 
-// Compares the table with sorted ids and their hashes. It gives a RowVerdict for each id, and the ids of the
-// other rows. After TRAJDB_BAD_DATABASE they tell of the rows that could be read.
-Status stat_info_compare(Store *store, const StringList *ids, const U64s *hashes, U32s *verdicts,
-                         StringList *other_ids, Error *error);
+typedef ARRAY(RowPrint) RowPrints;
+
+// Appends the print of the row that each of the surveyed tracks should have.
+Status stat_info_print(const TrackSet *set, RowPrints *prints, Error *error);
+
+// Compares the table of a format version with sorted ids and their prints. It gives a RowVerdict for each id,
+// and the ids of the other rows. After TRAJDB_BAD_DATABASE they tell of the rows that could be read.
+Status stat_info_compare(Store *store, unsigned version, const StringList *ids, const RowPrints *prints,
+                         U32s *verdicts, StringList *other_ids, Error *error);

@@ -9,6 +9,7 @@ struct Store {
     char *path;      // its end, as the user wrote it
     Monitor *monitor;
     sqlite3 *borrowed;   // or NULL
+    char *schema;        // the name under which that connection has attached the file; NULL for "main"
     struct Cache *cache; // or NULL until it is first wanted
 
     // Of the transaction.
@@ -17,6 +18,7 @@ struct Store {
         const char *text;
         sqlite3_stmt *statement;
     }) prepared;
+    unsigned version; // of the format, as the file is marked
     unsigned waited_ms;
     bool wait_interrupted;
     bool is_refused;                        // with a message that is complete, unlike that of DAMAGED

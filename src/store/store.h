@@ -2,6 +2,7 @@
 // has the reading for searches.
 #pragma once
 
+#include "base/attributes.h"
 #include "base/pool.h"
 #include "base/radii.h"
 
@@ -13,8 +14,9 @@ typedef struct Store Store;
 // if it is recognisable. `monitor` must outlive the store.
 Status store_open(const char *path, bool may_create, Monitor *monitor, Store **store, Error *error);
 
-// A store that only reads, through a connection that must outlive it.
-Status store_borrow(struct sqlite3 *connection, Monitor *monitor, Store **store, Error *error);
+// A store that only reads the database named `schema`, through a connection that must outlive it.
+Status store_borrow(struct sqlite3 *connection, const char *schema, Monitor *monitor, Store **store,
+                    Error *error);
 
 // Accepts NULL.
 void store_close(Store *store);
@@ -43,12 +45,23 @@ typedef uint64_t StoreState;
 
 Status store_state(Store *store, StoreState *state, Error *error);
 
+// The defaults that a user has stored. What is not stored is "" or TRAJDB_AUTO.
+typedef struct StoredDefaults {
+    char measure[32];
+    double alpha, max_dist_m, eps_m;
+} StoredDefaults;
+
+#define NO_STORED_DEFAULTS ((StoredDefaults){"", TRAJDB_AUTO, TRAJDB_AUTO, TRAJDB_AUTO})
+
+Status store_defaults(Store *store, StoredDefaults *defaults, Error *error);
+
 // What `info` says of a database.
 typedef struct StoreTotals {
     unsigned format_version;
     uint64_t tracks, points, words;
     TimeSpan span;
     RadiusCounts radii;
+    StoredDefaults defaults;
 } StoreTotals;
 
 Status store_totals(Store *store, Pool *pool, StoreTotals *totals, Error *error);
@@ -61,13 +74,20 @@ Status store_load(Store *store, unsigned columns, Pool *pool, TrackSet *set, Err
 // all calls.
 typedef Status (*TrackVisitor)(void *context, const TrackSet *set, size_t total, Error *error);
 
-// Hands over the tracks of the sorted `ids`, or all if it is NULL, a few at a time. They have these columns,
-// and always their ids, points and times. An id that is not stored fails with TRAJDB_NOT_FOUND.
-//
-// It reads only what they need, so damage elsewhere does not matter. With `skips_damage`, what cannot be read
-// is noted and left out. Both kinds of failure come before the first visit.
-Status store_fetch(Store *store, const StringList *ids, unsigned columns, bool skips_damage,
-                   TrackVisitor visit, void *context, Error *error);
+typedef struct FetchRequest {
+    const StringList *ids; // sorted, or NULL for all
+    unsigned columns;      // besides the ids, the points and the times
+    bool skips_damage;     // what cannot be read is noted and left out
+    // Is called first, and may read attributes from `store`, in the same transaction. If `ids` is NULL, it
+    // may point `*only` to the sorted ids that are worth reading, which need not be stored.
+    Status (*prepare)(void *context, Store *store, const StringList **only, Error *error);
+    TrackVisitor visit;
+    void *context;
+} FetchRequest;
+
+// Hands over the tracks, a few at a time. An id that is not stored fails with TRAJDB_NOT_FOUND. It reads only
+// what they need, so damage elsewhere does not matter. Both kinds of failure come before the first visit.
+Status store_fetch(Store *store, FetchRequest request, Error *error);
 
 // Verifies the whole file, lets go of it, and calls back for each problem. Any problem fails the call.
 Status store_check(Store *store, trajdb_problem_callback callback, void *context, trajdb_check_report *report,
@@ -77,12 +97,19 @@ Status store_check(Store *store, trajdb_problem_callback callback, void *context
 
 // Adds the tracks of a sorted set, and counts them in `report`. One that is already stored is left alone if
 // it is the same, and is otherwise treated as `if_stored` says.
-Status store_add(Store *store, const TrackSet *set, trajdb_if_stored if_stored, Pool *pool,
-                 trajdb_ingest_report *report, Error *error);
+Status store_add(Store *store, const TrackSet *set, const IngestedAttributes *attributes,
+                 trajdb_if_stored if_stored, Pool *pool, trajdb_ingest_report *report, Error *error);
 
-// `ids` is sorted. If one is not stored, it fails with TRAJDB_NOT_FOUND and removes none.
-Status store_delete(Store *store, const StringList *ids, Pool *pool, trajdb_delete_report *report,
+// Fills an empty list with sorted ids. It may call store_fetch, which then sees what the change will apply
+// to.
+typedef Status (*IdChooser)(void *context, StringList *ids, Error *error);
+
+// Removes the chosen tracks. If one is not stored, it fails with TRAJDB_NOT_FOUND and removes none.
+Status store_delete(Store *store, IdChooser choose, void *context, Pool *pool, trajdb_delete_report *report,
                     Error *error);
+
+// Stores those of the defaults that are set. With `resets`, it removes the others.
+Status store_set_defaults(Store *store, StoredDefaults defaults, bool resets, Pool *pool, Error *error);
 
 // Brings the file to the present format version, as any change would. `*old_version` gets the version that it
 // had.

@@ -13,7 +13,7 @@ static Status add_up(Store *store, Totalling *totalling, Pool *pool, StoreTotals
     const Manifest *manifest = NULL;
     TRY(cache_begin_reading(store, &manifest, error));
     *totals = (StoreTotals){manifest->version, stored_tracks(manifest), stored_points(manifest),
-                            .span = no_time_span()};
+                            .span = no_time_span(), .defaults = manifest->defaults};
     TrackSet *set = &totalling->set;
     if (manifest->version < 2) {
         TRY(load_tracks(store, manifest, READ_CONTENT & ~READ_LABELS, pool, set, error));

@@ -39,6 +39,7 @@ Status transaction_begin(Transaction *transaction, Access access, Error *error) 
         return FAIL(error, TRAJDB_IO_ERROR, "cannot get random bytes: %s", strerror(errno));
     if (transaction->store->is_new) {
         manifest_start(&transaction->manifest, transaction->stamp);
+        transaction->manifest.defaults = NO_STORED_DEFAULTS;
         transaction->has_changes = true;
         return TRAJDB_OK;
     }
@@ -51,6 +52,7 @@ static Status finish(Transaction *transaction, Error *error) {
     Manifest *manifest = &transaction->manifest;
     manifest->needed_weight = MIN(manifest->needed_weight, settled_weight(manifest));
     TRY(ledger_write(store, manifest, &transaction->word_changes, false, error));
+    manifest->next_id++; // so that the state is new even if only attributes have changed
     TRY(manifest_write(store, manifest, error));
     TRY(sql_execute(store, "PRAGMA incremental_vacuum", error));
     // Every header must still read back, since each stands for many trajectories.

@@ -1,5 +1,5 @@
-// Version 2 adds the summaries and the ledgers. The dictionary stays as it is, and each chunk is written
-// again with its summaries, one at a time, so that a file of any size can be upgraded.
+// Version 2 adds the summaries, the ledgers and the attributes. The dictionary stays as it is, and each chunk
+// is written again with its summaries, one at a time, so that a file of any size can be upgraded.
 #include "store/upgrade.h"
 
 #include "base/survey.h"
@@ -7,6 +7,7 @@
 #include "store/gather.h"
 #include "store/layout.h"
 #include "store/schema.h"
+#include "store/sql.h"
 #include "store/stat_info.h"
 #include "store/tidy.h"
 
@@ -23,8 +24,8 @@ static Status rewrite_first_chunk(Transaction *transaction, PartKind kind, Rewri
     cache_trim(transaction->store);
     TRY(gather_chunk(&rewrite->whole, chunk, NULL, false, error));
     TRY(gather_chunk(&rewrite->as_stored, chunk, NULL, false, error));
-    TRY(stat_info_write(transaction->store, whole, NULL, true, error));
     TRY(survey_tracks(whole, transaction->pool, error));
+    TRY(stat_info_write(transaction->store, whole, NULL, true, error));
     TRY(vocabulary_sum_count(words, whole, 1, error));
     SWAP(as_stored->summaries, whole->summaries);
     for (uint32_t track = 0; track < as_stored->tracks.count; track++) {
@@ -69,8 +70,12 @@ Status upgrade_if_old(Transaction *transaction, Error *error) {
     transaction->has_changes = true;
     TRY(schema_upgrade(transaction->store, error));
     VocabularySum words = {0};
-    return vocabulary_sum_finish(&words, &transaction->word_changes,
-                                 rewrite_chunks(transaction, &words, error), error);
+    TRY(vocabulary_sum_finish(&words, &transaction->word_changes, rewrite_chunks(transaction, &words, error),
+                              error));
+    return sql_execute(transaction->store,
+                       "INSERT INTO main.trajdb_attribute SELECT id, " SOURCE_IN_VERSION_1
+                       " FROM main.stat_info ORDER BY id",
+                       error);
 }
 
 Status store_upgrade(Store *store, Pool *pool, unsigned *old_version, Error *error) {

@@ -41,6 +41,13 @@ Status read_text(Given given, void *field, Error *error) {
     return TRAJDB_OK;
 }
 
+Status read_once(Given given, void *field, Error *error) {
+    if (*(const char **)field)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦%s⟧ is given twice; join the two with %s", given.name,
+                    strcmp(given.name, "where") == 0 ? "AND" : "a comma");
+    return read_text(given, field, error);
+}
+
 Status read_whole(Given given, void *field, Error *error) {
     return scan_whole(given.value, field) ? TRAJDB_OK : refuse(given, "a whole number", error);
 }
@@ -83,23 +90,50 @@ Status read_measure(Given given, void *field, Error *error) {
     return read_text(given, field, error);
 }
 
+Status read_params(Given given, void *field, Error *error) {
+    return with_name(given, json_list_read(field, given.value, error), error);
+}
+
+Status read_ids(Given given, void *field, Error *error) {
+    TRY(read_params(given, field, error));
+    return ((JsonList *)field)->names.count == 0 ? TRAJDB_OK : refuse(given, "a JSON array of ids", error);
+}
+
+// With no measure, the database's default measure says what the text means.
 Status read_threshold(Given given, void *field, Error *error) {
-    Settings *settings = field;
-    return parse_threshold(given.value, settings->query.measure, &settings->query.threshold, error);
+    trajdb_query_options *query = &((Settings *)field)->query;
+    if (!query->measure)
+        return read_text(given, (void *)&query->threshold_text, error);
+    const Measure *measure = NULL;
+    TRY(measure_named(query->measure, &measure, error));
+    return parse_threshold(given.value, measure, true, &query->threshold, error);
+}
+
+static Status read_edges(Given given, double *const edges[4], Error *error) {
+    Text rest = text_of(given.value);
+    Text edge = {0};
+    bool is_read = true;
+    for (size_t i = 0; is_read && i < 4; i++)
+        is_read = text_take_field(&rest, ',', &edge) && scan_number(edge, edges[i]);
+    if (!is_read || text_take_field(&rest, ',', &edge))
+        return refuse(given, "four numbers: west,south,east,north", error);
+    return TRAJDB_OK;
 }
 
 Status read_box(Given given, void *field, Error *error) {
     trajdb_filter *filter = &((Settings *)field)->filter;
-    double *const edges[] = {&filter->west, &filter->south, &filter->east, &filter->north};
-    Text rest = text_of(given.value);
-    Text edge = {0};
-    bool is_read = true;
-    for (size_t i = 0; is_read && i < COUNT_OF(edges); i++)
-        is_read = text_take_field(&rest, ',', &edge) && scan_number(edge, edges[i]);
-    if (!is_read || text_take_field(&rest, ',', &edge))
-        return refuse(given, "four numbers: west,south,east,north", error);
     filter->has_box = true;
-    return TRAJDB_OK;
+    return read_edges(given, (double *[]){&filter->west, &filter->south, &filter->east, &filter->north},
+                      error);
+}
+
+Status read_crossed_box(Given given, void *field, Error *error) {
+    trajdb_filter *filter = &((Settings *)field)->filter;
+    filter->has_crossed_box = true;
+    return read_edges(given,
+                      (double *[]){&filter->crossed_west, &filter->crossed_south, &filter->crossed_east,
+                                   &filter->crossed_north},
+                      error);
 }
 
 Status read_since(Given given, void *field, Error *error) {

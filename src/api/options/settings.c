@@ -4,19 +4,27 @@
 #include "base/text.h"
 
 static void start(Settings *settings) {
-    *settings = (Settings){
-        .given_out = {&settings->ingest, &settings->selection, &settings->query, &settings->selftest, &settings->filter, false},
-        .ingest = TRAJDB_INGEST_OPTIONS_INIT,
-        .selection.size = sizeof settings->selection,
-        .query = TRAJDB_QUERY_OPTIONS_INIT,
-        .selftest = TRAJDB_SELFTEST_OPTIONS_INIT,
-        .filter.size = sizeof settings->filter};
+    *settings = (Settings){.given_out = {&settings->ingest, &settings->selection, &settings->query,
+                                         &settings->selftest, &settings->filter, false},
+                           .ingest = TRAJDB_INGEST_OPTIONS_INIT,
+                           .selection.size = sizeof settings->selection,
+                           .query = TRAJDB_QUERY_OPTIONS_INIT,
+                           .selftest = TRAJDB_SELFTEST_OPTIONS_INIT,
+                           .filter.size = sizeof settings->filter};
 }
 
 // Copies the options that several structs have.
 static void complete(Settings *settings) {
     settings->filter.keywords = settings->keywords.items;
     settings->filter.keyword_count = settings->keywords.count;
+    settings->filter.params = settings->params.values.items;
+    settings->filter.param_names = settings->params.names.items;
+    settings->filter.param_count = settings->params.values.count;
+    settings->filter.among = settings->among.texts.items;
+    settings->filter.among_count = settings->among.texts.count;
+    settings->filter.exclude = settings->exclude.texts.items;
+    settings->filter.exclude_count = settings->exclude.texts.count;
+    settings->selection.show = settings->query.show;
     settings->query.filter = settings->selection.filter = &settings->filter;
     settings->ingest.threads = settings->selftest.threads = settings->query.threads;
     settings->selftest.device = settings->query.device;
@@ -54,7 +62,12 @@ trajdb_status trajdb_settings_read(const trajdb_given_option *given, size_t coun
 }
 
 void trajdb_settings_free(trajdb_settings *settings) {
-    if (settings)
-        ARRAY_FREE(((Settings *)settings)->keywords);
-    free(settings);
+    Settings *whole = (Settings *)settings;
+    if (!whole)
+        return;
+    ARRAY_FREE(whole->keywords);
+    json_list_free(&whole->params);
+    json_list_free(&whole->among);
+    json_list_free(&whole->exclude);
+    free(whole);
 }
