@@ -15,6 +15,12 @@ typedef struct WordList {
     size_t count, capacity;
 } WordList;
 
+// The ids in the files of --among or --exclude.
+typedef struct IdFilter {
+    bool is_given;
+    WordList ids;
+} IdFilter;
+
 typedef struct Command Command;
 
 typedef struct Request {
@@ -27,6 +33,7 @@ typedef struct Request {
     const char *format;        // NULL to choose by the destination
     trajdb_settings *settings; // from the library's options; NULL if help or the version is wanted
     WordList ids;              // from options, and from the operands of a command that takes ids
+    IdFilter among, exclude;
     WordList query_paths;
     bool wants_all;
     const char *with_path;
@@ -45,8 +52,8 @@ struct Command {
     int (*run)(const Request *request); // returns the exit status
 };
 
-extern const Command INGEST, TOPK, JOIN, MATRIX, COMPARE, INFO, LIST, EXPORT, DELETE, CHECK, UPGRADE,
-    SELFTEST;
+extern const Command INGEST, TOPK, JOIN, MATRIX, COMPARE, INFO, DEFAULTS, LIST, EXPORT, DELETE, CHECK,
+    UPGRADE, SELFTEST;
 extern const Command *const COMMANDS[];
 extern const size_t COMMAND_COUNT;
 

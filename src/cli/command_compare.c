@@ -69,8 +69,9 @@ static int draw_link(void *context, const trajdb_cell *cells) {
         return 0;
     Report *report = writing->report;
     RowText row;
-    spell_row(&report->rows, cells, &row);
-    Summary properties = {0};
+    spell_row(report, cells, &row);
+    Summary properties;
+    properties.count = 0;
     add_text(&properties, "role", "link");
     for (size_t i = 0; i < report->rows.column_count; i++, properties.count++) {
         properties.fields[properties.count] = report->fields[i];
@@ -120,13 +121,17 @@ static trajdb_status work(trajdb *db, const Request *request, Report *report, tr
     trajdb_query_options *options = request->settings->query;
     options->with_points = output_is_map(&report->output);
     Writing writing = {.request = request, .report = report};
-    return trajdb_compare(db, request->operands.items[0], request->operands.items[1], options,
-                          options->with_points ? draw_comparison : write_comparison, &writing, error);
+    const trajdb_queries files = query_files_of(request);
+    const WordList *ids = &request->operands;
+    return trajdb_compare_outside(db, files.path_count > 0 ? &files : NULL,
+                                  ids->count == 2 ? ids->items[0] : NULL, ids->items[ids->count - 1], options,
+                                  options->with_points ? draw_comparison : write_comparison, &writing, error);
 }
 
 static int run(const Request *request) {
-    if (request->operands.count != 2)
-        return COMPLAIN(EXIT_USAGE, "compare needs the ids of two trajectories");
+    if (request->operands.count != 2 && (request->operands.count != 1 || request->query_paths.count == 0))
+        return COMPLAIN(EXIT_USAGE,
+                        "compare needs the ids of two trajectories, or --query-file FILE and one id");
     return run_report(request, TRAJDB_RESULT_LINKS, &FORMAT_TABLE, work);
 }
 
@@ -137,6 +142,7 @@ const Command COMPARE = {
     "Score two trajectories, and show which of their points were matched",
     "  trajdb compare trip-17 trip-42\n"
     "  trajdb compare trip-17 trip-42 --measure dtw --format json\n"
+    "  trajdb compare --query-file today.gpx trip-42\n"
     "  trajdb compare trip-17 trip-42 -o why.html\n",
     run,
 };

@@ -1,16 +1,16 @@
 #include "cli/report.h"
 
-static int draw_track(void *output, const trajdb_trajectory *trajectory) {
+static int draw_track(void *report, const trajdb_trajectory *trajectory) {
     static const Field PROPERTIES[] = {{"role", FIELD_TEXT}, {"id", FIELD_TEXT}};
-    return output_feature(
-        output, (Record){PROPERTIES, (const char *[]){"track", trajectory->id}, COUNT_OF(PROPERTIES)},
-        trajectory);
+    return draw_with_attributes(
+        report, (Record){PROPERTIES, (const char *[]){"track", trajectory->id}, COUNT_OF(PROPERTIES)},
+        ((const trajdb_exported *)trajectory)->attributes, trajectory);
 }
 
 static trajdb_status work(trajdb *db, const Request *request, Report *report, trajdb_error *error) {
     const trajdb_selection *selection = request->settings->selection;
     return output_is_map(&report->output)
-               ? trajdb_export(db, selection, draw_track, &report->output, error)
+               ? trajdb_export(db, selection, draw_track, report, error)
                : trajdb_export(db, selection, trajdb_rows_of_points, &report->rows, error);
 }
 

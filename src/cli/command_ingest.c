@@ -33,7 +33,7 @@ static void say_report(const trajdb_ingest_report *report, const char *db_path) 
 }
 
 static int run(const Request *request) {
-    if (request->operands.count == 0)
+    if (request->operands.count == 0 && !request->settings->ingest->attributes)
         return COMPLAIN(EXIT_USAGE, "ingest needs a file, a folder, or '-' for standard input");
     trajdb *db = NULL;
     trajdb_error error;
@@ -43,7 +43,10 @@ static int run(const Request *request) {
         status = trajdb_ingest(db, (const char *const *)request->operands.items, request->operands.count,
                                request->settings->ingest, &report, &error);
     trajdb_close(db);
-    if (status == TRAJDB_OK)
+    const trajdb_ingest_options *options = request->settings->ingest;
+    if (status == TRAJDB_OK && (options->keep || options->attributes))
+        say("set attributes of %s", TRAJECTORIES(report.attributes_changed));
+    if (status == TRAJDB_OK && request->operands.count > 0)
         say_report(&report, request->db_path);
     return exit_status_for(status, &error);
 }
@@ -55,6 +58,8 @@ const Command INGEST = {
     "Add CSV, GPX, GeoJSON or GeoLife files, folders, or '-', all or nothing",
     "  trajdb ingest trips.csv\n"
     "  trajdb ingest checkins.csv --id user,day --text venue,category\n"
+    "  trajdb ingest ais.csv --keep VesselType,VesselName\n"
+    "  trajdb ingest --attributes owners.csv\n"
     "  trajdb ingest rides/ --split-gap 30min --min-points 10\n"
     "  trajdb ingest today.csv --append\n"
     "  trajdb ingest taxi.txt --columns id,time,lon,lat --db taxis.db\n",

@@ -14,7 +14,8 @@ static trajdb_status work(trajdb *db, const Request *request, Report *report, tr
 }
 
 static int run(const Request *request) {
-    if (request->settings->query->k == 0 && request->settings->query->threshold == TRAJDB_AUTO)
+    const trajdb_query_options *options = request->settings->query;
+    if (options->k == 0 && options->threshold == TRAJDB_AUTO && !options->threshold_text)
         return COMPLAIN(EXIT_USAGE, "join needs --threshold SCORE or -k N");
     return run_report(request, TRAJDB_RESULT_PAIRS, NULL, work);
 }

@@ -12,9 +12,10 @@ const Command LIST = {
     "list",
     TRAJDB_CALL_LIST,
     "[ID...]",
-    "Show a row for each trajectory: its counts, time span, box and radius",
+    "Show a row for each trajectory: its counts, time span, box and length",
     "  trajdb list\n"
     "  trajdb list --bbox 16.3,48.1,16.4,48.3 --keyword opera\n"
+    "  trajdb list --where 'length_m > 5000' --show source\n"
     "  trajdb list trip-17 --format json\n",
     run,
 };

@@ -4,7 +4,7 @@
 #include "cli/report.h"
 
 typedef struct Drawing {
-    Output *output;
+    Report *report;
     const char *measure;
     bool shows_direction;
 } Drawing;
@@ -26,24 +26,22 @@ static int draw_matches(void *context, const trajdb_matches *matches) {
                                score.text,
                                drawing->measure,
                                rank == 0 ? "" : matches->directions[rank - 1]};
-        stop = output_feature(
-            drawing->output, (Record){PROPERTIES, cells, COUNT_OF(cells) - !drawing->shows_direction}, shape);
+        const size_t shown = drawing->report->rows.attribute_count;
+        stop = draw_with_attributes(drawing->report,
+                                    (Record){PROPERTIES, cells, COUNT_OF(cells) - !drawing->shows_direction},
+                                    shown > 0 ? matches->attributes + rank * shown : NULL, shape);
     }
     return stop;
 }
 
 static trajdb_status work(trajdb *db, const Request *request, Report *report, trajdb_error *error) {
-    const trajdb_queries queries = {.size = sizeof queries,
-                                    .ids = (const char *const *)request->ids.items,
-                                    .id_count = request->ids.count,
-                                    .paths = (const char *const *)request->query_paths.items,
-                                    .path_count = request->query_paths.count,
-                                    .read_options = request->settings->ingest};
+    trajdb_queries queries = query_files_of(request);
+    queries.ids = (const char *const *)request->ids.items;
+    queries.id_count = request->ids.count;
     trajdb_query_stats stats = {.size = sizeof stats};
     trajdb_query_options *options = request->settings->query;
     options->with_points = output_is_map(&report->output);
-    Drawing drawing = {&report->output, trajdb_measure_named(options->measure)->name,
-                       shows_direction(request)};
+    Drawing drawing = {report, trajdb_measure_named(options->measure)->name, shows_direction(request)};
     const trajdb_status status =
         options->with_points
             ? trajdb_topk(db, &queries, options, draw_matches, &drawing, &stats, error)
@@ -66,6 +64,7 @@ const Command TOPK = {
     "  trajdb topk --query trip-17\n"
     "  trajdb topk --query trip-17 -k 3 --alpha 1 --max-dist 500m\n"
     "  trajdb topk --query trip-17 --measure frechet --since 2024-01-01\n"
+    "  trajdb topk --query trip-17 --different user --where 'type = 80' --show name\n"
     "  trajdb topk --all --threshold 1.5 -o matches.json\n"
     "  trajdb topk --query trip-17 -o map.html\n"
     "  trajdb topk --query-file today.csv\n",

@@ -52,19 +52,21 @@ void write_csv_text(const Output *output, const char *text) {
     write_text(output, text, false);
 }
 
+static void write_cell(const Output *output, Field field, const char *cell, bool must_quote, char ending) {
+    if (is_literal(field.kind))
+        fputs_unlocked(cell, output->file);
+    else
+        write_text(output, cell,
+                   must_quote || (field.kind == FIELD_TEXT_VALUE && trajdb_is_number_cell(cell)));
+    putc_unlocked(ending, output->file);
+}
+
 static void write_header(Output *output) {
     for (size_t i = 0; output->row_count == 0 && i < output->heading.count; i++)
         fprintf(output->file, "%s,", output->heading.fields[i].name);
     for (size_t i = 0; output->row_count == 0 && i < output->field_count; i++)
-        fprintf(output->file, "%s%c", output->fields[i].name, i + 1 < output->field_count ? ',' : '\n');
-}
-
-static void write_cell(const Output *output, Field field, const char *cell, bool must_quote, char ending) {
-    if (field.kind == FIELD_LITERAL)
-        fputs_unlocked(cell, output->file);
-    else
-        write_text(output, cell, must_quote);
-    putc_unlocked(ending, output->file);
+        write_cell(output, (Field){"", FIELD_TEXT}, output->fields[i].name, false,
+                   i + 1 < output->field_count ? ',' : '\n');
 }
 
 // Such a cell can look like rows between two stray quotes, which ingest refuses unless other cells are quoted
@@ -76,7 +78,7 @@ static bool may_look_like_rows(const char *cell) {
 static void write_row(Output *output, const char *const *cells) {
     bool must_quote = false;
     for (size_t i = 0; i < output->field_count; i++)
-        must_quote |= output->fields[i].kind == FIELD_TEXT && may_look_like_rows(cells[i]);
+        must_quote |= is_users_text(output->fields[i].kind) && may_look_like_rows(cells[i]);
     write_header(output);
     for (size_t i = 0; i < output->heading.count; i++)
         write_cell(output, output->heading.fields[i], output->heading.cells[i], false, ',');

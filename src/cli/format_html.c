@@ -65,7 +65,18 @@ static void write_start(const Output *output) {
 static void write_feature(Output *output, Record properties, const trajdb_trajectory *shape) {
     write_start(output);
     fputs(output->row_count > 0 ? ",\n" : "", output->file);
+    const Record all = properties;
+    while (all.fields[properties.count - 1].kind >= FIELD_TEXT_VALUE)
+        properties.count--;
     write_json_members(output, properties);
+    // As a list, their names cannot be taken for the page's own.
+    for (size_t i = properties.count; i < all.count; i++) {
+        fputs(i == properties.count ? ", \"attributes\": [[" : ", [", output->file);
+        write_json_cell(output, FIELD_TEXT, all.fields[i].name);
+        fputs(", ", output->file);
+        write_json_cell(output, FIELD_TEXT, all.cells[i]);
+        fputs(i + 1 == all.count ? "]]" : "]", output->file);
+    }
     write_unit(output, properties);
     // The page finds a link's ends by their indexes.
     if (shape->id && !(strcmp(properties.cells[0], "match") == 0 && is_drawn_already(output, shape->id)))

@@ -21,9 +21,9 @@ static void write_string(FILE *file, const char *text, bool is_in_page) {
 }
 
 void write_json_cell(const Output *output, FieldKind kind, const char *cell) {
-    if (kind != FIELD_TEXT && cell[0] == '\0')
+    if (!is_users_text(kind) && cell[0] == '\0')
         fputs_unlocked("null", output->file);
-    else if (kind == FIELD_LITERAL)
+    else if (is_literal(kind))
         fputs_unlocked(cell, output->file);
     else
         write_string(output->file, cell, output->format == &FORMAT_HTML);
@@ -31,7 +31,9 @@ void write_json_cell(const Output *output, FieldKind kind, const char *cell) {
 
 void write_json_members(const Output *output, Record record) {
     for (size_t i = 0; i < record.count; i++) {
-        fprintf(output->file, "%s\"%s\": ", i == 0 ? "{" : ", ", record.fields[i].name);
+        fputs_unlocked(i == 0 ? "{" : ", ", output->file);
+        write_json_cell(output, FIELD_TEXT, record.fields[i].name);
+        fputs_unlocked(": ", output->file);
         write_json_cell(output, record.fields[i].kind, record.cells[i]);
     }
 }

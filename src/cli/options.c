@@ -51,7 +51,6 @@ static int add_lines(FILE *file, const char *path, WordList *ids) {
     char *text = NULL;
     size_t capacity = 0;
     const ssize_t length = getdelim(&text, &capacity, '\0', file); // all of it, if it is text
-    const size_t count_before = ids->count;
     int status = 0;
     if (length < 0 && !feof(file)) {
         status = COMPLAIN(EXIT_FAILURE, "cannot read %s: %s", path, strerror(errno));
@@ -64,19 +63,36 @@ static int add_lines(FILE *file, const char *path, WordList *ids) {
                 status = word_list_add(ids, strdup(line));
     }
     free(text);
-    return status == 0 && ids->count == count_before ? COMPLAIN(EXIT_FAILURE, "%s has no ids", path) : status;
+    return status;
 }
 
-static int add_ids_from(const Option *option, const char *path, void *field) {
-    (void)option;
+static int add_file(const char *path, WordList *ids) {
     if (strcmp(path, "-") == 0)
-        return add_lines(stdin, "stdin", field);
+        return add_lines(stdin, "stdin", ids);
     FILE *file = fopen(path, "re");
     if (!file)
         return COMPLAIN(EXIT_FAILURE, "cannot read %s: %s", path, strerror(errno));
-    const int status = add_lines(file, path, field);
+    const int status = add_lines(file, path, ids);
     (void)fclose(file);
     return status;
+}
+
+// Naming no id would mean all of them.
+static int add_ids_from(const Option *option, const char *path, void *field) {
+    (void)option;
+    WordList *ids = field;
+    const size_t count_before = ids->count;
+    const int status = add_file(path, ids);
+    return status == 0 && ids->count == count_before
+               ? COMPLAIN(EXIT_FAILURE, "%s has no ids", strcmp(path, "-") == 0 ? "stdin" : path)
+               : status;
+}
+
+static int add_to_filter(const Option *option, const char *path, void *field) {
+    (void)option;
+    IdFilter *filter = field;
+    filter->is_given = true;
+    return add_file(path, &filter->ids);
 }
 
 #define FIELD(name) offsetof(Request, name)
@@ -84,6 +100,7 @@ static int add_ids_from(const Option *option, const char *path, void *field) {
 enum {
     QUERIES = TRAJDB_CALL_TOPK | TRAJDB_CALL_JOIN | TRAJDB_CALL_MATRIX,
     TAKING_IDS = TRAJDB_CALL_MATRIX | TRAJDB_CALL_LIST | TRAJDB_CALL_EXPORT | TRAJDB_CALL_DELETE,
+    TAKING_QUERY_FILES = TRAJDB_CALL_TOPK | TRAJDB_CALL_COMPARE,
     EVERY_CALL = INT_MAX,
     GIVING_RESULTS = EVERY_CALL & ~(TRAJDB_CALL_INGEST | TRAJDB_CALL_DELETE | TRAJDB_CALL_UPGRADE),
 };
@@ -104,8 +121,8 @@ static const Option FIRST_OPTIONS[] = {
      0,
      set_flag,
      FIELD(wants_all)},
-    {{"query_file", TRAJDB_CALL_TOPK, TRAJDB_VALUE_WORD, "PATH",
-      "find matches for its trajectories, read as ingest would"},
+    {{"query_file", TAKING_QUERY_FILES, TRAJDB_VALUE_WORD, "PATH",
+      "trajectories that are not stored, read as ingest would"},
      0,
      add_word,
      FIELD(query_paths)},
@@ -167,6 +184,11 @@ Option option_at(size_t index) {
     Option option = {.declared = *declared};
     if (declared->name[1] == '\0')
         option.letter = declared->name[0];
+    // Here a list of ids comes from a file.
+    if (declared->kind == TRAJDB_VALUE_IDS) {
+        option.set = add_to_filter;
+        option.field_offset = strcmp(declared->name, "among") == 0 ? FIELD(among) : FIELD(exclude);
+    }
     // Every command accepts these, so that a script or an alias can always give them.
     if (strcmp(declared->name, "device") == 0 || strcmp(declared->name, "threads") == 0)
         option.declared.calls = EVERY_CALL;
@@ -174,7 +196,7 @@ Option option_at(size_t index) {
 }
 
 bool command_takes(const Command *command, const Option *option) {
-    const unsigned reading = command->call == TRAJDB_CALL_TOPK ? TRAJDB_CALL_QUERY_FILE : 0;
+    const unsigned reading = command->call & TAKING_QUERY_FILES ? TRAJDB_CALL_QUERY_FILE : 0;
     return option->declared.calls & (command->call | reading);
 }
 

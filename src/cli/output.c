@@ -181,6 +181,20 @@ NumberCell number_cell(double value) {
     return cell;
 }
 
+NumberCell integer_cell(int64_t value) {
+    NumberCell cell;
+    (void)snprintf(cell.text, sizeof cell.text, "%" PRId64, value);
+    return cell;
+}
+
+// JSON has no infinity, so SQLite too writes a number that is too large to hold.
+NumberCell real_cell(double value) {
+    if (isinf(value))
+        return value > 0 ? (NumberCell){"9e+999"} : (NumberCell){"-9e+999"};
+    const NumberCell shortest = number_cell(value);
+    return strpbrk(shortest.text, ".e") ? shortest : fixed_cell(value, 1);
+}
+
 NumberCell fixed_cell(double value, int decimals) {
     NumberCell cell = {""};
     if (!isnan(value))

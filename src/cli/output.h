@@ -3,14 +3,24 @@
 
 #include "cli/cli.h"
 
-// A map adds one field to the columns of a result.
-enum { MAX_FIELDS = TRAJDB_MOST_COLUMNS + 1 };
+enum { MAX_FIELDS = TRAJDB_MOST_COLUMNS };
 
 typedef enum FieldKind {
     FIELD_TEXT,     // the users' own, which must stay text
     FIELD_OPTIONAL, // text that JSON has as null when it is empty
     FIELD_LITERAL,  // a number or a boolean; null when it is empty
+    // An attribute is one of these two, and may be the other in the next row.
+    FIELD_TEXT_VALUE,   // text that must not pass for a number
+    FIELD_NUMBER_VALUE, // null when it is empty
 } FieldKind;
+
+static inline bool is_users_text(FieldKind kind) {
+    return kind == FIELD_TEXT || kind == FIELD_TEXT_VALUE;
+}
+
+static inline bool is_literal(FieldKind kind) {
+    return kind == FIELD_LITERAL || kind == FIELD_NUMBER_VALUE;
+}
 
 typedef struct Field {
     const char *name;
@@ -95,6 +105,8 @@ typedef struct NumberCell {
 NumberCell count_cell(uint64_t count);
 NumberCell index_cell(int64_t index); // empty if it is negative
 NumberCell number_cell(double value);
+NumberCell integer_cell(int64_t value);
+NumberCell real_cell(double value); // which reads back as a real number, as 60.0 does
 NumberCell fixed_cell(double value, int decimals);
 NumberCell score_cell(double score);
 // With `digits` significant ones; empty if it is not finite.

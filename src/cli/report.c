@@ -1,22 +1,34 @@
 #include "cli/report.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <strings.h>
 
 #include "cli/console.h"
 #include "cli/json.h"
 
 static FieldKind kind_of(trajdb_cell_type type) {
+    if (type == TRAJDB_CELL_DATUM)
+        return FIELD_NUMBER_VALUE;
     if (type == TRAJDB_CELL_TEXT || type == TRAJDB_CELL_CODE)
         return FIELD_TEXT;
     return type == TRAJDB_CELL_OPTIONAL_TEXT || type == TRAJDB_CELL_TIME ? FIELD_OPTIONAL : FIELD_LITERAL;
 }
 
-// Returns the text, which may be in `number`.
-static const char *spell_cell(const trajdb_heading *heading, trajdb_cell cell, NumberCell *number) {
+// Both return the text, which may be in `number`.
+static const char *spell_datum(const trajdb_datum *datum, Field *field, NumberCell *number) {
+    field->kind = datum->type == TRAJDB_DATUM_TEXT ? FIELD_TEXT_VALUE : FIELD_NUMBER_VALUE;
+    *number = datum->type == TRAJDB_DATUM_INTEGER ? integer_cell(datum->integer)
+              : datum->type == TRAJDB_DATUM_REAL  ? real_cell(datum->real)
+                                                  : (NumberCell){""};
+    return datum->type == TRAJDB_DATUM_TEXT ? datum->text : number->text;
+}
+
+static const char *spell_cell(const trajdb_heading *heading, trajdb_cell cell, Field *field,
+                              NumberCell *number) {
     switch (heading->type) {
     case TRAJDB_CELL_DATUM:
-        return "";
+        return spell_datum(cell.datum, field, number);
     case TRAJDB_CELL_TEXT:
     case TRAJDB_CELL_OPTIONAL_TEXT:
         return cell.text;
@@ -41,9 +53,44 @@ static const char *spell_cell(const trajdb_heading *heading, trajdb_cell cell, N
     return number->text;
 }
 
-void spell_row(const trajdb_rows *rows, const trajdb_cell *cells, RowText *text) {
-    for (size_t i = 0; i < rows->column_count; i++)
-        text->cells[i] = spell_cell(rows->columns[i], cells[i], &text->numbers[i]);
+void spell_row(Report *report, const trajdb_cell *cells, RowText *text) {
+    for (size_t i = 0; i < report->rows.column_count; i++)
+        text->cells[i] = spell_cell(report->rows.columns[i], cells[i], &report->fields[i], &text->numbers[i]);
+}
+
+// The other properties that a feature may have.
+static bool is_a_property(const char *name) {
+    static const char *const NAMES[] = {"role",          "id",       "measure", "direction", "coordTimes",
+                                        "coordKeywords", "coordText"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (strcasecmp(name, NAMES[i]) == 0)
+            return true;
+    return false;
+}
+
+int draw_with_attributes(Report *report, Record properties, const trajdb_datum *attributes,
+                         const trajdb_trajectory *shape) {
+    Field fields[MAX_FIELDS];
+    RowText text;
+    char names[TRAJDB_MOST_ATTRIBUTES][32];
+    memcpy(fields, properties.fields, properties.count * sizeof *fields);
+    memcpy((void *)text.cells, (const void *)properties.cells, properties.count * sizeof *text.cells);
+    size_t count = properties.count;
+    for (size_t i = 0; i < report->rows.attribute_count; i++, count++) {
+        const char *name = report->rows.attributes[i].name;
+        fields[count].name =
+            is_a_property(name) && snprintf(names[i], sizeof names[i], "attribute_%s", name) > 0 ? names[i]
+                                                                                                 : name;
+        text.cells[count] = spell_datum(&attributes[i], &fields[count], &text.numbers[count]);
+    }
+    return output_feature(&report->output, (Record){fields, text.cells, count}, shape);
+}
+
+trajdb_queries query_files_of(const Request *request) {
+    return (trajdb_queries){.size = sizeof(trajdb_queries),
+                            .paths = (const char *const *)request->query_paths.items,
+                            .path_count = request->query_paths.count,
+                            .read_options = request->settings->ingest};
 }
 
 static void start_rows(Report *report, trajdb_result result, const Request *request,
@@ -58,7 +105,7 @@ static void start_rows(Report *report, trajdb_result result, const Request *requ
 static int write_row(void *context, const trajdb_cell *cells) {
     Report *report = context;
     RowText text;
-    spell_row(&report->rows, cells, &text);
+    spell_row(report, cells, &text);
     return output_row(&report->output, text.cells);
 }
 
@@ -68,13 +115,28 @@ int report_open(Report *report, const Request *request, trajdb_result result, co
     return status;
 }
 
+// The columns and the maps of a query depend on its measure.
+static trajdb_status name_the_measure(trajdb *db, const Request *request, trajdb_error *error) {
+    trajdb_query_options *options = request->settings->query;
+    if (options->measure || !(request->command->call & (TRAJDB_CALL_TOPK | TRAJDB_CALL_COMPARE)))
+        return TRAJDB_OK;
+    const trajdb_measure *measure = NULL;
+    const trajdb_status status = trajdb_default_measure(db, &measure, error);
+    if (status == TRAJDB_OK && measure != trajdb_measure_at(0))
+        options->measure = measure->name;
+    return status;
+}
+
 int run_report(const Request *request, trajdb_result result, const Format *usual, ReportWork work) {
     Report report;
-    int status = report_open(&report, request, result, usual);
+    int status = output_open(&report.output, request, usual);
     if (status == 0) {
         trajdb *db = NULL;
         trajdb_error error;
         trajdb_status outcome = trajdb_open(request->db_path, 0, console_observer(), &db, &error);
+        if (outcome == TRAJDB_OK)
+            outcome = name_the_measure(db, request, &error);
+        start_rows(&report, result, request, write_row);
         if (outcome == TRAJDB_OK)
             outcome = work(db, request, &report, &error);
         trajdb_close(db);
@@ -91,7 +153,7 @@ bool shows_direction(const Request *request) {
 static int write_stats(void *context, const trajdb_cell *cells) {
     Report *report = context;
     RowText text;
-    spell_row(&report->rows, cells, &text);
+    spell_row(report, cells, &text);
     write_json_members(&report->output, (Record){report->fields, text.cells, report->rows.column_count});
     fputs("}\n", report->output.file);
     return 0;

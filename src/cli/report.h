@@ -16,7 +16,8 @@ int report_open(Report *report, const Request *request, trajdb_result result, co
 // Makes a call on the open database, and gives its result to the report.
 typedef trajdb_status (*ReportWork)(trajdb *db, const Request *request, Report *report, trajdb_error *error);
 
-// Opens the output and the database, does the work, closes both, and returns the exit status.
+// Opens the output and the database, does the work, closes both, and returns the exit status. By the time of
+// the work, the options of topk and compare have any measure that is the stored default.
 int run_report(const Request *request, trajdb_result result, const Format *usual, ReportWork work);
 
 // The cells of a row as the text that is printed.
@@ -25,7 +26,15 @@ typedef struct RowText {
     NumberCell numbers[MAX_FIELDS];
 } RowText;
 
-void spell_row(const trajdb_rows *rows, const trajdb_cell *cells, RowText *text);
+// It gives each attribute's field the kind of its value.
+void spell_row(Report *report, const trajdb_cell *cells, RowText *text);
+
+// As output_feature, with a further property for each of the report's attributes.
+int draw_with_attributes(Report *report, Record properties, const trajdb_datum *attributes,
+                         const trajdb_trajectory *shape);
+
+// The --query-file paths, with the options that say how to read them.
+trajdb_queries query_files_of(const Request *request);
 
 // Tells whether a result says which direction gave each score.
 bool shows_direction(const Request *request);

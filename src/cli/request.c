@@ -6,7 +6,7 @@
 #include "cli/console.h"
 #include "cli/options.h"
 
-const Command *const COMMANDS[] = {&INGEST, &TOPK,   &JOIN,   &MATRIX, &COMPARE, &INFO,
+const Command *const COMMANDS[] = {&INGEST, &TOPK,   &JOIN,   &MATRIX, &COMPARE, &INFO,    &DEFAULTS,
                                    &LIST,   &EXPORT, &DELETE, &CHECK,  &UPGRADE, &SELFTEST};
 
 const size_t COMMAND_COUNT = COUNT_OF(COMMANDS);
@@ -39,7 +39,8 @@ static int take_option(Parsing *parsing, Slot *slot) {
             return EXIT_FAILURE;
         value = argument;
     }
-    if (value[0] == '\0' && (kind == TRAJDB_VALUE_TEXT || kind == TRAJDB_VALUE_NAMES))
+    if (value[0] == '\0' &&
+        (kind == TRAJDB_VALUE_TEXT || kind == TRAJDB_VALUE_NAMES || kind == TRAJDB_VALUE_ATTRIBUTES))
         return COMPLAIN(EXIT_USAGE, "%s is empty", slot->label.text);
     if (!option->set) {
         parsing->given[parsing->given_count++] = (trajdb_given_option){option->declared.name, value};
@@ -109,6 +110,14 @@ static int read_settings(const Parsing *parsing) {
     if (status == TRAJDB_OK) {
         request->settings->selection->ids = (const char *const *)request->ids.items;
         request->settings->selection->id_count = request->ids.count;
+        static const char *const NO_IDS[] = {NULL};
+        trajdb_filter *filter = request->settings->filter;
+        filter->among = request->among.ids.count > 0 ? (const char *const *)request->among.ids.items
+                        : request->among.is_given    ? NO_IDS
+                                                     : NULL;
+        filter->among_count = request->among.ids.count;
+        filter->exclude = (const char *const *)request->exclude.ids.items;
+        filter->exclude_count = request->exclude.ids.count;
     }
     return exit_status_for(status, &error);
 }
@@ -156,6 +165,8 @@ void request_free(Request *request) {
     trajdb_settings_free(request->settings);
     word_list_free(&request->operands);
     word_list_free(&request->ids);
+    word_list_free(&request->among.ids);
+    word_list_free(&request->exclude.ids);
     word_list_free(&request->query_paths);
     word_list_free(&request->input_paths);
     word_list_free(&request->values);

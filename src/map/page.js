@@ -149,6 +149,8 @@ function scoreText({ unit, score }) {
   return `${score.toLocaleString("en", { maximumFractionDigits: score < 100 ? 2 : 0 })} ${unit}`;
 }
 
+const attributeLines = ({ attributes = [] }) => attributes.filter(([, value]) => value).map(([name, value]) => `${name}: ${value}`);
+
 function listMore() {
   const list = byId("list");
   for (const track of tracks.slice(list.children.length, list.children.length + ROWS_AT_ONCE)) {
@@ -162,7 +164,7 @@ function listMore() {
     button.onmouseenter = button.onfocus = () => highlight(track);
     button.onmouseleave = button.onblur = () => highlight(null);
     button.onclick = () => togglePin(track);
-    list.appendChild(element("li", "")).append(button);
+    list.appendChild(element("li", "")).append(button, ...attributeLines(track).map((line) => element("div", "attribute", line)));
   }
   byId("more").hidden = list.children.length === tracks.length;
 }
@@ -217,6 +219,7 @@ function describePoint({ track, index }) {
   const link = track.links[index];
   const lines = [
     `${track.id}, point ${index}`,
+    ...attributeLines(track),
     track.coordTimes?.[index],
     track.coordKeywords?.[index],
     track.coordText?.[index],
