@@ -22,7 +22,7 @@ from ._errors import (
     OutOfMemoryError,
 )
 from ._options import FilePath as _FilePath
-from ._results import Comparison, DeleteReport, Info, IngestReport
+from ._results import Comparison, Defaults, DeleteReport, Info, IngestReport
 
 __all__ = [
     "ArgumentError",
@@ -31,6 +31,7 @@ __all__ = [
     "ConflictError",
     "Database",
     "DatabaseError",
+    "Defaults",
     "DeleteReport",
     "Error",
     "FileError",

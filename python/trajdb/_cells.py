@@ -1,6 +1,7 @@
 """The Python objects in a DataFrame's cells, spelled as a file would have them."""
 
 import datetime
+import decimal
 import json
 import numbers
 import uuid
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 _BAD_CELL = b"\xff"  # TRAJDB_BAD_CELL
+_NUMBER_CELL = b"\xfe"  # TRAJDB_NUMBER_CELL
 
 # The types whose str() is their value.
 _PLAIN = str | numbers.Number | np.bool_ | datetime.date | datetime.time | np.datetime64 | pd.Period | uuid.UUID
@@ -99,7 +101,9 @@ def cell_of(value: Any, is_prose: bool) -> str | bytes | None:
     if value is None or isinstance(value, str | bytes):
         return value
     if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
+        return _NUMBER_CELL + b"%d" % int(value)
+    if isinstance(value, numbers.Real | np.bool_ | decimal.Decimal):
+        return _NUMBER_CELL + str(value).encode()
     try:
         return _shape_text(value) if hasattr(type(value), "geom_type") else _spell(value, is_prose)
     except _Unreadable as reason:

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ._errors import ArgumentError
-from ._frames import ResultColumn, frame_of, record_of, table_of
+from ._frames import ResultColumn, attribute_table_of, frame_of, record_of, table_of
 from ._options import Call, Count, FilePath, Id, Ids, Length, Options, convert, ids_of
-from ._results import Comparison, DeleteReport, Info, IngestReport
+from ._results import Comparison, Defaults, DeleteReport, Info, IngestReport
 from ._session import Session
 
 if TYPE_CHECKING:
@@ -34,6 +34,10 @@ def _source(source: Source, options: Options) -> tuple[object, object]:
     if not paths:
         raise ArgumentError("the list of files is empty")
     return paths, None
+
+
+def _queries(source: Source | None, options: Options) -> tuple[object, object, None] | None:
+    return None if source is None else (*_source(source, options), None)
 
 
 def _with_stats(frame: pd.DataFrame, stats: list[ResultColumn]) -> pd.DataFrame:
@@ -65,21 +69,35 @@ class Database:
         """Free the loaded data. Changes are already on the disk."""
         self._session.close()
 
-    def ingest(self, source: Source, **options: Unpack[typed.Ingest]) -> IngestReport:
+    def ingest(
+        self,
+        source: Source | None = None,
+        *,
+        attributes: pd.DataFrame | FilePath | None = None,
+        **options: Unpack[typed.Ingest],
+    ) -> IngestReport:
         """Add a DataFrame or a GeoDataFrame, or files and folders, all or nothing.
 
-        If an id is stored with other content, `replace=True` or `append=True` says what to do.
+        If an id is stored with other content, `replace=True` or `append=True` says what to do. `keep` names the
+        columns to store as attributes, and `attributes` is a table of more, with an id column.
         """
+        if source is None and attributes is None:
+            raise TypeError("ingest needs a source, or attributes")
         given = convert(options, Call.INGEST)
-        points = _source(source, given)
+        table = attribute_table_of(attributes) if isinstance(attributes, pd.DataFrame) else None
+        if attributes is not None and not isinstance(attributes, pd.DataFrame):
+            given["attributes"] = os.fspath(attributes)
+        points = (*((None, None) if source is None else _source(source, given)), table)
         notes: list[str] = []
         counts = self._session.call("ingest", given, more=points, notes=notes)
         fields: list[Any] = [*counts[:10], tuple(notes), *counts[10:]]
         return IngestReport(*fields)
 
-    def delete(self, ids: Ids) -> DeleteReport:
-        """Remove one trajectory or several. If an id is unknown, none is removed."""
-        return DeleteReport(*self._session.call("delete", {}, ids_of(ids)))
+    def delete(self, ids: Ids | None = None, **options: Unpack[typed.Delete]) -> DeleteReport:
+        """Remove the trajectories that have these ids and pass these filters. If an id is unknown, none is removed."""
+        return DeleteReport(
+            *self._session.call("delete", convert(options, Call.DELETE), None if ids is None else ids_of(ids))
+        )
 
     def topk(
         self,
@@ -101,7 +119,7 @@ class Database:
             query, query_file = None, query
         calls = Call.TOPK if query_file is None else Call.TOPK | Call.QUERY_FILE
         given = convert({**options, "k": k, "threshold": threshold}, calls)
-        source = None if query_file is None else _source(query_file, given)
+        source = _queries(query_file, given)
         columns, stats = self._session.call("topk", given, None if query is None else ids_of(query), source)
         return _with_stats(frame_of(columns), stats)
 
@@ -132,15 +150,44 @@ class Database:
         scores = np.frombuffer(data, np.float32).reshape(len(names), len(names))
         return _with_stats(pd.DataFrame(scores, pd.Index(names, name="id"), names, copy=False), stats)
 
-    def score(self, a: Id, b: Id, **options: Unpack[typed.Compare]) -> float:
-        """The score of two stored trajectories."""
-        return float(self._session.call("score", convert(options, Call.COMPARE), ids_of([a, b])))
+    def _ask_about_pair(
+        self, name: str, a: Id | pd.DataFrame, b: Id | None, query_file: Source | None, options: Mapping[str, object]
+    ) -> Any:
+        ids = [one for one in (a, b) if one is not None and not isinstance(one, pd.DataFrame)]
+        if isinstance(a, pd.DataFrame) and query_file is None:
+            query_file = a
+        elif isinstance(a, pd.DataFrame) or (b is None and query_file is None):
+            ids = []
+        if not ids:
+            raise TypeError(f"{name} needs two ids, a DataFrame and an id, or an id and a query_file")
+        given = convert(options, Call.COMPARE if query_file is None else Call.COMPARE | Call.QUERY_FILE)
+        source = _queries(query_file, given)
+        return self._session.call(name, given, (None, *ids_of(ids))[-2:], source)
 
-    def compare(self, a: Id, b: Id, **options: Unpack[typed.Compare]) -> Comparison:
-        """The score of two stored trajectories, and which of their points were matched."""
-        columns, direction, deciding_link, numbers = self._session.call(
-            "compare", convert(options, Call.COMPARE), ids_of([a, b])
-        )
+    def score(
+        self,
+        a: Id | pd.DataFrame,
+        b: Id | None = None,
+        *,
+        query_file: Source | None = None,
+        **options: Unpack[typed.Compare],
+    ) -> float:
+        """The score of two trajectories, which are given as for `compare`."""
+        return float(self._ask_about_pair("score", a, b, query_file, options))
+
+    def compare(
+        self,
+        a: Id | pd.DataFrame,
+        b: Id | None = None,
+        *,
+        query_file: Source | None = None,
+        **options: Unpack[typed.Compare],
+    ) -> Comparison:
+        """The score of two trajectories, and which of their points were matched.
+
+        The first need not be stored: write `compare(frame, "t17")` or `compare("t17", query_file="today.gpx")`.
+        """
+        columns, direction, deciding_link, numbers = self._ask_about_pair("compare", a, b, query_file, options)
         summary: list[Any] = [None if math.isnan(number) else number for number in numbers]
         summary += [None if deciding_link < 0 else deciding_link, frame_of(columns), direction]
         return Comparison(*summary)
@@ -148,6 +195,10 @@ class Database:
     def info(self) -> Info:
         """The totals, and the default parameters."""
         return Info(**record_of(self._session.call("info", {})))
+
+    def defaults(self, **options: Unpack[typed.Defaults]) -> Defaults:
+        """Store any defaults that are given, and return those that queries now take."""
+        return Defaults(**record_of(self._session.call("defaults", convert(options, Call.DEFAULTS))))
 
     def state(self) -> int:
         """A number that every change to the trajectories alters."""
@@ -169,5 +220,5 @@ class Database:
         return self._select("export", ids, convert(options, Call.EXPORT))
 
     def list(self, ids: Ids | None = None, **options: Unpack[typed.List]) -> pd.DataFrame:
-        """A row for each trajectory: its counts, time span, box and radius."""
+        """A row for each trajectory: its counts, time span, box, radius and length."""
         return self._select("list", ids, convert(options, Call.LIST))

@@ -31,10 +31,12 @@ class CellType(IntEnum):
     CODE = 5
     TIME = 6
     REAL = 7
+    DATUM = 8
 
 
-ResultColumn = tuple[str, int, bytearray]
+ResultColumn = tuple[str, int, Any]  # a list for an attribute, and otherwise a bytearray
 Column = tuple[str, Kind, object]
+Table = tuple[tuple[Column, ...], str | None]
 
 
 def _column(name: str, values: "pd.Series[Any]", is_prose: bool) -> Column:
@@ -88,7 +90,14 @@ def _take_shapes(columns: dict[str, Any], name: str, options: Options) -> None:
         columns[name] = shapes
 
 
-def table_of(frame: pd.DataFrame, options: Options) -> tuple[tuple[Column, ...], str | None]:
+def attribute_table_of(frame: pd.DataFrame) -> Table:
+    columns, _ = _with_index(frame)
+    return tuple(
+        _column(name, values, False) for name, values in columns.items() if str(values.dtype) != "geometry"
+    ), None
+
+
+def table_of(frame: pd.DataFrame, options: Options) -> Table:
     """The columns, and the name of the usual time.
 
     This may add to the options. A GeoDataFrame's geometry gives the position, unless they say otherwise.
@@ -107,7 +116,17 @@ def table_of(frame: pd.DataFrame, options: Options) -> tuple[tuple[Column, ...],
     return converted, _usual_time(columns, time_levels)
 
 
-def _values(kind: int, data: bytearray) -> Any:
+def _attribute(values: list[Any]) -> "pd.Series[Any]":
+    """Whole numbers stay whole beside missing values, and text stays apart from numbers."""
+    types = set(map(type, values))
+    if types == {int, type(None)}:
+        return pd.Series(values, dtype="Int64")
+    return pd.Series(values, dtype=object if str in types and types & {int, float} or not values else None)
+
+
+def _values(kind: int, data: Any) -> Any:
+    if kind == CellType.DATUM:
+        return _attribute(data)
     if kind in (CellType.TEXT, CellType.OPTIONAL_TEXT):
         return pd.Series(data.decode().split("\0")[:-1], dtype=str)
     if kind == CellType.TIME:

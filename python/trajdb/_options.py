@@ -1,6 +1,9 @@
 """The library's options as keywords. Each value becomes text, which the library reads as it does the command line's."""
 
 import datetime
+import json
+import math
+import numbers
 import operator
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -23,6 +26,7 @@ Duration = str | datetime.timedelta | np.timedelta64
 Moment = str | datetime.date | np.datetime64
 Names = str | int | Iterable[str | int]
 Shard = str | tuple[int, int]
+Params = Iterable[object] | Mapping[str, object]
 
 
 # An option has a text, or several if it may be repeated.
@@ -33,6 +37,7 @@ class Call(IntFlag):
     """trajdb_call, as far as Python has the calls."""
 
     INGEST = 1 << 0
+    DELETE = 1 << 1
     LIST = 1 << 4
     EXPORT = 1 << 5
     TOPK = 1 << 6
@@ -40,6 +45,7 @@ class Call(IntFlag):
     JOIN = 1 << 8
     MATRIX = 1 << 9
     COMPARE = 1 << 10
+    DEFAULTS = 1 << 13
 
 
 class ValueKind(IntEnum):
@@ -57,6 +63,9 @@ class ValueKind(IntEnum):
     BOX = 9
     SIZE = 10
     SHARD = 11
+    ATTRIBUTES = 12
+    IDS = 13
+    PARAMS = 14
 
 
 def ids_of(ids: Ids) -> tuple[str, ...]:
@@ -84,6 +93,36 @@ def _duration(value: str | datetime.timedelta) -> str:
     )
 
 
+def _attributes(names: Names) -> str:
+    """A string is a list as the command line takes it. In any other list, each name stands for itself."""
+    if isinstance(names, str):
+        return names
+    return ",".join('"' + name.replace('"', '""') + '"' for name in _names(names))
+
+
+def _param(value: object) -> object:
+    """A time becomes the text that the columns first_time and last_time have."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, numbers.Integral | np.bool_):
+        return int(value)
+    if isinstance(value, numbers.Real):
+        return None if math.isnan(value) else float(value)
+    if isinstance(value, datetime.date | np.datetime64):
+        time = pd.to_datetime(value, utc=True).tz_localize(None)
+        digits = "microseconds" if time.microsecond % 1000 else "milliseconds" if time.microsecond else "seconds"
+        return time.isoformat(timespec=digits) + "Z"
+    raise TypeError(f"a parameter is a number, a str, a time or None, not {type(value).__name__}")
+
+
+def _params(params: Params) -> str:
+    if isinstance(params, str | bytes):
+        raise TypeError("it takes a list or a dict of values")
+    if isinstance(params, Mapping):
+        return json.dumps({name: _param(value) for name, value in params.items()}, allow_nan=False)
+    return json.dumps([_param(value) for value in params], allow_nan=False)
+
+
 _TO_TEXT: dict[int, Callable[[Any], str | tuple[str, ...]]] = {
     ValueKind.FLAG: lambda value: str(bool(value)),
     ValueKind.TEXT: str,
@@ -97,6 +136,9 @@ _TO_TEXT: dict[int, Callable[[Any], str | tuple[str, ...]]] = {
     ValueKind.BOX: lambda edges: ",".join(map(_number, edges.split(",") if isinstance(edges, str) else edges)),
     ValueKind.SIZE: str,
     ValueKind.SHARD: lambda shard: shard if isinstance(shard, str) else "/".join(map(str, shard)),
+    ValueKind.ATTRIBUTES: _attributes,
+    ValueKind.IDS: lambda ids: json.dumps(ids_of(ids)),
+    ValueKind.PARAMS: _params,
 }
 
 _DECLARED = _native.options()
@@ -115,7 +157,7 @@ def convert(options: Mapping[str, object], calls: Call) -> Options:
                 if b"\0" in "".join(converted[name]).encode():
                     raise ValueError("it has a NUL character")
         except (TypeError, ValueError) as error:
-            raise ArgumentError(f"{name}={value!r}: {error}") from None
+            raise ArgumentError(f"{name}={value!r:.200}: {error}") from None
     return converted
 
 

@@ -21,6 +21,8 @@ class IngestReport:
     """The columns that were used and ignored, and anything doubtful."""
     files_broken: int = 0
     trajectories_reordered: int = 0
+    attributes_changed: int = 0
+    """The trajectories of which some attribute got another value."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,16 @@ class Info:
     alpha: float
     max_dist_m: float
     format_version: int
+
+
+@dataclass(frozen=True)
+class Defaults:
+    measure: str
+    alpha: float
+    max_dist_m: float
+    eps_m: float
+    stored: str
+    """The options whose defaults are stored, as in "measure,max_dist". The others are automatic."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,7 +34,7 @@ class Session:
         self,
         name: str,
         options: Options,
-        ids: tuple[str, ...] | None = None,
+        ids: tuple[str | None, ...] | None = None,
         more: object = None,
         notes: list[str] | None = None,
     ) -> Any:

@@ -10,6 +10,7 @@ import os
 import socket
 import threading
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, cast
 
@@ -22,7 +23,7 @@ from distributed import Client, Worker, get_worker
 from . import _native
 from ._database import Database
 from ._errors import ArgumentError, ConflictError
-from ._frames import frame_of
+from ._frames import CellType, frame_of
 from ._options import Call, FilePath, Length, convert, pairs_of
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class _Job:
     options: dict[str, Any]
     shards: int
     seats: dict[object, int]  # by a worker's name
+    attribute_columns: list[str]  # whose types could otherwise differ from shard to shard
 
 
 # ---- On a worker ----
@@ -95,6 +97,7 @@ def _run_shard(shard: int, job: _Job) -> tuple[pd.DataFrame, pd.DataFrame]:
     _require_state(job, job.path, stats["state"])
     if job.with_path:
         _require_state(job, job.with_path, stats["with_state"])
+    found = found.astype(dict.fromkeys(job.attribute_columns, object))
     return found.iloc[: stats["front_matches"]], found.iloc[stats["front_matches"] :]
 
 
@@ -133,20 +136,25 @@ def _submit(
     for name in options.keys() & ({"shard", "k"} if command == "join" else {"shard"}):
         raise TypeError(f"unexpected option {name!r} for {command} on a cluster")
     call, result = _COMMANDS[command]
-    empty = frame_of(_native.empty_result(result, pairs_of(convert(options, call))))
+    # An iterator can be read only once, and cannot travel.
+    options = {name: list(value) if isinstance(value, Iterator) else value for name, value in options.items()}
+    columns = _native.empty_result(result, pairs_of(convert(options, call)))
+    attribute_columns = [name for name, kind, _ in columns if kind == CellType.DATUM]
     own_path = os.path.abspath(path)
     with_path = None if with_ is None else os.path.abspath(with_)
     states = {each: _state_of(each) for each in (own_path, with_path) if each}
     client.wait_for_workers(1)
     seats = _seats(dict(client.run(_describe).values()))
-    job = _Job(command, states, own_path, with_path, options, shards or _SHARDS_A_WORKER * len(seats), seats)
+    job = _Job(
+        command, states, own_path, with_path, options, shards or _SHARDS_A_WORKER * len(seats), seats, attribute_columns
+    )
     done = client.map(_run_shard, range(job.shards), job=job, key=f"trajdb-{command}", pure=False)
     take = delayed(operator.getitem)
     parts = [take(shard, 0) for shard in done]
     if command == "join" and with_ is None:
         parts += [take(shard, 1) for shard in reversed(done)]
     with dask.config.set({"dataframe.convert-string": False}):
-        return cast(dd.DataFrame, dd.from_delayed(parts, meta=empty))
+        return cast(dd.DataFrame, dd.from_delayed(parts, meta=frame_of(columns)))
 
 
 def topk_all(

@@ -17,13 +17,42 @@ static bool append(Values *values, const void *bytes, size_t length) {
     return true;
 }
 
+static bool append_datum(Values *values, const trajdb_datum *datum) {
+    if (!append(values, &(char){(char)datum->type}, 1))
+        return false;
+    if (datum->type == TRAJDB_DATUM_TEXT)
+        return append(values, datum->text, strlen(datum->text) + 1);
+    return append(values, datum->type == TRAJDB_DATUM_REAL ? (const void *)&datum->real : &datum->integer,
+                  sizeof(int64_t));
+}
+
+static bool append_cell(Values *values, const trajdb_heading *heading, trajdb_cell cell) {
+    if (heading->type == TRAJDB_CELL_DATUM)
+        return append_datum(values, cell.datum);
+    return holds_text(heading) ? append(values, cell.text, strlen(cell.text) + 1)
+                               : append(values, &cell.integer, sizeof cell.integer);
+}
+
+trajdb_datum take_cell(const trajdb_heading *heading, const char **cell) {
+    trajdb_datum datum = {.type = holds_text(heading)                 ? TRAJDB_DATUM_TEXT
+                                  : heading->type == TRAJDB_CELL_REAL ? TRAJDB_DATUM_REAL
+                                                                      : TRAJDB_DATUM_INTEGER};
+    if (heading->type == TRAJDB_CELL_DATUM)
+        datum.type = (trajdb_datum_type) * (*cell)++;
+    if (datum.type == TRAJDB_DATUM_TEXT)
+        datum.text = *cell;
+    else
+        memcpy(datum.type == TRAJDB_DATUM_REAL ? (void *)&datum.real : &datum.integer, *cell,
+               sizeof(int64_t));
+    *cell += datum.text ? strlen(datum.text) + 1 : sizeof(int64_t);
+    return datum;
+}
+
 static int add_row(void *context, const trajdb_cell *cells) {
     Collection *collection = context;
     for (size_t i = 0; i < collection->rows.column_count && !collection->is_out_of_memory; i++)
         collection->is_out_of_memory =
-            holds_text(collection->rows.columns[i])
-                ? !append(&collection->columns[i], cells[i].text, strlen(cells[i].text) + 1)
-                : !append(&collection->columns[i], &cells[i].integer, sizeof cells[i].integer);
+            !append_cell(&collection->columns[i], collection->rows.columns[i], cells[i]);
     collection->row_count++;
     return collection->is_out_of_memory;
 }

@@ -5,7 +5,8 @@
 
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof(__typeof__(*(fixed_array))))
 
-// The cells of one column. Texts follow each other, each with its NUL, and any other cell takes eight bytes.
+// The cells of one column. Texts follow each other, each with its NUL, and a number takes eight bytes. A
+// datum is a byte for its type, and then such a text or number.
 typedef struct Values {
     char *bytes;
     size_t length, capacity;
@@ -22,6 +23,9 @@ typedef struct Collection {
 static inline bool holds_text(const trajdb_heading *heading) {
     return heading->type == TRAJDB_CELL_TEXT || heading->type == TRAJDB_CELL_OPTIONAL_TEXT;
 }
+
+// Reads the cell at `*cell` as a datum, and moves on to the next cell. A time is an integer.
+trajdb_datum take_cell(const trajdb_heading *heading, const char **cell);
 
 // Starts an empty collection, with the columns that trajdb_rows_start gives. It must not be moved afterwards.
 void collection_start(Collection *collection, trajdb_result result, const trajdb_query_options *options);

@@ -122,15 +122,22 @@ static int read_table(PyObject *pair, trajdb_table *table) {
 
 int read_source(PyObject *tuple, void *result) {
     Source *source = result;
-    PyObject *columns = NULL;
-    return PyArg_ParseTuple(tuple, "O&O", read_strings, &source->paths, &columns) &&
-           (columns == Py_None || read_table(columns, &source->table));
+    PyObject *table = NULL;
+    PyObject *attributes = NULL;
+    return PyArg_ParseTuple(tuple, "O&OO", read_strings, &source->paths, &table, &attributes) &&
+           (table == Py_None || read_table(table, &source->table)) &&
+           (attributes == Py_None || read_table(attributes, &source->attributes));
+}
+
+static void free_table(const trajdb_table *table) {
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].type == TRAJDB_COLUMN_TEXT)
+            free((void *)table->columns[i].values);
+    free((void *)table->columns);
 }
 
 void source_free(Source *source) {
     free(source->paths.items);
-    for (size_t i = 0; i < source->table.column_count; i++)
-        if (source->table.columns[i].type == TRAJDB_COLUMN_TEXT)
-            free((void *)source->table.columns[i].values);
-    free((void *)source->table.columns);
+    free_table(&source->table);
+    free_table(&source->attributes);
 }

@@ -31,11 +31,11 @@ void spell_option(void *context, const char *name, const char *value, char *text
 // From a tuple of (name, text) to a trajdb_settings *.
 int read_settings(PyObject *tuple, void *result);
 
-// From (paths, table), where one of the two is None. A table is (columns, usual_time). A
+// From (paths, table, a table of attributes), each of which may be None. A table is (columns, usual_time). A
 // column is (name, type, values), and its values a tuple for text and otherwise bytes.
 typedef struct Source {
     Strings paths;
-    trajdb_table table; // with a size of 0 if there is none
+    trajdb_table table, attributes; // with a size of 0 if there is none
 } Source;
 
 int read_source(PyObject *tuple, void *result);

@@ -3,15 +3,41 @@
 
 // ---- Results ----
 
-// Returns a list of (name, trajdb_cell_type, bytes), or NULL with an exception set. It frees the collection.
+static PyObject *object_of(trajdb_datum datum) {
+    switch (datum.type) {
+    case TRAJDB_DATUM_INTEGER:
+        return PyLong_FromLongLong(datum.integer);
+    case TRAJDB_DATUM_REAL:
+        return PyFloat_FromDouble(datum.real);
+    case TRAJDB_DATUM_TEXT: // another program may have stored any bytes
+        return PyUnicode_DecodeUTF8(datum.text, (Py_ssize_t)strlen(datum.text), "replace");
+    case TRAJDB_DATUM_NULL:
+        break;
+    }
+    return Py_NewRef(Py_None);
+}
+
+// A list for an attribute, and otherwise the bytes.
+static PyObject *cells_of(const Collection *collection, size_t column) {
+    const trajdb_heading *heading = collection->rows.columns[column];
+    const char *cell = collection->columns[column].bytes;
+    if (heading->type != TRAJDB_CELL_DATUM)
+        return PyByteArray_FromStringAndSize(cell, (Py_ssize_t)collection->columns[column].length);
+    PyObject *list = PyList_New((Py_ssize_t)collection->row_count);
+    for (size_t row = 0; list && row < collection->row_count; row++) {
+        PyObject *value = object_of(take_cell(heading, &cell));
+        if (!value || PyList_SetItem(list, (Py_ssize_t)row, value) != 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+// Returns a list of (name, trajdb_cell_type, cells), or NULL with an exception set. It frees the collection.
 static PyObject *take_columns(Collection *collection, trajdb_status status, trajdb_error *error) {
     PyObject *columns = succeeded(collection_status(collection, status, error), error) ? PyList_New(0) : NULL;
     for (size_t i = 0; columns && i < collection->rows.column_count; i++) {
         const trajdb_heading *heading = collection->rows.columns[i];
-        const Values values = collection->columns[i];
-        PyObject *column =
-            Py_BuildValue("siN", heading->name, (int)heading->type,
-                          PyByteArray_FromStringAndSize(values.bytes, (Py_ssize_t)values.length));
+        PyObject *column = Py_BuildValue("siN", heading->name, (int)heading->type, cells_of(collection, i));
         if (!column || PyList_Append(columns, column) != 0)
             Py_CLEAR(columns);
         Py_XDECREF(column);
@@ -60,6 +86,7 @@ static PyObject *take_rows(Call *call) {
 static PyObject *ingest(Call *call) {
     const Source *source = &call->source;
     trajdb_ingest_report report = {.size = sizeof report};
+    call->settings->ingest->attribute_table = source->attributes.size > 0 ? &source->attributes : NULL;
     WITHOUT_GIL(call->status, source->table.size > 0
                                   ? trajdb_ingest_table(call->db, &source->table, call->settings->ingest,
                                                         &report, &call->error)
@@ -67,17 +94,23 @@ static PyObject *ingest(Call *call) {
                                                   call->settings->ingest, &report, &call->error));
     if (!succeeded(call->status, &call->error))
         return NULL;
-    return Py_BuildValue("KKKKKKKKKKKK", report.trajectories_added, report.trajectories_replaced,
+    return Py_BuildValue("KKKKKKKKKKKKK", report.trajectories_added, report.trajectories_replaced,
                          report.trajectories_extended, report.points_added, report.trajectories_unchanged,
                          report.rows_without_fix, report.rows_bad, report.rows_at_zero,
                          report.trajectories_too_short, report.files_skipped, report.files_broken,
-                         report.trajectories_reordered);
+                         report.trajectories_reordered, report.attributes_changed);
 }
 
-static PyObject *delete_ids(Call *call) {
+static const trajdb_selection *selection_of(const Call *call) {
+    trajdb_selection *selection = call->settings->selection;
+    selection->ids = call->ids.items;
+    selection->id_count = call->ids.count;
+    return selection;
+}
+
+static PyObject *delete_selection(Call *call) {
     trajdb_delete_report report = {.size = sizeof report};
-    WITHOUT_GIL(call->status,
-                trajdb_delete(call->db, call->ids.items, call->ids.count, &report, &call->error));
+    WITHOUT_GIL(call->status, trajdb_delete_selection(call->db, selection_of(call), &report, &call->error));
     return succeeded(call->status, &call->error) ? Py_BuildValue("KK", report.trajectories, report.points)
                                                  : NULL;
 }
@@ -87,6 +120,16 @@ static PyObject *info(Call *call) {
     WITHOUT_GIL(call->status, trajdb_info(call->db, &summary, &call->error));
     trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_SUMMARY);
     (void)trajdb_rows_of_summary(rows, &summary); // take_rows sees a lack of memory
+    return take_rows(call);
+}
+
+static PyObject *defaults(Call *call) {
+    trajdb_defaults found = {.size = sizeof found, .measure = "", .stored = ""};
+    WITHOUT_GIL(call->status,
+                trajdb_defaults_set(call->db, call->settings->query, call->settings->reset, &call->error));
+    if (call->status == TRAJDB_OK)
+        WITHOUT_GIL(call->status, trajdb_defaults_get(call->db, &found, &call->error));
+    (void)trajdb_rows_of_defaults(start_rows(call, TRAJDB_RESULT_DEFAULTS), &found); // as for info
     return take_rows(call);
 }
 
@@ -112,13 +155,6 @@ static PyObject *check(Call *call) {
     return take_rows(call);
 }
 
-static const trajdb_selection *selection_of(const Call *call) {
-    trajdb_selection *selection = call->settings->selection;
-    selection->ids = call->ids.items;
-    selection->id_count = call->ids.count;
-    return selection;
-}
-
 static PyObject *list(Call *call) {
     trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_PROFILES);
     WITHOUT_GIL(call->status,
@@ -133,15 +169,19 @@ static PyObject *export_points(Call *call) {
     return take_rows(call);
 }
 
-static PyObject *topk(Call *call) {
+static trajdb_queries queries_of(const Call *call) {
     const Source *source = &call->source;
-    const trajdb_queries queries = {.size = sizeof queries,
-                                    .ids = call->ids.items,
-                                    .id_count = call->ids.count,
-                                    .paths = source->paths.items,
-                                    .path_count = source->paths.count,
-                                    .table = source->table.size > 0 ? &source->table : NULL,
-                                    .read_options = call->settings->ingest};
+    return (trajdb_queries){.size = sizeof(trajdb_queries),
+                            .ids = call->ids.items,
+                            .id_count = call->ids.count,
+                            .paths = source->paths.items,
+                            .path_count = source->paths.count,
+                            .table = source->table.size > 0 ? &source->table : NULL,
+                            .read_options = call->settings->ingest};
+}
+
+static PyObject *topk(Call *call) {
+    const trajdb_queries queries = queries_of(call);
     trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_MATCHES);
     WITHOUT_GIL(call->status, trajdb_topk(call->db, &queries, call->settings->query, trajdb_rows_of_matches,
                                           rows, &call->stats, &call->error));
@@ -211,6 +251,7 @@ static int keep_comparison(void *context, const trajdb_comparison *found) {
     return trajdb_rows_of_links(comparison->links, found);
 }
 
+// With a source, a comes from there, and its id may be None.
 static bool names_a_pair(const Call *call) {
     return call->ids.count == 2 || raise_error(&(trajdb_error){TRAJDB_BAD_ARGUMENT, "two ids are needed"});
 }
@@ -219,9 +260,12 @@ static PyObject *compare(Call *call) {
     if (!names_a_pair(call))
         return NULL;
     collection_start(&call->rows, TRAJDB_RESULT_LINKS, NULL); // a DataFrame has all columns for any measure
+    const trajdb_queries outside = queries_of(call);
+    const trajdb_queries *from = PyTuple_Check(call->more) ? &outside : NULL;
     Comparison kept = {.links = &call->rows.rows};
-    WITHOUT_GIL(call->status, trajdb_compare(call->db, call->ids.items[0], call->ids.items[1],
-                                             call->settings->query, keep_comparison, &kept, &call->error));
+    WITHOUT_GIL(call->status,
+                trajdb_compare_outside(call->db, from, call->ids.items[0], call->ids.items[1],
+                                       call->settings->query, keep_comparison, &kept, &call->error));
     PyObject *links = take_rows(call);
     const trajdb_comparison *found = &kept.numbers;
     return links
@@ -234,19 +278,23 @@ static PyObject *score(Call *call) {
     if (!names_a_pair(call))
         return NULL;
     double found = 0;
-    WITHOUT_GIL(call->status, trajdb_score(call->db, call->ids.items[0], call->ids.items[1],
-                                           call->settings->query, &found, &call->error));
+    const trajdb_queries outside = queries_of(call);
+    const trajdb_queries *from = PyTuple_Check(call->more) ? &outside : NULL;
+    WITHOUT_GIL(call->status, trajdb_score_outside(call->db, from, call->ids.items[0], call->ids.items[1],
+                                                   call->settings->query, &found, &call->error));
     return succeeded(call->status, &call->error) ? PyFloat_FromDouble(found) : NULL;
 }
 
 static const struct {
     const char *name;
     PyObject *(*run)(Call *call);
-} CALLS[] = {{"ingest", ingest},        {"delete", delete_ids}, {"info", info},
-             {"state", state},          {"check", check},       {"list", list},
-             {"export", export_points}, {"topk", topk},         {"join", join},
-             {"matrix", matrix},        {"compare", compare},   {"score", score},
-             {"upgrade", upgrade}};
+} CALLS[] = {{"ingest", ingest},     {"delete", delete_selection},
+             {"defaults", defaults}, {"info", info},
+             {"state", state},       {"check", check},
+             {"list", list},         {"export", export_points},
+             {"topk", topk},         {"join", join},
+             {"matrix", matrix},     {"compare", compare},
+             {"score", score},       {"upgrade", upgrade}};
 
 static PyObject *call_by_name(PyObject *module, PyObject *arguments) {
     (void)module;

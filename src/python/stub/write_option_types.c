@@ -15,6 +15,7 @@ static const char *type_of(trajdb_value_kind kind) {
         return "str";
     case TRAJDB_VALUE_NAMES:
     case TRAJDB_VALUE_WORD:
+    case TRAJDB_VALUE_ATTRIBUTES:
         return "Names";
     case TRAJDB_VALUE_WHOLE:
         return "Count";
@@ -32,6 +33,10 @@ static const char *type_of(trajdb_value_kind kind) {
         return "int | str";
     case TRAJDB_VALUE_SHARD:
         return "Shard";
+    case TRAJDB_VALUE_IDS:
+        return "Ids";
+    case TRAJDB_VALUE_PARAMS:
+        return "Params";
     }
     return "object";
 }
@@ -50,12 +55,14 @@ static void write_class(const char *name, unsigned calls, const char *left_out) 
 int main(void) {
     puts("# The build makes this file from the library's table of options.\n"
          "from collections.abc import Iterable\nfrom typing import TypedDict\n\n"
-         "from ._options import Count, Duration, Length, Moment, Names, Number, Shard");
-    write_class("Ingest", TRAJDB_CALL_INGEST, "");
+         "from ._options import Count, Duration, Ids, Length, Moment, Names, Number, Params, Shard");
+    write_class("Ingest", TRAJDB_CALL_INGEST, "attributes");
+    write_class("Delete", TRAJDB_CALL_DELETE, "");
+    write_class("Defaults", TRAJDB_CALL_DEFAULTS, "");
     write_class("Topk", TRAJDB_CALL_TOPK | TRAJDB_CALL_QUERY_FILE, "");
     write_class("Join", TRAJDB_CALL_JOIN, "");
     write_class("Matrix", TRAJDB_CALL_MATRIX, "");
-    write_class("Compare", TRAJDB_CALL_COMPARE, "");
+    write_class("Compare", TRAJDB_CALL_COMPARE | TRAJDB_CALL_QUERY_FILE, "");
     write_class("List", TRAJDB_CALL_LIST, "");
     write_class("Export", TRAJDB_CALL_EXPORT, "");
     write_class("OnACluster", TRAJDB_CALL_JOIN, "shard");
