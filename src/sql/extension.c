@@ -1,5 +1,6 @@
 // The SQL functions, which docs/sql.md describes.
 #include <stdio.h>
+#include <string.h>
 
 #include "sql/table_function.h"
 
@@ -10,14 +11,60 @@ static bool has_null_id(const Call *call) {
     return call->id_count > 0 && !call->ids[0];
 }
 
+// An id that is not stored may be a query in GeoJSON, which starts as an object with a key.
+static bool may_be_geojson(const Call *call, trajdb_status status) {
+    static const char SPACE[] = " \t\r\n";
+    if (status != TRAJDB_NOT_FOUND || call->id_count == 0 || call->id_is_a_condition)
+        return false;
+    const char *start = call->ids[0] + strspn(call->ids[0], SPACE);
+    return start[0] == '{' && start[1 + strspn(start + 1, SPACE)] == '"';
+}
+
+static trajdb_status unless_unknown(const Call *call, trajdb_status status) {
+    return status == TRAJDB_NOT_FOUND && call->id_is_a_condition ? TRAJDB_OK : status;
+}
+
+static trajdb_status search(const Call *call, trajdb_matches_callback callback, void *context,
+                            trajdb_error *error) {
+    if (has_null_id(call))
+        return TRAJDB_OK;
+    trajdb_queries queries = {.size = sizeof queries,
+                              .ids = call->id_count > 0 ? call->ids : NULL,
+                              .id_count = call->id_count,
+                              .are_unfiltered = call->has_id_list};
+    const trajdb_status status =
+        trajdb_topk(call->db, &queries, call->settings->query, callback, context, NULL, error);
+    if (!may_be_geojson(call, status))
+        return unless_unknown(call, status);
+    queries.content = call->ids[0];
+    return trajdb_topk(call->db, &queries, call->settings->query, callback, context, NULL, error);
+}
+
 static trajdb_status topk(const Call *call, void *collection, trajdb_error *error) {
     Collection *matches = collection;
     collection_start(matches, TRAJDB_RESULT_MATCHES, call->settings->query);
-    const trajdb_queries queries = {
-        .size = sizeof queries, .ids = call->id_count > 0 ? call->ids : NULL, .id_count = call->id_count};
-    return has_null_id(call) ? TRAJDB_OK
-                             : trajdb_topk(call->db, &queries, call->settings->query, trajdb_rows_of_matches,
-                                           &matches->rows, NULL, error);
+    return search(call, trajdb_rows_of_matches, &matches->rows, error);
+}
+
+typedef struct Nearest {
+    Collection *matches;
+    size_t queries;
+} Nearest;
+
+static int take_one_query(void *context, const trajdb_matches *matches) {
+    Nearest *nearest = context;
+    return ++nearest->queries > 1 || trajdb_rows_of_matches(&nearest->matches->rows, matches);
+}
+
+static trajdb_status nearest(const Call *call, void *collection, trajdb_error *error) {
+    if (call->id_count == 0)
+        return fail(error, TRAJDB_BAD_ARGUMENT, "it needs an id, or a trajectory as GeoJSON");
+    Nearest found = {collection, 0};
+    collection_start(found.matches, TRAJDB_RESULT_MATCHES, call->settings->query);
+    const trajdb_status status = search(call, take_one_query, &found, error);
+    return found.queries > 1 ? fail(error, TRAJDB_BAD_ARGUMENT,
+                                    "the GeoJSON has several trajectories; give one, or use trajdb_topk")
+                             : status;
 }
 
 static trajdb_status join(const Call *call, void *collection, trajdb_error *error) {
@@ -34,26 +81,60 @@ static trajdb_status points(const Call *call, void *collection, trajdb_error *er
     selection->ids = call->id_count > 0 ? call->ids : NULL;
     selection->id_count = call->id_count;
     return has_null_id(call) ? TRAJDB_OK
-                             : trajdb_export(call->db, selection, trajdb_rows_of_points, &rows->rows, error);
+                             : unless_unknown(call, trajdb_export(call->db, selection, trajdb_rows_of_points,
+                                                                  &rows->rows, error));
+}
+
+static trajdb_status defaults(const Call *call, void *collection, trajdb_error *error) {
+    Collection *row = collection;
+    trajdb_defaults found = {.size = sizeof found};
+    collection_start(row, TRAJDB_RESULT_DEFAULTS, NULL);
+    const trajdb_status status = trajdb_defaults_get(call->db, &found, error);
+    if (status == TRAJDB_OK)
+        (void)trajdb_rows_of_defaults(&row->rows, &found); // the collection sees a lack of memory
+    return status;
 }
 
 #define SCORING "measure", "alpha", "max_dist", "eps"
 
 static const TableFunction TABLE_FUNCTIONS[] = {
-    {"trajdb_topk", TRAJDB_CALL_TOPK, TRAJDB_RESULT_MATCHES, topk, {"for_id", "k", SCORING, "threshold"}},
-    {"trajdb_join", TRAJDB_CALL_JOIN, TRAJDB_RESULT_PAIRS, join, {"threshold", SCORING, "k"}},
-    {"trajdb_points", TRAJDB_CALL_EXPORT, TRAJDB_RESULT_POINTS, points, {"for_id"}},
+    {"trajdb_topk",
+     TRAJDB_CALL_TOPK,
+     TRAJDB_RESULT_MATCHES,
+     topk,
+     {"for_id", "k", SCORING, "threshold"},
+     "query, id",
+     .takes_id_lists = true},
+    {"trajdb_nearest",
+     TRAJDB_CALL_TOPK,
+     TRAJDB_RESULT_MATCHES,
+     nearest,
+     {"for_id", SCORING},
+     "query, id",
+     .is_lazy = true},
+    {"trajdb_join", TRAJDB_CALL_JOIN, TRAJDB_RESULT_PAIRS, join, {"threshold", SCORING, "k"}, .key = "a, b"},
+    {"trajdb_points",
+     TRAJDB_CALL_EXPORT,
+     TRAJDB_RESULT_POINTS,
+     points,
+     {"for_id"},
+     .key = "trajectory_id, trajdb_point"},
+    {"trajdb_defaults", 0, TRAJDB_RESULT_DEFAULTS, defaults, {NULL}, .key = "measure"},
 };
 
 // A scalar function cannot take arguments by name.
-static const char *const SCORE_ARGUMENTS[] = {"a", "b", SCORING, "no_idf", "direction"};
+static const char *const SCORE_ARGUMENTS[] = {"a", "b", SCORING, "no_idf", "direction", DB_ARGUMENT};
 
 static trajdb_status score(const Call *call, void *context, trajdb_error *error) {
     if (!call->ids[0] || !call->ids[1])
         return TRAJDB_OK;
     double found = 0;
-    const trajdb_status status =
+    trajdb_status status =
         trajdb_score(call->db, call->ids[0], call->ids[1], call->settings->query, &found, error);
+    const trajdb_queries outside = {.size = sizeof outside, .content = call->ids[0]};
+    if (may_be_geojson(call, status))
+        status = trajdb_score_outside(call->db, &outside, NULL, call->ids[1], call->settings->query, &found,
+                                      error);
     if (status == TRAJDB_OK)
         sqlite3_result_double(context, found);
     return status;
@@ -62,7 +143,7 @@ static trajdb_status score(const Call *call, void *context, trajdb_error *error)
 static void call_score(sqlite3_context *context, int count, sqlite3_value **values) {
     Argument arguments[COUNT_OF(SCORE_ARGUMENTS)];
     for (int i = 0; i < count; i++)
-        arguments[i] = (Argument){trajdb_option_named(SCORE_ARGUMENTS[i]), values[i]};
+        arguments[i] = (Argument){SCORE_ARGUMENTS[i], values[i]};
     trajdb_error error;
     const trajdb_status status =
         host_run(sqlite3_user_data(context), score, arguments, (size_t)count, context, &error);

@@ -7,9 +7,16 @@
 
 SQLITE_EXTENSION_INIT3
 
+// A database of the connection, which is opened at its first call.
+typedef struct Schema {
+    char *name;
+    trajdb *db;
+    struct Schema *next;
+} Schema;
+
 typedef struct Host {
     sqlite3 *connection;
-    trajdb *db; // opened at the first call
+    Schema *schemas;
     bool is_in_call, was_interrupted;
     int64_t last_tick; // at which that was looked into
     unsigned references;
@@ -20,9 +27,12 @@ Host *host_new(sqlite3 *connection);
 Host *host_retain(Host *host);
 void host_release(void *context);
 
+// It names the attached database to use.
+#define DB_ARGUMENT "db"
+
 // An argument of an SQL function, with the value that the statement gives it.
 typedef struct Argument {
-    const trajdb_option *option; // NULL for the id of a trajectory
+    const char *name; // an option's, DB_ARGUMENT, or any other for the id of a trajectory
     sqlite3_value *value;
 } Argument;
 
@@ -32,8 +42,11 @@ enum { MOST_ARGUMENTS = 48, MOST_IDS = 2 };
 // The arguments of a call in the library's terms.
 typedef struct Call {
     trajdb *db;
+    const char *schema;
     const char *ids[MOST_IDS]; // an id is NULL if its argument is
     size_t id_count;
+    bool id_is_a_condition; // so an unknown id gives no rows
+    bool has_id_list;       // in the filter, from `id IN (...)`
     trajdb_settings *settings;
 } Call;
 
@@ -44,5 +57,13 @@ typedef trajdb_status (*Work)(const Call *call, void *result, trajdb_error *erro
 // is NULL takes its default.
 trajdb_status host_run(Host *host, Work work, const Argument *arguments, size_t count, void *result,
                        trajdb_error *error);
+
+// Holds a read lock on a database until the caller finalizes `*lock`.
+trajdb_status host_lock(Host *host, const char *schema, sqlite3_stmt **lock, trajdb_error *error);
+
+bool is_same_value(sqlite3_value *a, sqlite3_value *b);
+
+// Fills the error, and returns its status.
+trajdb_status fail(trajdb_error *error, trajdb_status status, const char *message);
 
 int sqlite_code_for(trajdb_status status);

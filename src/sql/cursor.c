@@ -1,0 +1,258 @@
+#include "sql/cursor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sql/id_list.h"
+
+#define COPY_OF_TEXT SQLITE_TRANSIENT // NOLINT(performance-no-int-to-ptr): SQLite defines it so
+
+// A lazy function finds so many rows at first, and so many times as many whenever they run out. A larger k
+// costs little until it is a good share of the trajectories.
+enum { FIRST_LAZY_ROWS = 16, LAZY_GROWTH = 8 };
+
+// What the rows depend on. It owns its values.
+typedef struct Question {
+    sqlite3_value *values[MOST_ARGUMENTS]; // of each argument, or NULL
+    bool id_is_a_condition;
+    IdList ids;
+} Question;
+
+typedef struct Cursor {
+    sqlite3_vtab_cursor base;
+    Question question;
+    bool has_started, ignores_id_lists;
+    bool has_rows; // for that question
+    Collection rows;
+    uint64_t k, last_rank; // of a lazy function
+    sqlite3_stmt *lock;    // which keeps the database as it is between the searches of a lazy function
+
+    size_t row, point;
+    const char *next_cells[TRAJDB_MOST_COLUMNS];
+    trajdb_datum cells[TRAJDB_MOST_COLUMNS];
+} Cursor;
+
+static Table *table_of(const Cursor *cursor) {
+    return (Table *)cursor->base.pVtab;
+}
+
+int cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **opened) {
+    Cursor *cursor = ((Table *)base)->just_opened = calloc(1, sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    *opened = &cursor->base;
+    return SQLITE_OK;
+}
+
+static void question_free(Question *question) {
+    for (size_t i = 0; i < MOST_ARGUMENTS; i++)
+        sqlite3_value_free(question->values[i]);
+    id_list_free(&question->ids);
+}
+
+// For the second run of a RIGHT JOIN, SQLite opens a cursor and at once closes that of the first run. Only
+// the second run is offered the lists in WHERE, and it must not find rows that the first run has not seen.
+int cursor_close(sqlite3_vtab_cursor *base) {
+    Cursor *cursor = (Cursor *)base;
+    Table *table = table_of(cursor);
+    if (table->just_opened)
+        table->just_opened->ignores_id_lists = cursor->has_started && !cursor->question.ids.is_set;
+    table->just_opened = NULL;
+    question_free(&cursor->question);
+    collection_free(&cursor->rows);
+    sqlite3_finalize(cursor->lock);
+    free(cursor);
+    return SQLITE_OK;
+}
+
+// ---- The question ----
+
+static int keep_value(Question *question, size_t argument, sqlite3_value *value) {
+    question->values[argument] = sqlite3_value_dup(value);
+    return question->values[argument] ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int borrow_arguments(Table *table, int plan_number, Question *question) {
+    const Loan *loan = loans_take(&table->loans, plan_number / LOAN_STEP);
+    if (plan_number > 0 && !loan)
+        return table_refuse_argument(table, (size_t)(plan_number % LOAN_STEP) - 1);
+    int code = SQLITE_OK;
+    for (size_t i = 0; loan && code == SQLITE_OK && i < MOST_ARGUMENTS; i++)
+        code = loan->values[i] ? keep_value(question, i, loan->values[i]) : SQLITE_OK;
+    return code;
+}
+
+static int read_question(Cursor *cursor, int plan_number, const char *plan, sqlite3_value **values,
+                         Question *question) {
+    int code = borrow_arguments(table_of(cursor), plan_number, question);
+    cursor->last_rank = UINT64_MAX;
+    for (size_t i = 0; code == SQLITE_OK && plan[i]; i++) {
+        question->id_is_a_condition |= plan[i] == FIRST_COLUMN;
+        if (plan[i] == ID_LIST)
+            code = cursor->ignores_id_lists ? SQLITE_OK : id_list_restrict(&question->ids, values[i]);
+        else if (plan[i] != LAST_RANK)
+            code = keep_value(question, plan[i] == FIRST_COLUMN ? 0 : (size_t)(plan[i] - FIRST_ARGUMENT),
+                              values[i]);
+        else if (sqlite3_value_type(values[i]) == SQLITE_INTEGER)
+            cursor->last_rank =
+                sqlite3_value_int64(values[i]) < 1 ? 1 : (uint64_t)sqlite3_value_int64(values[i]);
+    }
+    return code;
+}
+
+static bool are_same_questions(const Question *a, const Question *b) {
+    bool are_same = a->id_is_a_condition == b->id_is_a_condition && id_lists_equal(&a->ids, &b->ids);
+    for (size_t i = 0; are_same && i < MOST_ARGUMENTS; i++)
+        are_same = a->values[i] && b->values[i] ? is_same_value(a->values[i], b->values[i])
+                                                : a->values[i] == b->values[i];
+    return are_same;
+}
+
+// ---- The rows ----
+
+static trajdb_status work_on_question(const Call *given, void *context, trajdb_error *error) {
+    Cursor *cursor = context;
+    Call call = *given;
+    call.id_is_a_condition = cursor->question.id_is_a_condition;
+    call.has_id_list = cursor->question.ids.is_set;
+    if (table_of(cursor)->function->is_lazy) {
+        call.settings->query->k = cursor->k;
+        if (!cursor->lock &&
+            host_lock(table_of(cursor)->host, call.schema, &cursor->lock, error) != TRAJDB_OK)
+            return error->status;
+    }
+    const char **among =
+        call.has_id_list ? id_list_apply(&cursor->question.ids, call.settings->filter) : NULL;
+    if (call.has_id_list && !among)
+        return fail(error, TRAJDB_NO_MEMORY, "out of memory");
+    const trajdb_status status = table_of(cursor)->function->work(&call, &cursor->rows, error);
+    free((void *)among);
+    return status;
+}
+
+static int find_rows(Cursor *cursor) {
+    Table *table = table_of(cursor);
+    Argument arguments[MOST_ARGUMENTS];
+    size_t count = 0;
+    for (size_t i = 0; i < table->argument_count; i++)
+        if (cursor->question.values[i])
+            arguments[count++] = (Argument){table->arguments[i], cursor->question.values[i]};
+    collection_free(&cursor->rows);
+    trajdb_error error;
+    trajdb_status status = host_run(table->host, work_on_question, arguments, count, cursor, &error);
+    status = collection_status(&cursor->rows, status, &error);
+    cursor->has_rows = status == TRAJDB_OK;
+    if (status == TRAJDB_OK)
+        return SQLITE_OK;
+    sqlite3_free(table->base.zErrMsg);
+    table->base.zErrMsg = sqlite3_mprintf("%s: %s", table->function->name, error.message);
+    return sqlite_code_for(status);
+}
+
+static void read_row(Cursor *cursor) {
+    const char *before = cursor->row > 0 ? cursor->cells[0].text : NULL;
+    for (size_t i = 0; cursor->row < cursor->rows.row_count && i < cursor->rows.rows.column_count; i++)
+        cursor->cells[i] = take_cell(cursor->rows.rows.columns[i], &cursor->next_cells[i]);
+    cursor->point = before && strcmp(before, cursor->cells[0].text) == 0 ? cursor->point + 1 : 0;
+}
+
+static void go_to_row(Cursor *cursor, size_t row) {
+    for (size_t i = 0; i < cursor->rows.rows.column_count; i++)
+        cursor->next_cells[i] = cursor->rows.columns[i].bytes;
+    for (cursor->row = 0, read_row(cursor); cursor->row < row; read_row(cursor))
+        cursor->row++;
+}
+
+// The inner table of a join starts again for each outer row, and need not search again.
+int cursor_start(sqlite3_vtab_cursor *base, int plan_number, const char *plan, int count,
+                 sqlite3_value **values) {
+    (void)count;
+    Cursor *cursor = (Cursor *)base;
+    table_of(cursor)->just_opened = NULL;
+    cursor->has_started = true;
+    Question question = {0};
+    int code = read_question(cursor, plan_number, plan, values, &question);
+    const bool is_repeat =
+        code == SQLITE_OK && cursor->has_rows && are_same_questions(&question, &cursor->question);
+    question_free(&cursor->question);
+    cursor->question = question;
+    cursor->has_rows = is_repeat;
+    if (code == SQLITE_OK && !is_repeat) {
+        cursor->k = FIRST_LAZY_ROWS;
+        sqlite3_finalize(cursor->lock);
+        cursor->lock = NULL;
+        code = find_rows(cursor);
+    }
+    if (code == SQLITE_OK)
+        go_to_row(cursor, 0);
+    return code;
+}
+
+int cursor_next(sqlite3_vtab_cursor *base) {
+    Cursor *cursor = (Cursor *)base;
+    const size_t row = ++cursor->row;
+    if (!table_of(cursor)->function->is_lazy || row < cursor->k || row >= cursor->last_rank) {
+        read_row(cursor);
+        return SQLITE_OK;
+    }
+    cursor->k *= LAZY_GROWTH;
+    const int code = find_rows(cursor);
+    if (code == SQLITE_OK)
+        go_to_row(cursor, row);
+    return code;
+}
+
+int cursor_is_at_end(sqlite3_vtab_cursor *base) {
+    const Cursor *cursor = (Cursor *)base;
+    return cursor->row >= cursor->rows.row_count || cursor->row >= cursor->last_rank;
+}
+
+// ---- The columns ----
+
+// A cell that is given no result is NULL.
+static void give_cell(const Cursor *cursor, sqlite3_context *context, size_t column) {
+    const trajdb_datum cell = cursor->cells[column];
+    char time[TRAJDB_VALUE_TEXT_SIZE];
+    if (cell.type == TRAJDB_DATUM_TEXT) {
+        sqlite3_result_text(context, cell.text, -1, COPY_OF_TEXT);
+    } else if (cell.type == TRAJDB_DATUM_REAL) {
+        sqlite3_result_double(context, cell.real);
+    } else if (cursor->rows.rows.columns[column]->type != TRAJDB_CELL_TIME) {
+        sqlite3_result_int64(context, cell.integer);
+    } else if (cell.integer != TRAJDB_NO_TIME) {
+        trajdb_format_time(cell.integer, time);
+        sqlite3_result_text(context, time, -1, COPY_OF_TEXT);
+    }
+}
+
+// An argument reads as its value. But if the option adds a column of its own name to the result, as
+// `direction` does, the argument reads as that column.
+static int give_argument(const Cursor *cursor, sqlite3_context *context, size_t argument) {
+    Table *table = table_of(cursor);
+    const trajdb_rows *rows = &cursor->rows.rows;
+    for (size_t i = table->column_count; i < rows->column_count; i++) {
+        if (strcmp(rows->columns[i]->name, table->arguments[argument]) == 0) {
+            give_cell(cursor, context, i);
+            return SQLITE_OK;
+        }
+    }
+    sqlite3_value *value = cursor->question.values[argument];
+    if (!value || sqlite3_value_type(value) == SQLITE_NULL)
+        return table_refuse_argument(table, argument);
+    sqlite3_result_value(context, value);
+    return SQLITE_OK;
+}
+
+int cursor_give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
+    const Cursor *cursor = (Cursor *)base;
+    const Table *table = table_of(cursor);
+    const size_t first_counting = table->column_count + table->argument_count;
+    if ((size_t)column < table->column_count)
+        give_cell(cursor, context, (size_t)column);
+    else if ((size_t)column < first_counting)
+        return give_argument(cursor, context, (size_t)column - table->column_count);
+    else
+        sqlite3_result_int64(context,
+                             (sqlite3_int64)((size_t)column == first_counting ? cursor->point : cursor->row));
+    return SQLITE_OK;
+}
