@@ -8,6 +8,7 @@ cd "$(dirname "$0")/.."
 "$build/trajdb" selftest --device gpu
 "$build/test_backends" gpu
 "$build/test_handle" gpu
+"$build/test_attributes" gpu
 TRAJDB_PROGRAM="$build/trajdb" pytest -q -p no:cacheprovider tests/cli/test_gpu.py
 
 # cuSPARSE's own kernels are left out, since they take minutes under a sanitizer.

@@ -18,8 +18,8 @@ add_library(release_clients OBJECT EXCLUDE_FROM_ALL ${release_clients})
 add_library(test_support STATIC support.c properties.c steps.c scene.c faulty_vfs.c)
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
-foreach(name api assertions backends calendar codec costs cpu_count crashes damage explain gpu_failures handle launch memory options rank
-        reference regions selftest strategy strings tree words)
+foreach(name api assertions attributes backends calendar codec costs cpu_count crashes damage explain gpu_failures handle launch memory
+        options rank reference regions selftest strategy strings tree words)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   # Beside the GPU module.
@@ -41,8 +41,10 @@ foreach(backend baseline avx2 avx512 gpu)
   set_tests_properties(backend_${backend} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 endforeach()
 
-add_test(NAME handle_gpu COMMAND test_handle gpu)
-set_tests_properties(handle_gpu PROPERTIES SKIP_RETURN_CODE 77)
+foreach(name attributes handle)
+  add_test(NAME ${name}_gpu COMMAND test_${name} gpu)
+  set_tests_properties(${name}_gpu PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
 
 file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(path ${command_tests})

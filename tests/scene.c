@@ -1,5 +1,6 @@
 #include "scene.h"
 
+#include <sqlite3.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -175,4 +176,18 @@ Status print_answers(Bytes *text) {
     const Status status = ask(db, text);
     trajdb_close(db);
     return status;
+}
+
+static int print_row(void *text, int count, char **cells, char **names) {
+    for (int i = 0; i < count; i++)
+        print_to(text, "%s=%s ", names[i], cells[i] ? cells[i] : "NULL");
+    return 0;
+}
+
+void print_attributes(Bytes *text) {
+    sqlite3 *connection = NULL;
+    if (sqlite3_open_v2(DB_PATH, &connection, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
+        sqlite3_exec(connection, "SELECT * FROM trajdb_attribute", print_row, text, NULL) != SQLITE_OK)
+        assert_non_null(strstr(sqlite3_errmsg(connection), "no such table"));
+    assert_int_equal(sqlite3_close(connection), SQLITE_OK);
 }

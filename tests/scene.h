@@ -45,7 +45,8 @@ void ingest_visits(Visits visits);
 
 // These append what they are given to `text`.
 Status print_export(const trajdb_selection *selection, Bytes *text);
-Status print_answers(Bytes *text); // of info, and of topk for t0
+Status print_answers(Bytes *text);  // of info, and of topk for t0
+void print_attributes(Bytes *text); // as plain SQLite reads them; nothing if there is no such table
 
 // For a callback. It allocates nothing if `text` has room.
 void print_to(Bytes *text, const char *format, ...) PRINTF_LIKE(2);

@@ -4,6 +4,7 @@
 
 #include "base/assertion.h"
 #include "ingest/builder/builder.h"
+#include "query/device/backend.h"
 
 Error test_error;
 
@@ -52,4 +53,14 @@ void sort_u64(uint64_t *values, size_t count) {
 uint64_t test_seeds(uint64_t usual) {
     const char *seeds = getenv("TRAJDB_TEST_SEEDS");
     return seeds ? strtoull(seeds, NULL, 10) : usual;
+}
+
+bool choose_device(int argc, char **argv, trajdb_device *device) {
+    *device = argc == 2 && strcmp(argv[1], "gpu") == 0 ? TRAJDB_DEVICE_GPU : TRAJDB_DEVICE_CPU;
+    if (*device == TRAJDB_DEVICE_CPU)
+        return true;
+    Backend *gpu = NULL;
+    const Status status = gpu_backend_open((GpuRequest){0}, &gpu, &test_error);
+    backend_close(gpu);
+    return status != TRAJDB_NO_GPU;
 }

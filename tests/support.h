@@ -24,6 +24,9 @@ void require_near(double actual, double expected, double tolerance, const char *
 
 enum { EXIT_SKIPPED = 77 };
 
+// Takes the GPU if the program's argument is "gpu". Returns false if there is then no GPU.
+bool choose_device(int argc, char **argv, trajdb_device *device);
+
 // How many seeds a seeded test is to try: TRAJDB_TEST_SEEDS, which a run under a sanitizer sets, or `usual`.
 uint64_t test_seeds(uint64_t usual);
 

@@ -16,12 +16,19 @@ static Status ingest(void) {
     return ingest_csv(TRAJDB_IF_STORED_FAIL);
 }
 
-static Status replace(void) {
-    return ingest_csv(TRAJDB_IF_STORED_REPLACE);
-}
-
 static Status append(void) {
     return ingest_csv(TRAJDB_IF_STORED_APPEND);
+}
+
+// The first visit's keywords stand in for an attribute.
+static Status replace_and_keep(void) {
+    trajdb *db = NULL;
+    TRY(trajdb_open(DB_PATH, 0, NULL, &db, &test_error));
+    const trajdb_ingest_options options = {
+        .size = sizeof options, .if_stored = TRAJDB_IF_STORED_REPLACE, .keep = "keywords AS kind"};
+    const Status status = trajdb_ingest(db, (const char *[]){CSV_PATH}, 1, &options, NULL, &test_error);
+    trajdb_close(db);
+    return status;
 }
 
 static Status upgrade(void) {
@@ -47,6 +54,7 @@ static Bytes content(void) {
     if (status != TRAJDB_NOT_FOUND) {
         assert_ok(status);
         assert_ok(print_export(NULL, &text));
+        print_attributes(&text);
         Bytes file = read_file(DB_PATH);
         print_to(&text, "format version %d", file.items[LAST_BYTE_OF_USER_VERSION]);
         ARRAY_FREE(file);
@@ -138,7 +146,7 @@ static void a_replacement_and_an_append(void **state) {
     (void)state;
     ingest_visits(STORED);
     write_visits((Visits){STORED.count - 1, 2, 80, 2});
-    disturb_every_step(replace);
+    disturb_every_step(replace_and_keep);
     disturb_every_step(append);
 }
 

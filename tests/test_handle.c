@@ -5,7 +5,6 @@
 
 #include "api/handle.h"
 #include "base/random.h"
-#include "query/device/backend.h"
 #include "scene.h"
 
 #define FRESH_PATH "fresh.db"
@@ -266,17 +265,8 @@ static void the_index_serves_a_handle_that_began_with_words(void **state) {
     trajdb_close(model.watcher);
 }
 
-static bool has_a_gpu(void) {
-    Backend *gpu = NULL;
-    const Status status = gpu_backend_open((GpuRequest){0}, &gpu, &test_error);
-    backend_close(gpu);
-    return status != TRAJDB_NO_GPU;
-}
-
 int main(int argc, char **argv) {
-    if (argc == 2 && strcmp(argv[1], "gpu") == 0)
-        device = TRAJDB_DEVICE_GPU;
-    if (device == TRAJDB_DEVICE_GPU && !has_a_gpu())
+    if (!choose_device(argc, argv, &device))
         return EXIT_SKIPPED;
     const struct CMUnitTest tests[] = {
         IN_SCENE(an_open_handle_answers_as_a_fresh_ingest),

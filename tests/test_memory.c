@@ -38,6 +38,7 @@ static Status try_with_fault(Trial *trial, long allocation, bool *reached) {
     *reached = atomic_exchange(&faulty_heap.calls_left, 0) <= 0;
     const Error said = test_error;
     const Status exported = print_export(NULL, &trial->content);
+    print_attributes(&trial->content);
     assert_true(exported == TRAJDB_OK || (exported == TRAJDB_NOT_FOUND && trial->file.count == 0));
 
     // The handle must still serve.
@@ -73,6 +74,7 @@ static void fail_every_allocation(Call call) {
     Trial clean = start_trial(call);
     Bytes before = {0};
     (void)print_export(NULL, &before); // there may be no database yet
+    print_attributes(&before);
     bool reached = false;
     assert_ok(try_with_fault(&clean, 0, &reached));
     size_t failures = 0;
@@ -137,7 +139,10 @@ static void a_first_ingest_of_every_format(void **state) {
 static Status delete_most(trajdb *db, Bytes *text) {
     (void)text;
     const char *ids[] = {"t1", "t2", "t3", "t4", "t5", "t6", "t7", "t8", "t9", "t10", "t11", "t12", "t13"};
-    return trajdb_delete(db, ids, COUNT_OF(ids), NULL, &test_error);
+    const trajdb_filter filter = {.size = sizeof filter, .where = "source LIKE 't%'"};
+    const trajdb_selection chosen = {
+        .size = sizeof chosen, .ids = ids, .id_count = COUNT_OF(ids), .filter = &filter};
+    return trajdb_delete_selection(db, &chosen, NULL, &test_error);
 }
 
 static void later_changes(void **state) {
@@ -147,8 +152,13 @@ static void later_changes(void **state) {
     input_path = CSV_PATH;
     ingest_options = (trajdb_ingest_options){.if_stored = TRAJDB_IF_STORED_APPEND, .encoding = "latin1"};
     fail_every_allocation(ingest);
-    ingest_options = (trajdb_ingest_options){.if_stored = TRAJDB_IF_STORED_REPLACE, .min_points = 2};
+    write_file("owners.csv", text_of("id,owner\nt1,Ann\nt2,7\n"));
+    ingest_options = (trajdb_ingest_options){.if_stored = TRAJDB_IF_STORED_REPLACE,
+                                             .min_points = 2,
+                                             .keep = "keywords AS kind",
+                                             .attributes = "owners.csv"};
     fail_every_allocation(ingest);
+    assert_int_equal(unlink("owners.csv"), 0);
     fail_every_allocation(delete_most);
 }
 
@@ -166,7 +176,8 @@ static trajdb_query_options on_the_cpu(uint64_t k, double alpha) {
 static Status topk(trajdb *db, Bytes *text) {
     const trajdb_queries from_file = {
         .size = sizeof from_file, .paths = (const char *[]){CSV_PATH}, .path_count = 1};
-    const trajdb_query_options options = on_the_cpu(3, 0.5);
+    trajdb_query_options options = on_the_cpu(3, 0.5);
+    options.different = "source";
     return trajdb_topk(db, &from_file, &options, print_matches, text, NULL, &test_error);
 }
 
@@ -186,14 +197,20 @@ static int print_comparison(void *text, const trajdb_comparison *comparison) {
 }
 
 static Status filter_and_compare(trajdb *db, Bytes *text) {
-    const trajdb_filter filter = {
-        .size = sizeof filter, .has_since = true, .keywords = (const char *[]){"w1"}, .keyword_count = 1};
+    const trajdb_filter filter = {.size = sizeof filter,
+                                  .has_since = true,
+                                  .keywords = (const char *[]){"w1"},
+                                  .keyword_count = 1,
+                                  .where = "source <> 't2'",
+                                  .exclude = (const char *[]){"t3"},
+                                  .exclude_count = 1};
     trajdb_query_options options = on_the_cpu(0, TRAJDB_AUTO);
     TRY(trajdb_compare(db, "t0", "t1", &options, print_comparison, text, &test_error));
     options.measure = "dtw";
     TRY(trajdb_compare(db, "t0", "t1", &options, print_comparison, text, &test_error));
     options.filter = &filter;
     options.k = 2;
+    options.show = "source";
     return trajdb_topk(db, NULL, &options, print_matches, text, NULL, &test_error);
 }
 
@@ -216,7 +233,7 @@ static int print_profile(void *text, const trajdb_profile *profile) {
 }
 
 static Status inspect(trajdb *db, Bytes *text) {
-    const trajdb_selection some = {sizeof some, (const char *[]){"t3", "t20"}, 2, true, NULL, NULL};
+    const trajdb_selection some = {sizeof some, (const char *[]){"t3", "t20"}, 2, true, NULL, "source"};
     trajdb_summary summary = {.size = sizeof summary};
     TRY(trajdb_check(db, NULL, NULL, NULL, &test_error));
     TRY(trajdb_info(db, &summary, &test_error));

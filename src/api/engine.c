@@ -28,10 +28,10 @@ Status engine_begin(Engine *engine, Error *error) {
     return status;
 }
 
-Status engine_refresh(Engine *engine, ImageUse use, unsigned extra_columns, Pool *pool, Error *error) {
+Status engine_refresh(Engine *engine, ImageNeeds needs, Pool *pool, Error *error) {
     Image *image = &engine->image;
     const StoreState before = image->state;
-    const Status status = image_refresh(image, engine->store, use, extra_columns, pool, error);
+    const Status status = image_refresh(image, engine->store, needs, pool, error);
     const bool has_changed = image->state != before || image->summary_edition != engine->summary_edition;
     if (has_changed)
         attributes_free(&engine->attributes);

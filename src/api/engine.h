@@ -41,10 +41,10 @@ typedef struct Engine {
 Status engine_begin(Engine *engine, Error *error);
 
 // Then brings the image up to date. Follow it with image_end_step.
-Status engine_refresh(Engine *engine, ImageUse use, unsigned extra_columns, Pool *pool, Error *error);
+Status engine_refresh(Engine *engine, ImageNeeds needs, Pool *pool, Error *error);
 
-// These two go between those. The first drops `attributes` if any program may have changed them, and the
-// second adds the columns that an option names.
+// These two go between those, if the refresh has kept the lock. The first drops `attributes` if any program
+// may have changed them, and the second adds the columns that an option names.
 Status engine_check_attributes(Engine *engine, Error *error);
 Status engine_read_attributes(Engine *engine, const AttributeNames *names, const char *option, Error *error);
 

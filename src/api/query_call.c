@@ -86,6 +86,10 @@ static Status take_measure(QueryCall *call, const Measure *measure, Error *error
     return choose_method(call, call->kind == QUERY_TOPK && !is_distance(measure), error);
 }
 
+static bool names_attributes(const QueryCall *call) {
+    return call->same.count + call->different.count + call->shown.count > 0;
+}
+
 static Status read_names(QueryCall *call, Error *error) {
     TRY(attribute_names_read(call->options.same, "same", &call->same, NULL, error));
     TRY(attribute_names_read(call->options.different, "different", &call->different, NULL, error));
@@ -93,7 +97,7 @@ static Status read_names(QueryCall *call, Error *error) {
     if (call->same.count + call->different.count > MOST_KIN_CONDITIONS)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦same⟧ and ⟦different⟧ take at most %d columns together",
                     MOST_KIN_CONDITIONS);
-    if (call->kind == QUERY_OTHER && call->same.count + call->different.count + call->shown.count > 0)
+    if (call->kind == QUERY_OTHER && names_attributes(call))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦same⟧, ⟦different⟧ and ⟦show⟧ are for topk and join");
     return TRAJDB_OK;
 }
@@ -124,7 +128,7 @@ static ImageUse needed_use(const QueryCall *call, const Engine *engine, ImageUse
 
 static Status read_attributes(QueryCall *call, trajdb *db, Error *error) {
     Engine *engine = &db->engine;
-    if (call->same.count + call->different.count + call->shown.count > 0) {
+    if (names_attributes(call)) {
         TRY(engine_check_attributes(engine, error));
         TRY(engine_read_attributes(engine, &call->same, "same", error));
         TRY(engine_read_attributes(engine, &call->different, "different", error));
@@ -145,8 +149,10 @@ Status query_refresh(QueryCall *call, trajdb *db, ImageUse use, Error *error) {
         TRY(stored_measure(&engine->stored_defaults, &measure, error));
         TRY(take_measure(call, measure, error));
     }
-    TRY(engine_refresh(engine, needed_use(call, engine, use),
-                       call->options.with_points ? READ_TIMES | READ_LABELS : 0, call->pool, error));
+    const ImageNeeds needs = {.use = needed_use(call, engine, use),
+                              .columns = call->options.with_points ? READ_TIMES | READ_LABELS : 0,
+                              .keeps_lock = names_attributes(call) || filter_needs_ids(&call->filter)};
+    TRY(engine_refresh(engine, needs, call->pool, error));
     TRY(image_end_step(&engine->image, db->store, read_attributes(call, db, error), error));
     if (db == call->db)
         complete_params(call);

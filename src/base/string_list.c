@@ -44,7 +44,7 @@ uint32_t strings_find_next(const StringList *list, const char *string, size_t *h
     size_t low = 0;
     size_t probe = *hint;
     // The next few strings are tried one by one, and then the steps double.
-    for (size_t step = 1; probe < count; probe += step, step *= 1 + (probe > *hint + 2)) {
+    for (size_t step = 1; probe<count; probe += step, step *= probe> * hint + 2 ? 2 : 1) {
         const int order = strcmp(strings_at(list, probe).bytes, string);
         if (order == 0) {
             *hint = probe + 1;

@@ -230,7 +230,8 @@ Status ingest_read(const Input *input, const trajdb_ingest_options *options, Mon
     const trajdb_ingest_options beside = {.id = options->id,
                                           .encoding =
                                               input->attribute_table.size > 0 ? NULL : options->encoding,
-                                          .skip_bad = options->skip_bad};
+                                          .skip_bad = options->skip_bad,
+                                          .attributes = options->attributes};
     trajdb_ingest_report of_attributes = {0};
     if (options->attributes || input->attribute_table.size > 0) {
         Intake intake = {.options = has_points ? &beside : options,

@@ -39,13 +39,14 @@ void image_free(Image *image) {
 // ---- Refreshing ----
 
 // Such a file has no summaries and no ledgers, so both are worked out from all its points.
-static Status read_version_1(Image *image, Store *store, const Manifest *manifest, unsigned columns,
+static Status read_version_1(Image *image, Store *store, const Manifest *manifest, ImageNeeds needs,
                              Pool *pool, Error *error) {
     image_free(image);
-    TRY(load_tracks(store, manifest, columns | READ_TIMES, pool, &image->set, error));
+    TRY(load_tracks(store, manifest, needs.columns | READ_TIMES, !needs.keeps_lock, pool, &image->set,
+                    error));
     TRY(tracks_sort(&image->set, error));
     TRY(survey_tracks(&image->set, pool, error));
-    if (!(columns & READ_TIMES))
+    if (!(needs.columns & READ_TIMES))
         ARRAY_FREE(image->set.point_time);
     return vocabulary_count(&image->vocabulary, &image->set, NULL, 1, error);
 }
@@ -76,41 +77,41 @@ static bool needs_summaries(const Image *image, ImageUse use) {
     return use == USE_SUMMARIES || (use == USE_WORDS && strings_count(&image->vocabulary.words) == 0);
 }
 
-static Status read_changes(Image *image, Store *store, const Manifest *manifest, ImageUse use,
-                           unsigned columns, Pool *pool, Error *error) {
+static Status read_changes(Image *image, Store *store, const Manifest *manifest, ImageNeeds needs, Pool *pool,
+                           Error *error) {
     TrackSet *set = &image->set;
     if (image->catalog.homes.count != set->tracks.count ||
         set->summaries.count > 2 * set->tracks.count + SPARE_SUMMARIES)
         image_free(image);
     vocabulary_free(&image->vocabulary);
     TRY(ledger_read(store, manifest, &image->vocabulary, error));
-    if (set->summaries.count > 0 || use != USE_WORDS || needs_summaries(image, use))
+    if (set->summaries.count > 0 || needs.use != USE_WORDS || needs_summaries(image, needs.use))
         return follow_changes(image, store, manifest, pool, error);
-    image->columns = columns;
+    image->columns = needs.columns;
     image->lacks_summaries = true;
-    TRY(load_tracks(store, manifest, columns | READ_STAMPS, pool, set, error));
+    TRY(load_tracks(store, manifest, needs.columns | READ_STAMPS, !needs.keeps_lock, pool, set, error));
     return catalog_adopt(&image->catalog, manifest, set, error);
 }
 
-static Status refresh(Image *image, Store *store, ImageUse use, unsigned columns, Pool *pool, Error *error) {
+static Status refresh(Image *image, Store *store, ImageNeeds needs, Pool *pool, Error *error) {
     const Manifest *manifest = &store->cache->manifest;
     const bool is_current = image->columns != 0 && image->state == manifest->state;
-    const bool has_columns = (image->columns & columns) == columns;
-    columns |= image->columns;
+    const bool has_columns = (image->columns & needs.columns) == needs.columns;
+    needs.columns |= image->columns;
     if (manifest->version < 2 && !(is_current && has_columns))
-        TRY(read_version_1(image, store, manifest, columns, pool, error));
+        TRY(read_version_1(image, store, manifest, needs, pool, error));
     if (manifest->version >= 2 && !is_current)
-        TRY(read_changes(image, store, manifest, use, columns, pool, error));
-    if (manifest->version >= 2 && (image->columns & columns) != columns)
+        TRY(read_changes(image, store, manifest, needs, pool, error));
+    if (manifest->version >= 2 && (image->columns & needs.columns) != needs.columns)
         drop_points(image);
-    if (image->lacks_summaries && needs_summaries(image, use)) {
+    if (image->lacks_summaries && needs_summaries(image, needs.use)) {
         TRY(catalog_fill_summaries(store, manifest, pool, &image->set, error));
         image->lacks_summaries = false;
     }
     if (!is_current || !has_columns)
         image->places = manifest_count(manifest, PART_PLACES, PART_TAIL).of[PLACES];
     image->state = manifest->state;
-    image->columns = columns;
+    image->columns = needs.columns;
     return TRAJDB_OK;
 }
 
@@ -128,10 +129,9 @@ Status image_begin(Image *image, Store *store, StoredDefaults *defaults, Error *
     return TRAJDB_OK;
 }
 
-Status image_refresh(Image *image, Store *store, ImageUse use, unsigned extra_columns, Pool *pool,
-                     Error *error) {
-    const unsigned columns = READ_TRACKS | READ_POINTS | READ_TERMS | extra_columns;
-    return end_if_failed(image, store, refresh(image, store, use, columns, pool, error), error);
+Status image_refresh(Image *image, Store *store, ImageNeeds needs, Pool *pool, Error *error) {
+    needs.columns |= READ_TRACKS | READ_POINTS | READ_TERMS;
+    return end_if_failed(image, store, refresh(image, store, needs, pool, error), error);
 }
 
 Status image_end_step(const Image *image, Store *store, Status status, Error *error) {
@@ -159,7 +159,7 @@ static Status adopt(Image *image, size_t track, const TrackSet *loaded, size_t n
 
 static Status load_everything(Image *image, Store *store, Pool *pool, TrackSet *loaded, Error *error) {
     drop_points(image);
-    TRY(load_tracks(store, &store->cache->manifest, image->columns, pool, loaded, error));
+    TRY(load_tracks(store, &store->cache->manifest, image->columns, true, pool, loaded, error));
     for (size_t track = 0; track < image->set.tracks.count; track++)
         TRY(adopt(image, track, loaded, track, 0, error));
     // Only the points change hands.

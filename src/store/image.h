@@ -19,8 +19,8 @@ typedef struct Image {
     bool lacks_summaries; // they have numbers and room, but have not been read
     uint64_t unloaded_points;
     Catalog catalog;
-    uint64_t
-        fetching_cost; // of the tracks that have been loaded one by one since the points were last dropped
+    // Of the tracks that have been loaded one by one since the points were last dropped.
+    uint64_t fetching_cost;
 } Image;
 
 // What a call is going to read in the image.
@@ -32,14 +32,19 @@ typedef enum ImageUse {
     USE_WORDS,
 } ImageUse;
 
+typedef struct ImageNeeds {
+    ImageUse use;
+    unsigned columns; // that tracks are loaded with, besides their points and their terms
+    // The caller has more to read. Otherwise a refresh that loads everything lets go before it decodes.
+    bool keeps_lock;
+} ImageNeeds;
+
 // Takes a read lock, which lasts until image_end_step or image_let_go. After a failure of this function or of
 // the next, the image is empty.
 Status image_begin(Image *image, Store *store, StoredDefaults *defaults, Error *error);
 
-// Then brings the image up to date. Tracks will be loaded with their points, their terms and the
-// `extra_columns`.
-Status image_refresh(Image *image, Store *store, ImageUse use, unsigned extra_columns, Pool *pool,
-                     Error *error);
+// Then brings the image up to date.
+Status image_refresh(Image *image, Store *store, ImageNeeds needs, Pool *pool, Error *error);
 
 // Ends what the caller has read under that lock, and passes on its status. The lock stays if all went well
 // and some track is not loaded.

@@ -117,21 +117,21 @@ Status load_parts(Store *store, const PartList *parts, unsigned columns, bool le
     return status;
 }
 
-static Status load_up_to(Store *store, const Manifest *manifest, PartKind last, unsigned columns, Pool *pool,
-                         TrackSet *set, Error *error) {
+static Status load_up_to(Store *store, const Manifest *manifest, PartKind last, unsigned columns,
+                         bool lets_go, Pool *pool, TrackSet *set, Error *error) {
     PartList parts = {0};
     Status status = TRAJDB_OK;
     for (PartKind kind = 0; kind <= last; kind++)
         for (size_t i = 0; status == TRAJDB_OK && i < manifest->parts[kind].count; i++)
             status = ARRAY_PUSH(parts, (PartChoice){&manifest->parts[kind].items[i]}, error);
     if (status == TRAJDB_OK)
-        status = load_parts(store, &parts, columns, last == PART_TAIL, pool, set, error);
+        status = load_parts(store, &parts, columns, lets_go, pool, set, error);
     ARRAY_FREE(parts);
     return status;
 }
 
 Status load_dictionary(Store *store, const Manifest *manifest, Pool *pool, TrackSet *set, Error *error) {
-    return load_up_to(store, manifest, PART_PLACES, READ_CONTENT, pool, set, error);
+    return load_up_to(store, manifest, PART_PLACES, READ_CONTENT, false, pool, set, error);
 }
 
 // Copies the track's points and then the tail's to the end of the set's.
@@ -177,10 +177,10 @@ static Status sort_and_join(TrackSet *set, size_t first_tail, unsigned columns, 
     return TRAJDB_OK;
 }
 
-Status load_tracks(Store *store, const Manifest *manifest, unsigned columns, Pool *pool, TrackSet *set,
-                   Error *error) {
+Status load_tracks(Store *store, const Manifest *manifest, unsigned columns, bool lets_go, Pool *pool,
+                   TrackSet *set, Error *error) {
     TRY(monitor_progress(store->monitor, "loading", 0, 0, error));
-    TRY(load_up_to(store, manifest, PART_TAIL, columns, pool, set, error));
+    TRY(load_up_to(store, manifest, PART_TAIL, columns, lets_go, pool, set, error));
     TrackSet tails = {0};
     const Status status = sort_and_join(set, stored_tracks(manifest), columns, &tails, error);
     tracks_free(&tails);
@@ -191,7 +191,7 @@ Status store_load(Store *store, unsigned columns, Pool *pool, TrackSet *set, Err
     const Manifest *manifest = NULL;
     Status status = cache_begin_reading(store, &manifest, error);
     if (status == TRAJDB_OK)
-        status = load_tracks(store, manifest, columns, pool, set, error);
+        status = load_tracks(store, manifest, columns, true, pool, set, error);
     if (status == TRAJDB_OK)
         status = tracks_sort(set, error);
     return store_end(store, status, error);

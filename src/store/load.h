@@ -18,7 +18,7 @@ Status load_parts(Store *store, const PartList *parts, unsigned columns, bool le
 // Fills the empty `set` with the dictionary's entries, under their own numbers.
 Status load_dictionary(Store *store, const Manifest *manifest, Pool *pool, TrackSet *set, Error *error);
 
-// Fills the empty `set` with all tracks, whole and in id order, and ends the store's transaction. The words
-// lie as in the file, so in no order and perhaps more than once.
-Status load_tracks(Store *store, const Manifest *manifest, unsigned columns, Pool *pool, TrackSet *set,
-                   Error *error);
+// Fills the empty `set` with all tracks, whole and in id order. The words lie as in the file, so in no order
+// and perhaps more than once.
+Status load_tracks(Store *store, const Manifest *manifest, unsigned columns, bool lets_go, Pool *pool,
+                   TrackSet *set, Error *error);

@@ -16,7 +16,7 @@ static Status add_up(Store *store, Totalling *totalling, Pool *pool, StoreTotals
                             .span = no_time_span(), .defaults = manifest->defaults};
     TrackSet *set = &totalling->set;
     if (manifest->version < 2) {
-        TRY(load_tracks(store, manifest, READ_CONTENT & ~READ_LABELS, pool, set, error));
+        TRY(load_tracks(store, manifest, READ_CONTENT & ~READ_LABELS, true, pool, set, error));
         TRY(tracks_sort(set, error));
         TRY(vocabulary_count(&totalling->vocabulary, set, NULL, 1, error));
         totals->span = tracks_time_span(set);
@@ -25,7 +25,7 @@ static Status add_up(Store *store, Totalling *totalling, Pool *pool, StoreTotals
         // A chunk's header still counts the radius that a track had before it got its tail.
         const bool has_tails = manifest->parts[PART_TAIL].count > 0;
         if (has_tails)
-            TRY(load_tracks(store, manifest, READ_TRACKS, pool, set, error));
+            TRY(load_tracks(store, manifest, READ_TRACKS, true, pool, set, error));
         for (PartKind kind = PART_CHUNK; kind <= PART_TAIL; kind++) {
             for (size_t i = 0; i < manifest->parts[kind].count; i++) {
                 totals->span = join_spans(totals->span, manifest->parts[kind].items[i].span);

@@ -56,6 +56,7 @@ static void fuzz_file(Text input) {
         .split_gap_us = choice & 4 ? 60 * SECOND_US : 0,
         .min_points = choice & 8 ? 2 : 0,
         .id = choice & 16 ? "id,text" : NULL,
+        .keep = (choice & 24) == 24 ? "lat AS a,text,id AS source" : NULL,
         .encoding = choice & 64 ? (choice & 2 ? "utf-16" : "windows-1258") : NULL,
         .columns = choice & 128 ? (choice & 8 ? "id,geometry" : "id,time,lat,lon") : NULL,
         .threads = 1};
@@ -69,6 +70,7 @@ static void fuzz_file(Text input) {
     IngestedAttributes attributes = {0};
     const Status status = ingest_read(&(Input){.paths = (const char *[]){path}, .path_count = 1}, &options,
                                       &monitor, &set, &attributes, &report, &error);
+    REQUIRE(status != TRAJDB_OK || !options.keep || strings_count(&attributes.kept.ids) == set.tracks.count);
     ingested_attributes_free(&attributes);
     REQUIRE(status == TRAJDB_OK || status == TRAJDB_BAD_INPUT);
     if (status == TRAJDB_OK)
