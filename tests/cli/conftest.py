@@ -65,9 +65,9 @@ class Trajdb:
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--format", "json")[0])
 
-    def sql(self, statement):
+    def sql(self, statement, *values):
         with closing(sqlite3.connect(self.database, isolation_level=None)) as connection:
-            return connection.execute(statement).fetchall()
+            return connection.execute(statement, values).fetchall()
 
     def sanitizer(self):
         """The path of its runtime, or None in an ordinary build."""

@@ -160,6 +160,11 @@ def unit_vector(lat, lon):
     return math.cos(lat) * math.cos(lon), math.cos(lat) * math.sin(lon), math.sin(lat)
 
 
+def length_of(points):
+    chords = (math.dist(*ends) for ends in pairwise(unit_vector(*point[1:3]) for point in points))
+    return math.fsum(2 * EARTH_RADIUS_M * math.asin(min(chord / 2, 1)) for chord in chords)
+
+
 def radius_of(axes):
     """`axes` has the x, the y and the z of the points' unit vectors."""
     means = [math.fsum(axis) / len(axis) for axis in axes]
@@ -313,6 +318,7 @@ class Database:
         self.parts = [self.read_header(row, data) for row, _, data in headers]
         self.manifest, rest = take_varints(manifest[2], 5)
         self.census = rest[:CENSUS_BYTES]
+        self.defaults_bytes = take_varints(rest[CENSUS_BYTES:], 2)[1] if self.version == 2 else b""
         assert len(self.census) == CENSUS_BYTES and manifest[2] == self.manifest_for(headers)
         for part in self.parts:
             assert part.version == self.version or (part.version == 1 and part.kind in DICTIONARY)
@@ -339,7 +345,14 @@ class Database:
         checksums = [written for _, written, _ in headers]
         data = varints([*self.manifest[:2], *roll_of(checksums), self.manifest[4]]) + self.census
         tails = [written for part, written in zip(self.parts, checksums, strict=True) if part.kind == "tail"]
-        return data + (varints(roll_of(tails)) if self.version == 2 else b"")
+        return data + (varints(roll_of(tails)) if self.version == 2 else b"") + self.defaults_bytes
+
+    def defaults(self):
+        """The defaults that are stored."""
+        codes, measure = take_varints(self.defaults_bytes or bytes(3), 3)
+        numbers = zip(["alpha", "max_dist_m", "eps_m"], codes, strict=True)
+        found = {name: struct.unpack("<d", struct.pack("<Q", code - 1))[0] for name, code in numbers if code}
+        return found | ({"measure": bytes(measure).decode()} if measure else {})
 
     def of_kind(self, *kinds):
         return [part for part in self.parts if part.kind in kinds]

@@ -14,9 +14,9 @@ def latitudes(trajdb, name):
 def test_list(trajdb):
     trajdb.ingest(TWO)
     assert trajdb.run("list")[0].splitlines() == [
-        "id,points,keywords,first_time,last_time,min_lat,max_lat,min_lon,max_lon,radius_m",
-        "a,2,3,2023-11-14T22:13:20Z,2023-11-14T22:14:20Z,0,0,0.25,0.75,27798.7",
-        "b,1,0,,,5,5,6,6,0.0",
+        "id,points,keywords,first_time,last_time,min_lat,max_lat,min_lon,max_lon,radius_m,length_m,duration_s",
+        "a,2,3,2023-11-14T22:13:20Z,2023-11-14T22:14:20Z,0,0,0.25,0.75,27798.7,55597.5,60",
+        "b,1,0,,,5,5,6,6,0.0,0.0,",
     ]
     assert [(row["id"], row["first_time"]) for row in trajdb.json("list", "b")] == [("b", None)]
     assert "did you mean 'a'" in trajdb.error("list", "A")

@@ -70,3 +70,20 @@ def test_wrong_operands(trajdb):
     trajdb.ingest(along_the_equator(alpha=[1], beta=[2]))
     assert "two trajectories" in trajdb.error("compare", "alpha", status=2)
     assert "did you mean 'beta'" in trajdb.error("compare", "alpha", "betta")
+
+
+@pytest.mark.parametrize("options", ["--measure=sts", "--measure=dtw --direction=either", "--format=geojson"])
+def test_a_trajectory_from_a_file_is_explained_as_if_stored(trajdb, checkins, options):
+    trajdb.ingest(checkins(20))
+    trajdb.run("export", "t1", "-o", "one.csv")
+    expected = trajdb.run("compare", "t1", "t2", *options.split())[0]
+    assert trajdb.run("compare", "--query-file=one.csv", "t2", *options.split())[0] == expected
+    assert trajdb.run("compare", "--query-file=in.csv", "t1", "t2", *options.split())[0] == expected
+
+
+def test_a_file_of_several_needs_the_id_of_one_and_scores_as_in_topk(trajdb, checkins):
+    trajdb.ingest(checkins(20))
+    trajdb.write("new.csv", "id,lat,lon,keywords\np,48,16,w1 unheard\nq,48.05,16,w2\n")
+    assert "the query has 2 trajectories" in trajdb.error("compare", "--query-file=new.csv", "t2", status=2)
+    for match in trajdb.json("topk", "--query-file=new.csv", "-k2"):
+        assert trajdb.json("compare", "--query-file=new.csv", match["query"], match["id"])["score"] == match["score"]

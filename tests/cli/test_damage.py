@@ -157,9 +157,11 @@ def test_a_part_from_an_earlier_state_is_not_believed(trajdb, sound):
     [
         ("UPDATE stat_info SET points = 1e9 WHERE id = 't5'", ["t5", "false", "its row of stat_info is wrong"]),
         ("UPDATE stat_info SET last_time_us = NULL WHERE id = 't5'", ["t5", "false", "its row of stat_info is wrong"]),
+        ("UPDATE stat_info SET length_m = 1 WHERE id = 't5'", ["t5", "false", "its row of stat_info is wrong"]),
+        ("DELETE FROM trajdb_attribute WHERE id = 't5'", ["t5", "false", "it has no row in trajdb_attribute"]),
         ("DELETE FROM stat_info WHERE id = 't5'", ["t5", "false", "it has no row in stat_info"]),
         (
-            "INSERT INTO stat_info VALUES ('x', 1, 1, 1, 1, 1, 1, 1, 1, 1)",
+            "INSERT INTO stat_info VALUES ('x', 1, 1, 1, 1, 1, 1, 1, 1, 1, 1)",
             ["x", "false", "stat_info has a row for it, but it is not stored"],
         ),
         ("DROP TABLE stat_info", ["", "false", "stat_info cannot be read in full: no such table: main.stat_info"]),

@@ -23,9 +23,10 @@ def test_the_file_is_marked_and_readable_with_plain_sql(trajdb):
     trajdb.ingest(TWO)
     pragmas = ["application_id", "user_version", "auto_vacuum", "journal_mode", "integrity_check"]
     assert [trajdb.sql(f"PRAGMA {name}")[0][0] for name in pragmas] == [0x74726A64, 2, 2, "delete", "ok"]
+    radius, length = pytest.approx(27798.68, abs=0.01), pytest.approx(55597.54, abs=0.01)
     assert trajdb.sql("SELECT * FROM stat_info") == [
-        ("a", 2, 3, 0, 0, 0.25, 0.75, 1700000000000000, 1700000060000000, pytest.approx(27798.68, abs=0.01)),
-        ("b", 1, 0, 5, 5, 6, 6, None, None, 0),
+        ("a", 2, 3, 0, 0, 0.25, 0.75, 1700000000000000, 1700000060000000, radius, length),
+        ("b", 1, 0, 5, 5, 6, 6, None, None, 0, 0),
     ]
 
 

@@ -1,6 +1,8 @@
-"""--bbox, --since, --until and --keyword."""
+"""--bbox, --crosses, --since, --until and --keyword."""
 
 import json
+import math
+import random
 
 import pytest
 
@@ -26,6 +28,10 @@ over,1960-01-02,15,20,,
         (["--bbox", "0,0,360,20"], "east edge over west"),
         (["--bbox", "50,80,60,90"], "pole"),
         (["--bbox", "5,8,15,12"], ""),  # only the line between two points crosses it
+        (["--crosses", "5,8,15,12"], "over"),
+        (["--crosses", "179.2,0,179.2,20"], "east"),
+        (["--crosses", "-179.5,10,-178,10"], "west"),
+        (["--crosses", "1,12,4,14"], ""),
         (["--since", "2020-03-01"], "east pole"),
         (["--until", "2020-02-01"], "east over"),
         (["--since", "2020-02-01T13:00+01:00", "--until", "13/02/2020"], "east west"),
@@ -103,3 +109,42 @@ def test_the_note_names_the_side_that_is_empty(trajdb):
     trajdb.ingest("id,lat,lon\na,1,1\n", "--db=other.db")
     notes = trajdb.run("join", "-k1", "--with=other.db", "--since=2000-01-01")[1]
     assert notes == "no trajectory passes the filter in other.db; none has a time\n"
+
+
+def along(start, end, steps):
+    """Places on the great circle between two places."""
+    ends = [
+        (math.cos(lat) * math.cos(lon), math.cos(lat) * math.sin(lon), math.sin(lat))
+        for lat, lon in (map(math.radians, place) for place in (start, end))
+    ]
+    for step in range(steps + 1):
+        x, y, z = (a + (b - a) * step / steps for a, b in zip(*ends, strict=True))
+        yield math.degrees(math.atan2(z, math.hypot(x, y))), math.degrees(math.atan2(y, x))
+
+
+@pytest.mark.parametrize(("lat", "lon"), [(0, 0), (30, 32), (-60, 180), (78, -90)])
+def test_a_line_crosses_a_box_if_points_along_it_are_inside(trajdb, lat, lon):
+    """The points are under 0.1 degrees apart, so they decide unless the line only grazes the box."""
+    rng = random.Random(lat)
+    lines = [[(lat + rng.uniform(-9, 9), (lon + rng.uniform(-30, 30)) % 360) for _ in "ab"] for _ in range(150)]
+    rows = "".join(f"{n},{place[0]},{place[1]}\n" for n, line in enumerate(lines) for place in line)
+    trajdb.ingest("trajectory_id,lat,lon\n" + rows)
+    found = {int(row[0]) for row in trajdb.rows("list", f"--crosses={lon - 3},{lat - 1},{lon + 3},{lat + 1}")}
+    gaps = [
+        min(max(abs(y - lat) - 1, abs((x - lon + 180) % 360 - 180) - 3) for y, x in along(*line, 1000))
+        for line in lines
+    ]
+    assert {n for n, gap in enumerate(gaps) if gap <= 0} <= found <= {n for n, gap in enumerate(gaps) if gap < 0.1}
+    assert len(found) > 15
+
+
+def test_a_line_takes_the_great_circle(trajdb):
+    trajdb.ingest("id,lat,lon\nbow,60,-60\nbow,60,60\npolar,80,10\npolar,80,-170\ndate,0,179\ndate,0,-179\n")
+    for box, expected in [
+        ("-1,73,1,75", ["bow"]),
+        ("-1,59,1,61", []),
+        ("90,89,91,90", ["polar"]),
+        ("180,-1,180,1", ["date"]),
+    ]:
+        assert [row[0] for row in trajdb.rows("list", "--crosses", box)] == expected
+        assert [row[0] for row in trajdb.rows("matrix", "--crosses", box)] == expected

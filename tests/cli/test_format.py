@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
-from second_reader import KINDS, NO_TIME, Database, split_frames
+from second_reader import KINDS, NO_TIME, Database, length_of, split_frames
 
 NOBODY = 65534
 HEADER = "id,time,lat,lon,keywords\n"
@@ -62,7 +62,11 @@ def as_exported(name, time_us, lat, lon, keywords, text, _):
 
 def expect_readers_to_agree(trajdb):
     """Returns the second reader's trajectories, which it has held to the stored summaries, totals and ledgers."""
-    stored = Database(trajdb.database).trajectories()
+    file = Database(trajdb.database)
+    stored = file.trajectories()
+    if file.version == 2:
+        lengths = dict(trajdb.sql("SELECT id, length_m FROM stat_info JOIN trajdb_attribute USING (id)"))
+        assert lengths == pytest.approx({name: length_of(points) for name, points in stored.items()})
     exported = [
         (name, time and datetime.strptime(time, "%Y-%m-%dT%H:%M:%S" + (".%fZ" if "." in time else "Z")), *rest)
         for name, time, *rest in (row.values() for row in trajdb.json("export"))
@@ -132,7 +136,7 @@ def test_upgrade_keeps_everything_and_a_second_upgrade_does_nothing(trajdb, name
     rows = trajdb.sql("SELECT * FROM stat_info ORDER BY id")
     assert "from format version 1 to 2" in trajdb.run("upgrade")[1]
     assert trajdb.sql("PRAGMA user_version") == [(2,)]
-    assert trajdb.sql("SELECT * FROM stat_info ORDER BY id") == rows
+    assert [row[:-1] for row in trajdb.sql("SELECT * FROM stat_info ORDER BY id")] == rows
     expect_answers(trajdb, kept, 2)
     assert expect_readers_to_agree(trajdb) == Database(kept / "trajdb.db").trajectories()
     upgraded = trajdb.database.read_bytes()
@@ -223,6 +227,41 @@ def test_an_upgrade_keeps_a_users_column_of_stat_info(trajdb):
     trajdb.run("upgrade")
     assert trajdb.sql("SELECT id, note FROM stat_info WHERE note NOT NULL") == [("art-01", "mine")]
     expect_answers(trajdb, used, 2)
+
+
+def test_an_upgrade_makes_way_for_its_own_length(trajdb):
+    used = use_kept(trajdb, "v1-used")
+    trajdb.sql("ALTER TABLE stat_info ADD COLUMN length_m DEFAULT 7")
+    assert "yours is renamed own_length_m" in trajdb.run("upgrade")[1]
+    assert trajdb.sql("SELECT DISTINCT own_length_m FROM stat_info") == [(7,)]
+    expect_answers(trajdb, used, 2)
+
+
+def test_version_1_is_filtered_as_it_is_and_gains_attributes_by_an_upgrade(trajdb):
+    used = use_kept(trajdb, "v1-used")
+    question = [
+        "topk",
+        "--query=art-01",
+        "--where=points > 6 AND source LIKE 'm%'",
+        "--different=source",
+        "--show=source",
+    ]
+    before = trajdb.rows(*question)
+    assert len(before) == 10 and all(row[2] == row[4] and row[2].startswith("m") for row in before)
+    assert "'trajdb upgrade' adds length_m" in trajdb.error("list", "--where=length_m > 0", status=2)
+    assert trajdb.database.read_bytes() == (used / "trajdb.db").read_bytes()
+    trajdb.run("ingest", "--attributes", trajdb.write("fans.csv", "id,fan\nart-01,Ann\n"))
+    assert trajdb.rows(*question) == before
+    assert [row[0] for row in trajdb.rows("list", "--where=fan = 'Ann' AND length_m > 0")] == ["art-01"]
+    expect_answers(trajdb, used, 2)
+
+
+def test_the_defaults_are_the_end_of_the_manifest(trajdb, kept):
+    trajdb.run("defaults", "--measure=lcss", "--eps=2km", "--alpha=0")
+    assert Database(trajdb.database).defaults() == {"alpha": 0, "eps_m": 2000, "measure": "lcss"}
+    trajdb.run("defaults", "--reset")
+    assert Database(trajdb.database).defaults() == {}
+    expect_answers(trajdb, kept, 2)
 
 
 # ---- The second reader ----

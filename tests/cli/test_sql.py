@@ -1,32 +1,10 @@
 """The SQL extension, in the sqlite3 shell."""
 
-import json
 import signal
-import subprocess
 import time
 
 import pytest
-
-
-def start_shell(trajdb, *arguments):
-    environment = {**trajdb.environment, "LD_PRELOAD": trajdb.sanitizer() or ""}
-    load = f".load '{trajdb.program.with_name('trajdb_sqlite')}'"
-    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    command = ["sqlite3", "-json", "-cmd", load, "trajdb.db", *arguments]
-    return subprocess.Popen(command, cwd=trajdb.folder, env=environment, text=True, **pipes)
-
-
-def shell(trajdb, script):
-    """The results of the statements that have any, and the errors."""
-    out, err = start_shell(trajdb).communicate(script + ";\n", timeout=120)
-    assert "Sanitizer" not in err, err
-    return json.loads("[" + out.replace("]\n[", "],[") + "]"), err
-
-
-def ask(trajdb, script):
-    results, err = shell(trajdb, script)
-    assert err == ""
-    return results[-1] if results else []
+from sqlite_shell import ask, shell, start_shell
 
 
 @pytest.fixture

@@ -4,7 +4,21 @@ import re
 
 import pytest
 
-COMMANDS = ["ingest", "topk", "join", "matrix", "compare", "info", "list", "export", "delete", "check", "selftest"]
+COMMANDS = [
+    "ingest",
+    "topk",
+    "join",
+    "matrix",
+    "compare",
+    "info",
+    "defaults",
+    "list",
+    "export",
+    "delete",
+    "check",
+    "upgrade",
+    "selftest",
+]
 
 
 @pytest.mark.parametrize(
@@ -23,7 +37,7 @@ COMMANDS = ["ingest", "topk", "join", "matrix", "compare", "info", "list", "expo
         ("topk a", "takes only options"),
         ("topk --all --query a", "or else --all"),
         ("topk --all --id x", "--id says how to read a --query-file"),
-        ("topk --all --threshold 2.1", "threshold must be from 0 to 2"),
+        ("topk --all --measure sts --threshold 2.1", "threshold must be from 0 to 2"),
         ("join", "needs --threshold"),
         ("matrix -o x.json", "ends in .npy"),
         ("matrix --format json", "ends in .npy"),
