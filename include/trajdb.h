@@ -118,6 +118,9 @@ typedef struct trajdb_summary {
     double alpha; // the defaults for this database
     double max_dist_m;
     int64_t format_version;
+    // Since 0.2.0: the names of all attributes, as `show` takes them. It lives until the next call on the
+    // handle.
+    const char *attributes;
 } trajdb_summary;
 
 trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *error);

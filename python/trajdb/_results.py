@@ -41,6 +41,8 @@ class Info:
     alpha: float
     max_dist_m: float
     format_version: int
+    attributes: str = "source"
+    """The names of all attributes, as `show` takes them."""
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ void trajdb_close(trajdb *db) {
         return;
     engine_free(&db->engine);
     store_close(db->store);
+    ARRAY_FREE(db->attribute_list);
     free(db);
 }
 
@@ -61,7 +62,7 @@ Status load_on_one_thread(trajdb *db, unsigned columns, TrackSet *set, Error *er
 Status read_totals(trajdb *db, StoreTotals *totals, Params *defaults, Error *error) {
     Pool *pool = NULL;
     TRY(pool_open(1, &db->monitor, &pool, error));
-    const Status status = store_totals(db->store, pool, totals, error);
+    const Status status = store_totals(db->store, pool, totals, &db->attribute_list, error);
     pool_close(pool);
     TRY(status);
     *defaults = database_defaults(&totals->defaults, &totals->radii, totals->words > 0);
@@ -82,7 +83,8 @@ trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *err
                                   .last_time_us = totals.span.last_us,
                                   .alpha = defaults.alpha,
                                   .max_dist_m = defaults.max_dist_m,
-                                  .format_version = totals.format_version};
+                                  .format_version = totals.format_version,
+                                  .attributes = db->attribute_list.items};
     sized_write(summary, &found, sizeof found);
     return TRAJDB_OK;
 }

@@ -12,6 +12,7 @@ struct trajdb {
     Engine engine;
     StepsText strategy;                            // of the last query, which its statistics point to
     char default_measure[32], stored_defaults[32]; // which the last trajdb_defaults points to
+    Bytes attribute_list;                          // which the last trajdb_summary points to
 };
 
 // Also gives the database's default parameters, and warns if its max_dist is in doubt.

@@ -57,12 +57,8 @@ static Status list_kept(const QueryCall *call, AttributeNames *names, Bytes *kee
         for (const AttributeName *name = lists[list]->items; name < lists[list]->items + lists[list]->count;
              name++) {
             TRY(attribute_names_add(names, text_of(name->text), "different", error));
-            if (comes_from_the_id(name))
-                continue;
-            TRY(bytes_append(keep, keep->count > 0 ? ",\"" : "\"", 1 + (keep->count > 0), error));
-            for (const char *at = name->text; *at; at++)
-                TRY(bytes_append(keep, *at == '"' ? "\"\"" : at, 1 + (*at == '"'), error));
-            TRY(ARRAY_PUSH(*keep, '"', error));
+            if (!comes_from_the_id(name))
+                TRY(attribute_name_spell(name->text, ",", keep, error));
         }
     }
     return keep->count > 0 ? ARRAY_PUSH(*keep, '\0', error) : TRAJDB_OK;

@@ -160,6 +160,7 @@ static const Column SUMMARY[] = {
     {{"words", TRAJDB_CELL_INTEGER, 0}, NULL},        {{"first_time", TRAJDB_CELL_TIME, 0}, NULL},
     {{"last_time", TRAJDB_CELL_TIME, 0}, NULL},       {{"alpha", TRAJDB_CELL_REAL, 0}, NULL},
     {{"max_dist_m", TRAJDB_CELL_REAL, 0}, NULL},      {{"format_version", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"attributes", TRAJDB_CELL_TEXT, 0}, NULL},
 };
 
 int trajdb_rows_of_summary(void *rows, const trajdb_summary *summary) {
@@ -167,7 +168,8 @@ int trajdb_rows_of_summary(void *rows, const trajdb_summary *summary) {
     sized_copy(&all, sizeof all, summary);
     return GIVE_ROW(rows, SUMMARY, INTEGER(all.trajectories), INTEGER(all.points), INTEGER(all.words),
                     INTEGER(all.first_time_us), INTEGER(all.last_time_us), REAL(all.alpha),
-                    REAL(all.max_dist_m), INTEGER(all.format_version));
+                    REAL(all.max_dist_m), INTEGER(all.format_version),
+                    {all.attributes ? all.attributes : ""});
 }
 
 static const Column DEFAULTS[] = {

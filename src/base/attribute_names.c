@@ -1,7 +1,5 @@
 #include "base/attribute_names.h"
 
-#include "base/array.h"
-
 bool names_equal(const char *a, const char *b) {
     while (*a && ascii_lower(*a) == ascii_lower(*b))
         a++, b++;
@@ -85,4 +83,14 @@ Status attribute_names_read(const char *list, const char *option, AttributeNames
             TRY(make_name(header, option, &headers->items[headers->count++], error));
     }
     return TRAJDB_OK;
+}
+
+Status attribute_name_spell(const char *name, const char *separator, Bytes *list, Error *error) {
+    const size_t quotes =
+        strpbrk(name, ",\"") || strstr(name, RENAMING) || text_trim(text_of(name)).length < strlen(name);
+    TRY(bytes_append(list, separator, list->count > 0 ? strlen(separator) : 0, error));
+    TRY(bytes_append(list, "\"", quotes, error));
+    for (const char *at = name; *at; at++)
+        TRY(bytes_append(list, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1, error));
+    return bytes_append(list, "\"", quotes, error);
 }

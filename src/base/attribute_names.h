@@ -1,7 +1,7 @@
 // The lists of names that the options `keep`, `show`, `same` and `different` take.
 #pragma once
 
-#include "base/error.h"
+#include "base/array.h"
 #include "base/text.h"
 
 typedef struct AttributeName {
@@ -23,6 +23,9 @@ Status attribute_names_add(AttributeNames *names, Text name, const char *option,
 // `HEADER AS NAME`, and `headers` gets the first half of each item.
 Status attribute_names_read(const char *list, const char *option, AttributeNames *names,
                             AttributeNames *headers, Error *error);
+
+// Appends a name to such a list, in quotes if it needs them, and after the separator unless it is the first.
+Status attribute_name_spell(const char *name, const char *separator, Bytes *list, Error *error);
 
 // Tells whether `where` knows the name as that of the id or of another column of `list`.
 bool is_a_profile_column(const char *name);

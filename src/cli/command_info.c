@@ -18,7 +18,7 @@ const Command INFO = {
     "info",
     TRAJDB_CALL_INFO,
     "",
-    "Show the database's totals and its default alpha and max-dist",
+    "Show the database's totals, its default alpha and max-dist, and its attributes",
     "  trajdb info\n"
     "  trajdb info --db ships.db --format json\n",
     run,

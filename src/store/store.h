@@ -64,7 +64,8 @@ typedef struct StoreTotals {
     StoredDefaults defaults;
 } StoreTotals;
 
-Status store_totals(Store *store, Pool *pool, StoreTotals *totals, Error *error);
+// It also spells the names of all attributes as a list, in place of what `attribute_list` had.
+Status store_totals(Store *store, Pool *pool, StoreTotals *totals, Bytes *attribute_list, Error *error);
 
 // Fills the empty `set` with these columns of the whole database, sorted. The caller frees the set, after a
 // failure too.

@@ -1,5 +1,6 @@
 // What `info` says. From version 2 on, it is all in the headers and the ledgers, as long as no track has a
 // tail.
+#include "store/attributes/read.h"
 #include "store/cache.h"
 #include "store/ledger.h"
 #include "store/load.h"
@@ -9,9 +10,11 @@ typedef struct Totalling {
     Vocabulary vocabulary;
 } Totalling;
 
-static Status add_up(Store *store, Totalling *totalling, Pool *pool, StoreTotals *totals, Error *error) {
+static Status add_up(Store *store, Totalling *totalling, Pool *pool, StoreTotals *totals,
+                     Bytes *attribute_list, Error *error) {
     const Manifest *manifest = NULL;
     TRY(cache_begin_reading(store, &manifest, error));
+    TRY(attributes_list_names(store, attribute_list, error));
     *totals = (StoreTotals){manifest->version, stored_tracks(manifest), stored_points(manifest),
                             .span = no_time_span(), .defaults = manifest->defaults};
     TrackSet *set = &totalling->set;
@@ -39,9 +42,9 @@ static Status add_up(Store *store, Totalling *totalling, Pool *pool, StoreTotals
     return TRAJDB_OK;
 }
 
-Status store_totals(Store *store, Pool *pool, StoreTotals *totals, Error *error) {
+Status store_totals(Store *store, Pool *pool, StoreTotals *totals, Bytes *attribute_list, Error *error) {
     Totalling totalling = {0};
-    const Status status = add_up(store, &totalling, pool, totals, error);
+    const Status status = add_up(store, &totalling, pool, totals, attribute_list, error);
     tracks_free(&totalling.set);
     vocabulary_free(&totalling.vocabulary);
     return store_end(store, status, error);

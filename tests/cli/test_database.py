@@ -16,6 +16,7 @@ def test_info(trajdb):
         "alpha": 0.5,
         "max_dist_m": 20000,
         "format_version": 2,
+        "attributes": "source",
     }
 
 

@@ -121,8 +121,13 @@ def test_version_1_is_queried_where_it_cannot_be_written(trajdb):
         trajdb.folder.chmod(0o700)
 
 
-def test_version_2_takes_changes(trajdb):
+def test_version_2_has_its_attributes_and_defaults_and_takes_changes(trajdb):
     kept = use_kept(trajdb, "v2")
+    assert [row[-2:] for row in trajdb.rows("list", "--where=rating", "--show=owner,rating")] == [
+        ["Ann", "4.5"],
+        ["007", "3"],
+    ]
+    assert trajdb.json("defaults")["eps_m"] == 250
     delete_and_ingest_again(trajdb, "t1", "u3", "walk", "odd")
     expect_answers(trajdb, kept, 2)
 

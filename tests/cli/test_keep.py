@@ -221,7 +221,7 @@ def test_export_and_ingest_carry_names_and_values_over_as_text(trajdb, name):
         trajdb.sql(f"ALTER TABLE trajdb_attribute ADD {column}")
         for n, value in enumerate(values):
             trajdb.sql(f"UPDATE trajdb_attribute SET {column} = ? WHERE id = 't{n:02}'", value)
-    before, points, listed = attributes(trajdb), trajdb.rows("export"), ",".join(map(quoted, names))
+    before, points, listed = attributes(trajdb), trajdb.rows("export"), trajdb.json("info")["attributes"]
     assert [row[names[2]] for row in trajdb.json("list", "--show", listed)] == values
     assert not any(cell.startswith("=") for row in trajdb.rows("list", "--show", listed) for cell in row)
     assert ",'=1+1," in trajdb.run("list", "--show", listed)[0].splitlines()[0]

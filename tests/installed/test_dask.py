@@ -112,3 +112,13 @@ def test_workers_that_see_the_same_gpus_take_one_each(monkeypatch):
         "auto",
     ]
     assert [trajdb.dask._device_for(device, 1) for device in ["gpu", "gpu:0", "cpu"]] == ["gpu:1", "gpu:0", "cpu"]
+
+
+def test_attributes_filter_and_are_shown(client, db):
+    ids = db.list()["id"]
+    db.ingest(attributes=pd.DataFrame({"id": ids[:200], "user": np.arange(200) % 7}))
+    options = {"different": "user", "where": "points > ?", "params": [3], "show": "user"}
+    found = trajdb.dask.join(client, "trajdb.db", 1.5, exclude=iter(ids[::9]), **options).compute()
+    expected = db.join(1.5, exclude=ids[::9], **options)
+    pd.testing.assert_frame_equal(found.reset_index(drop=True).astype(expected.dtypes), expected)
+    assert expected["b_user"].isna().any() and expected["b_user"].notna().any()

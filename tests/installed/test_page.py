@@ -160,3 +160,16 @@ def test_no_results_and_many(db, show):
     assert page.locator("li").count() == 500
     page.click("#more")
     assert page.locator("li").count() == 600 and page.locator("#more").is_hidden()
+
+
+@pytest.mark.parametrize("command", [["topk", "--query=t0"], ["export"]])
+def test_attributes_are_shown_as_text(db, show, command):
+    names = [*HOSTILE[:2], "__proto__", "places"]
+    db.delete(where="1")
+    db.ingest(pd.DataFrame({"id": [f"t{n}" for n in range(6)], "lat": range(6), "lon": 2}))
+    db.ingest(attributes=pd.DataFrame({"id": [f"t{n}" for n in range(6)]} | dict.fromkeys(names, HOSTILE)))
+    page = show(*command, "--show", db.info().attributes.removeprefix("source,"))
+    assert page.locator("li .attribute").all_text_contents() == [
+        f"{name}: {value}" for value in HOSTILE for name in names
+    ]
+    assert hover(page, 1, 0)[1:5] == [f"{name}: {HOSTILE[1]}" for name in names]

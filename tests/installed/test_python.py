@@ -52,7 +52,7 @@ BOX = (16.3, 48.1, 16.33, 48.3)
             lambda db: db.export(since=datetime.date(2024, 7, 1), until=pd.Timestamp("2024-08-01T12:00+02:00")),
             "export --since 2024-07-01 --until 2024-08-01T10:00",
         ),
-        (lambda db: db.list({"art-01"}).round({"radius_m": 1}), "list art-01"),
+        (lambda db: db.list({"art-01"}).round({"radius_m": 1, "length_m": 1}), "list art-01"),
     ],
 )
 def test_the_results_are_the_commands(db, run, call, command):

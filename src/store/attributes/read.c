@@ -41,6 +41,15 @@ Status attributes_list_ids(Store *store, StringList *ids, Error *error) {
     return status;
 }
 
+Status attributes_list_names(Store *store, Bytes *list, Error *error) {
+    sqlite3_stmt *select = NULL;
+    Status status = view_prepare(store, ", *", "", "show", &select, error);
+    if (status == TRAJDB_OK)
+        status = view_list_columns(select, 2, ",", list, error);
+    sqlite3_finalize(select);
+    return status;
+}
+
 static Status take_row(void *context, sqlite3_stmt *row, Error *error) {
     Reading *reading = context;
     const char *id = NULL;

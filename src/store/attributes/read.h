@@ -7,7 +7,10 @@
 // Fills the empty list with the ids that have a row of attributes.
 Status attributes_list_ids(Store *store, StringList *ids, Error *error);
 
-// Lists the numbers of the ids that have none.
+// Spells the names of all attributes as a list with a NUL, in place of what `list` had.
+Status attributes_list_names(Store *store, Bytes *list, Error *error);
+
+// Lists the numbers of the ids that have no row.
 Status attributes_find_lacking(Store *store, const StringList *ids, U32s *lacking, Error *error);
 
 // Adds a column, with a row for each id, for each of the option's names that `columns` lacks. After a

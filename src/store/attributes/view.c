@@ -47,13 +47,14 @@ static int try_scope(Store *store, Scope scope, const char *columns, const char 
     return sql_prepare(store, text, statement);
 }
 
-static Status list_columns(sqlite3_stmt *all, Bytes *list, Error *error) {
-    for (int column = 1; column < sqlite3_column_count(all); column++) {
-        const char *name = sqlite3_column_name(all, column);
+Status view_list_columns(sqlite3_stmt *statement, int first, const char *separator, Bytes *list,
+                         Error *error) {
+    list->count = 0;
+    for (int column = first; column < sqlite3_column_count(statement); column++) {
+        const char *name = sqlite3_column_name(statement, column);
         if (!name)
             return FAIL(error, TRAJDB_NO_MEMORY, "out of memory");
-        TRY(bytes_append(list, ", ", column > 1 ? 2 : 0, error));
-        TRY(bytes_append(list, name, strlen(name), error));
+        TRY(attribute_name_spell(name, separator, list, error));
     }
     return ARRAY_PUSH(*list, '\0', error);
 }
@@ -67,7 +68,7 @@ static Status refuse(Store *store, const char *option, Error *error) {
     Bytes list = {0};
     Status status = sql_check(store, try_scope(store, SCOPE_BOTH, ", *", "", &all), error);
     if (status == TRAJDB_OK)
-        status = list_columns(all, &list, error);
+        status = view_list_columns(all, 1, ", ", &list, error);
     if (status == TRAJDB_OK)
         status = FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦%s⟧: %s%s; the columns of %s are %s%s", option,
                       is_qualified ? "no such column: " : "", reason.string, store->path, list.items,

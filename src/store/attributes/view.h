@@ -9,6 +9,10 @@
 Status view_prepare(Store *store, const char *columns, const char *tail, const char *option,
                     sqlite3_stmt **statement, Error *error);
 
+// Spells the names of the statement's columns from `first` on, with a NUL, in place of what `list` had.
+Status view_list_columns(sqlite3_stmt *statement, int first, const char *separator, Bytes *list,
+                         Error *error);
+
 // The text of a column of the current row, which lives until the statement moves on. NULL is "".
 Status view_text(Store *store, sqlite3_stmt *row, int column, const char **text, Error *error);
 
