@@ -156,7 +156,9 @@ add_executable(ends_and_box EXCLUDE_FROM_ALL bench/ends_and_box.c)
 target_link_libraries(ends_and_box PRIVATE m)
 add_executable(warm_handle EXCLUDE_FROM_ALL bench/warm_handle.c)
 target_link_libraries(warm_handle PRIVATE library)
-add_custom_target(bench_programs DEPENDS measure_costs ends_and_box warm_handle)
+add_executable(conditions EXCLUDE_FROM_ALL bench/conditions.c)
+target_link_libraries(conditions PRIVATE library ${library_sqlite3})
+add_custom_target(bench_programs DEPENDS measure_costs ends_and_box warm_handle conditions)
 
 # ---- The program ----
 
