@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Write the synthetic sample vienna_days.csv on standard output: invented visitors' days among real sights."""
+"""Write the synthetic sample vienna_days.csv on standard output: invented visitors' days among real sights.
+
+With the argument `visitors`, write their attributes, vienna_visitors.csv.
+"""
 
 import csv
 import math
@@ -101,7 +104,19 @@ def plan_day(rng: random.Random, theme: str) -> list[Sight]:
     return day
 
 
-def main() -> None:
+def write_visitors() -> None:
+    """Each theme has ten visitors, who spend five days on it."""
+    rng = random.Random(SEED)
+    print("# Synthetic: who spent each day of vienna_days.csv. Made by make_vienna_days.py.")
+    print("trajectory_id,visitor,country,age")
+    for first, theme in enumerate(SIGHTS):
+        people = [(["AT", "CL", "DE", "IT", "JP", "US"][pick(rng, 6)], 18 + pick(rng, 60)) for _ in range(10)]
+        for number in range(1, DAYS_PER_THEME + 1):
+            country, age = people[number % 10]
+            print(f"{theme}-{number:02},{10 * first + number % 10},{country},{age}")
+
+
+def write_days() -> None:
     rng = random.Random(SEED)
     print("# Synthetic: invented days among real sights of Vienna. Made by make_vienna_days.py.")
     out = csv.writer(sys.stdout, lineterminator="\n")
@@ -116,4 +131,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["visitors"]:
+        write_visitors()
+    else:
+        write_days()

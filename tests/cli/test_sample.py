@@ -3,12 +3,14 @@
 import subprocess
 import sys
 
+import pytest
 
-def test_the_sample_is_what_its_script_makes(trajdb):
-    made = subprocess.run(
-        [sys.executable, trajdb.root / "datasets/make_vienna_days.py"], capture_output=True, check=True
-    )
-    assert made.stdout == (trajdb.root / "datasets/vienna_days.csv").read_bytes()
+
+@pytest.mark.parametrize("name", ["days", "visitors"])
+def test_the_sample_is_what_its_script_makes(trajdb, name):
+    script = trajdb.root / "datasets/make_vienna_days.py"
+    made = subprocess.run([sys.executable, script, name], capture_output=True, check=True)
+    assert made.stdout == (trajdb.root / f"datasets/vienna_{name}.csv").read_bytes()
 
 
 def test_the_readme_shows_the_real_result(trajdb):
