@@ -11,6 +11,12 @@ BEST = r"music-01,1,music-30,1\.504417"
 SHOWN = {
     "README.md": [r'"role": "match", "query": "music-01", "rank": 5', r"similarity +pass"],
     "datasets/README.md": [BEST, r"\nmusic-30,2024-07-19T08:15:00Z,.*Haydnhaus"],
+    "docs/attributes.md": [
+        r"\nmusic-01,1,music-03,1\.392574,13,AT",
+        r"a,b,score,a_visitor,b_visitor",
+        r"added 300 trajectories with 1661 points to copy\.db",
+        r"\nmusic-03\|1\.392574\|AT",
+    ],
     "docs/choosing.md": [r"\nart-01,1,art-46,499\.743891", r"score +5566\.764517", r"\nart-01,art-46,499\.743891"],
     "docs/commands.md": [
         r"music-01,1,music-18,1\.611505",
