@@ -53,7 +53,7 @@ static Status reserve_tables(Cpu *cpu, GroupScan *table, size_t far_rows, Error 
     TRY(scratch_reserve(&cpu->levels, keeps_levels ? MAX(level_bytes, usual_bytes) + ROW_BYTES : 0, error));
     TRY(scratch_reserve(&cpu->nearest, most_rows * GROUP_COLUMNS, error));
     TRY(scratch_reserve(&cpu->member_halves,
-                        MIN(scan->queries->stat.count, GROUP_COLUMNS / 2) * scan->block->stat.count *
+                        (size_t)MIN(scan->queries->stat.count, GROUP_COLUMNS / 2) * scan->block->stat.count *
                             sizeof *table->member_halves,
                         error));
     table->member_halves = cpu->member_halves.memory;

@@ -21,13 +21,17 @@ typedef struct Question {
 typedef struct Cursor {
     sqlite3_vtab_cursor base;
     Question question;
-    bool has_started, ignores_id_lists;
-    bool has_rows; // for that question
+    bool has_started;
+    bool is_second_run; // of a RIGHT JOIN, perhaps; until it starts, `question` is that of the first run
+    bool has_rows;      // for that question
     Collection rows;
-    uint64_t k, last_rank; // of a lazy function
-    sqlite3_stmt *lock;    // which keeps the database as it is between the searches of a lazy function
 
-    size_t row, point;
+    // Of a lazy function.
+    uint64_t k, last_rank;
+    bool larger_is_closer;
+    sqlite3_stmt *lock; // which keeps the trajectories as they are between its searches
+
+    size_t row, point, rows_given;
     const char *next_cells[TRAJDB_MOST_COLUMNS];
     trajdb_datum cells[TRAJDB_MOST_COLUMNS];
 } Cursor;
@@ -50,13 +54,15 @@ static void question_free(Question *question) {
     id_list_free(&question->ids);
 }
 
-// For the second run of a RIGHT JOIN, SQLite opens a cursor and at once closes that of the first run. Only
-// the second run is offered the lists in WHERE, and it must not find rows that the first run has not seen.
+// For the second run of a RIGHT JOIN, SQLite opens a cursor and at once closes that of the first run.
 int cursor_close(sqlite3_vtab_cursor *base) {
     Cursor *cursor = (Cursor *)base;
     Table *table = table_of(cursor);
-    if (table->just_opened)
-        table->just_opened->ignores_id_lists = cursor->has_started && !cursor->question.ids.is_set;
+    if (table->just_opened && cursor->has_started) {
+        table->just_opened->is_second_run = true;
+        table->just_opened->question = cursor->question;
+        cursor->question = (Question){0};
+    }
     table->just_opened = NULL;
     question_free(&cursor->question);
     collection_free(&cursor->rows);
@@ -89,7 +95,7 @@ static int read_question(Cursor *cursor, int plan_number, const char *plan, sqli
     for (size_t i = 0; code == SQLITE_OK && plan[i]; i++) {
         question->id_is_a_condition |= plan[i] == FIRST_COLUMN;
         if (plan[i] == ID_LIST)
-            code = cursor->ignores_id_lists ? SQLITE_OK : id_list_restrict(&question->ids, values[i]);
+            code = id_list_restrict(&question->ids, values[i]);
         else if (plan[i] != LAST_RANK)
             code = keep_value(question, plan[i] == FIRST_COLUMN ? 0 : (size_t)(plan[i] - FIRST_ARGUMENT),
                               values[i]);
@@ -100,12 +106,29 @@ static int read_question(Cursor *cursor, int plan_number, const char *plan, sqli
     return code;
 }
 
-static bool are_same_questions(const Question *a, const Question *b) {
-    bool are_same = a->id_is_a_condition == b->id_is_a_condition && id_lists_equal(&a->ids, &b->ids);
+static bool have_same_arguments(const Question *a, const Question *b) {
+    bool are_same = a->id_is_a_condition == b->id_is_a_condition;
     for (size_t i = 0; are_same && i < MOST_ARGUMENTS; i++)
         are_same = a->values[i] && b->values[i] ? is_same_value(a->values[i], b->values[i])
                                                 : a->values[i] == b->values[i];
     return are_same;
+}
+
+// Only the first run of a RIGHT JOIN is offered the lists in ON, and only the second those in WHERE. The two
+// runs must find the same rows.
+static int agree_with_first_run(const Cursor *cursor, Question *question) {
+    if (!cursor->is_second_run || !have_same_arguments(question, &cursor->question))
+        return SQLITE_OK;
+    if (!cursor->question.ids.is_set)
+        id_list_free(&question->ids);
+    if (cursor->question.ids.is_set == question->ids.is_set)
+        return SQLITE_OK;
+    Table *table = table_of(cursor);
+    sqlite3_free(table->base.zErrMsg);
+    table->base.zErrMsg =
+        sqlite3_mprintf("%s: `id IN` cannot stand in the ON of a RIGHT JOIN; give the list as `among`",
+                        table->function->name);
+    return SQLITE_ERROR;
 }
 
 // ---- The rows ----
@@ -120,6 +143,10 @@ static trajdb_status work_on_question(const Call *given, void *context, trajdb_e
         if (!cursor->lock &&
             host_lock(table_of(cursor)->host, call.schema, &cursor->lock, error) != TRAJDB_OK)
             return error->status;
+        const trajdb_measure *measure = trajdb_measure_named(call.settings->query->measure);
+        if (!call.settings->query->measure && trajdb_default_measure(call.db, &measure, error) != TRAJDB_OK)
+            return error->status;
+        cursor->larger_is_closer = measure->scale == TRAJDB_SCALE_SIMILARITY;
     }
     const char **among =
         call.has_id_list ? id_list_apply(&cursor->question.ids, call.settings->filter) : NULL;
@@ -156,11 +183,11 @@ static void read_row(Cursor *cursor) {
     cursor->point = before && strcmp(before, cursor->cells[0].text) == 0 ? cursor->point + 1 : 0;
 }
 
-static void go_to_row(Cursor *cursor, size_t row) {
+static void go_to_first_row(Cursor *cursor) {
     for (size_t i = 0; i < cursor->rows.rows.column_count; i++)
         cursor->next_cells[i] = cursor->rows.columns[i].bytes;
-    for (cursor->row = 0, read_row(cursor); cursor->row < row; read_row(cursor))
-        cursor->row++;
+    cursor->row = 0;
+    read_row(cursor);
 }
 
 // The inner table of a join starts again for each outer row, and need not search again.
@@ -172,8 +199,12 @@ int cursor_start(sqlite3_vtab_cursor *base, int plan_number, const char *plan, i
     cursor->has_started = true;
     Question question = {0};
     int code = read_question(cursor, plan_number, plan, values, &question);
-    const bool is_repeat =
-        code == SQLITE_OK && cursor->has_rows && are_same_questions(&question, &cursor->question);
+    code = code == SQLITE_OK ? agree_with_first_run(cursor, &question) : code;
+    cursor->is_second_run = false;
+    cursor->rows_given = 0;
+    const bool is_repeat = code == SQLITE_OK && cursor->has_rows &&
+                           have_same_arguments(&question, &cursor->question) &&
+                           id_lists_equal(&question.ids, &cursor->question.ids);
     question_free(&cursor->question);
     cursor->question = question;
     cursor->has_rows = is_repeat;
@@ -184,27 +215,49 @@ int cursor_start(sqlite3_vtab_cursor *base, int plan_number, const char *plan, i
         code = find_rows(cursor);
     }
     if (code == SQLITE_OK)
-        go_to_row(cursor, 0);
+        go_to_first_row(cursor);
+    return code;
+}
+
+static bool ranks_after(const Cursor *cursor, double score, const char *id) {
+    const double own = cursor->cells[SCORE_COLUMN].real;
+    return own == score ? strcmp(cursor->cells[ID_COLUMN].text, id) > 0
+                        : (own < score) == cursor->larger_is_closer;
+}
+
+// Goes on after the row in hand. That row's number would not do, since the host may meanwhile have changed
+// which trajectories pass the filter.
+static int find_more_rows(Cursor *cursor) {
+    const double score = cursor->cells[SCORE_COLUMN].real;
+    char *id = strdup(cursor->cells[ID_COLUMN].text);
+    int code = id ? SQLITE_OK : SQLITE_NOMEM;
+    while (code == SQLITE_OK && cursor->row == cursor->k) {
+        cursor->k *= LAZY_GROWTH;
+        code = find_rows(cursor);
+        if (code != SQLITE_OK)
+            break;
+        for (go_to_first_row(cursor); cursor->row < cursor->rows.row_count && !ranks_after(cursor, score, id);
+             read_row(cursor))
+            cursor->row++;
+    }
+    free(id);
     return code;
 }
 
 int cursor_next(sqlite3_vtab_cursor *base) {
     Cursor *cursor = (Cursor *)base;
-    const size_t row = ++cursor->row;
-    if (!table_of(cursor)->function->is_lazy || row < cursor->k || row >= cursor->last_rank) {
-        read_row(cursor);
-        return SQLITE_OK;
-    }
-    cursor->k *= LAZY_GROWTH;
-    const int code = find_rows(cursor);
-    if (code == SQLITE_OK)
-        go_to_row(cursor, row);
-    return code;
+    cursor->row++;
+    cursor->rows_given++;
+    if (table_of(cursor)->function->is_lazy && cursor->row == cursor->k &&
+        cursor->rows_given < cursor->last_rank)
+        return find_more_rows(cursor);
+    read_row(cursor);
+    return SQLITE_OK;
 }
 
 int cursor_is_at_end(sqlite3_vtab_cursor *base) {
     const Cursor *cursor = (Cursor *)base;
-    return cursor->row >= cursor->rows.row_count || cursor->row >= cursor->last_rank;
+    return cursor->row >= cursor->rows.row_count || cursor->rows_given >= cursor->last_rank;
 }
 
 // ---- The columns ----
@@ -247,12 +300,14 @@ int cursor_give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
     const Cursor *cursor = (Cursor *)base;
     const Table *table = table_of(cursor);
     const size_t first_counting = table->column_count + table->argument_count;
-    if ((size_t)column < table->column_count)
+    if (table->function->is_lazy && column == RANK_COLUMN)
+        sqlite3_result_int64(context, (sqlite3_int64)cursor->rows_given + 1);
+    else if ((size_t)column < table->column_count)
         give_cell(cursor, context, (size_t)column);
     else if ((size_t)column < first_counting)
         return give_argument(cursor, context, (size_t)column - table->column_count);
     else
-        sqlite3_result_int64(context,
-                             (sqlite3_int64)((size_t)column == first_counting ? cursor->point : cursor->row));
+        sqlite3_result_int64(
+            context, (sqlite3_int64)((size_t)column == first_counting ? cursor->point : cursor->rows_given));
     return SQLITE_OK;
 }

@@ -221,8 +221,7 @@ trajdb_status host_run(Host *host, Work work, const Argument *arguments, size_t 
                        trajdb_error *error) {
     if (host->is_in_call)
         return fail(error, TRAJDB_BAD_DATABASE,
-                    "reading trajdb's tables called trajdb again, from `where` or from a view that has taken "
-                    "their place");
+                    "reading trajdb's tables called trajdb again, which `where` and views must not do");
     host->is_in_call = true;
     host->was_interrupted = false;
     const trajdb_status status = run_call(host, work, arguments, count, result, error);

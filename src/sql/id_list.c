@@ -42,10 +42,10 @@ int id_list_restrict(IdList *list, sqlite3_value *right_side) {
         }
         code = code == SQLITE_OK ? next_value(right_side, false, &value) : code;
     }
+    if (code == SQLITE_DONE && both.count > 0)
+        qsort((void *)both.ids, both.count, sizeof *both.ids, compare_ids);
     id_list_free(list);
     *list = both;
-    if (code == SQLITE_DONE && list->count > 0)
-        qsort((void *)list->ids, list->count, sizeof *list->ids, compare_ids);
     return code == SQLITE_DONE ? SQLITE_OK : code;
 }
 

@@ -7,7 +7,7 @@
 // The table's columns are those of the result, then the arguments, then `trajdb_point`, and last the rowid.
 
 // In a result of matches.
-enum { RANK_COLUMN = 1, ID_COLUMN = 2 };
+enum { RANK_COLUMN = 1, ID_COLUMN = 2, SCORE_COLUMN = 3 };
 
 typedef struct Table {
     sqlite3_vtab base;

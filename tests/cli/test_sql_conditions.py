@@ -50,6 +50,34 @@ def test_the_ways_to_filter_before_the_limit(stored, statement):
     assert ids(ask(stored, statement)) == ids(topk(stored, "--query=t1 -k5 --where=user=6"))
 
 
+@pytest.mark.parametrize("measure", ["sts", "lcss"])
+def test_nearest_goes_on_after_its_last_row_although_the_filter_has_changed(stored, measure):
+    script = f"""CREATE TABLE seen (trip);
+        INSERT INTO seen SELECT id FROM trajdb_nearest('t1', '{measure}') WHERE "where" = 'id NOT IN seen' LIMIT 150;
+        SELECT trip AS id FROM seen"""
+    assert ids(ask(stored, script)) == ids(topk(stored, f"--query=t1 -k150 --measure={measure}"))
+
+
+def test_an_unknown_name_in_quotes_is_not_taken_for_text(stored):
+    assert "no such column: usr" in shell(stored, """SELECT * FROM trajdb_topk('t1') WHERE "where" = '"usr" <> 6'""")[1]
+
+
+def test_the_two_runs_of_a_right_join_never_see_different_rows(stored):
+    join = "SELECT id FROM mine RIGHT JOIN trajdb_topk('t1', 60) ON trip = id {} id IN mine ORDER BY rank"
+    assert ids(ask(stored, join.format("WHERE"))) == [
+        one for one in ids(topk(stored, "--query=t1 -k60")) if int(one[1:]) % 25 == 6
+    ]
+    assert "give the list as `among`" in shell(stored, join.format("AND"))[1]
+
+
+def test_each_run_of_a_subquery_has_its_own_list(stored):
+    best = (
+        "SELECT id FROM trajdb_topk('t1', 1) WHERE id IN (SELECT a.id FROM trajdb_attribute AS a WHERE user = column1)"
+    )
+    found = ask(stored, f"SELECT ({best}) AS id FROM (VALUES (3), (4))")
+    assert ids(found) == [topk(stored, f"--query=t1 --where=user={user}")[0]["id"] for user in (3, 4)]
+
+
 def test_a_join_on_topk_still_comes_after_its_k(stored):
     expected = [one for one in ids(topk(stored, "--query=t1")) if int(one[1:]) % 25 > 12]
     found = ask(
