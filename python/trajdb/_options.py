@@ -70,6 +70,8 @@ class ValueKind(IntEnum):
 
 def ids_of(ids: Ids) -> tuple[str, ...]:
     """A whole number stands for its digits, as it does in a file."""
+    if isinstance(ids, pd.DataFrame):
+        raise TypeError('a DataFrame is not a list of ids; pass one of its columns, such as frame["id"]')
     several = ids if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) else [ids]
     try:
         return tuple(one if isinstance(one, str) else str(operator.index(one)) for one in several)  # type: ignore[arg-type]
@@ -93,25 +95,32 @@ def _duration(value: str | datetime.timedelta) -> str:
     )
 
 
-def _attributes(names: Names) -> str:
+def _attributes(names: Names) -> str | tuple[()]:
     """A string is a list as the command line takes it. In any other list, each name stands for itself."""
     if isinstance(names, str):
         return names
-    return ",".join('"' + name.replace('"', '""') + '"' for name in _names(names))
+    return ",".join('"' + name.replace('"', '""') + '"' for name in _names(names)) or ()
 
 
 def _param(value: object) -> object:
     """A time becomes the text that the columns first_time and last_time have."""
-    if value is None or isinstance(value, str):
+    if isinstance(value, str):
         return value
+    if value is None or value is pd.NaT or value is pd.NA:
+        return None
     if isinstance(value, numbers.Integral | np.bool_):
         return int(value)
     if isinstance(value, numbers.Real):
         return None if math.isnan(value) else float(value)
-    if isinstance(value, datetime.date | np.datetime64):
+    if isinstance(value, datetime.date) and not isinstance(value, datetime.datetime):
+        return value.isoformat()
+    if isinstance(value, datetime.datetime | np.datetime64):
         time = pd.to_datetime(value, utc=True).tz_localize(None)
-        digits = "microseconds" if time.microsecond % 1000 else "milliseconds" if time.microsecond else "seconds"
-        return time.isoformat(timespec=digits) + "Z"
+        return (
+            None
+            if pd.isna(time)
+            else time.isoformat(timespec="microseconds").removesuffix("000").removesuffix(".000") + "Z"
+        )
     raise TypeError(f"a parameter is a number, a str, a time or None, not {type(value).__name__}")
 
 

@@ -62,6 +62,7 @@ def test_one_query_filters_and_shows(ships):
         ({"where": '"name, full" = :name', "params": {"name": "' OR 1 --"}}, ""),
         ({"where": '"name, full" IN (?, ?)', "params": ["12", None]}, "c"),
         ({"where": "last_time >= ?", "params": [datetime.date(2024, 1, 3)]}, "cd"),
+        ({"where": "last_time < ? OR last_time < ?", "params": [pd.NaT, np.datetime64("NaT", "s")], "show": []}, ""),
         ({"among": (one for one in "bcz")}, "bc"),
         ({"among": pd.Series(["a", "b"]), "exclude": {"a"}}, "b"),
         ({"among": []}, ""),
@@ -86,9 +87,21 @@ def test_attributes_from_a_frame_whose_index_has_the_ids(ships):
     assert ids(ships.list(where="cluster NOT NULL")) == "ac"
 
 
+def test_kept_times_compare_with_parameters(ships):
+    times = pd.to_datetime(["2024-01-01", "2024-01-01T00:00:00.5"], format="ISO8601")
+    ships.ingest(attributes=pd.DataFrame({"id": ["a", "b"], "built": times, "day": times.date}))
+    assert (
+        ids(ships.list(where="built = ?", params=[times[1]])) == "b"
+        and ids(ships.list(where="built = first_time")) == "a"
+    )
+    assert ids(ships.list(where="day = ?", params=[times.date[0]])) == "ab"
+
+
 def test_delete_needs_ids_or_a_filter(ships):
     with pytest.raises(trajdb.ArgumentError, match="needs an id, or a filter"):
         ships.delete()
+    with pytest.raises(trajdb.ArgumentError, match="one of its columns"):
+        ships.delete(exclude=ships.list())
     assert ships.delete([]).trajectories == 0
     assert ships.delete(where="type = 80").trajectories == 2 and ids(ships.list()) == "bc"
 
