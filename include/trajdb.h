@@ -348,7 +348,7 @@ typedef struct trajdb_selection {
 } trajdb_selection;
 
 // As trajdb_delete, for the trajectories of a selection, which are chosen in the same transaction. It fails
-// if the selection has neither ids nor a filter.
+// if the selection has neither ids nor a filter, or if an id that it excludes is not stored.
 trajdb_status trajdb_delete_selection(trajdb *db, const trajdb_selection *selection,
                                       trajdb_delete_report *report, trajdb_error *error);
 

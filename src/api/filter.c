@@ -12,18 +12,29 @@ Status read_filter(const trajdb_filter *given, trajdb_filter *filter, Error *err
     return filter_check(filter, error);
 }
 
-// Sets `passes` of those that are among the ids, and returns how many are not.
-static size_t mark(const char *const *listed, size_t count, const StringList *ids, bool pass, char *passes,
-                   const char **unknown) {
-    size_t unknown_count = 0;
+UnknownIds find_unknown_ids(const char *const *listed, size_t count, const StringList *ids) {
+    UnknownIds unknown = {0};
+    for (size_t i = 0, hint = 0; i < count; i++)
+        if (strings_find_next(ids, listed[i], &hint) == NO_NUMBER && unknown.count++ == 0)
+            unknown.first = excerpt(text_of(listed[i]));
+    return unknown;
+}
+
+// Sets `passes` of the listed ids, and returns how many of them there are.
+static size_t mark(const char *const *listed, size_t count, const StringList *ids, bool pass, char *passes) {
+    size_t found = 0;
     for (size_t i = 0, hint = 0; i < count; i++) {
         const uint32_t number = strings_find_next(ids, listed[i], &hint);
         if (number != NO_NUMBER)
             passes[number] = (char)pass;
-        else if (unknown_count++ == 0)
-            *unknown = listed[i];
+        found += number != NO_NUMBER;
     }
-    return unknown_count;
+    return found;
+}
+
+static void note_unknown(const char *option, UnknownIds unknown, const Store *store, const Monitor *monitor) {
+    monitor_note(monitor, "ids in ⟦%s⟧ that are not stored in %s: %zu, such as '%s'", option,
+                 store_path(store), unknown.count, unknown.first.string);
 }
 
 Status filter_by_ids(const trajdb_filter *filter, Store *store, const StringList *ids, bool are_all,
@@ -35,13 +46,12 @@ Status filter_by_ids(const trajdb_filter *filter, Store *store, const StringList
     char *passes = NULL;
     TRY(ALLOCATE(passes, strings_count(ids), error));
     memset(passes, !filter->among, strings_count(ids));
-    const char *unknown = "";
-    const size_t unknown_count =
-        filter->among ? mark(filter->among, filter->among_count, ids, true, passes, &unknown) : 0;
-    if (are_all && unknown_count > 0)
-        monitor_note(monitor, "ids in ⟦among⟧ that are not stored in %s: %zu, such as '%s'",
-                     store_path(store), unknown_count, excerpt(text_of(unknown)).string);
-    (void)mark(filter->exclude, filter->exclude_count, ids, false, passes, &unknown);
+    if (filter->among && mark(filter->among, filter->among_count, ids, true, passes) < filter->among_count &&
+        are_all)
+        note_unknown("among", find_unknown_ids(filter->among, filter->among_count, ids), store, monitor);
+    if (mark(filter->exclude, filter->exclude_count, ids, false, passes) < filter->exclude_count && are_all)
+        note_unknown("exclude", find_unknown_ids(filter->exclude, filter->exclude_count, ids), store,
+                     monitor);
     size_t kept = 0;
     for (size_t i = 0; i < passing->count; i++)
         if (passes[passing->items[i]])

@@ -67,6 +67,8 @@ static int add_lines(FILE *file, const char *path, WordList *ids) {
 }
 
 static int add_file(const char *path, WordList *ids) {
+    if (strcmp(path, "-") == 0 && feof(stdin))
+        return COMPLAIN(EXIT_USAGE, "standard input can give only one list of ids");
     if (strcmp(path, "-") == 0)
         return add_lines(stdin, "stdin", ids);
     FILE *file = fopen(path, "re");

@@ -70,8 +70,8 @@ static Status take_row(void *context, sqlite3_stmt *row, Error *error) {
 Status attributes_find_lacking(Store *store, const StringList *ids, U32s *lacking, Error *error) {
     Reading reading = {.store = store, .ids = ids};
     TRY(ALLOCATE(reading.are_found.items, strings_count(ids), error));
-    Status status =
-        sql_each_row(store, "SELECT id FROM main.trajdb_attribute NOT INDEXED", take_row, &reading, error);
+    Status status = sql_each_row(store, "SELECT id, source FROM main.trajdb_attribute NOT INDEXED", take_row,
+                                 &reading, error);
     for (uint32_t number = 0; status == TRAJDB_OK && number < strings_count(ids); number++)
         if (!reading.are_found.items[number])
             status = ARRAY_PUSH(*lacking, number, error);

@@ -1,5 +1,7 @@
 #include "store/attributes/view.h"
 
+#include <stdio.h>
+
 #include "store/schema.h"
 
 // As time_format spells it. SQL's % keeps the sign, so a time before 1970 needs the second turn.
@@ -63,7 +65,10 @@ Status view_list_columns(sqlite3_stmt *statement, int first, const char *separat
 static Status refuse(Store *store, const char *option, Error *error) {
     Text said = text_of(sqlite3_errmsg(store->sql));
     const bool is_qualified = text_take_prefix(&said, "no such column: trajdb_attribute.");
-    const Excerpt reason = excerpt(said);
+    char reason[256];
+    (void)snprintf(reason, sizeof reason, "%.*s",
+                   (int)text_valid_length((Text){said.bytes, MIN(said.length, sizeof reason - 1)}),
+                   said.bytes);
     sqlite3_stmt *all = NULL;
     Bytes list = {0};
     Status status = sql_check(store, try_scope(store, SCOPE_BOTH, ", *", "", &all), error);
@@ -71,20 +76,37 @@ static Status refuse(Store *store, const char *option, Error *error) {
         status = view_list_columns(all, 1, ", ", &list, error);
     if (status == TRAJDB_OK)
         status = FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦%s⟧: %s%s; the columns of %s are %s%s", option,
-                      is_qualified ? "no such column: " : "", reason.string, store->path, list.items,
+                      is_qualified ? "no such column: " : "", reason, store->path, list.items,
                       store->version < 2 ? "; 'trajdb upgrade' adds length_m" : "");
     sqlite3_finalize(all);
     ARRAY_FREE(list);
     return status;
 }
 
+// A user may add a column that has the name of one of stat_info's, and SQLite would take either.
+static Status require_clear_names(Store *store, const char *columns, const char *tail, const char *option,
+                                  Error *error) {
+    sqlite3_stmt *all = NULL;
+    TRY(sql_statement(store, "SELECT * FROM main.trajdb_attribute", &all, error));
+    for (int column = 1; column < sqlite3_column_count(all); column++) {
+        const char *name = sqlite3_column_name(all, column);
+        if (!name)
+            return FAIL(error, TRAJDB_NO_MEMORY, "out of memory");
+        if (is_a_profile_column(name) && (strcasestr(columns, name) || strcasestr(tail, name)))
+            return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                        "⟦%s⟧: '%s' is both an attribute and a column of 'list'; rename the attribute, as in "
+                        "ALTER TABLE trajdb_attribute RENAME %s TO own_%s",
+                        option, name, name, name);
+    }
+    return TRAJDB_OK;
+}
+
 Status view_prepare(Store *store, const char *columns, const char *tail, const char *option,
                     sqlite3_stmt **statement, Error *error) {
-    // Another program's connection may take a quoted name that a scope lacks for a string.
-    const bool needs_both = store->sql == store->borrowed && strchr(tail, '"');
+    if (store->version >= 2)
+        TRY(require_clear_names(store, columns, tail, option, error));
     int code = SQLITE_ERROR;
-    for (Scope scope = needs_both ? SCOPE_BOTH : SCOPE_ATTRIBUTES;
-         code == SQLITE_ERROR && scope <= SCOPE_BOTH; scope++)
+    for (Scope scope = SCOPE_ATTRIBUTES; code == SQLITE_ERROR && scope <= SCOPE_BOTH; scope++)
         code = try_scope(store, scope, columns, tail, statement);
     if (code == SQLITE_TOOBIG)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦%s⟧ is too long for SQLite", option);

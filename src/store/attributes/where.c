@@ -7,16 +7,46 @@ enum { INSTRUCTIONS_PER_POLL = 100000 };
 typedef struct Where {
     Store *store;
     const trajdb_filter *filter;
+    Bytes expression; // with a NUL
     const StringList *ids;
     size_t hint;
     char *passes; // for each id
     sqlite3_stmt *select;
 } Where;
 
+// The length of a string, a quoted name or a comment that starts here, or else 1.
+static size_t token_length(const char *at) {
+    static const char *const PAIRS[][2] = {{"'", "'"}, {"`", "`"}, {"[", "]"}, {"--", "\n"}, {"/*", "*/"}};
+    for (size_t i = 0; i < COUNT_OF(PAIRS); i++) {
+        if (strncmp(at, PAIRS[i][0], strlen(PAIRS[i][0])) != 0)
+            continue;
+        const char *end = strstr(at + strlen(PAIRS[i][0]), PAIRS[i][1]);
+        return end ? (size_t)(end - at) + strlen(PAIRS[i][1]) : strlen(at);
+    }
+    return 1;
+}
+
+// SQLite takes an unknown "name" for a string, so `"colour" <> 1` would be true of every trajectory. That
+// cannot be turned off on another program's connection, but it never happens to a `name`.
+static Status requote_names(const char *at, Bytes *expression, Error *error) {
+    for (bool is_in_name = false; *at;) {
+        const bool is_doubled = is_in_name && at[0] == '"' && at[1] == '"';
+        const size_t length = is_doubled ? 2 : is_in_name ? 1 : token_length(at);
+        const Text token = is_doubled                 ? text_of("\"")
+                           : *at == '"'               ? text_of("`")
+                           : is_in_name && *at == '`' ? text_of("``")
+                                                      : (Text){at, length};
+        TRY(bytes_append(expression, token.bytes, token.length, error));
+        is_in_name ^= *at == '"' && !is_doubled;
+        at += length;
+    }
+    return ARRAY_PUSH(*expression, '\0', error);
+}
+
 static Status prepare_as(Where *where, const char *form, Error *error) {
     sqlite3_finalize(where->select);
     where->select = NULL;
-    char *tail = sqlite3_mprintf(form, where->filter->where);
+    char *tail = sqlite3_mprintf(form, where->expression.items);
     const Status status = tail ? view_prepare(where->store, "", tail, "where", &where->select, error)
                                : sql_check(where->store, SQLITE_NOMEM, error);
     sqlite3_free(tail);
@@ -26,6 +56,9 @@ static Status prepare_as(Where *where, const char *form, Error *error) {
 // Text that breaks out of one of these two settings does not fit the other, so only one whole expression fits
 // both. The line ends any comment.
 static Status prepare(Where *where, Error *error) {
+    if (text_trim(text_of(where->filter->where)).length == 0)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦where⟧ is empty");
+    TRY(requote_names(where->filter->where, &where->expression, error));
     TRY(prepare_as(where, "WHERE CASE WHEN %s\nTHEN 1 END", error));
     return prepare_as(where, "WHERE (%s\n)", error);
 }
@@ -79,8 +112,7 @@ static Status evaluate(Where *where, Error *error) {
     // A function may fail on a value, as json_extract does on text that is not JSON.
     if (status != TRAJDB_OK &&
         (code == SQLITE_ERROR || code == SQLITE_TOOBIG || code == SQLITE_MISMATCH || code == SQLITE_READONLY))
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦where⟧: %s",
-                    excerpt(text_of(sqlite3_errmsg(store->sql))).string);
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦where⟧: %s", sqlite3_errmsg(store->sql));
     return status;
 }
 
@@ -89,7 +121,7 @@ static int is_interrupted(void *monitor) {
     return monitor_poll(monitor, &ignored) != TRAJDB_OK;
 }
 
-// The expression may use the user's views, and must not misread "name" as a string. Even a SELECT can write,
+// The expression may use the user's views. Even a SELECT can write,
 // through the table pragma_optimize. Another program's connection stays as that program has set it.
 static Status admit_expression(Store *store, bool admits, Error *error) {
     if (store->borrowed)
@@ -97,7 +129,6 @@ static Status admit_expression(Store *store, bool admits, Error *error) {
     sqlite3_progress_handler(store->sql, INSTRUCTIONS_PER_POLL, admits ? is_interrupted : NULL,
                              store->monitor);
     SQL_TRY(sqlite3_db_config(store->sql, SQLITE_DBCONFIG_ENABLE_VIEW, admits, NULL));
-    SQL_TRY(sqlite3_db_config(store->sql, SQLITE_DBCONFIG_DQS_DML, !admits, NULL));
     return admits ? sql_execute(store, "PRAGMA query_only = ON", error) : TRAJDB_OK;
 }
 
@@ -121,6 +152,7 @@ Status attributes_where(Store *store, const trajdb_filter *filter, const StringL
     Where where = {.store = store, .filter = filter, .ids = ids};
     const Status status = list_passing(&where, passing, error);
     sqlite3_finalize(where.select);
+    ARRAY_FREE(where.expression);
     free(where.passes);
     return status;
 }
