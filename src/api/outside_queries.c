@@ -46,35 +46,40 @@ static void warn_of_lost_words(const QueryCall *call, const TrackSet *set) {
                      count, excerpt(strings_at(&set->ids, first)).string);
 }
 
-static bool comes_from_the_id(const AttributeName *name) {
-    return names_equal(name->text, "source") || names_equal(name->text, "id");
-}
-
-// Spells the attributes that are to be read from the queries' own columns, as `keep` takes them.
-static Status list_kept(const QueryCall *call, AttributeNames *names, Bytes *keep, Error *error) {
+// Spells as `keep` takes them the attributes that the queries need, after those that `keep` has already.
+static Status list_kept(const QueryCall *call, const char *given, AttributeNames *names, Bytes *keep,
+                        Error *error) {
+    AttributeNames headers;
+    TRY(attribute_names_read(given, "keep", names, &headers, error));
+    TRY(bytes_append(keep, given, given ? strlen(given) : 0, error));
     const AttributeNames *lists[] = {&call->same, &call->different};
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         for (const AttributeName *name = lists[list]->items; name < lists[list]->items + lists[list]->count;
              name++) {
-            TRY(attribute_names_add(names, text_of(name->text), "different", error));
-            if (!comes_from_the_id(name))
+            if (attribute_names_have(names, name->text))
+                continue;
+            TRY(attribute_names_add(names, text_of(name->text), "keep", error));
+            if (!names_equal(name->text, "id"))
                 TRY(attribute_name_spell(name->text, ",", keep, error));
         }
     }
     return keep->count > 0 ? ARRAY_PUSH(*keep, '\0', error) : TRAJDB_OK;
 }
 
-static Status add_column_of_ids(Outside *outside, const AttributeName *name, Error *error) {
+// Gives `id`, and `source` where the queries' own file has none, their values from the ids.
+static Status fill_from_ids(Outside *outside, const AttributeName *name, Error *error) {
     Attributes *columns = &outside->attributes.kept.columns;
-    TRY(attributes_add_column(columns, name, error));
-    AttributeColumn *column = &columns->items[columns->count - 1];
-    const bool takes_trips = outside->attributes.ids_are_trips && names_equal(name->text, "source");
+    const bool is_source = names_equal(name->text, "source");
+    if (!is_source)
+        TRY(attributes_add_column(columns, name, error));
+    AttributeColumn *column = columns->items + (attributes_find(columns, name->text) - columns->items);
     TRY(attribute_pad(column, outside->set.tracks.count, error));
     for (size_t track = 0; track < outside->set.tracks.count; track++) {
+        const Text id = strings_at(&outside->set.ids, track);
         AttributeValue value;
-        TRY(attribute_intern_text(column, source_of(strings_at(&outside->set.ids, track), takes_trips),
+        TRY(attribute_intern_text(column, source_of(id, is_source && outside->attributes.ids_are_trips),
                                   &value, error));
-        attribute_set(column, track, value);
+        (void)attribute_offer(column, track, value);
     }
     return TRAJDB_OK;
 }
@@ -85,10 +90,10 @@ static Status read_queries(Outside *outside, const QueryCall *call, const trajdb
     trajdb_ingest_report report = {0};
     AttributeNames names = {0};
     TRY(sized_read(&options, sizeof options, queries->read_options, error));
-    TRY(list_kept(call, &names, keep, error));
+    TRY(list_kept(call, options.keep, &names, keep, error));
     options.threads = options.threads > 0 ? options.threads : call->options.threads;
     options.if_stored = TRAJDB_IF_STORED_FAIL;
-    options.keep = keep->items;
+    options.keep = keep->count > 0 ? keep->items : NULL;
     options.attributes = NULL;
     Input input = {.paths = queries->paths,
                    .path_count = queries->path_count,
@@ -99,8 +104,8 @@ static Status read_queries(Outside *outside, const QueryCall *call, const trajdb
                     error));
     warn_of_lost_points(&report, &call->db->monitor);
     for (size_t i = 0; i < names.count; i++)
-        if (comes_from_the_id(&names.items[i]))
-            TRY(add_column_of_ids(outside, &names.items[i], error));
+        if (text_is_among(text_of(names.items[i].text), "id source"))
+            TRY(fill_from_ids(outside, &names.items[i], error));
     return TRAJDB_OK;
 }
 
@@ -108,7 +113,8 @@ Status outside_read(Outside *outside, QueryCall *call, const trajdb_queries *que
     const double start_ms = clock_ms();
     Bytes keep = {0};
     const Status status = read_queries(outside, call, queries, &keep, error);
-    if (status != TRAJDB_OK && strstr(error->message, "⟦keep⟧"))
+    if (status != TRAJDB_OK && call->same.count + call->different.count > 0 &&
+        strstr(error->message, "⟦keep⟧"))
         error_prefix(error, "⟦%s⟧ needs the queries' own values, which are read as by ⟦keep⟧: ",
                      call->same.count > 0 ? "same" : "different");
     ARRAY_FREE(keep);

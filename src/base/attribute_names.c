@@ -23,15 +23,21 @@ static Status make_name(Text text, const char *option, AttributeName *name, Erro
     return TRAJDB_OK;
 }
 
+bool attribute_names_have(const AttributeNames *names, const char *name) {
+    for (size_t i = 0; i < names->count; i++)
+        if (names_equal(names->items[i].text, name))
+            return true;
+    return false;
+}
+
 Status attribute_names_add(AttributeNames *names, Text name, const char *option, Error *error) {
     if (names->count == TRAJDB_MOST_ATTRIBUTES)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦%s⟧ takes at most %d columns", option,
                     TRAJDB_MOST_ATTRIBUTES);
     AttributeName *added = &names->items[names->count];
     TRY(make_name(name, option, added, error));
-    for (size_t i = 0; i < names->count; i++)
-        if (names_equal(names->items[i].text, added->text))
-            return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦%s⟧ has the name '%s' twice", option, added->text);
+    if (attribute_names_have(names, added->text))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦%s⟧ has the name '%s' twice", option, added->text);
     names->count++;
     return TRAJDB_OK;
 }

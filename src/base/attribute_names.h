@@ -16,6 +16,8 @@ typedef struct AttributeNames {
 // Ignores the case of ASCII letters, as SQL does.
 bool names_equal(const char *a, const char *b);
 
+bool attribute_names_have(const AttributeNames *names, const char *name);
+
 // Adds a name for the option. It fails if the name is empty, is too long, comes twice or is one too many.
 Status attribute_names_add(AttributeNames *names, Text name, const char *option, Error *error);
 

@@ -48,7 +48,7 @@ typedef struct Intake {
     StringList file_ids, notes, line_numbers;
     HashIndex file_id_index, note_index, line_number_index;
     U64s line_number_files; // the `first_point` of the file that had each of the numbers first
-    bool has_hints;
+    bool has_hints, had_digit_groups;
     Bytes text_candidates, keep_candidates; // the columns that those options could take, NUL-terminated
     Error first_bad_row, first_broken_file;
 } Intake;

@@ -22,7 +22,7 @@ Status options_check_use(const trajdb_ingest_options *options, unsigned uses, Er
         const char *why_not;
     } rules[] = {
         {"id", option_names_columns(options->id), USES_ID_COLUMN, PROPERTIES},
-        {"keep", options->keep, USES_KEPT_COLUMNS, PROPERTIES},
+        {"keep", options->keep && strcmp(options->keep, "source") != 0, USES_KEPT_COLUMNS, PROPERTIES},
         {"keywords", option_names_columns(options->keywords), USES_PROPERTIES, PROPERTIES},
         {"text", option_names_columns(options->text), USES_PROPERTIES, PROPERTIES},
         {"order", option_names_columns(options->order), USES_PROPERTIES, PROPERTIES},

@@ -69,6 +69,24 @@ def test_the_way_of_saving_changes_no_value(trajdb, content):
     assert repr(attributes(trajdb)) == repr([("a", "a", 2.5, 7)])
 
 
+@pytest.mark.parametrize(
+    ("row", "value", "warns"),
+    [
+        ('a,1.5,1,"1,400"', "1,400", True),
+        ('a,1.5,1,"12,250.75"', "12,250.75", True),
+        ("a;1,5;1;1\u00a0250,75", "1\u00a0250,75", True),
+        ("a;1,5;1;1.400", 1.4, True),
+        ("a;1,5;1;1,400", 1.4, False),
+        ("a;1.5;1;1.400", 1.4, False),
+        ("a,1.5,1,1.400", 1.4, False),
+        ('a,1.5,1,"1,40"', "1,40", False),
+    ],
+)
+def test_what_may_be_a_thousands_separator_gets_a_warning(trajdb, row, value, warns):
+    notes = trajdb.ingest(row[1].join(["id", "lat", "lon", "crew"]) + f"\n{row}\n", "--keep=crew")
+    assert (attributes(trajdb)[0][2], "thousands separator" in notes) == (value, warns)
+
+
 def test_each_trip_has_its_source_and_its_own_values(trajdb):
     trajdb.ingest(
         "id,time,lat,lon,cargo\nx#1,1700000000,1,1,oil\nx#1,1700090000,1,2,\nx#1,1700090060,1,2,ore\n",
@@ -78,6 +96,11 @@ def test_each_trip_has_its_source_and_its_own_values(trajdb):
     assert [row[1:] for row in attributes(trajdb)] == [("x#1", "oil"), ("x#1", "ore")]
     trajdb.run("ingest", "--attributes", trajdb.write("owners.csv", "id,owner\nx#1,Ann\n"))
     assert [row[3] for row in attributes(trajdb)] == ["Ann", "Ann"]
+
+
+def test_keeping_a_source_that_the_file_lacks_leaves_the_usual_source(trajdb):
+    trajdb.ingest(SHIPS, "--keep=source,type,name")
+    assert attributes(trajdb) == STORED
 
 
 def test_a_kept_column_changes_no_score_and_may_have_a_role_too(trajdb, checkins):
@@ -212,7 +235,7 @@ def test_a_shown_name_never_hides_a_column(trajdb):
 
 @pytest.mark.parametrize("name", ["out.csv", "out.geojson"])
 def test_export_and_ingest_carry_names_and_values_over_as_text(trajdb, name):
-    names = [*HOSTILE[:4], *HOSTILE[5:7], "user", "category", "x"]
+    names = [*HOSTILE[:4], *HOSTILE[5:7], "user", "category", "x", "time", "text", "role"]
     values = [*HOSTILE, 12, -1.5, 80.0, None]
     trajdb.ingest(
         "id,time,lat,lon\n" + "".join(f"t{n:02},{1700000000 + p},{n},{p}\n" for n in range(14) for p in (0, 1))

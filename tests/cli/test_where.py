@@ -35,6 +35,7 @@ def ids(trajdb, *arguments, column=0):
         (["--where=KIND = 'tug' OR owner IS NULL -- either"], "de"),
         (["--where=owner <> 6"], "cf"),
         (['--where="kind" = 80 AND points > 1'], "a"),
+        (['--where=kind <> \'a "quote\' /* " */ AND [kind] = 70 AND "owner" = \'6\' -- "'], "c"),
         (["--where=length_m > 100000 AND duration_s = 3600"], "a"),
         (["--where=first_time = '1960-01-01T00:00:00.250Z' OR last_time > '2022-06'"], "af"),
         (["--where=owner IN (SELECT owner FROM friends)"], "f"),
@@ -54,6 +55,7 @@ def test_every_command_keeps_the_same(days, options, expected):
     assert set(ids(days, "export", *options)) == set(expected)
     assert sorted(ids(days, "topk", "--query=b", *options, column=2)) == sorted(set(expected) - {"b"})
     assert len(days.rows("join", "-k99", *options)) == len(expected) * (len(expected) - 1) / 2
+    days.write("some.txt", "a\nc\nf\n")
     days.run("delete", *options)
     assert ids(days, "list") == "".join(one for one in "abcdef" if one not in expected) and days.rows("check") == []
 
@@ -97,6 +99,8 @@ def test_queries_from_elsewhere_bring_their_own_values(days):
     [
         ("colour = 1", "--where: no such column: colour; the columns of trajdb.db are id, source, owner, kind, points"),
         ('"colour" <> 1', "no such column: colour"),
+        (" ", "--where is empty"),
+        ('"a""`b" = 1', 'no such column: a"`b'),
         ("kind = = 1", "syntax error"),
         ("kind = ?", "has 1 parameter, but --params has 0"),
         ("1) OR (1", "syntax error"),
@@ -120,6 +124,7 @@ def test_a_mistake_gets_sqlites_reason_and_changes_nothing(days, command, expres
         ("list --params [1]", "there is none"),
         ("list --where kind=? --params 1", "not an array"),
         ('list --where kind=:k --params {"j":1}', "no value for the parameter :k"),
+        ("delete --among - --exclude -", "only one list"),
         ("delete", "needs an id, or a filter"),
         ("delete --exclude none.txt", "needs an id, or a filter"),
     ],
@@ -135,8 +140,32 @@ def test_delete_takes_the_named_ids_that_pass(days):
     assert ids(days, "list") == "def"
 
 
-def test_a_note_counts_the_ids_that_are_not_stored(days):
-    assert "not stored in trajdb.db: 1, such as 'unknown'" in days.run("topk", "--all", "--among=some.txt")[1]
+@pytest.mark.parametrize("option", ["--among", "--exclude"])
+def test_a_note_counts_the_ids_that_are_not_stored(days, option):
+    assert (
+        f"{option} that are not stored in trajdb.db: 1, such as 'unknown'"
+        in days.run("topk", "--all", option, "some.txt")[1]
+    )
+
+
+@pytest.mark.parametrize("named", [[], ["a", "b"]])
+def test_delete_refuses_a_list_to_spare_that_is_not_of_ids(days, named):
+    days.run("list", "a", "-o", "spare.csv")
+    assert "are not stored, so nothing was deleted" in days.error("delete", *named, "--exclude=spare.csv")
+
+
+def test_a_users_column_cannot_stand_in_for_one_of_lists(days):
+    days.sql("ALTER TABLE trajdb_attribute ADD Length_m DEFAULT 50")
+    assert "both an attribute and a column" in days.error("delete", "--where=length_m < 100", status=2)
+    assert ids(days, "list", "--where=kind = 70") == "c"
+
+
+def test_a_query_file_may_rename_its_columns_and_give_its_source(days):
+    days.write("new.csv", "trajectory_id,lat,lon,source,person\nq,1,1,b,7\nf,1,1,,\n")
+    assert ids(days, "topk", "--query-file=new.csv", "--same=source", column=2) == "fb"
+    assert ids(days, "topk", "--query-file=new.csv", "--same=owner", "--keep=person AS owner", column=2) == "f"
+    days.write("e.gpx", "<gpx><trk><trkseg><trkpt lat='1' lon='2'/></trkseg></trk></gpx>")
+    assert ids(days, "topk", "--query-file=e.gpx", "--same=source,id", column=2) == "e"
 
 
 def test_ctrl_c_stops_an_endless_expression(days):

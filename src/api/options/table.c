@@ -79,7 +79,7 @@ const OptionRow OPTION_ROWS[] = {
         "replace the trajectories whose ids are stored"),
     ROW("append", TRAJDB_CALL_INGEST, FLAG, NULL, read_append, ALL_FIELDS,
         "give stored trajectories the points that they lack"),
-    ROW("keep", TRAJDB_CALL_INGEST, ATTRIBUTES, "COLUMN[,...]", read_once, FIELD(ingest.keep),
+    ROW("keep", READING, ATTRIBUTES, "COLUMN[,...]", read_once, FIELD(ingest.keep),
         "store these as attributes of each trajectory"),
     ROW("attributes", TRAJDB_CALL_INGEST, TEXT, "FILE", read_text, FIELD(ingest.attributes),
         "set attributes from a table with an id column"),

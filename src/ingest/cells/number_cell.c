@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/number.h"
 
 static size_t take_digits(const char **at) {
@@ -42,6 +43,32 @@ bool number_cell_parse(Text cell, bool takes_comma, trajdb_datum *number) {
         return false;
     }
     return parse_real((Text){copy, cell.length}, number);
+}
+
+static size_t take_digits_of(Text *text) {
+    size_t count = 0;
+    while (count < text->length && is_digit(text->bytes[count]))
+        count++;
+    *text = (Text){text->bytes + count, text->length - count};
+    return count;
+}
+
+bool has_digit_groups(Text cell) {
+    static const char *const MARKS[] = {",", ".", " ", "'", "\u00A0", "\u202F", "\u2019"};
+    text_take_prefix(&cell, "-");
+    const bool starts_with_zero = cell.length > 0 && cell.bytes[0] == '0';
+    const size_t leading = take_digits_of(&cell);
+    size_t mark = 0;
+    while (mark < COUNT_OF(MARKS) && !text_take_prefix(&cell, MARKS[mark]))
+        mark++;
+    if (starts_with_zero || leading < 1 || leading > 3 || mark == COUNT_OF(MARKS))
+        return false;
+    do {
+        if (take_digits_of(&cell) != 3)
+            return false;
+    } while (text_take_prefix(&cell, MARKS[mark]));
+    return cell.length == 0 ||
+           ((text_take_prefix(&cell, ".") || text_take_prefix(&cell, ",")) && are_digits(cell));
 }
 
 bool typed_cell_parse(Text cell, trajdb_datum *number) {

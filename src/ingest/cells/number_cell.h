@@ -9,5 +9,8 @@
 // stand for the decimal point.
 bool number_cell_parse(Text cell, bool takes_comma, trajdb_datum *number);
 
+// Tells whether the digits come in groups of three, as in 1,400, 1.400 or 1 250,75.
+bool has_digit_groups(Text cell);
+
 // For a cell that its format marks as a number or a boolean. It is false for a number that cannot be held.
 bool typed_cell_parse(Text cell, trajdb_datum *number);

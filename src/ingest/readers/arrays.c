@@ -104,7 +104,8 @@ static Status take_row(Arrays *arrays, size_t row, Error *error) {
         }
     }
     for (size_t i = 0; i < rows->columns.kept_count; i++)
-        TRY(fill_cell(arrays, rows->columns.kept[i], row, error));
+        if (rows->columns.kept[i] != NO_NUMBER)
+            TRY(fill_cell(arrays, rows->columns.kept[i], row, error));
     TRY(check_id(arrays, ROLE_ID, row, error));
     TRY(check_id(arrays, ROLE_LINE_ID, row, error));
     return rows_take(&arrays->rows, arrays->cells, row + 1, error);
@@ -160,6 +161,7 @@ static Status read_rows(Arrays *arrays, Error *error) {
     TRY(ALLOCATE(arrays->cells, table->column_count, error));
     TRY(ALLOCATE(arrays->cells_are_numbers, table->column_count, error));
     arrays->rows.cells_are_numbers = arrays->cells_are_numbers;
+    arrays->rows.typed_columns = table->columns;
     TRY(ALLOCATE(arrays->spellings, table->column_count, error));
     if (assign_columns(arrays, error) != TRAJDB_OK) {
         error_prefix(error, "%s: ", table->name);

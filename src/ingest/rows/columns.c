@@ -157,6 +157,19 @@ static bool hints_at_a_time(Text name) {
     return matches(name, "*time*") || matches(name, "*date*");
 }
 
+// The output gives an attribute this prefix if its name is taken, as `time` is.
+static uint32_t find_kept(Header header, Text name) {
+    uint32_t found = NO_NUMBER;
+    for (uint32_t column = 0; column < header.count; column++) {
+        Text cell = header.cells[column];
+        if (text_take_prefix(&cell, "attribute_") && text_equal(cell, name))
+            return column;
+        if (found == NO_NUMBER && text_equal(without_guard(header.cells[column]), name))
+            found = column;
+    }
+    return found == NO_NUMBER ? find_named(header, name, false) : found;
+}
+
 bool may_have_a_role(Text name, const trajdb_ingest_options *options) {
     const Header header = {&name, 1};
     for (Role role = 0; role < ROLE_COUNT; role++) {
@@ -174,7 +187,7 @@ bool may_have_a_role(Text name, const trajdb_ingest_options *options) {
     Error ignored; // since the option has been checked
     (void)attribute_names_read(options->keep, "keep", &names, &headers, &ignored);
     for (size_t i = 0; i < headers.count; i++)
-        if (find_named(header, text_of(headers.items[i].text), false) != NO_NUMBER)
+        if (find_kept(header, text_of(headers.items[i].text)) != NO_NUMBER)
             return true;
     return hints_at_a_time(name);
 }
@@ -292,18 +305,16 @@ static void assign_usual(Columns *columns, Header header, Role role) {
 
 // ---- Attributes ----
 
+// Without a column `source`, the source comes from the id as usual.
 static Status assign_kept(Columns *columns, Header header, const char *keep, Error *error) {
     AttributeNames names;
     AttributeNames headers;
     TRY(attribute_names_read(keep, "keep", &names, &headers, error));
     for (; columns->kept_count < headers.count; columns->kept_count++) {
         const Text name = text_of(headers.items[columns->kept_count].text);
-        uint32_t found = find_named(header, name, false);
-        for (uint32_t column = 0; found == NO_NUMBER && column < header.count; column++)
-            found = text_equal(without_guard(header.cells[column]), name) ? column : NO_NUMBER;
-        if (found == NO_NUMBER && !columns->may_grow)
+        columns->kept[columns->kept_count] = find_kept(header, name);
+        if (columns->kept[columns->kept_count] == NO_NUMBER && !columns->may_grow && !text_is(name, "source"))
             return no_such_column(columns, "keep", name, error);
-        columns->kept[columns->kept_count] = found;
     }
     return TRAJDB_OK;
 }
@@ -483,8 +494,14 @@ Status columns_describe(const Columns *columns, Bytes *description, Error *error
             TRY(append_string(description, excerpt(name).string, error));
         }
     }
-    for (size_t i = 0; i < columns->kept_count; i++) {
-        TRY(append_string(description, i > 0 ? "+" : description->count == 0 ? "keep=" : ", keep=", error));
+    for (size_t i = 0, named = 0; i < columns->kept_count; i++) {
+        if (columns->kept[i] == NO_NUMBER)
+            continue;
+        TRY(append_string(description,
+                          named++ > 0               ? "+"
+                          : description->count == 0 ? "keep="
+                                                    : ", keep=",
+                          error));
         TRY(append_string(description, excerpt(strings_at(&columns->names, columns->kept[i])).string, error));
     }
     const size_t used_length = description->count;

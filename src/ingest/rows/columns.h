@@ -37,7 +37,7 @@ typedef struct Columns {
     StringList names;
     RoleColumns roles[ROLE_COUNT];
     size_t kept_count;
-    uint32_t kept[TRAJDB_MOST_ATTRIBUTES]; // as attributes; NO_NUMBER for a column that is not there yet
+    uint32_t kept[TRAJDB_MOST_ATTRIBUTES]; // as attributes; NO_NUMBER for a column that is not there
     bool are_an_export;       // so the kept columns are no more than attributes, whatever their names
     bool has_named_id;        // in a table of attributes, the option `id` has named its columns
     RoleColumns empty_ids;    // that have an id's name, but were passed over

@@ -1,5 +1,7 @@
 #include "ingest/rows/row_attributes.h"
 
+#include <stdio.h>
+
 #include "ingest/cells/missing.h"
 #include "ingest/cells/number_cell.h"
 #include "ingest/rows/row_cells.h"
@@ -47,6 +49,22 @@ static bool is_a_number(const Rows *rows, uint32_t column, trajdb_datum *number)
     return number_cell_parse(cell, false, number) && !is_quoted_as_text(rows, cell);
 }
 
+// 1,400 may be 1400, 1.4 or a list, and the file does not say which.
+static void warn_of_digit_groups(Rows *rows, Text cell, bool is_number, const char *name) {
+    if (rows->intake->had_digit_groups || !rows->record || !has_digit_groups(cell))
+        return;
+    const bool has_point = memchr(cell.bytes, '.', cell.length) != NULL;
+    const bool is_sure = has_role(rows, ROLE_LAT) &&
+                         memchr(cell_of(rows, ROLE_LAT, 0).bytes, '.', cell_of(rows, ROLE_LAT, 0).length);
+    if (is_number && (!has_point || is_sure || !has_decimal_comma(rows)))
+        return;
+    rows->intake->had_digit_groups = true;
+    monitor_warn(
+        rows->intake->monitor,
+        "'%s' in the column '%s' was kept as %s; if it has a thousands separator, save the column without",
+        excerpt(cell).string, name, is_number ? "a decimal fraction" : "text");
+}
+
 static Status read_value(Rows *rows, uint32_t column, AttributeColumn *attribute, AttributeValue *value,
                          Error *error) {
     *value = MISSING_VALUE;
@@ -56,8 +74,16 @@ static Status read_value(Rows *rows, uint32_t column, AttributeColumn *attribute
     if (cell.length > MAX_ATTRIBUTE_BYTES)
         return FAIL(error, TRAJDB_BAD_INPUT, "the value of '%s' is past the limit of 64 KiB",
                     attribute->name.text);
+    // Like any other time, a time with no zone is kept as `list` prints times, so that the two compare as
+    // text.
+    char time[TRAJDB_VALUE_TEXT_SIZE];
+    if (rows->typed_columns && rows->typed_columns[column].type == TRAJDB_COLUMN_LOCAL_TIME &&
+        snprintf(time, sizeof time, "%.*sZ", (int)cell.length, cell.bytes) > 0)
+        return attribute_intern_text(attribute, text_of(time), value, error);
     trajdb_datum number;
-    if (is_a_number(rows, column, &number) && !names_equal(attribute->name.text, "source"))
+    const bool is_number = is_a_number(rows, column, &number) && !names_equal(attribute->name.text, "source");
+    warn_of_digit_groups(rows, cell, is_number, attribute->name.text);
+    if (is_number)
         return attribute_intern(attribute, number, value, error);
     return attribute_intern_text(attribute, rows->record ? without_guard(cell) : cell, value, error);
 }

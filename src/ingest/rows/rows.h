@@ -64,8 +64,9 @@ typedef struct Rows {
     const CsvRecord *record; // that the cells are from, if they are a file's and have CSV's conventions
     Columns columns;
 
-    char separator;                // of the record
-    const bool *cells_are_numbers; // where there is no record, as the format marks each cell
+    char separator;                     // of the record
+    const bool *cells_are_numbers;      // where there is no record, as the format marks each cell
+    const trajdb_column *typed_columns; // of a table in memory
 
     const Text *cells;
     uint64_t line;
