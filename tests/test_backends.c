@@ -1,4 +1,4 @@
-// One suite for every back end: test_backends baseline|avx2|avx512|gpu [PATTERN of cases]
+// One suite for every back end: test_backends baseline|avx2|avx512|gpu|gpu-unhurried [PATTERN of cases]
 #include <stdio.h>
 
 #include "base/random.h"
@@ -431,11 +431,13 @@ static void seeded_properties(void **state) {
 static Status open_backends(const char *name) {
     TRY(pool_open(0, &monitor, &pool, &test_error));
     TRY(cpu_backend_open("baseline", &baseline, &test_error));
-    if (strcmp(name, "gpu") == 0) {
+    const bool hurries = strcmp(name, "gpu") == 0;
+    if (hurries || strcmp(name, "gpu-unhurried") == 0) {
         TRY(gpu_backend_open((GpuRequest){0}, &tested, &test_error));
         TRY(gpu_backend_open((GpuRequest){.scratch_bytes = 2000, .always_streams = true}, &cramped,
                              &test_error));
-        TRY(gpu_backend_open((GpuRequest){.launch_cycles = 1000}, &hurried, &test_error));
+        if (hurries)
+            TRY(gpu_backend_open((GpuRequest){.launch_cycles = 1000}, &hurried, &test_error));
     } else {
         TRY(cpu_backend_open(name, &tested, &test_error));
     }
@@ -449,7 +451,7 @@ static Status open_backends(const char *name) {
 
 int main(int argc, char **argv) {
     if (argc != 2 && argc != 3) {
-        fputs("usage: test_backends baseline|avx2|avx512|gpu [PATTERN]\n", stderr);
+        fputs("usage: test_backends baseline|avx2|avx512|gpu|gpu-unhurried [PATTERN]\n", stderr);
         return EXIT_FAILURE;
     }
     const Status opened = open_backends(argv[1]);
