@@ -61,7 +61,8 @@ function(require variable)
 endfunction()
 
 find_package(Threads REQUIRED)
-foreach(pair sqlite3:sqlite3 zstd:zstd z:zlib expat:expat yajl:yajl/yajl_parse xxhash:xxhash utf8proc:utf8proc popt:popt)
+foreach(pair sqlite3:sqlite3 zstd:zstd z:zlib expat:expat yajl:yajl/yajl_parse xxhash:xxhash utf8proc:utf8proc
+             cctz:cctz/time_zone popt:popt)
   string(REGEX MATCH "(.*):(.*)" pair ${pair})
   set(name ${CMAKE_MATCH_1})
   set(header ${CMAKE_MATCH_2}.h)
@@ -90,8 +91,8 @@ file(CONFIGURE OUTPUT generated/schema_v2.h CONTENT "#define SCHEMA_V2 \"@schema
 include_directories(${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS
-     src/api/*.c src/base/*.c src/base/*.cpp src/cpu/*.c src/explain/*.c src/ingest/*.c src/pack/*.c
-     src/query/*.c src/selftest/*.c)
+     src/api/*.c src/base/*.c src/base/*.cpp src/cpu/*.c src/explain/*.c src/ingest/*.c src/ingest/*.cpp
+     src/pack/*.c src/query/*.c src/selftest/*.c)
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/cpu/kernels/*.c)
 # The GPU module carries its own copy of these.
 file(GLOB support_sources src/base/array.c src/base/error.c src/base/monitor.c src/pack/block.c)
@@ -105,7 +106,7 @@ set_source_files_properties(src/base/assertion.c PROPERTIES COMPILE_DEFINITIONS 
 add_library(engine INTERFACE)
 target_sources(engine INTERFACE $<TARGET_OBJECTS:engine_objects> $<TARGET_OBJECTS:support>)
 set(engine_libraries ${library_zstd} ${library_xxhash} ${library_utf8proc} ${library_z} ${library_expat} ${library_yajl}
-                     Threads::Threads ${CMAKE_DL_LIBS} m)
+                     ${library_cctz} Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_libraries(engine INTERFACE ${engine_libraries})
 
 # The vector kernels, once for each instruction set. The best one is picked at run time.
