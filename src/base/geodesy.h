@@ -49,3 +49,10 @@ static inline double metres_between(Vector3 a, Vector3 b) {
     return 2 * EARTH_RADIUS_M *
            atan2(sqrt(vector_square(vector_difference(a, b))), sqrt(vector_square(vector_sum(a, b))));
 }
+
+// Below a chord of 128 km, three terms of the arc's series are right to a micrometre, and far quicker.
+static inline double metres_of_step(Vector3 from, Vector3 to) {
+    const double square = vector_square(vector_difference(from, to));
+    return square < 4e-4 ? EARTH_RADIUS_M * sqrt(square) * (1 + square * (1.0 / 24 + square * (3.0 / 640)))
+                         : metres_between(from, to);
+}

@@ -15,13 +15,6 @@ static Vector3 unit_at(const TrackSet *set, const Vector3 *units, uint32_t place
     return units ? units[place] : unit_vector(set->places.lat.items[place], set->places.lon.items[place]);
 }
 
-// Below a chord of 128 km, three terms of the arc's series are right to a micrometre, and far quicker.
-static double metres_of_step(Vector3 from, Vector3 to) {
-    const double square = vector_square(vector_difference(from, to));
-    return square < 4e-4 ? EARTH_RADIUS_M * sqrt(square) * (1 + square * (1.0 / 24 + square * (3.0 / 640)))
-                         : metres_between(from, to);
-}
-
 static Survey survey_with(const TrackSet *set, const Track *track, const Vector3 *units) {
     const uint32_t *places = set->point_place.items + track->first_point;
     const Vector3 first = unit_at(set, units, places[0]);
