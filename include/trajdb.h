@@ -202,7 +202,7 @@ typedef struct trajdb_ingest_options {
     const char *columns;     // comma-separated names for a file with no header; "-" skips a column
     const char *time_format; // a strptime pattern, or a scale such as "unix-ms" or "days since DATE"
     const char *encoding;    // as iconv names it; NULL for UTF-8
-    const char *split_every; // cut into trips by the UTC "day", "week", "month" or "year"
+    const char *split_every; // cut into trips by the "day", "week", "month" or "year"
     int64_t split_gap_us;    // cut into trips at longer pauses, unless it is 0
     uint64_t min_points;     // drop shorter trajectories, after cutting
     trajdb_if_stored if_stored;
@@ -213,13 +213,21 @@ typedef struct trajdb_ingest_options {
     // Since 0.2.0.
     const char *hemisphere; // the columns with N or S, and E or W
     const char *order;      // the column of sequence numbers, or "none"
-    const char *timezone; // "UTC" or an offset such as "+02:00", of times that have none and of `split_every`
+    const char *timezone; // "Europe/Vienna", "UTC" or "+02:00", of times that have none and of `split_every`
     int64_t interval_us;  // between the points of a line whose start is in the time column, unless it is 0
     const char *keep;     // the columns to store as attributes; "class AS kind" gives a column another name
     // A file, or else a table, with an id column, whose other columns become attributes of the trajectories
     // that have those ids or sources. An ingest that has it needs no points.
     const char *attributes;
     const struct trajdb_table *attribute_table;
+
+    // These prepare the tracks, in this order. Each does nothing while it is 0.
+    double max_speed_m_per_s; // drop the fixes that could be reached only faster
+    double stop_radius_m;     // cut where a track stays so near to one of its points...
+    int64_t stop_us;          // ...for so long
+    double min_length_m;      // drop the trips whose line is shorter
+    double resample_m;        // replace the points by points so far apart along the line...
+    int64_t resample_us;      // ...or in time
 } trajdb_ingest_options;
 
 // clang-format off
@@ -243,9 +251,15 @@ typedef struct trajdb_ingest_report {
     uint64_t files_skipped;          // of unknown kinds, or with no points
 
     // Since 0.2.0.
-    uint64_t files_broken;           // read only up to a fault, under skip_bad
-    uint64_t trajectories_reordered; // whose points were not given in the order of their times
-    uint64_t attributes_changed;     // the trajectories of which some attribute got another value
+    uint64_t files_broken;              // read only up to a fault, under skip_bad
+    uint64_t trajectories_reordered;    // whose points were not given in the order of their times
+    uint64_t attributes_changed;        // the trajectories of which some attribute got another value
+    uint64_t points_stray;              // dropped under max_speed_m_per_s
+    uint64_t points_in_stops;           // dropped under stop_us
+    uint64_t trajectories_below_length; // dropped under min_length_m
+    uint64_t points_resampled;          // that resampling has replaced
+    uint64_t trajectories_renamed; // stored trips that an append has joined to an earlier trip, or given an
+                                   // earlier start
 } trajdb_ingest_report;
 
 // Adds the files and folders ("-" is standard input).
@@ -727,6 +741,8 @@ typedef enum trajdb_value_kind {
     TRAJDB_VALUE_ATTRIBUTES = 12, // "type,name"
     TRAJDB_VALUE_IDS = 13,        // a JSON array: ["a", "b"]
     TRAJDB_VALUE_PARAMS = 14,     // a JSON array or object: [80, "tug"] or {"type": 80}
+    TRAJDB_VALUE_STOP = 15,       // "200m,15min"
+    TRAJDB_VALUE_STEP = 16,       // "50m" or "10s"
 } trajdb_value_kind;
 
 // The library owns these, and later versions may add fields.

@@ -26,6 +26,7 @@ Duration = str | datetime.timedelta | np.timedelta64
 Moment = str | datetime.date | np.datetime64
 Names = str | int | Iterable[str | int]
 Shard = str | tuple[int, int]
+Stop = str | tuple[Length, Duration]
 Params = Iterable[object] | Mapping[str, object]
 
 
@@ -66,6 +67,8 @@ class ValueKind(IntEnum):
     ATTRIBUTES = 12
     IDS = 13
     PARAMS = 14
+    STOP = 15
+    STEP = 16
 
 
 def ids_of(ids: Ids) -> tuple[str, ...]:
@@ -148,6 +151,8 @@ _TO_TEXT: dict[int, Callable[[Any], str | tuple[str, ...]]] = {
     ValueKind.ATTRIBUTES: _attributes,
     ValueKind.IDS: lambda ids: json.dumps(ids_of(ids)),
     ValueKind.PARAMS: _params,
+    ValueKind.STOP: lambda stop: stop if isinstance(stop, str) else ",".join(map(_duration, stop)),
+    ValueKind.STEP: _duration,
 }
 
 _DECLARED = _native.options()

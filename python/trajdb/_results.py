@@ -23,6 +23,13 @@ class IngestReport:
     trajectories_reordered: int = 0
     attributes_changed: int = 0
     """The trajectories of which some attribute got another value."""
+    points_stray: int = 0
+    points_in_stops: int = 0
+    trajectories_below_length: int = 0
+    points_resampled: int = 0
+    """The points that resampling has replaced."""
+    trajectories_renamed: int = 0
+    """The stored trips that an append has joined to an earlier trip, or given an earlier start."""
 
 
 @dataclass(frozen=True)

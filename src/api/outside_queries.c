@@ -11,6 +11,12 @@ static void warn_of_lost_points(const trajdb_ingest_report *report, const Monito
     if (report->trajectories_too_short > 0)
         monitor_warn(monitor, "%" PRIu64 " of the queries had too few points and were dropped",
                      report->trajectories_too_short);
+    if (report->trajectories_below_length > 0)
+        monitor_warn(monitor, "%" PRIu64 " of the queries had too short a line and were dropped",
+                     report->trajectories_below_length);
+    if (report->points_stray + report->points_in_stops > 0)
+        monitor_note(monitor, "%" PRIu64 " of the queries' points were stray or in stops, and were dropped",
+                     report->points_stray + report->points_in_stops);
 }
 
 static bool has_a_stored_word(const Engine *engine, const TrackSet *set, const Track *track) {

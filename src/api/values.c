@@ -97,6 +97,18 @@ trajdb_status trajdb_parse_device(const char *text, trajdb_device *device, uint3
                 excerpt(text_of(text)).string);
 }
 
+Status parse_speed(const char *text, double *m_per_s, Error *error) {
+    static const Unit SPEEDS[] = {{"m/s", 1},           {"km/h", 1 / 3.6}, {"kmh", 1 / 3.6},
+                                  {"kph", 1 / 3.6},     {"mph", 0.44704},  {"kn", 1852.0 / 3600},
+                                  {"kt", 1852.0 / 3600}};
+    const Text speed = text_trim(text_of(text));
+    if (!read_quantity(speed, SPEEDS, COUNT_OF(SPEEDS), m_per_s) || !(*m_per_s > 0 && isfinite(*m_per_s)))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "'%s' is not a speed above 0 with its unit; write 30m/s, 120km/h, 70mph or 25kn",
+                    excerpt(speed).string);
+    return TRAJDB_OK;
+}
+
 trajdb_status trajdb_parse_size(const char *text, uint64_t *bytes, trajdb_error *error) {
     static const Unit BYTES[] = {{"", 1},         {"b", 1},        {"kb", 1e3},    {"mb", 1e6},
                                  {"gb", 1e9},     {"k", 0x1p10},   {"m", 0x1p20},  {"g", 0x1p30},

@@ -7,3 +7,6 @@
 // `is_chosen` unless it is a default.
 Status parse_threshold(const char *text, const Measure *named, bool is_chosen, double *threshold,
                        Error *error);
+
+// Each field has its own usual unit of speed, so a bare number is refused.
+Status parse_speed(const char *text, double *m_per_s, Error *error);

@@ -16,8 +16,19 @@ static void say_report(const trajdb_ingest_report *report, const char *db_path) 
         say("read only the start of %s", counted(report->files_broken, "file", "files").text);
     if (report->trajectories_reordered > 0)
         say("put the points of %s in time order", TRAJECTORIES(report->trajectories_reordered));
+    if (report->points_stray > 0)
+        say("dropped %s", counted(report->points_stray, "stray fix", "stray fixes").text);
+    if (report->points_in_stops > 0)
+        say("dropped %s in stops", POINTS(report->points_in_stops));
     if (report->trajectories_too_short > 0)
         say("dropped %s with too few points", TRAJECTORIES(report->trajectories_too_short));
+    if (report->trajectories_below_length > 0)
+        say("dropped %s with too short a line", TRAJECTORIES(report->trajectories_below_length));
+    if (report->points_resampled > 0)
+        say("resampled %s", POINTS(report->points_resampled));
+    if (report->trajectories_renamed > 0)
+        say("joined or renamed %s",
+            counted(report->trajectories_renamed, "stored trip", "stored trips").text);
     if (report->trajectories_unchanged > 0)
         say("%s already stored, unchanged",
             counted(report->trajectories_unchanged, "trajectory was", "trajectories were").text);
@@ -61,6 +72,7 @@ const Command INGEST = {
     "  trajdb ingest ais.csv --keep VesselType,VesselName\n"
     "  trajdb ingest --attributes owners.csv\n"
     "  trajdb ingest rides/ --split-gap 30min --min-points 10\n"
+    "  trajdb ingest ais.csv --max-speed 50kn --split-stop 200m,15min --min-length 1km\n"
     "  trajdb ingest today.csv --append\n"
     "  trajdb ingest taxi.txt --columns id,time,lon,lat --db taxis.db\n",
     run,

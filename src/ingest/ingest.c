@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "ingest/builder/trips.h"
+#include "ingest/prepare/resample.h"
+#include "ingest/prepare/trips.h"
 #include "ingest/readers/formats.h"
 #include "ingest/rows/columns.h"
 #include "ingest/source/walk.h"
@@ -132,19 +133,32 @@ static void report_on_order(const Intake *intake) {
                      placeholders, excerpt(first_with_placeholder).string);
 }
 
-static Status make_set(Intake *intake, TrackSet *set, Error *error) {
+static Status make_set(Intake *intake, const TripRule *rule, TrackSet *set, Error *error) {
+    const trajdb_ingest_options *options = intake->options;
     Builder *builder = &intake->builder;
     TRY(kept_disguise_points(&intake->kept, &builder->point_kept_row, &builder->set, error));
     TRY(builder_order(builder, intake->relay.pool, error));
     report_on_order(intake);
-    TRY(trips_make(&builder->set, intake->options, intake->time_rules.offset_us, intake->report, error));
+    const uint32_t *true_places = keeps_values(&intake->kept) ? intake->kept.places.items : NULL;
+    TRY(trips_make(&builder->set, true_places, options, rule, intake->monitor, intake->report, error));
     TRY(kept_take_values(&intake->kept, &builder->set, error));
+    if (resamples(options)) {
+        intake->report->points_resampled = builder->set.point_place.count;
+        TRY(resample_tracks(&builder->set, options->resample_m, options->resample_us, intake->monitor,
+                            error));
+    }
     if (builder->set.tracks.count > 0)
         return builder_finish(builder, intake->relay.pool, set, error);
     if (intake_may_be_empty(intake))
         return TRAJDB_OK;
+    if (intake->report->trajectories_below_length > 0)
+        return FAIL(error, TRAJDB_BAD_INPUT, "no trajectory is %g m long; lower ⟦min_length⟧",
+                    options->min_length_m);
+    if (intake->report->trajectories_too_short == 0)
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    "every trajectory is one long stop; narrow or lengthen ⟦split_stop⟧");
     return FAIL(error, TRAJDB_BAD_INPUT, "no trajectory has %" PRIu64 " points; lower ⟦min_points⟧",
-                intake->options->min_points);
+                options->min_points);
 }
 
 static Status start_keeping(Intake *intake, Error *error) {
@@ -168,6 +182,8 @@ static Status read_points(Intake *intake, const Input *input, TrackSet *set, Err
     TRY(time_rules_from_options(options, &intake->time_rules, error));
     TRY(columns_check_options(options, error));
     TRY(trips_check_options(options, error));
+    TripRule rule;
+    TRY(trip_rule_from_options(options, &rule, error));
     TRY(start_keeping(intake, error));
     TRY(pool_open(options->threads, intake->monitor, &intake->relay.pool, error));
     if (input->table.size > 0)
@@ -191,7 +207,7 @@ static Status read_points(Intake *intake, const Input *input, TrackSet *set, Err
         return TRAJDB_OK;
     TRY(options_check_use(options, intake->option_uses, error));
     give_closing_notes(intake, input);
-    return make_set(intake, set, error);
+    return make_set(intake, &rule, set, error);
 }
 
 static Status read_attribute_file(Intake *intake, const char *path, Error *error) {

@@ -239,6 +239,22 @@ static Status put_in_sequence(Intake *intake, Error *error) {
                        error);
 }
 
+static Status settle_repeated_hours(Intake *intake, Error *error) {
+    const FileIntake *file = &intake->file;
+    Builder *builder = &intake->builder;
+    size_t in_doubt = 0;
+    if (file->times.repeated.count > 0)
+        TRY(repeated_hour_settle(file->times.repeated.items, file->times.repeated.count,
+                                 builder->point_track.items + file->first_point, builder->open_tracks.count,
+                                 builder->set.point_time.items + file->first_point, &in_doubt, error));
+    return in_doubt == 0 ? TRAJDB_OK
+                         : intake_warn(intake,
+                                       "some times are in the hour that comes twice when clocks go back, and "
+                                       "the order of the rows "
+                                       "does not show which is meant; they were read as the first",
+                                       error);
+}
+
 Status intake_end_file(Intake *intake, Error *error) {
     FileIntake *file = &intake->file;
     if (file->has_ended)
@@ -257,6 +273,7 @@ Status intake_end_file(Intake *intake, Error *error) {
     if (status != TRAJDB_OK)
         error_prefix(error, "%s", file->source->name);
     TRY(status);
+    TRY(settle_repeated_hours(intake, error));
     if (file->times.unix_reading.has_far_times)
         TRY(intake_warn(intake,
                         "some times are over 300 years from 1970; if the unit is wrong, name it as in "

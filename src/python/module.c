@@ -94,11 +94,13 @@ static PyObject *ingest(Call *call) {
                                                   call->settings->ingest, &report, &call->error));
     if (!succeeded(call->status, &call->error))
         return NULL;
-    return Py_BuildValue("KKKKKKKKKKKKK", report.trajectories_added, report.trajectories_replaced,
+    return Py_BuildValue("KKKKKKKKKKKKKKKKKK", report.trajectories_added, report.trajectories_replaced,
                          report.trajectories_extended, report.points_added, report.trajectories_unchanged,
                          report.rows_without_fix, report.rows_bad, report.rows_at_zero,
                          report.trajectories_too_short, report.files_skipped, report.files_broken,
-                         report.trajectories_reordered, report.attributes_changed);
+                         report.trajectories_reordered, report.attributes_changed, report.points_stray,
+                         report.points_in_stops, report.trajectories_below_length, report.points_resampled,
+                         report.trajectories_renamed);
 }
 
 static const trajdb_selection *selection_of(const Call *call) {

@@ -91,7 +91,7 @@ def test_a_time_far_from_the_others_is_a_warning(trajdb):
         (column(1200000000, 1700000000, 1500000000000), "their unit is not clear"),
         (column(5, header="time (s since start)"), "which is not clear"),
         (column("2024-05-01 09:00", header="Time (CEST)"), "in.csv:2: the time has no offset"),
-        (column("2024-05-01 09:00,Europe/Vienna", header="time,tz"), "the zone 'Europe/Vienna'"),
+        (column("2024-05-01 09:00,Europe/Wien", header="time,tz"), "the zone 'Europe/Wien'"),
         (column("2024-05-01 09:00,-120", header="time,timezone_offset"), "the zone '-120'"),
         (column("2024-05-01,7", header="date,hour"), "'hour' seems to be a part of the time"),
         (column("2024-05-01,07:30", header="date,heure"), "'heure' seems to be a part of the time"),
@@ -120,7 +120,6 @@ def test_the_timezone_sets_the_calendar(trajdb):
         ("--time-format=%F %H:%m", "has the month (%m) twice"),
         ("--time-format=%Y-W%V-%u", "the week would be lost"),
         ("--time-format=yyyy-MM-dd", "takes a strptime pattern"),
-        ("--timezone=Mars", "takes UTC or an offset"),
     ],
 )
 def test_options_that_would_give_another_time(trajdb, option, cause):

@@ -55,6 +55,8 @@ static void fuzz_file(Text input) {
         .split_every = choice & 4 ? "month" : NULL,
         .split_gap_us = choice & 4 ? 60 * SECOND_US : 0,
         .min_points = choice & 8 ? 2 : 0,
+        .max_speed_m_per_s = (choice & 36) == 36 ? 30 : 0,
+        .timezone = choice & 32 ? "Europe/Vienna" : NULL,
         .id = choice & 16 ? "id,text" : NULL,
         .keep = (choice & 24) == 24 ? "lat AS a,text,id AS source" : NULL,
         .encoding = choice & 64 ? (choice & 2 ? "utf-16" : "windows-1258") : NULL,
@@ -72,7 +74,7 @@ static void fuzz_file(Text input) {
                                       &monitor, &set, &attributes, &report, &error);
     REQUIRE(status != TRAJDB_OK || !options.keep || strings_count(&attributes.kept.ids) == set.tracks.count);
     ingested_attributes_free(&attributes);
-    REQUIRE(status == TRAJDB_OK || status == TRAJDB_BAD_INPUT);
+    REQUIRE(status == TRAJDB_OK || status == TRAJDB_BAD_INPUT || strstr(error.message, "has no effect"));
     if (status == TRAJDB_OK)
         check_set(&set);
     tracks_free(&set);

@@ -234,3 +234,27 @@ def test_gdal_opens_the_geojson(db, run, command):
     assert len(found) == Path("out.geojson").read_text().count('"Feature"') and found.crs == "EPSG:4326"
     first = found.loc[found["id"] == "music-01", "geometry"].item()
     assert shapely.get_coordinates(first).tolist() == db.export("music-01")[["lon", "lat"]].values.tolist()
+
+
+def test_raw_tracks_are_prepared_with_pythons_own_values():
+    times = pd.date_range("2024-07-01", periods=8, freq="min")
+    frame = pd.DataFrame(
+        {"time": times, "lat": [0, 0, 1, 0, 0, 0, 0, 0], "lon": [0, 0.01, 0.02, 0.03, 0.03, 0.03, 0.04, 0.05]}
+    )
+    with trajdb.open("raw.db") as db:
+        minutes = pd.Timedelta(minutes=2)
+        report = db.ingest(
+            frame,
+            timezone="Europe/Vienna",
+            max_speed="99km/h",
+            split_stop=(50, minutes),
+            min_length=2500,
+            resample=minutes,
+        )
+        assert (
+            report.points_stray,
+            report.points_in_stops,
+            report.trajectories_below_length,
+            report.points_resampled,
+        ) == (1, 1, 1, 3)
+        assert db.export()["lon"].tolist() == [0, 0.02, 0.03] and db.list()["id"][0] == "DataFrame#2024-06-30T22:00:00Z"

@@ -80,6 +80,32 @@ Status read_duration(Given given, void *field, Error *error) {
     return with_name(given, trajdb_parse_duration(given.value, field, error), error);
 }
 
+Status read_speed(Given given, void *field, Error *error) {
+    return with_name(given, parse_speed(given.value, field, error), error);
+}
+
+Status read_stop(Given given, void *field, Error *error) {
+    trajdb_ingest_options *ingest = &((Settings *)field)->ingest;
+    const char *comma = strchr(given.value, ',');
+    if (!comma)
+        return refuse(given, "a length and a duration, as in 200m,15min", error);
+    TRY(read_length((Given){given.name, excerpt(text_between(given.value, comma)).string},
+                    &ingest->stop_radius_m, error));
+    return read_duration((Given){given.name, comma + 1}, &ingest->stop_us, error);
+}
+
+Status read_step(Given given, void *field, Error *error) {
+    trajdb_ingest_options *ingest = &((Settings *)field)->ingest;
+    double metres = 0;
+    int64_t duration_us = 0;
+    const bool is_a_length = trajdb_parse_length(given.value, &metres, error) == TRAJDB_OK;
+    if (!is_a_length && trajdb_parse_duration(given.value, &duration_us, error) != TRAJDB_OK)
+        return refuse(given, "a length such as 50m, or a duration such as 10s or 5min", error);
+    ingest->resample_m = is_a_length ? metres : 0;
+    ingest->resample_us = duration_us;
+    return TRAJDB_OK;
+}
+
 Status read_size(Given given, void *field, Error *error) {
     return with_name(given, trajdb_parse_size(given.value, field, error), error);
 }

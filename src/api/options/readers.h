@@ -29,6 +29,7 @@ Status read_small_count(Given given, void *field, Error *error); // uint32_t, fr
 Status read_fraction(Given given, void *field, Error *error);    // double, from 0 to 1
 Status read_length(Given given, void *field, Error *error);      // double, in metres
 Status read_duration(Given given, void *field, Error *error);    // int64_t, in microseconds
+Status read_speed(Given given, void *field, Error *error);       // double, in metres a second
 Status read_size(Given given, void *field, Error *error);        // uint64_t, in bytes
 Status read_measure(Given given, void *field, Error *error);     // const char *
 Status read_ids(Given given, void *field, Error *error);         // JsonList
@@ -38,6 +39,8 @@ Status read_params(Given given, void *field, Error *error);      // JsonList
 Status read_threshold(Given given, void *field, Error *error);
 Status read_box(Given given, void *field, Error *error);
 Status read_crossed_box(Given given, void *field, Error *error);
+Status read_stop(Given given, void *field, Error *error);
+Status read_step(Given given, void *field, Error *error);
 Status read_since(Given given, void *field, Error *error);
 Status read_until(Given given, void *field, Error *error);
 Status read_keyword(Given given, void *field, Error *error);

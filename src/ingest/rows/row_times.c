@@ -12,7 +12,7 @@ Status row_times_read_heading(Rows *rows, Heading heading, Error *error) {
     const size_t count = rows->columns.roles[ROLE_TIME].count;
     if (!heading.units) {
         times->rules = rows->options == rows->intake->options ? rows->intake->time_rules : (TimeRules){0};
-        times->header_zone = rows->options->timezone ? ZONE_OFFSET : ZONE_UNSTATED;
+        times->header_zone = rows->options->timezone ? ZONE_KNOWN : ZONE_UNSTATED;
     }
     for (size_t i = 0; i < count; i++) {
         const Text header = heading_of(rows, heading, ROLE_TIME, i);
@@ -22,7 +22,7 @@ Status row_times_read_heading(Rows *rows, Heading heading, Error *error) {
                                "scale such as 'days since 1950-01-01'",
                                excerpt(header).string);
         const ZoneKind zone =
-            rows->options->timezone ? ZONE_UNSTATED : time_zone_in(header, &times->rules.offset_us);
+            rows->options->timezone ? ZONE_UNSTATED : time_zone_in(header, &times->rules.clock);
         if (zone != ZONE_UNSTATED) {
             times->header_zone = zone;
             times->header = excerpt(header);
@@ -103,18 +103,18 @@ static inline Status time_value(Rows *rows, Text *value, Error *error) {
 
 // A column that is merely named "zone" or "offset" may be about something else, and counts only where its
 // cell is unmistakable. Minutes are never read, since JavaScript gives them the opposite sign.
-static ZoneKind zone_of_cell(const Rows *rows, Text cell, int64_t *offset_us) {
+static ZoneKind zone_of_cell(const Rows *rows, Text cell, Clock *clock) {
     double hours = 0;
     const bool is_number = number_scan(cell.bytes, text_end(cell), &hours) == text_end(cell);
     if (rows->columns.zone_name_is_vague) {
         const bool is_unmistakable = !is_number && cell.length > 3;
-        return is_unmistakable ? time_zone_in(cell, offset_us) : ZONE_UNSTATED;
+        return is_unmistakable ? time_zone_in(cell, clock) : ZONE_UNSTATED;
     }
     if (is_number && cell.length < 5 && fabs(hours) <= 14) {
-        *offset_us = llrint(hours * 3600) * SECOND_US;
-        return ZONE_OFFSET;
+        *clock = (Clock){.offset_us = llrint(hours * 3600) * SECOND_US};
+        return ZONE_KNOWN;
     }
-    return time_zone_in(cell, offset_us) == ZONE_OFFSET ? ZONE_OFFSET : ZONE_NAMED;
+    return time_zone_in(cell, clock) == ZONE_KNOWN ? ZONE_KNOWN : ZONE_NAMED;
 }
 
 static Status read_in_its_zone(Rows *rows, Text value, int64_t *time_us, Error *error) {
@@ -122,19 +122,19 @@ static Status read_in_its_zone(Rows *rows, Text value, int64_t *time_us, Error *
     TimeColumn *column = &rows->intake->file.times;
     TimeRules rules = times->rules;
     const Text cell = has_role(rows, ROLE_ZONE) ? text_trim(cell_of(rows, ROLE_ZONE, 0)) : text_of("");
-    const ZoneKind cell_zone = times->header_zone == ZONE_OFFSET || is_missing(cell)
+    const ZoneKind cell_zone = times->header_zone == ZONE_KNOWN || is_missing(cell)
                                    ? ZONE_UNSTATED
-                                   : zone_of_cell(rows, cell, &rules.offset_us);
+                                   : zone_of_cell(rows, cell, &rules.clock);
     TRY(time_column_read(column, &rules, value, rows->line, time_us, error));
     if (column->latest_has_zone)
         return TRAJDB_OK;
-    times->used_zone_column |= cell_zone == ZONE_OFFSET;
-    times->lacked_a_zone |= cell_zone != ZONE_OFFSET;
+    times->used_zone_column |= cell_zone == ZONE_KNOWN;
+    times->lacked_a_zone |= cell_zone != ZONE_KNOWN;
     if ((cell_zone == ZONE_UNSTATED ? times->header_zone : cell_zone) != ZONE_NAMED)
         return TRAJDB_OK;
     error_set(error, TRAJDB_BAD_INPUT,
-              "the time has no offset, and seems to be in the zone '%s'; give its offset as in "
-              "⟦timezone=+01:00⟧, or ⟦timezone=UTC⟧ if the times are in UTC already",
+              "the time has no offset, and seems to be in the zone '%s'; give its zone as in "
+              "⟦timezone=Europe/Vienna⟧, or ⟦timezone=UTC⟧ if the times are in UTC already",
               cell_zone == ZONE_NAMED ? excerpt(cell).string : times->header.string);
     return intake_stop(rows->intake, rows->line, error);
 }
@@ -154,7 +154,7 @@ static Status read_time(Rows *rows, int64_t *time_us, Error *error) {
         times->time_of_day_line = times->time_of_day_line == 0 ? rows->line : times->time_of_day_line;
         return TRAJDB_OK;
     }
-    if (has_role(rows, ROLE_ZONE) || times->header_zone > ZONE_OFFSET)
+    if (has_role(rows, ROLE_ZONE) || times->header_zone > ZONE_KNOWN)
         return read_in_its_zone(rows, value, time_us, error);
     return time_column_read(column, &times->rules, value, rows->line, time_us, error);
 }
@@ -254,7 +254,8 @@ Status row_times_give_notes(Rows *rows, Error *error) {
         if (notes[i].applies)
             TRY(intake_note(intake, notes[i].note, error));
     if (times->header_zone == ZONE_LOCAL && times->lacked_a_zone)
-        return intake_warn(
-            intake, "the local times were read as UTC; give their offset as in ⟦timezone=+01:00⟧", error);
+        return intake_warn(intake,
+                           "the local times were read as UTC; give their zone as in ⟦timezone=Europe/Vienna⟧",
+                           error);
     return TRAJDB_OK;
 }

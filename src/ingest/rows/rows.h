@@ -11,7 +11,7 @@ enum { ROWS_SAMPLED = 100 };
 
 typedef struct RowTimes {
     TimeRules rules;           // the options', with what the header adds
-    ZoneKind header_zone;      // ZONE_OFFSET under --timezone
+    ZoneKind header_zone;      // ZONE_KNOWN under --timezone
     Excerpt header;            // that gave the zone
     uint64_t time_of_day_line; // the first with a time but no date, or 0
     bool were_read, lacked_a_zone, used_zone_column, came_from_measures, were_line_starts;

@@ -12,6 +12,7 @@ enum { PAYLOAD_BITS = 59, STEP_BITS = 26 };
 enum {
     PENDING_DATE = UNIX_UNITS, // an index of `undecided_dates`
     PENDING_STEP,              // an index of `line_starts`, above a count of steps
+    PENDING_REPEATED,          // an index of `repeated_readings`
 };
 #define NUMBER_BIAS (INT64_C(1) << 57)
 
@@ -54,6 +55,20 @@ static void note_time(TimeColumn *column, SpelledTime time) {
     column->has_fraction = column->has_fraction || time.us % SECOND_US != 0;
 }
 
+// Turns a clock's reading into a time, which is pending if the clock showed it twice.
+static Status read_clock(TimeColumn *column, Clock clock, Text text, int64_t *time_us, Error *error) {
+    const int64_t fixed_us = *time_us - clock.offset_us;
+    const Readings readings =
+        clock.zone ? zone_readings(clock.zone, *time_us) : (Readings){fixed_us, fixed_us};
+    *time_us = readings.before_us;
+    if (!time_in_range(readings.before_us) || !time_in_range(readings.after_us))
+        return time_out_of_range(text, error);
+    if (readings.before_us >= readings.after_us)
+        return TRAJDB_OK;
+    *time_us = pending(PENDING_REPEATED, (int64_t)column->repeated_readings.count);
+    return ARRAY_PUSH(column->repeated_readings, readings, error);
+}
+
 static Status read_number(TimeColumn *column, const TimeRules *rules, Text text, const TimeCount *count,
                           int64_t *time_us, Error *error) {
     const bool has_scale = rules->scale.unit_ns > 0;
@@ -68,8 +83,8 @@ static Status read_number(TimeColumn *column, const TimeRules *rules, Text text,
                                     .us = us,
                                     .has_zone = !is_local});
     if (has_scale) {
-        *time_us = us - (is_local ? rules->offset_us : 0);
-        return time_in_range(*time_us) ? TRAJDB_OK : time_out_of_range(text, error);
+        *time_us = us;
+        return is_local ? read_clock(column, rules->clock, text, time_us, error) : TRAJDB_OK;
     }
     *time_us = pending(unit, us + NUMBER_BIAS);
     column->is_unix = rules->format != NULL;
@@ -109,11 +124,10 @@ Status time_column_read(TimeColumn *column, const TimeRules *rules, Text text, u
     TRY(time_parse(text, has_format ? rules->format : NULL, &time, error));
     note_time(column, time);
     note_order(column, time.spelling, line);
-    if (!time.has_zone && rules->offset_us != 0) {
-        time.us -= rules->offset_us;
-        time.day_first_us -= rules->offset_us;
-        if (!time_in_range(time.us) || !time_in_range(time.day_first_us))
-            return time_out_of_range(text, error);
+    if (!time.has_zone && (rules->clock.zone || rules->clock.offset_us != 0)) {
+        TRY(read_clock(column, rules->clock, text, &time.us, error));
+        if (time.spelling == TIME_EITHER_ORDER)
+            TRY(read_clock(column, rules->clock, text, &time.day_first_us, error));
     }
     const bool is_either = time.spelling == TIME_EITHER_ORDER && column->month_first_line == 0;
     if (is_either && column->day_first_line == 0)
@@ -164,8 +178,10 @@ static Status check_dates(const TimeColumn *column, Error *error) {
     return TRAJDB_OK;
 }
 
-// Of a date or a number.
+// Of a date or a number. The result may still be in a repeated hour.
 static int64_t resolved(const TimeColumn *column, int64_t value) {
+    if (kind_of(value) == PENDING_REPEATED)
+        return value;
     if (kind_of(value) != PENDING_DATE)
         return unix_reading_apply(&column->unix_reading, kind_of(value), payload_of(value) - NUMBER_BIAS);
     const SpelledTime *time = &column->undecided_dates.items[payload_of(value)];
@@ -186,7 +202,15 @@ Status time_column_resolve(TimeColumn *column, int64_t *times_us, size_t count, 
         const int64_t start =
             is_step ? column->line_starts.items[payload_of(*time_us) >> STEP_BITS] : *time_us;
         const int64_t steps = is_step ? *time_us & ((1 << STEP_BITS) - 1) : 0;
-        if (!add_steps(resolved(column, start), steps, column->interval_us, time_us))
+        int64_t start_us = resolved(column, start);
+        if (start_us >= PENDING) {
+            const RepeatedTime repeated = {(size_t)(time_us - times_us),
+                                           column->repeated_readings.items[payload_of(start_us)]};
+            start_us = repeated.readings.before_us;
+            if (!is_step)
+                TRY(ARRAY_PUSH(column->repeated, repeated, error));
+        }
+        if (!add_steps(start_us, steps, column->interval_us, time_us))
             return FAIL(error, TRAJDB_BAD_INPUT,
                         ": a time is outside the years 0 to 9999; check ⟦time_format⟧ and any ⟦interval⟧");
     }
@@ -196,4 +220,6 @@ Status time_column_resolve(TimeColumn *column, int64_t *times_us, size_t count, 
 void time_column_free(TimeColumn *column) {
     ARRAY_FREE(column->undecided_dates);
     ARRAY_FREE(column->line_starts);
+    ARRAY_FREE(column->repeated_readings);
+    ARRAY_FREE(column->repeated);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "ingest/time/repeated_hour.h"
 #include "ingest/time/time_options.h"
 #include "ingest/time/unix_unit.h"
 
@@ -30,6 +31,11 @@ typedef struct TimeColumn {
 
     I64s line_starts; // pending times, from which other points count steps
     int64_t interval_us;
+
+    // Where a zone's clocks change.
+    ARRAY(Readings) repeated_readings; // which pending times refer to
+    ARRAY(RepeatedTime)
+    repeated; // once it is resolved: the points that have them, with the earlier reading for now
 } TimeColumn;
 
 // `*time_us` may be pending.

@@ -134,7 +134,7 @@ static Status check_pattern(const char *pattern, Error *error) {
 
 // ---- Zones ----
 
-ZoneKind time_zone_in(Text text, int64_t *offset_us) {
+static ZoneKind offset_in(Text text, int64_t *offset_us) {
     const Excerpt copy = excerpt(text);
     const Excerpt words = name_words(text);
     const char *named = strcasestr(copy.string, "utc");
@@ -144,11 +144,11 @@ ZoneKind time_zone_in(Text text, int64_t *offset_us) {
     if (named && strcasestr(copy.string, "etc/gmt") && text_has_digit(text))
         return ZONE_NAMED;
     if (time_parse_offset(bracketed.length > 0 ? bracketed : text, offset_us))
-        return ZONE_OFFSET;
+        return ZONE_KNOWN;
     if (named && (words_include(&words, "utc gmt utctime utcdate utctimestamp") || named == copy.string)) {
         const Text zone = {named, 3 + strspn(named + 3, " +-\u2212:.0123456789")};
         *offset_us = 0;
-        return !text_has_digit(zone) || time_parse_offset(text_trim(zone), offset_us) ? ZONE_OFFSET
+        return !text_has_digit(zone) || time_parse_offset(text_trim(zone), offset_us) ? ZONE_KNOWN
                                                                                       : ZONE_NAMED;
     }
     if (words_include(&words,
@@ -161,12 +161,37 @@ ZoneKind time_zone_in(Text text, int64_t *offset_us) {
     return words_include(&words, "local localtime") ? ZONE_LOCAL : ZONE_UNSTATED;
 }
 
+ZoneKind time_zone_in(Text text, Clock *clock) {
+    Clock found = {0};
+    const ZoneKind kind = offset_in(text, &found.offset_us);
+    const Text name = name_bracketed(text).length > 0 ? name_bracketed(text) : text;
+    if (kind == ZONE_NAMED && memchr(name.bytes, '/', name.length))
+        found = (Clock){.zone = zone_named(name.bytes, name.length)};
+    if (kind != ZONE_KNOWN && !found.zone)
+        return kind;
+    *clock = found;
+    return ZONE_KNOWN;
+}
+
+Status clock_from_option(const char *timezone, Clock *clock, Error *error) {
+    const Text name = text_trim(text_of(timezone ? timezone : "UTC"));
+    *clock = (Clock){0};
+    if (time_parse_offset(name, &clock->offset_us))
+        return TRAJDB_OK;
+    *clock = (Clock){.zone = zone_named(name.bytes, name.length)};
+    return clock->zone
+               ? TRAJDB_OK
+               : FAIL(
+                     error, TRAJDB_BAD_ARGUMENT,
+                     "⟦timezone⟧ takes UTC, an offset such as +02:00, or a zone of this system's tzdata such "
+                     "as Europe/Vienna, with its capitals; not '%s'",
+                     excerpt(name).string);
+}
+
 Status time_rules_from_options(const trajdb_ingest_options *options, TimeRules *rules, Error *error) {
     const char *format = options->time_format;
     *rules = (TimeRules){.format = format, .is_pattern = format && strchr(format, '%')};
-    if (options->timezone && !time_parse_offset(text_trim(text_of(options->timezone)), &rules->offset_us))
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦timezone⟧ takes UTC or an offset such as +02:00, not '%s'",
-                    excerpt(text_of(options->timezone)).string);
+    TRY(clock_from_option(options->timezone, &rules->clock, error));
     if (!format)
         return TRAJDB_OK;
     if (rules->is_pattern)

@@ -33,6 +33,10 @@ static const char *type_of(trajdb_value_kind kind) {
         return "int | str";
     case TRAJDB_VALUE_SHARD:
         return "Shard";
+    case TRAJDB_VALUE_STOP:
+        return "Stop";
+    case TRAJDB_VALUE_STEP:
+        return "Length | Duration";
     case TRAJDB_VALUE_IDS:
         return "Ids";
     case TRAJDB_VALUE_PARAMS:
@@ -55,7 +59,7 @@ static void write_class(const char *name, unsigned calls, const char *left_out) 
 int main(void) {
     puts("# The build makes this file from the library's table of options.\n"
          "from collections.abc import Iterable\nfrom typing import TypedDict\n\n"
-         "from ._options import Count, Duration, Ids, Length, Moment, Names, Number, Params, Shard");
+         "from ._options import Count, Duration, Ids, Length, Moment, Names, Number, Params, Shard, Stop");
     write_class("Ingest", TRAJDB_CALL_INGEST, "attributes");
     write_class("Delete", TRAJDB_CALL_DELETE, "");
     write_class("Defaults", TRAJDB_CALL_DEFAULTS, "");
