@@ -162,6 +162,26 @@ static void later_changes(void **state) {
     fail_every_allocation(delete_most);
 }
 
+static void preparing_and_joining_trips(void **state) {
+    (void)state;
+    input_path = CSV_PATH;
+    write_file(CSV_PATH, text_of("id,time,lat,lon\na,1700000100,1,1\na,1700000200,1,1.001\n"));
+    ingest_options = (trajdb_ingest_options){.if_stored = TRAJDB_IF_STORED_APPEND,
+                                             .split_gap_us = 60000000,
+                                             .keep = "lon AS x",
+                                             .max_speed_m_per_s = 30,
+                                             .resample_m = 50};
+    trajdb *db = NULL;
+    assert_ok(trajdb_open(DB_PATH, TRAJDB_OPEN_CREATE, NULL, &db, &test_error));
+    assert_ok(ingest(db, NULL));
+    trajdb_close(db);
+    write_file(
+        CSV_PATH,
+        text_of(
+            "id,time,lat,lon\na,1700000050,1,1\na,1700000055,2,1\na,1700000060,1,1.001\na,1700000150,1,1\n"));
+    fail_every_allocation(ingest);
+}
+
 // ---- Reading ----
 
 static trajdb_query_options on_the_cpu(uint64_t k, double alpha) {
@@ -256,6 +276,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_SCENE(a_first_ingest_of_every_format),
         IN_SCENE(later_changes),
+        IN_SCENE(preparing_and_joining_trips),
         IN_SCENE(queries_and_inspections),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -22,7 +22,7 @@ static Status ingest(trajdb *db, Input *input, const trajdb_ingest_options *opti
     if (status == TRAJDB_OK)
         status = pool_open(chosen.threads, &db->monitor, &pool, error);
     if (status == TRAJDB_OK)
-        status = store_add(db->store, &set, &attributes, chosen.if_stored, pool, &counts, error);
+        status = store_add(db->store, &set, &attributes, &chosen, pool, &counts, error);
     pool_close(pool);
     tracks_free(&set);
     ingested_attributes_free(&attributes);

@@ -139,6 +139,31 @@ Status attribute_table_sort(AttributeTable *table, Error *error) {
     return status;
 }
 
+static Status regroup_rows(AttributeColumn *column, size_t count, const U32s *from, const U32s *to,
+                           Error *error) {
+    AttributeColumn old = {0};
+    SWAP(old.classes, column->classes);
+    SWAP(old.are_real, column->are_real);
+    const Status status = attribute_pad(column, count, error);
+    for (size_t i = 0; status == TRAJDB_OK && i < from->count; i++)
+        (void)attribute_offer(
+            column, to->items[i],
+            (AttributeValue){old.classes.items[from->items[i]], old.are_real.items[from->items[i]] != 0});
+    ARRAY_FREE(old.classes);
+    ARRAY_FREE(old.are_real);
+    return status;
+}
+
+Status attribute_table_regroup(AttributeTable *table, const StringList *ids, const U32s *from, const U32s *to,
+                               Error *error) {
+    strings_clear(&table->ids);
+    for (size_t row = 0; row < strings_count(ids); row++)
+        TRY(strings_add(&table->ids, strings_at(ids, row), error));
+    for (size_t i = 0; i < table->columns.count; i++)
+        TRY(regroup_rows(&table->columns.items[i], strings_count(ids), from, to, error));
+    return attribute_table_sort(table, error);
+}
+
 void attribute_table_free(AttributeTable *table) {
     strings_free(&table->ids);
     attributes_free(&table->columns);

@@ -68,6 +68,11 @@ typedef struct AttributeTable {
 // The ids must be distinct.
 Status attribute_table_sort(AttributeTable *table, Error *error);
 
+// Gives the table other ids, and sorts it. For each i in turn, the row `from[i]` fills what the row `to[i]`
+// still lacks.
+Status attribute_table_regroup(AttributeTable *table, const StringList *ids, const U32s *from, const U32s *to,
+                               Error *error);
+
 void attribute_table_free(AttributeTable *table);
 
 // What an ingest has read besides the points. Both tables are sorted.

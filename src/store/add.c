@@ -1,8 +1,10 @@
 // What an ingest does to the file: it compares its tracks with the stored ones, and adds, replaces or
 // appends.
+#include "ingest/prepare/trips.h"
 #include "store/append.h"
 #include "store/attributes/write.h"
 #include "store/layout.h"
+#include "store/rejoin.h"
 #include "store/remove.h"
 #include "store/settle.h"
 #include "store/stat_info.h"
@@ -13,8 +15,9 @@ enum { SHORTEST_FULL_TAIL = 64 };
 
 typedef struct Adding {
     Transaction transaction;
-    const TrackSet *set;
-    const IngestedAttributes *attributes;
+    TrackSet *set;
+    IngestedAttributes *attributes;
+    const trajdb_ingest_options *options;
     trajdb_if_stored if_stored;
     trajdb_ingest_report *report;
 
@@ -87,17 +90,6 @@ static Status decide(Adding *adding, uint32_t track, Error *error) {
     return TRAJDB_OK;
 }
 
-// A few tracks are stored loose, which costs what they hold however large the dictionary is.
-static Status write_tracks(Transaction *transaction, const TrackSet *set, const U32s *tracks, Error *error) {
-    if (tracks->count == 0)
-        return TRAJDB_OK;
-    const Counts count = counts_of(set);
-    const double share = (double)tracks->count / (double)count.of[TRACKS];
-    if (is_worth_settling(&transaction->manifest, (uint64_t)(share * (double)entry_weight(&count))))
-        return settle(transaction, set, tracks, true, error);
-    return layout_write_loose(transaction, set, tracks, PART_LOOSE, error);
-}
-
 // A track's first tail moves its row of stat_info to the end of the table, where it then stays. So a live
 // feed soon changes only a few pages of that table.
 static Status write_tails(Adding *adding, Error *error) {
@@ -146,16 +138,19 @@ static Status add_points(Adding *adding, Error *error) {
     (grown > 0 ? gather_finish : gather_free)(namesakes);
     TRY(upgrade_if_old(transaction, error));
     TRY(remove_tracks(transaction, &adding->outdated, adding->extended.count > 0, error));
-    TRY(write_tracks(transaction, adding->set, &adding->as_given, error));
-    TRY(write_tracks(transaction, &namesakes->set, &adding->extended, error));
+    TRY(settle_if_worth_it(transaction, adding->set, &adding->as_given, error));
+    TRY(settle_if_worth_it(transaction, &namesakes->set, &adding->extended, error));
     return write_tails(adding, error);
 }
 
 static Status add_all(Adding *adding, Error *error) {
     Transaction *transaction = &adding->transaction;
-    const IngestedAttributes *attributes = adding->attributes;
+    IngestedAttributes *attributes = adding->attributes;
     const bool has_only_attributes = adding->set->tracks.count == 0 && attributes->listed.columns.count > 0;
     TRY(transaction_begin(transaction, has_only_attributes ? ACCESS_WRITE : ACCESS_CREATE, error));
+    if (continues_trips(adding->options) && adding->set->tracks.count > 0)
+        TRY(rejoin_trips(transaction, adding->options, adding->set, &attributes->kept, adding->report,
+                         error));
     TRY(add_points(adding, error));
     if (attributes->kept.columns.count + attributes->listed.columns.count > 0)
         TRY(upgrade_if_old(transaction, error));
@@ -165,11 +160,14 @@ static Status add_all(Adding *adding, Error *error) {
                             adding->if_stored == TRAJDB_IF_STORED_REPLACE, adding->report, error);
 }
 
-Status store_add(Store *store, const TrackSet *set, const IngestedAttributes *attributes,
-                 trajdb_if_stored if_stored, Pool *pool, trajdb_ingest_report *report, Error *error) {
+Status store_add(Store *store, TrackSet *set, IngestedAttributes *attributes,
+                 const trajdb_ingest_options *options, Pool *pool, trajdb_ingest_report *report,
+                 Error *error) {
+    const trajdb_if_stored if_stored = options->if_stored;
     Adding adding = {.transaction = {.store = store, .pool = pool},
                      .set = set,
                      .attributes = attributes,
+                     .options = options,
                      .if_stored = if_stored,
                      .report = report};
     const bool appends = if_stored == TRAJDB_IF_STORED_APPEND;

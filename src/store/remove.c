@@ -95,7 +95,7 @@ static Status forget_words(Transaction *transaction, const StringList *ids, Erro
     return vocabulary_sum_finish(&sum, &transaction->word_changes, status, error);
 }
 
-static Status delete_all(Transaction *transaction, const StringList *ids, Counts *removed, Error *error) {
+Status remove_wholly(Transaction *transaction, const StringList *ids, Counts *removed, Error *error) {
     Manifest *manifest = &transaction->manifest;
     if (strings_count(ids) == 0)
         return TRAJDB_OK;
@@ -109,7 +109,6 @@ static Status delete_all(Transaction *transaction, const StringList *ids, Counts
     if (removed->of[TRACKS] < strings_count(ids))
         return FAIL(error, TRAJDB_NOT_FOUND, "some of the ids are not stored, so nothing was deleted");
     need_less(manifest, weight - MIN(settled_weight(manifest), weight));
-    TRY(attributes_delete(transaction->store, ids, error));
     return stat_info_delete(transaction->store, ids, error);
 }
 
@@ -124,7 +123,9 @@ Status store_delete(Store *store, IdChooser choose, void *context, Pool *pool, t
         store->is_refused = status != TRAJDB_OK; // since that message is complete
     }
     if (status == TRAJDB_OK)
-        status = delete_all(&transaction, &ids, &removed, error);
+        status = remove_wholly(&transaction, &ids, &removed, error);
+    if (status == TRAJDB_OK && strings_count(&ids) > 0)
+        status = attributes_delete(store, &ids, error);
     strings_free(&ids);
     TRY(transaction_end_and_tidy(&transaction, status, error));
     report->trajectories = removed.of[TRACKS];

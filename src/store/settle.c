@@ -73,3 +73,13 @@ Status settle(Transaction *transaction, const TrackSet *set, const U32s *tracks,
         manifest->needed_weight = settled_weight(manifest);
     return status;
 }
+
+Status settle_if_worth_it(Transaction *transaction, const TrackSet *set, const U32s *tracks, Error *error) {
+    if (tracks->count == 0)
+        return TRAJDB_OK;
+    const Counts count = counts_of(set);
+    const double share = (double)tracks->count / (double)count.of[TRACKS];
+    if (is_worth_settling(&transaction->manifest, (uint64_t)(share * (double)entry_weight(&count))))
+        return settle(transaction, set, tracks, true, error);
+    return layout_write_loose(transaction, set, tracks, PART_LOOSE, error);
+}

@@ -8,3 +8,7 @@ bool is_worth_settling(const Manifest *manifest, uint64_t weight);
 
 // `tracks` and `is_new` are as in a Shipment.
 Status settle(Transaction *transaction, const TrackSet *set, const U32s *tracks, bool is_new, Error *error);
+
+// Stores new tracks. A few tracks are stored loose, which costs what they hold however large the dictionary
+// is.
+Status settle_if_worth_it(Transaction *transaction, const TrackSet *set, const U32s *tracks, Error *error);

@@ -97,9 +97,11 @@ Status store_check(Store *store, trajdb_problem_callback callback, void *context
 // ---- Changing, each in one transaction ----
 
 // Adds the tracks of a sorted set, and counts them in `report`. One that is already stored is left alone if
-// it is the same, and is otherwise treated as `if_stored` says.
-Status store_add(Store *store, const TrackSet *set, const IngestedAttributes *attributes,
-                 trajdb_if_stored if_stored, Pool *pool, trajdb_ingest_report *report, Error *error);
+// it is the same, and is otherwise treated as the options' `if_stored` says. An append of trips may join and
+// rename the tracks of the set.
+Status store_add(Store *store, TrackSet *set, IngestedAttributes *attributes,
+                 const trajdb_ingest_options *options, Pool *pool, trajdb_ingest_report *report,
+                 Error *error);
 
 // Fills an empty list with sorted ids. It may call store_fetch, which then sees what the change will apply
 // to.

@@ -53,6 +53,50 @@ Status attributes_delete(Store *store, const StringList *ids, Error *error) {
     return sql_run_for_each(store, "DELETE FROM main.trajdb_attribute WHERE id = ?", ids, error);
 }
 
+static Status add_filling(void *text, sqlite3_stmt *column, Error *error) {
+    const char *name = (const char *)sqlite3_column_text(column, 0);
+    if (!name)
+        return FAIL(error, TRAJDB_NO_MEMORY, "out of memory");
+    sqlite3_str_appendf(text, ", \"%w\" = coalesce(new.\"%w\", old.\"%w\")", name, name, name);
+    return TRAJDB_OK;
+}
+
+static Status run_on_pair(Store *store, sqlite3_stmt *statement, const char *id, const char *name,
+                          Error *error) {
+    SQL_TRY(sqlite3_bind_text(statement, 1, id, -1, SQLITE_STATIC));
+    SQL_TRY(sqlite3_bind_text(statement, 2, name, -1, SQLITE_STATIC));
+    return run_change(store, statement, error);
+}
+
+static Status fill_from(Store *store, const char *id, const char *name, Error *error) {
+    sqlite3_str *text = sqlite3_str_new(store->sql);
+    sqlite3_str_appendall(text, "UPDATE main.trajdb_attribute AS new SET id = ?2");
+    Status status = sql_each_row(store, "SELECT name FROM pragma_table_info('trajdb_attribute') WHERE pk = 0",
+                                 add_filling, text, error);
+    sqlite3_str_appendall(text, " FROM main.trajdb_attribute AS old WHERE old.id = ?1 AND new.id = ?2");
+    sqlite3_stmt *update = NULL;
+    const int code = sql_prepare(store, text, &update);
+    status = status == TRAJDB_OK ? sql_check(store, code, error) : status;
+    status = status == TRAJDB_OK ? run_on_pair(store, update, id, name, error) : status;
+    sqlite3_finalize(update);
+    return status;
+}
+
+Status attributes_move(Store *store, const char *id, const char *name, Error *error) {
+    sqlite3_stmt *statement = NULL;
+    TRY(sql_statement(store,
+                      "UPDATE main.trajdb_attribute SET id = ?2 WHERE id = ?1 AND NOT EXISTS"
+                      " (SELECT 1 FROM main.trajdb_attribute WHERE id = ?2)",
+                      &statement, error));
+    TRY(run_on_pair(store, statement, id, name, error));
+    if (sqlite3_changes(store->sql) > 0)
+        return TRAJDB_OK;
+    TRY(fill_from(store, id, name, error));
+    TRY(sql_statement(store, "DELETE FROM main.trajdb_attribute WHERE id = ?1 AND id <> ?2", &statement,
+                      error));
+    return run_on_pair(store, statement, id, name, error);
+}
+
 // ---- Values ----
 
 typedef struct Writer {

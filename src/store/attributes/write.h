@@ -10,3 +10,6 @@ Status attributes_write(Transaction *transaction, const StringList *ids, const I
                         bool replaces, trajdb_ingest_report *report, Error *error);
 
 Status attributes_delete(Store *store, const StringList *ids, Error *error);
+
+// Gives the row of `id` the id `name`. If that id has a row already, this fills its missing values instead.
+Status attributes_move(Store *store, const char *id, const char *name, Error *error);
