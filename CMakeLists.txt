@@ -62,7 +62,7 @@ endfunction()
 
 find_package(Threads REQUIRED)
 foreach(pair sqlite3:sqlite3 zstd:zstd z:zlib expat:expat yajl:yajl/yajl_parse xxhash:xxhash utf8proc:utf8proc
-             cctz:cctz/time_zone popt:popt)
+             cctz:cctz/time_zone minizip:minizip/unzip popt:popt)
   string(REGEX MATCH "(.*):(.*)" pair ${pair})
   set(name ${CMAKE_MATCH_1})
   set(header ${CMAKE_MATCH_2}.h)
@@ -106,7 +106,7 @@ set_source_files_properties(src/base/assertion.c PROPERTIES COMPILE_DEFINITIONS 
 add_library(engine INTERFACE)
 target_sources(engine INTERFACE $<TARGET_OBJECTS:engine_objects> $<TARGET_OBJECTS:support>)
 set(engine_libraries ${library_zstd} ${library_xxhash} ${library_utf8proc} ${library_z} ${library_expat} ${library_yajl}
-                     ${library_cctz} Threads::Threads ${CMAKE_DL_LIBS} m)
+                     ${library_cctz} ${library_minizip} Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_libraries(engine INTERFACE ${engine_libraries})
 
 # The vector kernels, once for each instruction set. The best one is picked at run time.

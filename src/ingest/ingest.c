@@ -1,77 +1,12 @@
 #include "ingest/ingest.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
+#include "ingest/files.h"
 #include "ingest/prepare/resample.h"
 #include "ingest/prepare/trips.h"
 #include "ingest/readers/formats.h"
 #include "ingest/rows/columns.h"
-#include "ingest/source/walk.h"
-
-static void pass_over(Intake *intake, const char *path, const char *why) {
-    monitor_note(intake->monitor, "skipped %s: %s", path, why);
-    intake->report->files_skipped++;
-}
-
-// `name` is the end of the path, which names the trajectories that have no id. In a folder, a file that is
-// not of its kind is passed over. With a `content`, no file is opened.
-static Status read_file(Intake *intake, const char *path, const char *name, const char *content,
-                        bool in_folder, Error *error) {
-    const SplitName split = split_name(name);
-    Source source;
-    Status status = content ? source_open_text(&source, path, text_of(content), intake->monitor, error)
-                            : source_open(&source, path, intake->options->encoding, intake->monitor, error);
-    intake_begin_file(intake, &source, split.stem);
-    intake->file.is_foreign = source.is_binary;
-    const bool is_empty =
-        status == TRAJDB_OK && source_ended(&source) && text_skip_space(source_unread(&source)).length == 0;
-    if (status == TRAJDB_OK && !(is_empty && intake_may_be_empty(intake)))
-        status = reader_for(split.extension, &source)(intake, &source, error);
-    if (status == TRAJDB_OK)
-        status = intake_end_file(intake, error);
-    if (status == TRAJDB_OK && builder_point_count(&intake->builder) == intake->file.first_point) {
-        pass_over(intake, source.name, "it has no points");
-    } else if (status == TRAJDB_OK && !content) {
-        status = monitor_input(intake->monitor, path, error);
-    } else if (status == TRAJDB_BAD_INPUT && in_folder && intake->file.is_foreign) {
-        monitor_note(intake->monitor, "skipped %s", error->message);
-        intake->report->files_skipped++;
-        status = TRAJDB_OK;
-    }
-    // The builder's thread may be using the file's name.
-    Error ignored;
-    if (status != TRAJDB_OK)
-        (void)relay_flush(&intake->relay, &ignored);
-    source_close(&source);
-    return status;
-}
-
-typedef struct Folder {
-    Intake *intake;
-    size_t path_length;
-} Folder;
-
-static Status read_entry(void *context, const char *path, const char *why_not, Error *error) {
-    const Folder *folder = context;
-    const char *name = path + folder->path_length + strspn(path + folder->path_length, "/");
-    if (!why_not && !is_known_extension(split_name(name).extension))
-        why_not = "its kind is not known";
-    if (!why_not)
-        return read_file(folder->intake, path, name, NULL, true, error);
-    pass_over(folder->intake, path, why_not);
-    return TRAJDB_OK;
-}
-
-static Status read_path(Intake *intake, const char *path, Error *error) {
-    struct stat file;
-    if (strcmp(path, "-") == 0)
-        return read_file(intake, path, "stdin", NULL, false, error);
-    if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
-        return walk_folder(path, read_entry, &(Folder){intake, strlen(path)}, error);
-    const char *slash = strrchr(path, '/');
-    return read_file(intake, path, slash ? slash + 1 : path, NULL, false, error);
-}
 
 static void give_closing_notes(const Intake *intake, const Input *input) {
     const Bytes *candidates = &intake->text_candidates;
@@ -189,9 +124,9 @@ static Status read_points(Intake *intake, const Input *input, TrackSet *set, Err
     if (input->table.size > 0)
         TRY(arrays_read(intake, &input->table, error));
     else if (input->content)
-        TRY(read_file(intake, "the query", "query", input->content, false, error));
+        TRY(files_read_text(intake, input->content, error));
     for (size_t i = 0; input->table.size == 0 && !input->content && i < input->path_count; i++)
-        TRY(read_path(intake, input->paths[i], error));
+        TRY(files_read_path(intake, input->paths[i], error));
     if (times_are_small(intake->spellings))
         TRY(intake_check_small_times(intake, 0, "across the files", error));
     if (intake->report->rows_bad == 0)
@@ -214,6 +149,8 @@ static Status read_attribute_file(Intake *intake, const char *path, Error *error
     Source source;
     Status status = source_open(&source, path, intake->options->encoding, intake->monitor, error);
     intake_begin_file(intake, &source, text_of(""));
+    if (status == TRAJDB_OK)
+        status = source_start_text(&source, error);
     if (status == TRAJDB_OK)
         status = table_read(intake, &source, error);
     source_close(&source);

@@ -149,6 +149,10 @@ Status intake_line(Intake *intake, Shape *shape, const Point *like, uint64_t lin
                                                         : add_vertices(intake, shape, *like, line, error));
 }
 
+Status intake_unnamed_line(Intake *intake, Shape *shape, uint64_t line, Error *error) {
+    return intake_line(intake, shape, &(Point){.keywords = text_of(""), .text = text_of("")}, line, error);
+}
+
 Status intake_line_number(Intake *intake, Text id, bool is_position, uint64_t line, Error *error) {
     uint32_t number = 0;
     U64s *files = &intake->line_number_files;

@@ -75,6 +75,9 @@ Status intake_point(Intake *intake, Point *point, uint64_t line, Error *error);
 // Adds all of a line's vertices or none, with the id and the words of `like`. It changes the shape.
 Status intake_line(Intake *intake, Shape *shape, const Point *like, uint64_t line, Error *error);
 
+// The same for a line that has no id and no words.
+Status intake_unnamed_line(Intake *intake, Shape *shape, uint64_t line, Error *error);
+
 // For a line whose id is a short number, which may only count the lines of its file. If an earlier file had
 // the same number, it fails where `is_position` says that the number is the line's place in the file, and
 // otherwise warns.

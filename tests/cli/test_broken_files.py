@@ -138,7 +138,6 @@ def test_text_that_looks_like_rows_survives_an_export(trajdb):
     ("start", "cause"),
     [
         (b"PAR1\x15\x04", "a Parquet file, which trajdb does not read; read it in Python"),
-        (b"\x0e\x10\xee\x07\xcd\x15\0\0.FIT", "a FIT file, which trajdb does not read; convert it with gpsbabel"),
         (b"\0\0\x27\x0a", "a Shapefile"),
         (b"\xfd7zXZ", "xz -dc"),
         (b"\x01\x02\x03\x04", "convert it to CSV, GPX or GeoJSON"),

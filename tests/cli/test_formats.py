@@ -186,7 +186,7 @@ BAD_FILES = {
     "cut.gpx": (GPX[:200].encode("latin-1"), "cut short"),
     "mismatched.gpx": ("<gpx>\n<trk></rte></gpx>", ":2: malformed XML"),
     "latin.gpx": (b"<gpx>\n<name>\xe9 </name></gpx>", "--encoding"),
-    "places.kml": ("<kml></kml>", "<kml>, not GPX"),
+    "map.osm": ("<osm></osm>", "<osm>, not GPX"),
     "deep.gpx": ("<gpx>" + "<a>" * 100, "limit of 100 levels"),
     "cut.geojson": (json.dumps(TIMED_LINES["coordTimes"])[:-60], "cut short"),
     "malformed.json": ('{\n"type": Feature}', ":2: malformed JSON"),

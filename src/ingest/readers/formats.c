@@ -1,19 +1,22 @@
 #include "ingest/readers/formats.h"
 
+// A format has either a start or a test.
 static const struct {
     const char *extensions;
     const char *start; // of the text, in lower case, where no extension says more
     Reader read;
+    bool (*is_binary_start)(Text start);
 } FORMATS[] = {
-    {"gpx", "<", gpx_read},
-    {"geojson json", "{", geojson_read},
-    {"geojsonl geojsons geojsonseq jsonl ndjson", "\x1E", geojson_read},
-    {"plt", "geolife trajectory", plt_read},
-    {"csv tsv psv tab", "", table_read},
+    {"fit", NULL, fit_read, is_a_fit_file},
+    {"gpx tcx kml", "<", xml_read, NULL},
+    {"geojson json", "{", geojson_read, NULL},
+    {"geojsonl geojsons geojsonseq jsonl ndjson", "\x1E", geojson_read, NULL},
+    {"plt", "geolife trajectory", plt_read, NULL},
+    {"csv tsv psv tab", "", table_read, NULL},
 };
 
 // These may hold anything.
-#define VAGUE_EXTENSIONS "txt dat"
+#define VAGUE_EXTENSIONS "txt dat zip kmz"
 #define PACKED_EXTENSIONS "gz zst"
 
 static SplitName split_once(Text path) {
@@ -41,11 +44,19 @@ bool is_known_extension(Text extension) {
     return reader_by_extension(extension) || text_is_among(extension, VAGUE_EXTENSIONS);
 }
 
-Reader reader_for(Text extension, const Source *source) {
+Reader binary_reader_for(Text extension, const Source *source) {
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (FORMATS[i].is_binary_start && (FORMATS[i].is_binary_start(source_unread(source)) ||
+                                           text_is_among(extension, FORMATS[i].extensions)))
+            return FORMATS[i].read;
+    return NULL;
+}
+
+Reader text_reader_for(Text extension, const Source *source) {
     Reader read = reader_by_extension(extension);
     Text start = text_skip_space(source_unread(source));
     for (size_t i = 0; !read && i < COUNT_OF(FORMATS); i++)
-        if (text_take_word(&start, FORMATS[i].start))
+        if (FORMATS[i].start && text_take_word(&start, FORMATS[i].start))
             read = FORMATS[i].read;
     return read;
 }

@@ -8,8 +8,11 @@ typedef Status (*Reader)(Intake *intake, Source *source, Error *error);
 
 Status table_read(Intake *intake, Source *source, Error *error);
 Status plt_read(Intake *intake, Source *source, Error *error);
-Status gpx_read(Intake *intake, Source *source, Error *error);
+Status xml_read(Intake *intake, Source *source, Error *error);
+Status fit_read(Intake *intake, Source *source, Error *error);
 Status geojson_read(Intake *intake, Source *source, Error *error);
+
+bool is_a_fit_file(Text start);
 
 // A table in memory, which is a file of its own to the intake.
 Status arrays_read(Intake *intake, const trajdb_table *table, Error *error);
@@ -28,5 +31,8 @@ SplitName split_name(const char *path);
 // Whether a folder's file with this extension is worth opening.
 bool is_known_extension(Text extension);
 
-// By the extension or, where that does not say, by how the text starts.
-Reader reader_for(Text extension, const Source *source);
+// By the first bytes or by the extension. Returns NULL unless the format is binary.
+Reader binary_reader_for(Text extension, const Source *source);
+
+// After source_start_text: by the extension or, where that does not say, by how the text starts.
+Reader text_reader_for(Text extension, const Source *source);

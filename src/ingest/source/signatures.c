@@ -8,7 +8,8 @@
 #define BY_PYTHON(call) "read it in Python with " call ", and give the DataFrame to trajdb's ingest"
 #define BY_PIPE(program) "pipe it through " program " -dc to 'trajdb ingest -'"
 
-// A special kind stands before the kind that it is built on.
+// Points are read from a zip archive, but a table of attributes is not. A special kind stands before the kind
+// that it is built on.
 static const struct {
     size_t offset;
     Text bytes;
@@ -24,7 +25,6 @@ static const struct {
     {0, BYTES("CDF"), {"a netCDF file", BY_PYTHON("xarray.open_dataset")}},
     {0, BYTES("X\n\0\0\0"), {"an R data file", "save the table with write.csv"}},
     {0, BYTES("RDX"), {"an R data file", "save the table with write.csv"}},
-    {8, BYTES(".FIT"), {"a FIT file", "convert it with gpsbabel -i garmin_fit -f FILE -o gpx -F out.gpx"}},
     {68, BYTES("GPKG"), {"a GeoPackage", BY_OGR2OGR}},
     {68, BYTES("GP1"), {"a GeoPackage", BY_OGR2OGR}},
     {68,
@@ -35,7 +35,7 @@ static const struct {
     {0, BYTES("fgb\x03"), {"a FlatGeobuf file", BY_OGR2OGR}},
     {0,
      BYTES("PK\x03\x04"),
-     {"a zip archive, a KMZ or a workbook", "unpack an archive, or save a spreadsheet as CSV"}},
+     {"a zip archive or a workbook", "unpack an archive, or save a spreadsheet as CSV"}},
     {0, BYTES("\xD0\xCF\x11\xE0"), {"an Excel workbook", "save a spreadsheet as CSV"}},
     {257, BYTES("ustar"), {"a tar archive", "unpack it, and ingest the folder"}},
     {0, BYTES("7z\xBC\xAF"), {"a 7-Zip archive", "unpack it, and ingest the folder"}},

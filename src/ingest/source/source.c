@@ -32,15 +32,33 @@ static Status make_room(Stream *stream, size_t length, Error *error) {
     return ARRAY_RESERVE(stream->window, length + DECODER_LEAST_ROOM, error);
 }
 
+Status source_spend(Source *source, uint64_t bytes, Error *error) {
+    if (!source->allowance)
+        return TRAJDB_OK;
+    if (bytes > *source->allowance)
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    "%s: the archive unpacks to more than the limit of 200 times its size; "
+                    "if you trust it, unpack it and ingest the folder",
+                    source->name);
+    *source->allowance -= bytes;
+    return TRAJDB_OK;
+}
+
 static Status read_some(Source *source, size_t length, Error *error) {
     Stream *file = source->streams;
-    const ssize_t got =
-        read(source->descriptor, file->window.items + file->window.count, length - file->window.count);
-    if (got < 0)
-        return errno == EINTR ? TRAJDB_OK : cannot_read(source, error);
+    char *out = file->window.items + file->window.count;
+    size_t got = 0;
+    if (source->supply) {
+        TRY(source->supply(source->supplier, out, length - file->window.count, &got, error));
+    } else {
+        const ssize_t count = read(source->descriptor, out, length - file->window.count);
+        if (count < 0)
+            return errno == EINTR ? TRAJDB_OK : cannot_read(source, error);
+        got = (size_t)count;
+    }
     file->ended = got == 0;
-    file->window.count += (size_t)got;
-    source->bytes_read += (size_t)got;
+    file->window.count += got;
+    source->bytes_read += got;
     return TRAJDB_OK;
 }
 
@@ -54,6 +72,8 @@ static Status decode_some(Source *source, Stream *stream, size_t length, Error *
         error_prefix(error, "%s: ", source->name);
         return status;
     }
+    if (stream->decoder != &ENCODING_DECODER)
+        TRY(source_spend(source, (uint64_t)(flow.out - out), error));
     before->consumed += in.length - flow.in.length;
     stream->window.count += (size_t)(flow.out - out);
     if (flow.out > out || flow.in.length < in.length) {
@@ -101,14 +121,22 @@ Status source_open(Source *source, const char *path, const char *encoding, Monit
     if (source->descriptor < 0 || fstat(source->descriptor, &file) != 0)
         return cannot_read(source, error);
     source->size = S_ISREG(file.st_mode) ? (uint64_t)file.st_size : 0;
+    return source_start(source, error);
+}
+
+Status source_start(Source *source, Error *error) {
     TRY(ARRAY_RESERVE(source->text->window, 1, error));
     TRY(source_fill(source, PIECE_BYTES, error));
     Text start = source_unread(source);
     for (size_t i = 0; i < COUNT_OF(PACKINGS) && !source->text->decoder; i++)
         if (text_take_prefix(&start, PACKINGS[i].signature))
             TRY(add_decoder(source, PACKINGS[i].decoder, error));
-    TRY(source_fill(source, PIECE_BYTES, error));
-    start = source_unread(source);
+    return source_fill(source, PIECE_BYTES, error);
+}
+
+Status source_start_text(Source *source, Error *error) {
+    const char *encoding = source->encoding;
+    Text start = source_unread(source);
     const BinaryFormat *binary = binary_format_of(start);
     source->is_binary = binary != NULL;
     if (binary)
@@ -129,7 +157,6 @@ Status source_open(Source *source, const char *path, const char *encoding, Monit
 Status source_open_text(Source *source, const char *name, Text text, Monitor *monitor, Error *error) {
     *source = (Source){.name = name, .descriptor = -1, .monitor = monitor, .streams[0].ended = true};
     source->text = source->streams;
-    text_take_prefix(&text, "\uFEFF");
     TRY(ARRAY_RESERVE(source->text->window, text.length + 1, error));
     return bytes_append(&source->text->window, text.bytes, text.length, error);
 }

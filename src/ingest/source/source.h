@@ -23,20 +23,35 @@ typedef struct Stream {
 typedef struct Source {
     const char *name;     // for messages
     const char *encoding; // or NULL
-    int descriptor;
+    int descriptor;       // or -1
+    // In its place, for a file of an archive. It gives no bytes at the end.
+    Status (*supply)(void *supplier, char *out, size_t room, size_t *got, Error *error);
+    void *supplier;
+    uint64_t *allowance; // the bytes that may yet be unpacked from that archive, or NULL
     Monitor *monitor;
     uint64_t size; // 0 if not known
     uint64_t bytes_read;
     bool is_cut_short; // its packed data ended early, and so did the text
-    bool is_binary;    // source_open has refused it for that
+    bool is_binary;    // it has been refused for that
     Stream streams[3];
     Stream *text; // the last in use
 } Source;
 
-// "-" is standard input. Leaves out a byte-order mark. Follow with source_close, after a failure too.
+// "-" is standard input. It unpacks gzip and zstd, and has the first bytes at hand. Follow with source_close,
+// after a failure too.
 Status source_open(Source *source, const char *path, const char *encoding, Monitor *monitor, Error *error);
 
-// The same for text in memory, which it copies.
+// Does the same for a source whose other fields have been set.
+Status source_start(Source *source, Error *error);
+
+// Next, unless the format is binary: refuses a binary file, converts the encoding, and leaves out a
+// byte-order mark.
+Status source_start_text(Source *source, Error *error);
+
+// Takes unpacked bytes from any allowance, and fails if it has too few.
+Status source_spend(Source *source, uint64_t bytes, Error *error);
+
+// As source_open, for text in memory, which it copies.
 Status source_open_text(Source *source, const char *name, Text text, Monitor *monitor, Error *error);
 
 // Reads until `length` unread bytes are at hand or the input ends. The window may move.
