@@ -30,6 +30,7 @@ foreach(name api assertions attributes backends calendar codec costs cpu_count c
 endforeach()
 
 target_compile_definitions(test_crashes PRIVATE FORMAT_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/format")
+target_compile_definitions(test_memory PRIVATE SEEDS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds")
 target_sources(test_memory PRIVATE faulty_heap.c)
 # For the command line's tests to preload.
 add_library(faulty_heap MODULE faulty_heap.c)

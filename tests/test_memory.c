@@ -118,6 +118,12 @@ static void write_inputs(void) {
     write_file("in/c.gpx",
                text_of("<gpx><trk><trkseg><trkpt lat='1' lon='2'><time>2024-01-01T00:00:00Z</time>"
                        "</trkpt></trkseg></trk></gpx>"));
+    // A zip of a TCX, a KML and a FIT file, after a byte that chooses the fuzzer's options. They are not
+    // deflated, since minizip 1.1 leaks its buffer if zlib cannot start.
+    Bytes seed = read_file(SEEDS_FOLDER "/zip/export");
+    assert_true(seed.count > 1);
+    write_file("in/e.zip", (Text){seed.items + 1, seed.count - 1});
+    ARRAY_FREE(seed);
     write_file(
         "in/d.geojson",
         text_of("{\"type\": \"Feature\", \"properties\": {\"id\": \"\\u0064\", \"tags\": [\"p\", \"q\"]}, "
@@ -132,7 +138,7 @@ static void a_first_ingest_of_every_format(void **state) {
     ingest_options = (trajdb_ingest_options){0};
     fail_every_allocation(ingest);
     assert_int_equal(unlink("in/a.csv.zst") | unlink("in/b.csv.gz") | unlink("in/c.gpx") |
-                         unlink("in/d.geojson") | rmdir("in"),
+                         unlink("in/d.geojson") | unlink("in/e.zip") | rmdir("in"),
                      0);
 }
 
