@@ -18,7 +18,7 @@ typedef struct Ranked {
 
 typedef struct Model {
     Random random;
-    char ids[TRACKS][8];
+    char ids[TRACKS][16];
     int user[TRACKS], kind[TRACKS];
     uint32_t points[TRACKS];
     Ranked rankings[TRACKS][TRACKS - 1]; // with no filter and no pruning

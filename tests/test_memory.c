@@ -23,7 +23,19 @@ typedef struct Trial {
     Call call;
     Bytes file;
     Bytes results, content;
+    bool left_the_file; // as it was, byte for byte, so `content` has not been read
 } Trial;
+
+static void read_content(Trial *trial) {
+    Bytes file = read_file(DB_PATH);
+    trial->left_the_file = text_equal(text_in(file), text_in(trial->file));
+    ARRAY_FREE(file);
+    if (trial->left_the_file)
+        return;
+    const Status exported = print_export(NULL, &trial->content);
+    print_attributes(&trial->content);
+    assert_true(exported == TRAJDB_OK || (exported == TRAJDB_NOT_FOUND && trial->file.count == 0));
+}
 
 // Sets `*reached` to whether the call made so many allocations.
 static Status try_with_fault(Trial *trial, long allocation, bool *reached) {
@@ -37,9 +49,7 @@ static Status try_with_fault(Trial *trial, long allocation, bool *reached) {
         status = trial->call(db, &trial->results);
     *reached = atomic_exchange(&faulty_heap.calls_left, 0) <= 0;
     const Error said = test_error;
-    const Status exported = print_export(NULL, &trial->content);
-    print_attributes(&trial->content);
-    assert_true(exported == TRAJDB_OK || (exported == TRAJDB_NOT_FOUND && trial->file.count == 0));
+    read_content(trial);
 
     // The handle must still serve.
     if (db && status != TRAJDB_OK) {
@@ -81,8 +91,9 @@ static void fail_every_allocation(Call call) {
     for (long allocation = 1; allocation == 1 || reached; allocation += STRIDE) {
         const Status status = try_with_fault(&trial, allocation, &reached);
         failures += status != TRAJDB_OK;
-        assert_true(
-            text_equal(text_in(trial.content), text_in(status == TRAJDB_OK ? clean.content : before)));
+        const Bytes after = clean.left_the_file ? before : clean.content;
+        assert_true(text_equal(text_in(trial.left_the_file ? before : trial.content),
+                               text_in(status == TRAJDB_OK ? after : before)));
         assert_true(trial.results.count == SIZE_MAX ||
                     text_equal(text_in(trial.results), text_in(clean.results)));
     }
