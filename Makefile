@@ -4,6 +4,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
 CTEST_FLAGS ?=
+TEST_TARGET ?= all
 FUZZ_SECONDS ?= 180
 VENV = $(BUILD)/venv
 CONFIGURE = cmake -S . -DTRAJDB_CCACHE=ON $(CMAKE_FLAGS)
@@ -27,7 +28,7 @@ demo: all
 build-tests:
 	@scripts/install-deps.sh build test
 	$(CONFIGURE) -B $(BUILD) -DTRAJDB_TESTS=ON
-	cmake --build $(BUILD) --parallel $(JOBS)
+	cmake --build $(BUILD) --parallel $(JOBS) --target $(TEST_TARGET)
 
 quick: build-tests
 	cd $(BUILD) && $(CTEST) --label-exclude slow
@@ -52,8 +53,9 @@ test-installed: all $(VENV)/installed
 ADDRESS = $(BUILD)-address
 test-address: test-address-c test-address-python
 
+# The tests' heaps are small, so 32 MB of freed blocks reach far back, and a larger quarantine only costs page faults.
 test-address-c:
-	$(MAKE) test BUILD=$(ADDRESS) CMAKE_FLAGS="$(CMAKE_FLAGS) -DTRAJDB_CUDA=OFF -DTRAJDB_SANITIZE=ON"
+	ASAN_OPTIONS="quarantine_size_mb=32:malloc_context_size=5:$$ASAN_OPTIONS" $(MAKE) test BUILD=$(ADDRESS) CMAKE_FLAGS="$(CMAKE_FLAGS) -DTRAJDB_CUDA=OFF -DTRAJDB_SANITIZE=ON"
 
 test-address-python: $(VENV)/installed
 	$(call LIKE_THIS_BUILD,-DTRAJDB_SANITIZE=ON) SKBUILD_BUILD_DIR=$(ADDRESS)-wheel \
@@ -62,7 +64,7 @@ test-address-python: $(VENV)/installed
 	    PYTHONPATH=$(abspath $(ADDRESS))/site $(PYTEST) $(patsubst %,tests/installed/test_%.py,python frames sharing dask)
 
 build-threads-tests:
-	$(MAKE) build-tests BUILD=$(BUILD)-threads CMAKE_FLAGS="$(CMAKE_FLAGS) -DTRAJDB_CUDA=OFF -DTRAJDB_SANITIZE=THREAD"
+	$(MAKE) build-tests BUILD=$(BUILD)-threads TEST_TARGET=threaded_tests CMAKE_FLAGS="$(CMAKE_FLAGS) -DTRAJDB_CUDA=OFF -DTRAJDB_SANITIZE=THREAD"
 
 # On a recent kernel, an older ThreadSanitizer needs addresses that are not randomised.
 test-threads: build-threads-tests

@@ -60,8 +60,11 @@ endforeach()
 set_property(TEST memory crashes gpu_failures backend_baseline backend_avx512 cli_all_pairs cli_distances cli_giants cli_model
                   cli_pruning cli_resources cli_shards cli_sources cli_usage APPEND PROPERTY LABELS slow)
 # Between them, these run every task that is shared among threads. They are run under ThreadSanitizer.
-set_property(TEST api backend_avx2 explain handle selftest tree cli_changes cli_compare cli_concurrency cli_direction cli_giants
-                  cli_sample cli_topk APPEND PROPERTY LABELS threaded)
+set(threaded api explain handle selftest tree)
+set_property(TEST ${threaded} backend_avx2 cli_changes cli_compare cli_concurrency cli_direction cli_giants cli_sample cli_topk
+             APPEND PROPERTY LABELS threaded)
+list(TRANSFORM threaded PREPEND test_)
+add_custom_target(threaded_tests DEPENDS trajdb test_backends ${threaded})
 
 # Always compiled, so that it keeps up; linked only where libFuzzer is wanted.
 add_library(fuzz_targets OBJECT fuzz/fuzz.c)

@@ -304,7 +304,7 @@ BAD_FILES = {
     "Latin-1": (f"{HEADER}{GOOD}a,,1,2,café\n".encode("latin-1"), "in.csv:3: byte 0xE9 is not UTF-8"),
     "UTF-16": ((HEADER + GOOD).encode("utf-16"), "--encoding utf-16"),
     "NUL": (f"{HEADER}a\0b,,1,2,\n", "in.csv:2: this is not UTF-8 text"),
-    "a workbook": (b"PK\x03\x04\x14\x00\x06\x00", "save a spreadsheet as CSV"),
+    "a workbook": (b"\xd0\xcf\x11\xe0\x00", "save a spreadsheet as CSV"),
     "wide header": ("lat,lon" + ",c" * 9999, "limit of 10,000 columns"),
     "wide row": (HEADER + "," * 10000, "in.csv:2: the row is past the limit of 10,000 columns"),
 }
