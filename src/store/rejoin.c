@@ -46,7 +46,7 @@ static int by_source_and_time(const void *left, const void *right) {
     return b->is_stored - a->is_stored;
 }
 
-// A stored track that has a trip's name, but has since got a point with no time, is left alone.
+// A stored track is no trip if it has since got another start than its id says, or a point with no time.
 static Status add_pieces(Rejoining *rejoining, const TrackSet *set, bool are_stored, Error *error) {
     for (uint32_t number = 0; number < set->tracks.count; number++) {
         const Track *track = &set->tracks.items[number];
@@ -54,10 +54,12 @@ static Status add_pieces(Rejoining *rejoining, const TrackSet *set, bool are_sto
         size_t timed = 0;
         while (timed < track->point_count && times_us[timed] != TRAJDB_NO_TIME)
             timed++;
-        if (timed == track->point_count)
+        const Text id = strings_at(&set->ids, number);
+        int64_t start_us = 0;
+        if (timed == track->point_count && trip_start(id, source_of(id, true), &start_us) &&
+            start_us == times_us[0])
             TRY(ARRAY_PUSH(rejoining->pieces,
-                           ((Piece){source_of(strings_at(&set->ids, number), true),
-                                    time_span(times_us, timed), number, are_stored}),
+                           ((Piece){source_of(id, true), time_span(times_us, timed), number, are_stored}),
                            error));
     }
     qsort(rejoining->pieces.items, rejoining->pieces.count, sizeof(Piece), by_source_and_time);
@@ -176,12 +178,12 @@ static Status take_trip(Rejoining *rejoining, const Piece *pieces, size_t count,
     TripName name;
     TRY(trip_name(pieces->source, pieces->span.first_us, &name, error));
     TRY(join(&rejoining->arriving, rejoining->set, pieces, count, false, &name, error));
-    const bool keeps_its_name =
-        stored == 1 && pieces->is_stored &&
-        text_equal(strings_at(&rejoining->nearby.set.ids, pieces->track), text_of(name.text));
-    return stored == 0 || keeps_its_name
-               ? TRAJDB_OK
-               : join(&rejoining->moving, &rejoining->nearby.set, pieces, count, true, &name, error);
+    // A stored track that is no trip may have the name, and then takes only the new points.
+    const uint32_t namesake = strings_find(&rejoining->nearby.set.ids, name.text);
+    const bool is_named_so = pieces->is_stored && pieces->track == namesake;
+    const bool must_move = is_named_so ? stored > 1 : stored > 0 && namesake == NO_NUMBER;
+    return must_move ? join(&rejoining->moving, &rejoining->nearby.set, pieces, count, true, &name, error)
+                     : TRAJDB_OK;
 }
 
 static Status take_trips(Rejoining *rejoining, Error *error) {

@@ -71,7 +71,16 @@ def test_a_joined_trip_keeps_the_first_value_of_each_attribute(trajdb):
 def test_a_short_batch_counts_if_it_goes_on_with_a_stored_trip(trajdb):
     append(trajdb, "10:00 10:10 10:20", "--min-points=3")
     assert "dropped 1 trajectory with too few points" in append(trajdb, "10:30 15:00", "--min-points=3")
+    append(trajdb, "18:00", "--min-points=3", "--keep=flag")
     assert trips(trajdb) == [("10:00", 4)]
+
+
+@pytest.mark.parametrize("time", ["", "2030-01-01"])
+def test_a_trajectory_that_only_has_a_trips_name_is_not_joined(trajdb, time):
+    trajdb.ingest(HEADER + f"a#2024-05-01T10:00:00Z,{time},5,5,,\n")
+    append(trajdb, "10:20")
+    append(trajdb, "10:00")
+    assert trips(trajdb) == [("10:00", 2), ("10:20", 1)] and trajdb.rows("check") == []
 
 
 def test_trips_that_were_cut_at_stops_are_not_joined(trajdb):
