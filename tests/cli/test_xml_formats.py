@@ -80,6 +80,11 @@ def test_a_placemarks_tracks_are_joined_and_win_over_its_other_shapes(trajdb):
     assert stored(trajdb, "a.kml", kml(shapes)) == [f"a {T1} 1 2", f"a {T3} 3 4"]
 
 
+def test_a_line_that_draws_the_track_before_it_is_left_out(trajdb):
+    content = kml(track([T1, T2], ["2 1 0", "4 3 0"]), point(T1, "2,1"), line("2,1,0 4,3,0"), line("2,1"))
+    assert stored(trajdb, "a.kml", content) == [f"a#1 {T1} 1 2", f"a#1 {T2} 3 4", "a#2  1 2"]
+
+
 def test_each_line_is_a_trajectory_and_points_and_areas_are_not(trajdb):
     area = "<Polygon><outerBoundaryIs><LinearRing><coordinates>0,0 1,1 0,1</coordinates></LinearRing></outerBoundaryIs></Polygon>"
     content = kml(

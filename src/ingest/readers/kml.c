@@ -1,5 +1,7 @@
 // KML, in which each placemark with a track or a line string is a line. In a file that has no such placemark,
 // the placemarks of a point and a time together are one line.
+#include <xxhash.h>
+
 #include "ingest/readers/xml_point.h"
 
 // What a placemark's parts give, from the least telling to the most.
@@ -13,6 +15,7 @@ typedef struct Kml {
     StringList times, positions; // of the track or the point in hand, as written
     U64s position_lines;
     Shape timed_points;
+    uint64_t last_track_print;
     bool had_lines, had_points;
 } Kml;
 
@@ -94,9 +97,24 @@ static Status end_track(Xml *xml) {
 
 // ---- Elements ----
 
+// GPSBabel draws each track once more, as a line string in a later placemark.
+static void drop_if_drawn_before(Xml *xml) {
+    Kml *kml = xml->state;
+    uint64_t print = 0;
+    for (size_t i = 0; i < xml->line.vertices.count; i++) {
+        const double position[] = {xml->line.vertices.items[i].lat, xml->line.vertices.items[i].lon};
+        print = XXH3_64bits_withSeed(position, sizeof position, print);
+    }
+    if (kml->best == TRACK)
+        kml->last_track_print = print;
+    else if (print == kml->last_track_print)
+        shape_clear(&xml->line);
+}
+
 static Status end_placemark(Xml *xml) {
     Kml *kml = xml->state;
     kml->placemark_depth = 0;
+    drop_if_drawn_before(xml);
     kml->had_lines |= xml->line.vertices.count > 0;
     kml->had_points |= kml->best == POINT;
     if (kml->best != POINT || kml->had_lines || strings_count(&kml->times) != 1 ||

@@ -31,7 +31,8 @@ bool is_a_zones_name(const std::string &name) {
 const NamedZone *zone_named(const char *name, size_t length) {
     try {
         static std::mutex lock;
-        static auto *const zones = new std::map<std::string, NamedZone>; // never freed, as threads may outlast exit
+        // It is never freed, since a thread may still run while the process exits.
+        static auto *const zones = new std::map<std::string, NamedZone>;
         const std::string key(name, length);
         NamedZone zone;
         if (!is_a_zones_name(key) || !cctz::load_time_zone(key, &zone.rules))
