@@ -61,7 +61,7 @@ set_property(TEST memory crashes gpu_failures backend_baseline backend_avx512 cl
                   cli_pruning cli_resources cli_shards cli_sources cli_usage APPEND PROPERTY LABELS slow)
 # Between them, these run every task that is shared among threads. They are run under ThreadSanitizer.
 set(threaded api explain handle selftest tree)
-set_property(TEST ${threaded} backend_avx2 cli_changes cli_compare cli_concurrency cli_direction cli_giants cli_sample cli_topk
+set_property(TEST ${threaded} backend_avx2 cli_changes cli_compare cli_concurrency cli_direction cli_giants cli_sample cli_topk cli_waves
              APPEND PROPERTY LABELS threaded)
 list(TRANSFORM threaded PREPEND test_)
 add_custom_target(threaded_tests DEPENDS trajdb test_backends ${threaded})

@@ -49,11 +49,8 @@ uint32_t attribute_find_class(const AttributeColumn *column, trajdb_datum datum)
         return NO_NUMBER;
     NumberCode code;
     const Text sought = class_value_of(datum, &code);
-    HashProbe probe = hash_probe(sought.bytes, sought.length);
-    uint32_t number = hash_index_next(&column->class_index, &probe);
-    while (number != NO_NUMBER && !text_equal(strings_at(&column->class_values, number), sought))
-        number = hash_index_next(&column->class_index, &probe);
-    return number;
+    return strings_look_up(&column->class_values, &column->class_index, sought,
+                           hash_probe(sought.bytes, sought.length));
 }
 
 Status attribute_pad(AttributeColumn *column, size_t count, Error *error) {

@@ -44,13 +44,13 @@ void time_format(int64_t time_us, char *text) {
 }
 
 TimeSpan time_span(const int64_t *times_us, size_t count) {
-    TimeSpan span = {TRAJDB_NO_TIME, TRAJDB_NO_TIME};
+    // No time is the least number, and one less than it wraps round to the greatest. So nothing need branch.
+    int64_t before_first = INT64_MAX;
+    int64_t last = TRAJDB_NO_TIME;
     for (size_t i = 0; i < count; i++) {
-        const int64_t time = times_us[i];
-        if (time != TRAJDB_NO_TIME && (span.first_us == TRAJDB_NO_TIME || time < span.first_us))
-            span.first_us = time;
-        if (time > span.last_us)
-            span.last_us = time;
+        const int64_t before = (int64_t)((uint64_t)times_us[i] - 1);
+        before_first = before < before_first ? before : before_first;
+        last = times_us[i] > last ? times_us[i] : last;
     }
-    return span;
+    return (TimeSpan){(int64_t)((uint64_t)before_first + 1), last};
 }

@@ -28,6 +28,11 @@ HashProbe hash_probe(const void *bytes, size_t length);
 // For an item that has these bytes as well.
 HashProbe hash_probe_more(HashProbe probe, const void *bytes, size_t length);
 
+// Starts again the search that gave this hash.
+static inline HashProbe hash_probe_again(uint32_t hash) {
+    return (HashProbe){hash, hash};
+}
+
 // For an item that is a number. No two have the same hash, so what the index finds needs no comparing.
 static inline HashProbe hash_probe_number(uint32_t number) {
     const uint32_t product = number * UINT32_C(0x9E3779B1);

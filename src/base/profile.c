@@ -16,7 +16,8 @@ Status profiler_open(Profiler *profiler, const TrackSet *set, Error *error) {
     *profiler = (Profiler){.set = set};
     if (!tracks_repeat_places(set))
         return TRAJDB_OK;
-    TRY(ALLOCATE(profiler->places, set->places.lat.count, error));
+    TRY(memory_allocate_aligned((void *)&profiler->places, set->places.lat.count * sizeof(PlaceFacts),
+                                error));
     for (size_t place = 0; place < set->places.lat.count; place++)
         profiler->places[place] = facts_of(set, place);
     return TRAJDB_OK;
@@ -28,7 +29,7 @@ trajdb_profile profile_of(const Profiler *profiler, size_t track) {
     const uint32_t *numbers = set->point_place.items + own.first_point;
     for (size_t i = 0; profiler->places && i < MIN(own.point_count, 64); i++)
         __builtin_prefetch(&profiler->places[numbers[i]]);
-    const TimeSpan span = time_span(set->point_time.items + own.first_point, own.point_count);
+    const TimeSpan span = track_time_span(set, track);
     trajdb_profile profile = {.id = strings_at(&set->ids, track).bytes,
                               .points = own.point_count,
                               .min_lat = INFINITY,

@@ -1,8 +1,13 @@
 #include "base/string_list.h"
 
 Status strings_add(StringList *list, Text text, Error *error) {
-    TRY(bytes_append(&list->bytes, text.bytes, text.length, error));
-    return strings_end(list, error);
+    TRY(ARRAY_RESERVE(list->bytes, list->bytes.count + text.length + 1, error));
+    char *copy = list->bytes.items + list->bytes.count;
+    list->bytes.count += text.length + 1;
+    copy[text.length] = '\0';
+    if (text.length > 0)
+        memcpy(copy, text.bytes, text.length);
+    return ARRAY_PUSH(list->ends, list->bytes.count, error);
 }
 
 Status strings_end(StringList *list, Error *error) {
@@ -10,13 +15,17 @@ Status strings_end(StringList *list, Error *error) {
     return ARRAY_PUSH(list->ends, list->bytes.count, error);
 }
 
-Status strings_intern(StringList *list, HashIndex *index, Text text, uint32_t *number, Error *error) {
-    HashProbe probe = hash_probe(text.bytes, text.length);
-    while ((*number = hash_index_next(index, &probe)) != NO_NUMBER)
-        if (text_equal(strings_at(list, *number), text))
-            return TRAJDB_OK;
+Status strings_intern_probed(StringList *list, HashIndex *index, Text text, HashProbe probe, uint32_t *number,
+                             Error *error) {
+    *number = strings_look_up(list, index, text, probe);
+    if (*number != NO_NUMBER)
+        return TRAJDB_OK;
     TRY(strings_add(list, text, error));
     return hash_index_add(index, probe, number, error);
+}
+
+Status strings_intern(StringList *list, HashIndex *index, Text text, uint32_t *number, Error *error) {
+    return strings_intern_probed(list, index, text, hash_probe(text.bytes, text.length), number, error);
 }
 
 Status strings_resize(StringList *list, size_t count, size_t bytes, Error *error) {

@@ -25,6 +25,23 @@ Status strings_add(StringList *list, Text text, Error *error);
 // The number of `text`, which is added if new. Every string of the list must have come through `index`.
 Status strings_intern(StringList *list, HashIndex *index, Text text, uint32_t *number, Error *error);
 
+// The same for a `probe` that hash_probe has made of the text already.
+Status strings_intern_probed(StringList *list, HashIndex *index, Text text, HashProbe probe, uint32_t *number,
+                             Error *error);
+
+// As that, but it adds nothing, and returns NO_NUMBER for a text that is new.
+static inline uint32_t strings_look_up(const StringList *list, const HashIndex *index, Text text,
+                                       HashProbe probe) {
+    uint32_t number = hash_index_next(index, &probe);
+    while (number != NO_NUMBER && !text_equal(strings_at(list, number), text))
+        number = hash_index_next(index, &probe);
+    return number;
+}
+
+static inline bool strings_have(const StringList *list, const HashIndex *index, Text text) {
+    return strings_look_up(list, index, text, hash_probe(text.bytes, text.length)) != NO_NUMBER;
+}
+
 // Makes a string of what was appended to `bytes` directly.
 Status strings_end(StringList *list, Error *error);
 

@@ -92,10 +92,14 @@ bool text_take_field(Text *rest, char separator, Text *field) {
 enum { RUN_BYTES = 64 };
 
 static bool run_is_ascii_without_nul(const char *bytes) {
-    unsigned char others = 0;
-    for (size_t i = 0; i < RUN_BYTES; i++)
-        others |= (signed char)bytes[i] <= 0;
-    return !others;
+    // A high bit shows in a byte that is not ASCII, or, once 1 is taken from each, in a NUL.
+    uint64_t others = 0;
+    for (size_t i = 0; i < RUN_BYTES; i += sizeof others) {
+        uint64_t eight = 0;
+        memcpy(&eight, bytes + i, sizeof eight);
+        others |= eight | (eight - UINT64_C(0x0101010101010101));
+    }
+    return (others & UINT64_C(0x8080808080808080)) == 0;
 }
 
 size_t text_valid_length(Text text) {

@@ -22,8 +22,19 @@ static inline const char *text_end(Text text) {
     return text.bytes + text.length;
 }
 
+// Ids and words are mostly so short that a call would take longer than comparing them.
+static inline bool bytes_equal(const char *a, const char *b, size_t length) {
+    if (length > 16)
+        return memcmp(a, b, length) == 0;
+    if (length >= 8)
+        return memcmp(a, b, 8) == 0 && memcmp(a + length - 8, b + length - 8, 8) == 0;
+    if (length >= 4)
+        return memcmp(a, b, 4) == 0 && memcmp(a + length - 4, b + length - 4, 4) == 0;
+    return length == 0 || (a[0] == b[0] && a[length / 2] == b[length / 2] && a[length - 1] == b[length - 1]);
+}
+
 static inline bool text_equal(Text a, Text b) {
-    return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
+    return a.length == b.length && bytes_equal(a.bytes, b.bytes, a.length);
 }
 
 static inline bool is_digit(char c) {

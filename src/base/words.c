@@ -11,14 +11,15 @@ typedef struct Character {
     const char *end;
 } Character;
 
-static Character character_at(const char *at, const char *end) {
+static inline Character character_at(const char *at, const char *end) {
     utf8proc_int32_t code = (unsigned char)*at;
-    const utf8proc_ssize_t size =
-        code < 0x80 ? 1 : utf8proc_iterate((const utf8proc_uint8_t *)at, end - at, &code);
+    if (code < 0x80)
+        return (Character){code, at + 1};
+    const utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)at, end - at, &code);
     return (Character){code, at + MAX(size, 1)};
 }
 
-static const char *skip_while(bool (*matches)(int32_t), const char *at, const char *end) {
+static inline const char *skip_while(bool (*matches)(int32_t), const char *at, const char *end) {
     while (at < end) {
         const Character character = character_at(at, end);
         if (!matches(character.code))
@@ -133,12 +134,14 @@ static bool is_white_space(int32_t c) {
            c == 0x2029;
 }
 
-static bool is_separator(int32_t c) {
+static inline bool is_separator(int32_t c) {
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'))
+        return false;
     return is_white_space(c) || c == ',' || c == ';' || c == '|' || c == '[' || c == ']' || c == '{' ||
            c == '}' || c == '"' || c == '\'' || c == 0x3001;
 }
 
-static bool is_in_item(int32_t c) {
+static inline bool is_in_item(int32_t c) {
     return !is_separator(c);
 }
 

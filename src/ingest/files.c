@@ -5,153 +5,96 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ingest/entry.h"
 #include "ingest/readers/formats.h"
 #include "ingest/source/walk.h"
-#include "ingest/source/zip.h"
+#include "ingest/waves.h"
 
-// An export may be a zip of zips of KMZ files.
-enum { MOST_NESTED_ARCHIVES = 3 };
+// A fork holds a copy of its points until its wave ends. A larger table is better read in pieces.
+enum { MOST_WAVE_BYTES = 256 << 20, LARGE_TABLE_BYTES = 4 << 20 };
 
-// One file, wherever it lies.
-typedef struct Entry {
+typedef struct Waiting {
+    size_t name_start; // in its path
+    bool is_in_folder;
+} Waiting;
+
+// The files that wait for the next wave.
+typedef struct Queue {
     Intake *intake;
-    Source source;
-    const char *name;  // its path below what the user has named, which names its trajectories that have no id
-    bool is_in_folder; // or in an archive; so it is passed over if it is not of its kind
-    unsigned archives; // that it lies in
-} Entry;
+    Wave wave;
+    StringList paths;
+    Waiting files[MOST_FORKS];
+    uint64_t bytes;
+    size_t files_read;
+    size_t folder_length; // of the path that is being walked
+} Queue;
 
-static Status read_entry(Entry *entry, Error *error);
-
-static void pass_over(Intake *intake, const char *path, const char *why) {
-    monitor_note(intake->monitor, "skipped %s: %s", path, why);
-    intake->report->files_skipped++;
+static Status read_waiting(void *context, size_t number, Intake *intake, unsigned worker, Error *error) {
+    (void)worker;
+    const Queue *queue = context;
+    const char *path = strings_at(&queue->paths, number).bytes;
+    const Waiting file = queue->files[number];
+    return entry_read_file(intake, path, strcmp(path, "-") == 0 ? "stdin" : path + file.name_start,
+                           file.is_in_folder, error);
 }
 
-static const char *why_not_read(const char *name, const char *why_not) {
-    return why_not || is_known_extension(split_name(name).extension) ? why_not : "its kind is not known";
+static Status take_waiting(Queue *queue, size_t number, bool has_a_fork, Error *error) {
+    Intake *intake = queue->intake;
+    bool may_join = false;
+    if (has_a_fork)
+        TRY(wave_may_join(&queue->wave, number, &may_join, error));
+    if (!may_join && has_a_fork)
+        TRY(wave_settle(&queue->wave, error));
+    const Builder *builder = may_join ? &queue->wave.forks[number].intake.builder : &intake->builder;
+    const size_t points_before = may_join ? 0 : builder_point_count(builder);
+    TRY(may_join ? wave_join(&queue->wave, number, error) : read_waiting(queue, number, intake, 0, error));
+    queue->files_read++;
+    return builder_point_count(builder) > points_before
+               ? monitor_input(intake->monitor, strings_at(&queue->paths, number).bytes, error)
+               : TRAJDB_OK;
 }
 
-// ---- Archives ----
-
-static bool exists_in(Text folder, const char *name) {
-    char path[PATH_MAX];
-    return snprintf(path, sizeof path, "%.*s/%s", (int)folder.length, folder.bytes, name) <
-               (int)sizeof path &&
-           access(path, F_OK) == 0;
+static Status read_wave(Queue *queue, Error *error) {
+    const size_t count = strings_count(&queue->paths);
+    if (count <= 1)
+        return count == 0 ? TRAJDB_OK : take_waiting(queue, 0, false, error);
+    TRY(monitor_progress(queue->intake->monitor, "reading files", queue->files_read, 0, error));
+    TRY(wave_start(&queue->wave, count, error));
+    TRY(wave_wait(&queue->wave, error));
+    for (size_t number = 0; number < count; number++)
+        TRY(take_waiting(queue, number, true, error));
+    return wave_finish(&queue->wave, error);
 }
 
-// People unpack an archive beside itself, or into a folder of its name, and its points must not come twice.
-static bool lies_unpacked(const Entry *archive, const char *name) {
-    const char *path = archive->source.name;
-    return archive->is_in_folder && archive->archives == 0 &&
-           (exists_in(text_between(path, strrchr(path, '/')), name) ||
-            exists_in(split_name(path).stem, name));
-}
-
-// A KMZ is one document with its pictures, and its doc.kml goes by the archive's name. Any other archive
-// stands for a folder of its name.
-static char *name_in_archive(const Entry *archive, const char *name) {
-    const SplitName own = split_name(archive->name);
-    const bool is_kmz = text_is(own.extension, "kmz");
-    char *joined = NULL;
-    const int length = is_kmz && text_is(text_of(name), "doc.kml")
-                           ? asprintf(&joined, "%.*s.kml", (int)own.stem.length, own.stem.bytes)
-                       : is_kmz || archive->is_in_folder
-                           ? asprintf(&joined, "%.*s/%s", (int)own.stem.length, own.stem.bytes, name)
-                           : asprintf(&joined, "%s", name);
-    return length < 0 ? NULL : joined;
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): archives nest only a few times
-static Status read_archived(const Entry *archive, Zip *zip, const char *shown_name, const char *name,
-                            Error *error) {
-    Entry entry = {
-        .intake = archive->intake, .name = name, .is_in_folder = true, .archives = archive->archives + 1};
-    Status status = zip_open_file(zip, &entry.source, shown_name, error);
-    if (status == TRAJDB_OK)
-        status = read_entry(&entry, error);
-    source_close(&entry.source);
-    // A file that was passed over may only have seemed foreign because it is corrupt.
-    return status == TRAJDB_OK ? zip_verify_file(zip, error) : status;
-}
-
-static Status visit_archived(void *context, Zip *zip, const char *name, const char *why_not, Error *error) {
-    const Entry *archive = context;
-    if (text_is(split_name(archive->name).extension, "kmz") && !text_is(split_name(name).extension, "kml"))
-        return TRAJDB_OK;
-    why_not = why_not_read(name, why_not);
-    if (!why_not && lies_unpacked(archive, name))
-        why_not = "it lies unpacked in the folder too";
-    char *shown_name = NULL;
-    char *own_name = name_in_archive(archive, name);
-    if (!own_name || asprintf(&shown_name, "%s/%s", archive->source.name, name) < 0) {
-        free(own_name);
-        return FAIL(error, TRAJDB_NO_MEMORY, "out of memory");
-    }
-    if (why_not)
-        pass_over(archive->intake, shown_name, why_not);
-    const Status status = why_not ? TRAJDB_OK : read_archived(archive, zip, shown_name, own_name, error);
-    free(shown_name);
-    free(own_name);
+static Status read_all_waiting(Queue *queue, Error *error) {
+    const Status status = read_wave(queue, error);
+    strings_clear(&queue->paths);
+    queue->bytes = 0;
     return status;
 }
 
-static Status read_archive(Entry *entry, Error *error) {
-    if (entry->archives == MOST_NESTED_ARCHIVES)
-        return FAIL(error, TRAJDB_BAD_INPUT,
-                    "%s is past the limit of %d archives within each other; unpack the outer archive",
-                    entry->source.name, MOST_NESTED_ARCHIVES);
-    return zip_walk(&entry->source, visit_archived, entry, error);
+// A fork may be declined, so its file must be one that can be read again.
+static bool suits_a_fork(const char *path, uint64_t *bytes) {
+    struct stat file;
+    if (strcmp(path, "-") == 0 || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return false;
+    *bytes = (uint64_t)file.st_size;
+    const Sharing sharing = sharing_of(path);
+    return sharing == SHARED_BY_FILE || (sharing == SHARED_IN_PIECES && *bytes < LARGE_TABLE_BYTES);
 }
 
-// ---- Files ----
-
-static Status read_plain(Entry *entry, Error *error) {
-    Intake *intake = entry->intake;
-    Source *source = &entry->source;
-    const SplitName split = split_name(entry->name);
-    intake_begin_file(intake, source, split.stem);
-    Reader read = binary_reader_for(split.extension, source);
-    if (!read)
-        TRY(source_start_text(source, error));
-    const bool is_empty = source_ended(source) && text_skip_space(source_unread(source)).length == 0;
-    if (!(is_empty && intake_may_be_empty(intake)))
-        TRY((read ? read : text_reader_for(split.extension, source))(intake, source, error));
-    TRY(intake_end_file(intake, error));
-    if (builder_point_count(&intake->builder) == intake->file.first_point)
-        pass_over(intake, source->name, "it has no points");
-    return TRAJDB_OK;
-}
-
-// Its source is open.
-static Status read_entry(Entry *entry, Error *error) {
-    Intake *intake = entry->intake;
-    const bool is_an_archive = is_a_zip(&entry->source);
-    const Status status = (is_an_archive ? read_archive : read_plain)(entry, error);
-    const bool is_foreign = entry->source.is_binary || (!is_an_archive && intake->file.is_foreign);
-    if (status == TRAJDB_BAD_INPUT && entry->is_in_folder && is_foreign) {
-        monitor_note(intake->monitor, "skipped %s", error->message);
-        intake->report->files_skipped++;
-        return TRAJDB_OK;
-    }
-    // The builder's thread may be using the file's name.
-    Error ignored;
-    if (status != TRAJDB_OK)
-        (void)relay_flush(&intake->relay, &ignored);
-    return status;
-}
-
-static Status read_file(Intake *intake, const char *path, const char *name, bool is_in_folder, Error *error) {
-    Entry entry = {.intake = intake, .name = name, .is_in_folder = is_in_folder};
-    const size_t points_before = builder_point_count(&intake->builder);
-    Status status = source_open(&entry.source, path, intake->options->encoding, intake->monitor, error);
-    if (status == TRAJDB_OK)
-        status = read_entry(&entry, error);
-    source_close(&entry.source);
-    TRY(status);
-    return builder_point_count(&intake->builder) > points_before ? monitor_input(intake->monitor, path, error)
-                                                                 : TRAJDB_OK;
+static Status add_file(Queue *queue, const char *path, Waiting file, Error *error) {
+    uint64_t bytes = 0;
+    const bool can_wait = waves_are_possible(queue->intake) && suits_a_fork(path, &bytes);
+    if (!can_wait)
+        TRY(read_all_waiting(queue, error));
+    queue->files[strings_count(&queue->paths)] = file;
+    TRY(strings_add(&queue->paths, text_of(path), error));
+    queue->bytes += bytes;
+    // The first file is read alone, since it has notes to give that the others will only repeat.
+    const bool is_full = strings_count(&queue->paths) == MOST_FORKS || queue->bytes >= MOST_WAVE_BYTES ||
+                         queue->files_read == 0;
+    return can_wait && !is_full ? TRAJDB_OK : read_all_waiting(queue, error);
 }
 
 // Such a copy has the same name, and so would be the same trajectory.
@@ -167,38 +110,40 @@ static bool lies_converted(const char *path) {
     return false;
 }
 
-typedef struct Folder {
-    Intake *intake;
-    size_t path_length;
-} Folder;
-
 static Status visit_in_folder(void *context, const char *path, const char *why_not, Error *error) {
-    const Folder *folder = context;
-    const char *name = path + folder->path_length + strspn(path + folder->path_length, "/");
-    why_not = why_not_read(name, why_not);
+    Queue *queue = context;
+    const size_t name_start = queue->folder_length + strspn(path + queue->folder_length, "/");
+    why_not = entry_why_not(path + name_start, why_not);
     if (!why_not && lies_converted(path))
         why_not = "it lies converted in the folder too";
     if (!why_not)
-        return read_file(folder->intake, path, name, true, error);
-    pass_over(folder->intake, path, why_not);
+        return add_file(queue, path, (Waiting){name_start, true}, error);
+    TRY(read_all_waiting(queue, error));
+    entry_pass_over(queue->intake, path, why_not);
     return TRAJDB_OK;
 }
 
-Status files_read_path(Intake *intake, const char *path, Error *error) {
+static Status add_path(Queue *queue, const char *path, Error *error) {
     struct stat file;
-    if (strcmp(path, "-") == 0)
-        return read_file(intake, path, "stdin", false, error);
-    if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
-        return walk_folder(path, visit_in_folder, &(Folder){intake, strlen(path)}, error);
     const char *slash = strrchr(path, '/');
-    return read_file(intake, path, slash ? slash + 1 : path, false, error);
+    queue->folder_length = strlen(path);
+    if (strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode))
+        return walk_folder(path, visit_in_folder, queue, error);
+    return add_file(queue, path, (Waiting){slash ? (size_t)(slash + 1 - path) : 0, false}, error);
 }
 
-Status files_read_text(Intake *intake, const char *content, Error *error) {
-    Entry entry = {.intake = intake, .name = "query"};
-    Status status = source_open_text(&entry.source, "the query", text_of(content), intake->monitor, error);
-    if (status == TRAJDB_OK)
-        status = read_entry(&entry, error);
-    source_close(&entry.source);
+Status files_read(Intake *intake, const char *const *paths, size_t count, Error *error) {
+    Queue queue = {.intake = intake, .wave = {intake, read_waiting, &queue}};
+    Status status = TRAJDB_OK;
+    for (size_t i = 0; status == TRAJDB_OK && i < count; i++)
+        status = add_path(&queue, paths[i], error);
+    // A folder that cannot be read comes after the files before it, which may have a fault of their own.
+    if (status != TRAJDB_INTERRUPTED) {
+        Error earlier;
+        if (read_all_waiting(&queue, &earlier) != TRAJDB_OK)
+            status = error_pass_on(&earlier, error);
+    }
+    wave_free(&queue.wave);
+    strings_free(&queue.paths);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "ingest/entry.h"
 #include "ingest/files.h"
 #include "ingest/prepare/resample.h"
 #include "ingest/prepare/trips.h"
@@ -112,6 +113,15 @@ static Status start_keeping(Intake *intake, Error *error) {
     return TRAJDB_OK;
 }
 
+static Status read_content(Intake *intake, const char *content, Error *error) {
+    Source source;
+    Status status = source_open_text(&source, "the query", text_of(content), intake->monitor, error);
+    if (status == TRAJDB_OK)
+        status = entry_read_source(intake, &source, "query", error);
+    source_close(&source);
+    return status;
+}
+
 static Status read_points(Intake *intake, const Input *input, TrackSet *set, Error *error) {
     const trajdb_ingest_options *options = intake->options;
     TRY(time_rules_from_options(options, &intake->time_rules, error));
@@ -124,9 +134,9 @@ static Status read_points(Intake *intake, const Input *input, TrackSet *set, Err
     if (input->table.size > 0)
         TRY(arrays_read(intake, &input->table, error));
     else if (input->content)
-        TRY(files_read_text(intake, input->content, error));
-    for (size_t i = 0; input->table.size == 0 && !input->content && i < input->path_count; i++)
-        TRY(files_read_path(intake, input->paths[i], error));
+        TRY(read_content(intake, input->content, error));
+    else
+        TRY(files_read(intake, input->paths, input->path_count, error));
     if (times_are_small(intake->spellings))
         TRY(intake_check_small_times(intake, 0, "across the files", error));
     if (intake->report->rows_bad == 0)

@@ -302,6 +302,8 @@ Status intake_check_small_times(Intake *intake, size_t first_point, const char *
 
 static Status say_once(Intake *intake, trajdb_note_level level, const char *note, Error *error) {
     bool is_new = false;
+    if (intake->base && strings_have(&intake->base->notes, &intake->base->note_index, text_of(note)))
+        return TRAJDB_OK;
     TRY(add_if_new(&intake->notes, &intake->note_index, text_of(note), &is_new, error));
     if (is_new)
         monitor_say(intake->monitor, level, "%s: %s", intake->file.source->name, note);
@@ -316,9 +318,7 @@ Status intake_warn(Intake *intake, const char *warning, Error *error) {
     return say_once(intake, TRAJDB_NOTE_WARNING, warning, error);
 }
 
-void intake_free(Intake *intake) {
-    relay_free(&intake->relay);
-    builder_free(&intake->builder);
+void intake_free_lists(Intake *intake) {
     free_file(&intake->file);
     strings_free(&intake->file_ids);
     hash_index_free(&intake->file_id_index);
@@ -330,4 +330,10 @@ void intake_free(Intake *intake) {
     ARRAY_FREE(intake->text_candidates);
     ARRAY_FREE(intake->keep_candidates);
     kept_free(&intake->kept);
+}
+
+void intake_free(Intake *intake) {
+    relay_free(&intake->relay);
+    builder_free(&intake->builder);
+    intake_free_lists(intake);
 }

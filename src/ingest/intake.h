@@ -34,8 +34,9 @@ typedef struct Intake {
     const trajdb_ingest_options *options;
     Monitor *monitor;
     trajdb_ingest_report *report;
-    bool reads_attributes; // from a table that has no points
-    TimeRules time_rules;  // from the options
+    const struct Intake *base; // if this is a fork; see waves.h
+    bool reads_attributes;     // from a table that has no points
+    TimeRules time_rules;      // from the options
     Kept kept;
     Builder builder;
     Relay relay;
@@ -100,5 +101,8 @@ Status intake_check_small_times(Intake *intake, size_t first_point, const char *
 Status intake_note(Intake *intake, const char *note, Error *error);
 Status intake_warn(Intake *intake, const char *warning, Error *error);
 
-// Frees all but the things that the first three fields point to.
+// Frees all but the builder, the relay, and the things that the first three fields point to.
+void intake_free_lists(Intake *intake);
+
+// Frees the builder and the relay too.
 void intake_free(Intake *intake);

@@ -21,6 +21,7 @@ typedef struct Adding {
     trajdb_if_stored if_stored;
     trajdb_ingest_report *report;
 
+    bool has_attribute_rows;
     Gatherer namesakes;
     U32s as_given; // tracks of the set
     // These are tracks of the namesakes.
@@ -118,6 +119,13 @@ static Status count_words(Adding *adding, Error *error) {
     return vocabulary_count(changes, adding->set, &adding->as_given, 1, error);
 }
 
+static Status add_attribute_rows(void *context, Error *error) {
+    Adding *adding = context;
+    adding->has_attribute_rows = true;
+    return attributes_add_rows(&adding->transaction, &adding->set->ids, adding->attributes->ids_are_trips,
+                               error);
+}
+
 static Status add_points(Adding *adding, Error *error) {
     Transaction *transaction = &adding->transaction;
     Gatherer *namesakes = &adding->namesakes;
@@ -138,6 +146,8 @@ static Status add_points(Adding *adding, Error *error) {
     (grown > 0 ? gather_finish : gather_free)(namesakes);
     TRY(upgrade_if_old(transaction, error));
     TRY(remove_tracks(transaction, &adding->outdated, adding->extended.count > 0, error));
+    transaction->errand = add_attribute_rows;
+    transaction->errand_context = adding;
     TRY(settle_if_worth_it(transaction, adding->set, &adding->as_given, error));
     TRY(settle_if_worth_it(transaction, &namesakes->set, &adding->extended, error));
     return write_tails(adding, error);
@@ -156,8 +166,10 @@ static Status add_all(Adding *adding, Error *error) {
         TRY(upgrade_if_old(transaction, error));
     if (transaction->manifest.version < STORE_FORMAT_VERSION)
         return TRAJDB_OK;
-    return attributes_write(transaction, &adding->set->ids, attributes,
-                            adding->if_stored == TRAJDB_IF_STORED_REPLACE, adding->report, error);
+    if (!adding->has_attribute_rows)
+        TRY(add_attribute_rows(adding, error));
+    return attributes_write(transaction, attributes, adding->if_stored == TRAJDB_IF_STORED_REPLACE,
+                            adding->report, error);
 }
 
 Status store_add(Store *store, TrackSet *set, IngestedAttributes *attributes,

@@ -42,18 +42,29 @@ static uint64_t integer_of(double value, unsigned scale) {
                                           : (uint64_t)llrint(value * (double)POWER_OF_TEN[scale]);
 }
 
-// The fewest decimals from which every value comes back bit for bit. Below a million, all the integers are
-// exact in a double, so a value that comes back from some decimals comes back from more.
+// Whether every value comes back bit for bit from so many decimals. It rounds by adding, and has no branch,
+// so that it can be vectorised.
+static bool have_decimals(const double *values, size_t count, unsigned scale) {
+    const double rounder = 0x1.8p52;
+    const double power = (double)POWER_OF_TEN[scale];
+    uint64_t differing = 0;
+    for (size_t i = 0; i < count; i++)
+        differing |= bits_of((values[i] * power + rounder - rounder) / power) ^ bits_of(values[i]);
+    return differing == 0;
+}
+
+// The fewest decimals from which every value comes back. Below a million, all the integers are exact in a
+// double, so a value that comes back from some decimals comes back from more.
 static unsigned real_scale(const double *values, size_t count) {
+    enum { AT_ONCE = 32 };
+    bool are_small = true;
+    for (size_t i = 0; i < count; i++)
+        are_small &= fabs(values[i]) < 1e6;
     unsigned scale = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!(fabs(values[i]) < 1e6))
-            return TRAJDB_SCALE_RAW_BITS;
-        while (bits_of(real_of(integer_of(values[i], scale), scale)) != bits_of(values[i]))
-            if (++scale > MAX_SCALE)
-                return TRAJDB_SCALE_RAW_BITS;
-    }
-    return scale;
+    for (size_t first = 0; are_small && scale <= MAX_SCALE && first < count; first += AT_ONCE)
+        while (scale <= MAX_SCALE && !have_decimals(values + first, MIN(count - first, AT_ONCE), scale))
+            scale++;
+    return are_small && scale <= MAX_SCALE ? scale : TRAJDB_SCALE_RAW_BITS;
 }
 
 // Most times are whole seconds, and dividing by a constant is several times as fast as dividing by a

@@ -323,6 +323,14 @@ static Status list_tracks_and_uses(Layout *layout, Error *error) {
     return TRAJDB_OK;
 }
 
+static Status plan_parts(void *layout, size_t piece, unsigned worker, Error *error) {
+    (void)piece, (void)worker;
+    TRY(list_tracks_and_uses(layout, error));
+    TRY(cut_chunks(layout, error));
+    use_labels_and_words(layout);
+    return extend_dictionary(layout, error);
+}
+
 // Only this thread may use the connection, so it writes the rows of stat_info while the others begin.
 static Status make_parts(Layout *layout, Error *error) {
     Transaction *transaction = layout->transaction;
@@ -350,10 +358,9 @@ static void gather_censuses(const Layout *layout) {
 static Status write_parts(Layout *layout, Error *error) {
     Transaction *transaction = layout->transaction;
     TRY(monitor_progress(transaction->store->monitor, "writing", 0, 0, error));
-    TRY(list_tracks_and_uses(layout, error));
-    TRY(cut_chunks(layout, error));
-    use_labels_and_words(layout);
-    TRY(extend_dictionary(layout, error));
+    Chores chores;
+    chores_start(&chores, transaction->pool, 1, plan_parts, layout);
+    TRY(chores_finish(&chores, transaction_run_errand(transaction, error), error));
     TRY(make_parts(layout, error));
     gather_censuses(layout);
     // The dictionary goes first, so that a file that loses its end still has some whole trajectories.

@@ -25,14 +25,17 @@ static Status compress(PartCodec *codec, size_t length, int level, Bytes *frames
 }
 
 // Integers that follow no pattern, such as the venues that people visit, are packed unless that takes more
-// room.
+// room. `*was_packed` tells of the column's slice before. After such a slice, differences that take more room
+// than packing are not worth compressing to see.
 static Status encode_slice(PartCodec *codec, ValueType type, const void *values, size_t count, Bytes *frames,
-                           Error *error) {
+                           bool *was_packed, Error *error) {
     TRY(ARRAY_RESERVE(codec->encoded, page_encoded_bound(type, count), error));
-    size_t size = 0;
-    TRY(compress(codec, page_encode(type, values, count, codec->encoded.items), COMPRESSION_LEVEL, frames,
-                 &size, error));
-    if (type == VALUE_U32 && size > count && page_packed_length(values, count) + FRAME_BYTES <= size)
+    size_t size = page_encode(type, values, count, codec->encoded.items);
+    if (!*was_packed || size < page_packed_length(values, count) + FRAME_BYTES)
+        TRY(compress(codec, size, COMPRESSION_LEVEL, frames, &size, error));
+    *was_packed =
+        type == VALUE_U32 && size > count && page_packed_length(values, count) + FRAME_BYTES <= size;
+    if (*was_packed)
         TRY(compress(codec, page_encode_packed(values, count, codec->encoded.items), PACKED_COMPRESSION_LEVEL,
                      frames, &size, error));
     frames->count += size;
@@ -51,10 +54,11 @@ static Status encode_columns(PartCodec *codec, const void *const values[COLUMN_C
     for (ColumnName name = 0; name < COLUMN_COUNT; name++) {
         const ValueType type = COLUMNS[name].type;
         const Extent *extent = &part->columns[name];
+        bool was_packed = false;
         for (size_t first = 0, end = 0; first < extent->values; first = end) {
             end = MIN(first + extent->slice_values, extent->values);
             TRY(encode_slice(codec, type, (const char *)values[name] + first * value_size(type), end - first,
-                             &frames->bytes, error));
+                             &frames->bytes, &was_packed, error));
             if (end % extent->page_values == 0 || end == extent->values)
                 TRY(strings_end(frames, error));
         }

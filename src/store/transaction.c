@@ -47,6 +47,12 @@ Status transaction_begin(Transaction *transaction, Access access, Error *error) 
     return verify_if_small(transaction, error);
 }
 
+Status transaction_run_errand(Transaction *transaction, Error *error) {
+    Status (*const errand)(void *, Error *) = transaction->errand;
+    transaction->errand = NULL;
+    return errand ? errand(transaction->errand_context, error) : TRAJDB_OK;
+}
+
 static Status finish(Transaction *transaction, Error *error) {
     Store *store = transaction->store;
     Manifest *manifest = &transaction->manifest;

@@ -12,7 +12,14 @@ typedef struct Transaction {
     bool has_changes;
     uint64_t stamp;          // for the tracks that it adds or alters
     Vocabulary word_changes; // which go into a ledger at the end
+
+    // Statements that can run at any time, and so are kept for a time when other threads are busy.
+    Status (*errand)(void *context, Error *error);
+    void *errand_context;
 } Transaction;
+
+// Does the errand, if it is still to be done.
+Status transaction_run_errand(Transaction *transaction, Error *error);
 
 // Takes the write lock and reads the manifest. Follow it with transaction_end, after a failure too.
 Status transaction_begin(Transaction *transaction, Access access, Error *error);

@@ -25,6 +25,13 @@ typedef struct Occurrence {
     bool may_be_a_tag;
 } Occurrence;
 
+// A weight that a fork has read. Its base counts the weight if the label turns out to be new.
+typedef struct WrittenWeight {
+    uint32_t label, word;
+    double weight;
+    bool may_be_a_tag;
+} WrittenWeight;
+
 // A zeroed builder is empty and valid.
 typedef struct Builder {
     TrackSet set; // its points are in input order until builder_finish
@@ -38,21 +45,33 @@ typedef struct Builder {
     PlaceIndex place_index;
 
     uint32_t last_label;
+    uint32_t most_points; // of any track
     bool is_past_a_limit;
 
     WordSplitter splitter;
     Bytes label;
     StringList label_words;
     ARRAY(Occurrence) occurrences; // of those
-    U64s word_term;                // for each word, one past its latest term
+    HashIndex term_index;          // of the label in hand, by word
     TagCensus tags;
+
+    // These are for a fork, which builder_fork.h explains.
+    const struct Builder *base;
+    uint32_t first_place, first_word; // the numbers of the first of `set`; lower numbers are the base's
+    bool skips_place_index;
+    U32s place_hashes; // unless it does
+    ARRAY(WrittenWeight) written_weights;
 } Builder;
 
 // After TRAJDB_BAD_INPUT the point is left out and the builder can go on, unless it `is_past_a_limit`.
 Status builder_add(Builder *builder, const Point *point, Error *error);
 
-// The same, after place_index_foresee.
-Status builder_add_foreseen(Builder *builder, const Point *point, Foresight seen, Error *error);
+// Does the same for up to FORESEEN_POINTS points, until one fails. `*added` counts the points before that
+// point.
+Status builder_add_some(Builder *builder, const Point *points, size_t count, size_t *added, Error *error);
+
+// Gives a sequence number to a point that comes after all that have one.
+Status builder_keep_order(Builder *builder, size_t point, double order, Error *error);
 
 static inline size_t builder_point_count(const Builder *builder) {
     return builder->point_track.count;

@@ -7,6 +7,30 @@ Status kept_number_row(Kept *kept, const AttributeValue *values, uint32_t *numbe
     return TRAJDB_OK;
 }
 
+Status kept_fork(const Kept *kept, Kept *fork, Error *error) {
+    for (size_t column = 0; column < kept->table.columns.count; column++)
+        TRY(attributes_add_column(&fork->table.columns, &kept->table.columns.items[column].name, error));
+    return TRAJDB_OK;
+}
+
+Status kept_join(Kept *kept, const Kept *fork, U32s *numbers, Error *error) {
+    TRY(u32s_fill(numbers, 1 + strings_count(&fork->rows), 0, error));
+    for (size_t row = 0; row < strings_count(&fork->rows); row++) {
+        AttributeValue values[TRAJDB_MOST_ATTRIBUTES];
+        memcpy(values, strings_at(&fork->rows, row).bytes, strings_at(&fork->rows, row).length);
+        for (size_t i = 0; i < kept->table.columns.count; i++) {
+            AttributeColumn *column = &kept->table.columns.items[i];
+            if (values[i].class_number != NO_NUMBER)
+                TRY(strings_intern(
+                    &column->class_values, &column->class_index,
+                    strings_at(&fork->table.columns.items[i].class_values, values[i].class_number),
+                    &values[i].class_number, error));
+        }
+        TRY(kept_number_row(kept, values, &numbers->items[1 + row], error));
+    }
+    return TRAJDB_OK;
+}
+
 // `values` need not be aligned.
 static Status offer(Kept *kept, uint32_t row, const void *values, Error *error) {
     bool agrees = true;

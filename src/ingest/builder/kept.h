@@ -24,6 +24,12 @@ static inline bool keeps_values(const Kept *kept) {
 // none.
 Status kept_number_row(Kept *kept, const AttributeValue *values, uint32_t *number, Error *error);
 
+// Gives a zeroed `fork` the same columns, for another thread to number rows in.
+Status kept_fork(const Kept *kept, Kept *fork, Error *error);
+
+// Numbers the rows of such a fork. The fork's row i is then row `numbers[i]`.
+Status kept_join(Kept *kept, const Kept *fork, U32s *numbers, Error *error);
+
 // Offers a row to the trajectory with this id, as a table of attributes does.
 Status kept_offer_to_id(Kept *kept, Text id, const AttributeValue *values, Error *error);
 

@@ -21,13 +21,23 @@ static inline bool record_is(const Record *record, const TrackSet *set, const Po
                                       : strings_at(&set->labels, set->places.label.items[record->place]));
 }
 
-void place_index_foresee(PlaceIndex *index, const TrackSet *set, const Point *points, size_t count,
+static HashProbe hash_probe_of_reals(double lat, double lon) {
+    uint64_t bits[2];
+    memcpy(&bits[0], &lat, sizeof lat);
+    memcpy(&bits[1], &lon, sizeof lon);
+    uint64_t mixed = (bits[0] ^ bits[0] >> 32) * UINT64_C(0x9E3779B97F4A7C15) + bits[1];
+    mixed = (mixed ^ mixed >> 32) * UINT64_C(0xBF58476D1CE4E5B9);
+    return hash_probe_again((uint32_t)(mixed >> 32));
+}
+
+void place_index_foresee(const PlaceIndex *index, const TrackSet *set, const Point *points, size_t count,
                          Foresight *seen) {
     for (size_t i = 0; i < count; i++) {
-        const double position[] = {points[i].lat, points[i].lon};
-        const HashProbe probe = hash_probe_more(hash_probe(position, sizeof position),
+        const HashProbe probe = hash_probe_more(hash_probe_of_reals(points[i].lat, points[i].lon),
                                                 points[i].keywords.bytes, points[i].keywords.length);
-        seen[i].probe = hash_probe_more(probe, points[i].text.bytes, points[i].text.length);
+        seen[i].probe = points[i].text.length == 0
+                            ? probe
+                            : hash_probe_more(probe, points[i].text.bytes, points[i].text.length);
         hash_index_prefetch(&index->index, seen[i].probe);
     }
     uint32_t offsets[FORESEEN_POINTS];
@@ -44,33 +54,33 @@ void place_index_foresee(PlaceIndex *index, const TrackSet *set, const Point *po
         const bool is_found =
             offsets[i] != NO_NUMBER && record_is(record_at(index, offsets[i]), set, &points[i]);
         seen[i].place = is_found ? record_at(index, offsets[i])->place : NO_NUMBER;
-        index->found += is_found;
     }
 }
 
-uint32_t place_index_find(PlaceIndex *index, const TrackSet *set, const Point *point, HashProbe probe) {
-    for (uint32_t offset; (offset = hash_index_next(&index->index, &probe)) != NO_NUMBER;) {
-        if (record_is(record_at(index, offset), set, point)) {
-            index->found++;
+uint32_t place_index_find(const PlaceIndex *index, const TrackSet *set, const Point *point, HashProbe probe) {
+    for (uint32_t offset; (offset = hash_index_next(&index->index, &probe)) != NO_NUMBER;)
+        if (record_is(record_at(index, offset), set, point))
             return record_at(index, offset)->place;
-        }
-    }
     return NO_NUMBER;
+}
+
+void place_index_clear(PlaceIndex *index) {
+    hash_index_clear(&index->index);
+    index->records.count = index->found = 0;
 }
 
 // Where places hardly repeat, as along tracks, an index of them all would cost more than it saves. It then
 // starts afresh, and the few that come again later are held twice.
 static void limit_size(PlaceIndex *index) {
-    enum { SMALL_INDEX = 1 << 16, RARELY = 32, MOST_WORDS = 1 << 30 };
+    enum { SMALL_INDEX = 1 << 16, MOST_WORDS = 1 << 30 };
     const bool is_full = hash_index_is_full(&index->index);
     const size_t count = index->index.count;
-    if ((is_full && count > SMALL_INDEX && index->found < count / RARELY) ||
-        index->records.count > MOST_WORDS) {
-        hash_index_clear(&index->index);
-        index->records.count = 0;
-    }
-    if (is_full)
+    if (is_full) {
+        index->is_fruitless = count > SMALL_INDEX && index->found < count / PLACES_RARELY_REPEAT;
         index->found = 0;
+    }
+    if ((is_full && index->is_fruitless) || index->records.count > MOST_WORDS)
+        place_index_clear(index);
 }
 
 Status place_index_add(PlaceIndex *index, const Point *point, HashProbe probe, size_t place, Error *error) {

@@ -9,7 +9,8 @@
 typedef struct PlaceIndex {
     HashIndex index; // of offsets into `records`
     U64s records;
-    size_t found; // since the index last filled up
+    size_t found;      // since the index last filled up
+    bool is_fruitless; // it has had to start afresh, since places hardly repeat
 } PlaceIndex;
 
 typedef struct Foresight {
@@ -19,13 +20,19 @@ typedef struct Foresight {
 
 enum { FORESEEN_POINTS = 64 };
 
-// Looks several points up at once, so that their reads overlap. It may miss a place that is there.
-void place_index_foresee(PlaceIndex *index, const TrackSet *set, const Point *points, size_t count,
+// Finding a place is no use unless one point in so many finds its place.
+enum { PLACES_RARELY_REPEAT = 32 };
+
+// Looks up to FORESEEN_POINTS points up at once, so that their reads overlap. It may miss a place that is
+// there.
+void place_index_foresee(const PlaceIndex *index, const TrackSet *set, const Point *points, size_t count,
                          Foresight *seen);
 
 // NO_NUMBER if there is none.
-uint32_t place_index_find(PlaceIndex *index, const TrackSet *set, const Point *point, HashProbe probe);
+uint32_t place_index_find(const PlaceIndex *index, const TrackSet *set, const Point *point, HashProbe probe);
 
 Status place_index_add(PlaceIndex *index, const Point *point, HashProbe probe, size_t place, Error *error);
+
+void place_index_clear(PlaceIndex *index);
 
 void place_index_free(PlaceIndex *index);

@@ -17,6 +17,15 @@ typedef struct Point {
     double order;      // its number in a column of sequence numbers
 } Point;
 
+// A point at this position with the keywords and the text of a label.
+static inline Point point_at(double lat, double lon, Text label) {
+    const Text keywords = text_of(label.bytes);
+    return (Point){.lat = lat,
+                   .lon = lon,
+                   .keywords = keywords,
+                   .text = text_between(text_end(keywords) + 1, text_end(label))};
+}
+
 // Whether these are the point's keywords, a NUL and its text.
 static inline bool point_has_label(const Point *point, Text label) {
     const size_t length = point->keywords.length;

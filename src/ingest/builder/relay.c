@@ -2,16 +2,6 @@
 
 #include <inttypes.h>
 
-enum { BATCH_POINTS = 2048, BATCH_TEXT_BYTES = 256 << 10 };
-
-struct PointBatch {
-    size_t count, text_bytes;
-    Point points[BATCH_POINTS];
-    uint64_t lines[BATCH_POINTS];
-    bool starts_a_row[BATCH_POINTS];
-    char text[BATCH_TEXT_BYTES + MAX_ID_BYTES + MAX_LABEL_BYTES];
-};
-
 void suggest_skip_bad(Error *error) {
     const Error cause = *error;
     error_set(error, cause.status, "%s (⟦skip_bad⟧ skips such rows)", cause.message);
@@ -35,17 +25,13 @@ static bool refuse(Relay *relay, const PointBatch *batch, size_t index, Error *e
 static void build(void *context, size_t first, size_t end, unsigned worker) {
     (void)first, (void)end, (void)worker;
     Relay *relay = context;
-    Builder *builder = relay->builder;
     const PointBatch *batch = relay->building;
-    Foresight seen[FORESEEN_POINTS];
     Error error;
-    for (size_t i = 0; i < batch->count; i++) {
-        if (i % FORESEEN_POINTS == 0)
-            place_index_foresee(&builder->place_index, &builder->set, batch->points + i,
-                                MIN(batch->count - i, FORESEEN_POINTS), seen);
-        if (builder_add_foreseen(builder, &batch->points[i], seen[i % FORESEEN_POINTS], &error) !=
-                TRAJDB_OK &&
-            !refuse(relay, batch, i, &error))
+    for (size_t next = 0, added = 0; next < batch->count;) {
+        const Status status = builder_add_some(relay->builder, batch->points + next,
+                                               MIN(batch->count - next, FORESEEN_POINTS), &added, &error);
+        next += added;
+        if (status != TRAJDB_OK && !refuse(relay, batch, next++, &error))
             return;
     }
 }
@@ -69,30 +55,16 @@ static Status swap_batches(Relay *relay, Error *error) {
     return TRAJDB_OK;
 }
 
-static Text keep_text(PointBatch *batch, Text text) {
-    char *copy = batch->text + batch->text_bytes;
-    if (text.length > 0)
-        memcpy(copy, text.bytes, text.length);
-    batch->text_bytes += text.length;
-    return (Text){copy, text.length};
-}
-
-Status relay_add(Relay *relay, const Point *point, uint64_t line, bool starts_a_row, Error *error) {
+Status relay_make_room(Relay *relay, Error *error) {
     if (!relay->filling) {
         TRY(memory_allocate_aligned((void *)&relay->building, sizeof(PointBatch), error));
         TRY(memory_allocate_aligned((void *)&relay->filling, sizeof(PointBatch), error));
         relay->filling->count = relay->filling->text_bytes = 0;
-    }
-    PointBatch *batch = relay->filling;
-    batch->lines[batch->count] = line;
-    batch->starts_a_row[batch->count] = starts_a_row;
-    Point *kept = &batch->points[batch->count++];
-    *kept = *point;
-    kept->id = keep_text(batch, point->id);
-    kept->keywords = keep_text(batch, point->keywords);
-    kept->text = keep_text(batch, point->text);
-    if (batch->count < BATCH_POINTS && batch->text_bytes <= BATCH_TEXT_BYTES)
+        relay->most_points = relay->pool ? BATCH_POINTS : FORESEEN_POINTS;
         return TRAJDB_OK;
+    }
+    if (!relay->pool)
+        return relay_flush(relay, error);
     TRY(swap_batches(relay, error));
     pool_start(relay->pool, 1, 1, build, relay);
     relay->is_building = true;
@@ -105,6 +77,14 @@ Status relay_flush(Relay *relay, Error *error) {
     TRY(swap_batches(relay, error));
     build(relay, 0, 1, 0);
     return wait_for_builder(relay, error);
+}
+
+void relay_clear(Relay *relay) {
+    if (relay->filling)
+        relay->filling->count = relay->filling->text_bytes = 0;
+    relay->lasting = (Text){0};
+    relay->rows_bad = 0;
+    relay->failure.status = TRAJDB_OK;
 }
 
 void relay_free(Relay *relay) {

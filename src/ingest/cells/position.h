@@ -12,7 +12,8 @@ Status degrees_parse_decorated(Text cell, const char *hemispheres, double *degre
 
 // The same, but quicker for a plain number.
 static inline Status degrees_parse(Text cell, const char *hemispheres, double *degrees, Error *error) {
-    return number_scan(cell.bytes, text_end(cell), degrees) == text_end(cell) && isfinite(*degrees)
+    return number_scan_coordinate(cell.bytes, cell.length, degrees) ||
+                   (number_scan(cell.bytes, text_end(cell), degrees) == text_end(cell) && isfinite(*degrees))
                ? TRAJDB_OK
                : degrees_parse_decorated(cell, hemispheres, degrees, error);
 }

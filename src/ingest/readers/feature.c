@@ -203,7 +203,7 @@ Status feature_finish(Feature *feature, Error *error) {
         feature->rows.intake->option_uses |= USES_TIME_COLUMN;
     }
     feature->value_column.count = 0;
-    if (feature->rows.point_count > 0 || feature->rows.had_lines)
+    if (feature->rows.point_count > 0 || feature->rows.shape_count > 0)
         TRY(assign_roles(feature, &options, true, error));
     return rows_finish(&feature->rows, error);
 }

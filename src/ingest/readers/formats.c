@@ -44,6 +44,16 @@ bool is_known_extension(Text extension) {
     return reader_by_extension(extension) || text_is_among(extension, VAGUE_EXTENSIONS);
 }
 
+Sharing sharing_of(const char *path) {
+    const Text extension = split_once(text_of(path)).extension;
+    if (text_is_among(extension, PACKED_EXTENSIONS " kmz"))
+        return SHARED_BY_FILE;
+    const Reader read = reader_by_extension(extension);
+    return text_is(extension, "zip")     ? NOT_SHARED
+           : !read || read == table_read ? SHARED_IN_PIECES
+                                         : SHARED_BY_FILE;
+}
+
 Reader binary_reader_for(Text extension, const Source *source) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         if (FORMATS[i].is_binary_start && (FORMATS[i].is_binary_start(source_unread(source)) ||

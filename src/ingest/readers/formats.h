@@ -31,6 +31,16 @@ SplitName split_name(const char *path);
 // Whether a folder's file with this extension is worth opening.
 bool is_known_extension(Text extension);
 
+// How threads share the reading of a file.
+typedef enum Sharing {
+    SHARED_BY_FILE,   // each thread takes a file
+    SHARED_IN_PIECES, // its reader shares out the rows, which is better if it is large
+    NOT_SHARED,       // it must be read by the caller's thread
+} Sharing;
+
+// By the name alone.
+Sharing sharing_of(const char *path);
+
 // By the first bytes or by the extension. Returns NULL unless the format is binary.
 Reader binary_reader_for(Text extension, const Source *source);
 

@@ -95,13 +95,10 @@ static Status read_values(Rows *rows, AttributeValue *values, Error *error) {
     return TRAJDB_OK;
 }
 
-Status row_attributes_of_point(Rows *rows, Point *point, Error *error) {
+Status row_attributes_of_point(Rows *rows, uint32_t *kept_row, Error *error) {
     AttributeValue values[TRAJDB_MOST_ATTRIBUTES];
-    point->kept_row = 0;
-    if (rows->columns.kept_count == 0)
-        return TRAJDB_OK;
     TRY(read_values(rows, values, error));
-    return kept_number_row(&rows->intake->kept, values, &point->kept_row, error);
+    return kept_number_row(&rows->intake->kept, values, kept_row, error);
 }
 
 Status row_attributes_of_id(Rows *rows, Text id, Error *error) {

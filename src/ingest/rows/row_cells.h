@@ -11,6 +11,10 @@ static inline Text cell_of(const Rows *rows, Role role, size_t index) {
     return rows->cells[rows->columns.roles[role].columns[index]];
 }
 
+static inline bool is_typed(const Rows *rows, uint32_t column) {
+    return rows->typed_cells && rows->typed_cells[column].is_typed;
+}
+
 static inline Text column_name(const Rows *rows, Role role, size_t index) {
     return strings_at(&rows->columns.names, rows->columns.roles[role].columns[index]);
 }

@@ -81,6 +81,14 @@ static unsigned doubts_about(const Rows *rows, uint32_t column) {
 
 // ---- Cells ----
 
+// Two values that share a hash count as one, which is rare and makes no difference here.
+static Status count_value(Watch *watch, HashProbe probe, Error *error) {
+    uint32_t number = 0;
+    return hash_index_next(&watch->values, &probe) == NO_NUMBER
+               ? hash_index_add(&watch->values, probe, &number, error)
+               : TRAJDB_OK;
+}
+
 static Status watch_cell(const Rows *rows, Watch *watch, Text cell, Error *error) {
     int sides[AXES] = {0, 0};
     watch->cells++;
@@ -99,14 +107,7 @@ static Status watch_cell(const Rows *rows, Watch *watch, Text cell, Error *error
         watch->changes_a_row |= is_afternoon != (ascii_lower(cell.bytes[0]) == 'p');
     }
 
-    if (!(watch->doubts & MOVER))
-        return TRAJDB_OK;
-    // Two values that share a hash count as one, which is rare and makes no difference here.
-    HashProbe probe = hash_probe(cell.bytes, cell.length);
-    uint32_t number = 0;
-    return hash_index_next(&watch->values, &probe) == NO_NUMBER
-               ? hash_index_add(&watch->values, probe, &number, error)
-               : TRAJDB_OK;
+    return watch->doubts & MOVER ? count_value(watch, hash_probe(cell.bytes, cell.length), error) : TRAJDB_OK;
 }
 
 static Status start_watching(Rows *rows, Error *error) {
@@ -125,11 +126,11 @@ static Status start_watching(Rows *rows, Error *error) {
 static bool is_worth_watching(const Rows *rows, const Watch *watch) {
     const unsigned by_name = MOVER | LATE_ID | HOUR | ARC_MINUTES | SPLIT_SECOND;
     return (watch->doubts & by_name) ||
-           (watch->doubts != 0 && (watch->cells > 0 || rows->point_count < ROWS_SAMPLED));
+           (watch->doubts != 0 && (watch->cells > 0 || rows->is_a_piece || rows->point_count < ROWS_SAMPLED));
 }
 
 Status row_doubts_watch(Rows *rows, Error *error) {
-    if (rows->point_count == 0 && rows->watches.count == 0)
+    if (rows->point_count == 0 && rows->watches.count == 0 && !rows->is_a_piece)
         TRY(start_watching(rows, error));
     for (size_t i = 0; i < rows->watches.count;) {
         Watch *watch = &rows->watches.items[i];
@@ -142,6 +143,45 @@ Status row_doubts_watch(Rows *rows, Error *error) {
         }
         hash_index_free(&watch->values);
         memmove(watch, watch + 1, (--rows->watches.count - i) * sizeof *watch);
+    }
+    return TRAJDB_OK;
+}
+
+bool row_doubts_need_positions(const Rows *rows) {
+    unsigned doubts = 0;
+    for (size_t i = 0; i < rows->watches.count; i++)
+        doubts |= rows->watches.items[i].doubts;
+    return doubts & (NORTH_SOUTH | EAST_WEST | ARC_MINUTES);
+}
+
+// ---- Pieces ----
+
+Status row_doubts_fork(const Rows *rows, Rows *piece, Error *error) {
+    for (size_t i = 0; i < rows->watches.count; i++) {
+        const Watch *watch = &rows->watches.items[i];
+        TRY(ARRAY_PUSH(piece->watches, ((Watch){.column = watch->column, .doubts = watch->doubts}), error));
+    }
+    return TRAJDB_OK;
+}
+
+static Status join_watch(Watch *watch, const Watch *more, Error *error) {
+    watch->doubts &= more->doubts;
+    watch->cells += more->cells;
+    watch->changes_a_row |= more->changes_a_row;
+    for (size_t slot = 0; slot < more->values.capacity; slot++)
+        if (more->values.slots[slot].number_plus_one != 0)
+            TRY(count_value(watch, hash_probe_again(more->values.slots[slot].hash), error));
+    return TRAJDB_OK;
+}
+
+// A piece drops a watch only when no doubt is left.
+Status row_doubts_join(Rows *rows, const Rows *piece, Error *error) {
+    for (size_t i = 0; i < rows->watches.count; i++) {
+        Watch *watch = &rows->watches.items[i];
+        const Watch *more = &(Watch){0};
+        for (size_t j = 0; j < piece->watches.count; j++)
+            more = piece->watches.items[j].column == watch->column ? &piece->watches.items[j] : more;
+        TRY(join_watch(watch, more, error));
     }
     return TRAJDB_OK;
 }

@@ -2,16 +2,8 @@
 
 #include "ingest/cells/missing.h"
 
-// Interleaved movers need some thousand rows before each has come again.
-enum { MOST_ROWS = 4000, MOST_CELLS = 100000 };
-
 // A column still counts as constant if one repeat in so many has another value.
 enum { REPEATS_PER_GLITCH = 100 };
-
-bool row_is_sampled(const Rows *rows, uint64_t number) {
-    return !rows->intake->has_hints && number <= MOST_ROWS &&
-           (number <= ROWS_SAMPLED || number * strings_count(&rows->columns.names) <= MOST_CELLS);
-}
 
 // Text has a word of three letters or more. A number with its unit, or a code such as WYR3371, has none.
 static bool is_text(Text cell) {
@@ -51,8 +43,6 @@ static Status pad_samples(Rows *rows, Error *error) {
 }
 
 Status row_hints_sample(Rows *rows, Text id, Error *error) {
-    if (!row_is_sampled(rows, rows->count))
-        return TRAJDB_OK;
     TRY(pad_samples(rows, error));
     for (uint32_t column = 0; column < strings_count(&rows->columns.names); column++)
         if (!is_missing(rows->cells[column]) && !column_is_used(&rows->columns, column))

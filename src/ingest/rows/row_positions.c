@@ -207,7 +207,22 @@ Status row_position(Rows *rows, Text lat, Text lon, Point *point, bool *has_fix,
     TRY(read_sides(rows, sides, error));
     TRY(give_meaning(&positions->axes[LATITUDE], lat, sides[LATITUDE], &point->lat, error));
     TRY(give_meaning(&positions->axes[LONGITUDE], lon, sides[LONGITUDE], &point->lon, error));
-    return row_check_system(rows, error);
+    return has_role(rows, ROLE_SYSTEM) ? row_check_system(rows, error) : TRAJDB_OK;
+}
+
+// ---- The whole file ----
+
+void row_positions_join(RowPositions *positions, const RowPositions *piece) {
+    for (size_t number = 0; number < AXES; number++) {
+        Axis *axis = &positions->axes[number];
+        axis->had_positive |= piece->axes[number].had_positive;
+        axis->had_negative |= piece->axes[number].had_negative;
+        axis->had_fraction |= piece->axes[number].had_fraction;
+        axis->had_negative_side |= piece->axes[number].had_negative_side;
+        axis->lacked_a_side |= piece->axes[number].lacked_a_side;
+    }
+    positions->had_longitude_181 |= piece->had_longitude_181;
+    positions->had_other_longitude_past_180 |= piece->had_other_longitude_past_180;
 }
 
 Status row_positions_finish(const Rows *rows, Error *error) {

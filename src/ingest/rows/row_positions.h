@@ -18,5 +18,8 @@ Status row_check_system(const Rows *rows, Error *error);
 // Reads N, South, SW and the like, as 1 for north or east, -1 for south or west, and otherwise 0.
 bool hemispheres_parse(Text cell, int sides[AXES]);
 
+// Takes in what a piece of the table has seen.
+void row_positions_join(RowPositions *positions, const RowPositions *piece);
+
 // At the end of the file: refuses or warns of what all the positions together make doubtful.
 Status row_positions_finish(const Rows *rows, Error *error);

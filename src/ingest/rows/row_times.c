@@ -89,13 +89,13 @@ static Status join_all(Rows *rows, Text *value, Error *error) {
 
 static inline Status time_value(Rows *rows, Text *value, Error *error) {
     const size_t count = rows->columns.roles[ROLE_TIME].count;
-    *value = count == 1 ? cell_of(rows, ROLE_TIME, 0) : text_of("");
+    Text joined = text_of("");
     if (count > 1)
-        TRY((count == 2 ? join_date_and_time : join_all)(rows, value, error));
+        TRY((count == 2 ? join_date_and_time : join_all)(rows, &joined, error));
+    const Text cell = count == 1 ? cell_of(rows, ROLE_TIME, 0) : joined;
     // A spreadsheet may guard a time before 1970 as it does a formula.
-    if (rows->record && value->length > 1 && value->bytes[0] == '\'' && value->bytes[1] == '-')
-        text_take_prefix(value, "'");
-    *value = text_trim(*value);
+    const bool is_guarded = rows->record && cell.length > 1 && cell.bytes[0] == '\'' && cell.bytes[1] == '-';
+    *value = text_trim((Text){cell.bytes + is_guarded, cell.length - is_guarded});
     return TRAJDB_OK;
 }
 
@@ -216,6 +216,16 @@ Status row_times_of_shape(Rows *rows, Shape *shape, Error *error) {
 
 // ---- The whole file ----
 
+void row_times_join(RowTimes *times, const RowTimes *piece, uint64_t lines_before) {
+    if (times->time_of_day_line == 0 && piece->time_of_day_line > 0)
+        times->time_of_day_line = lines_before + piece->time_of_day_line;
+    times->were_read |= piece->were_read;
+    times->lacked_a_zone |= piece->lacked_a_zone;
+    times->used_zone_column |= piece->used_zone_column;
+    times->came_from_measures |= piece->came_from_measures;
+    times->were_line_starts |= piece->were_line_starts;
+}
+
 Status row_times_check(const Rows *rows, Error *error) {
     const FileIntake *file = &rows->intake->file;
     if (rows->times.time_of_day_line > 0 && file->times.spellings != 0)
@@ -233,7 +243,7 @@ Status row_times_check(const Rows *rows, Error *error) {
 Status row_times_give_notes(Rows *rows, Error *error) {
     const RowTimes *times = &rows->times;
     Intake *intake = rows->intake;
-    const bool ignored_line_times = rows->had_lines && has_role(rows, ROLE_TIME) &&
+    const bool ignored_line_times = rows->shape_count > 0 && has_role(rows, ROLE_TIME) &&
                                     intake->file.times.spellings == 0 && !times->were_read;
     const struct {
         bool applies;

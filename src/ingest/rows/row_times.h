@@ -14,6 +14,9 @@ Status row_time_notice(Rows *rows, Error *error);
 // Gives times to a shape that has none: from the row's time and --interval, or from its measures.
 Status row_times_of_shape(Rows *rows, Shape *shape, Error *error);
 
+// Takes in what a piece of the table has seen, after `lines_before` lines.
+void row_times_join(RowTimes *times, const RowTimes *piece, uint64_t lines_before);
+
 // At the end of the file: refuses times that may well mean something other than what they were read as.
 Status row_times_check(const Rows *rows, Error *error);
 

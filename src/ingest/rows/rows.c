@@ -8,13 +8,9 @@
 #include "ingest/rows/row_hints.h"
 #include "ingest/rows/row_positions.h"
 #include "ingest/rows/row_times.h"
+#include "ingest/rows/usual_row.h"
 
 // ---- Cells ----
-
-bool rows_cell_is_empty(const Rows *rows, Text cell) {
-    return cell.length == 0 ||
-           (spells_empty_cell(cell) && rows->record && !csv_is_quoted(rows->record, cell));
-}
 
 static inline Text text_cell(Rows *rows, Role role, size_t index) {
     const Text cell = cell_of(rows, role, index);
@@ -61,13 +57,15 @@ static bool is_number_or_missing(Text cell) {
 }
 
 // The point has its id.
-static Status read_other_cells(Rows *rows, Point *point, Error *error) {
+static inline Status read_other_cells(Rows *rows, Point *point, Error *error) {
     TRY(role_value(rows, ROLE_KEYWORDS, &point->keywords, error));
     TRY(role_value(rows, ROLE_TEXT, &point->text, error));
     if (rows->columns.text_is_category && !rows->category_has_words)
         rows->category_has_words = !is_number_or_missing(point->text);
-    TRY(row_attributes_of_point(rows, point, error));
-    return row_hints_sample(rows, point->id, error);
+    point->kept_row = 0;
+    if (rows->columns.kept_count > 0)
+        TRY(row_attributes_of_point(rows, &point->kept_row, error));
+    return row_is_sampled(rows, rows->count) ? row_hints_sample(rows, point->id, error) : TRAJDB_OK;
 }
 
 static Status read_id(Rows *rows, Role role, Text *id, Error *error) {
@@ -156,7 +154,7 @@ static Status take_shape(Rows *rows, Shape *shape, Text own_id, Error *error) {
     if (rows->options->order)
         TRY(read_order(rows, &point, error));
     TRY(read_other_cells(rows, &point, error));
-    rows->had_lines = true;
+    rows->shape_count++;
     return intake_line(rows->intake, shape, &point, rows->line, error);
 }
 
@@ -233,7 +231,10 @@ bool rows_are_units(Rows *rows, const Text *cells, size_t cell_count) {
     return has_text && !has_digit;
 }
 
-Status rows_take(Rows *rows, const Text *cells, uint64_t line, Error *error) {
+static __attribute__((noinline)) Status take_any_row(Rows *rows, const Text *cells, uint64_t line,
+                                                     Error *error) {
+    if (rows->count % ROWS_SAMPLED == 0)
+        usual_rows_plan(rows);
     if (!begin_row(rows, cells, line))
         return skip_without_fix(rows, error);
 
@@ -251,6 +252,13 @@ Status rows_take(Rows *rows, const Text *cells, uint64_t line, Error *error) {
     TRY(in_column(rows, ROLE_POSITION, position_split(cell_of(rows, ROLE_POSITION, 0), &lat, &lon, error),
                   error));
     return take_coordinates(rows, lat, lon, error);
+}
+
+Status rows_take(Rows *rows, const Text *cells, uint64_t line, Error *error) {
+    Status status = TRAJDB_OK;
+    return rows->usual.is_possible && usual_row_take(rows, cells, line, &status, error)
+               ? status
+               : take_any_row(rows, cells, line, error);
 }
 
 // ---- The whole file ----
@@ -306,8 +314,8 @@ static Status give_notes(Rows *rows, Error *error) {
     TRY(columns_describe(columns, &rows->note, error));
     TRY(note_if(rows, rows->note.items[0] != '\0', rows->note.items, error));
     TRY(note_if(rows, intake->file.names_points && !rows->options->id,
-                rows->had_lines ? "with no id, the points are one trajectory, named after the file"
-                                : "with no id column, the file is one trajectory, named after it",
+                rows->shape_count > 0 ? "with no id, the points are one trajectory, named after the file"
+                                      : "with no id column, the file is one trajectory, named after it",
                 error));
     TRY(note_if(rows, rows->had_own_ids, "lines have their features' own ids; ⟦id⟧ takes a property instead",
                 error));
@@ -351,7 +359,8 @@ Status rows_finish(Rows *rows, Error *error) {
 }
 
 void rows_free(Rows *rows) {
-    columns_free(&rows->columns);
+    if (!rows->is_a_piece)
+        columns_free(&rows->columns);
     ARRAY_FREE(rows->shape.vertices);
     for (Role role = 0; role < ROLE_COUNT; role++)
         ARRAY_FREE(rows->joined[role]);

@@ -2,6 +2,7 @@
 // row_times.c and row_positions.c read those two roles, and row_doubts.c watches the columns that have none.
 #pragma once
 
+#include "ingest/cells/missing.h"
 #include "ingest/intake.h"
 #include "ingest/readers/csv.h"
 #include "ingest/rows/columns.h"
@@ -56,6 +57,21 @@ typedef struct RowHints {
     U32s last_values;
 } RowHints;
 
+// The columns of a usual row, each NO_NUMBER if there is none; see usual_row.h.
+typedef struct UsualRow {
+    bool is_possible;
+    uint32_t id, lat, lon, time, keywords, text, visible;
+} UsualRow;
+
+// A coordinate or a time that a typed table holds as a number. It need not be spelled, and its text is only
+// "0".
+typedef struct TypedCell {
+    bool is_typed;
+    bool has_zone;
+    double real;
+    int64_t time_us;
+} TypedCell;
+
 // Set the first four, fill `columns`, call rows_read_header, and zero the rest.
 typedef struct Rows {
     Intake *intake;
@@ -67,10 +83,15 @@ typedef struct Rows {
     char separator;                     // of the record
     const bool *cells_are_numbers;      // where there is no record, as the format marks each cell
     const trajdb_column *typed_columns; // of a table in memory
+    const TypedCell *typed_cells;       // for each column of a typed table, and otherwise NULL
+
+    // These are a piece of a table, and borrow its columns. The first rows have been seen already.
+    bool is_a_piece;
 
     const Text *cells;
     uint64_t line;
-    uint64_t count, point_count;
+    uint64_t count;
+    uint64_t point_count, shape_count; // the rows that were a point, and those that were a whole line
     Shape shape;
     Bytes joined[ROLE_COUNT];
     Bytes note;
@@ -78,7 +99,8 @@ typedef struct Rows {
     RowPositions positions;
     ARRAY(Watch) watches;
     RowHints hints;
-    bool had_lines, had_unnamed_lines, had_own_ids, had_point_ids, had_orders, category_has_words;
+    UsualRow usual;
+    bool had_unnamed_lines, had_own_ids, had_point_ids, had_orders, category_has_words;
     bool had_spelled_gaps; // such as NA
     bool had_quoted_gaps;  // such as "NA", in a row whose numbers are quoted too
 } Rows;
@@ -93,7 +115,10 @@ bool rows_are_units(Rows *rows, const Text *cells, size_t cell_count);
 Status rows_read_units(Rows *rows, const Text *cells, size_t cell_count, Error *error);
 
 // Whether the cell holds no text: it is empty, or is a file's unquoted NA or the like.
-bool rows_cell_is_empty(const Rows *rows, Text cell);
+static inline bool rows_cell_is_empty(const Rows *rows, Text cell) {
+    return cell.length == 0 ||
+           (spells_empty_cell(cell) && rows->record && !csv_is_quoted(rows->record, cell));
+}
 
 // Both take a cell for each column. Pass a failure to intake_bad_row.
 Status rows_take(Rows *rows, const Text *cells, uint64_t line, Error *error);

@@ -26,10 +26,16 @@ static Status cannot_read(const Source *source, Error *error) {
 // Moves the unread bytes to the front, with room for `length` and a little more.
 static Status make_room(Stream *stream, size_t length, Error *error) {
     const Text unread = stream_unread(stream);
-    memmove(stream->window.items, unread.bytes, unread.length);
+    if (stream->consumed > 0)
+        memmove(stream->window.items, unread.bytes, unread.length);
     stream->window.count = unread.length;
+    stream->passed += stream->consumed;
     stream->consumed = 0;
     return ARRAY_RESERVE(stream->window, length + DECODER_LEAST_ROOM, error);
+}
+
+Status source_make_room(Source *source, size_t length, Error *error) {
+    return make_room(source->text, length, error);
 }
 
 Status source_spend(Source *source, uint64_t bytes, Error *error) {
@@ -120,7 +126,10 @@ Status source_open(Source *source, const char *path, const char *encoding, Monit
     struct stat file;
     if (source->descriptor < 0 || fstat(source->descriptor, &file) != 0)
         return cannot_read(source, error);
-    source->size = S_ISREG(file.st_mode) ? (uint64_t)file.st_size : 0;
+    // Standard input may be a file of which another program has read a part.
+    const off_t start = S_ISREG(file.st_mode) ? lseek(source->descriptor, 0, SEEK_CUR) : -1;
+    source->start = (uint64_t)MAX(start, 0);
+    source->size = start >= 0 && start < file.st_size ? (uint64_t)(file.st_size - start) : 0;
     return source_start(source, error);
 }
 
@@ -167,22 +176,55 @@ Status source_fill_for_parser(Source *source, size_t stalled, uint64_t line, Err
     return source_fill(source, MAX(MIN(stalled, MAX_VALUE_BYTES + 1 - stalled), PIECE_BYTES), error);
 }
 
-bool source_lacks_ahead(const Source *source, const char *wanted, size_t length) {
-    char piece[PIECE_BYTES];
-    // Where this fails, reading on will say why.
-    const off_t start = source->text->decoder ? -1 : lseek(source->descriptor, 0, SEEK_CUR);
-    for (size_t done = 0; done < length;) {
-        const ssize_t got = start < 0 ? 0
-                                      : pread(source->descriptor, piece, MIN(sizeof piece, length - done),
-                                              start + (off_t)done);
-        if (got <= 0)
-            return false;
-        for (const char *byte = wanted; *byte; byte++)
-            if (memchr(piece, *byte, (size_t)got))
-                return false;
-        done += (size_t)got;
+Status source_read_at(const Source *source, uint64_t position, size_t length, Bytes *bytes, Error *error) {
+    TRY(ARRAY_RESERVE(*bytes, length, error));
+    for (bytes->count = 0; bytes->count < length;) {
+        const ssize_t got = pread(source->descriptor, bytes->items + bytes->count, length - bytes->count,
+                                  (off_t)(source->start + position + bytes->count));
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return cannot_read(source, error);
+        bytes->count += (size_t)MAX(got, 0);
     }
-    return true;
+    return TRAJDB_OK;
+}
+
+Status source_skip_to(Source *source, uint64_t position, Error *error) {
+    Stream *text = source->text;
+    if (position <= text->passed + text->window.count) {
+        text->consumed = position - text->passed;
+        return TRAJDB_OK;
+    }
+    if (lseek(source->descriptor, (off_t)(source->start + position), SEEK_SET) < 0)
+        return cannot_read(source, error);
+    text->passed = source->bytes_read = position;
+    text->consumed = text->window.count = 0;
+    return monitor_progress(source->monitor, "reading", source->bytes_read, source->size, error);
+}
+
+void source_view(const Source *source, Text text, Source *part) {
+    *part = (Source){.name = source->name,
+                     .encoding = source->encoding,
+                     .descriptor = -1,
+                     .is_cut_short = true,
+                     .streams[0] = {.window = {(char *)text.bytes, text.length, text.length}, .ended = true}};
+    part->text = part->streams;
+}
+
+bool source_lacks_ahead(const Source *source, const char *wanted, size_t length) {
+    Bytes piece = {0};
+    Error ignored; // reading on will say why it fails
+    bool lacks = source_is_plain(source);
+    for (size_t done = 0; lacks && done < length; done += piece.count) {
+        lacks = source_read_at(source, source->bytes_read + done, MIN(PIECE_BYTES, length - done), &piece,
+                               &ignored) == TRAJDB_OK &&
+                piece.count > 0;
+        for (const char *byte = wanted; lacks && *byte; byte++)
+            lacks = !memchr(piece.items, *byte, piece.count);
+    }
+    ARRAY_FREE(piece);
+    return lacks;
 }
 
 Status source_require_whole(const Source *source, Error *error) {

@@ -13,6 +13,7 @@ enum { MAX_COLUMNS = 10000, MAX_NESTING = 100 };
 typedef struct Stream {
     Bytes window;
     size_t consumed;
+    uint64_t passed; // the bytes before the window
     bool ended;
     const Decoder *decoder;
     void *state;
@@ -29,7 +30,8 @@ typedef struct Source {
     void *supplier;
     uint64_t *allowance; // the bytes that may yet be unpacked from that archive, or NULL
     Monitor *monitor;
-    uint64_t size; // 0 if not known
+    uint64_t size;  // 0 if not known
+    uint64_t start; // where reading began, in a file that has a size
     uint64_t bytes_read;
     bool is_cut_short; // its packed data ended early, and so did the text
     bool is_binary;    // it has been refused for that
@@ -81,6 +83,29 @@ static inline bool source_ended(const Source *source) {
 static inline void source_consume_to(Source *source, const char *position) {
     source->text->consumed = (size_t)(position - source->text->window.items);
 }
+
+// The bytes of text that have been consumed.
+static inline uint64_t source_position(const Source *source) {
+    return source->text->passed + source->text->consumed;
+}
+
+// Whether the text is a file's bytes as they are, so that it can be read at any position.
+static inline bool source_is_plain(const Source *source) {
+    return source->descriptor >= 0 && source->size > 0 && !source->text->decoder;
+}
+
+// For a plain source, and on any thread: replaces `bytes` by up to `length` bytes from a position on.
+Status source_read_at(const Source *source, uint64_t position, size_t length, Bytes *bytes, Error *error);
+
+// Consumes the text up to a position, which only in a plain source may be past the unread bytes.
+Status source_skip_to(Source *source, uint64_t position, Error *error);
+
+// After this, the window does not move until something is consumed, or more than `length` bytes are asked
+// for.
+Status source_make_room(Source *source, size_t length, Error *error);
+
+// Makes `part` a source of some text of another source. It is cut short at its end, and needs no closing.
+void source_view(const Source *source, Text text, Source *part);
 
 // Fails if the source `is_cut_short`.
 Status source_require_whole(const Source *source, Error *error);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/digits.h"
+
 // ---- Pending values ----
 
 // A pending value is past every time. It has its kind above the lowest PAYLOAD_BITS.
@@ -46,13 +48,21 @@ void time_column_notice(TimeColumn *column, const TimeRules *rules, Text text, u
         note_order(column, time.spelling, line);
 }
 
-static void note_time(TimeColumn *column, SpelledTime time) {
+static inline void note_time(TimeColumn *column, SpelledTime time) {
     column->latest_us = time.us;
     column->latest_has_zone = time.has_zone;
     column->spellings |= time.spelling;
     column->date_like_lead += time.spelling == TIME_NUMBER_LIKE_DATE ? 1 : -1;
     column->has_time_of_day = column->has_time_of_day || time.us % DAY_US != 0;
     column->has_fraction = column->has_fraction || time.us % SECOND_US != 0;
+}
+
+static inline void note_span(TimeColumn *column, UnixUnit unit, TimeSpan more) {
+    TimeSpan *span = &column->spans[unit];
+    *span = column->has_unit[unit]
+                ? (TimeSpan){MIN(span->first_us, more.first_us), MAX(span->last_us, more.last_us)}
+                : more;
+    column->has_unit[unit] = true;
 }
 
 // Turns a clock's reading into a time, which is pending if the clock showed it twice.
@@ -89,12 +99,8 @@ static Status read_number(TimeColumn *column, const TimeRules *rules, Text text,
     *time_us = pending(unit, us + NUMBER_BIAS);
     column->is_unix = rules->format != NULL;
     // 0 and -1 often stand for no time, and say nothing about the unit.
-    if (count->whole > 1) {
-        TimeSpan *span = &column->spans[unit];
-        *span = column->has_unit[unit] ? (TimeSpan){MIN(span->first_us, us), MAX(span->last_us, us)}
-                                       : (TimeSpan){us, us};
-        column->has_unit[unit] = true;
-    }
+    if (count->whole > 1)
+        note_span(column, unit, (TimeSpan){us, us});
     return TRAJDB_OK;
 }
 
@@ -111,8 +117,82 @@ static Status keep_both_readings(TimeColumn *column, SpelledTime time, Text text
     return TRAJDB_OK;
 }
 
+// Seconds or milliseconds from 2001 to 2030, which cannot be taken for a date.
+static inline bool read_usual_number(TimeColumn *column, Text text, int64_t *time_us) {
+    const UnixUnit unit = text.length == 10 ? UNIX_SECONDS : UNIX_MILLISECONDS;
+    const size_t rest = text.length - 8;
+    const uint64_t first = digit_values(load_eight_bytes(text.bytes));
+    const uint64_t last = digit_values(load_eight_bytes(text.bytes + rest)) & UINT64_MAX << 8 * (8 - rest);
+    if (text.bytes[0] != '1' || text.bytes[1] == '9' || !are_eight_digits(first) || !are_eight_digits(last))
+        return false;
+    const int64_t us = (int64_t)(number_of_eight_digits(first) * 100 * SECOND_US +
+                                 number_of_eight_digits(last) * (unit == UNIX_SECONDS ? SECOND_US : 1000));
+    note_time(column, (SpelledTime){.spelling = TIME_CLEAR, .us = us, .has_zone = true});
+    note_span(column, unit, (TimeSpan){us, us});
+    *time_us = pending(unit, us + NUMBER_BIAS);
+    return true;
+}
+
+static bool read_usual_date(TimeColumn *column, const char *date) {
+    if (column->latest_date[0] != '\0' && memcmp(date, column->latest_date, sizeof column->latest_date) == 0)
+        return true;
+    int64_t date_us = 0;
+    if (date[7] != '-' || !is_digit(date[9]) ||
+        !time_parse_iso((Text){date, sizeof column->latest_date}, &date_us))
+        return false;
+    memcpy(column->latest_date, date, sizeof column->latest_date);
+    column->latest_date_us = date_us;
+    return true;
+}
+
+// A date, a T or a space, HH:MM:SS, and perhaps milliseconds and a Z.
+static inline bool read_usual_iso(TimeColumn *column, Clock clock, Text text, int64_t *time_us) {
+    enum { CLOCK_AT = 11, FRACTION_AT = 19 };
+    const uint64_t colons = UINT64_C(0x0000FF0000FF0000);
+    const bool has_zone = text.bytes[text.length - 1] == 'Z';
+    const size_t fraction_length = text.length - has_zone - FRACTION_AT;
+    const char *fraction = text.bytes + FRACTION_AT;
+    const uint64_t values = load_eight_bytes(text.bytes + CLOCK_AT) ^ load_eight_bytes("00:00:00");
+    // The colons become zeros between the parts.
+    const int64_t parts = (int64_t)number_of_eight_digits(values);
+    const int64_t hours = parts / 1000000;
+    const int64_t minutes = parts / 1000 % 1000;
+    const int64_t seconds = parts % 1000;
+    const bool has_milliseconds = fraction_length == 4 && fraction[0] == '.' && is_digit(fraction[1]) &&
+                                  is_digit(fraction[2]) && is_digit(fraction[3]);
+    if ((!has_zone && (clock.zone || clock.offset_us != 0)) || (fraction_length != 0 && !has_milliseconds) ||
+        (text.bytes[CLOCK_AT - 1] != 'T' && text.bytes[CLOCK_AT - 1] != ' ') || (values & colons) != 0 ||
+        !are_eight_digits(values) || hours > 23 || minutes > 59 || seconds > 59 ||
+        !read_usual_date(column, text.bytes))
+        return false;
+    const int64_t milliseconds =
+        has_milliseconds ? (fraction[1] - '0') * 100 + (fraction[2] - '0') * 10 + (fraction[3] - '0') : 0;
+    *time_us =
+        column->latest_date_us + ((hours * 60 + minutes) * 60 + seconds) * SECOND_US + milliseconds * 1000;
+    note_time(column, (SpelledTime){.spelling = TIME_CLEAR, .us = *time_us, .has_zone = has_zone});
+    return true;
+}
+
+bool time_column_read_usual(TimeColumn *column, const TimeRules *rules, Text text, int64_t *time_us) {
+    if (rules->format)
+        return false;
+    if (text.length == 10 || text.length == 13)
+        return rules->scale.unit_ns == 0 && read_usual_number(column, text, time_us);
+    return text.length >= 19 && read_usual_iso(column, rules->clock, text, time_us);
+}
+
+Status time_column_take(TimeColumn *column, const TimeRules *rules, bool has_zone, int64_t *time_us,
+                        Error *error) {
+    note_time(column, (SpelledTime){.spelling = TIME_CLEAR, .us = *time_us, .has_zone = has_zone});
+    if (has_zone || (!rules->clock.zone && rules->clock.offset_us == 0))
+        return TRAJDB_OK;
+    return read_clock(column, rules->clock, text_of("at the end of the calendar"), time_us, error);
+}
+
 Status time_column_read(TimeColumn *column, const TimeRules *rules, Text text, uint64_t line,
                         int64_t *time_us, Error *error) {
+    if (time_column_read_usual(column, rules, text, time_us))
+        return TRAJDB_OK;
     TimeCount count;
     if (!rules->is_pattern && time_count_read(text, &count))
         return read_number(column, rules, text, &count, time_us, error);
@@ -155,6 +235,68 @@ Status time_column_step(TimeColumn *column, int64_t start_us, uint32_t steps, in
     column->interval_us = interval_us;
     *time_us = pending(PENDING_STEP, (int64_t)(starts->count - 1) << STEP_BITS | steps);
     return TRAJDB_OK;
+}
+
+// ---- Pieces ----
+
+TimeColumn time_column_fork(const TimeColumn *column) {
+    return (TimeColumn){.spellings = column->spellings,
+                        .latest_us = column->latest_us,
+                        .day_first_line = column->day_first_line,
+                        .month_first_line = column->month_first_line};
+}
+
+// What a fork's value becomes when the fork's lists are put after the column's.
+static int64_t after_join(const TimeColumn *column, int64_t value) {
+    if (value < PENDING)
+        return value;
+    const unsigned kind = kind_of(value);
+    return value + (int64_t)(kind == PENDING_DATE       ? column->undecided_dates.count
+                             : kind == PENDING_STEP     ? column->line_starts.count << STEP_BITS
+                             : kind == PENDING_REPEATED ? column->repeated_readings.count
+                                                        : 0);
+}
+
+static Status join_lists(TimeColumn *column, const TimeColumn *fork, int64_t *times_us, size_t count,
+                         Error *error) {
+    if (fork->undecided_dates.count + fork->line_starts.count + fork->repeated_readings.count == 0)
+        return TRAJDB_OK;
+    for (size_t i = 0; i < count; i++)
+        times_us[i] = after_join(column, times_us[i]);
+    for (size_t i = 0; i < fork->line_starts.count; i++) {
+        const int64_t start = after_join(column, fork->line_starts.items[i]);
+        TRY(ARRAY_PUSH(column->line_starts, start, error));
+        column->interval_us = fork->interval_us;
+    }
+    for (size_t i = 0; i < fork->undecided_dates.count; i++) {
+        SpelledTime time = fork->undecided_dates.items[i];
+        time.us = after_join(column, time.us);
+        time.day_first_us = after_join(column, time.day_first_us);
+        TRY(ARRAY_PUSH(column->undecided_dates, time, error));
+    }
+    return ARRAY_APPEND(column->repeated_readings, fork->repeated_readings, error);
+}
+
+static void join_line(uint64_t *first_line, uint64_t line, uint64_t lines_before) {
+    note_first(first_line, line == 0 ? 0 : lines_before + line);
+}
+
+Status time_column_join(TimeColumn *column, const TimeColumn *fork, uint64_t lines_before, int64_t *times_us,
+                        size_t count, Error *error) {
+    column->spellings |= fork->spellings;
+    column->has_time_of_day |= fork->has_time_of_day;
+    column->has_fraction |= fork->has_fraction;
+    column->latest_us = fork->latest_us;
+    column->either_text = column->either_line == 0 ? fork->either_text : column->either_text;
+    join_line(&column->day_first_line, fork->day_first_line, lines_before);
+    join_line(&column->month_first_line, fork->month_first_line, lines_before);
+    join_line(&column->either_line, fork->either_line, lines_before);
+    column->date_like_lead += fork->date_like_lead;
+    column->is_unix |= fork->is_unix;
+    for (UnixUnit unit = 0; unit < UNIX_UNITS; unit++)
+        if (fork->has_unit[unit])
+            note_span(column, unit, fork->spans[unit]);
+    return join_lists(column, fork, times_us, count, error);
 }
 
 // ---- Resolving ----

@@ -39,13 +39,16 @@ static Status insert_rows(Store *store, const StringList *ids, size_t first, siz
     return run_change(store, *insert, error);
 }
 
-static Status add_rows(Store *store, const StringList *ids, bool are_trips, Error *error) {
+Status attributes_add_rows(Transaction *transaction, const StringList *ids, bool are_trips, Error *error) {
+    Store *store = transaction->store;
+    const int changes_before = sqlite3_total_changes(store->sql);
     sqlite3_stmt *insert = NULL;
     Status status = TRAJDB_OK;
     for (size_t first = 0; status == TRAJDB_OK && first < strings_count(ids); first += STATEMENT_ROWS)
         status = insert_rows(store, ids, first, MIN(strings_count(ids) - first, STATEMENT_ROWS), are_trips,
                              &insert, error);
     sqlite3_finalize(insert);
+    transaction->has_changes |= sqlite3_total_changes(store->sql) != changes_before;
     return status;
 }
 
@@ -271,10 +274,9 @@ static Status write_table(Writer writer, bool is_listed, Error *error) {
     return status;
 }
 
-Status attributes_write(Transaction *transaction, const StringList *ids, const IngestedAttributes *attributes,
-                        bool replaces, trajdb_ingest_report *report, Error *error) {
+Status attributes_write(Transaction *transaction, const IngestedAttributes *attributes, bool replaces,
+                        trajdb_ingest_report *report, Error *error) {
     const int changes_before = sqlite3_total_changes(transaction->store->sql);
-    TRY(add_rows(transaction->store, ids, attributes->ids_are_trips, error));
     StringList changed_ids = {0};
     U32s order = {0};
     const Writer kept = {.transaction = transaction,

@@ -4,10 +4,13 @@
 #include "base/attributes.h"
 #include "store/transaction.h"
 
-// Gives each of the sorted ids a row, unless it has a row already. It then writes the kept values, and then
-// the listed values. A kept value takes the place of a stored value only if the ingest `replaces`.
-Status attributes_write(Transaction *transaction, const StringList *ids, const IngestedAttributes *attributes,
-                        bool replaces, trajdb_ingest_report *report, Error *error);
+// Gives each of the sorted ids a row, unless it has a row already.
+Status attributes_add_rows(Transaction *transaction, const StringList *ids, bool are_trips, Error *error);
+
+// After that, writes the kept values, and then the listed values. A kept value takes the place of a stored
+// value only if the ingest `replaces`.
+Status attributes_write(Transaction *transaction, const IngestedAttributes *attributes, bool replaces,
+                        trajdb_ingest_report *report, Error *error);
 
 Status attributes_delete(Store *store, const StringList *ids, Error *error);
 
