@@ -61,7 +61,7 @@ function(require variable)
 endfunction()
 
 find_package(Threads REQUIRED)
-foreach(pair sqlite3:sqlite3 zstd:zstd z:zlib expat:expat yajl:yajl/yajl_parse xxhash:xxhash utf8proc:utf8proc
+foreach(pair sqlite3:sqlite3 zstd:zstd z:zlib expat:expat xxhash:xxhash utf8proc:utf8proc
              cctz:cctz/time_zone minizip:minizip/unzip popt:popt)
   string(REGEX MATCH "(.*):(.*)" pair ${pair})
   set(name ${CMAKE_MATCH_1})
@@ -78,8 +78,10 @@ if(sqlite_version VERSION_LESS 3.34)
   message(FATAL_ERROR "trajdb needs SQLite 3.34 or later, but ${header_sqlite3}/sqlite3.h is from ${sqlite_version}")
 endif()
 find_path(header_fast_float fast_float/fast_float.h)
+find_path(header_json nlohmann/json.hpp)
 require(header_fast_float)
-include_directories(SYSTEM ${header_fast_float})
+require(header_json)
+include_directories(SYSTEM ${header_fast_float} ${header_json})
 
 # ---- The library ----
 
@@ -105,7 +107,7 @@ set_source_files_properties(src/base/assertion.c PROPERTIES COMPILE_DEFINITIONS 
 # All of the library but the store, which the SQL extension compiles in its own way.
 add_library(engine INTERFACE)
 target_sources(engine INTERFACE $<TARGET_OBJECTS:engine_objects> $<TARGET_OBJECTS:support>)
-set(engine_libraries ${library_zstd} ${library_xxhash} ${library_utf8proc} ${library_z} ${library_expat} ${library_yajl}
+set(engine_libraries ${library_zstd} ${library_xxhash} ${library_utf8proc} ${library_z} ${library_expat}
                      ${library_cctz} ${library_minizip} Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_libraries(engine INTERFACE ${engine_libraries})
 

@@ -228,6 +228,11 @@ typedef struct trajdb_ingest_options {
     double min_length_m;      // drop the trips whose line is shorter
     double resample_m;        // replace the points by points so far apart along the line...
     int64_t resample_us;      // ...or in time
+
+    const char
+        *crs; // the reference system of the coordinates, such as "EPSG:32633", in place of the file's own
+    const char *layer; // of a GeoPackage; or the sheet of a workbook; or the key of a list of objects in JSON
+    uint64_t polyline_digits; // the decimals of encoded polylines; 0 for the usual 5
 } trajdb_ingest_options;
 
 // clang-format off

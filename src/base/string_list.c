@@ -1,5 +1,7 @@
 #include "base/string_list.h"
 
+#include <stdio.h>
+
 Status strings_add(StringList *list, Text text, Error *error) {
     TRY(ARRAY_RESERVE(list->bytes, list->bytes.count + text.length + 1, error));
     char *copy = list->bytes.items + list->bytes.count;
@@ -73,6 +75,17 @@ uint32_t strings_find(const StringList *list, const char *string) {
     const size_t number = strings_lower_bound(list, string);
     const bool found = number < strings_count(list) && strcmp(strings_at(list, number).bytes, string) == 0;
     return found ? (uint32_t)number : NO_NUMBER;
+}
+
+Status strings_list_some(const StringList *list, Bytes *message, Error *error) {
+    enum { MOST_LISTED = 20 };
+    for (size_t i = 0; i < MIN(strings_count(list), MOST_LISTED + 1); i++) {
+        char item[sizeof(Excerpt) + 8];
+        const int length = snprintf(item, sizeof item, i == MOST_LISTED ? "%s..." : "%s'%s'",
+                                    i == 0 ? "" : ", ", excerpt(strings_at(list, i)).string);
+        TRY(bytes_append(message, item, (size_t)length, error));
+    }
+    return ARRAY_PUSH(*message, '\0', error);
 }
 
 void strings_free(StringList *list) {

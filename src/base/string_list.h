@@ -62,6 +62,9 @@ uint32_t strings_find(const StringList *list, const char *string);
 // calls.
 uint32_t strings_find_next(const StringList *list, const char *string, size_t *hint);
 
+// Appends the first twenty strings for a message, as in 'a', 'b', ... and a NUL.
+Status strings_list_some(const StringList *list, Bytes *message, Error *error);
+
 static inline void strings_clear(StringList *list) {
     list->bytes.count = list->ends.count = 0;
 }

@@ -13,6 +13,9 @@ typedef enum OptionUse {
     USES_INTERVAL = 1 << 5,
     USES_ID_COLUMN = 1 << 6,
     USES_KEPT_COLUMNS = 1 << 7,
+    USES_GEOMETRY = 1 << 8,
+    USES_LAYER = 1 << 9,
+    USES_SYSTEM = 1 << 10, // crs
 } OptionUse;
 
 // Whether the option is given, and is not "none".

@@ -191,7 +191,7 @@ BAD_FILES = {
     "cut.geojson": (json.dumps(TIMED_LINES["coordTimes"])[:-60], "cut short"),
     "malformed.json": ('{\n"type": Feature}', ":2: malformed JSON"),
     "latin.json": (b'{\n"type": "\xe9"}', ":2: byte 0xE9"),
-    "records.json": ([{"lat": 1, "lon": 2}], "not GeoJSON"),
+    "records.json": ([{"north": 1, "east": 2}], "not GeoJSON"),
     "deep.json": ("[" * 101, "limit of 100 levels"),
     "wide.json": (feature("Point", [2, 1], **{f"p{n}": n for n in range(10001)}), "limit of 10,000 columns"),
     "bare.plt": ("1,2,0,492,43831.0,2020-01-01,00:00:00\n" * 9, "not GeoLife"),

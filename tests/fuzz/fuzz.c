@@ -83,7 +83,7 @@ static void fuzz_file(Text input) {
 static void fuzz_geometry(Text cell) {
     Shape shape = {0};
     Error error;
-    if (geometry_parse(cell, &shape, &error) == TRAJDB_OK) {
+    if (geometry_parse(cell, (GeometryRules){5, false}, &shape, &error) == TRAJDB_OK) {
         REQUIRE(shape.is_line || shape.vertices.count <= 1);
         for (size_t i = 0; i < shape.vertices.count; i++)
             REQUIRE(isfinite(shape.vertices.items[i].lat) && isfinite(shape.vertices.items[i].lon));

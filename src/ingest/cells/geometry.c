@@ -4,11 +4,13 @@
 
 #include "base/number.h"
 #include "ingest/cells/missing.h"
+#include "ingest/cells/polyline.h"
 #include "ingest/cells/reference_system.h"
 #include "ingest/cells/wkb.h"
 
 typedef struct Parser {
     Text cell, rest;
+    GeometryRules rules;
     Shape *shape;
     Error *error;
 } Parser;
@@ -19,7 +21,7 @@ static Status malformed(const Parser *parser) {
                     excerpt(parser->cell).string);
     return FAIL(parser->error, TRAJDB_BAD_INPUT,
                 "'%s' does not fit a geometry, which is a POINT or a LINESTRING in WKT or hexadecimal WKB, "
-                "or [[lon,lat],...]",
+                "[[lon,lat],...] or an encoded polyline",
                 excerpt(parser->rest).string);
 }
 
@@ -95,7 +97,8 @@ static Status take_reference_system(Parser *parser) {
         return TRAJDB_OK;
     if (!take_number(parser, &number) || !(number >= 0 && number <= UINT32_MAX))
         return malformed(parser);
-    TRY(reference_system_check_srid((uint32_t)number, parser->error));
+    if (!parser->rules.ignores_system)
+        TRY(reference_system_check_srid((uint32_t)number, parser->error));
     return expect(parser, ";");
 }
 
@@ -119,13 +122,15 @@ static Status take_wkt(Parser *parser) {
     return expect(parser, ")");
 }
 
-Status geometry_parse(Text cell, Shape *shape, Error *error) {
-    Parser parser = {cell, cell, shape, error};
+Status geometry_parse(Text cell, GeometryRules rules, Shape *shape, Error *error) {
+    Parser parser = {cell, cell, rules, shape, error};
     shape_clear(shape);
     if (is_missing(cell))
         return TRAJDB_OK;
     if (looks_like_wkb(cell))
-        return wkb_parse(cell, shape, error);
+        return wkb_parse(cell, rules, shape, error);
+    if (looks_like_a_polyline(cell))
+        return polyline_parse(cell, rules.polyline_digits, shape, error);
     TRY(take(&parser, "[") ? take_list(&parser) : take_wkt(&parser));
     parser.rest = text_skip_space(parser.rest);
     return parser.rest.length == 0 ? TRAJDB_OK : malformed(&parser);

@@ -3,6 +3,11 @@
 
 #include "ingest/cells/shape.h"
 
-// Reads WKT's POINT, LINESTRING, MULTIPOINT or MULTILINESTRING, the same as hexadecimal WKB, [lon,lat] or
-// [[lon,lat],...]. The vertices have no times.
-Status geometry_parse(Text cell, Shape *shape, Error *error);
+typedef struct GeometryRules {
+    unsigned polyline_digits;
+    bool ignores_system; // since the user has named the reference system
+} GeometryRules;
+
+// Reads WKT's POINT, LINESTRING, MULTIPOINT or MULTILINESTRING, the same as hexadecimal WKB, [lon,lat],
+// [[lon,lat],...] or an encoded polyline. The vertices have no times.
+Status geometry_parse(Text cell, GeometryRules rules, Shape *shape, Error *error);

@@ -13,7 +13,8 @@ enum { POINT = 1, LINE = 2, SEVERAL_POINTS = 4, SEVERAL_LINES = 5 };
 
 typedef struct Wkb {
     Text cell, rest;
-    bool is_little_endian;
+    bool is_hexadecimal, is_little_endian;
+    GeometryRules rules;
     Shape *shape;
     Error *error;
 } Wkb;
@@ -34,15 +35,20 @@ bool looks_like_wkb(Text cell) {
 }
 
 static Status malformed(const Wkb *wkb, const char *how) {
+    if (!wkb->is_hexadecimal)
+        return FAIL(wkb->error, TRAJDB_BAD_INPUT, "the binary geometry %s", how);
     return FAIL(wkb->error, TRAJDB_BAD_INPUT, "the binary geometry '%s' %s", excerpt(wkb->cell).string, how);
 }
 
 static Status take_bytes(Wkb *wkb, size_t count, uint64_t *value) {
     static const char DIGITS[] = "0123456789abcdef";
-    if (wkb->rest.length < 2 * count)
+    const size_t length = wkb->is_hexadecimal ? 2 * count : count;
+    if (wkb->rest.length < length)
         return malformed(wkb, "is cut short");
     *value = 0;
-    for (size_t i = 0; i < 2 * count; i++) {
+    for (size_t i = 0; !wkb->is_hexadecimal && i < length; i++)
+        *value = *value << 8 | (unsigned char)wkb->rest.bytes[i];
+    for (size_t i = 0; wkb->is_hexadecimal && i < length; i++) {
         const char *digit = memchr(DIGITS, ascii_lower(wkb->rest.bytes[i]), sizeof DIGITS - 1);
         if (!digit)
             return malformed(wkb, "is not hexadecimal");
@@ -50,7 +56,7 @@ static Status take_bytes(Wkb *wkb, size_t count, uint64_t *value) {
     }
     if (wkb->is_little_endian)
         *value = __builtin_bswap64(*value) >> (64 - 8 * count);
-    wkb->rest = text_between(wkb->rest.bytes + 2 * count, text_end(wkb->rest));
+    wkb->rest = text_between(wkb->rest.bytes + length, text_end(wkb->rest));
     return TRAJDB_OK;
 }
 
@@ -67,7 +73,7 @@ static Status take_header(Wkb *wkb, WkbHeader *header) {
     const bool has_height = (type & HAS_HEIGHT) || plain / 1000 % 2 == 1;
     const bool has_measure = (type & HAS_MEASURE) || plain >= 2000;
     *header = (WkbHeader){order <= 1 && plain < 4000 ? plain % 1000 : 0, 2U + has_height + has_measure};
-    return reference_system_check_srid((uint32_t)srid, wkb->error);
+    return reference_system_check_srid(wkb->rules.ignores_system ? 0 : (uint32_t)srid, wkb->error);
 }
 
 static Status take_point_or_line(Wkb *wkb, WkbHeader header) {
@@ -90,8 +96,13 @@ static Status take_point_or_line(Wkb *wkb, WkbHeader header) {
     return TRAJDB_OK;
 }
 
-Status wkb_parse(Text cell, Shape *shape, Error *error) {
-    Wkb wkb = {.cell = cell, .rest = without_prefix(cell), .shape = shape, .error = error};
+Status wkb_parse(Text cell, GeometryRules rules, Shape *shape, Error *error) {
+    Wkb wkb = {.cell = cell,
+               .rest = without_prefix(cell),
+               .is_hexadecimal = looks_like_wkb(cell),
+               .rules = rules,
+               .shape = shape,
+               .error = error};
     WkbHeader header;
     uint64_t parts = 1;
     TRY(take_header(&wkb, &header));

@@ -9,8 +9,9 @@ static const struct {
 } FORMATS[] = {
     {"fit", NULL, fit_read, is_a_fit_file},
     {"gpx tcx kml", "<", xml_read, NULL},
-    {"geojson json", "{", geojson_read, NULL},
-    {"geojsonl geojsons geojsonseq jsonl ndjson", "\x1E", geojson_read, NULL},
+    {"geojson json", "{", json_file_read, NULL},
+    {"geojsonl geojsons geojsonseq jsonl ndjson", "\x1E", json_file_read, NULL},
+    {"json", "[ {", json_file_read, NULL},
     {"plt", "geolife trajectory", plt_read, NULL},
     {"csv tsv psv tab", "", table_read, NULL},
 };
@@ -62,11 +63,22 @@ Reader binary_reader_for(Text extension, const Source *source) {
     return NULL;
 }
 
+// Any white space may come before each word of `start`.
+static bool starts_as(Text text, const char *start) {
+    Text words = text_of(start);
+    for (Text word; text_take_field(&words, ' ', &word);) {
+        text = text_skip_space(text);
+        if (!text_take_word(&text, excerpt(word).string))
+            return false;
+    }
+    return true;
+}
+
 Reader text_reader_for(Text extension, const Source *source) {
     Reader read = reader_by_extension(extension);
-    Text start = text_skip_space(source_unread(source));
+    const Text start = source_unread(source);
     for (size_t i = 0; !read && i < COUNT_OF(FORMATS); i++)
-        if (FORMATS[i].start && text_take_word(&start, FORMATS[i].start))
+        if (FORMATS[i].start && starts_as(start, FORMATS[i].start))
             read = FORMATS[i].read;
     return read;
 }

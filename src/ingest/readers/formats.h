@@ -10,7 +10,7 @@ Status table_read(Intake *intake, Source *source, Error *error);
 Status plt_read(Intake *intake, Source *source, Error *error);
 Status xml_read(Intake *intake, Source *source, Error *error);
 Status fit_read(Intake *intake, Source *source, Error *error);
-Status geojson_read(Intake *intake, Source *source, Error *error);
+Status json_file_read(Intake *intake, Source *source, Error *error);
 
 bool is_a_fit_file(Text start);
 

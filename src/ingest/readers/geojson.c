@@ -1,12 +1,11 @@
 // The reader for GeoJSON and OGC Moving Features. It follows the structure, and feature.c gives it meaning.
 #include <math.h>
-#include <yajl/yajl_parse.h>
 
 #include "base/number.h"
 #include "ingest/cells/reference_system.h"
+#include "ingest/json/json.h"
 #include "ingest/readers/feature.h"
-#include "ingest/readers/formats.h"
-#include "ingest/readers/yajl_heap.h"
+#include "ingest/readers/json_kinds.h"
 
 // What a value is to the reader.
 typedef enum Part {
@@ -70,8 +69,6 @@ static const struct {
 // Properties that, as arrays, have a time for each position; and so has the one that --time names.
 #define TIME_LISTS "coordtimes datetimes times timestamps time"
 
-typedef enum Token { TOKEN_NULL, TOKEN_STRING, TOKEN_NUMBER, TOKEN_BOOLEAN } Token;
-
 // An open object or array.
 typedef struct Level {
     Part part, next; // of itself, and of the value that comes next in it
@@ -81,14 +78,8 @@ typedef struct Level {
 
 typedef struct GeoJson {
     Source *source;
-    yajl_handle parser;
-    Status status;
+    Json events;
     Error *error;
-    size_t stalled_bytes;
-    Text piece;                      // being parsed
-    uint64_t piece_start, event_end; // offsets in the text
-    size_t counted_bytes;            // of it, whose line endings are in `line`
-    uint64_t line;
 
     Level levels[MAX_NESTING + 1];
     size_t depth;
@@ -104,31 +95,13 @@ typedef struct GeoJson {
     Bytes nested;          // its value, if that is an array or an object
 } GeoJson;
 
-static uint64_t line_at(GeoJson *json, size_t offset) {
-    const char *end = json->piece.bytes + MIN(offset, json->piece.length);
-    for (const char *at = json->piece.bytes + json->counted_bytes;
-         at < end && (at = memchr(at, '\n', (size_t)(end - at))); at++)
-        json->line++;
-    json->counted_bytes = MAX(json->counted_bytes, (size_t)(end - json->piece.bytes));
-    return json->line;
-}
-
-static uint64_t current_line(GeoJson *json) {
-    return line_at(json, yajl_get_bytes_consumed(json->parser));
-}
-
 // ---- Values ----
 
 // An array or object in a property becomes a cell, written as keywords may be: ["a", "b"] or {"a": 0.8}.
-static Status write_nested(GeoJson *json, const char *before, Text text, const char *after) {
-    if (json->nested.count > MAX_LABEL_BYTES) // it is refused if it is used
-        return TRAJDB_OK;
-    const int last = json->nested.count > 0 ? (unsigned char)json->nested.items[json->nested.count - 1] : '[';
-    if (!strchr("[{ ", last) && !(before[0] && strchr("]}", before[0])))
-        TRY(bytes_append(&json->nested, ", ", 2, json->error));
-    TRY(bytes_append(&json->nested, before, strlen(before), json->error));
-    TRY(bytes_append(&json->nested, text.bytes, text.length, json->error));
-    return bytes_append(&json->nested, after, strlen(after), json->error);
+static Status write_nested(GeoJson *json, JsonEvent event, Text text) {
+    // A longer cell is refused if it is used.
+    return json->nested.count > MAX_LABEL_BYTES ? TRAJDB_OK
+                                                : json_spell(&json->nested, event, text, json->error);
 }
 
 static Status set_property(GeoJson *json, Text value, bool is_number) {
@@ -138,19 +111,19 @@ static Status set_property(GeoJson *json, Text value, bool is_number) {
                                : feature_set(&json->feature, column, value, is_number, json->error);
 }
 
-static Status take_coordinate(GeoJson *json, Token token, Text text) {
+static Status take_coordinate(GeoJson *json, JsonEvent token, Text text) {
     Coordinates *position = &json->position;
     double value = NAN;
     // Some writers quote their numbers.
-    const bool is_number = token != TOKEN_BOOLEAN &&
+    const bool is_number = token != JSON_BOOLEAN &&
                            number_scan(text.bytes, text_end(text), &value) == text_end(text) &&
                            isfinite(value);
-    json->geometry->is_malformed |= position->count < 2 && !is_number && token != TOKEN_NULL;
+    json->geometry->is_malformed |= position->count < 2 && !is_number && token != JSON_NULL;
     if (position->count < COUNT_OF(position->values))
         position->values[position->count] = is_number ? value : NAN;
     int64_t time_us = 0;
     const bool is_time =
-        position->count++ >= 2 && token == TOKEN_STRING && !is_number && time_parse_iso(text, &time_us);
+        position->count++ >= 2 && token == JSON_STRING && !is_number && time_parse_iso(text, &time_us);
     return is_time ? strings_add(&json->geometry->coordinate_times, text, json->error) : TRAJDB_OK;
 }
 
@@ -181,17 +154,16 @@ static void take_type(GeoJson *json, Text type) {
         json->geometry->type = excerpt(type);
 }
 
-static Status take_value(GeoJson *json, Token token, Text text) {
+static Status take_value(GeoJson *json, JsonEvent token, Text text) {
     const Level *level = &json->levels[json->depth];
     Feature *feature = &json->feature;
     const bool is_inside = level->part == level->next;
-    const char *quote = token == TOKEN_STRING ? "\"" : "";
     switch (level->next) {
     case PART_TYPE:
         take_type(json, text);
         return TRAJDB_OK;
     case PART_SYSTEM:
-        if (token != TOKEN_NULL && text.length > 0 && reference_system_kind(text) != SYSTEM_LIKE_WGS84)
+        if (token != JSON_NULL && text.length > 0 && reference_system_kind(text) != SYSTEM_LIKE_WGS84)
             feature->other_system = excerpt(text);
         return TRAJDB_OK;
     case PART_ID:
@@ -199,13 +171,13 @@ static Status take_value(GeoJson *json, Token token, Text text) {
         return bytes_append(&feature->id, text.bytes, text.length, json->error);
     case PART_GEOMETRY:
         feature->is_feature = true;
-        feature->plain.is_present = feature->plain.is_malformed = token != TOKEN_NULL;
+        feature->plain.is_present = feature->plain.is_malformed = token != JSON_NULL;
         feature->plain.type = excerpt(text_of("Point"));
         return TRAJDB_OK;
     case PART_COORDINATES:
         if (is_inside)
             return take_coordinate(json, token, text);
-        json->geometry->is_malformed |= token != TOKEN_NULL;
+        json->geometry->is_malformed |= token != JSON_NULL;
         return TRAJDB_OK;
     case PART_TIMES:
         if (strings_count(&json->geometry->times) > MAX_TRACK_POINTS)
@@ -215,13 +187,13 @@ static Status take_value(GeoJson *json, Token token, Text text) {
             strings_clear(&json->geometry->times);
         json->times_restart = false;
         // A moving point of one instant has its time in no list.
-        return is_inside || (token != TOKEN_NULL && level->part != PART_VERTEX_PROPERTIES)
+        return is_inside || (token != JSON_NULL && level->part != PART_VERTEX_PROPERTIES)
                    ? strings_add(&json->geometry->times, text, json->error)
                    : TRAJDB_OK;
     case PART_PROPERTY:
         if (is_inside)
-            return token == TOKEN_NULL ? TRAJDB_OK : write_nested(json, quote, text, quote);
-        return set_property(json, text, token != TOKEN_STRING);
+            return write_nested(json, token, text);
+        return set_property(json, text, token != JSON_STRING);
     default:
         return TRAJDB_OK;
     }
@@ -232,7 +204,7 @@ static Status take_value(GeoJson *json, Token token, Text text) {
 static Status take_key(GeoJson *json, Text key) {
     Level *level = &json->levels[json->depth];
     if (level->part == PART_PROPERTY)
-        return write_nested(json, "\"", key, "\": ");
+        return write_nested(json, JSON_KEY, key);
     level->next = PART_IGNORED;
     // After its features, a collection has nothing to say but its reference system.
     if (level->part == PART_IGNORED ||
@@ -283,9 +255,6 @@ static Part part_of_list(GeoJson *json) {
 static Status open_level(GeoJson *json, bool is_object) {
     Feature *feature = &json->feature;
     const Level outer = json->levels[json->depth];
-    if (json->depth == MAX_NESTING)
-        return source_refuse(json->source, current_line(json),
-                             "the JSON is past the limit of 100 levels of nesting", json->error);
     const bool is_listed_property =
         outer.part == PART_PROPERTIES && outer.next == PART_PROPERTY && !is_object;
     const Part part = is_listed_property ? part_of_list(json) : part_as(outer.next, is_object, json->depth);
@@ -301,7 +270,7 @@ static Status open_level(GeoJson *json, bool is_object) {
         json->position.count = 0;
     }
     if (part == PART_FEATURE) {
-        feature_begin(feature, current_line(json));
+        feature_begin(feature, json_line(&json->events));
         json->geometry = &feature->plain;
         json->has_named_times = false;
         json->property_bytes = 0;
@@ -317,7 +286,8 @@ static Status open_level(GeoJson *json, bool is_object) {
     json->is_empty_list = part == PART_FEATURES;
     if (part == PART_PROPERTY && outer.part != PART_PROPERTY)
         json->nested.count = 0;
-    return part == PART_PROPERTY ? write_nested(json, is_object ? "{" : "[", text_of(""), "") : TRAJDB_OK;
+    return part == PART_PROPERTY ? write_nested(json, is_object ? JSON_OBJECT : JSON_ARRAY, text_of(""))
+                                 : TRAJDB_OK;
 }
 
 static Status close_level(GeoJson *json) {
@@ -338,7 +308,7 @@ static Status close_level(GeoJson *json) {
     case PART_COORDINATES:
         return end_position(json);
     case PART_PROPERTY:
-        TRY(write_nested(json, level.is_object ? "}" : "]", text_of(""), ""));
+        TRY(write_nested(json, JSON_END, text_of(level.is_object ? "}" : "]")));
         if (json->levels[json->depth].part == PART_PROPERTY)
             return TRAJDB_OK;
         return set_property(json, (Text){json->nested.items, json->nested.count}, false);
@@ -347,155 +317,50 @@ static Status close_level(GeoJson *json) {
     }
 }
 
-// ---- yajl's callbacks ----
+// ---- The whole file ----
 
 // Counts the text since the last event, whether or not its property is used.
 static Status limit_properties(GeoJson *json) {
-    const uint64_t end = json->piece_start + yajl_get_bytes_consumed(json->parser);
-    json->property_bytes +=
-        json->levels[json->depth].is_in_properties && end > json->event_end ? end - json->event_end : 0;
-    json->event_end = end;
+    if (json->levels[json->depth].is_in_properties)
+        json->property_bytes += json_position(&json->events) - json->events.latest_event;
     if (json->property_bytes <= MAX_ROW_BYTES)
         return TRAJDB_OK;
     return source_refuse(json->source, json->feature.line, "the properties are past the limit of 256 MiB",
                          json->error);
 }
 
-static int go_on(GeoJson *json, Status status) {
-    if (status == TRAJDB_OK)
-        status = limit_properties(json);
-    json->stalled_bytes = 0;
-    json->status = status;
-    return status == TRAJDB_OK;
+static Status take_event(void *json, JsonEvent event, Text text, Error *error) {
+    (void)error;
+    TRY(event < JSON_KEY    ? take_value(json, event, text)
+        : event == JSON_KEY ? take_key(json, text)
+        : event == JSON_END ? close_level(json)
+                            : open_level(json, event == JSON_OBJECT));
+    return limit_properties(json);
 }
 
-static int on_null(void *json) {
-    return go_on(json, take_value(json, TOKEN_NULL, text_of("")));
-}
-
-static int on_boolean(void *json, int value) {
-    return go_on(json, take_value(json, TOKEN_BOOLEAN, text_of(value ? "true" : "false")));
-}
-
-static int on_number(void *json, const char *text, size_t length) {
-    return go_on(json, take_value(json, TOKEN_NUMBER, (Text){text, length}));
-}
-
-static int on_string(void *json, const unsigned char *text, size_t length) {
-    return go_on(json, take_value(json, TOKEN_STRING, (Text){(const char *)text, length}));
-}
-
-static int on_key(void *json, const unsigned char *text, size_t length) {
-    return go_on(json, take_key(json, (Text){(const char *)text, length}));
-}
-
-static int on_object(void *json) {
-    return go_on(json, open_level(json, true));
-}
-
-static int on_array(void *json) {
-    return go_on(json, open_level(json, false));
-}
-
-static int on_end(void *json) {
-    return go_on(json, close_level(json));
-}
-
-// Fails, or under --skip-bad succeeds, for the syntax error that `json->error` has.
-static Status break_off(GeoJson *json) {
+static Status parse(GeoJson *json) {
     Intake *intake = json->feature.rows.intake;
-    intake->file.is_foreign = !json->is_geojson && !json->is_collection && !json->feature.is_feature &&
-                              !json->feature.plain.is_present;
-    return intake_broken_file(intake, json->error);
-}
-
-static Status parse_error(GeoJson *json, bool at_end) {
-    if (json->status != TRAJDB_OK)
-        return json->status;
-    if (at_end) {
-        (void)source_refuse(json->source, json->line,
-                            json->depth > 0 ? "the JSON is cut short; get the whole file"
-                                            : "there is no JSON in it",
-                            json->error);
-        return break_off(json);
-    }
-    unsigned char *message = yajl_get_error(json->parser, 0, NULL, 0);
-    Text cause = text_of(message ? (const char *)message : "parse error");
-    text_take_suffix(&cause, "\n");
-    error_set(json->error, TRAJDB_BAD_INPUT, "%s:%llu: malformed JSON: %s", json->source->name,
-              (unsigned long long)current_line(json), excerpt(cause).string);
-    yajl_free_error(json->parser, message);
-    return break_off(json);
-}
-
-// RFC 8142 puts this character before each feature of a sequence.
-enum { RECORD_SEPARATOR = 0x1E };
-
-// The text at hand that can be parsed: up to a record separator, or to a character that is unfinished or
-// wrong.
-static Text next_piece(GeoJson *json) {
-    Text unread = source_unread(json->source);
-    while (json->depth == 0 && unread.length > 0 && unread.bytes[0] == RECORD_SEPARATOR)
-        unread = (Text){unread.bytes + 1, unread.length - 1};
-    source_consume_to(json->source, unread.bytes);
-    const char *separator =
-        unread.length > 0 ? memchr(unread.bytes + 1, RECORD_SEPARATOR, unread.length - 1) : NULL;
-    return (Text){unread.bytes,
-                  text_valid_length(separator ? text_between(unread.bytes, separator) : unread)};
-}
-
-static Status parse_text(GeoJson *json) {
-    Source *source = json->source;
-    do {
-        // Filling moves the window, which would be slow before each of many short records.
-        const Text held = source_unread(source);
-        if (json->stalled_bytes > MAX_VALUE_BYTES || !memchr(held.bytes, RECORD_SEPARATOR, held.length))
-            TRY(source_fill_for_parser(source, json->stalled_bytes, json->line, json->error));
-        json->piece_start += json->piece.length;
-        json->piece = next_piece(json);
-        json->counted_bytes = 0;
-        json->stalled_bytes += json->piece.length;
-        const Text unread = source_unread(source);
-        if (json->piece.length == 0 && unread.length >= (source_ended(source) ? 1 : 4)) {
-            (void)source_require_text(source, unread, json->line, json->error);
-            return intake_broken_file(json->feature.rows.intake, json->error);
-        }
-        if (yajl_parse(json->parser, (const unsigned char *)json->piece.bytes, json->piece.length) !=
-            yajl_status_ok)
-            return parse_error(json, false);
-        line_at(json, json->piece.length);
-        source_consume_to(source, text_end(json->piece));
-    } while (!source_ended(source) || source_unread(source).length > 0);
-    return yajl_complete_parse(json->parser) == yajl_status_ok ? TRAJDB_OK : parse_error(json, true);
-}
-
-static Status parse(void *context, yajl_alloc_funcs *heap) {
-    static const yajl_callbacks CALLBACKS = {on_null,   on_boolean, NULL,   NULL,     on_number, on_string,
-                                             on_object, on_key,     on_end, on_array, on_end};
-    GeoJson *json = context;
-    FileIntake *file = &json->feature.rows.intake->file;
-    json->parser = yajl_alloc(&CALLBACKS, heap, json);
-    // yajl's own check of UTF-8 lets too much through.
-    if (!yajl_config(json->parser, yajl_allow_multiple_values, 1) ||
-        !yajl_config(json->parser, yajl_dont_validate_strings, 1))
-        return FAIL(json->error, TRAJDB_IO_ERROR, "this yajl is too old");
-    TRY(parse_text(json));
-    if (json->is_geojson || file->is_broken ||
-        (json->is_empty_list && intake_may_be_empty(json->feature.rows.intake)))
+    FileIntake *file = &intake->file;
+    const Status status = json_read(&json->events, json->source, take_event, json, json->error);
+    if (json->events.is_malformed)
+        file->is_foreign = !json->is_geojson && !json->is_collection && !json->feature.is_feature &&
+                           !json->feature.plain.is_present;
+    TRY(json->events.breaks_off ? intake_broken_file(intake, json->error) : status);
+    if (json->is_geojson || file->is_broken || (json->is_empty_list && intake_may_be_empty(intake)))
         return feature_finish(&json->feature, json->error);
     file->is_foreign = true;
-    return FAIL(
-        json->error, TRAJDB_BAD_INPUT,
-        "%s: the JSON has no features or geometry, so it is not GeoJSON; convert it to that or to CSV",
-        json->source->name);
+    return FAIL(json->error, TRAJDB_BAD_INPUT,
+                "%s: the JSON is not GeoJSON, and none of its first objects has a position; name the keys "
+                "with ⟦lat⟧ and ⟦lon⟧, or save a table as a list of objects",
+                json->source->name);
 }
 
 Status geojson_read(Intake *intake, Source *source, Error *error) {
-    GeoJson json = {.source = source, .error = error, .line = 1, .levels[0].next = PART_FEATURE};
+    GeoJson json = {.source = source, .error = error, .levels[0].next = PART_FEATURE};
     json.feature.rows = (Rows){.intake = intake, .options = intake->options};
     json.geometry = &json.feature.plain;
     intake->file.swap_remedy = " GeoJSON has the longitude first";
-    const Status status = with_yajl_heap(parse, &json, error);
+    const Status status = parse(&json);
     feature_free(&json.feature);
     ARRAY_FREE(json.nested);
     ARRAY_FREE(json.key);

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "ingest/cells/missing.h"
+#include "ingest/cells/polyline.h"
 #include "ingest/option_use.h"
 
 typedef struct RoleRule {
@@ -31,8 +32,9 @@ static const RoleRule RULES[ROLE_COUNT] = {
     [ROLE_LAT] = {"lat", OPTION(lat), NULL, "lat latitude locationlat shapeptlat y"},
     [ROLE_LON] = {"lon", OPTION(lon), NULL, "lon lng long longitude locationlong shapeptlon x"},
     [ROLE_POSITION] = {"position", OPTION(position), NULL, "position latlon"},
-    [ROLE_GEOMETRY] = {"geometry", OPTION(geometry), NULL,
-                       "geometry geom wkt polyline thegeom wkbgeometry wkb geog"},
+    [ROLE_GEOMETRY] =
+        {"geometry", OPTION(geometry), NULL,
+         "geometry geom wkt polyline thegeom wkbgeometry wkb geog *polyline *polylinepoints polyline[56]"},
     [ROLE_TIME] = {"time", OPTION(time), " ",
                    "timestamp datetime time basedatetime isotime utctime trackedat date t"},
     [ROLE_KEYWORDS] = {"keywords", OPTION(keywords), " ", "keywords tags"},
@@ -54,6 +56,10 @@ typedef struct Header {
     const Text *cells;
     size_t count;
 } Header;
+
+const char *role_name(Role role) {
+    return RULES[role].name;
+}
 
 const char *role_joiner(Role role) {
     return RULES[role].joiner;
@@ -196,6 +202,8 @@ Status columns_check_options(const trajdb_ingest_options *options, Error *error)
     if ((options->lat || options->lon) + !!options->position + !!options->geometry > 1)
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
                     "give ⟦lat⟧ and ⟦lon⟧, or ⟦position⟧, or ⟦geometry⟧, but only one of them");
+    if (options->polyline_digits > MOST_POLYLINE_DIGITS)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦polyline_digits⟧ is at most %d", MOST_POLYLINE_DIGITS);
     return TRAJDB_OK;
 }
 

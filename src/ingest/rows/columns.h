@@ -80,6 +80,8 @@ bool may_be_an_id(Text name);
 // Whether these cells repeat the header, apart from quotes and padding.
 bool columns_match_header(const Columns *columns, const Text *cells, size_t count);
 
+const char *role_name(Role role);
+
 // What stands between the cells of a role with several columns.
 const char *role_joiner(Role role);
 

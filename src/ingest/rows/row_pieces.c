@@ -43,6 +43,7 @@ static Status read_piece(void *context, size_t number, Intake *fork, unsigned wo
                          .separator = rows->separator,
                          .is_a_piece = true,
                          .category_has_words = rows->category_has_words,
+                         .geometry_rules = rows->geometry_rules,
                          .times = rows->times,
                          .positions = rows->positions};
     TRY(row_doubts_fork(rows, &piece->rows, error));

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "ingest/cells/geometry.h"
+#include "ingest/cells/polyline.h"
 #include "ingest/cells/position.h"
 #include "ingest/rows/row_attributes.h"
 #include "ingest/rows/row_doubts.h"
@@ -173,7 +174,8 @@ Status rows_take_shape(Rows *rows, const Text *cells, Shape *shape, Text own_id,
 }
 
 static Status take_geometry(Rows *rows, Error *error) {
-    const Status status = geometry_parse(cell_of(rows, ROLE_GEOMETRY, 0), &rows->shape, error);
+    const Status status =
+        geometry_parse(cell_of(rows, ROLE_GEOMETRY, 0), rows->geometry_rules, &rows->shape, error);
     if (status != TRAJDB_OK && shape_is_full(&rows->shape))
         return intake_stop(rows->intake, rows->line, error);
     TRY(in_column(rows, ROLE_GEOMETRY, status, error));
@@ -198,6 +200,12 @@ static Status read_heading(Rows *rows, Heading heading, Error *error) {
 
 Status rows_read_header(Rows *rows, Error *error) {
     TRY(row_attributes_read_header(rows, error));
+    const uint64_t digits = rows->options->polyline_digits;
+    Text name = has_role(rows, ROLE_GEOMETRY) ? column_name(rows, ROLE_GEOMETRY, 0) : text_of("");
+    rows->geometry_rules = (GeometryRules){digits > 0                            ? (unsigned)digits
+                                           : text_take_suffix(&name, "olyline6") ? 6
+                                                                                 : USUAL_POLYLINE_DIGITS,
+                                           rows->options->crs != NULL};
     if (rows->is_table)
         rows->intake->file.swap_remedy = has_role(rows, ROLE_GEOMETRY) ? " A geometry has the longitude first"
                                          : has_role(rows, ROLE_POSITION)
@@ -223,7 +231,7 @@ bool rows_are_units(Rows *rows, const Text *cells, size_t cell_count) {
         const Text cell = has_role(rows, role) ? cell_of(rows, role, 0) : text_of("");
         Text rest = cell;
         const bool is_geometry = text_take_word(&rest, "[") || text_take_word(&rest, "point") ||
-                                 memmem(cell.bytes, cell.length, "EMPTY", 5);
+                                 looks_like_a_polyline(cell) || memmem(cell.bytes, cell.length, "EMPTY", 5);
         has_digit |= text_has_digit(cell);
         has_text |= !is_missing(cell) && !text_is(cell, "inf") && !text_is(cell, "-inf") &&
                     !(role == ROLE_GEOMETRY && is_geometry);
@@ -281,6 +289,7 @@ static void count_option_uses(const Rows *rows) {
     if (rows->options == rows->intake->options)
         rows->intake->option_uses |= USES_PROPERTIES | USES_ID_COLUMN | USES_KEPT_COLUMNS |
                                      (rows->is_table ? USES_POSITION : 0) |
+                                     (has_role(rows, ROLE_GEOMETRY) ? USES_GEOMETRY : 0) |
                                      (has_role(rows, ROLE_HEMISPHERE) ? USES_HEMISPHERE : 0) |
                                      (rows->times.were_read ? USES_TIME_COLUMN | USES_TIME_RULES : 0) |
                                      (rows->times.were_line_starts ? USES_INTERVAL : 0);

@@ -2,6 +2,7 @@
 // row_times.c and row_positions.c read those two roles, and row_doubts.c watches the columns that have none.
 #pragma once
 
+#include "ingest/cells/geometry.h"
 #include "ingest/cells/missing.h"
 #include "ingest/intake.h"
 #include "ingest/readers/csv.h"
@@ -98,6 +99,7 @@ typedef struct Rows {
     RowTimes times;
     RowPositions positions;
     ARRAY(Watch) watches;
+    GeometryRules geometry_rules;
     RowHints hints;
     UsualRow usual;
     bool had_unnamed_lines, had_own_ids, had_point_ids, had_orders, category_has_words;
