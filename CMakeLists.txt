@@ -7,6 +7,7 @@ project(trajdb VERSION ${version} DESCRIPTION "Exact trajectory similarity searc
 include(GNUInstallDirs)
 
 set(TRAJDB_CUDA AUTO CACHE STRING "Build the GPU module: ON, OFF, or AUTO for wherever a recent nvcc is found")
+set(TRAJDB_GDAL AUTO CACHE STRING "Build the GDAL module: ON, OFF, or AUTO for wherever a recent GDAL is found")
 set(TRAJDB_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO for wherever cmocka and pytest are found")
 option(TRAJDB_PYTHON "Compile the Python module too, for the linters; pip is what installs it" OFF)
 option(TRAJDB_WERROR "Treat warnings as errors" OFF)
@@ -96,7 +97,7 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS
      src/api/*.c src/base/*.c src/base/*.cpp src/cpu/*.c src/explain/*.c src/ingest/*.c src/ingest/*.cpp
      src/pack/*.c src/query/*.c src/selftest/*.c)
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/cpu/kernels/*.c)
-# The GPU module carries its own copy of these.
+# Each module carries its own copy of these.
 file(GLOB support_sources src/base/array.c src/base/error.c src/base/monitor.c src/pack/block.c)
 add_library(support OBJECT ${support_sources})
 set_target_properties(support PROPERTIES C_VISIBILITY_PRESET hidden)
@@ -211,6 +212,26 @@ if(SKBUILD OR TRAJDB_PYTHON)
   target_link_libraries(write_option_types PRIVATE library)
   add_custom_command(OUTPUT _option_types.pyi COMMAND write_option_types > _option_types.pyi DEPENDS write_option_types)
   add_custom_target(option_types ALL DEPENDS _option_types.pyi)
+endif()
+
+# ---- The GDAL module ----
+
+set(gdal_version 0)
+if(TRAJDB_GDAL)
+  find_library(library_gdal gdal)
+  find_path(header_gdal gdal_version.h PATH_SUFFIXES gdal)
+  if(library_gdal AND header_gdal)
+    file(STRINGS ${header_gdal}/gdal_version.h gdal_version REGEX "define GDAL_RELEASE_NAME")
+    string(REGEX MATCH "[0-9][0-9.]+" gdal_version "${gdal_version}")
+  endif()
+endif()
+# Version 3.6 is the first with a stream of Arrow's batches.
+if(gdal_version VERSION_GREATER_EQUAL 3.6)
+  add_subdirectory(src/gdal)
+elseif(TRAJDB_GDAL AND NOT TRAJDB_GDAL STREQUAL "AUTO")
+  message(FATAL_ERROR "TRAJDB_GDAL is on, but GDAL 3.6 or later was not found. Run scripts/install-deps.sh gdal")
+else()
+  message(STATUS "trajdb: building without GDAL, so with no GeoPackage, Shapefile, FlatGeobuf, xlsx or --crs")
 endif()
 
 # ---- The GPU module ----

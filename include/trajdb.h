@@ -186,6 +186,28 @@ typedef enum trajdb_if_stored {
     TRAJDB_IF_STORED_APPEND = 2, // add the points that the stored one lacks, and sort again
 } trajdb_if_stored;
 
+// These are Apache Arrow's, and any copy of its C data interface defines them.
+struct ArrowSchema;
+struct ArrowArray;
+struct ArrowArrayStream;
+
+// Ways in which a program can bring input of its own. Either function may be NULL, and is called only on the
+// thread of the call.
+typedef struct trajdb_input_hooks {
+    size_t size;
+    void *context;
+
+    // Serves the path "-" in place of standard input, under this name. It writes up to `room` bytes, and sets
+    // `*count`, to 0 at the end. It returns 0, or else the call fails with TRAJDB_INTERRUPTED.
+    const char *name;
+    int (*read)(void *context, char *bytes, size_t room, size_t *count);
+
+    // Opens a Parquet file, which is at `path` or, if that is NULL, in `bytes`. The library releases the
+    // stream. After TRAJDB_NOT_FOUND, the library tries GDAL.
+    trajdb_status (*open_parquet)(void *context, const char *path, const char *bytes, size_t length,
+                                  struct ArrowArrayStream *stream, trajdb_error *error);
+} trajdb_input_hooks;
+
 // A column option left NULL is found by its usual header names. `id`, `time`, `keywords`, `text` and
 // `hemisphere` also take "none", or several names joined by commas. An option that no file has a use for
 // fails.
@@ -233,6 +255,7 @@ typedef struct trajdb_ingest_options {
         *crs; // the reference system of the coordinates, such as "EPSG:32633", in place of the file's own
     const char *layer; // of a GeoPackage; or the sheet of a workbook; or the key of a list of objects in JSON
     uint64_t polyline_digits; // the decimals of encoded polylines; 0 for the usual 5
+    const trajdb_input_hooks *hooks;
 } trajdb_ingest_options;
 
 // clang-format off
@@ -278,6 +301,7 @@ typedef enum trajdb_column_type {
     TRAJDB_COLUMN_REAL = 2,       // double; NaN is an empty cell
     TRAJDB_COLUMN_TIME = 3,       // int64_t microseconds; TRAJDB_NO_TIME is an empty cell
     TRAJDB_COLUMN_LOCAL_TIME = 4, // the same, as a clock shows it: like a time with no offset in a file
+    TRAJDB_COLUMN_ARROW = 5,      // since 0.2.0: one trajdb_arrow_column, which has all the rows
 } trajdb_column_type;
 
 // A text cell that starts with this byte is one that the caller could not convert. If its column is used, the
@@ -287,6 +311,12 @@ typedef enum trajdb_column_type {
 // Since 0.2.0: a text cell that starts with this byte goes on with a number, "true" or "false", and is a
 // number if it is kept as an attribute. Any other text cell stays text.
 #define TRAJDB_NUMBER_CELL "\xFE"
+
+// An array of Arrow's C data interface, of any type. It stays the caller's.
+typedef struct trajdb_arrow_column {
+    const struct ArrowSchema *schema;
+    const struct ArrowArray *array;
+} trajdb_arrow_column;
 
 typedef struct trajdb_column {
     const char *name;
@@ -304,10 +334,20 @@ typedef struct trajdb_table {
 
     // Since 0.2.0: the column to take as the time if the options name none, or NULL to go by the usual names.
     const char *usual_time;
+    struct ArrowArrayStream
+        *stream; // if it is not NULL, it gives the columns and the rows, as for trajdb_ingest_arrow
 } trajdb_table;
 
 trajdb_status trajdb_ingest_table(trajdb *db, const trajdb_table *table, const trajdb_ingest_options *options,
                                   trajdb_ingest_report *report, trajdb_error *error);
+
+// Adds the rows of a stream of Arrow's record batches, as Polars, DuckDB, GDAL and others make. It is read as
+// a table named "table" is. Lists and maps can be keywords, and a column of GeoArrow or WKB the geometry,
+// which is converted from the reference system that the metadata names. Only the calling thread calls the
+// stream, and the caller releases it afterwards.
+trajdb_status trajdb_ingest_arrow(trajdb *db, struct ArrowArrayStream *stream,
+                                  const trajdb_ingest_options *options, trajdb_ingest_report *report,
+                                  trajdb_error *error);
 
 typedef struct trajdb_delete_report {
     size_t size;

@@ -7,7 +7,8 @@ declare -A packages=(
     [build]="build-essential cmake libsqlite3-dev libzstd-dev libxxhash-dev libutf8proc-dev libpopt-dev
              libfast-float-dev zlib1g-dev libexpat1-dev nlohmann-json3-dev libminizip-dev
              libcctz-dev tzdata libjs-leaflet"
-    [test]="ccache libcmocka-dev python3-pytest sqlite3 zstd"
+    [gdal]="libgdal-dev"
+    [test]="ccache gdal-bin libgdal-dev libcmocka-dev python3-pytest sqlite3 zstd"
     [installed]="abigail-tools chromium dpkg-dev file git groff-base pkg-config"
     [lint]="clang-format clang-tidy git"
     [lint-cuda]="clang-tidy-22"

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "ingest/arrow/table_stream.h"
 #include "support.h"
 
 #define HEADER "id,lat,lon,keywords\n"
@@ -263,7 +264,7 @@ static void a_table_in_memory_is_read_as_a_file_is(void **state) {
                                {"lat", TRAJDB_COLUMN_INTEGER, (int64_t[]){10, 10, 10, 10}},
                                {"lon", TRAJDB_COLUMN_REAL, (double[]){10, 10.001, 10.005, 361}},
                                {"keywords", TRAJDB_COLUMN_TEXT, (const char *[]){"x y", "x", "x y z", NULL}}};
-    trajdb_table table = {sizeof table, "mine", columns, COUNT_OF(columns), 4, NULL};
+    trajdb_table table = {sizeof table, "mine", columns, COUNT_OF(columns), 4, NULL, NULL};
     assert_int_equal(trajdb_ingest_table(fixture->db, &table, NULL, NULL, &test_error), TRAJDB_BAD_INPUT);
     assert_non_null(strstr(test_error.message, "mine:4: longitude 361"));
     assert_ok(ingest(fixture, fixture->db, THREE_TRACKS));
@@ -271,6 +272,13 @@ static void a_table_in_memory_is_read_as_a_file_is(void **state) {
     trajdb_ingest_report report = {.size = sizeof report};
     assert_ok(trajdb_ingest_table(fixture->db, &table, NULL, &report, &test_error));
     assert_int_equal(report.trajectories_unchanged, 3);
+    ArrowArrayStream stream;
+    assert_ok(table_stream_open(&table, &stream, &test_error));
+    assert_ok(trajdb_ingest_arrow(fixture->db, &stream, NULL, &report, &test_error));
+    assert_int_equal(report.trajectories_unchanged, 3);
+    stream.release(&stream);
+    assert_int_equal(trajdb_ingest_arrow(fixture->db, &stream, NULL, NULL, &test_error), TRAJDB_BAD_ARGUMENT);
+    assert_int_equal(trajdb_ingest_arrow(fixture->db, NULL, NULL, NULL, &test_error), TRAJDB_BAD_ARGUMENT);
     columns[2].values = NULL;
     assert_int_equal(trajdb_ingest_table(fixture->db, &table, NULL, NULL, &test_error), TRAJDB_BAD_ARGUMENT);
 }

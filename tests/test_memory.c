@@ -135,6 +135,8 @@ static void write_inputs(void) {
     assert_true(seed.count > 1);
     write_file("in/e.zip", (Text){seed.items + 1, seed.count - 1});
     ARRAY_FREE(seed);
+    write_file("in/f.json",
+               text_of("{\"points\": [{\"lat\": 1, \"lon\": 2, \"tags\": [\"p\"]}], \"id\": \"f\"}"));
     write_file(
         "in/d.geojson",
         text_of("{\"type\": \"Feature\", \"properties\": {\"id\": \"\\u0064\", \"tags\": [\"p\", \"q\"]}, "
@@ -149,7 +151,7 @@ static void a_first_ingest_of_every_format(void **state) {
     ingest_options = (trajdb_ingest_options){0};
     fail_every_allocation(ingest);
     assert_int_equal(unlink("in/a.csv.zst") | unlink("in/b.csv.gz") | unlink("in/c.gpx") |
-                         unlink("in/d.geojson") | unlink("in/e.zip") | rmdir("in"),
+                         unlink("in/d.geojson") | unlink("in/e.zip") | unlink("in/f.json") | rmdir("in"),
                      0);
 }
 
@@ -254,7 +256,7 @@ static Status filter_and_compare(trajdb *db, Bytes *text) {
 static Status score_and_query_a_table(trajdb *db, Bytes *text) {
     const trajdb_column columns[] = {{"lat", TRAJDB_COLUMN_REAL, (double[]){1}},
                                      {"lon", TRAJDB_COLUMN_REAL, (double[]){2}}};
-    const trajdb_table table = {sizeof table, "table", columns, COUNT_OF(columns), 1, NULL};
+    const trajdb_table table = {sizeof table, "table", columns, COUNT_OF(columns), 1, NULL, NULL};
     trajdb_query_options options = on_the_cpu(0, 1);
     options.with_points = true;
     double score = 0;

@@ -10,6 +10,7 @@ static Status ingest(trajdb *db, Input *input, const trajdb_ingest_options *opti
     if ((unsigned)chosen.if_stored > TRAJDB_IF_STORED_APPEND)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "unknown if_stored %d", (int)chosen.if_stored);
     TRY(sized_read(&input->attribute_table, sizeof input->attribute_table, chosen.attribute_table, error));
+    TRY(sized_read(&input->hooks, sizeof input->hooks, chosen.hooks, error));
     if (input->path_count == 0 && input->table.size == 0 && !chosen.attributes && !chosen.attribute_table)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "ingest needs at least one file");
 
@@ -46,6 +47,13 @@ trajdb_status trajdb_ingest_table(trajdb *db, const trajdb_table *table, const t
     Input input = {0};
     TRY(sized_read(&input.table, sizeof input.table, table, error));
     return spell_error(&db->monitor, ingest(db, &input, options, report, error), error);
+}
+
+trajdb_status trajdb_ingest_arrow(trajdb *db, struct ArrowArrayStream *stream,
+                                  const trajdb_ingest_options *options, trajdb_ingest_report *report,
+                                  trajdb_error *error) {
+    const trajdb_table table = {.size = sizeof table, .name = "table", .stream = stream};
+    return trajdb_ingest_table(db, stream ? &table : NULL, options, report, error);
 }
 
 trajdb_status trajdb_upgrade(trajdb *db, trajdb_upgrade_report *report, trajdb_error *error) {

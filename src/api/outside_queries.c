@@ -106,6 +106,7 @@ static Status read_queries(Outside *outside, const QueryCall *call, const trajdb
                    .content = queries->content,
                    .are_queries = true};
     TRY(sized_read(&input.table, sizeof input.table, queries->table, error));
+    TRY(sized_read(&input.hooks, sizeof input.hooks, options.hooks, error));
     TRY(ingest_read(&input, &options, &call->db->monitor, &outside->set, &outside->attributes, &report,
                     error));
     warn_of_lost_points(&report, &call->db->monitor);

@@ -104,6 +104,9 @@ static bool run_is_ascii_without_nul(const char *bytes) {
 
 size_t text_valid_length(Text text) {
     size_t valid = 0;
+    // Most cells are short, and are ASCII.
+    while (valid < text.length && valid < RUN_BYTES && (signed char)text.bytes[valid] > 0)
+        valid++;
     while (valid < text.length) {
         const size_t end = valid + RUN_BYTES;
         if (end <= text.length && run_is_ascii_without_nul(text.bytes + valid))

@@ -77,7 +77,8 @@ static Status read_archived(const Entry *archive, Zip *zip, const char *shown_na
 
 static Status visit_archived(void *context, Zip *zip, const char *name, const char *why_not, Error *error) {
     const Entry *archive = context;
-    if (text_is(split_name(archive->name).extension, "kmz") && !text_is(split_name(name).extension, "kml"))
+    if (is_a_companion(name) ||
+        (text_is(split_name(archive->name).extension, "kmz") && !text_is(split_name(name).extension, "kml")))
         return TRAJDB_OK;
     why_not = entry_why_not(name, why_not);
     if (!why_not && lies_unpacked(archive, name))
@@ -126,7 +127,8 @@ static Status read_plain(Entry *entry, Error *error) {
 // Its source is open.
 static Status read_entry(Entry *entry, Error *error) {
     Intake *intake = entry->intake;
-    const bool is_an_archive = is_a_zip(entry->source);
+    const bool is_an_archive = is_a_zip(entry->source) && binary_reader_for(split_name(entry->name).extension,
+                                                                            entry->source) != workbook_read;
     const Status status = (is_an_archive ? read_archive : read_plain)(entry, error);
     const bool is_foreign = entry->source->is_binary || (!is_an_archive && intake->file.is_foreign);
     if (status == TRAJDB_BAD_INPUT && entry->is_in_folder && is_foreign) {
@@ -149,9 +151,16 @@ static Status read_and_close(Entry *entry, Status opened, Error *error) {
 
 Status entry_read_file(Intake *intake, const char *path, const char *name, bool is_in_folder, Error *error) {
     Source source;
-    Entry entry = {.intake = intake, .source = &source, .name = name, .is_in_folder = is_in_folder};
-    return read_and_close(
-        &entry, source_open(&source, path, intake->options->encoding, intake->monitor, error), error);
+    const char *encoding = intake->options->encoding;
+    const bool is_hooked = strcmp(path, "-") == 0 && intake->hooks->read;
+    const Status opened = is_hooked
+                              ? source_open_hook(&source, intake->hooks, encoding, intake->monitor, error)
+                              : source_open(&source, path, encoding, intake->monitor, error);
+    Entry entry = {.intake = intake,
+                   .source = &source,
+                   .name = strcmp(path, "-") == 0 ? source.name : name,
+                   .is_in_folder = is_in_folder};
+    return read_and_close(&entry, opened, error);
 }
 
 Status entry_read_source(Intake *intake, Source *source, const char *name, Error *error) {

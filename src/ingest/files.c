@@ -34,8 +34,7 @@ static Status read_waiting(void *context, size_t number, Intake *intake, unsigne
     const Queue *queue = context;
     const char *path = strings_at(&queue->paths, number).bytes;
     const Waiting file = queue->files[number];
-    return entry_read_file(intake, path, strcmp(path, "-") == 0 ? "stdin" : path + file.name_start,
-                           file.is_in_folder, error);
+    return entry_read_file(intake, path, path + file.name_start, file.is_in_folder, error);
 }
 
 static Status take_waiting(Queue *queue, size_t number, bool has_a_fork, Error *error) {
@@ -99,10 +98,14 @@ static Status add_file(Queue *queue, const char *path, Waiting file, Error *erro
 
 // Such a copy has the same name, and so would be the same trajectory.
 static bool lies_converted(const char *path) {
-    static const char *const COPIES[] = {"gpx", "geojson"};
+    static const char *const COPIES[] = {"gpx", "geojson", "csv"};
     const SplitName split = split_name(path);
     char copy[PATH_MAX];
-    for (size_t i = 0; text_is_among(split.extension, "fit tcx kml kmz") && i < COUNT_OF(COPIES); i++)
+    // Beside a FIT file, a CSV file may have only its laps.
+    const size_t count = text_is_among(split.extension, "fit tcx kml kmz")             ? 2
+                         : text_is_among(split.extension, "gpkg shp fgb xlsx parquet") ? COUNT_OF(COPIES)
+                                                                                       : 0;
+    for (size_t i = 0; i < count; i++)
         if (snprintf(copy, sizeof copy, "%.*s.%s", (int)split.stem.length, split.stem.bytes, COPIES[i]) <
                 (int)sizeof copy &&
             access(copy, F_OK) == 0)
@@ -113,6 +116,8 @@ static bool lies_converted(const char *path) {
 static Status visit_in_folder(void *context, const char *path, const char *why_not, Error *error) {
     Queue *queue = context;
     const size_t name_start = queue->folder_length + strspn(path + queue->folder_length, "/");
+    if (is_a_companion(path))
+        return TRAJDB_OK;
     why_not = entry_why_not(path + name_start, why_not);
     if (!why_not && lies_converted(path))
         why_not = "it lies converted in the folder too";

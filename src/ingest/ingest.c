@@ -7,6 +7,7 @@
 #include "ingest/prepare/resample.h"
 #include "ingest/prepare/trips.h"
 #include "ingest/readers/formats.h"
+#include "ingest/readers/typed_table.h"
 #include "ingest/rows/columns.h"
 
 static void give_closing_notes(const Intake *intake, const Input *input) {
@@ -132,7 +133,7 @@ static Status read_points(Intake *intake, const Input *input, TrackSet *set, Err
     TRY(start_keeping(intake, error));
     TRY(pool_open(options->threads, intake->monitor, &intake->relay.pool, error));
     if (input->table.size > 0)
-        TRY(arrays_read(intake, &input->table, error));
+        TRY(memory_table_read(intake, &input->table, error));
     else if (input->content)
         TRY(read_content(intake, input->content, error));
     else
@@ -159,17 +160,18 @@ static Status read_attribute_file(Intake *intake, const char *path, Error *error
     Source source;
     Status status = source_open(&source, path, intake->options->encoding, intake->monitor, error);
     intake_begin_file(intake, &source, text_of(""));
-    if (status == TRAJDB_OK)
+    const Reader typed = status == TRAJDB_OK ? typed_reader_for(split_name(path).extension, &source) : NULL;
+    if (status == TRAJDB_OK && !typed)
         status = source_start_text(&source, error);
     if (status == TRAJDB_OK)
-        status = table_read(intake, &source, error);
+        status = (typed ? typed : table_read)(intake, &source, error);
     source_close(&source);
     return status;
 }
 
 static Status read_attributes(Intake *intake, const Input *input, bool is_alone, Error *error) {
     TRY(start_keeping(intake, error));
-    TRY(input->attribute_table.size > 0 ? arrays_read(intake, &input->attribute_table, error)
+    TRY(input->attribute_table.size > 0 ? memory_table_read(intake, &input->attribute_table, error)
                                         : read_attribute_file(intake, intake->options->attributes, error));
     if (intake->first_bad_row.status != TRAJDB_OK)
         monitor_note(intake->monitor, "the first bad row was %s", intake->first_bad_row.message);
@@ -200,12 +202,13 @@ Status ingest_read(const Input *input, const trajdb_ingest_options *options, Mon
         Intake intake = {.options = has_points ? &beside : options,
                          .monitor = monitor,
                          .report = &of_attributes,
+                         .hooks = &input->hooks,
                          .reads_attributes = true};
         TRY(finish_intake(&intake, read_attributes(&intake, input, !has_points, error), &attributes->listed,
                           error));
     }
     if (has_points) {
-        Intake intake = {.options = options, .monitor = monitor, .report = report};
+        Intake intake = {.options = options, .monitor = monitor, .report = report, .hooks = &input->hooks};
         intake.relay = (Relay){.builder = &intake.builder, .skips_bad = options->skip_bad};
         TRY(finish_intake(&intake, read_points(&intake, input, set, error), &attributes->kept, error));
     }

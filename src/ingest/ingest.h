@@ -13,6 +13,7 @@ typedef struct Input {
     const char *content;
     bool are_queries;             // which are not stored
     trajdb_table attribute_table; // the options' own, as of this version
+    trajdb_input_hooks hooks;     // likewise
 } Input;
 
 // Fills the empty `set`, sorted, and the empty `attributes`, and counts skipped rows in `report`. The caller

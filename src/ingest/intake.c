@@ -5,6 +5,7 @@
 
 #include "ingest/builder/sequence.h"
 #include "ingest/cells/position.h"
+#include "ingest/cells/reference_system.h"
 
 static Status fatal_unless_ok(Intake *intake, Status status) {
     intake->has_failed |= status != TRAJDB_OK;
@@ -28,6 +29,18 @@ static Status check_lengths(const Point *point, Error *error) {
     if (point->keywords.length + point->text.length > MAX_LABEL_BYTES)
         return FAIL(error, TRAJDB_BAD_INPUT, "the point's keywords and text are past the limit of 64 KiB");
     return TRAJDB_OK;
+}
+
+// In a projection too, 0,0 often means no fix, and so it is left for `skip_zero` to see.
+static Status check_position(const Intake *intake, double *lat, double *lon, Error *error) {
+    const FileIntake *file = &intake->file;
+    const double north = *lat;
+    const double east = *lon;
+    const bool is_dropped = intake->options->skip_zero && north == 0 && east == 0;
+    if (file->conversion && !is_dropped && !file->gdal->convert(file->conversion, lat, lon))
+        return FAIL(error, TRAJDB_BAD_INPUT, "x %.10g and y %.10g are no place in the reference system", east,
+                    north);
+    return position_check(lat, lon, file->swap_remedy, error);
 }
 
 // Counts a point at 0,0.
@@ -69,7 +82,7 @@ Status intake_time(Intake *intake, Text text, uint64_t line, int64_t *time_us, E
 
 Status intake_point(Intake *intake, Point *point, uint64_t line, Error *error) {
     FileIntake *file = &intake->file;
-    TRY(position_check(&point->lat, &point->lon, file->swap_remedy, error));
+    TRY(check_position(intake, &point->lat, &point->lon, error));
     TRY(check_lengths(point, error));
     if (is_dropped(intake, point->lat, point->lon))
         return TRAJDB_OK;
@@ -136,7 +149,7 @@ Status intake_line(Intake *intake, Shape *shape, const Point *like, uint64_t lin
     Vertex *vertices = shape->vertices.items;
     TRY(check_lengths(like, error));
     for (size_t i = 0; i < shape->vertices.count; i++)
-        TRY(position_check(&vertices[i].lat, &vertices[i].lon, intake->file.swap_remedy, error));
+        TRY(check_position(intake, &vertices[i].lat, &vertices[i].lon, error));
     size_t kept = 0;
     for (size_t i = 0; i < shape->vertices.count; i++)
         if (!is_dropped(intake, vertices[i].lat, vertices[i].lon))
@@ -216,6 +229,8 @@ Status intake_stop(Intake *intake, uint64_t line, Error *error) {
 // ---- Files ----
 
 static void free_file(FileIntake *file) {
+    if (file->conversion)
+        file->gdal->close_conversion(file->conversion);
     time_column_free(&file->times);
     ARRAY_FREE(file->held.vertices);
     strings_free(&file->held_words);
@@ -229,6 +244,27 @@ void intake_begin_file(Intake *intake, const Source *source, Text name) {
                                 .first_track = intake->builder.open_tracks.count,
                                 .swap_remedy = ""};
     intake->relay.file_name = source->name;
+}
+
+Status intake_convert_from(Intake *intake, const char *system, Error *error) {
+    FileIntake *file = &intake->file;
+    if (file->conversion || reference_system_needs_no_conversion(text_of(system)))
+        return TRAJDB_OK;
+    const Excerpt name = reference_system_title(text_of(system));
+    if (gdal_module_load(&file->gdal, error) != TRAJDB_OK) {
+        error_prefix(error, "converting from %s needs ", name.string);
+        return error->status;
+    }
+    char code[32];
+    (void)snprintf(code, sizeof code, "EPSG:%.20s", system);
+    if (file->gdal->open_conversion(are_digits(text_of(system)) ? code : system, &file->conversion, error) !=
+        TRAJDB_OK) {
+        error_prefix(error, "cannot convert from the reference system %s: ", name.string);
+        return error->status;
+    }
+    char note[sizeof name + 64];
+    (void)snprintf(note, sizeof note, "the coordinates were converted from %s", name.string);
+    return intake_note(intake, note, error);
 }
 
 static Status put_in_sequence(Intake *intake, Error *error) {

@@ -4,6 +4,7 @@
 #include "ingest/builder/kept.h"
 #include "ingest/builder/relay.h"
 #include "ingest/cells/shape.h"
+#include "ingest/gdal_module.h"
 #include "ingest/option_use.h"
 #include "ingest/source/source.h"
 #include "ingest/time/time_column.h"
@@ -14,6 +15,8 @@ typedef struct FileIntake {
     Text name;                       // of its trajectories that have no id
     size_t first_point, first_track; // in the builder
     TimeColumn times;
+    const GdalModule *gdal;
+    Conversion *conversion;  // of its coordinates, or NULL if they are in WGS 84
     const char *swap_remedy; // for a latitude that would make a good longitude
     bool is_foreign;         // set by a reader that fails because the file is not of its kind
     bool names_points;       // points, not lines, have taken `name`
@@ -34,9 +37,10 @@ typedef struct Intake {
     const trajdb_ingest_options *options;
     Monitor *monitor;
     trajdb_ingest_report *report;
-    const struct Intake *base; // if this is a fork; see waves.h
-    bool reads_attributes;     // from a table that has no points
-    TimeRules time_rules;      // from the options
+    const struct Intake *base;       // if this is a fork; see waves.h
+    const trajdb_input_hooks *hooks; // NULL in a fork
+    bool reads_attributes;           // from a table that has no points
+    TimeRules time_rules;            // from the options
     Kept kept;
     Builder builder;
     Relay relay;
@@ -64,6 +68,9 @@ void intake_begin_file(Intake *intake, const Source *source, Text name);
 
 // After it, the builder has the file's points, with their times resolved. It may be called twice.
 Status intake_end_file(Intake *intake, Error *error);
+
+// Says that the file's coordinates are in this reference system, unless a system has been given already.
+Status intake_convert_from(Intake *intake, const char *system, Error *error);
 
 // The next three are about the row on `line`. Pass a failure of theirs to intake_bad_row.
 

@@ -2,8 +2,6 @@
 
 import gzip
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -137,7 +135,8 @@ def test_text_that_looks_like_rows_survives_an_export(trajdb):
 @pytest.mark.parametrize(
     ("start", "cause"),
     [
-        (b"PAR1\x15\x04", "a Parquet file, which trajdb does not read; read it in Python"),
+        (b"PAR1\x15\x04", "a Parquet file"),
+        (b"ARROW1", "an Arrow or Feather file, which trajdb does not read; read it in Python"),
         (b"\0\0\x27\x0a", "a Shapefile"),
         (b"\xfd7zXZ", "xz -dc"),
         (b"\x01\x02\x03\x04", "convert it to CSV, GPX or GeoJSON"),
@@ -149,10 +148,7 @@ def test_a_binary_file_is_named(trajdb, start, cause):
         assert cause in message and "utf-16" not in message.lower()
 
 
-def test_a_geopackage_and_a_header_that_starts_like_a_signature(trajdb):
-    with closing(sqlite3.connect(trajdb.folder / "a.gpkg")) as connection:
-        connection.executescript("PRAGMA application_id = 0x47504B47; CREATE TABLE t (x)")
-    assert "a GeoPackage, which trajdb does not read; convert it with ogr2ogr" in trajdb.error("ingest", "a.gpkg")
+def test_a_header_that_starts_like_a_signature(trajdb):
     assert len(trajdb.stored("PAR1,lat,lon\nx,1,2\n")) == 1
 
 

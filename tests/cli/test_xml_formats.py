@@ -30,7 +30,8 @@ def tcx(*lines):
 
 RIDE = f"""<Activities><Activity><Id>{T1}</Id><Lap><Track>{trackpoint(T1, 1, 2)}{trackpoint(T2)}</Track></Lap>
     <Lap><Track>{trackpoint(T3, 3, 4)}</Track></Lap></Activity></Activities>"""
-COURSE = f"""<Courses><Course><Lap><BeginPosition>{place(9, 9)}</BeginPosition></Lap><Track>{trackpoint(T1, 5, 6)}</Track>
+COURSE = f"""<Courses><Course><Lap><BeginPosition>{place(9, 9)}</BeginPosition></Lap>
+    <Track>{trackpoint(T1, 5, 6)}</Track>
     <CoursePoint><Time>{T2}</Time><Position>{place(8, 8)}</Position></CoursePoint></Course></Courses>"""
 
 
@@ -76,7 +77,8 @@ def test_the_ways_of_writing_coordinates(trajdb, coordinates):
 
 def test_a_placemarks_tracks_are_joined_and_win_over_its_other_shapes(trajdb):
     tracks = f"<gx:MultiTrack>{track([T1, T2], ['2 1 0', ''])}{track([T3], ['4 3 0'])}</gx:MultiTrack>"
-    shapes = f"<MultiGeometry>{line('9,9 8,8')}{tracks}{line('7,7 6,6')}<Point><coordinates>5,5</coordinates></Point></MultiGeometry>"
+    pin = "<Point><coordinates>5,5</coordinates></Point>"
+    shapes = f"<MultiGeometry>{line('9,9 8,8')}{tracks}{line('7,7 6,6')}{pin}</MultiGeometry>"
     assert stored(trajdb, "a.kml", kml(shapes)) == [f"a {T1} 1 2", f"a {T3} 3 4"]
 
 
@@ -86,7 +88,8 @@ def test_a_line_that_draws_the_track_before_it_is_left_out(trajdb):
 
 
 def test_each_line_is_a_trajectory_and_points_and_areas_are_not(trajdb):
-    area = "<Polygon><outerBoundaryIs><LinearRing><coordinates>0,0 1,1 0,1</coordinates></LinearRing></outerBoundaryIs></Polygon>"
+    ring = "<LinearRing><coordinates>0,0 1,1 0,1</coordinates></LinearRing>"
+    area = f"<Polygon><outerBoundaryIs>{ring}</outerBoundaryIs></Polygon>"
     content = kml(
         point(T1, "9,9"), f"<MultiGeometry>{line('2,1')}{line('4,3')}</MultiGeometry>", area, track([], ["6 5"])
     )

@@ -230,9 +230,9 @@ typedef struct Target {
 static const Target TARGETS[] = {
     {"table", fuzz_file, "csv"},       {"plt", fuzz_file, "plt"},         {"gpx", fuzz_file, "gpx"},
     {"tcx", fuzz_file, "tcx"},         {"kml", fuzz_file, "kml"},         {"fit", fuzz_file, "fit"},
-    {"zip", fuzz_file, "zip"},         {"geojson", fuzz_file, "geojson"}, {"geometry", fuzz_geometry, NULL},
-    {"position", fuzz_position, NULL}, {"time", fuzz_time, NULL},         {"words", fuzz_words, NULL},
-    {"part", fuzz_part, ""},
+    {"zip", fuzz_file, "zip"},         {"geojson", fuzz_file, "geojson"}, {"json", fuzz_file, "json"},
+    {"geometry", fuzz_geometry, NULL}, {"position", fuzz_position, NULL}, {"time", fuzz_time, NULL},
+    {"words", fuzz_words, NULL},       {"part", fuzz_part, ""},
 };
 
 static const Target *target;

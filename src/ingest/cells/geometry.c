@@ -127,7 +127,7 @@ Status geometry_parse(Text cell, GeometryRules rules, Shape *shape, Error *error
     shape_clear(shape);
     if (is_missing(cell))
         return TRAJDB_OK;
-    if (looks_like_wkb(cell))
+    if (looks_like_wkb(cell) || (unsigned char)cell.bytes[0] <= 1)
         return wkb_parse(cell, rules, shape, error);
     if (looks_like_a_polyline(cell))
         return polyline_parse(cell, rules.polyline_digits, shape, error);

@@ -8,6 +8,7 @@ typedef struct GeometryRules {
     bool ignores_system; // since the user has named the reference system
 } GeometryRules;
 
-// Reads WKT's POINT, LINESTRING, MULTIPOINT or MULTILINESTRING, the same as hexadecimal WKB, [lon,lat],
+// Reads WKT's POINT, LINESTRING, MULTIPOINT or MULTILINESTRING, the same as WKB or hexadecimal WKB,
+// [lon,lat],
 // [[lon,lat],...] or an encoded polyline. The vertices have no times.
 Status geometry_parse(Text cell, GeometryRules rules, Shape *shape, Error *error);

@@ -92,7 +92,7 @@ Status position_refuse(double lat, double lon, const char *swap_remedy, Error *e
     if (is_far_out || (fabs(lat) > 360 && fabs(lon) > 360))
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "latitude %.10g and longitude %.10g are out of range; if they are projected metres, "
-                    "convert them to WGS 84 degrees",
+                    "give their system as in ⟦crs=EPSG:32633⟧",
                     lat, lon);
     if (fabs(lat) > 90 && fabs(lat) <= 360 && fabs(lon) <= 90)
         return FAIL(error, TRAJDB_BAD_INPUT, "latitude %.10g is out of range; are lat and lon swapped?%s",

@@ -79,11 +79,25 @@ SystemKind reference_system_kind(Text name) {
                                                                                     : SYSTEM_UNKNOWN;
 }
 
+bool reference_system_needs_no_conversion(Text system) {
+    const bool is_a_code = strcspn(excerpt(system).string, " +[{") == system.length;
+    return is_a_code && reference_system_kind(system) == SYSTEM_LIKE_WGS84;
+}
+
+Excerpt reference_system_title(Text system) {
+    const char *key = memmem(system.bytes, system.length, "\"name\"", strlen("\"name\""));
+    Text rest = key ? text_between(key + strlen("\"name\""), text_end(system)) : system;
+    Text name = system;
+    text_take_field(&rest, '"', &name);
+    text_take_field(&rest, '"', &name);
+    return excerpt(name);
+}
+
 Status reference_system_refuse(Text name, Error *error) {
-    return FAIL(
-        error, TRAJDB_BAD_INPUT,
-        "the coordinates are in %s, not in WGS 84 degrees; convert them, as with ogr2ogr -t_srs EPSG:4326",
-        excerpt(name).string);
+    return FAIL(error, TRAJDB_BAD_INPUT,
+                "the coordinates are in %s, not in WGS 84 degrees; to convert them, give its code as in "
+                "⟦crs=EPSG:32633⟧",
+                excerpt(name).string);
 }
 
 Status reference_system_check_srid(uint32_t srid, Error *error) {

@@ -1,5 +1,5 @@
-// The coordinate reference systems that files name. trajdb converts none, so it takes only those whose
-// degrees are WGS 84's to within about 3 m.
+// The coordinate reference systems that files name. Degrees that are WGS 84's to within about 3 m are taken
+// as they are.
 #pragma once
 
 #include "base/error.h"
@@ -14,6 +14,12 @@ typedef enum SystemKind {
 
 // Reads a code, as in 4326, EPSG:4326 or urn:ogc:def:crs:EPSG::4326, or a datum's name.
 SystemKind reference_system_kind(Text name);
+
+// For a whole definition, such as WKT, this is false, since a projection's definition may mention WGS 84.
+bool reference_system_needs_no_conversion(Text system);
+
+// For a message: a code as it is, or the name within a definition.
+Excerpt reference_system_title(Text system);
 
 // Fails with a message that names the system and the remedy.
 Status reference_system_refuse(Text name, Error *error);

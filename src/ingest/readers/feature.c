@@ -175,7 +175,7 @@ static Status take_feature(Feature *feature, Error *error) {
 }
 
 static Status check_system(const Feature *feature, Error *error) {
-    if (feature->other_system.string[0] == '\0')
+    if (feature->other_system.string[0] == '\0' || feature->rows.options->crs)
         return TRAJDB_OK;
     (void)reference_system_refuse(text_of(feature->other_system.string), error);
     return intake_stop(feature->rows.intake, feature->line, error);

@@ -146,7 +146,7 @@ static Status read_message(Fit *fit, unsigned header, Error *error) {
                : TRAJDB_OK;
 }
 
-bool is_a_fit_file(Text start) {
+static bool is_a_fit_file(Text start) {
     return start.length >= SHORTEST_HEADER && start.bytes[0] >= SHORTEST_HEADER && start.bytes[0] < ' ' &&
            memcmp(start.bytes + 8, ".FIT", 4) == 0;
 }

@@ -1,19 +1,35 @@
 #include "ingest/readers/formats.h"
 
-// A format has either a start or a test.
-static const struct {
+#include "ingest/source/signatures.h"
+
+#define SIGNATURE(offset, literal)                                                                           \
+    {                                                                                                        \
+        (offset), {                                                                                          \
+            (literal), sizeof(literal) - 1                                                                   \
+        }                                                                                                    \
+    }
+
+// A binary format is known by its extensions, and by its signature if it has any. A format of text has a
+// start.
+static const struct Format {
     const char *extensions;
-    const char *start; // of the text, in lower case, where no extension says more
     Reader read;
-    bool (*is_binary_start)(Text start);
+    Sharing sharing;
+    const char *start; // in lower case, for where no extension says more
+    Signature signature;
 } FORMATS[] = {
-    {"fit", NULL, fit_read, is_a_fit_file},
-    {"gpx tcx kml", "<", xml_read, NULL},
-    {"geojson json", "{", json_file_read, NULL},
-    {"geojsonl geojsons geojsonseq jsonl ndjson", "\x1E", json_file_read, NULL},
-    {"json", "[ {", json_file_read, NULL},
-    {"plt", "geolife trajectory", plt_read, NULL},
-    {"csv tsv psv tab", "", table_read, NULL},
+    {"fit", fit_read, SHARED_BY_FILE, NULL, SIGNATURE(8, ".FIT")},
+    {"gpkg", geopackage_read, NOT_SHARED, NULL, SIGNATURE(68, "GPKG")},
+    {"shp", shapefile_read, NOT_SHARED, NULL, {0}},
+    {"fgb", flatgeobuf_read, NOT_SHARED, NULL, SIGNATURE(0, "fgb\x03")},
+    {"xlsx", workbook_read, NOT_SHARED, NULL, {0}},
+    {"parquet geoparquet pq", parquet_read, NOT_SHARED, NULL, SIGNATURE(0, "PAR1")},
+    {"gpx tcx kml", xml_read, SHARED_BY_FILE, "<", {0}},
+    {"geojson", json_file_read, SHARED_BY_FILE, "{", {0}},
+    {"json", json_file_read, SHARED_BY_FILE, "[ {", {0}},
+    {"geojsonl geojsons geojsonseq jsonl ndjson", json_file_read, SHARED_BY_FILE, "\x1E", {0}},
+    {"plt", plt_read, SHARED_BY_FILE, "geolife trajectory", {0}},
+    {"csv tsv psv tab", table_read, SHARED_IN_PIECES, "", {0}},
 };
 
 // These may hold anything.
@@ -34,33 +50,47 @@ SplitName split_name(const char *path) {
     return text_is_among(split.extension, PACKED_EXTENSIONS) ? split_once(split.stem) : split;
 }
 
-static Reader reader_by_extension(Text extension) {
+static const struct Format *format_with(Text extension) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         if (text_is_among(extension, FORMATS[i].extensions))
-            return FORMATS[i].read;
+            return &FORMATS[i];
     return NULL;
 }
 
 bool is_known_extension(Text extension) {
-    return reader_by_extension(extension) || text_is_among(extension, VAGUE_EXTENSIONS);
+    return format_with(extension) || text_is_among(extension, VAGUE_EXTENSIONS);
+}
+
+bool is_a_companion(const char *name) {
+    return text_is_among(split_name(name).extension, "shx dbf prj cpg qix sbn sbx");
 }
 
 Sharing sharing_of(const char *path) {
-    const Text extension = split_once(text_of(path)).extension;
-    if (text_is_among(extension, PACKED_EXTENSIONS " kmz"))
-        return SHARED_BY_FILE;
-    const Reader read = reader_by_extension(extension);
-    return text_is(extension, "zip")     ? NOT_SHARED
-           : !read || read == table_read ? SHARED_IN_PIECES
-                                         : SHARED_BY_FILE;
+    const Text extension = split_name(path).extension;
+    const struct Format *format = format_with(extension);
+    const Sharing sharing = format                      ? format->sharing
+                            : text_is(extension, "zip") ? NOT_SHARED
+                            : text_is(extension, "kmz") ? SHARED_BY_FILE
+                                                        : SHARED_IN_PIECES;
+    // Only one thread can unpack a file.
+    return sharing == SHARED_IN_PIECES &&
+                   text_is_among(split_once(text_of(path)).extension, PACKED_EXTENSIONS)
+               ? SHARED_BY_FILE
+               : sharing;
 }
 
 Reader binary_reader_for(Text extension, const Source *source) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
-        if (FORMATS[i].is_binary_start && (FORMATS[i].is_binary_start(source_unread(source)) ||
-                                           text_is_among(extension, FORMATS[i].extensions)))
+        if (FORMATS[i].signature.bytes.length > 0 &&
+            has_signature(source_unread(source), FORMATS[i].signature))
             return FORMATS[i].read;
-    return NULL;
+    const struct Format *format = format_with(extension);
+    return format && !format->start ? format->read : NULL;
+}
+
+Reader typed_reader_for(Text extension, const Source *source) {
+    const Reader read = binary_reader_for(extension, source);
+    return read == fit_read ? NULL : read;
 }
 
 // Any white space may come before each word of `start`.
@@ -75,7 +105,8 @@ static bool starts_as(Text text, const char *start) {
 }
 
 Reader text_reader_for(Text extension, const Source *source) {
-    Reader read = reader_by_extension(extension);
+    const struct Format *format = format_with(extension);
+    Reader read = format ? format->read : NULL;
     const Text start = source_unread(source);
     for (size_t i = 0; !read && i < COUNT_OF(FORMATS); i++)
         if (FORMATS[i].start && starts_as(start, FORMATS[i].start))

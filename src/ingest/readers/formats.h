@@ -11,11 +11,11 @@ Status plt_read(Intake *intake, Source *source, Error *error);
 Status xml_read(Intake *intake, Source *source, Error *error);
 Status fit_read(Intake *intake, Source *source, Error *error);
 Status json_file_read(Intake *intake, Source *source, Error *error);
-
-bool is_a_fit_file(Text start);
-
-// A table in memory, which is a file of its own to the intake.
-Status arrays_read(Intake *intake, const trajdb_table *table, Error *error);
+Status geopackage_read(Intake *intake, Source *source, Error *error);
+Status shapefile_read(Intake *intake, Source *source, Error *error);
+Status flatgeobuf_read(Intake *intake, Source *source, Error *error);
+Status workbook_read(Intake *intake, Source *source, Error *error);
+Status parquet_read(Intake *intake, Source *source, Error *error);
 
 // A table with these options for its columns, whose first line has the number `first_line`.
 Status table_read_as(Intake *intake, Source *source, const trajdb_ingest_options *options,
@@ -31,6 +31,9 @@ SplitName split_name(const char *path);
 // Whether a folder's file with this extension is worth opening.
 bool is_known_extension(Text extension);
 
+// Whether a folder's file is read with the Shapefile beside it, and so is not to be listed as skipped.
+bool is_a_companion(const char *name);
+
 // How threads share the reading of a file.
 typedef enum Sharing {
     SHARED_BY_FILE,   // each thread takes a file
@@ -43,6 +46,9 @@ Sharing sharing_of(const char *path);
 
 // By the first bytes or by the extension. Returns NULL unless the format is binary.
 Reader binary_reader_for(Text extension, const Source *source);
+
+// The same for the binary formats that hold a table.
+Reader typed_reader_for(Text extension, const Source *source);
 
 // After source_start_text: by the extension or, where that does not say, by how the text starts.
 Reader text_reader_for(Text extension, const Source *source);

@@ -29,8 +29,8 @@ static const RoleRule RULES[ROLE_COUNT] = {
     [ROLE_ID] = {"id", OPTION(id), "/",
                  TRIP_NAMES " " OWNER_NAMES " id shapeid individualid animalid taglocalidentifier uid"},
     [ROLE_LINE_ID] = {"id", OPTION(id), "/", TRIP_NAMES " id " OWNER_NAMES},
-    [ROLE_LAT] = {"lat", OPTION(lat), NULL, "lat latitude locationlat shapeptlat y"},
-    [ROLE_LON] = {"lon", OPTION(lon), NULL, "lon lng long longitude locationlong shapeptlon x"},
+    [ROLE_LAT] = {"lat", OPTION(lat), NULL, "lat latitude locationlat shapeptlat y northing"},
+    [ROLE_LON] = {"lon", OPTION(lon), NULL, "lon lng long longitude locationlong shapeptlon x easting"},
     [ROLE_POSITION] = {"position", OPTION(position), NULL, "position latlon"},
     [ROLE_GEOMETRY] =
         {"geometry", OPTION(geometry), NULL,

@@ -41,6 +41,8 @@ static bool has_decimal_comma(const Rows *rows) {
 
 static bool is_a_number(const Rows *rows, uint32_t column, trajdb_datum *number) {
     const Text cell = rows->cells[column];
+    if (rows->cells_may_spell_numbers)
+        return number_cell_parse(cell, false, number);
     if (!rows->record)
         return rows->cells_are_numbers[column] && typed_cell_parse(cell, number);
     if (memchr(cell.bytes, ',', cell.length))
@@ -77,7 +79,7 @@ static Status read_value(Rows *rows, uint32_t column, AttributeColumn *attribute
     // Like any other time, a time with no zone is kept as `list` prints times, so that the two compare as
     // text.
     char time[TRAJDB_VALUE_TEXT_SIZE];
-    if (rows->typed_columns && rows->typed_columns[column].type == TRAJDB_COLUMN_LOCAL_TIME &&
+    if (rows->cells_are_local_times && rows->cells_are_local_times[column] &&
         snprintf(time, sizeof time, "%.*sZ", (int)cell.length, cell.bytes) > 0)
         return attribute_intern_text(attribute, text_of(time), value, error);
     trajdb_datum number;

@@ -33,6 +33,9 @@ static Status read_piece(void *context, size_t number, Intake *fork, unsigned wo
     Piece *piece = &cutting->pieces[number];
     intake_begin_file(fork, file->source, file->name);
     fork->file.times = time_column_fork(&file->times);
+    fork->file.gdal = file->gdal;
+    if (file->conversion)
+        TRY(file->gdal->copy_conversion(file->conversion, &fork->file.conversion, error));
     fork->file.swap_remedy = file->swap_remedy;
     fork->file.names_points = file->names_points;
     piece->had_times = file->times.spellings != 0;
@@ -41,6 +44,7 @@ static Status read_piece(void *context, size_t number, Intake *fork, unsigned wo
                          .is_table = rows->is_table,
                          .columns = rows->columns,
                          .separator = rows->separator,
+                         .cells_may_spell_numbers = rows->cells_may_spell_numbers,
                          .is_a_piece = true,
                          .category_has_words = rows->category_has_words,
                          .geometry_rules = rows->geometry_rules,

@@ -28,6 +28,8 @@ static Status read_unit(Rows *rows, size_t axis, Text header, const Excerpt *uni
                  {"microdegrees", 1e-6}};
     Axis *found = &rows->positions.axes[axis];
     const SystemKind system = reference_system_kind(text_of(unit->string));
+    if (rows->options->crs)
+        return TRAJDB_OK;
     if ((system == SYSTEM_OTHER_DATUM || system == SYSTEM_OTHER_CODE) && !are_digits(text_of(unit->string))) {
         (void)reference_system_refuse(header, error);
         error_prefix(error, "%s: ", rows->intake->file.source->name);
@@ -37,7 +39,7 @@ static Status read_unit(Rows *rows, size_t axis, Text header, const Excerpt *uni
         text_is_among(text_of(unit->string), "m km cm mm ft mi nmi px meter meters metre metres kilometers "
                                              "kilometres feet miles pixel pixels"))
         return REFUSE_FILE(rows, error,
-                           "'%s' is a length, not degrees; convert the coordinates to WGS 84 degrees",
+                           "'%s' is a length, not degrees; give the reference system as in ⟦crs=EPSG:32633⟧",
                            excerpt(header).string);
     if (words_include(unit, "ddmm dddmm ddmmss dddmmss nmea"))
         return REFUSE_FILE(rows, error,
@@ -149,6 +151,8 @@ static Status put_on_its_side(Axis *axis, Text cell, int side, double *degrees, 
 // A longitude of 181 is also a real one, on a scale from 0 to 360.
 bool row_position_is_no_fix(Rows *rows, double lat, double lon) {
     RowPositions *positions = &rows->positions;
+    if (rows->intake->file.conversion)
+        return false;
     if (lat == 91 || (lon == 181 && positions->is_ais))
         return true;
     positions->had_longitude_181 |= lon == 181;
@@ -158,7 +162,7 @@ bool row_position_is_no_fix(Rows *rows, double lat, double lon) {
 
 // A table may give the code of its projected columns beside its latitude and longitude.
 Status row_check_system(const Rows *rows, Error *error) {
-    if (!has_role(rows, ROLE_SYSTEM))
+    if (!has_role(rows, ROLE_SYSTEM) || rows->geometry_rules.ignores_system)
         return TRAJDB_OK;
     const Text cell = cell_of(rows, ROLE_SYSTEM, 0);
     const SystemKind kind = reference_system_kind(cell);
@@ -195,7 +199,7 @@ Status row_position(Rows *rows, Text lat, Text lon, Point *point, bool *has_fix,
         return TRAJDB_OK;
     point->lon = 0;
     TRY(read_degrees(rows, LATITUDE, lat, &point->lat, error));
-    if (point->lat != 91)
+    if (point->lat != 91 || rows->intake->file.conversion)
         TRY(read_degrees(rows, LONGITUDE, lon, &point->lon, error));
     *has_fix = !row_position_is_no_fix(rows, point->lat, point->lon);
     if (!*has_fix)

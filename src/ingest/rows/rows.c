@@ -174,8 +174,9 @@ Status rows_take_shape(Rows *rows, const Text *cells, Shape *shape, Text own_id,
 }
 
 static Status take_geometry(Rows *rows, Error *error) {
-    const Status status =
-        geometry_parse(cell_of(rows, ROLE_GEOMETRY, 0), rows->geometry_rules, &rows->shape, error);
+    const Status status = rows->read_shape ? rows->read_shape(rows->shape_reader, &rows->shape, error)
+                                           : geometry_parse(cell_of(rows, ROLE_GEOMETRY, 0),
+                                                            rows->geometry_rules, &rows->shape, error);
     if (status != TRAJDB_OK && shape_is_full(&rows->shape))
         return intake_stop(rows->intake, rows->line, error);
     TRY(in_column(rows, ROLE_GEOMETRY, status, error));
@@ -200,12 +201,16 @@ static Status read_heading(Rows *rows, Heading heading, Error *error) {
 
 Status rows_read_header(Rows *rows, Error *error) {
     TRY(row_attributes_read_header(rows, error));
+    if (rows->options->crs && !rows->columns.are_attributes) {
+        rows->intake->option_uses |= USES_SYSTEM;
+        TRY(intake_convert_from(rows->intake, rows->options->crs, error));
+    }
     const uint64_t digits = rows->options->polyline_digits;
     Text name = has_role(rows, ROLE_GEOMETRY) ? column_name(rows, ROLE_GEOMETRY, 0) : text_of("");
     rows->geometry_rules = (GeometryRules){digits > 0                            ? (unsigned)digits
                                            : text_take_suffix(&name, "olyline6") ? 6
                                                                                  : USUAL_POLYLINE_DIGITS,
-                                           rows->options->crs != NULL};
+                                           rows->options->crs || rows->intake->file.conversion};
     if (rows->is_table)
         rows->intake->file.swap_remedy = has_role(rows, ROLE_GEOMETRY) ? " A geometry has the longitude first"
                                          : has_role(rows, ROLE_POSITION)

@@ -64,8 +64,7 @@ typedef struct UsualRow {
     uint32_t id, lat, lon, time, keywords, text, visible;
 } UsualRow;
 
-// A coordinate or a time that a typed table holds as a number. It need not be spelled, and its text is only
-// "0".
+// A coordinate or a time that a typed table holds as a number. In a usual row it need not be spelled.
 typedef struct TypedCell {
     bool is_typed;
     bool has_zone;
@@ -81,10 +80,16 @@ typedef struct Rows {
     const CsvRecord *record; // that the cells are from, if they are a file's and have CSV's conventions
     Columns columns;
 
-    char separator;                     // of the record
-    const bool *cells_are_numbers;      // where there is no record, as the format marks each cell
-    const trajdb_column *typed_columns; // of a table in memory
-    const TypedCell *typed_cells;       // for each column of a typed table, and otherwise NULL
+    char separator;                // of the record
+    const bool *cells_are_numbers; // where there is no record, as the format marks each cell
+    bool cells_may_spell_numbers;  // in a spreadsheet, whose cells have no marks
+
+    // These are for a typed table, and are otherwise NULL.
+    const bool *cells_are_local_times;
+    const TypedCell *typed_cells;
+    Status (*read_shape)(void *reader, Shape *shape,
+                         Error *error); // of the row in hand, in place of its cell
+    void *shape_reader;
 
     // These are a piece of a table, and borrow its columns. The first rows have been seen already.
     bool is_a_piece;

@@ -19,11 +19,11 @@ static bool is_in_degrees(const Axis *axis) {
 void usual_rows_plan(Rows *rows) {
     const FileIntake *file = &rows->intake->file;
     bool is_possible =
-        has_role(rows, ROLE_LAT) && (rows->is_a_piece || rows->point_count >= ROWS_SAMPLED) &&
-        !row_is_sampled(rows, rows->count + 1) && (has_role(rows, ROLE_ID) || file->names_points) &&
-        is_in_degrees(&rows->positions.axes[LATITUDE]) && is_in_degrees(&rows->positions.axes[LONGITUDE]) &&
-        rows->times.header_zone <= ZONE_KNOWN && !row_doubts_need_positions(rows) &&
-        (!rows->columns.text_is_category || rows->category_has_words);
+        has_role(rows, ROLE_LAT) && !file->conversion &&
+        (rows->is_a_piece || rows->point_count >= ROWS_SAMPLED) && !row_is_sampled(rows, rows->count + 1) &&
+        (has_role(rows, ROLE_ID) || file->names_points) && is_in_degrees(&rows->positions.axes[LATITUDE]) &&
+        is_in_degrees(&rows->positions.axes[LONGITUDE]) && rows->times.header_zone <= ZONE_KNOWN &&
+        !row_doubts_need_positions(rows) && (!rows->columns.text_is_category || rows->category_has_words);
     for (Role role = 0; role < ROLE_COUNT; role++)
         is_possible &= rows->columns.roles[role].count <= (role <= ROLE_VISIBLE);
     rows->usual = (UsualRow){is_possible,

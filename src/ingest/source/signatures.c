@@ -4,7 +4,6 @@
 
 #define BYTES(literal)                                                                                       \
     { (literal), sizeof(literal) - 1 }
-#define BY_OGR2OGR "convert it with ogr2ogr -t_srs EPSG:4326 out.geojson FILE"
 #define BY_PYTHON(call) "read it in Python with " call ", and give the DataFrame to trajdb's ingest"
 #define BY_PIPE(program) "pipe it through " program " -dc to 'trajdb ingest -'"
 
@@ -15,7 +14,6 @@ static const struct {
     Text bytes;
     BinaryFormat format;
 } SIGNATURES[] = {
-    {0, BYTES("PAR1"), {"a Parquet file", BY_PYTHON("pandas.read_parquet or geopandas.read_parquet")}},
     {0, BYTES("ARROW1"), {"an Arrow or Feather file", BY_PYTHON("pandas.read_feather")}},
     {0, BYTES("ORC"), {"an ORC file", BY_PYTHON("pandas.read_orc")}},
     {0, BYTES("\x80\x04\x95"), {"a Python pickle", BY_PYTHON("pandas.read_pickle")}},
@@ -25,18 +23,20 @@ static const struct {
     {0, BYTES("CDF"), {"a netCDF file", BY_PYTHON("xarray.open_dataset")}},
     {0, BYTES("X\n\0\0\0"), {"an R data file", "save the table with write.csv"}},
     {0, BYTES("RDX"), {"an R data file", "save the table with write.csv"}},
-    {68, BYTES("GPKG"), {"a GeoPackage", BY_OGR2OGR}},
-    {68, BYTES("GP1"), {"a GeoPackage", BY_OGR2OGR}},
+    {68, BYTES("GP1"), {"a GeoPackage under another name", "name it .gpkg"}},
     {68,
      BYTES("trjd"),
      {"a trajdb database", "open it as the database, or pipe its 'trajdb export' to 'trajdb ingest -'"}},
     {0, BYTES("SQLite format 3"), {"an SQLite database", "save a table with sqlite3 -csv -header"}},
-    {0, BYTES("\0\0\x27\x0A"), {"a Shapefile", BY_OGR2OGR}},
-    {0, BYTES("fgb\x03"), {"a FlatGeobuf file", BY_OGR2OGR}},
+    {0,
+     BYTES("\0\0\x27\x0A"),
+     {"a part of a Shapefile on its own", "give the .shp file, with the others beside it"}},
     {0,
      BYTES("PK\x03\x04"),
      {"a zip archive or a workbook", "unpack an archive, or save a spreadsheet as CSV"}},
-    {0, BYTES("\xD0\xCF\x11\xE0"), {"an Excel workbook", "save a spreadsheet as CSV"}},
+    {0,
+     BYTES("\xD0\xCF\x11\xE0"),
+     {"an Excel workbook of the old kind", "save a spreadsheet as CSV or as .xlsx"}},
     {257, BYTES("ustar"), {"a tar archive", "unpack it, and ingest the folder"}},
     {0, BYTES("7z\xBC\xAF"), {"a 7-Zip archive", "unpack it, and ingest the folder"}},
     {0, BYTES("Rar!"), {"a RAR archive", "unpack it, and ingest the folder"}},
@@ -48,16 +48,16 @@ static const struct {
     {0, BYTES("\x04\x22\x4D\x18"), {"packed by LZ4", BY_PIPE("lz4")}},
 };
 
-const BinaryFormat *binary_format_of(Text start) {
-    // Some signatures are letters, with which a table's header could start too.
+bool has_signature(Text start, Signature signature) {
     const Text examined = {start.bytes, MIN(start.length, 512)};
-    if (text_valid_length(examined) + (examined.length < start.length ? 3 : 0) >= examined.length)
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++) {
-        const Text bytes = SIGNATURES[i].bytes;
-        if (start.length >= SIGNATURES[i].offset + bytes.length &&
-            memcmp(start.bytes + SIGNATURES[i].offset, bytes.bytes, bytes.length) == 0)
+    return start.length >= signature.offset + signature.bytes.length &&
+           memcmp(start.bytes + signature.offset, signature.bytes.bytes, signature.bytes.length) == 0 &&
+           text_valid_length(examined) + (examined.length < start.length ? 3 : 0) < examined.length;
+}
+
+const BinaryFormat *binary_format_of(Text start) {
+    for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++)
+        if (has_signature(start, (Signature){SIGNATURES[i].offset, SIGNATURES[i].bytes}))
             return &SIGNATURES[i].format;
-    }
     return NULL;
 }

@@ -8,7 +8,7 @@
 
 #include "ingest/source/signatures.h"
 
-enum { PIECE_BYTES = 64 << 10 };
+enum { PIECE_BYTES = 64 << 10, MOST_HELD_BYTES = 256 << 20 };
 
 static const struct {
     const char *signature;
@@ -119,7 +119,10 @@ static Status add_decoder(Source *source, const Decoder *decoder, Error *error) 
 
 Status source_open(Source *source, const char *path, const char *encoding, Monitor *monitor, Error *error) {
     const bool is_stdin = strcmp(path, "-") == 0;
-    *source = (Source){.name = is_stdin ? "stdin" : path, .encoding = encoding, .monitor = monitor};
+    *source = (Source){.name = is_stdin ? "stdin" : path,
+                       .encoding = encoding,
+                       .is_standard_input = is_stdin,
+                       .monitor = monitor};
     source->text = source->streams;
     source->descriptor =
         is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
@@ -130,6 +133,23 @@ Status source_open(Source *source, const char *path, const char *encoding, Monit
     const off_t start = S_ISREG(file.st_mode) ? lseek(source->descriptor, 0, SEEK_CUR) : -1;
     source->start = (uint64_t)MAX(start, 0);
     source->size = start >= 0 && start < file.st_size ? (uint64_t)(file.st_size - start) : 0;
+    return source_start(source, error);
+}
+
+static Status read_from_hook(void *supplier, char *out, size_t room, size_t *got, Error *error) {
+    const trajdb_input_hooks *hooks = supplier;
+    return callback_status(hooks->read(hooks->context, out, room, got), error);
+}
+
+Status source_open_hook(Source *source, const trajdb_input_hooks *hooks, const char *encoding,
+                        Monitor *monitor, Error *error) {
+    *source = (Source){.name = hooks->name ? hooks->name : "stdin",
+                       .encoding = encoding,
+                       .descriptor = -1,
+                       .supply = read_from_hook,
+                       .supplier = (void *)hooks,
+                       .monitor = monitor};
+    source->text = source->streams;
     return source_start(source, error);
 }
 
@@ -168,6 +188,18 @@ Status source_open_text(Source *source, const char *name, Text text, Monitor *mo
     source->text = source->streams;
     TRY(ARRAY_RESERVE(source->text->window, text.length + 1, error));
     return bytes_append(&source->text->window, text.bytes, text.length, error);
+}
+
+Status source_hold_all(Source *source, const char *title, Error *error) {
+    for (size_t wanted = PIECE_BYTES; !source_ended(source); wanted *= 2) {
+        if (source_unread(source).length > MOST_HELD_BYTES)
+            return FAIL(error, TRAJDB_BAD_INPUT,
+                        "%s is %s that is piped, packed or under another extension, and is past the limit of "
+                        "256 MiB for that; save it as a file of its own",
+                        source->name, title);
+        TRY(source_fill(source, MIN(wanted, MOST_HELD_BYTES + 1), error));
+    }
+    return source_require_whole(source, error);
 }
 
 Status source_fill_for_parser(Source *source, size_t stalled, uint64_t line, Error *error) {

@@ -25,9 +25,12 @@ typedef struct Source {
     const char *name;     // for messages
     const char *encoding; // or NULL
     int descriptor;       // or -1
-    // In its place, for a file of an archive. It gives no bytes at the end.
+    bool is_standard_input;
+    // In place of a descriptor, for a file of an archive or the caller's own input. It gives no bytes at the
+    // end.
     Status (*supply)(void *supplier, char *out, size_t room, size_t *got, Error *error);
     void *supplier;
+    struct Zip *zip;     // that it lies in, or NULL
     uint64_t *allowance; // the bytes that may yet be unpacked from that archive, or NULL
     Monitor *monitor;
     uint64_t size;  // 0 if not known
@@ -42,6 +45,10 @@ typedef struct Source {
 // "-" is standard input. It unpacks gzip and zstd, and has the first bytes at hand. Follow with source_close,
 // after a failure too.
 Status source_open(Source *source, const char *path, const char *encoding, Monitor *monitor, Error *error);
+
+// Does the same for the input that a program brings itself.
+Status source_open_hook(Source *source, const trajdb_input_hooks *hooks, const char *encoding,
+                        Monitor *monitor, Error *error);
 
 // Does the same for a source whose other fields have been set.
 Status source_start(Source *source, Error *error);
@@ -58,6 +65,10 @@ Status source_open_text(Source *source, const char *name, Text text, Monitor *mo
 
 // Reads until `length` unread bytes are at hand or the input ends. The window may move.
 Status source_fill(Source *source, size_t length, Error *error);
+
+// Reads to the end, for a format that must be read out of order. `title` says what it is, as in "a zip
+// archive".
+Status source_hold_all(Source *source, const char *title, Error *error);
 
 // For a parser that is fed: brings the next bytes, more of them if it has taken `stalled` without finishing
 // anything, so that a long value is not parsed over and over.

@@ -10,11 +10,12 @@
 // An archive may unpack to so many times its size, or to the least allowance if that is more. Tables of
 // tracks pack five to twenty times.
 enum { MOST_RATIO = 200, LEAST_ALLOWANCE = 64 << 20 };
-enum { MOST_HELD_BYTES = 256 << 20, MOST_NAME_BYTES = 4096, PIECE_BYTES = 64 << 10 };
+enum { MOST_NAME_BYTES = 4096, PIECE_BYTES = 64 << 10 };
 
 struct Zip {
     Source *archive;
     bool is_held; // in the source's window, since only a plain file can be read at any place
+    bool may_be_a_document;
     uint64_t size, position;
     int read_errno;
     unzFile handle;
@@ -23,6 +24,7 @@ struct Zip {
     U32s order;
     uint64_t own_allowance, *allowance;
 
+    size_t visited; // the place in `order` of the file in hand
     const char *shown_name;
     uint64_t bytes_left; // of the open file
     bool file_is_open;
@@ -51,7 +53,8 @@ static uLong read_bytes(voidpf context, voidpf stream, void *out, uLong wanted) 
     const uint64_t position = MIN(zip->position, zip->size);
     const size_t length = MIN(wanted, zip->size - position);
     const ssize_t got =
-        zip->is_held ? (ssize_t)length : pread(zip->archive->descriptor, out, length, (off_t)position);
+        zip->is_held ? (ssize_t)length
+                     : pread(zip->archive->descriptor, out, length, (off_t)(zip->archive->start + position));
     if (zip->is_held)
         memcpy(out, source_unread(zip->archive).bytes + position, length);
     zip->read_errno = got < 0 ? errno : zip->read_errno;
@@ -94,16 +97,9 @@ static Status check(const Zip *zip, int code, const char *name, Error *error) {
 
 static Status open_archive(Zip *zip, Error *error) {
     Source *archive = zip->archive;
-    zip->is_held = archive->size == 0 || archive->descriptor < 0 || archive->text->decoder;
-    for (size_t wanted = PIECE_BYTES; zip->is_held && !source_ended(archive); wanted *= 2) {
-        if (source_unread(archive).length > MOST_HELD_BYTES)
-            return FAIL(error, TRAJDB_BAD_INPUT,
-                        "%s is a zip archive that is piped or packed again, and is past the limit of 256 MiB "
-                        "for that; save it as a file of its own",
-                        archive->name);
-        TRY(source_fill(archive, MIN(wanted, MOST_HELD_BYTES + 1), error));
-    }
-    TRY(source_require_whole(archive, error));
+    zip->is_held = !source_is_plain(archive);
+    if (zip->is_held)
+        TRY(source_hold_all(archive, "a zip archive", error));
     zip->size = zip->is_held ? source_unread(archive).length : archive->size;
     // An archive within another takes from the outer allowance.
     zip->own_allowance = MAX(MOST_RATIO * (zip->is_held ? archive->bytes_read : zip->size), LEAST_ALLOWANCE);
@@ -128,12 +124,13 @@ static Status list_file(Zip *zip, Error *error) {
     // Some of Windows' programs write their own separator.
     for (char *at = name; (at = strchr(at, '\\')); at++)
         *at = '/';
-    if (strcmp(name, "[Content_Types].xml") == 0 || strcmp(name, "mimetype") == 0) {
+    if (!zip->may_be_a_document &&
+        (strcmp(name, "[Content_Types].xml") == 0 || strcmp(name, "mimetype") == 0)) {
         zip->archive->is_binary = true;
-        return FAIL(
-            error, TRAJDB_BAD_INPUT,
-            "%s is a workbook or another document, which trajdb does not read; save a spreadsheet as CSV",
-            zip->archive->name);
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    "%s is a workbook or another document, which trajdb reads only as an .xlsx file; save a "
+                    "spreadsheet as CSV or under that extension",
+                    zip->archive->name);
     }
     TRY(ARRAY_PUSH(zip->order, (uint32_t)zip->places.count, error));
     TRY(ARRAY_PUSH(zip->places, place, error));
@@ -194,6 +191,7 @@ Status zip_open_file(Zip *zip, Source *source, const char *shown_name, Error *er
                        .monitor = zip->archive->monitor,
                        .supply = read_file,
                        .supplier = zip,
+                       .zip = zip,
                        .allowance = zip->allowance};
     source->text = source->streams;
     unz_file_info64 file;
@@ -210,6 +208,35 @@ Status zip_open_file(Zip *zip, Source *source, const char *shown_name, Error *er
     TRY(check(zip, unzOpenCurrentFile(zip->handle), shown_name, error));
     zip->file_is_open = true;
     return source_start(source, error);
+}
+
+// The names are in order, so a companion lies among the neighbours that start as the file's name does.
+static uint32_t find_companion(const Zip *zip, const char *extension) {
+    const Text own = strings_at(&zip->names, zip->order.items[zip->visited]);
+    const char *dot = memrchr(own.bytes, '.', own.length);
+    const size_t stem = dot ? (size_t)(dot + 1 - own.bytes) : own.length;
+    size_t next = zip->visited;
+    while (next > 0 &&
+           strncmp(strings_at(&zip->names, zip->order.items[next - 1]).bytes, own.bytes, stem) == 0)
+        next--;
+    for (; next < zip->order.count; next++) {
+        const Text name = strings_at(&zip->names, zip->order.items[next]);
+        if (strncmp(name.bytes, own.bytes, stem) != 0)
+            break;
+        if (text_is(text_of(name.bytes + stem), extension))
+            return zip->order.items[next];
+    }
+    return NO_NUMBER;
+}
+
+Status zip_open_companion(Zip *zip, const char *extension, Source *source, bool *is_there, Error *error) {
+    const uint32_t number = find_companion(zip, extension);
+    *is_there = false;
+    if (number == NO_NUMBER)
+        return TRAJDB_OK;
+    TRY(check(zip, unzGoToFilePos64(zip->handle, &zip->places.items[number]), zip->archive->name, error));
+    *is_there = true;
+    return zip_open_file(zip, source, zip->shown_name, error);
 }
 
 static Status visit_file(Zip *zip, uint32_t number, ZipVisitor visit, void *context, Error *error) {
@@ -236,19 +263,34 @@ static Status visit_file(Zip *zip, uint32_t number, ZipVisitor visit, void *cont
     return status;
 }
 
-Status zip_walk(Source *archive, ZipVisitor visit, void *context, Error *error) {
-    if (is_empty(archive))
+static Status walk(Zip zip, ZipVisitor visit, void *context, Error *error) {
+    if (is_empty(zip.archive))
         return TRAJDB_OK;
-    Zip zip = {.archive = archive};
     Status status = open_archive(&zip, error);
     if (status == TRAJDB_OK)
         status = list_files(&zip, error);
-    for (size_t i = 0; status == TRAJDB_OK && i < zip.order.count; i++)
-        status = visit_file(&zip, zip.order.items[i], visit, context, error);
+    for (; status == TRAJDB_OK && zip.visited < zip.order.count; zip.visited++)
+        status = visit_file(&zip, zip.order.items[zip.visited], visit, context, error);
     if (zip.handle)
         (void)unzClose(zip.handle); // read only, so nothing can be lost
     strings_free(&zip.names);
     ARRAY_FREE(zip.places);
     ARRAY_FREE(zip.order);
     return status;
+}
+
+Status zip_walk(Source *archive, ZipVisitor visit, void *context, Error *error) {
+    return walk((Zip){.archive = archive}, visit, context, error);
+}
+
+static Status verify(void *context, Zip *zip, const char *name, const char *why_not, Error *error) {
+    (void)context, (void)name, (void)why_not;
+    Source source;
+    const Status status = zip_open_file(zip, &source, zip->archive->name, error);
+    source_close(&source);
+    return status == TRAJDB_OK ? zip_verify_file(zip, error) : status;
+}
+
+Status zip_verify_all(Source *archive, Error *error) {
+    return walk((Zip){.archive = archive, .may_be_a_document = true}, verify, NULL, error);
 }

@@ -20,3 +20,10 @@ Status zip_open_file(Zip *zip, Source *source, const char *shown_name, Error *er
 
 // Reads what is left of that file, for the sake of its checksum.
 Status zip_verify_file(Zip *zip, Error *error);
+
+// After that file has been read to its end: opens the file whose name differs only in its extension, which is
+// given in lower case. If `*is_there`, close the source, after a failure too.
+Status zip_open_companion(Zip *zip, const char *extension, Source *source, bool *is_there, Error *error);
+
+// Holds a document that is an archive, such as a workbook, to the checksums and the limits of any archive.
+Status zip_verify_all(Source *archive, Error *error);
