@@ -4,8 +4,11 @@ import os
 import signal
 import sys
 
+import _trajdb_program
 
-def main() -> None:
-    program = os.path.join(os.path.dirname(__file__), "trajdb", "bin", "trajdb")
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the program would inherit that
-    os.execv(program, ["trajdb", *sys.argv[1:]])
+
+def main() -> int:
+    # Python has set its own handling of these, which a program in C does not expect.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return _trajdb_program.run(b"trajdb", *map(os.fsencode, sys.argv[1:]))

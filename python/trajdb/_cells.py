@@ -13,6 +13,7 @@ import pandas as pd
 
 _BAD_CELL = b"\xff"  # TRAJDB_BAD_CELL
 _NUMBER_CELL = b"\xfe"  # TRAJDB_NUMBER_CELL
+_SHORTEST_WKB = 9  # bytes, of which the first is 0 or 1
 
 # The types whose str() is their value.
 _PLAIN = str | numbers.Number | np.bool_ | datetime.date | datetime.time | np.datetime64 | pd.Period | uuid.UUID
@@ -98,6 +99,8 @@ def _spell(value: Any, is_prose: bool) -> str:
 
 def cell_of(value: Any, is_prose: bool) -> str | bytes | None:
     """A value that has no such spelling becomes a bad cell, which is an error only if its column is used."""
+    if isinstance(value, bytes) and len(value) >= _SHORTEST_WKB and value[0] <= 1:
+        return value.hex()
     if value is None or isinstance(value, str | bytes):
         return value
     if isinstance(value, float | np.floating) and float(value).is_integer():

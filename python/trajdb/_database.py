@@ -4,40 +4,27 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from ._errors import ArgumentError
-from ._frames import ResultColumn, attribute_table_of, frame_of, record_of, table_of
+from ._frames import ResultColumn, frame_of, record_of
 from ._options import Call, Count, FilePath, Id, Ids, Length, Options, convert, ids_of
 from ._results import Comparison, Defaults, DeleteReport, Info, IngestReport
 from ._session import Session
+from ._sources import NO_INPUT, ArrowTable, Points, Source, are_points, attributes_of, input_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
     from . import _option_types as typed
 
-Source = pd.DataFrame | FilePath | Iterable[FilePath]
 
-
-def _source(source: Source, options: Options) -> tuple[object, object]:
-    """The paths or else the table. For a GeoDataFrame this may add to the options."""
-    if isinstance(source, pd.DataFrame):
-        return None, table_of(source, options)
-    if isinstance(source, Mapping):
-        raise TypeError("a source is a DataFrame, a path or a list of paths")
-    paths = tuple(map(os.fsencode, [source] if isinstance(source, str | bytes | os.PathLike) else source))
-    if not paths:
-        raise ArgumentError("the list of files is empty")
-    return paths, None
-
-
-def _queries(source: Source | None, options: Options) -> tuple[object, object, None] | None:
-    return None if source is None else (*_source(source, options), None)
+def _queries(source: Source | None, options: Options) -> tuple[object, ...] | None:
+    return None if source is None else (*input_of(source, options), None)
 
 
 def _with_stats(frame: pd.DataFrame, stats: list[ResultColumn]) -> pd.DataFrame:
@@ -73,10 +60,10 @@ class Database:
         self,
         source: Source | None = None,
         *,
-        attributes: pd.DataFrame | FilePath | None = None,
+        attributes: pd.DataFrame | ArrowTable | FilePath | None = None,
         **options: Unpack[typed.Ingest],
     ) -> IngestReport:
-        """Add a DataFrame or a GeoDataFrame, or files and folders, all or nothing.
+        """Add files and folders, a file object, or a table of pandas, Polars, Arrow or DuckDB, all or nothing.
 
         If an id is stored with other content, `replace=True` or `append=True` says what to do. `keep` names the
         columns to store as attributes, and `attributes` is a table of more, with an id column.
@@ -84,10 +71,7 @@ class Database:
         if source is None and attributes is None:
             raise TypeError("ingest needs a source, or attributes")
         given = convert(options, Call.INGEST)
-        table = attribute_table_of(attributes) if isinstance(attributes, pd.DataFrame) else None
-        if attributes is not None and not isinstance(attributes, pd.DataFrame):
-            given["attributes"] = os.fspath(attributes)
-        points = (*((None, None) if source is None else _source(source, given)), table)
+        points = (*(NO_INPUT if source is None else input_of(source, given)), attributes_of(attributes, given))
         notes: list[str] = []
         counts = self._session.call("ingest", given, more=points, notes=notes)
         fields: list[Any] = [*counts[:10], tuple(notes), *counts[10:]]
@@ -101,7 +85,7 @@ class Database:
 
     def topk(
         self,
-        query: Ids | pd.DataFrame | None = None,
+        query: Ids | Points | None = None,
         k: Count | None = None,
         *,
         all: bool = False,
@@ -111,16 +95,16 @@ class Database:
     ) -> pd.DataFrame:
         """The best matches, as query, rank, id and score: `k` of them, or 10, or all that reach `threshold`.
 
-        The queries are stored ids; or `all`; or a DataFrame or a `query_file`, which is read as by ingest.
+        The queries are stored ids; or `all`; or a table, a Shapely line or a `query_file`, which is read as by ingest.
         """
         if (query is not None) + (query_file is not None) + bool(all) != 1:
             raise ArgumentError("topk needs a query; or else all=True; or else query_file")
-        if isinstance(query, pd.DataFrame):
-            query, query_file = None, query
+        given_query: Any = query
+        ids, query_file = (None, given_query) if are_points(query) else (given_query, query_file)
         calls = Call.TOPK if query_file is None else Call.TOPK | Call.QUERY_FILE
         given = convert({**options, "k": k, "threshold": threshold}, calls)
         source = _queries(query_file, given)
-        columns, stats = self._session.call("topk", given, None if query is None else ids_of(query), source)
+        columns, stats = self._session.call("topk", given, None if ids is None else ids_of(ids), source)
         return _with_stats(frame_of(columns), stats)
 
     def join(
@@ -151,12 +135,12 @@ class Database:
         return _with_stats(pd.DataFrame(scores, pd.Index(names, name="id"), names, copy=False), stats)
 
     def _ask_about_pair(
-        self, name: str, a: Id | pd.DataFrame, b: Id | None, query_file: Source | None, options: Mapping[str, object]
+        self, name: str, a: Any, b: Id | None, query_file: Source | None, options: Mapping[str, object]
     ) -> Any:
-        ids = [one for one in (a, b) if one is not None and not isinstance(one, pd.DataFrame)]
-        if isinstance(a, pd.DataFrame) and query_file is None:
+        ids = [one for one in (a, b) if one is not None and not are_points(one)]
+        if are_points(a) and query_file is None:
             query_file = a
-        elif isinstance(a, pd.DataFrame) or (b is None and query_file is None):
+        elif are_points(a) or (b is None and query_file is None):
             ids = []
         if not ids:
             raise TypeError(f"{name} needs two ids, a DataFrame and an id, or an id and a query_file")
@@ -166,7 +150,7 @@ class Database:
 
     def score(
         self,
-        a: Id | pd.DataFrame,
+        a: Id | Points,
         b: Id | None = None,
         *,
         query_file: Source | None = None,
@@ -177,7 +161,7 @@ class Database:
 
     def compare(
         self,
-        a: Id | pd.DataFrame,
+        a: Id | Points,
         b: Id | None = None,
         *,
         query_file: Source | None = None,

@@ -18,6 +18,7 @@ class Kind(IntEnum):
     REAL = 2
     TIME = 3
     LOCAL_TIME = 4
+    ARROW = 5
 
 
 class CellType(IntEnum):
@@ -36,7 +37,14 @@ class CellType(IntEnum):
 
 ResultColumn = tuple[str, int, Any]  # a list for an attribute, and otherwise a bytearray
 Column = tuple[str, Kind, object]
-Table = tuple[tuple[Column, ...], str | None]
+Table = tuple[str, object, str | None]  # its name; its columns, or a stream; and the name of its usual time
+
+
+def _is_arrows_text_or_geometry(values: "pd.Series[Any]") -> bool:
+    if not isinstance(values.array, pd.arrays.ArrowExtensionArray):
+        return False
+    arrow_type = str(getattr(values.dtype, "pyarrow_dtype", "string"))
+    return arrow_type.removeprefix("large_").startswith(("string", "binary", "extension<geoarrow"))
 
 
 def _column(name: str, values: "pd.Series[Any]", is_prose: bool) -> Column:
@@ -49,8 +57,13 @@ def _column(name: str, values: "pd.Series[Any]", is_prose: bool) -> Column:
         return name, Kind.REAL, values.to_numpy(np.float64, na_value=np.nan).tobytes()
     if kind == "i" and not values.hasnans:
         return name, Kind.INTEGER, values.to_numpy(np.int64).tobytes()
+    if _is_arrows_text_or_geometry(values):
+        chunks: Any = values.array.__arrow_array__()  # type: ignore[attr-defined]
+        whole = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+        if hasattr(whole, "__arrow_c_array__"):
+            return name, Kind.ARROW, whole.__arrow_c_array__()
     cells = np.where(values.isna(), None, values.astype(object))  # type: ignore[call-overload]
-    if pd.api.types.infer_dtype(cells) in ("string", "bytes", "empty"):
+    if pd.api.types.infer_dtype(cells) in ("string", "empty"):
         return name, Kind.TEXT, tuple(cells.tolist())
     return name, Kind.TEXT, tuple(cell_of(value, is_prose) for value in cells)
 
@@ -92,16 +105,12 @@ def _take_shapes(columns: dict[str, Any], name: str, options: Options) -> None:
 
 def attribute_table_of(frame: pd.DataFrame) -> Table:
     columns, _ = _with_index(frame)
-    return tuple(
-        _column(name, values, False) for name, values in columns.items() if str(values.dtype) != "geometry"
-    ), None
+    converted = (_column(name, values, False) for name, values in columns.items() if str(values.dtype) != "geometry")
+    return "DataFrame", tuple(converted), None
 
 
-def table_of(frame: pd.DataFrame, options: Options) -> Table:
-    """The columns, and the name of the usual time.
-
-    This may add to the options. A GeoDataFrame's geometry gives the position, unless they say otherwise.
-    """
+def table_of(frame: pd.DataFrame, options: Options, table_name: str = "DataFrame") -> Table:
+    """This may add to the options. A GeoDataFrame's geometry gives the position, unless they say otherwise."""
     columns, time_levels = _with_index(frame)
     geometries = [name for name, values in columns.items() if str(values.dtype) == "geometry"]
     for name in geometries:
@@ -113,7 +122,7 @@ def table_of(frame: pd.DataFrame, options: Options) -> Table:
         _take_shapes(columns, str(chosen), options)
     prose = str(options.get("text", "text,category")).lower().split(",")
     converted = tuple(_column(name, values, name.lower() in prose) for name, values in columns.items())
-    return converted, _usual_time(columns, time_levels)
+    return table_name, converted, _usual_time(columns, time_levels)
 
 
 def _attribute(values: list[Any]) -> "pd.Series[Any]":

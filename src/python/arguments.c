@@ -1,5 +1,8 @@
 #include "python/arguments.h"
 
+#include "ingest/arrow/abi.h"
+#include "python/hooks.h"
+
 int raise_error(const trajdb_error *error) {
     PyObject *module = PyImport_ImportModule("trajdb._errors");
     PyObject *raised =
@@ -82,12 +85,27 @@ int read_settings(PyObject *tuple, void *result) {
 
 // ---- Tables ----
 
+static int read_arrow_column(PyObject *capsules, trajdb_column *column, size_t *row_count) {
+    PyObject *schema = NULL;
+    PyObject *array = NULL;
+    trajdb_arrow_column *arrow = NULL;
+    if (!PyArg_ParseTuple(capsules, "OO", &schema, &array) || !allocate((void *)&arrow, 1, sizeof *arrow))
+        return 0;
+    column->values = arrow;
+    arrow->schema = PyCapsule_GetPointer(schema, "arrow_schema");
+    arrow->array = arrow->schema ? PyCapsule_GetPointer(array, "arrow_array") : NULL;
+    *row_count = arrow->array ? (size_t)arrow->array->length : 0;
+    return arrow->array != NULL;
+}
+
 static int read_column(PyObject *tuple, trajdb_column *column, size_t *row_count) {
     PyObject *values = NULL;
     int type = 0;
     if (!PyArg_ParseTuple(tuple, "siO", &column->name, &type, &values))
         return 0;
     column->type = (trajdb_column_type)type;
+    if (column->type == TRAJDB_COLUMN_ARROW)
+        return read_arrow_column(values, column, row_count);
     if (column->type != TRAJDB_COLUMN_TEXT) {
         column->values = PyBytes_AsString(values);
         *row_count = column->values ? (size_t)PyBytes_Size(values) / sizeof(int64_t) : 0;
@@ -101,14 +119,20 @@ static int read_column(PyObject *tuple, trajdb_column *column, size_t *row_count
     return is_read;
 }
 
-static int read_table(PyObject *pair, trajdb_table *table) {
+static int read_table(PyObject *parts, trajdb_table *table) {
     PyObject *tuple = NULL;
-    const char *usual_time = NULL;
     trajdb_column *columns = NULL;
-    if (!PyArg_ParseTuple(pair, "Oz", &tuple, &usual_time) ||
-        !allocate((void *)&columns, PyTuple_Size(tuple), sizeof *columns))
+    if (!PyArg_ParseTuple(parts, "sOz", &table->name, &tuple, &table->usual_time))
         return 0;
-    *table = (trajdb_table){sizeof *table, "DataFrame", columns, (size_t)PyTuple_Size(tuple), 0, usual_time};
+    table->size = sizeof *table;
+    if (PyCapsule_CheckExact(tuple)) {
+        table->stream = PyCapsule_GetPointer(tuple, "arrow_array_stream");
+        return table->stream != NULL;
+    }
+    if (!allocate((void *)&columns, PyTuple_Size(tuple), sizeof *columns))
+        return 0;
+    table->columns = columns;
+    table->column_count = (size_t)PyTuple_Size(tuple);
     for (size_t i = 0; i < table->column_count; i++) {
         size_t row_count = 0;
         if (!read_column(PyTuple_GetItem(tuple, (Py_ssize_t)i), &columns[i], &row_count))
@@ -123,15 +147,22 @@ static int read_table(PyObject *pair, trajdb_table *table) {
 int read_source(PyObject *tuple, void *result) {
     Source *source = result;
     PyObject *table = NULL;
+    PyObject *file = NULL;
     PyObject *attributes = NULL;
-    return PyArg_ParseTuple(tuple, "O&OO", read_strings, &source->paths, &table, &attributes) &&
-           (table == Py_None || read_table(table, &source->table)) &&
-           (attributes == Py_None || read_table(attributes, &source->attributes));
+    const char *name = NULL;
+    PyObject *read = NULL;
+    const bool is_read =
+        PyArg_ParseTuple(tuple, "O&OOO", read_strings, &source->paths, &table, &file, &attributes) &&
+        (table == Py_None || read_table(table, &source->table)) &&
+        (file == Py_None || PyArg_ParseTuple(file, "yO", &name, &read)) &&
+        (attributes == Py_None || read_table(attributes, &source->attributes));
+    source->hooks = python_hooks(name, read);
+    return is_read;
 }
 
 static void free_table(const trajdb_table *table) {
     for (size_t i = 0; i < table->column_count; i++)
-        if (table->columns[i].type == TRAJDB_COLUMN_TEXT)
+        if (table->columns[i].type == TRAJDB_COLUMN_TEXT || table->columns[i].type == TRAJDB_COLUMN_ARROW)
             free((void *)table->columns[i].values);
     free((void *)table->columns);
 }

@@ -31,11 +31,14 @@ void spell_option(void *context, const char *name, const char *value, char *text
 // From a tuple of (name, text) to a trajdb_settings *.
 int read_settings(PyObject *tuple, void *result);
 
-// From (paths, table, a table of attributes), each of which may be None. A table is (columns, usual_time). A
-// column is (name, type, values), and its values a tuple for text and otherwise bytes.
+// From (paths, table, file, a table of attributes), each of which may be None. A table is (name, columns,
+// usual_time), or has the capsule of Arrow's stream in place of its columns. A column is (name, type,
+// values), and its values are a tuple for text, the capsules of Arrow's schema and array, or else bytes. A
+// file is (name, read), and serves the path "-".
 typedef struct Source {
     Strings paths;
     trajdb_table table, attributes; // with a size of 0 if there is none
+    trajdb_input_hooks hooks;
 } Source;
 
 int read_source(PyObject *tuple, void *result);

@@ -309,6 +309,7 @@ static PyObject *call_by_name(PyObject *module, PyObject *arguments) {
         (!PyTuple_Check(call.more) || read_source(call.more, &call.source));
     for (size_t i = 0; is_read && call.handle && i < COUNT_OF(CALLS); i++) {
         call.db = call.handle->db;
+        call.settings->ingest->hooks = call.source.hooks.size > 0 ? &call.source.hooks : NULL;
         if (strcmp(name, CALLS[i].name) == 0)
             result = CALLS[i].run(&call);
     }
