@@ -109,6 +109,7 @@ bench: all $(VENV)/installed
 	$(VENV)/bin/python bench/attributes.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/scale.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/ingest.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
+	$(VENV)/bin/python bench/ingest_against.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/changes.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 
 $(VENV)/installed: scripts/requirements.txt

@@ -47,16 +47,22 @@ def _is_arrows_text_or_geometry(values: "pd.Series[Any]") -> bool:
     return arrow_type.removeprefix("large_").startswith(("string", "binary", "extension<geoarrow"))
 
 
+def _numbers(array: "np.ndarray[Any, Any]") -> tuple[int, int, object]:
+    """Their address and their count, and the array, which this keeps alive."""
+    array = np.require(array, requirements=["C_CONTIGUOUS", "ALIGNED"])
+    return array.ctypes.data, len(array), array
+
+
 def _column(name: str, values: "pd.Series[Any]", is_prose: bool) -> Column:
     kind = values.dtype.kind
     if kind == "M":
         times = pd.to_datetime(values, utc=True).dt.tz_localize(None)
         has_zone = getattr(getattr(values.dtype, "pyarrow_dtype", values.dtype), "tz", None) is not None
-        return name, Kind.TIME if has_zone else Kind.LOCAL_TIME, times.to_numpy("datetime64[us]").tobytes()
+        return name, Kind.TIME if has_zone else Kind.LOCAL_TIME, _numbers(times.to_numpy("datetime64[us]"))
     if kind == "f":
-        return name, Kind.REAL, values.to_numpy(np.float64, na_value=np.nan).tobytes()
+        return name, Kind.REAL, _numbers(values.to_numpy(np.float64, na_value=np.nan))
     if kind == "i" and not values.hasnans:
-        return name, Kind.INTEGER, values.to_numpy(np.int64).tobytes()
+        return name, Kind.INTEGER, _numbers(values.to_numpy(np.int64))
     if _is_arrows_text_or_geometry(values):
         chunks: Any = values.array.__arrow_array__()  # type: ignore[attr-defined]
         whole = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()

@@ -91,27 +91,31 @@ bool text_take_field(Text *rest, char separator, Text *field) {
 
 enum { RUN_BYTES = 64 };
 
-static bool run_is_ascii_without_nul(const char *bytes) {
-    // A high bit shows in a byte that is not ASCII, or, once 1 is taken from each, in a NUL.
+// A high bit shows in a byte that is not ASCII, or, once 1 is taken from each byte, in a NUL.
+static inline uint64_t other_than_ascii(const char *eight_bytes) {
+    uint64_t eight = 0;
+    memcpy(&eight, eight_bytes, sizeof eight);
+    return (eight | (eight - UINT64_C(0x0101010101010101))) & UINT64_C(0x8080808080808080);
+}
+
+static inline bool is_ascii_without_nul(const char *bytes, size_t length) {
     uint64_t others = 0;
-    for (size_t i = 0; i < RUN_BYTES; i += sizeof others) {
-        uint64_t eight = 0;
-        memcpy(&eight, bytes + i, sizeof eight);
-        others |= eight | (eight - UINT64_C(0x0101010101010101));
-    }
-    return (others & UINT64_C(0x8080808080808080)) == 0;
+    for (size_t i = 0; length < sizeof others && i < length; i++)
+        others |= (signed char)bytes[i] <= 0;
+    for (size_t i = 0; length >= sizeof others && i < length; i += sizeof others)
+        others |= other_than_ascii(bytes + (i + sizeof others < length ? i : length - sizeof others));
+    return others == 0;
 }
 
 size_t text_valid_length(Text text) {
     size_t valid = 0;
-    // Most cells are short, and are ASCII.
-    while (valid < text.length && valid < RUN_BYTES && (signed char)text.bytes[valid] > 0)
-        valid++;
     while (valid < text.length) {
-        const size_t end = valid + RUN_BYTES;
-        if (end <= text.length && run_is_ascii_without_nul(text.bytes + valid))
+        const bool is_last = text.length - valid < RUN_BYTES;
+        const size_t end = is_last ? text.length : valid + RUN_BYTES;
+        if (is_last ? is_ascii_without_nul(text.bytes + valid, end - valid)
+                    : is_ascii_without_nul(text.bytes + valid, RUN_BYTES))
             valid = end;
-        while (valid < end && valid < text.length) {
+        while (valid < end) {
             utf8proc_int32_t character = (unsigned char)text.bytes[valid];
             utf8proc_ssize_t size = 1;
             if (character >= 0x80)

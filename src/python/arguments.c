@@ -107,9 +107,13 @@ static int read_column(PyObject *tuple, trajdb_column *column, size_t *row_count
     if (column->type == TRAJDB_COLUMN_ARROW)
         return read_arrow_column(values, column, row_count);
     if (column->type != TRAJDB_COLUMN_TEXT) {
-        column->values = PyBytes_AsString(values);
-        *row_count = column->values ? (size_t)PyBytes_Size(values) / sizeof(int64_t) : 0;
-        return column->values != NULL;
+        PyObject *address = NULL;
+        PyObject *owner = NULL;
+        Py_ssize_t count = 0;
+        if (PyArg_ParseTuple(values, "OnO", &address, &count, &owner))
+            column->values = PyLong_AsVoidPtr(address);
+        *row_count = (size_t)count;
+        return !PyErr_Occurred();
     }
     Strings cells = {0};
     // The library refuses a bad cell, with its place, only if it uses the column.

@@ -33,8 +33,8 @@ int read_settings(PyObject *tuple, void *result);
 
 // From (paths, table, file, a table of attributes), each of which may be None. A table is (name, columns,
 // usual_time), or has the capsule of Arrow's stream in place of its columns. A column is (name, type,
-// values), and its values are a tuple for text, the capsules of Arrow's schema and array, or else bytes. A
-// file is (name, read), and serves the path "-".
+// values), and its values are a tuple for text, the capsules of Arrow's schema and array, or else (address,
+// count, owner). A file is (name, read), and serves the path "-".
 typedef struct Source {
     Strings paths;
     trajdb_table table, attributes; // with a size of 0 if there is none

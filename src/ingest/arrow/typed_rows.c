@@ -170,11 +170,29 @@ static Status take_row(TypedRows *typed, uint64_t line, Error *error) {
     return rows_take(rows, typed->cells, line, error);
 }
 
+// The processor does not foresee the reads from so many columns, between those of the builder.
+static void fetch_ahead(const TypedRows *typed) {
+    enum { ROWS_AHEAD = 64 };
+    const Batch *batch = typed->batch;
+    for (size_t i = 0; i < typed->needs.count && typed->row + ROWS_AHEAD < batch_end(batch); i++) {
+        const Field *field = &typed->batches->table.children[typed->needs.items[i].column];
+        const ArrowArray *array = batch->array.children[typed->needs.items[i].column];
+        const int64_t index = array->offset + batch->array.offset + (int64_t)(typed->row - batch->first_row);
+        if (field->kind >= FIELD_SIGNED && field->kind <= FIELD_BYTES)
+            __builtin_prefetch((const char *)array->buffers[1] + (size_t)(index + ROWS_AHEAD) * field->width);
+        if (field->kind == FIELD_BYTES && array->buffers[2])
+            __builtin_prefetch((const char *)array->buffers[2] +
+                               integer_in(array->buffers[1], field->width, index + ROWS_AHEAD / 4));
+    }
+}
+
 Status typed_rows_take(TypedRows *typed, uint64_t first_row, uint64_t end_row, uint64_t line, Error *error) {
     for (uint64_t row = first_row; row < end_row; row++, line++) {
         if (row == first_row || row == batch_end(typed->batch))
             go_to(typed, row);
         typed->row = row;
+        if (row % 4 == 0)
+            fetch_ahead(typed);
         if (take_row(typed, line, error) != TRAJDB_OK)
             TRY(intake_bad_row(typed->rows->intake, line, error));
     }
