@@ -66,7 +66,7 @@ const Command INGEST = {
     "ingest",
     TRAJDB_CALL_INGEST,
     "PATH...",
-    "Add CSV, GPX, FIT, TCX, KML or GeoJSON files, folders, zips or '-', all or nothing",
+    "Add CSV, GPX, JSON, FIT, KML, GIS and other files, folders, zips or '-', all or nothing",
     "  trajdb ingest trips.csv\n"
     "  trajdb ingest checkins.csv --id user,day --text venue,category\n"
     "  trajdb ingest ais.csv --keep VesselType,VesselName\n"

@@ -46,24 +46,24 @@ static Status start_fork(const Intake *base, size_t turn, Fork *fork, Error *err
     return kept_fork(&base->kept, &intake->kept, error);
 }
 
-static Status fill_fork(const Wave *wave, size_t part, unsigned worker, Error *error) {
-    Fork *fork = &wave->forks[part];
-    TRY(start_fork(wave->intake, wave->turns + part, fork, error));
-    TRY(wave->read(wave->context, part, &fork->intake, worker, error));
+static Status fill_fork(const Wave *wave, size_t share, unsigned worker, Error *error) {
+    Fork *fork = &wave->forks[share];
+    TRY(start_fork(wave->intake, wave->turns + share, fork, error));
+    TRY(wave->read(wave->context, share, &fork->intake, worker, error));
     TRY(relay_flush(&fork->intake.relay, error));
-    return builder_prepare_join(&fork->intake.builder, &wave->junctions[part], error);
+    return builder_prepare_join(&fork->intake.builder, &wave->junctions[share], error);
 }
 
-static void read_parts(void *context, size_t first, size_t end, unsigned worker) {
+static void read_shares(void *context, size_t first, size_t end, unsigned worker) {
     const Wave *wave = context;
-    for (size_t part = first; part < end; part++) {
-        Fork *fork = &wave->forks[part];
+    for (size_t share = first; share < end; share++) {
+        Fork *fork = &wave->forks[share];
         fork->pool = wave->intake->relay.pool;
         fork->worker = worker;
         fork->is_sound = true;
         fork->has_joined = false;
         Error ignored; // the intake will meet it again
-        if (fill_fork(wave, part, worker, &ignored) != TRAJDB_OK)
+        if (fill_fork(wave, share, worker, &ignored) != TRAJDB_OK)
             fork->is_sound = false;
     }
 }
@@ -76,7 +76,7 @@ Status wave_start(Wave *wave, size_t count, Error *error) {
         TRY(ALLOCATE(wave->junctions, MOST_FORKS, error));
     wave->turns += wave->count;
     wave->count = count;
-    pool_start(wave->intake->relay.pool, count, 1, read_parts, wave);
+    pool_start(wave->intake->relay.pool, count, 1, read_shares, wave);
     return TRAJDB_OK;
 }
 
@@ -94,11 +94,12 @@ static bool takes_a_name_twice(const Intake *intake, const Intake *fork) {
 }
 
 // The first bad row, the hints and the numbers of lines are left to the intake.
-Status wave_may_join(Wave *wave, size_t part, bool *may_join, Error *error) {
+Status wave_may_join(Wave *wave, size_t share, bool *may_join, Error *error) {
     Intake *intake = wave->intake;
-    const Intake *fork = &wave->forks[part].intake;
+    const Intake *fork = &wave->forks[share].intake;
     TRY(relay_flush(&intake->relay, error));
-    *may_join = wave->forks[part].is_sound && (fork->report->rows_bad == 0 || intake->report->rows_bad > 0) &&
+    *may_join = wave->forks[share].is_sound &&
+                (fork->report->rows_bad == 0 || intake->report->rows_bad > 0) &&
                 (fork->relay.rows_bad == 0 || intake->relay.rows_bad > 0) &&
                 (intake->has_hints || !fork->has_hints) && strings_count(&fork->line_numbers) == 0 &&
                 !takes_a_name_twice(intake, fork) &&
@@ -115,9 +116,9 @@ Status wave_settle(Wave *wave, Error *error) {
                                      wave->intake->relay.pool, error);
 }
 
-Status wave_join(Wave *wave, size_t part, Error *error) {
+Status wave_join(Wave *wave, size_t share, Error *error) {
     Intake *intake = wave->intake;
-    const Intake *fork = &wave->forks[part].intake;
+    const Intake *fork = &wave->forks[share].intake;
     intake->report->rows_without_fix += fork->report->rows_without_fix;
     intake->report->rows_bad += fork->report->rows_bad;
     intake->report->rows_at_zero += fork->report->rows_at_zero;
@@ -130,20 +131,20 @@ Status wave_join(Wave *wave, size_t part, Error *error) {
         TRY(strings_intern(&intake->file_ids, &intake->file_id_index, strings_at(&fork->file_ids, i), &number,
                            error));
     }
-    if (part != wave->first_waiting + wave->waiting)
+    if (share != wave->first_waiting + wave->waiting)
         TRY(wave_settle(wave, error));
-    wave->first_waiting = part - wave->waiting++;
+    wave->first_waiting = share - wave->waiting++;
     wave->most_waiting_points += fork->builder.most_points;
-    wave->forks[part].has_joined = true;
-    return kept_join(&intake->kept, &fork->kept, &wave->junctions[part].kept_rows, error);
+    wave->forks[share].has_joined = true;
+    return kept_join(&intake->kept, &fork->kept, &wave->junctions[share].kept_rows, error);
 }
 
 static void copy_points(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
     const Wave *wave = context;
-    for (size_t part = first; part < end; part++)
-        if (wave->forks[part].has_joined)
-            builder_copy_points(&wave->intake->builder, &wave->junctions[part]);
+    for (size_t share = first; share < end; share++)
+        if (wave->forks[share].has_joined)
+            builder_copy_points(&wave->intake->builder, &wave->junctions[share]);
 }
 
 Status wave_finish(Wave *wave, Error *error) {
@@ -153,9 +154,9 @@ Status wave_finish(Wave *wave, Error *error) {
 }
 
 void wave_free(Wave *wave) {
-    for (size_t part = 0; wave->junctions && part < MOST_FORKS; part++) {
-        intake_free(&wave->forks[part].intake);
-        junction_free(&wave->junctions[part]);
+    for (size_t share = 0; wave->junctions && share < MOST_FORKS; share++) {
+        intake_free(&wave->forks[share].intake);
+        junction_free(&wave->junctions[share]);
     }
     free(wave->forks);
     free(wave->junctions);

@@ -1,8 +1,8 @@
-// Reads several parts of the input at once: the pieces of a table, or the files of a folder.
+// Reads several shares of the input at once: the pieces of a table, or the files of a folder.
 //
-// Each part of a *wave* is read into a *fork* of the intake, on any thread. The forks then join the intake in
-// the order of the input. A fork that has failed, has had a note to give, or has met anything else that
-// depends on the parts before it, is declined, and the caller reads that part again with the intake itself.
+// Each share of a *wave* is read into a *fork* of the intake, on any thread. The forks then join the intake
+// in the order of the input. A fork that has failed, has had a note to give, or has met anything else that
+// depends on the shares before it, is declined, and the caller reads that share again with the intake itself.
 // So the points, the notes and the first error are the same for any number of threads.
 #pragma once
 
@@ -19,13 +19,13 @@ typedef struct Fork {
     bool has_joined;
 } Fork;
 
-// Reads one part into a fork. Its error is never shown.
-typedef Status (*PartReader)(void *context, size_t part, Intake *fork, unsigned worker, Error *error);
+// Reads one share into a fork. Its error is never shown.
+typedef Status (*ShareReader)(void *context, size_t share, Intake *fork, unsigned worker, Error *error);
 
 // Set the first three, and zero the rest. It serves for one wave after another.
 typedef struct Wave {
     Intake *intake;
-    PartReader read;
+    ShareReader read;
     void *context;
 
     Fork *forks;
@@ -42,15 +42,15 @@ enum { MOST_FORKS = 64 };
 // Whether there are other threads to read with. A fork has none.
 bool waves_are_possible(const Intake *intake);
 
-// Starts to read up to MOST_FORKS parts. Until wave_wait, the caller must leave the intake alone.
+// Starts to read up to MOST_FORKS shares. Until wave_wait, the caller must leave the intake alone.
 Status wave_start(Wave *wave, size_t count, Error *error);
 Status wave_wait(Wave *wave, Error *error);
 
-// Tells whether the part's fork can join the intake as it now is.
-Status wave_may_join(Wave *wave, size_t part, bool *may_join, Error *error);
+// Tells whether the share's fork can join the intake as it now is.
+Status wave_may_join(Wave *wave, size_t share, bool *may_join, Error *error);
 
-// Parts join in their order.
-Status wave_join(Wave *wave, size_t part, Error *error);
+// Shares join in their order.
+Status wave_join(Wave *wave, size_t share, Error *error);
 
 // Call it before the intake itself reads anything after a join.
 Status wave_settle(Wave *wave, Error *error);
