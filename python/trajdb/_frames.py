@@ -64,7 +64,7 @@ def _column(name: str, values: "pd.Series[Any]", is_prose: bool) -> Column:
     if kind == "i" and not values.hasnans:
         return name, Kind.INTEGER, _numbers(values.to_numpy(np.int64))
     if _is_arrows_text_or_geometry(values):
-        chunks: Any = values.array.__arrow_array__()  # type: ignore[attr-defined]
+        chunks: Any = values.array.__arrow_array__()
         whole = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
         if hasattr(whole, "__arrow_c_array__"):
             return name, Kind.ARROW, whole.__arrow_c_array__()

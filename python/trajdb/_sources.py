@@ -95,7 +95,7 @@ def _reader(file: Any) -> Callable[[int], bytes]:
         data = rest or file.read(count)
         data = data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data)
         rest = data[count:]
-        return data[:count]  # type: ignore[no-any-return]
+        return data[:count]
 
     return read
 

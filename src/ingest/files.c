@@ -138,7 +138,7 @@ static Status add_path(Queue *queue, const char *path, Error *error) {
 }
 
 Status files_read(Intake *intake, const char *const *paths, size_t count, Error *error) {
-    Queue queue = {.intake = intake, .wave = {intake, read_waiting, &queue}};
+    Queue queue = {.intake = intake, .wave = {.intake = intake, .read = read_waiting, .context = &queue}};
     Status status = TRAJDB_OK;
     for (size_t i = 0; status == TRAJDB_OK && i < count; i++)
         status = add_path(&queue, paths[i], error);

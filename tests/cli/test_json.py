@@ -100,7 +100,7 @@ def test_a_pair_of_surrogates_is_whole_wherever_the_reading_pauses(trajdb):
     [
         ('{"lat": "x", "lon": 2}', "in.json:2: object 2: column 'lat': 'x' is not a number"),
         ('{"lat": 1, "lon": 2, "text": "\\ud83d"}', "in.json:2: object 2: 'text' has an escape for a NUL or half"),
-        ('{"lat": NaN, "lon": 2}', "in.json:2: malformed JSON: invalid literal"),
+        ('{"lat": NaN, "lon": 2}', "in.json:2: malformed JSON: it has NaN"),
         ('{"lat": 1, "lon', "in.json:2: the JSON is cut short"),
     ],
 )

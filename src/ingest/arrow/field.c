@@ -146,13 +146,13 @@ Text schema_metadata(const ArrowSchema *schema, const char *key) {
 
 // ---- Values ----
 
-// NOLINTNEXTLINE(misc-no-recursion): as above
-bool value_decode(Value *value) {
-    const Value coded = *value;
+Value value_decode(Value coded) {
     if (coded.field->dictionary) {
+        const ArrowArray *values = coded.array->dictionary;
         const uint64_t index = value_unsigned(coded);
-        return index < (uint64_t)coded.array->dictionary->length &&
-               value_at(coded.field->dictionary, coded.array->dictionary, (int64_t)index, value);
+        return index < (uint64_t)values->length
+                   ? (Value){coded.field->dictionary, values, values->offset + (int64_t)index}
+                   : (Value){0};
     }
     const ArrowArray *ends = coded.array->children[0];
     int64_t low = 0;
@@ -164,7 +164,8 @@ bool value_decode(Value *value) {
         else
             high = middle;
     }
-    return value_of_child(coded, 1, low, value);
+    return (Value){&coded.field->children[1], coded.array->children[1],
+                   coded.array->children[1]->offset + low};
 }
 
 // A sign, five bits of exponent and ten of fraction.

@@ -66,18 +66,24 @@ typedef struct Value {
     int64_t index;
 } Value;
 
-// A part of value_at.
-bool value_decode(Value *value);
+// For a value that is an index into a dictionary, or lies in a run: the value that it stands for. Its field
+// is NULL if there is none.
+Value value_decode(Value coded);
 
 // Finds the value at an index, behind any dictionary or runs. Returns false for a null.
 static inline bool value_at(const Field *field, const ArrowArray *array, int64_t index, Value *value) {
-    *value = (Value){field, array, index + array->offset};
-    if (field->kind == FIELD_UNKNOWN || field->kind == FIELD_NULL)
-        return field->kind == FIELD_UNKNOWN;
-    const uint8_t *validity = field->kind == FIELD_RUNS || array->null_count == 0 ? NULL : array->buffers[0];
-    if (validity && !(validity[value->index / 8] >> value->index % 8 & 1))
-        return false;
-    return field->dictionary || field->kind == FIELD_RUNS ? value_decode(value) : true;
+    for (*value = (Value){field, array, index + array->offset}; value->field; *value = value_decode(*value)) {
+        const FieldKind kind = value->field->kind;
+        if (kind == FIELD_UNKNOWN || kind == FIELD_NULL)
+            return kind == FIELD_UNKNOWN;
+        const uint8_t *validity =
+            kind == FIELD_RUNS || value->array->null_count == 0 ? NULL : value->array->buffers[0];
+        if (validity && !(validity[value->index / 8] >> value->index % 8 & 1))
+            return false;
+        if (!value->field->dictionary && kind != FIELD_RUNS)
+            return true;
+    }
+    return false;
 }
 
 // The integer of the field's width, at an index of a buffer that need not be aligned.

@@ -72,9 +72,10 @@ static size_t spell_decimal(Value value, char *text) {
 static size_t spell_time(const Field *field, int64_t time_us, char *text) {
     enum { DATE_LENGTH = 10 };
     time_format(time_us, text);
-    if (field->kind == FIELD_TIME_OF_DAY)
-        memmove(text, text + DATE_LENGTH + 1, strlen(text) - DATE_LENGTH);
-    return field->kind == FIELD_DATE ? DATE_LENGTH : strlen(text) - !field->has_zone;
+    const size_t start = field->kind == FIELD_TIME_OF_DAY ? DATE_LENGTH + 1 : 0;
+    const size_t end = field->kind == FIELD_DATE ? DATE_LENGTH : strlen(text) - !field->has_zone;
+    memmove(text, text + start, end - start);
+    return end - start;
 }
 
 static size_t spell_uuid(Text bytes, char *text) {

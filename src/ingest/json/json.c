@@ -104,8 +104,11 @@ static Status refuse_syntax(Json *json, const char *cause) {
         return source_refuse(json->source, json_line(json), cause, json->error);
     // The character at fault may be a line ending.
     const uint64_t line = json_line(json) - (json->parser.at[-1] == '\n');
+    Text rest = text_between(json->parser.at - 1, json->parser.end);
+    const bool is_no_number = text_take_prefix(&rest, "NaN") || text_take_prefix(&rest, "Infinity");
     return FAIL(json->error, TRAJDB_BAD_INPUT, "%s:%" PRIu64 ": malformed JSON: %s", json->source->name, line,
-                excerpt(text_of(json->parser.complaint)).string);
+                is_no_number ? "it has NaN or Infinity, which JSON lacks; write null instead"
+                             : excerpt(text_of(json->parser.complaint)).string);
 }
 
 Status json_read(Json *json, Source *source, JsonHandler handle, void *context, Error *error) {

@@ -7,7 +7,6 @@
 
 namespace {
 
-// NOLINTBEGIN(readability-identifier-naming): the libraries give these names
 struct Cursor {
     using iterator_category = std::input_iterator_tag;
     using value_type = char;
@@ -103,7 +102,6 @@ struct Events {
         return false;
     }
 };
-// NOLINTEND(readability-identifier-naming)
 
 } // namespace
 

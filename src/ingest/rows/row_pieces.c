@@ -122,7 +122,7 @@ static Status read_wave(Cutting *cutting, uint64_t start, uint64_t end, size_t *
             (Piece){.number = i, .start = start + i * length, .end = MIN(start + (i + 1) * length, end)};
     }
     TRY(wave_start(&cutting->wave, count, error));
-    Error ahead = {TRAJDB_OK};
+    Error ahead = {.status = TRAJDB_OK};
     const Status read_ahead =
         cutting->calls->read_ahead ? cutting->calls->read_ahead(cutting->reader, &ahead) : TRAJDB_OK;
     TRY(wave_wait(&cutting->wave, error));
@@ -160,8 +160,10 @@ static Status read_waves(Cutting *cutting, Error *error) {
 }
 
 Status rows_read_all(Rows *rows, const PieceReader *calls, void *reader, Error *error) {
-    Cutting cutting = {
-        .rows = rows, .calls = calls, .reader = reader, .wave = {rows->intake, read_piece, &cutting}};
+    Cutting cutting = {.rows = rows,
+                       .calls = calls,
+                       .reader = reader,
+                       .wave = {.intake = rows->intake, .read = read_piece, .context = &cutting}};
     if (!waves_are_possible(rows->intake))
         return calls->read_up_to(reader, UINT64_MAX, &cutting.has_ended, error);
     const Status status = read_waves(&cutting, error);
