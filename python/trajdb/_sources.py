@@ -1,5 +1,6 @@
 """What can be ingested or be a query, as the C module takes it."""
 
+import io
 import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import IO, Any, Protocol
@@ -105,6 +106,8 @@ def input_of(source: Any, options: Options) -> Input:
     if are_points(source):
         return None, _table(source, options), None
     if hasattr(source, "read"):
+        if "encoding" in options and isinstance(source, io.TextIOBase):
+            raise ArgumentError("a file that is open as text has been decoded already; leave out encoding")
         name = getattr(source, "name", None)
         name = os.path.basename(os.fsencode(name)) if isinstance(name, str | bytes | os.PathLike) else b""
         return (b"-",), None, (name or b"file", _reader(source))

@@ -85,6 +85,11 @@ def in_a_folder():
     return Path("folder")
 
 
+def in_partitions():
+    pq.write_to_dataset(TABLE, "parts", partition_cols=["id"])
+    return "parts"
+
+
 def sliced_everywhere():
     padded = pa.concat_tables([TABLE[2:], TABLE, TABLE]).combine_chunks()
     return pa.chunked_array([padded.to_struct_array().chunk(0)[1:4]]).__arrow_c_stream__
@@ -129,6 +134,7 @@ FORMS = {
     "GeoParquet": lambda: [Path(saved(geo_frame().rename_geometry("place").to_parquet))],
     "GeoParquet in GeoArrow": lambda: saved(lambda name: geo_frame().to_parquet(name, geometry_encoding="geoarrow")),
     "folder": in_a_folder,
+    "partitions": in_partitions,
     "open file": lambda: open("clean.csv", "rb"),  # noqa: SIM115
     "text file": lambda: io.StringIO(CLEAN),
     "packed bytes": lambda: io.BytesIO(gzip.compress(CLEAN.encode())),
@@ -206,6 +212,17 @@ def test_lines_in_a_projection(encoding, system):
     lines.to_parquet("in.parquet", geometry_encoding=encoding)
     for source in ("in.parquet", lines.to_arrow(geometry_encoding=encoding)):
         assert np.allclose(stored(source)[["lon", "lat"]], np.concatenate(parts), rtol=0, atol=2e-5)
+
+
+def test_the_only_timestamp_yields_to_a_usual_name():
+    table = pa.table({"lat": [1], "lon": [2], "loaded": TIMES[:1]})
+    assert stored(table)["time"].dt.year.item() == 2021
+    assert stored(table.append_column("BaseDateTime", [["2020-06-30T00:00:00"]]))["time"].dt.year.item() == 2020
+
+
+def test_a_file_that_is_open_as_text_takes_no_encoding():
+    with pytest.raises(trajdb.ArgumentError, match="decoded already"):
+        stored(io.StringIO(CLEAN), encoding="latin1")
 
 
 def failing_batches():
