@@ -236,7 +236,7 @@ if(gdal_version VERSION_GREATER_EQUAL 3.6)
 elseif(TRAJDB_GDAL AND NOT TRAJDB_GDAL STREQUAL "AUTO")
   message(FATAL_ERROR "TRAJDB_GDAL is on, but GDAL 3.6 or later was not found. Run scripts/install-deps.sh gdal")
 else()
-  message(STATUS "trajdb: building without GDAL, so with no GeoPackage, Shapefile, FlatGeobuf, xlsx or --crs")
+  message(STATUS "trajdb: building without GDAL, so with no GeoPackage, Shapefile, FlatGeobuf or --crs")
 endif()
 
 # ---- The GPU module ----

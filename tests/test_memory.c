@@ -118,6 +118,14 @@ static Status ingest(trajdb *db, Bytes *text) {
     return trajdb_ingest(db, &input_path, 1, &ingest_options, NULL, &test_error);
 }
 
+// A seed starts with a byte that chooses the fuzzer's options.
+static void write_seed(const char *path, const char *seed_path) {
+    Bytes seed = read_file(seed_path);
+    assert_true(seed.count > 1);
+    write_file(path, (Text){seed.items + 1, seed.count - 1});
+    ARRAY_FREE(seed);
+}
+
 static void write_inputs(void) {
     static const char csv[] =
         "id;date;time;lat;lon;tags;text\na;03/04/2021;10:00;1,5;2;x:2 y;Caf\u00e9 \u6771\u4eac\n"
@@ -129,12 +137,10 @@ static void write_inputs(void) {
     write_file("in/c.gpx",
                text_of("<gpx><trk><trkseg><trkpt lat='1' lon='2'><time>2024-01-01T00:00:00Z</time>"
                        "</trkpt></trkseg></trk></gpx>"));
-    // A zip of a TCX, a KML and a FIT file, after a byte that chooses the fuzzer's options. They are not
-    // deflated, since minizip 1.1 leaks its buffer if zlib cannot start.
-    Bytes seed = read_file(SEEDS_FOLDER "/zip/export");
-    assert_true(seed.count > 1);
-    write_file("in/e.zip", (Text){seed.items + 1, seed.count - 1});
-    ARRAY_FREE(seed);
+    // The archives are not deflated, since minizip 1.1 leaks its buffer if zlib cannot start. The first holds
+    // a TCX, a KML and a FIT file.
+    write_seed("in/e.zip", SEEDS_FOLDER "/zip/export");
+    write_seed("in/g.xlsx", SEEDS_FOLDER "/zip/workbook");
     write_file("in/f.json",
                text_of("{\"points\": [{\"lat\": 1, \"lon\": 2, \"tags\": [\"p\"]}], \"id\": \"f\"}"));
     write_file(
@@ -151,7 +157,8 @@ static void a_first_ingest_of_every_format(void **state) {
     ingest_options = (trajdb_ingest_options){0};
     fail_every_allocation(ingest);
     assert_int_equal(unlink("in/a.csv.zst") | unlink("in/b.csv.gz") | unlink("in/c.gpx") |
-                         unlink("in/d.geojson") | unlink("in/e.zip") | unlink("in/f.json") | rmdir("in"),
+                         unlink("in/d.geojson") | unlink("in/e.zip") | unlink("in/f.json") |
+                         unlink("in/g.xlsx") | rmdir("in"),
                      0);
 }
 

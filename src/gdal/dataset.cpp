@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cpl_conv.h>
 #include <cpl_vsi.h>
+#include <cstring>
 #include <gdal.h>
 #include <memory>
 #include <mutex>
@@ -11,9 +12,9 @@
 #include <string>
 #include <vector>
 
+#include "gdal/layer_copy.h"
 #include "gdal/module.h"
 #include "gdal/quiet.h"
-#include "gdal/times_as_text.h"
 #include "ingest/arrow/abi.h"
 
 struct Dataset {
@@ -22,7 +23,7 @@ struct Dataset {
     std::vector<std::string> held_paths;
 
     // Of the stream that is open.
-    std::unique_ptr<TimesAsText> copier; // if the layer has times
+    std::unique_ptr<LayerCopy> copier; // if the layer needs it
     ArrowArrayStream inner{};
     std::string system;
     int64_t rows_promised = -1, rows_given = 0;
@@ -37,28 +38,6 @@ struct Dataset {
 };
 
 namespace {
-
-// Sets one of GDAL's options for this thread, while it lives.
-class Setting {
-  public:
-    Setting(const char *name, const char *value) : own_name(name) {
-        CPLSetThreadLocalConfigOption(name, value);
-    }
-    ~Setting() {
-        CPLSetThreadLocalConfigOption(own_name, nullptr);
-    }
-    Setting(const Setting &) = delete;
-    Setting &operator=(const Setting &) = delete;
-
-  private:
-    const char *own_name;
-};
-
-// A sheet comes as rows of text, since its header need not be its first row.
-struct SheetsAsText {
-    Setting headers{"OGR_XLSX_HEADERS", "DISABLE"};
-    Setting types{"OGR_XLSX_FIELD_TYPES", "STRING"};
-};
 
 void register_drivers() {
     static std::once_flag once;
@@ -94,6 +73,18 @@ std::string name_of_system(OGRLayerH layer) {
     const OGRErr result = OSRExportToWktEx(system, &text, options);
     const std::unique_ptr<char, void (*)(void *)> owned(text, VSIFree);
     return result == OGRERR_NONE ? text : "a system with no name";
+}
+
+// GDAL would stop at the end of the shorter file, without a word. A row that is marked as deleted is no
+// fault.
+bool lacks_its_last_row(OGRLayerH layer) {
+    const Quiet quiet;
+    const GIntBig count = OGR_L_GetFeatureCount(layer, FALSE);
+    OGRFeatureH last = count > 0 ? OGR_L_GetFeature(layer, count - 1) : nullptr;
+    OGR_F_Destroy(last);
+    Error cause;
+    (void)quiet.fail("", &cause);
+    return count > 0 && !last && !std::strstr(cause.message, "deleted");
 }
 
 // ---- The stream ----
@@ -171,7 +162,6 @@ Status dataset_open(const DatasetSource *source, Dataset **dataset, size_t *laye
         opened->driver = source->driver;
         if (!hold_files(source, opened.get()))
             return quiet.fail("GDAL cannot hold it in memory", error);
-        const SheetsAsText settings;
         const std::string encoding = std::string("ENCODING=") + (source->encoding ? source->encoding : "");
         const char *const drivers[] = {source->driver, nullptr};
         const char *const options[] = {source->encoding ? encoding.c_str() : nullptr, nullptr};
@@ -190,23 +180,26 @@ LayerFacts dataset_describe(Dataset *dataset, size_t layer) {
     OGRLayerH handle = GDALDatasetGetLayer(dataset->handle, static_cast<int>(layer));
     const OGRwkbGeometryType type = wkbFlatten(OGR_L_GetGeomType(handle));
     return {OGR_L_GetName(handle), type != wkbNone,
-            OGR_GT_IsSurface(type) || OGR_GT_IsSubClassOf(type, wkbMultiSurface)};
+            OGR_GT_IsSurface(type) || OGR_GT_IsSubClassOf(type, wkbMultiSurface),
+            dataset->driver == "FlatGeobuf" && OGR_L_TestCapability(handle, OLCFastSpatialFilter)};
 }
 
 Status dataset_stream(Dataset *dataset, size_t layer, ArrowArrayStream *stream, const char **system,
                       Error *error) {
     *stream = {get_schema, get_next, get_last_error, release_stream, dataset};
     const Status status = quietly(error, [&](const Quiet &quiet) {
-        const SheetsAsText settings;
         OGRLayerH handle = GDALDatasetGetLayer(dataset->handle, static_cast<int>(layer));
         dataset->system = name_of_system(handle);
         *system = dataset->system.empty() ? nullptr : dataset->system.c_str();
         // The other formats' counts may be stale, or may take in deleted rows.
         dataset->rows_promised = dataset->driver == "FlatGeobuf" ? OGR_L_GetFeatureCount(handle, FALSE) : -1;
         dataset->rows_given = 0;
+        if (dataset->driver == "ESRI Shapefile" && lacks_its_last_row(handle))
+            return FAIL(error, TRAJDB_BAD_INPUT,
+                        "its .dbf file has fewer rows than it has shapes, or it is cut short");
         OGR_L_ResetReading(handle);
-        if (TimesAsText::has_times(handle))
-            dataset->copier = std::make_unique<TimesAsText>(handle);
+        if (LayerCopy::is_needed(handle))
+            dataset->copier = std::make_unique<LayerCopy>(handle);
         const bool is_open = open_inner(dataset, dataset->copier ? dataset->copier->copy_more() : handle);
         return is_open && !quiet.has_failed() ? TRAJDB_OK : quiet.fail("GDAL cannot read the layer", error);
     });

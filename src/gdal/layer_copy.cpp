@@ -1,4 +1,4 @@
-#include "gdal/times_as_text.h"
+#include "gdal/layer_copy.h"
 
 #include <memory>
 #include <numeric>
@@ -20,21 +20,34 @@ OGRFieldDefnH field_at(OGRLayerH layer, int index) {
     return OGR_FD_GetFieldDefn(OGR_L_GetLayerDefn(layer), index);
 }
 
+// The names that programs give by themselves only count the rows.
+bool has_a_named_key(OGRLayerH layer) {
+    const char *name = OGR_L_GetFIDColumn(layer);
+    return name[0] && !EQUAL(name, "fid") && !EQUAL(name, "ogc_fid") && !EQUAL(name, "objectid") &&
+           OGR_FD_GetFieldIndex(OGR_L_GetLayerDefn(layer), name) < 0;
+}
+
+bool add_field(OGRLayerH layer, const char *name, OGRFieldType type, OGRFieldSubType subtype) {
+    const OwnedField field(OGR_Fld_Create(name, type == OFTDateTime ? OFTString : type), OGR_Fld_Destroy);
+    OGR_Fld_SetSubType(field.get(), subtype);
+    return OGR_L_CreateField(layer, field.get(), TRUE) == OGRERR_NONE;
+}
+
 } // namespace
 
-bool TimesAsText::has_times(OGRLayerH layer) {
+bool LayerCopy::is_needed(OGRLayerH layer) {
     for (int i = 0; i < field_count(layer); i++)
         if (OGR_Fld_GetType(field_at(layer, i)) == OFTDateTime)
             return true;
-    return false;
+    return has_a_named_key(layer);
 }
 
-TimesAsText::~TimesAsText() {
+LayerCopy::~LayerCopy() {
     if (memory)
         GDALClose(memory);
 }
 
-OGRLayerH TimesAsText::new_layer() {
+OGRLayerH LayerCopy::new_layer() {
     if (memory)
         GDALClose(memory);
     GDALDriverH driver =
@@ -47,20 +60,18 @@ OGRLayerH TimesAsText::new_layer() {
         return nullptr;
     for (int i = 0; layer && i < field_count(source); i++) {
         OGRFieldDefnH field = field_at(source, i);
-        const OGRFieldType type = OGR_Fld_GetType(field);
-        const OwnedField copy(
-            OGR_Fld_Create(OGR_Fld_GetNameRef(field), type == OFTDateTime ? OFTString : type),
-            OGR_Fld_Destroy);
-        OGR_Fld_SetSubType(copy.get(), OGR_Fld_GetSubType(field));
-        if (OGR_L_CreateField(layer, copy.get(), TRUE) != OGRERR_NONE)
+        if (!add_field(layer, OGR_Fld_GetNameRef(field), OGR_Fld_GetType(field), OGR_Fld_GetSubType(field)))
             return nullptr;
     }
-    return layer;
+    return !layer || (has_a_named_key(source) &&
+                      !add_field(layer, OGR_L_GetFIDColumn(source), OFTInteger64, OFSTNone))
+               ? nullptr
+               : layer;
 }
 
-OGRLayerH TimesAsText::copy_more() {
+OGRLayerH LayerCopy::copy_more() {
     OGRLayerH layer = new_layer();
-    std::vector<int> same_places(static_cast<size_t>(field_count(source)));
+    std::vector<int> same_places(static_cast<size_t>(field_count(source)) + 1);
     std::iota(same_places.begin(), same_places.end(), 0);
     for (int count = 0; layer && count < FEATURES_AT_ONCE; count++) {
         const OwnedFeature feature(OGR_L_GetNextFeature(source), OGR_F_Destroy);
@@ -68,6 +79,8 @@ OGRLayerH TimesAsText::copy_more() {
         if (is_at_end)
             break;
         const OwnedFeature copy(OGR_F_Create(OGR_L_GetLayerDefn(layer)), OGR_F_Destroy);
+        if (copy && field_count(layer) > field_count(source))
+            OGR_F_SetFieldInteger64(copy.get(), field_count(source), OGR_F_GetFID(feature.get()));
         if (!copy ||
             OGR_F_SetFromWithMap(copy.get(), feature.get(), FALSE, same_places.data()) != OGRERR_NONE ||
             OGR_L_CreateFeature(layer, copy.get()) != OGRERR_NONE)

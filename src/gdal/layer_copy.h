@@ -1,18 +1,19 @@
-// In Arrow's batches, GDAL 3.6 drops the offset of each time, so 09:00+02:00 would become 09:00 UTC. A layer
-// that has times is therefore copied, some features at a time, into a layer in memory that has them as text.
+// Copies a layer, some features at a time, into a layer in memory whose batches lose nothing. It has the
+// times as text, since in a batch GDAL 3.6 turns 09:00+02:00 into 09:00 UTC. And it has the user's own
+// primary key as a column.
 #pragma once
 
 #include <gdal.h>
 
-class TimesAsText {
+class LayerCopy {
   public:
-    static bool has_times(OGRLayerH layer);
+    static bool is_needed(OGRLayerH layer);
 
-    explicit TimesAsText(OGRLayerH layer) : source(layer) {
+    explicit LayerCopy(OGRLayerH layer) : source(layer) {
     }
-    ~TimesAsText();
-    TimesAsText(const TimesAsText &) = delete;
-    TimesAsText &operator=(const TimesAsText &) = delete;
+    ~LayerCopy();
+    LayerCopy(const LayerCopy &) = delete;
+    LayerCopy &operator=(const LayerCopy &) = delete;
 
     // The next features, which stay until the next call. It returns null if GDAL fails.
     OGRLayerH copy_more();

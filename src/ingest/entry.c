@@ -6,6 +6,7 @@
 
 #include "ingest/readers/formats.h"
 #include "ingest/source/zip.h"
+#include "ingest/xlsx/book.h"
 
 // An export may be a zip of zips of KMZ files.
 enum { MOST_NESTED_ARCHIVES = 3 };
@@ -16,6 +17,7 @@ typedef struct Entry {
     Source *source;
     const char *name;  // its path below what the user has named, which names its trajectories that have no id
     bool is_in_folder; // or in an archive; so it is passed over if it is not of its kind
+    bool may_be_a_copy;
     unsigned archives; // that it lies in
 } Entry;
 
@@ -97,22 +99,29 @@ static Status visit_archived(void *context, Zip *zip, const char *name, const ch
     return status;
 }
 
-static Status read_archive(Entry *entry, Error *error) {
+static Status walk_archive(Entry *entry, Zip *zip, Error *error) {
+    entry->source->is_binary = zip_has(zip, "[Content_Types].xml") || zip_has(zip, "mimetype");
+    if (entry->source->is_binary)
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    "%s is a document that trajdb does not read; save a spreadsheet as CSV or as .xlsx",
+                    entry->source->name);
     if (entry->archives == MOST_NESTED_ARCHIVES)
         return FAIL(error, TRAJDB_BAD_INPUT,
                     "%s is past the limit of %d archives within each other; unpack the outer archive",
                     entry->source->name, MOST_NESTED_ARCHIVES);
-    return zip_walk(entry->source, visit_archived, entry, error);
+    return zip_walk(zip, visit_archived, entry, error);
 }
 
 // ---- Files ----
 
-static Status read_plain(Entry *entry, Error *error) {
+// Without a reader, it finds one.
+static Status read_plain(Entry *entry, Reader read, Error *error) {
     Intake *intake = entry->intake;
     Source *source = entry->source;
     const SplitName split = split_name(entry->name);
     intake_begin_file(intake, source, split.stem);
-    Reader read = binary_reader_for(split.extension, source);
+    intake->file.may_be_a_copy = entry->may_be_a_copy;
+    read = read ? read : binary_reader_for(split.extension, source);
     if (!read)
         TRY(source_start_text(source, error));
     const bool is_empty = source_ended(source) && text_skip_space(source_unread(source)).length == 0;
@@ -127,9 +136,14 @@ static Status read_plain(Entry *entry, Error *error) {
 // Its source is open.
 static Status read_entry(Entry *entry, Error *error) {
     Intake *intake = entry->intake;
-    const bool is_an_archive = is_a_zip(entry->source) && binary_reader_for(split_name(entry->name).extension,
-                                                                            entry->source) != workbook_read;
-    const Status status = (is_an_archive ? read_archive : read_plain)(entry, error);
+    Zip *zip = NULL;
+    Status status = is_a_zip(entry->source) ? zip_open(entry->source, &zip, error) : TRAJDB_OK;
+    const bool is_a_workbook = zip && zip_has(zip, WORKBOOK_MEMBER);
+    const bool is_an_archive = zip && !is_a_workbook;
+    if (status == TRAJDB_OK)
+        status = is_an_archive ? walk_archive(entry, zip, error)
+                               : read_plain(entry, is_a_workbook ? workbook_read : NULL, error);
+    zip_close(zip);
     const bool is_foreign = entry->source->is_binary || (!is_an_archive && intake->file.is_foreign);
     if (status == TRAJDB_BAD_INPUT && entry->is_in_folder && is_foreign) {
         monitor_note(intake->monitor, "skipped %s", error->message);
@@ -149,7 +163,7 @@ static Status read_and_close(Entry *entry, Status opened, Error *error) {
     return status;
 }
 
-Status entry_read_file(Intake *intake, const char *path, const char *name, bool is_in_folder, Error *error) {
+Status entry_read_file(Intake *intake, const char *path, const char *name, Standing standing, Error *error) {
     Source source;
     const char *encoding = intake->options->encoding;
     const bool is_hooked = strcmp(path, "-") == 0 && intake->hooks->read;
@@ -159,7 +173,8 @@ Status entry_read_file(Intake *intake, const char *path, const char *name, bool 
     Entry entry = {.intake = intake,
                    .source = &source,
                    .name = strcmp(path, "-") == 0 ? source.name : name,
-                   .is_in_folder = is_in_folder};
+                   .is_in_folder = standing != NAMED,
+                   .may_be_a_copy = standing == BESIDE_A_NAMESAKE};
     return read_and_close(&entry, opened, error);
 }
 

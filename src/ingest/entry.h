@@ -3,9 +3,15 @@
 
 #include "ingest/intake.h"
 
-// `name` is the file's path below what the user has named. A file in a folder is passed over if it is not of
-// its kind.
-Status entry_read_file(Intake *intake, const char *path, const char *name, bool is_in_folder, Error *error);
+// How a file has come to be read. Unless it was named, it is passed over if it is not of its kind.
+typedef enum Standing {
+    NAMED,
+    IN_A_FOLDER,
+    BESIDE_A_NAMESAKE, // in a folder, where a file with another extension has given points
+} Standing;
+
+// `name` is the file's path below what the user has named.
+Status entry_read_file(Intake *intake, const char *path, const char *name, Standing standing, Error *error);
 
 // For a source that is open, and in no folder.
 Status entry_read_source(Intake *intake, Source *source, const char *name, Error *error);

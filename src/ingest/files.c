@@ -15,7 +15,7 @@ enum { MOST_WAVE_BYTES = 256 << 20, LARGE_TABLE_BYTES = 4 << 20 };
 
 typedef struct Waiting {
     size_t name_start; // in its path
-    bool is_in_folder;
+    Standing standing;
 } Waiting;
 
 // The files that wait for the next wave.
@@ -26,6 +26,7 @@ typedef struct Queue {
     Waiting files[MOST_FORKS];
     uint64_t bytes;
     size_t files_read;
+    Bytes fruitful_stem;  // of the latest file that has given points
     size_t folder_length; // of the path that is being walked
 } Queue;
 
@@ -34,7 +35,7 @@ static Status read_waiting(void *context, size_t number, Intake *intake, unsigne
     const Queue *queue = context;
     const char *path = strings_at(&queue->paths, number).bytes;
     const Waiting file = queue->files[number];
-    return entry_read_file(intake, path, path + file.name_start, file.is_in_folder, error);
+    return entry_read_file(intake, path, path + file.name_start, file.standing, error);
 }
 
 static Status take_waiting(Queue *queue, size_t number, bool has_a_fork, Error *error) {
@@ -48,9 +49,12 @@ static Status take_waiting(Queue *queue, size_t number, bool has_a_fork, Error *
     const size_t points_before = may_join ? 0 : builder_point_count(builder);
     TRY(may_join ? wave_join(&queue->wave, number, error) : read_waiting(queue, number, intake, 0, error));
     queue->files_read++;
-    return builder_point_count(builder) > points_before
-               ? monitor_input(intake->monitor, strings_at(&queue->paths, number).bytes, error)
-               : TRAJDB_OK;
+    if (builder_point_count(builder) == points_before)
+        return TRAJDB_OK;
+    const char *path = strings_at(&queue->paths, number).bytes;
+    queue->fruitful_stem.count = 0;
+    TRY(bytes_append(&queue->fruitful_stem, path, split_name(path).stem.length, error));
+    return monitor_input(intake->monitor, path, error);
 }
 
 static Status read_wave(Queue *queue, Error *error) {
@@ -96,21 +100,30 @@ static Status add_file(Queue *queue, const char *path, Waiting file, Error *erro
     return can_wait && !is_full ? TRAJDB_OK : read_all_waiting(queue, error);
 }
 
-// Such a copy has the same name, and so would be the same trajectory.
+// People keep what they have converted to GPX or GeoJSON beside its original, and the points must not come
+// twice.
 static bool lies_converted(const char *path) {
-    static const char *const COPIES[] = {"gpx", "geojson", "csv"};
+    static const char *const COPIES[] = {"gpx", "geojson"};
     const SplitName split = split_name(path);
     char copy[PATH_MAX];
-    // Beside a FIT file, a CSV file may have only its laps.
-    const size_t count = text_is_among(split.extension, "fit tcx kml kmz")             ? 2
-                         : text_is_among(split.extension, "gpkg shp fgb xlsx parquet") ? COUNT_OF(COPIES)
-                                                                                       : 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; text_is_among(split.extension, "fit tcx kml kmz gpkg shp fgb") && i < COUNT_OF(COPIES);
+         i++)
         if (snprintf(copy, sizeof copy, "%.*s.%s", (int)split.stem.length, split.stem.bytes, COPIES[i]) <
                 (int)sizeof copy &&
             access(copy, F_OK) == 0)
             return true;
     return false;
+}
+
+static Status add_from_folder(Queue *queue, const char *path, size_t name_start, Error *error) {
+    const Text stem = split_name(path).stem;
+    const size_t waiting = strings_count(&queue->paths);
+    if (waiting > 0 && text_equal(split_name(strings_at(&queue->paths, waiting - 1).bytes).stem, stem))
+        TRY(read_all_waiting(queue, error));
+    const bool has_a_namesake =
+        text_equal((Text){queue->fruitful_stem.items, queue->fruitful_stem.count}, stem);
+    return add_file(queue, path, (Waiting){name_start, has_a_namesake ? BESIDE_A_NAMESAKE : IN_A_FOLDER},
+                    error);
 }
 
 static Status visit_in_folder(void *context, const char *path, const char *why_not, Error *error) {
@@ -122,7 +135,7 @@ static Status visit_in_folder(void *context, const char *path, const char *why_n
     if (!why_not && lies_converted(path))
         why_not = "it lies converted in the folder too";
     if (!why_not)
-        return add_file(queue, path, (Waiting){name_start, true}, error);
+        return add_from_folder(queue, path, name_start, error);
     TRY(read_all_waiting(queue, error));
     entry_pass_over(queue->intake, path, why_not);
     return TRAJDB_OK;
@@ -134,7 +147,7 @@ static Status add_path(Queue *queue, const char *path, Error *error) {
     queue->folder_length = strlen(path);
     if (strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode))
         return walk_folder(path, visit_in_folder, queue, error);
-    return add_file(queue, path, (Waiting){slash ? (size_t)(slash + 1 - path) : 0, false}, error);
+    return add_file(queue, path, (Waiting){slash ? (size_t)(slash + 1 - path) : 0, NAMED}, error);
 }
 
 Status files_read(Intake *intake, const char *const *paths, size_t count, Error *error) {
@@ -150,5 +163,6 @@ Status files_read(Intake *intake, const char *const *paths, size_t count, Error 
     }
     wave_free(&queue.wave);
     strings_free(&queue.paths);
+    ARRAY_FREE(queue.fruitful_stem);
     return status;
 }

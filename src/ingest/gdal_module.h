@@ -29,6 +29,7 @@ typedef struct DatasetSource {
 typedef struct LayerFacts {
     const char *name;
     bool has_geometry, has_polygons;
+    bool is_in_spatial_order; // and not in the order in which it was written
 } LayerFacts;
 
 typedef struct GdalModule {

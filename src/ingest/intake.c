@@ -246,6 +246,14 @@ void intake_begin_file(Intake *intake, const Source *source, Text name) {
     intake->relay.file_name = source->name;
 }
 
+Status intake_refuse_a_copy(Intake *intake, Error *error) {
+    if (!intake->file.may_be_a_copy)
+        return TRAJDB_OK;
+    intake->file.is_foreign = true;
+    return FAIL(error, TRAJDB_BAD_INPUT, "%s: it is taken for a copy of the file of the same name before it",
+                intake->file.source->name);
+}
+
 Status intake_convert_from(Intake *intake, const char *system, Error *error) {
     FileIntake *file = &intake->file;
     if (file->conversion || reference_system_needs_no_conversion(text_of(system)))

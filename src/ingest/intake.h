@@ -18,6 +18,7 @@ typedef struct FileIntake {
     const GdalModule *gdal;
     Conversion *conversion;  // of its coordinates, or NULL if they are in WGS 84
     const char *swap_remedy; // for a latitude that would make a good longitude
+    bool may_be_a_copy;      // of a file beside it
     bool is_foreign;         // set by a reader that fails because the file is not of its kind
     bool names_points;       // points, not lines, have taken `name`
     bool is_recorded;        // the order of its points means something, unlike that of a table's rows
@@ -68,6 +69,9 @@ void intake_begin_file(Intake *intake, const Source *source, Text name);
 
 // After it, the builder has the file's points, with their times resolved. It may be called twice.
 Status intake_end_file(Intake *intake, Error *error);
+
+// For a format to which people convert their tables: fails, as for a foreign file, if the file may be a copy.
+Status intake_refuse_a_copy(Intake *intake, Error *error);
 
 // Says that the file's coordinates are in this reference system, unless a system has been given already.
 Status intake_convert_from(Intake *intake, const char *system, Error *error);

@@ -1,4 +1,4 @@
-"""GeoPackage, Shapefile, FlatGeobuf, xlsx and other reference systems, which the optional module brings."""
+"""GeoPackage, Shapefile, FlatGeobuf and other reference systems, which the optional module brings."""
 
 import gzip
 import json
@@ -113,59 +113,37 @@ def test_layers(trajdb):
     ]
 
 
-def workbook(trajdb, **sheets):
-    """A pair in a row is a number with a style, of which 1 is a date with its time."""
-
-    def cell(value):
-        if isinstance(value, str):
-            return f'<c t="inlineStr"><is><t>{value}</t></is></c>'
-        number, style = value if isinstance(value, tuple) else (value, 0)
-        return f'<c s="{style}"><v>{number}</v></c>'
-
-    def sheet(rows):
-        cells = (
-            "".join(cell(v).replace("<c", f'<c r="{"ABCDEFG"[i]}{n}"') for i, v in enumerate(row)) for n, row in rows
-        )
-        return "".join(f'<row r="{n}">{own}</row>' for (n, _), own in zip(rows, cells, strict=True))
-
-    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"
-    links = "".join(f'<Relationship Id="{name}" Type="{kind}" Target="worksheets/{name}.xml"/>' for name in sheets)
-    names = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
-    files = {
-        "[Content_Types].xml": '<Types><Override ContentType="application/vnd.openxmlformats-officedocument.'
-        'spreadsheetml.worksheet+xml"/></Types>',
-        "xl/workbook.xml": f"<workbook>{names}</workbook>",
-        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
-        "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>',
-    }
-    for name, rows in sheets.items():
-        files[f"xl/worksheets/{name}.xml"] = (
-            f"<worksheet><sheetData>{sheet(list(rows.items()))}</sheetData></worksheet>"
-        )
-    return zipped(trajdb, "in.xlsx", files)
+def test_a_named_key_of_a_geopackage_is_a_column(trajdb):
+    line = {"type": "LineString", "coordinates": [[1, 2], [3, 4]]}
+    lines = collection(*({"properties": {"id": number}, "geometry": line} for number in (7, 9)))
+    assert [row[0] for row in stored(trajdb, convert(trajdb, lines, "in.gpkg", "-lco", "FID=id"))] == list("7799")
 
 
-def test_a_workbook(trajdb):
-    fixes = {
-        1: ["Our collars"],
-        3: ["id", "time", "lat", "lon", "weight"],
-        4: ["007", (45413.375, 1), 48.123456789012344, 16, 70.5],
-        6: [12, (45413.5 + 1 / 86400, 1), "48,25", -16.5],
-    }
-    notes = {1: ["id", "sex"], 2: ["007", "f"]}
-    assert [row[:4] for row in stored(trajdb, workbook(trajdb, notes=notes, fixes=fixes), "--keep=weight")] == [
-        ["007", "2024-05-01T09:00:00Z", "48.123456789012344", "16"],
-        ["12", "2024-05-01T12:00:01Z", "48.25", "-16.5"],
-    ]
-    trajdb.run("ingest", "--attributes=" + workbook(trajdb, notes=notes))
-    assert trajdb.sql("SELECT weight, sex FROM trajdb_attribute WHERE id = '007'") == [(70.5, "f")]
-    assert "the columns are id, sex" in trajdb.error("ingest", "in.xlsx")
-    assert "in.xlsx:6: column 'lat'" in trajdb.error("ingest", workbook(trajdb, a={**fixes, 6: [1, "", "x", 1]}))
-    assert "among 'a', 'b'" in trajdb.error("ingest", workbook(trajdb, a=fixes, b=fixes))
-    assert "limit of 200 times its size" in trajdb.error("ingest", workbook(trajdb, a={1: [" " * (70 << 20)]}))
+def test_points_that_an_index_has_sorted_by_place_need_an_order(trajdb):
+    places = [[lon % 7, 1] for lon in range(0, 21, 3)]
+    points = ({"properties": {"n": n}, "geometry": {"type": "Point", "coordinates": at}} for n, at in enumerate(places))
+    content = collection(*points)
+    assert "its index has sorted the points by place" in trajdb.error("ingest", convert(trajdb, content, "in.fgb"))
+    assert len(stored(trajdb, "in.fgb", "--order=none")) == 7
+    for arguments in (["in.fgb", "--order=n"], [convert(trajdb, content, "plain.fgb", "-lco", "SPATIAL_INDEX=NO")]):
+        assert [row[3] for row in stored(trajdb, *arguments)] == list("0362514")
 
 
-@pytest.mark.parametrize("name", ["in.gpkg", "in.fgb", "in.shp", "in.dbf", "in.xlsx"])
+def test_a_shapefile_whose_table_has_too_few_rows(trajdb):
+    convert(trajdb, collection(json.loads(POINTS)["features"][0]), "one.shp", "-oo", "DATE_AS_STRING=YES")
+    shapefile(trajdb)
+    (trajdb.folder / "one.dbf").replace(trajdb.folder / "in.dbf")
+    assert "its .dbf file has fewer rows than it has shapes" in trajdb.error("ingest", "in.shp")
+
+
+def test_columns_in_degrees_beside_another_datum_are_ambiguous(trajdb):
+    point = {"properties": {"lat": 35.6, "lon": 139.7}, "geometry": {"type": "Point", "coordinates": [139.7, 35.6]}}
+    convert(trajdb, collection(point), "in.gpkg", "-a_srs", "EPSG:4301")
+    assert "--crs" in trajdb.error("ingest", "in.gpkg", "--lat=lat", "--lon=lon")
+    assert stored(trajdb, "in.gpkg", "--lat=lat", "--lon=lon", "--crs=4326")[0][2:4] == ["35.6", "139.7"]
+
+
+@pytest.mark.parametrize("name", ["in.gpkg", "in.fgb", "in.shp", "in.dbf"])
 def test_a_file_that_is_cut_short_changes_nothing(trajdb, name):
     trajdb.ingest(CLEAN)
     main = shapefile(trajdb) if name in ("in.shp", "in.dbf") else convert(trajdb, POINTS, name)

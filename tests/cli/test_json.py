@@ -56,6 +56,11 @@ FORMS = {
     "in a wrapper": wrapped("location"),
     "trips": trips(True),
     "trips whose id comes last": lines(trips(False)),
+    "trips whose holder has two ids": [{"user_id": 1, **trip} for trip in trips(True)],
+    "a geometry beside the id": [
+        {**without(one, "lat", "lon"), "geometry": {"type": "Point", "coordinates": [one["lon"], float(one["lat"])]}}
+        for one in POINTS
+    ],
     "no fix first": [{"id": "a"}, {"id": "a", "lat": None, "lon": None}, *POINTS],
     "half a character that is not used": lines(POINTS).replace('"extra"', '"\\ud83d": "\\\\ud83d \\ude00", "b"'),
 }
@@ -71,6 +76,8 @@ def test_options_name_nested_keys(trajdb):
     points = [{"at": {"n": 1, "e": 2}, "who": {"name": "ann", "age": 30, "zip": "007"}}]
     stored(trajdb, points, "--lat=at.n", "--lon=at.e", "--id=who.name", "--keep=who.age AS age,who.zip AS zip")
     assert trajdb.sql("SELECT id, age, zip FROM trajdb_attribute") == [("ann", 30, "007")]
+    place = [{"geometry": {"location": {"lat": 3, "lng": 4}}}]
+    assert stored(trajdb, place, "--lat=geometry.location.lat", "--lon=geometry.location.lng")[0][2:4] == ["3", "4"]
     rides = [{"name": name, "track": [{"lat": 1, "lon": 2}]} for name in "xy"]
     assert "in.json:1: a second list of points starts here" in refusal(trajdb, rides)
     assert [row[0] for row in stored(trajdb, rides, "--id=parent.name")] == ["x", "y"]
@@ -81,6 +88,51 @@ def test_several_lists_with_positions_need_a_choice(trajdb):
     reply = {"lat": 1, "lon": 2, "results": [{"lat": 3, "lon": 4}]}
     assert refusal(trajdb, reply).endswith("choose with --layer among 'results', '.'")
     assert [stored(trajdb, reply, "--layer", layer)[0][2] for layer in (".", "results")] == ["1", "3"]
+
+
+AT = {"lat": 1.5, "lon": 2.5}
+AMBIGUOUS = {
+    "a list far down": (
+        {"a": [{**AT, "x": "x" * 999}] * 5000, "b": [AT]},
+        "choose with --layer among 'a', 'b'",
+        ("--layer=b", ["in"]),
+    ),
+    "lists in a list": ([[AT], [AT]], "a second list of points starts here", ("--id=none", ["in", "in"])),
+    "the points have ids too": (
+        [{"trip_id": trip, "points": [{**AT, "id": 1}]} for trip in "ab"],
+        "both 'id' and 'parent.trip_id' could be the id",
+        ("--id=parent.trip_id", ["a", "b"]),
+    ),
+    "the legs have ids too": (
+        [{"trip_id": trip, "legs": [{"id": 1, "points": [AT]}]} for trip in "ab"],
+        "both 'parent.id' and 'parent.parent.trip_id' could be the id",
+        ("--id=parent.parent.trip_id", ["a", "b"]),
+    ),
+    "two positions": (
+        [{**AT, "location": {"lat": 3, "lon": 4}}],
+        "'lat' comes twice, the second time as 'location.lat'",
+        ("--lat=lat --lon=lon", ["in"]),
+    ),
+    "other keys": (
+        [AT, {"latitude": 3, "longitude": 4}],
+        "object 2: its position is under other keys",
+        ("--skip-bad", ["in"]),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", AMBIGUOUS)
+def test_what_is_ambiguous_is_asked_about(trajdb, case):
+    content, question, (answer, ids) = AMBIGUOUS[case]
+    assert question in refusal(trajdb, content)
+    assert [row[0] for row in stored(trajdb, content, *answer.split())] == ids
+
+
+def test_geojson_stays_geojson_whatever_else_it_holds(trajdb):
+    line = {"type": "LineString", "coordinates": [[16, 48], [17, 49]]}
+    late = {"stops": [AT] * 5000, "type": "FeatureCollection", "features": [{"geometry": line}]}
+    for content in ({"properties": {"stops": [AT]}, **line}, late):
+        assert [row[2] for row in stored(trajdb, content)] == ["48", "49"]
 
 
 def test_a_late_key_may_add_words_but_not_change_the_id(trajdb):
@@ -146,7 +198,9 @@ DAY += [["09:00", "47.4", "-9.8"]]
 def segments(place, point):
     visit = {"hierarchyLevel": 0, "topCandidate": {"placeLocation": place(47.1, -9.5)}}
     mall = {"hierarchyLevel": 1, "topCandidate": {"placeLocation": place(1, 1)}}
+    district = {**mall, "hierarchyLevel": "2"}
     return [
+        {"startTime": NINE, "endTime": TEN, "visit": district},
         {"endTime": ELEVEN, "timelinePath": [point], "startTime": TEN},
         {"startTime": NINE, "endTime": TEN, "visit": visit},
         {"startTime": NINE, "endTime": TEN, "visit": mall},

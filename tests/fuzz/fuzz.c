@@ -1,6 +1,7 @@
 // libFuzzer targets for the parsers and the decoder of stored parts. TRAJDB_FUZZ names the one to run; `make
 // fuzz` runs them all. Besides not crashing, whatever a parser accepts must be valid.
 #include <math.h>
+#include <minizip/zip.h>
 #include <stdio.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -44,8 +45,27 @@ static void check_set(const TrackSet *set) {
     }
 }
 
-// The first byte chooses the options, and the rest is the file.
-static void fuzz_file(Text input) {
+static void write_plainly(Text content) {
+    FILE *file = fopen(path, "wbe");
+    REQUIRE(file && fwrite(content.bytes, 1, content.length, file) == content.length && fclose(file) == 0);
+}
+
+// The archive's checksums would stop nearly every input, so the input is the members, with NULs between them.
+static void write_as_a_workbook(Text content) {
+    static const char *const MEMBERS[] = {
+        "xl/_rels/workbook.xml.rels", "xl/workbook.xml", "xl/a", "xl/b", "xl/c", "xl/d"};
+    zipFile archive = zipOpen(path, APPEND_STATUS_CREATE);
+    REQUIRE(archive);
+    Text member;
+    for (size_t i = 0; i < COUNT_OF(MEMBERS) && text_take_field(&content, '\0', &member); i++)
+        REQUIRE(zipOpenNewFileInZip(archive, MEMBERS[i], NULL, NULL, 0, NULL, 0, NULL, 0, 0) == ZIP_OK &&
+                zipWriteInFileInZip(archive, member.bytes, (unsigned)member.length) == ZIP_OK &&
+                zipCloseFileInZip(archive) == ZIP_OK);
+    REQUIRE(zipClose(archive, NULL) == ZIP_OK);
+}
+
+// The first byte chooses the options, and the rest makes the file.
+static void write_and_ingest(Text input, void (*write_file)(Text content)) {
     if (input.length == 0)
         return;
     const unsigned choice = (unsigned char)input.bytes[0];
@@ -62,9 +82,7 @@ static void fuzz_file(Text input) {
         .encoding = choice & 64 ? (choice & 2 ? "utf-16" : "windows-1258") : NULL,
         .columns = choice & 128 ? (choice & 8 ? "id,geometry" : "id,time,lat,lon") : NULL,
         .threads = 1};
-    FILE *file = fopen(path, "wbe");
-    REQUIRE(file && fwrite(input.bytes + 1, 1, input.length - 1, file) == input.length - 1 &&
-            fclose(file) == 0);
+    write_file((Text){input.bytes + 1, input.length - 1});
     Monitor monitor = {0};
     TrackSet set = {0};
     trajdb_ingest_report report = {0};
@@ -78,6 +96,14 @@ static void fuzz_file(Text input) {
     if (status == TRAJDB_OK)
         check_set(&set);
     tracks_free(&set);
+}
+
+static void fuzz_file(Text input) {
+    write_and_ingest(input, write_plainly);
+}
+
+static void fuzz_workbook(Text input) {
+    write_and_ingest(input, write_as_a_workbook);
 }
 
 static void fuzz_geometry(Text cell) {
@@ -232,7 +258,7 @@ static const Target TARGETS[] = {
     {"tcx", fuzz_file, "tcx"},         {"kml", fuzz_file, "kml"},         {"fit", fuzz_file, "fit"},
     {"zip", fuzz_file, "zip"},         {"geojson", fuzz_file, "geojson"}, {"json", fuzz_file, "json"},
     {"geometry", fuzz_geometry, NULL}, {"position", fuzz_position, NULL}, {"time", fuzz_time, NULL},
-    {"words", fuzz_words, NULL},       {"part", fuzz_part, ""},
+    {"words", fuzz_words, NULL},       {"part", fuzz_part, ""},           {"xlsx", fuzz_workbook, "xlsx"},
 };
 
 static const Target *target;

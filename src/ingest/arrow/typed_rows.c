@@ -125,13 +125,8 @@ static inline Status fill_cell(TypedRows *typed, Need need, bool is_usual, Error
     return TRAJDB_OK;
 }
 
-static void go_to(TypedRows *typed, uint64_t row) {
-    typed->batch = batch_with(typed->batches, row);
-    typed->row = row;
-}
-
-Status typed_rows_spell(TypedRows *typed, uint64_t row, Error *error) {
-    go_to(typed, row);
+// A value with no spelling gives an empty cell.
+static Status fill_all(TypedRows *typed, Error *error) {
     for (uint32_t column = 0; column < typed->batches->table.child_count; column++) {
         typed->cells[column] = text_of("");
         if (!is_read_as_a_shape(typed, column))
@@ -157,7 +152,7 @@ static Status take_row(TypedRows *typed, uint64_t line, Error *error) {
     if (shows_all || rows->count >= typed->next_plan)
         TRY(plan_needs(typed, error));
     if (shows_all) {
-        TRY(typed_rows_spell(typed, typed->row, error));
+        TRY(fill_all(typed, error));
         typed->next_plan = 0;
     }
     Status status = TRAJDB_OK;
@@ -189,7 +184,7 @@ static void fetch_ahead(const TypedRows *typed) {
 Status typed_rows_take(TypedRows *typed, uint64_t first_row, uint64_t end_row, uint64_t line, Error *error) {
     for (uint64_t row = first_row; row < end_row; row++, line++) {
         if (row == first_row || row == batch_end(typed->batch))
-            go_to(typed, row);
+            typed->batch = batch_with(typed->batches, row);
         typed->row = row;
         if (row % 4 == 0)
             fetch_ahead(typed);

@@ -32,9 +32,6 @@ typedef struct TypedRows {
 // `typed` must not move after this.
 Status typed_rows_open(TypedRows *typed, const Batches *batches, Rows *rows, Error *error);
 
-// Fills every cell of a row that is held. A value with no spelling gives an empty cell.
-Status typed_rows_spell(TypedRows *typed, uint64_t row, Error *error);
-
 // Takes the rows, which must be held. The first row is on `line`.
 Status typed_rows_take(TypedRows *typed, uint64_t first_row, uint64_t end_row, uint64_t line, Error *error);
 

@@ -31,12 +31,13 @@ static Members members_of(const RecordWalk *walk, const Opened *record, size_t e
 static Status release_held(RecordWalk *walk, const Opened *parent, Error *error) {
     if (walk->held.count == parent->first_held)
         return TRAJDB_OK;
+    const Opened *above = record_at(walk, (size_t)(parent - walk->opened) - 1);
     for (size_t i = parent->first_held; i < walk->held.count; i++) {
         const HeldRecord held = walk->held.items[i];
         const Record record = {strings_at(&walk->held_strings, held.first_string),
                                {&walk->held_strings, held.first_string + 1, held.count},
-                               members_of(walk, parent, strings_count(&walk->members)),
-                               parent->number,
+                               {members_of(walk, parent, strings_count(&walk->members)), parent->number},
+                               {members_of(walk, above, parent->first_string), above ? above->number : 0},
                                held.line};
         TRY(walk->take(walk->context, &record, error));
     }
@@ -59,6 +60,7 @@ static Status close_record(RecordWalk *walk, size_t depth, bool is_taken, Error 
     TRY(release_held(walk, own, error));
     const Record record = {.path = name_from(walk, 0, own->name_length),
                            .members = members_of(walk, own, strings_count(&walk->members)),
+                           .parent.number = depth > 2 ? walk->opened[depth - 1].number : 0,
                            .line = own->line};
     if (is_taken && (!walk->wants || walk->wants(walk->context, record.path)))
         TRY(parent ? hold(walk, &record, error) : walk->take(walk->context, &record, error));
@@ -118,9 +120,9 @@ static Status open_value(RecordWalk *walk, JsonEvent event, Error *error) {
     walk->opened[depth + 1] = (Opened){is_object,
                                        is_a_record,
                                        walk->name.count,
+                                       ++walk->opened_count,
                                        strings_count(&walk->members),
                                        walk->held.count,
-                                       walk->records += is_a_record,
                                        is_a_record ? json_line(&walk->events) : 0};
     return walk->cell_depth > 0 ? json_spell(&walk->cell, event, text_of(""), error) : TRAJDB_OK;
 }

@@ -24,11 +24,17 @@ static inline Member member_at(Members members, size_t index) {
                     value.bytes[0] != JSON_STRING};
 }
 
+// A record that holds a list of records. Its number tells it from any other, and is 0 if there is none.
+typedef struct Holder {
+    Members members;
+    uint64_t number;
+} Holder;
+
 typedef struct Record {
     Text path; // the keys that lead to its list, joined by dots; empty at the top
     Members members;
-    Members parent;         // of the record that holds the list, if there is any
-    uint64_t parent_number; // counts those records
+    Holder parent;      // a list that is in another list, and in no record, is a parent with no members
+    Holder grandparent; // with only its members before the list
     uint64_t line;
 } Record;
 
@@ -42,9 +48,10 @@ typedef struct HeldRecord {
 typedef struct Opened {
     bool is_object, is_a_record;
     size_t name_length; // in `name`, up to this
+    uint64_t number;
     // For a record:
     size_t first_string, first_held;
-    uint64_t number, line;
+    uint64_t line;
 } Opened;
 
 // Set the fields up to `watch`, and zero the rest.
@@ -66,7 +73,7 @@ typedef struct RecordWalk {
     size_t cell_depth;  // at which that began, or 0
     StringList held_strings;
     ARRAY(HeldRecord) held;
-    uint64_t records;
+    uint64_t opened_count;
 } RecordWalk;
 
 Status records_walk(RecordWalk *walk, Source *source, Error *error);

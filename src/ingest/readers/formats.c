@@ -22,7 +22,7 @@ static const struct Format {
     {"gpkg", geopackage_read, NOT_SHARED, NULL, SIGNATURE(68, "GPKG")},
     {"shp", shapefile_read, NOT_SHARED, NULL, {0}},
     {"fgb", flatgeobuf_read, NOT_SHARED, NULL, SIGNATURE(0, "fgb\x03")},
-    {"xlsx", workbook_read, NOT_SHARED, NULL, {0}},
+    {"xlsx", workbook_read, SHARED_BY_FILE, NULL, {0}},
     {"parquet geoparquet pq", parquet_read, NOT_SHARED, NULL, SIGNATURE(0, "PAR1")},
     {"gpx tcx kml", xml_read, SHARED_BY_FILE, "<", {0}},
     {"geojson", json_file_read, SHARED_BY_FILE, "{", {0}},

@@ -349,10 +349,11 @@ static Status parse(GeoJson *json) {
     if (json->is_geojson || file->is_broken || (json->is_empty_list && intake_may_be_empty(intake)))
         return feature_finish(&json->feature, json->error);
     file->is_foreign = true;
-    return FAIL(json->error, TRAJDB_BAD_INPUT,
-                "%s: the JSON is not GeoJSON, and none of its first objects has a position; name the keys "
-                "with ⟦lat⟧ and ⟦lon⟧, or save a table as a list of objects",
-                json->source->name);
+    return FAIL(
+        json->error, TRAJDB_BAD_INPUT,
+        "%s: the JSON is not GeoJSON, and none of its first objects has a position; name the keys "
+        "with ⟦lat⟧ and ⟦lon⟧, or save a table as a list of objects, as pandas does with orient='records'",
+        json->source->name);
 }
 
 Status geojson_read(Intake *intake, Source *source, Error *error) {

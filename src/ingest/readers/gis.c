@@ -6,6 +6,7 @@
 
 #include "ingest/gdal_module.h"
 #include "ingest/readers/formats.h"
+#include "ingest/readers/layers.h"
 #include "ingest/readers/typed_table.h"
 #include "ingest/source/zip.h"
 
@@ -17,17 +18,15 @@ typedef struct GisFormat {
     const char *remedy; // where GDAL is missing
     // The extensions of the files beside it. It cannot do without the first two.
     const char *companions[MOST_COMPANIONS];
-    bool is_a_workbook;
 } GisFormat;
 
 #define BY_OGR2OGR "convert it with ogr2ogr -t_srs EPSG:4326 out.geojson FILE"
 
-static const GisFormat GEOPACKAGE = {"GPKG", "gpkg", "a GeoPackage", BY_OGR2OGR, {NULL}, false};
+static const GisFormat GEOPACKAGE = {"GPKG", "gpkg", "a GeoPackage", BY_OGR2OGR, {NULL}};
 static const GisFormat SHAPEFILE = {
-    "ESRI Shapefile", "shp", "a Shapefile", BY_OGR2OGR, {"shx", "dbf", "prj", "cpg"}, false};
-static const GisFormat FLATGEOBUF = {"FlatGeobuf", "fgb", "a FlatGeobuf file", BY_OGR2OGR, {NULL}, false};
-static const GisFormat WORKBOOK = {"XLSX", "xlsx", "a workbook", "save the sheet as CSV", {NULL}, true};
-static const GisFormat PARQUET = {"Parquet", "parquet", "a Parquet file", NULL, {NULL}, false};
+    "ESRI Shapefile", "shp", "a Shapefile", BY_OGR2OGR, {"shx", "dbf", "prj", "cpg"}};
+static const GisFormat FLATGEOBUF = {"FlatGeobuf", "fgb", "a FlatGeobuf file", BY_OGR2OGR, {NULL}};
+static const GisFormat PARQUET = {"Parquet", "parquet", "a Parquet file", NULL, {NULL}};
 
 typedef struct Gis {
     Intake *intake;
@@ -75,11 +74,10 @@ static Status find_companion(Gis *gis, const char *extension, bool *is_there, Er
     *is_there = gis->path[0] && lies_beside(gis->path, extension);
     if (gis->path[0] || !gis->source->zip)
         return TRAJDB_OK;
-    Source *companion = &gis->companions[gis->companion_count];
-    const Status status = zip_open_companion(gis->source->zip, extension, companion, is_there, error);
-    gis->companion_count += *is_there;
-    TRY(status);
-    return *is_there ? hold(gis, companion, extension, error) : TRAJDB_OK;
+    Source *companion = &gis->companions[gis->companion_count++];
+    const Status status = zip_open_companion(gis->source->zip, extension, companion, error);
+    *is_there = status != TRAJDB_NOT_FOUND;
+    return status == TRAJDB_OK ? hold(gis, companion, extension, error) : *is_there ? status : TRAJDB_OK;
 }
 
 // GDAL picks some drivers by the extension, so a file of another name is held too.
@@ -111,7 +109,8 @@ static Status find_files(Gis *gis, Error *error) {
 // With `suits`, it only tells whether the layer has the columns that it would need.
 static Status read_layer(Gis *gis, size_t layer, bool *suits, Error *error) {
     ArrowArrayStream stream;
-    TypedTableFacts facts = {.has_header_in_rows = gis->format->is_a_workbook};
+    TypedTableFacts facts = {.is_in_spatial_order =
+                                 gis->gdal->describe(gis->dataset, layer).is_in_spatial_order};
     TRY(in_file(gis, gis->gdal->stream(gis->dataset, layer, &stream, &facts.system, error), error));
     const Status status = suits ? typed_table_suits(gis->intake, &stream, facts, suits, error)
                                 : typed_table_read(gis->intake, &stream, facts, error);
@@ -119,61 +118,34 @@ static Status read_layer(Gis *gis, size_t layer, bool *suits, Error *error) {
     return status;
 }
 
-static Status list_layers(Gis *gis, bool with_geometry, size_t *last, Error *error) {
-    for (size_t layer = 0; layer < gis->layer_count; layer++) {
-        const LayerFacts facts = gis->gdal->describe(gis->dataset, layer);
-        bool suits = with_geometry && facts.has_geometry && !facts.has_polygons;
-        if (!with_geometry && (!facts.has_geometry || gis->intake->reads_attributes))
-            TRY(read_layer(gis, layer, &suits, error));
-        if (suits)
-            TRY(strings_add(&gis->layer_names, text_of(facts.name), error));
-        *last = suits ? layer : *last;
-    }
+static Status has_points_or_lines(void *context, size_t layer, bool *suits, Error *error) {
+    (void)error;
+    const Gis *gis = context;
+    const LayerFacts facts = gis->gdal->describe(gis->dataset, layer);
+    *suits = facts.has_geometry && !facts.has_polygons && !gis->intake->reads_attributes;
     return TRAJDB_OK;
 }
 
-static Status refuse_among(const Gis *gis, const char *cause, Error *error) {
-    Bytes list = {0};
-    Status status = strings_list_some(&gis->layer_names, &list, error);
-    if (status == TRAJDB_OK)
-        status = FAIL(error, TRAJDB_BAD_INPUT, "%s: %s; choose with ⟦layer⟧ among %s", gis->source->name,
-                      cause, list.items);
-    ARRAY_FREE(list);
-    return status;
+static Status has_the_columns(void *context, size_t layer, bool *suits, Error *error) {
+    Gis *gis = context;
+    *suits = false;
+    return gis->gdal->describe(gis->dataset, layer).has_geometry && !gis->intake->reads_attributes
+               ? TRAJDB_OK
+               : read_layer(gis, layer, suits, error);
 }
 
-static Status find_named_layer(Gis *gis, size_t *layer, Error *error) {
-    gis->intake->option_uses |= USES_LAYER;
-    for (*layer = 0; *layer < gis->layer_count; ++*layer) {
-        const char *name = gis->gdal->describe(gis->dataset, *layer).name;
-        if (strcmp(name, gis->intake->options->layer) == 0)
-            return TRAJDB_OK;
-        TRY(strings_add(&gis->layer_names, text_of(name), error));
-    }
-    return refuse_among(
-        gis, gis->format->is_a_workbook ? "it has no sheet of that name" : "it has no layer of that name",
-        error);
-}
-
-// If no layer suits, the first that has no geometry is read, so that the error lists its columns.
 static Status choose_layer(Gis *gis, size_t *layer, Error *error) {
     Intake *intake = gis->intake;
-    if (intake->options->layer)
-        return find_named_layer(gis, layer, error);
-    if (!intake->reads_attributes)
-        TRY(list_layers(gis, true, layer, error));
-    if (strings_count(&gis->layer_names) == 0)
-        TRY(list_layers(gis, false, layer, error));
-    if (strings_count(&gis->layer_names) > 1)
-        return refuse_among(gis,
-                            gis->format->is_a_workbook ? "several of its sheets could be meant"
-                                                       : "several of its layers could be meant",
-                            error);
-    intake->file.is_foreign = strings_count(&gis->layer_names) == 0 &&
-                              (gis->layer_count == 0 || gis->gdal->describe(gis->dataset, 0).has_geometry);
-    return intake->file.is_foreign
-               ? FAIL(error, TRAJDB_BAD_INPUT, "%s has no layer of points or lines", gis->source->name)
-               : TRAJDB_OK;
+    for (size_t number = 0; number < gis->layer_count; number++)
+        TRY(strings_add(&gis->layer_names, text_of(gis->gdal->describe(gis->dataset, number).name), error));
+    TRY(layer_choose(intake, &gis->layer_names, "layer", has_points_or_lines, gis, layer, error));
+    if (*layer == NO_NUMBER)
+        TRY(layer_choose(intake, &gis->layer_names, "layer", has_the_columns, gis, layer, error));
+    intake->file.is_foreign = *layer == NO_NUMBER;
+    if (intake->file.is_foreign)
+        return FAIL(error, TRAJDB_BAD_INPUT, "%s has no layer %s", gis->source->name,
+                    intake->reads_attributes ? "with an id" : "of points or lines");
+    return TRAJDB_OK;
 }
 
 // ---- Files ----
@@ -212,6 +184,7 @@ static Status read_file(Gis *gis, Error *error) {
     // A fork has no hooks, and GDAL's drivers are kept to one thread.
     if (gis->intake->base)
         return FAIL(error, TRAJDB_INTERRUPTED, "this file is for the intake itself");
+    TRY(intake_refuse_a_copy(gis->intake, error));
     if (format == &PARQUET) {
         TRY(find_files(gis, error));
         const Status status = read_through_hook(gis, error);
@@ -221,8 +194,6 @@ static Status read_file(Gis *gis, Error *error) {
     error_set(error, TRAJDB_BAD_INPUT, "a GDAL that has its driver");
     if (gdal_module_load(&gis->gdal, error) != TRAJDB_OK || !gis->gdal->has_driver(format->driver))
         return lacks_a_reader(gis, error);
-    if (format->is_a_workbook)
-        TRY(zip_verify_all(gis->source, error));
     if (format != &PARQUET)
         TRY(find_files(gis, error));
     const DatasetSource source = {format->driver, gis->path[0] ? gis->path : NULL, gis->held, gis->held_count,
@@ -254,10 +225,6 @@ Status shapefile_read(Intake *intake, Source *source, Error *error) {
 
 Status flatgeobuf_read(Intake *intake, Source *source, Error *error) {
     return read_as(&FLATGEOBUF, intake, source, error);
-}
-
-Status workbook_read(Intake *intake, Source *source, Error *error) {
-    return read_as(&WORKBOOK, intake, source, error);
 }
 
 Status parquet_read(Intake *intake, Source *source, Error *error) {

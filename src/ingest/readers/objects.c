@@ -1,9 +1,9 @@
 // The reader for plain objects in JSON, such as [{"id": "a", "lat": 48.2, "lon": 16.4}]. Their keys are the
 // columns of a table, which can gain columns as it is read.
 #include <inttypes.h>
-#include <strings.h>
 
 #include "ingest/readers/json_kinds.h"
+#include "ingest/readers/layers.h"
 #include "ingest/rows/row_cells.h"
 
 // A member of the object that holds the list is a column with this before its name.
@@ -12,9 +12,18 @@
 // Giving out the roles takes a time that grows with the columns, so it may not happen for each of thousands.
 enum { MOST_ASSIGNMENTS = 200 };
 
+// The columns for the members of the parent, or of the grandparent.
+typedef struct HolderColumns {
+    uint64_t number, first_number; // of the holder in hand, and of the first row's
+    U32s columns;                  // NO_NUMBER for a member that is of no use
+    uint32_t id;                   // some column that could be the id, or NO_NUMBER
+} HolderColumns;
+
 typedef struct Objects {
     Rows rows;
     Text path;
+    StringList other_paths; // whose first records have had no position
+    HashIndex other_path_index;
     uint64_t number;  // of the record in hand
     StringList names; // of the columns
     HashIndex name_index;
@@ -22,9 +31,7 @@ typedef struct Objects {
     ARRAY(Text) cells;
     ARRAY(bool) cells_are_numbers;
     U32s member_columns; // of the record in hand; mostly those of the record before
-    uint64_t parent_number;
-    U32s parent_columns; // NO_NUMBER for a member that is of no use
-    uint64_t first_parent;
+    HolderColumns parent, grandparent;
     StringList parent_names;
     HashIndex parent_name_index;
     ARRAY(bool) parent_names_are_ids;
@@ -35,42 +42,17 @@ static bool is_listed(const char *option, Text name) {
     return option && memmem(option, strlen(option), name.bytes, name.length);
 }
 
-Text objects_column_name(Text member_name, const trajdb_ingest_options *options) {
-    const char *dot = memchr(member_name.bytes, '.', member_name.length);
-    const bool is_wrapped =
-        dot && text_is_among(text_between(member_name.bytes, dot),
-                             "location position coords coordinate coordinates geo gps loc point latlng");
-    const char *const naming[] = {options->lat,      options->lon,  options->position,
-                                  options->geometry, options->id,   options->time,
-                                  options->keywords, options->text, options->keep};
-    bool is_named = false;
-    for (size_t i = 0; is_wrapped && i < COUNT_OF(naming); i++)
-        is_named |= is_listed(naming[i], member_name);
-    // A place's own id is not the row's.
-    const Text inner = is_wrapped ? text_between(dot + 1, text_end(member_name)) : member_name;
-    return is_wrapped && !is_named && text_is_among(inner, "lat latitude lon lng long longitude x y")
-               ? inner
-               : member_name;
-}
-
-bool objects_keep_whole(Text member_name, const trajdb_ingest_options *options) {
-    Text rest = options->keywords ? text_of(options->keywords) : text_of("keywords,tags");
-    for (Text listed; text_take_field(&rest, ',', &listed);)
-        if (listed.length == member_name.length &&
-            strncasecmp(listed.bytes, member_name.bytes, listed.length) == 0)
-            return true;
-    return false;
-}
-
 // ---- Columns ----
 
+// It changes the cells, which hold the names.
 static void take_id_of_parent(const Objects *objects, Columns *columns) {
-    for (uint32_t column = 0; !objects->rows.options->id && column < strings_count(&objects->names);
-         column++) {
-        Text name = strings_at(&objects->names, column);
-        if (columns->roles[ROLE_ID].count == 0 && text_take_prefix(&name, PARENT) && may_be_an_id(name))
-            columns->roles[ROLE_ID] = (RoleColumns){1, {column}};
-    }
+    Text *names = objects->cells.items;
+    if (objects->rows.options->id || columns->roles[ROLE_ID].count > 0)
+        return;
+    for (size_t column = 0; column < objects->cells.count; column++)
+        names[column] = text_take_prefix(&names[column], PARENT) ? names[column] : text_of("");
+    const uint32_t id = usual_id_among(names, objects->cells.count);
+    columns->roles[ROLE_ID] = (RoleColumns){id != NO_NUMBER, {id}};
 }
 
 // The rows so far have been read by the old roles, so a new column may only fill a role that they could do
@@ -147,15 +129,17 @@ static Status is_an_id(Objects *objects, Text name, bool *is_id, Error *error) {
 }
 
 // A parent's time or position is not that of its points, so it gives only an id, or what an option names.
-static Status find_parent_columns(Objects *objects, const Record *record, Error *error) {
+static Status find_holder_columns(Objects *objects, Holder holder, const char *prefix, HolderColumns *found,
+                                  Error *error) {
     const trajdb_ingest_options *options = objects->rows.options;
-    const bool is_late = record->parent_number == objects->parent_number;
-    objects->parent_columns.count = is_late ? objects->parent_columns.count : 0;
-    objects->parent_number = record->parent_number;
-    for (size_t i = objects->parent_columns.count; i < record->parent.count; i++) {
-        const Text own = member_at(record->parent, i).name;
+    const bool is_late = holder.number == found->number;
+    found->columns.count = is_late ? found->columns.count : 0;
+    found->number = holder.number;
+    found->first_number = objects->number == 1 ? holder.number : found->first_number;
+    for (size_t i = found->columns.count; i < holder.members.count; i++) {
+        const Text own = member_at(holder.members, i).name;
         objects->name.count = 0;
-        TRY(bytes_append(&objects->name, PARENT, strlen(PARENT), error));
+        TRY(bytes_append(&objects->name, prefix, strlen(prefix), error));
         TRY(bytes_append(&objects->name, own.bytes, own.length, error));
         const Text name = {objects->name.items, objects->name.count};
         uint32_t column = NO_NUMBER;
@@ -169,31 +153,48 @@ static Status find_parent_columns(Objects *objects, const Record *record, Error 
             return FAIL(error, TRAJDB_BAD_INPUT,
                         "'%s' comes only after a list of over 16 MiB; put it first, or give ⟦id=none⟧",
                         excerpt(own).string);
-        TRY(ARRAY_PUSH(objects->parent_columns, column, error));
+        found->id = is_id ? column : found->id;
+        TRY(ARRAY_PUSH(found->columns, column, error));
     }
     return TRAJDB_OK;
+}
+
+// With a second list, it matters whether a list is a trajectory.
+static Status check_id(const Objects *objects, Error *error) {
+    const Rows *rows = &objects->rows;
+    if (rows->options->id || objects->parent.number == objects->parent.first_number)
+        return TRAJDB_OK;
+    if (rows->intake->file.names_points)
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    "a second list of points starts here, and no id was found; name it as in ⟦id=" PARENT
+                    "name⟧, or join the lists with ⟦id=none⟧");
+    Text id = has_role(rows, ROLE_ID) ? column_name(rows, ROLE_ID, 0) : text_of(PARENT);
+    const uint32_t rival =
+        !text_take_prefix(&id, PARENT) && objects->parent.id != NO_NUMBER  ? objects->parent.id
+        : objects->grandparent.number != objects->grandparent.first_number ? objects->grandparent.id
+                                                                           : NO_NUMBER;
+    if (rival == NO_NUMBER || !has_role(rows, ROLE_ID))
+        return TRAJDB_OK;
+    return FAIL(error, TRAJDB_BAD_INPUT, "both '%s' and '%s' could be the id; name one or both with ⟦id⟧",
+                excerpt(column_name(rows, ROLE_ID, 0)).string,
+                excerpt(strings_at(&objects->names, rival)).string);
 }
 
 static Status find_columns(Objects *objects, const Record *record, Error *error) {
     const Rows *rows = &objects->rows;
     U32s *columns = &objects->member_columns;
     for (size_t i = 0; i < record->members.count; i++) {
-        const Text name = objects_column_name(member_at(record->members, i).name, rows->options);
+        const Text name = object_column_name(member_at(record->members, i).name, rows->options);
         if (i < columns->count && text_equal(strings_at(&objects->names, columns->items[i]), name))
             continue;
         TRY(ARRAY_RESIZE(*columns, MAX(columns->count, i + 1), error));
         TRY(find_column(objects, name, &columns->items[i], error));
     }
-    TRY(find_parent_columns(objects, record, error));
+    TRY(find_holder_columns(objects, record->parent, PARENT, &objects->parent, error));
+    TRY(find_holder_columns(objects, record->grandparent, PARENT PARENT, &objects->grandparent, error));
     if (objects->cells.count < strings_count(&objects->names))
         TRY(take_in_new_columns(objects, error));
-    objects->first_parent = rows->count == 0 ? record->parent_number : objects->first_parent;
-    if (record->parent_number != objects->first_parent && rows->intake->file.names_points &&
-        !rows->options->id)
-        return FAIL(error, TRAJDB_BAD_INPUT,
-                    "a second list of points starts here, and no id was found; name it as in ⟦id=" PARENT
-                    "name⟧, or join the lists with ⟦id=none⟧");
-    return TRAJDB_OK;
+    return check_id(objects, error);
 }
 
 // ---- Rows ----
@@ -204,7 +205,13 @@ static Status fill_cells(Objects *objects, Members members, const U32s *columns,
         const uint32_t column = columns->items[i];
         if (column == NO_NUMBER)
             continue;
-        objects->cells.items[column] = member.value;
+        Text *cell = &objects->cells.items[column];
+        if (cell->length > 0 && !text_equal(*cell, member.value) &&
+            column_is_used(&objects->rows.columns, column))
+            return FAIL(error, TRAJDB_BAD_INPUT,
+                        "'%s' comes twice, the second time as '%s'; name the position with ⟦lat⟧ and ⟦lon⟧",
+                        excerpt(strings_at(&objects->names, column)).string, excerpt(member.name).string);
+        *cell = member.value;
         objects->cells_are_numbers.items[column] = member.is_number;
         if (memchr(member.value.bytes, '\0', member.value.length) &&
             column_is_used(&objects->rows.columns, column))
@@ -214,17 +221,53 @@ static Status fill_cells(Objects *objects, Members members, const U32s *columns,
     return TRAJDB_OK;
 }
 
+static bool lacks_its_position(const Objects *objects, const Record *record) {
+    const RoleColumns *roles = objects->rows.columns.roles;
+    for (size_t i = 0; i < record->members.count; i++)
+        for (Role role = ROLE_LAT; role <= ROLE_GEOMETRY; role++)
+            if (roles[role].count > 0 && roles[role].columns[0] == objects->member_columns.items[i])
+                return false;
+    return true;
+}
+
 static Status take_row(Objects *objects, const Record *record, Error *error) {
     for (size_t column = 0; column < objects->cells.count; column++)
         objects->cells.items[column] = text_of("");
     TRY(fill_cells(objects, record->members, &objects->member_columns, error));
-    TRY(fill_cells(objects, record->parent, &objects->parent_columns, error));
+    TRY(fill_cells(objects, record->parent.members, &objects->parent.columns, error));
+    TRY(fill_cells(objects, record->grandparent.members, &objects->grandparent.columns, error));
+    bool has_another = false;
+    if (lacks_its_position(objects, record))
+        TRY(object_has_a_position(record->members, false, objects->rows.options, &has_another, error));
+    if (has_another)
+        return FAIL(error, TRAJDB_BAD_INPUT,
+                    "its position is under other keys than that of the first object");
     return rows_take(&objects->rows, objects->cells.items, record->line, error);
+}
+
+// A list that starts too late for json_kinds.c to see must not be passed over in silence.
+static Status look_at_other_path(Objects *objects, const Record *record, Error *error) {
+    bool has_a_position = false;
+    uint32_t number = 0;
+    TRY(object_has_a_position(record->members, false, objects->rows.options, &has_a_position, error));
+    if (!has_a_position)
+        return strings_count(&objects->other_paths) < MAX_COLUMNS
+                   ? strings_intern(&objects->other_paths, &objects->other_path_index, record->path, &number,
+                                    error)
+                   : TRAJDB_OK;
+    strings_clear(&objects->other_paths);
+    TRY(strings_add(&objects->other_paths, objects->path.length > 0 ? objects->path : text_of(TOP_PATH),
+                    error));
+    TRY(strings_add(&objects->other_paths, record->path.length > 0 ? record->path : text_of(TOP_PATH),
+                    error));
+    return layer_ask(objects->rows.intake->file.source, SEVERAL_LISTS, &objects->other_paths, error);
 }
 
 static Status take_record(void *context, const Record *record, Error *error) {
     Objects *objects = context;
     Intake *intake = objects->rows.intake;
+    if (!text_equal(record->path, objects->path))
+        return look_at_other_path(objects, record, error);
     objects->number++;
     if (find_columns(objects, record, error) != TRAJDB_OK)
         return intake_stop(intake, record->line, error);
@@ -235,12 +278,15 @@ static Status take_record(void *context, const Record *record, Error *error) {
     return intake_bad_row(intake, record->line, error);
 }
 
-static bool is_a_row(void *objects, Text path) {
-    return text_equal(path, ((const Objects *)objects)->path);
+static bool is_wanted(void *context, Text path) {
+    const Objects *objects = context;
+    return text_equal(path, objects->path) ||
+           (!objects->rows.options->layer &&
+            !strings_have(&objects->other_paths, &objects->other_path_index, path));
 }
 
 static bool keeps_whole(void *objects, Text name) {
-    return objects_keep_whole(name, ((const Objects *)objects)->rows.options);
+    return object_is_one_cell(name, ((const Objects *)objects)->rows.options);
 }
 
 static Status read_objects(Objects *objects, Source *source, const StringList *columns, Error *error) {
@@ -248,7 +294,7 @@ static Status read_objects(Objects *objects, Source *source, const StringList *c
     for (size_t i = 0; i < strings_count(columns); i++)
         TRY(find_column(objects, strings_at(columns, i), &column, error));
     RecordWalk walk = {
-        .context = objects, .take = take_record, .wants = is_a_row, .is_one_value = keeps_whole};
+        .context = objects, .take = take_record, .wants = is_wanted, .is_one_value = keeps_whole};
     TRY(records_read(objects->rows.intake, &walk, source, error));
     // Only now must every key that an option names have come.
     objects->assignments = 0;
@@ -260,11 +306,14 @@ static Status read_objects(Objects *objects, Source *source, const StringList *c
 }
 
 Status objects_read(Intake *intake, Source *source, Text path, const StringList *columns, Error *error) {
+    TRY(intake_refuse_a_copy(intake, error));
     if (intake->options->columns)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦columns⟧ has no effect on %s: its keys name its columns",
                     source->name);
     Objects objects = {.rows = {.intake = intake, .options = intake->options, .is_table = true},
-                       .path = path};
+                       .path = path,
+                       .parent.id = NO_NUMBER,
+                       .grandparent.id = NO_NUMBER};
     const Status status = read_objects(&objects, source, columns, error);
     rows_free(&objects.rows);
     strings_free(&objects.names);
@@ -272,7 +321,10 @@ Status objects_read(Intake *intake, Source *source, Text path, const StringList 
     ARRAY_FREE(objects.cells);
     ARRAY_FREE(objects.cells_are_numbers);
     ARRAY_FREE(objects.member_columns);
-    ARRAY_FREE(objects.parent_columns);
+    ARRAY_FREE(objects.parent.columns);
+    ARRAY_FREE(objects.grandparent.columns);
+    strings_free(&objects.other_paths);
+    hash_index_free(&objects.other_path_index);
     strings_free(&objects.parent_names);
     hash_index_free(&objects.parent_name_index);
     ARRAY_FREE(objects.parent_names_are_ids);

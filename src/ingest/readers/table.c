@@ -174,7 +174,18 @@ static inline Status next_record(Table *table, bool *is_a_row, bool *has_ended, 
     return TRAJDB_OK;
 }
 
+static Status fit_to_the_header(Table *table, Error *error) {
+    CsvRecord *record = &table->record;
+    const size_t expected = strings_count(&table->rows->columns.names);
+    while (record->cells.count < expected)
+        TRY(ARRAY_PUSH(record->cells, ((Text){record->raw.bytes, 0}), error));
+    record->cells.count = expected;
+    return TRAJDB_OK;
+}
+
 static inline Status take_row(Table *table, Error *error) {
+    if (table->source->has_ragged_rows)
+        TRY(fit_to_the_header(table, error));
     if (check_shape(table, error) != TRAJDB_OK ||
         rows_take(table->rows, table->record.cells.items, table->line, error) != TRAJDB_OK)
         return take_bad_row(table, table->line, error);

@@ -111,7 +111,8 @@ static Status read_time(Intake *intake, const Record *record, const Sighting *si
     if (number_scan(offset.bytes, text_end(offset), &minutes) != text_end(offset) ||
         !(minutes >= 0 && minutes < 1e6))
         return FAIL(error, TRAJDB_BAD_INPUT, "'%s' is not a number of minutes", excerpt(offset).string);
-    TRY(intake_time(intake, value_of(record->parent, "startTime", "-"), record->line, time_us, error));
+    TRY(intake_time(intake, value_of(record->parent.members, "startTime", "-"), record->line, time_us,
+                    error));
     return *time_us == TRAJDB_NO_TIME
                ? TRAJDB_OK
                : time_column_step(&intake->file.times, *time_us, (uint32_t)lround(60 * minutes), SECOND_US,
@@ -135,7 +136,8 @@ static Status take_record(void *context, const Record *record, Error *error) {
     Timeline *timeline = context;
     Intake *intake = timeline->intake;
     // A visit to a shop is also listed as a visit to its mall.
-    if (text_is(value_of(record->members, "visit.hierarchyLevel", "-"), "1"))
+    const Text level = value_of(record->members, "visit.hierarchyLevel", "-");
+    if (level.length > 0 && !text_is(level, "0"))
         return TRAJDB_OK;
     for (const Sighting *sighting = SIGHTINGS; sighting < SIGHTINGS + COUNT_OF(SIGHTINGS); sighting++) {
         const Place place = place_of(record, sighting);

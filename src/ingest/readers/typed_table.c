@@ -3,10 +3,11 @@
 #include "ingest/arrow/geoarrow.h"
 #include "ingest/arrow/table_stream.h"
 #include "ingest/arrow/typed_rows.h"
+#include "ingest/cells/reference_system.h"
 #include "ingest/rows/row_cells.h"
 #include "ingest/rows/row_pieces.h"
 
-enum { HEADER_ROWS = 100, ROWS_LOOKED_AHEAD = 1 << 16, ROWS_PER_REPORT = 1 << 14 };
+enum { ROWS_LOOKED_AHEAD = 1 << 16, ROWS_PER_REPORT = 1 << 14 };
 
 typedef struct TypedTable {
     TypedTableFacts facts;
@@ -31,13 +32,8 @@ static bool is_a_header(const TypedTable *table) {
         table->typed.cells, table->batches.table.child_count, &table->options);
 }
 
-static void take_names_of_fields(TypedTable *table) {
-    for (size_t i = 0; i < table->batches.table.child_count; i++)
-        table->typed.cells[i] = field_name(&table->batches.table.children[i]);
-}
-
-// Leaves the names in the cells: a header's if there is any, and otherwise those that a message should list.
-static Status find_header(TypedTable *table, ArrowArrayStream *stream, Error *error) {
+// Leaves the names in the cells.
+static Status read_names(TypedTable *table, ArrowArrayStream *stream, Error *error) {
     const trajdb_ingest_options *given = table->rows.options;
     Batches *batches = &table->batches;
     TRY(batches_open(batches, stream, error));
@@ -49,17 +45,9 @@ static Status find_header(TypedTable *table, ArrowArrayStream *stream, Error *er
     table->options = *given;
     if (geometry != NO_NUMBER && !given->lat && !given->lon && !given->position && !given->geometry)
         table->options.geometry = field_name(&batches->table.children[geometry]).bytes;
-    take_names_of_fields(table);
-    if (!table->facts.has_header_in_rows)
-        return TRAJDB_OK;
-    TRY(batches_hold(batches, 0, HEADER_ROWS, error));
-    for (uint64_t row = 0; row < MIN(batches->end_row, HEADER_ROWS); row++) {
-        TRY(typed_rows_spell(&table->typed, row, error));
-        table->next_row = row + 1;
-        if (is_a_header(table))
-            return TRAJDB_OK;
-    }
-    return batches->end_row > 0 ? typed_rows_spell(&table->typed, 0, error) : TRAJDB_OK;
+    for (size_t i = 0; i < batches->table.child_count; i++)
+        table->typed.cells[i] = field_name(&batches->table.children[i]);
+    return TRAJDB_OK;
 }
 
 static Status lacks_columns(const Columns *columns, Error *error) {
@@ -97,7 +85,8 @@ static uint32_t find_usual_time(const TypedTable *table) {
     for (uint32_t i = 0; i < table->batches.table.child_count; i++) {
         if (table->facts.usual_time && text_equal(field_name(&fields[i]), text_of(table->facts.usual_time)))
             return i;
-        is_named |= text_is_among(field_name(&fields[i]), "time timestamp datetime");
+        is_named |= text_is_among(field_name(&fields[i]),
+                                  "time timestamp datetime basedatetime iso_time utc_time tracked_at t");
         typed += fields[i].kind == FIELD_TIME;
         found = fields[i].kind == FIELD_TIME ? i : found;
     }
@@ -137,6 +126,12 @@ static Status assign_columns(TypedTable *table, Error *error) {
         rows->columns.roles[ROLE_TIME] = (RoleColumns){1, {time}};
         rows->columns.time_is_ambiguous = false;
     }
+    // Beside a projection's geometry, columns in degrees are in WGS 84. Beside another datum's, they may not
+    // be.
+    const char *system = table->facts.system;
+    if (!has_role(rows, ROLE_GEOMETRY) && system && !rows->options->crs &&
+        reference_system_kind(text_of(system)) == SYSTEM_OTHER_DATUM)
+        return reference_system_refuse(text_of(reference_system_title(text_of(system)).string), error);
     return has_role(rows, ROLE_GEOMETRY) ? read_geometry_facts(table, error) : TRAJDB_OK;
 }
 
@@ -201,13 +196,19 @@ static const PieceReader PIECES = {.shortest = 128,
 
 static Status read_table(TypedTable *table, ArrowArrayStream *stream, Error *error) {
     Rows *rows = &table->rows;
-    TRY(in_table(table, find_header(table, stream, error), error));
+    TRY(in_table(table, read_names(table, stream, error), error));
     TRY(in_table(table, batches_hold(&table->batches, 0, ROWS_LOOKED_AHEAD, error), error));
     if (table->batches.end_row == 0 && intake_may_be_empty(rows->intake))
         return TRAJDB_OK;
     TRY(in_table(table, assign_columns(table, error), error));
     TRY(rows_read_header(rows, error));
     TRY(rows_read_all(rows, &PIECES, table, error));
+    if (table->facts.is_in_spatial_order && rows->point_count > 1 &&
+        rows->intake->file.times.spellings == 0 && !rows->had_orders && !rows->options->order)
+        return REFUSE_FILE(
+            rows, error, "%s",
+            "its index has sorted the points by place, and no column gives their times or their order; name "
+            "such a column with ⟦time⟧ or ⟦order⟧, or accept any order with ⟦order=none⟧");
     return rows_finish(rows, error);
 }
 
@@ -216,8 +217,7 @@ static TypedTable new_table(Intake *intake, TypedTableFacts facts) {
                         .rows = {.intake = intake,
                                  .options = intake->options,
                                  .is_table = true,
-                                 .columns.are_attributes = intake->reads_attributes,
-                                 .cells_may_spell_numbers = facts.has_header_in_rows}};
+                                 .columns.are_attributes = intake->reads_attributes}};
 }
 
 // Passes the status on.
@@ -240,7 +240,7 @@ Status typed_table_read(Intake *intake, ArrowArrayStream *stream, TypedTableFact
 Status typed_table_suits(Intake *intake, ArrowArrayStream *stream, TypedTableFacts facts, bool *suits,
                          Error *error) {
     TypedTable table = new_table(intake, facts);
-    const Status status = in_table(&table, find_header(&table, stream, error), error);
+    const Status status = in_table(&table, read_names(&table, stream, error), error);
     *suits = status == TRAJDB_OK && is_a_header(&table);
     return close_table(&table, status);
 }

@@ -9,7 +9,7 @@ typedef struct TypedTableFacts {
     const char *usual_time;   // the column to take if the options name none
     bool types_show_the_time; // so the only column of times is the time, unless another has the name for it
     const char *system;       // of the geometry
-    bool has_header_in_rows;  // as a spreadsheet has. Its cells are text, which may spell numbers.
+    bool is_in_spatial_order; // so the order of its rows is not that of a trajectory's points
 } TypedTableFacts;
 
 // The intake has begun the file. The stream stays the caller's.

@@ -458,6 +458,10 @@ Status columns_pass_over_id(Columns *columns, Error *error) {
     return TRAJDB_OK;
 }
 
+uint32_t usual_id_among(const Text *names, size_t count) {
+    return find_usual((Header){names, count}, ROLE_ID);
+}
+
 bool may_be_an_id(Text name) {
     return matches_one_of(name, RULES[ROLE_ID].usual_names);
 }

@@ -77,6 +77,9 @@ bool column_was_passed_over(const Columns *columns, size_t column);
 // Whether a property of this name could be the id.
 bool may_be_an_id(Text name);
 
+// The name that would be taken for the id, or NO_NUMBER.
+uint32_t usual_id_among(const Text *names, size_t count);
+
 // Whether these cells repeat the header, apart from quotes and padding.
 bool columns_match_header(const Columns *columns, const Text *cells, size_t count);
 

@@ -41,8 +41,6 @@ static bool has_decimal_comma(const Rows *rows) {
 
 static bool is_a_number(const Rows *rows, uint32_t column, trajdb_datum *number) {
     const Text cell = rows->cells[column];
-    if (rows->cells_may_spell_numbers)
-        return number_cell_parse(cell, false, number);
     if (!rows->record)
         return rows->cells_are_numbers[column] && typed_cell_parse(cell, number);
     if (memchr(cell.bytes, ',', cell.length))

@@ -44,7 +44,6 @@ static Status read_piece(void *context, size_t number, Intake *fork, unsigned wo
                          .is_table = rows->is_table,
                          .columns = rows->columns,
                          .separator = rows->separator,
-                         .cells_may_spell_numbers = rows->cells_may_spell_numbers,
                          .is_a_piece = true,
                          .category_has_words = rows->category_has_words,
                          .geometry_rules = rows->geometry_rules,

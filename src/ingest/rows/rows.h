@@ -82,7 +82,6 @@ typedef struct Rows {
 
     char separator;                // of the record
     const bool *cells_are_numbers; // where there is no record, as the format marks each cell
-    bool cells_may_spell_numbers;  // in a spreadsheet, whose cells have no marks
 
     // These are for a typed table, and are otherwise NULL.
     const bool *cells_are_local_times;

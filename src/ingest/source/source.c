@@ -240,6 +240,7 @@ void source_view(const Source *source, Text text, Source *part) {
                      .encoding = source->encoding,
                      .descriptor = -1,
                      .is_cut_short = true,
+                     .has_ragged_rows = source->has_ragged_rows,
                      .streams[0] = {.window = {(char *)text.bytes, text.length, text.length}, .ended = true}};
     part->text = part->streams;
 }

@@ -36,8 +36,9 @@ typedef struct Source {
     uint64_t size;  // 0 if not known
     uint64_t start; // where reading began, in a file that has a size
     uint64_t bytes_read;
-    bool is_cut_short; // its packed data ended early, and so did the text
-    bool is_binary;    // it has been refused for that
+    bool is_cut_short;    // its packed data ended early, and so did the text
+    bool has_ragged_rows; // as a sheet has, whose rows end at their last value
+    bool is_binary;       // it has been refused for that
     Stream streams[3];
     Stream *text; // the last in use
 } Source;

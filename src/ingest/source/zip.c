@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <minizip/unzip.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,7 +16,6 @@ enum { MOST_NAME_BYTES = 4096, PIECE_BYTES = 64 << 10 };
 struct Zip {
     Source *archive;
     bool is_held; // in the source's window, since only a plain file can be read at any place
-    bool may_be_a_document;
     uint64_t size, position;
     int read_errno;
     unzFile handle;
@@ -124,14 +124,6 @@ static Status list_file(Zip *zip, Error *error) {
     // Some of Windows' programs write their own separator.
     for (char *at = name; (at = strchr(at, '\\')); at++)
         *at = '/';
-    if (!zip->may_be_a_document &&
-        (strcmp(name, "[Content_Types].xml") == 0 || strcmp(name, "mimetype") == 0)) {
-        zip->archive->is_binary = true;
-        return FAIL(error, TRAJDB_BAD_INPUT,
-                    "%s is a workbook or another document, which trajdb reads only as an .xlsx file; save a "
-                    "spreadsheet as CSV or under that extension",
-                    zip->archive->name);
-    }
     TRY(ARRAY_PUSH(zip->order, (uint32_t)zip->places.count, error));
     TRY(ARRAY_PUSH(zip->places, place, error));
     return strings_add(&zip->names, text_of(name), error);
@@ -229,14 +221,43 @@ static uint32_t find_companion(const Zip *zip, const char *extension) {
     return NO_NUMBER;
 }
 
-Status zip_open_companion(Zip *zip, const char *extension, Source *source, bool *is_there, Error *error) {
-    const uint32_t number = find_companion(zip, extension);
-    *is_there = false;
+static void close_file(Zip *zip) {
+    if (zip->file_is_open)
+        (void)unzCloseCurrentFile(zip->handle); // its reader has failed, or wants no more of it
+    zip->file_is_open = false;
+}
+
+static Status open_numbered(Zip *zip, uint32_t number, const char *shown_name, Source *source, Error *error) {
+    *source = (Source){.descriptor = -1};
+    source->text = source->streams;
     if (number == NO_NUMBER)
-        return TRAJDB_OK;
+        return TRAJDB_NOT_FOUND;
+    close_file(zip);
     TRY(check(zip, unzGoToFilePos64(zip->handle, &zip->places.items[number]), zip->archive->name, error));
-    *is_there = true;
-    return zip_open_file(zip, source, zip->shown_name, error);
+    return zip_open_file(zip, source, shown_name, error);
+}
+
+Status zip_open_companion(Zip *zip, const char *extension, Source *source, Error *error) {
+    return open_numbered(zip, find_companion(zip, extension), zip->shown_name, source, error);
+}
+
+static uint32_t find_named(const Zip *zip, const char *name) {
+    for (uint32_t number = 0; number < strings_count(&zip->names); number++)
+        if (strcasecmp(strings_at(&zip->names, number).bytes, name) == 0)
+            return number;
+    return NO_NUMBER;
+}
+
+const char *zip_name(const Zip *zip) {
+    return zip->archive->name;
+}
+
+bool zip_has(const Zip *zip, const char *name) {
+    return find_named(zip, name) != NO_NUMBER;
+}
+
+Status zip_open_named(Zip *zip, const char *name, Source *source, Error *error) {
+    return open_numbered(zip, find_named(zip, name), zip->archive->name, source, error);
 }
 
 static Status visit_file(Zip *zip, uint32_t number, ZipVisitor visit, void *context, Error *error) {
@@ -257,40 +278,32 @@ static Status visit_file(Zip *zip, uint32_t number, ZipVisitor visit, void *cont
                                 : is_a_link ? "it is not a plain file"
                                             : NULL,
                                 error);
-    if (zip->file_is_open)
-        (void)unzCloseCurrentFile(zip->handle); // the visitor has failed, or wants no more of the file
-    zip->file_is_open = false;
+    close_file(zip);
     return status;
 }
 
-static Status walk(Zip zip, ZipVisitor visit, void *context, Error *error) {
-    if (is_empty(zip.archive))
+Status zip_open(Source *archive, Zip **zip, Error *error) {
+    TRY(memory_allocate((void *)zip, 1, sizeof(Zip), error));
+    (*zip)->archive = archive;
+    if (is_empty(archive))
         return TRAJDB_OK;
-    Status status = open_archive(&zip, error);
-    if (status == TRAJDB_OK)
-        status = list_files(&zip, error);
-    for (; status == TRAJDB_OK && zip.visited < zip.order.count; zip.visited++)
-        status = visit_file(&zip, zip.order.items[zip.visited], visit, context, error);
-    if (zip.handle)
-        (void)unzClose(zip.handle); // read only, so nothing can be lost
-    strings_free(&zip.names);
-    ARRAY_FREE(zip.places);
-    ARRAY_FREE(zip.order);
-    return status;
+    TRY(open_archive(*zip, error));
+    return list_files(*zip, error);
 }
 
-Status zip_walk(Source *archive, ZipVisitor visit, void *context, Error *error) {
-    return walk((Zip){.archive = archive}, visit, context, error);
+Status zip_walk(Zip *zip, ZipVisitor visit, void *context, Error *error) {
+    for (zip->visited = 0; zip->visited < zip->order.count; zip->visited++)
+        TRY(visit_file(zip, zip->order.items[zip->visited], visit, context, error));
+    return TRAJDB_OK;
 }
 
-static Status verify(void *context, Zip *zip, const char *name, const char *why_not, Error *error) {
-    (void)context, (void)name, (void)why_not;
-    Source source;
-    const Status status = zip_open_file(zip, &source, zip->archive->name, error);
-    source_close(&source);
-    return status == TRAJDB_OK ? zip_verify_file(zip, error) : status;
-}
-
-Status zip_verify_all(Source *archive, Error *error) {
-    return walk((Zip){.archive = archive, .may_be_a_document = true}, verify, NULL, error);
+void zip_close(Zip *zip) {
+    if (!zip)
+        return;
+    if (zip->handle)
+        (void)unzClose(zip->handle); // read only, so nothing can be lost
+    strings_free(&zip->names);
+    ARRAY_FREE(zip->places);
+    ARRAY_FREE(zip->order);
+    free(zip);
 }
