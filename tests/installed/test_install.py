@@ -66,7 +66,8 @@ def test_the_wheel_from_the_sdist(run, root, do_the_main_job):
     do_the_main_job("trajdb", trajdb.sqlite_extension())
     package = Path(trajdb.__file__).parent
     assert "site-packages" in package.parts and (package / "py.typed").exists()
-    assert {path.name for path in package.rglob("*.so*")} - {"libtrajdb_gpu.so", "libtrajdb_gpu_extras.so"} == {
+    modules = {"libtrajdb_gpu.so", "libtrajdb_gpu_extras.so", "libtrajdb_gdal.so"}
+    assert {path.name for path in package.rglob("*.so*")} - modules == {
         "_native.abi3.so",
         "libtrajdb.so",
         "trajdb_sqlite.so",
