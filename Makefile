@@ -37,8 +37,8 @@ test: build-tests
 	cd $(BUILD) && $(CTEST)
 
 # These have every later build of the source compile as this one does, so that ccache has its objects already.
-# They leave out CUDA, which `all` has compiled.
-LIKE_THIS_BUILD = SKBUILD_BUILD_DIR=build CMAKE_ARGS="-DTRAJDB_CCACHE=ON $(CMAKE_FLAGS) -DTRAJDB_CUDA=OFF $(1)"
+# They leave out CUDA, which `all` has compiled. A wheel would call the compilers gcc and g++, which ccache takes for others.
+LIKE_THIS_BUILD = CC="$${CC:-cc}" CXX="$${CXX:-c++}" SKBUILD_BUILD_DIR=build CMAKE_ARGS="-DTRAJDB_CCACHE=ON $(CMAKE_FLAGS) -DTRAJDB_CUDA=OFF $(1)"
 
 # The wheel is built from the sdist.
 test-installed: all $(VENV)/installed
