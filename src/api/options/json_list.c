@@ -37,12 +37,8 @@ static Status take_event(void *context, JsonEvent event, Text text, Error *error
 }
 
 static Status parse(JsonList *list, const char *json, Error *error) {
-    Source source;
     Parsing parsing = {.list = list};
-    Status status = source_open_text(&source, "", text_of(json), NULL, error);
-    if (status == TRAJDB_OK)
-        status = json_read(&parsing.events, &source, take_event, &parsing, error);
-    source_close(&source);
+    const Status status = json_read_text(&parsing.events, text_of(json), take_event, &parsing, error);
     if (status == TRAJDB_BAD_INPUT)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "'%s' is not JSON", excerpt(text_of(json)).string);
     return status;

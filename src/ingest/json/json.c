@@ -136,6 +136,15 @@ Status json_read(Json *json, Source *source, JsonHandler handle, void *context, 
     return is_empty ? refuse_syntax(json, "there is no JSON in it") : TRAJDB_OK;
 }
 
+Status json_read_text(Json *json, Text text, JsonHandler handle, void *context, Error *error) {
+    Source source;
+    Status status = source_open_text(&source, "", text, NULL, error);
+    if (status == TRAJDB_OK)
+        status = json_read(json, &source, handle, context, error);
+    source_close(&source);
+    return status;
+}
+
 Status json_spell(Bytes *cell, JsonEvent event, Text text, Error *error) {
     if (event == JSON_NULL)
         return TRAJDB_OK;

@@ -28,6 +28,9 @@ typedef struct Json {
 // `json` needs no setting up, and nothing to be freed.
 Status json_read(Json *json, Source *source, JsonHandler handle, void *context, Error *error);
 
+// The same for a text in memory. Its errors name no file.
+Status json_read_text(Json *json, Text text, JsonHandler handle, void *context, Error *error);
+
 // For a handler: where the event in hand ends.
 uint64_t json_line(Json *json);
 
@@ -35,7 +38,7 @@ static inline uint64_t json_position(const Json *json) {
     return source_position(json->source) + (uint64_t)(json->parser.at - source_unread(json->source).bytes);
 }
 
-// Appends an event to a cell that spells an array or an object as keywords and geometries are written: ["a",
-// "b"],
-// {"a": 0.8} or [[16.3, 48.2]]. Nulls are left out. For JSON_END, the text is the closing bracket.
+// Appends an event to a cell that spells an array or an object as keywords and geometries are written:
+// ["a", "b"], {"a": 0.8} or [[16.3, 48.2]]. Nulls are left out. For JSON_END, the text is the closing
+// bracket.
 Status json_spell(Bytes *cell, JsonEvent event, Text text, Error *error);

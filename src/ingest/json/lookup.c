@@ -29,11 +29,7 @@ static Status take_event(void *context, JsonEvent event, Text text, Error *error
 
 Status json_look_up(Text json, const char *const *keys, Bytes *found, Error *error) {
     Lookup lookup = {.json = json, .keys = keys, .found = found};
-    Source source;
     found->count = 0;
-    Status status = source_open_text(&source, "", json, NULL, error);
-    if (status == TRAJDB_OK)
-        status = json_read(&lookup.events, &source, take_event, &lookup, error);
-    source_close(&source);
+    const Status status = json_read_text(&lookup.events, json, take_event, &lookup, error);
     return status == TRAJDB_BAD_INPUT ? TRAJDB_OK : status;
 }
