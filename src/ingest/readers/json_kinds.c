@@ -60,7 +60,7 @@ static bool is_geojson(const Record *record) {
 static Status look_at_record(void *context, const Record *record, Error *error) {
     Look *look = context;
     const char *layer = look->options->layer;
-    const Text path = record->path.length > 0 ? record->path : text_of(TOP_PATH);
+    const Text path = layer_of_path(record->path);
     if (is_in_a_timeline(record))
         return decide(look, timeline_read, error);
     if (is_geojson(record))

@@ -6,6 +6,11 @@
 // How the option `layer` names the objects that are in no other object.
 #define TOP_PATH "."
 
+// A record's path as that option names it.
+static inline Text layer_of_path(Text path) {
+    return path.length > 0 ? path : text_of(TOP_PATH);
+}
+
 // The name of a member as a column. It is shorter if the member is in a mere wrapper, such as "location".
 Text object_column_name(Text member_name, const trajdb_ingest_options *options);
 

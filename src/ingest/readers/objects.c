@@ -256,10 +256,8 @@ static Status look_at_other_path(Objects *objects, const Record *record, Error *
                                     error)
                    : TRAJDB_OK;
     strings_clear(&objects->other_paths);
-    TRY(strings_add(&objects->other_paths, objects->path.length > 0 ? objects->path : text_of(TOP_PATH),
-                    error));
-    TRY(strings_add(&objects->other_paths, record->path.length > 0 ? record->path : text_of(TOP_PATH),
-                    error));
+    TRY(strings_add(&objects->other_paths, layer_of_path(objects->path), error));
+    TRY(strings_add(&objects->other_paths, layer_of_path(record->path), error));
     return layer_ask(objects->rows.intake->file.source, SEVERAL_LISTS, &objects->other_paths, error);
 }
 
