@@ -112,7 +112,7 @@ static Status read_layer(Gis *gis, size_t layer, bool *suits, Error *error) {
     TypedTableFacts facts = {.is_in_spatial_order =
                                  gis->gdal->describe(gis->dataset, layer).is_in_spatial_order};
     TRY(in_file(gis, gis->gdal->stream(gis->dataset, layer, &stream, &facts.system, error), error));
-    const Status status = suits ? typed_table_suits(gis->intake, &stream, facts, suits, error)
+    const Status status = suits ? typed_table_suits(gis->intake, &stream, suits, error)
                                 : typed_table_read(gis->intake, &stream, facts, error);
     stream.release(&stream);
     return status;

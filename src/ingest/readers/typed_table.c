@@ -67,7 +67,7 @@ static Status lacks_columns(const Columns *columns, Error *error) {
 // As far as the stream has been read ahead. row_doubts.c watches the rest.
 static bool is_all_empty(TypedTable *table, uint32_t column, Error *error) {
     Spelled *spelled = &table->typed.spelled[column];
-    for (uint64_t row = table->next_row; row < table->batches.end_row; row++) {
+    for (uint64_t row = 0; row < table->batches.end_row; row++) {
         Value value;
         if (batch_value(&table->batches, batch_with(&table->batches, row), column, row, &value) &&
             (value_spell(value, spelled, error) != TRAJDB_OK || spelled->text.length > 0))
@@ -237,9 +237,8 @@ Status typed_table_read(Intake *intake, ArrowArrayStream *stream, TypedTableFact
     return close_table(&table, read_table(&table, stream, error));
 }
 
-Status typed_table_suits(Intake *intake, ArrowArrayStream *stream, TypedTableFacts facts, bool *suits,
-                         Error *error) {
-    TypedTable table = new_table(intake, facts);
+Status typed_table_suits(Intake *intake, ArrowArrayStream *stream, bool *suits, Error *error) {
+    TypedTable table = new_table(intake, (TypedTableFacts){0});
     const Status status = in_table(&table, read_names(&table, stream, error), error);
     *suits = status == TRAJDB_OK && is_a_header(&table);
     return close_table(&table, status);

@@ -16,8 +16,7 @@ typedef struct TypedTableFacts {
 Status typed_table_read(Intake *intake, ArrowArrayStream *stream, TypedTableFacts facts, Error *error);
 
 // Tells whether that would find the columns that it needs. It uses up the start of the stream.
-Status typed_table_suits(Intake *intake, ArrowArrayStream *stream, TypedTableFacts facts, bool *suits,
-                         Error *error);
+Status typed_table_suits(Intake *intake, ArrowArrayStream *stream, bool *suits, Error *error);
 
 // A table of trajdb.h, which is a file of its own to the intake.
 Status memory_table_read(Intake *intake, const trajdb_table *table, Error *error);

@@ -55,8 +55,10 @@ static Text spell_number(const Sheet *sheet, Text written, char *text) {
         return written;
     if (shown != 0 && value >= 0 && value < LAST_DAY)
         return spell_days(sheet, value, shown, text);
+    if (are_digits(written))
+        return written;
     number_format(value, text, TRAJDB_VALUE_TEXT_SIZE);
-    return are_digits(written) ? written : text_of(text);
+    return text_of(text);
 }
 
 static Status close_cell(Sheet *sheet, Error *error) {
