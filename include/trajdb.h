@@ -251,8 +251,8 @@ typedef struct trajdb_ingest_options {
     double resample_m;        // replace the points by points so far apart along the line...
     int64_t resample_us;      // ...or in time
 
-    const char
-        *crs; // the reference system of the coordinates, such as "EPSG:32633", in place of the file's own
+    // The reference system of the coordinates, such as "EPSG:32633", in place of the file's own.
+    const char *crs;
     const char *layer; // of a GeoPackage; or the sheet of a workbook; or the key of a list of objects in JSON
     uint64_t polyline_digits; // the decimals of encoded polylines; 0 for the usual 5
     const trajdb_input_hooks *hooks;
@@ -334,8 +334,8 @@ typedef struct trajdb_table {
 
     // Since 0.2.0: the column to take as the time if the options name none, or NULL to go by the usual names.
     const char *usual_time;
-    struct ArrowArrayStream
-        *stream; // if it is not NULL, it gives the columns and the rows, as for trajdb_ingest_arrow
+    // If this is not NULL, it gives the columns and the rows, as for trajdb_ingest_arrow.
+    struct ArrowArrayStream *stream;
 } trajdb_table;
 
 trajdb_status trajdb_ingest_table(trajdb *db, const trajdb_table *table, const trajdb_ingest_options *options,

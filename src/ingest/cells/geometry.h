@@ -9,6 +9,5 @@ typedef struct GeometryRules {
 } GeometryRules;
 
 // Reads WKT's POINT, LINESTRING, MULTIPOINT or MULTILINESTRING, the same as WKB or hexadecimal WKB,
-// [lon,lat],
-// [[lon,lat],...] or an encoded polyline. The vertices have no times.
+// [lon,lat], [[lon,lat],...] or an encoded polyline. The vertices have no times.
 Status geometry_parse(Text cell, GeometryRules rules, Shape *shape, Error *error);

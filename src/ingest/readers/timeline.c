@@ -43,8 +43,7 @@ typedef struct Timeline {
 } Timeline;
 
 // The value of the member whose name is `start` with one of the lower-case endings, or else empty text. The
-// ending
-// "-" is none, and a dot before an ending does not matter.
+// ending "-" is none, and a dot before an ending does not matter.
 static Text value_of(Members members, const char *start, const char *endings) {
     for (size_t i = 0; i < members.count; i++) {
         Member member = member_at(members, i);
