@@ -17,6 +17,12 @@ typedef struct Worker {
     pthread_t thread;
 } Worker;
 
+// Consecutive items of a run, which are given out from the front. It has a cache line to itself.
+typedef struct Share {
+    _Alignas(64) atomic_size_t next;
+    size_t end;
+} Share;
+
 struct Pool {
     const Monitor *monitor;
     unsigned threads;
@@ -32,8 +38,8 @@ struct Pool {
 
     PoolTask task;
     void *context;
-    size_t count, grain;
-    atomic_size_t next;
+    size_t grain, share_count;
+    Share *shares; // room for one for each thread
     atomic_bool stopping;
     Error *error;
 };
@@ -74,12 +80,16 @@ static bool wait_for(Pool *pool, pthread_cond_t *signal, atomic_size_t *counter,
     return is_between(counter, least, most);
 }
 
-static bool run_piece(Pool *pool, unsigned worker) {
-    const size_t first = atomic_fetch_add(&pool->next, pool->grain);
-    if (first >= pool->count || pool_is_stopping(pool, worker))
-        return false;
-    pool->task(pool->context, first, MIN(first + pool->grain, pool->count), worker);
-    return true;
+// Takes pieces from the worker's own share, and then from the next shares.
+static void run_pieces(Pool *pool, unsigned worker) {
+    for (size_t turn = 0; turn < pool->share_count; turn++) {
+        Share *share = &pool->shares[(worker + turn) % pool->share_count];
+        for (size_t first = 0; (first = atomic_fetch_add(&share->next, pool->grain)) < share->end;) {
+            if (pool_is_stopping(pool, worker))
+                return;
+            pool->task(pool->context, first, MIN(first + pool->grain, share->end), worker);
+        }
+    }
 }
 
 static void *serve(void *argument) {
@@ -92,8 +102,8 @@ static void *serve(void *argument) {
         if (atomic_load(&pool->is_closing))
             return NULL;
         atomic_fetch_add(&pool->helpers, 1);
-        while (atomic_load(&pool->run_is_open) && run_piece(pool, (unsigned)(worker - pool->workers) + 1)) {
-        }
+        if (atomic_load(&pool->run_is_open))
+            run_pieces(pool, (unsigned)(worker - pool->workers) + 1);
         if (atomic_fetch_sub(&pool->helpers, 1) == 1)
             wake_all(pool, &pool->helpers_have_left);
     }
@@ -125,11 +135,13 @@ Status pool_open(unsigned thread_cap, const Monitor *monitor, Pool **pool, Error
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .run_has_begun = PTHREAD_COND_INITIALIZER,
                      .helpers_have_left = PTHREAD_COND_INITIALIZER};
-    const Status status = ALLOCATE(opened->workers, opened->threads, error);
+    Status status = ALLOCATE(opened->workers, opened->threads, error);
+    if (status == TRAJDB_OK)
+        status = memory_allocate_aligned((void *)&opened->shares, opened->threads * sizeof(Share), error);
     if (status == TRAJDB_OK)
         *pool = opened;
     else
-        free(opened);
+        pool_close(opened);
     return status;
 }
 
@@ -141,6 +153,7 @@ void pool_close(Pool *pool) {
     for (unsigned i = 0; i < pool->started; i++)
         pthread_join(pool->workers[i].thread, NULL);
     free(pool->workers);
+    free(pool->shares);
     free(pool);
 }
 
@@ -148,34 +161,53 @@ unsigned pool_threads(const Pool *pool) {
     return pool->threads;
 }
 
-static void set_work(Pool *pool, size_t count, size_t grain, PoolTask task, void *context) {
+static void set_work(Pool *pool, size_t count, size_t grain, size_t share_count, PoolTask task,
+                     void *context) {
     pool->task = task;
     pool->context = context;
-    pool->count = count;
     pool->grain = grain;
-    atomic_store(&pool->next, 0);
+    pool->share_count = share_count;
+    const size_t share_items = round_up(divide_up(count, share_count), grain);
+    for (size_t i = 0; i < share_count; i++) {
+        atomic_store(&pool->shares[i].next, i * share_items);
+        pool->shares[i].end = MIN((i + 1) * share_items, count);
+    }
     atomic_store(&pool->stopping, false);
 }
 
-void pool_start(Pool *pool, size_t count, size_t grain, PoolTask task, void *context) {
-    set_work(pool, count, grain, task, context);
+static void open_run(Pool *pool) {
     start_workers(pool);
     atomic_store(&pool->run_is_open, true);
     call_workers(pool);
 }
 
+void pool_start(Pool *pool, size_t count, size_t grain, PoolTask task, void *context) {
+    set_work(pool, count, grain, 1, task, context);
+    open_run(pool);
+}
+
 Status pool_finish(Pool *pool, Error *error) {
     pool->error = error;
-    while (run_piece(pool, 0)) {
-    }
+    run_pieces(pool, 0);
     atomic_store(&pool->run_is_open, false);
     while (!wait_for(pool, &pool->helpers_have_left, &pool->helpers, 0, 0))
         pool_is_stopping(pool, 0);
     return atomic_load(&pool->stopping) ? TRAJDB_INTERRUPTED : TRAJDB_OK;
 }
 
-Status pool_run(Pool *pool, size_t count, size_t grain, PoolTask task, void *context, Error *error) {
+static Status run_shares(Pool *pool, size_t count, size_t grain, size_t share_count, PoolTask task,
+                         void *context, Error *error) {
+    set_work(pool, count, grain, share_count, task, context);
     // For one piece, the run is never opened to the workers.
-    (count > grain ? pool_start : set_work)(pool, count, grain, task, context);
+    if (count > grain)
+        open_run(pool);
     return pool_finish(pool, error);
+}
+
+Status pool_run(Pool *pool, size_t count, size_t grain, PoolTask task, void *context, Error *error) {
+    return run_shares(pool, count, grain, 1, task, context, error);
+}
+
+Status pool_run_apart(Pool *pool, size_t count, size_t grain, PoolTask task, void *context, Error *error) {
+    return run_shares(pool, count, grain, pool->threads, task, context, error);
 }

@@ -27,6 +27,10 @@ bool pool_is_stopping(Pool *pool, unsigned worker);
 // Runs `task` over [0, count) in pieces of `grain` and waits. Fails only if interrupted.
 Status pool_run(Pool *pool, size_t count, size_t grain, PoolTask task, void *context, Error *error);
 
+// The same, but the pieces are not begun in order: each thread starts on a stretch of its own. That is
+// quicker for small items that stream through memory, since two threads seldom wait for the same fresh page.
+Status pool_run_apart(Pool *pool, size_t count, size_t grain, PoolTask task, void *context, Error *error);
+
 // pool_run in two halves, between which the caller is free. It then does whatever no other thread has taken.
 void pool_start(Pool *pool, size_t count, size_t grain, PoolTask task, void *context);
 Status pool_finish(Pool *pool, Error *error);

@@ -11,7 +11,7 @@ Status fill_with_words(Cpu *cpu, const Scan *scan, WordRows *words, size_t first
     words->weights = cpu->word_weights.memory;
     const size_t end_of_words = scan->job->strategy.with_words ? end_slot : first_slot;
     word_rows_fill(words, scan->queries, first_slot, end_of_words, scan->bound.text);
-    const Status status = pool_run(cpu->base.pool, rows, 1024, kernel, context, error);
+    const Status status = pool_run_apart(cpu->base.pool, rows, 1024, kernel, context, error);
     word_rows_clear(words, scan->queries, first_slot, end_of_words);
     return status;
 }

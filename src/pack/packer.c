@@ -347,7 +347,7 @@ Status packer_weigh(const Packer *packer, Pool *pool, Block *block, Error *error
     block->word_count = (uint32_t)packer->searched_word_count;
     fill_term_offsets(packer, block);
     Filling filling = {packer, block, false};
-    TRY(pool_run(pool, block->vector_count, 1024, fill_vectors, &filling, error));
+    TRY(pool_run_apart(pool, block->vector_count, 1024, fill_vectors, &filling, error));
     if (atomic_load(&filling.has_disorder))
         return FAIL(error, TRAJDB_BAD_DATABASE,
                     "the database is damaged: the words of a label are out of order, or one comes twice");
@@ -360,8 +360,8 @@ Status packer_pack(Packer *packer, const uint32_t *tracks, Pool *pool, Block *bl
     Filling filling = {packer, block, false};
     for (size_t i = 0; i < block->vector_count; i++)
         block->vector_label[i] = member_at(packer, &packer->labels, i);
-    TRY(pool_run(pool, packer->taken, 256, fill_slots, &filling, error));
-    TRY(pool_run(pool, block->place_count, 1024, fill_places, &filling, error));
+    TRY(pool_run_apart(pool, packer->taken, 256, fill_slots, &filling, error));
+    TRY(pool_run_apart(pool, block->place_count, 1024, fill_places, &filling, error));
     TRY(packer_weigh(packer, pool, block, error));
     fill_bounding_ball(block);
     if (block->tally.slot_count > 0)
