@@ -22,7 +22,7 @@ static void cut_pass(GroupScan *table, size_t group_slots) {
     panel->query_count = count;
     table->first_slot = first_slot[0];
     table->end_slot = first_slot[count];
-    for (panel->width = 8;
+    for (panel->width = count == 1 ? NARROWEST_GROUPS : 2 * NARROWEST_GROUPS;
          panel->width < MIN((first_slot[count] - first_slot[0]) / group_slots + count, GROUP_COLUMNS);)
         panel->width *= 2;
 }
@@ -93,8 +93,8 @@ static Status fill_and_gather(Cpu *cpu, GroupScan *table, bool is_again, Error *
         // A pass of one panel that is gathered again still has its table.
         if (!is_again || !panel->starts_query || !panel->ends_query)
             TRY(fill_group_panel(cpu, table, error));
-        TRY(pool_run(cpu->base.pool, table->scan.block->stat.count, TASK_MEMBERS / 4,
-                     cpu->kernels->gather_groups, table, error));
+        TRY(pool_run_apart(cpu->base.pool, table->scan.block->stat.count, TASK_MEMBERS / 4,
+                           cpu->kernels->gather_groups, table, error));
     }
     return TRAJDB_OK;
 }

@@ -14,7 +14,9 @@ enum {
     ROW_BYTES = 64,
     ROW_LEVELS = ROW_BYTES / 2,
     NARROWEST_ROW = 16, // in levels
-    // A table of groups has a row of 8, 16 or so many coarse levels for each place.
+    // A table of groups has a row of 8, 16 or 32 coarse levels for each place. The narrowest row is for one
+    // query.
+    NARROWEST_GROUPS = 8,
     GROUP_COLUMNS = 32,
     GROUP_PANEL_SLOTS = (GROUP_COLUMNS - 1) * BUNDLE_SLOTS,
     STAGED_PLACES = 32, // are filled at once, and a table of coarse levels has room for a multiple of so many

@@ -68,7 +68,7 @@ static void sum_halves(const Block *block, size_t member, const uint8_t *panel_l
                 sums[i] += panel_levels[(size_t)place[point] * PANEL + i];
         }
         for (size_t i = 0; i < PANEL; i++)
-            halves[i] += short_summand(sums[i], per_level);
+            halves[i] += quick_summand(sums[i], per_level);
     }
 }
 

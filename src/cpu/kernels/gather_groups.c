@@ -1,59 +1,60 @@
 // Bounds each member by the rows of its places in the table of groups. One pass over the rows gives both
 // halves: the maxima of the groups' columns give the query's half, and the sum of the query's own column
 // gives the member's half.
+//
+// The rows lie all over the table, and many reads must be under way at once. So a tile of members is first
+// gathered with as little other work as possible, and its bounds are then worked out side by side.
 #include "cpu/kernels/narrow.h"
 #include "cpu/kernels/tasks.h"
 
-enum { SLOTS_PER_SUM = 256 }; // so many coarse levels fit in 16 bits
+enum {
+    SLOTS_PER_SUM = 256, // so many coarse levels fit in 16 bits
+    WINDOW_SLOTS = 4 * SLOTS_PER_SUM,
+    ROW_VECTORS = (GROUP_COLUMNS + VECTOR_BYTES - 1) / VECTOR_BYTES,
+    TILE_MEMBERS = 32,
+};
 
-enum { WINDOW_SLOTS = 4 * SLOTS_PER_SUM, ROW_VECTORS = GROUP_COLUMNS / WIDE_LANES };
+// ---- The rows of some slots ----
 
+// A vector holds several narrow rows side by side. Each of them has the results for some of the slots.
 typedef struct Gathered {
-    Wide best[ROW_VECTORS], sums[ROW_VECTORS];
+    Octets best[ROW_VECTORS];
+    Shorts sums[2][ROW_VECTORS]; // of the even columns, and of the odd columns
 } Gathered;
 
-// Takes `count` slots, and the padding after them. If a vector holds two rows, it takes two slots at once. If
-// a row takes several vectors, the maxima are taken before widening, and only the back half has sums.
-SPECIALISED Gathered gather_slots(const uint8_t *groups, const uint32_t *places, size_t count, size_t width) {
-    const size_t vectors = divide_up(width, WIDE_LANES);
-    const size_t step = divide_up(WIDE_LANES, width);
-    const size_t first_summed = vectors / 2;
-    Gathered all = {0};
-    Narrow narrow_best[ROW_VECTORS / 2] = {0};
-    const uint32_t *end = places + round_up(count, BUNDLE_SLOTS);
-    do {
-        __builtin_prefetch(places + 512);
+// All bits are set in the lanes of the first `count` rows of a vector, if there are any.
+SPECIALISED Shorts lanes_of_rows(int count, size_t width) {
+    typedef int16_t Signed VECTOR_OF(VECTOR_BYTES);
+    static const int16_t LANES[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                                    16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+    return (Shorts)(*(const Signed *)LANES < (int16_t)(count * (int)width / 2));
+}
+
+// The slots after the first `points` are padding.
+SPECIALISED void gather_bundle(Gathered *all, const uint8_t *groups, const uint32_t *rows, int points,
+                               size_t width) {
+    __builtin_prefetch(rows + 512);
+    UNROLLED
+    for (size_t slot = 0; width > NARROWEST_GROUPS && slot < BUNDLE_SLOTS; slot++)
+        __builtin_prefetch(groups + rows[slot + SPARE_SLOTS] * width);
+    UNROLLED
+    for (size_t slot = 0; slot < BUNDLE_SLOTS; slot += divide_up(VECTOR_BYTES, width)) {
         UNROLLED
-        for (size_t slot = 0; slot < BUNDLE_SLOTS; slot++)
-            __builtin_prefetch(groups + places[slot + SPARE_SLOTS] * width);
-        UNROLLED
-        for (size_t slot = 0; slot < BUNDLE_SLOTS; slot += step) {
-            const uint8_t *row = groups + places[slot] * width;
-            UNROLLED
-            for (size_t v = 0; v < vectors / 2; v++)
-                narrow_best[v] = narrow_max(narrow_best[v], ((const Narrow *)row)[v]);
-            UNROLLED
-            for (size_t v = first_summed; v < vectors; v++) {
-                const Wide levels = step == 2 ? widen_two(row, groups + places[slot + 1] * width)
-                                              : widen(row + v * WIDE_LANES);
-                if (vectors == 1)
-                    all.best[v] = wide_max(all.best[v], levels);
-                all.sums[v] += levels;
-            }
+        for (size_t v = 0; v < divide_up(width, VECTOR_BYTES); v++) {
+            const Octets levels = load_rows(groups + v * VECTOR_BYTES, rows + slot, width);
+            all->best[v] = octets_max(all->best[v], levels);
+            const Shorts counted = (Shorts)levels & lanes_of_rows(points - (int)slot, width);
+            all->sums[0][v] += counted & UINT8_MAX;
+            all->sums[1][v] += counted >> 8;
         }
-    } while ((places += BUNDLE_SLOTS) < end);
-    UNROLLED
-    for (size_t v = 0; vectors > 1 && v < vectors; v++)
-        all.best[v] = widen((const uint8_t *)narrow_best + v * WIDE_LANES);
-    if (step == 2) {
-        all.best[0] = wide_max(all.best[0], swap_halves(all.best[0]));
-        all.sums[0] += swap_halves(all.sums[0]);
     }
-    const uint16_t padding = (uint16_t)(-count % BUNDLE_SLOTS);
-    const uint8_t *last = groups + end[-1] * width;
-    UNROLLED
-    for (size_t v = first_summed; v < vectors; v++)
-        all.sums[v] -= (step == 2 ? widen_two(last, last) : widen(last + v * WIDE_LANES)) * padding;
+}
+
+SPECIALISED Gathered gather_slots(const uint8_t *groups, const uint32_t *rows, size_t count, size_t width) {
+    Gathered all = {0};
+    for (; count > BUNDLE_SLOTS; count -= BUNDLE_SLOTS, rows += BUNDLE_SLOTS)
+        gather_bundle(&all, groups, rows, BUNDLE_SLOTS, width);
+    gather_bundle(&all, groups, rows, (int)count, width);
     return all;
 }
 
@@ -81,93 +82,178 @@ static inline const uint32_t *rows_of_slots(const GroupScan *table, RowWindow *w
     return window->rows + slot - window->first_slot;
 }
 
-// The maxima and the member's halves, for a member that is too long for gather_slots, or has a tally.
-static void gather_long(const GroupScan *table, RowWindow *window, size_t member, float per_level,
-                        uint16_t *best, uint32_t *halves) {
+// ---- A tile of members ----
+
+typedef struct Tile {
+    // These are first [member][vector] as gathered, and after folding [member][column].
+    Octets best[TILE_MEMBERS * ROW_VECTORS];
+    Shorts sums[2][TILE_MEMBERS * ROW_VECTORS];
+    float long_sums[GROUP_COLUMNS / 2][TILE_MEMBERS]; // of each query's own column, for the long members
+    // Each has all bits set or none. A member that is not a partner is not gathered.
+    int32_t is_partner[TILE_MEMBERS], is_gathered[TILE_MEMBERS];
+    int32_t points[TILE_MEMBERS];
+    size_t first, count;
+    int32_t most_short_points;
+    RowWindow window;
+} Tile;
+
+static void choose_members(const GroupScan *table, Tile *restrict tile) {
+    const Block *block = table->scan.block;
+    const uint32_t *tracks = block->stat.trajectory + tile->first;
+    const uint32_t *points = block->stat.point_count + tile->first;
+    const uint32_t first_track = table->scan.job->first_track;
+    for (size_t i = 0; i < tile->count; i++) {
+        tile->is_gathered[i] = tile->is_partner[i] =
+            -((tracks[i] >= first_track) & (tracks[i] != UINT32_MAX));
+        tile->points[i] = (int32_t)points[i];
+    }
+    for (size_t i = 0; table->passes_over_far && i < tile->count; i++)
+        tile->is_gathered[i] &= -((block->regions.of_member[tile->first + i] & table->regions_in_range) != 0);
+    for (size_t i = 4 * (size_t)TILE_MEMBERS; i < 5 * (size_t)TILE_MEMBERS; i += 16) {
+        __builtin_prefetch(tracks + i);
+        __builtin_prefetch(points + i);
+        __builtin_prefetch(block->stat.first_slot + tile->first + i);
+    }
+}
+
+// For a member that is too long for gather_slots, or has a tally.
+static void gather_long(const GroupScan *table, Tile *tile, size_t index) {
     const Block *block = table->scan.block;
     const size_t width = table->panel.width;
-    const size_t first = block->stat.first_slot[member];
-    const size_t end = first + block->stat.length[member];
+    const size_t vectors = divide_up(width, VECTOR_BYTES);
+    const size_t first = block->stat.first_slot[tile->first + index];
+    const size_t end = first + block->stat.length[tile->first + index];
     uint64_t totals[GROUP_COLUMNS] = {0};
-    memset(best, 0, width * sizeof *best);
+    Octets *best = memset(tile->best + index * vectors, 0, vectors * sizeof *best);
     for (size_t slot = first; slot < end; slot += SLOTS_PER_SUM) {
         const size_t count = MIN(end - slot, SLOTS_PER_SUM);
         const Gathered part = WITH_GROUP_WIDTH(width, gather_slots, table->groups,
-                                               rows_of_slots(table, window, slot, count), count);
-        for (size_t column = 0; column < width; column++) {
-            best[column] = MAX(best[column], part.best[column / WIDE_LANES][column % WIDE_LANES]);
-            totals[column] += block->is_tally ? 0 : part.sums[column / WIDE_LANES][column % WIDE_LANES];
-        }
+                                               rows_of_slots(table, &tile->window, slot, count), count);
+        for (size_t v = 0; v < vectors; v++)
+            best[v] = octets_max(best[v], part.best[v]);
+        for (size_t byte = 0; !block->is_tally && byte < vectors * VECTOR_BYTES; byte++)
+            totals[byte & (width - 1)] += part.sums[byte % 2][byte / VECTOR_BYTES][byte % VECTOR_BYTES / 2];
     }
     for (size_t place = 0; block->is_tally && place < block->place_count; place++)
         for (size_t column = width - table->panel.query_count; column < width; column++)
             totals[column] += (uint64_t)table->groups[place * width + column] * block->tally.visits[place];
-    for (size_t column = 0; column < width; column++)
-        halves[column] = bound_summand((float)totals[column], per_level);
+    for (size_t query = 0; query < table->panel.query_count; query++)
+        tile->long_sums[query][index] = (float)totals[width - 1 - query];
 }
 
-SPECIALISED void gather_members(const GroupScan *table, size_t first, size_t end, size_t width) {
-    // Copies, which the stores below cannot alias.
-    const Block block = *table->scan.block;
-    const GroupPanel *panel = &table->panel;
+SPECIALISED void gather_tile(const GroupScan *table, Tile *restrict tile, size_t width) {
     const uint8_t *groups = table->groups;
-    const uint32_t first_track = table->scan.job->first_track;
-    const size_t queries = panel->query_count;
-    const bool starts_query = panel->starts_query;
-    const float counts_member = panel->ends_query ? 1 : 0;
-    uint16_t *kept_halves = table->member_halves;
-    const bool passes_over_far = table->passes_over_far;
-    const RegionSet regions_in_range = table->regions_in_range;
-    const uint32_t far_bound = table->far_bound;
-    RowWindow window = {0};
-    uint32_t per_level[GROUP_COLUMNS];
-    memcpy(per_level, panel->per_level, sizeof per_level);
-    uint32_t *bounds = table->scan.bounds + panel->first_query * block.stat.count;
-    for (size_t member = first; member < end; member++) {
-        __builtin_prefetch(block.stat.trajectory + member + 64);
-        __builtin_prefetch(block.stat.point_count + member + 64);
-        __builtin_prefetch(block.stat.first_slot + member + 64);
-        const bool is_partner = may_be_partner(first_track, block.stat.trajectory[member]);
-        if (!is_partner || (passes_over_far && !(block.regions.of_member[member] & regions_in_range))) {
-            for (size_t query = 0; query < queries; query++)
-                bounds[query * block.stat.count + member] = is_partner ? far_bound : 0;
+    const uint32_t *first_slot = table->scan.block->stat.first_slot + tile->first;
+    const size_t vectors = divide_up(width, VECTOR_BYTES);
+    for (size_t i = 0; i < tile->count; i++) {
+        if (!tile->is_gathered[i])
+            continue;
+        if (tile->points[i] > tile->most_short_points) {
+            gather_long(table, tile, i);
             continue;
         }
-        const uint32_t points = block.stat.point_count[member];
-        const float member_per_level = bound_per_level(COARSE_ONE, points) * counts_member;
-        uint16_t best[GROUP_COLUMNS];
-        uint32_t member_halves[GROUP_COLUMNS];
-        if (points > SLOTS_PER_SUM || block.is_tally) {
-            gather_long(table, &window, member, member_per_level, best, member_halves);
-        } else {
-            const Gathered all = gather_slots(
-                groups, rows_of_slots(table, &window, block.stat.first_slot[member], points), points, width);
-            uint16_t sums[GROUP_COLUMNS];
-            memcpy(best, all.best, width * sizeof *best);
-            memcpy(sums, all.sums, width * sizeof *sums);
-            if (queries == 1 && starts_query) {
-                const uint32_t half = short_summand(sums[width - 1], member_per_level);
-                bounds[member] = weighted_sum(all.best, per_level, width) + half;
-                kept_halves[member] = short_half(half);
-                continue;
-            }
-            for (size_t column = width / 2; column < width; column++)
-                member_halves[column] = short_summand(sums[column], member_per_level);
-        }
-        uint32_t sums_before[GROUP_COLUMNS + 1];
-        sums_before[0] = 0;
-        running_sums(best, per_level, width, sums_before + 1);
-        for (size_t query = 0, start = 0; query < queries; start = panel->query_ends[query++]) {
-            uint32_t *bound = &bounds[query * block.stat.count + member];
-            *bound = (starts_query ? 0 : *bound) + sums_before[panel->query_ends[query]] -
-                     sums_before[start] + member_halves[width - 1 - query];
-            kept_halves[query * block.stat.count + member] = short_half(member_halves[width - 1 - query]);
+        const size_t points = (size_t)tile->points[i];
+        const Gathered all =
+            gather_slots(groups, rows_of_slots(table, &tile->window, first_slot[i], points), points, width);
+        UNROLLED
+        for (size_t v = 0; v < vectors; v++) {
+            tile->best[i * vectors + v] = all.best[v];
+            if (width > NARROWEST_GROUPS)
+                tile->sums[0][i * vectors + v] = all.sums[0][v];
+            tile->sums[1][i * vectors + v] = all.sums[1][v];
         }
     }
+}
+
+// Joins neighbouring rows until each member has one row.
+SPECIALISED void fold_tile(Tile *restrict tile, size_t width) {
+    UNROLLED
+    for (size_t rows = VECTOR_BYTES / width, left = TILE_MEMBERS / 2; rows > 1; rows /= 2, left /= 2) {
+        for (size_t i = 0; i < left; i++) {
+            const Octets *best = tile->best + 2 * i;
+            tile->best[i] = octets_max(every_other_piece(best, width, 0), every_other_piece(best, width, 1));
+            UNROLLED
+            for (size_t parity = width == NARROWEST_GROUPS; parity < 2; parity++) {
+                const Octets *sums = (const Octets *)tile->sums[parity] + 2 * i;
+                tile->sums[parity][i] =
+                    (Shorts)every_other_piece(sums, width, 0) + (Shorts)every_other_piece(sums, width, 1);
+            }
+        }
+    }
+}
+
+// Turns the rows of FLOATS members into vectors with a lane for each member, and four columns in a lane.
+SPECIALISED void rows_to_lanes(const void *rows, size_t width, Ints *lanes) {
+    const size_t count = width / 4;
+    Ints parts[GROUP_COLUMNS / 4];
+    memcpy(lanes, rows, count * sizeof *lanes);
+    UNROLLED
+    for (size_t left = count; left > 1; left /= 2) {
+        UNROLLED
+        for (size_t i = 0; i < count; i++)
+            parts[i] =
+                (Ints)every_other_piece((const Octets *)lanes + 2 * (i % (count / 2)), 4, i / (count / 2));
+        memcpy(lanes, parts, count * sizeof *lanes);
+    }
+}
+
+// Bounds FLOATS members, from the tile's member `index` on.
+SPECIALISED void bound_lanes(const GroupScan *table, const Tile *restrict tile, size_t index, size_t width) {
+    const GroupPanel *panel = &table->panel;
+    const size_t members = table->scan.block->stat.count;
+    const size_t count = MIN(tile->count - index, FLOATS);
+    Ints best[GROUP_COLUMNS / 4], sums[2][GROUP_COLUMNS / 4];
+    rows_to_lanes((const char *)tile->best + index * width, width, best);
+    UNROLLED
+    for (size_t parity = width == NARROWEST_GROUPS; parity < 2; parity++)
+        rows_to_lanes((const char *)tile->sums[parity] + index * width, width, sums[parity]);
+    const Ints points = *(const Ints *)(tile->points + index);
+    const Ints is_gathered = *(const Ints *)(tile->is_gathered + index);
+    const Unsigned other_bounds =
+        (Unsigned)(*(const Ints *)(tile->is_partner + index) & ~is_gathered) & table->far_bound;
+    const Ints is_long = points > tile->most_short_points;
+    const Floats per_level = (panel->ends_query ? bound_per_level(COARSE_ONE, 1) : 0) /
+                             floats_max(__builtin_convertvector(points, Floats), floats_of(1));
+    for (size_t query = 0, column = 0; query < (width == NARROWEST_GROUPS ? 1 : panel->query_count);
+         query++) {
+        const size_t own = width - 1 - query;
+        const Floats short_sum =
+            __builtin_convertvector(sums[own % 2][own / 4] >> (own % 4 / 2 * 16) & UINT16_MAX, Floats);
+        const Floats sum = (Floats)(((*(const Ints *)(tile->long_sums[query] + index) & is_long) |
+                                     ((Ints)short_sum & ~is_long)) &
+                                    is_gathered);
+        const Unsigned half = (Unsigned)(__builtin_convertvector(sum * per_level, Ints) - (sum > 0));
+        uint32_t *kept_bounds =
+            table->scan.bounds + (panel->first_query + query) * members + tile->first + index;
+        Unsigned bounds = {0};
+        if (!panel->starts_query)
+            copy_lanes(&bounds, kept_bounds, count, sizeof *kept_bounds);
+        for (; column < panel->query_ends[query]; column++)
+            bounds += (Unsigned)(best[column / 4] >> (column % 4 * 8) & UINT8_MAX) * panel->per_level[column];
+        bounds = ((bounds + half) & (Unsigned)is_gathered) | other_bounds;
+        copy_lanes(kept_bounds, &bounds, count, sizeof *kept_bounds);
+        const HalfShorts halves =
+            __builtin_convertvector((half + ((1U << SHORT_HALF_SHIFT) - 1)) >> SHORT_HALF_SHIFT, HalfShorts);
+        copy_lanes(table->member_halves + query * members + tile->first + index, &halves, count,
+                   sizeof(uint16_t));
+    }
+}
+
+SPECIALISED void bound_tile(const GroupScan *table, Tile *tile, size_t width) {
+    choose_members(table, tile);
+    gather_tile(table, tile, width);
+    fold_tile(tile, width);
+    for (size_t index = 0; index < tile->count; index += FLOATS)
+        bound_lanes(table, tile, index, width);
 }
 
 void VARIANT(gather_groups)(void *context, size_t first, size_t end, unsigned worker) {
     (void)worker;
     const GroupScan *table = context;
-    WITH_GROUP_WIDTH(table->panel.width, gather_members, table, first, end);
+    Tile tile
+        __attribute__((aligned(64))) = {.most_short_points = table->scan.block->is_tally ? 0 : SLOTS_PER_SUM};
+    for (tile.first = first; tile.first < end; tile.first += tile.count) {
+        tile.count = MIN(end - tile.first, TILE_MEMBERS);
+        WITH_GROUP_WIDTH(table->panel.width, bound_tile, table, &tile);
+    }
 }

@@ -3,6 +3,8 @@
 
 #include "cpu/vector.h"
 
+typedef uint32_t Unsigned VECTOR_OF(VECTOR_BYTES);
+typedef uint16_t HalfShorts VECTOR_OF(VECTOR_BYTES / 2);
 typedef uint64_t Bundles VECTOR_OF(VECTOR_BYTES); // each lane is eight coarse levels
 
 // The lanes of four vectors as bytes, with 255 for anything higher. No lane may be negative.
@@ -64,102 +66,69 @@ static inline void store_bundle_maxima(uint8_t *to, Octets levels) {
 #endif
 }
 
-// Coarse levels widened to 16 bits. Rows of groups are too short to fill a vector of 512 bits.
-enum { WIDE_LANES = VECTOR_BYTES == 16 ? 8 : 16 };
-typedef uint16_t Wide VECTOR_OF(2 * WIDE_LANES);
-
-static inline Wide widen(const uint8_t *from) {
-#ifdef NATIVE
-    return (Wide)_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)from));
-#else
-    typedef uint8_t Half VECTOR_OF(WIDE_LANES);
-    return __builtin_convertvector(*(const Half *)from, Wide);
-#endif
-}
-
-// Half a vector from each.
-static inline Wide widen_two(const uint8_t *first, const uint8_t *second) {
-#ifdef NATIVE
-    const __m128 both = _mm_loadh_pi((__m128)_mm_loadl_epi64((const __m128i *)first), (const __m64 *)second);
-    return (Wide)_mm256_cvtepu8_epi16((__m128i)both);
-#else
-    uint8_t both[WIDE_LANES];
-    memcpy(both, first, WIDE_LANES / 2);
-    memcpy(both + WIDE_LANES / 2, second, WIDE_LANES / 2);
-    return widen(both);
-#endif
-}
-
-static inline Wide swap_halves(Wide values) {
-#ifdef NATIVE
-    return (Wide)_mm256_permute4x64_epi64((__m256i)values, 0x4E);
-#else
-    return (Wide){values[4], values[5], values[6], values[7], values[0], values[1], values[2], values[3]};
-#endif
-}
-
-static inline Wide wide_max(Wide a, Wide b) {
-#ifdef NATIVE
-    return (Wide)_mm256_max_epu16((__m256i)a, (__m256i)b);
-#else
-    return shorts_max(a, b);
-#endif
-}
-
-// A row of the widest table of groups, or as much of it as a vector holds.
-typedef uint8_t Narrow VECTOR_OF(2 * WIDE_LANES);
-
-static inline Narrow narrow_max(Narrow a, Narrow b) {
-#ifdef NATIVE
-    return (Narrow)_mm256_max_epu8((__m256i)a, (__m256i)b);
-#else
-    return octets_max(a, b);
-#endif
-}
-
-// Of the first `count` lanes, which is a multiple of eight.
-SPECIALISED uint32_t weighted_sum(const Wide *values, const uint32_t *weights, size_t count) {
-#ifdef NATIVE
-    __m256i sums = {0};
-    for (size_t i = 0; i < count / 8; i++)
-        sums = _mm256_add_epi32(
-            sums, _mm256_mullo_epi32(_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)values + i)),
-                                     _mm256_loadu_si256((const __m256i *)weights + i)));
-    __m128i four = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
-    four = _mm_add_epi32(four, _mm_shuffle_epi32(four, 0x4E));
-    return (uint32_t)_mm_cvtsi128_si32(_mm_add_epi32(four, _mm_shuffle_epi32(four, 0xB1)));
-#else
-    uint32_t sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i / WIDE_LANES][i % WIDE_LANES] * weights[i];
-    return sum;
-#endif
-}
-
-// Sets sums[i] to the sum of the first i + 1 products of a value and its weight. `count` is a multiple of
-// eight.
-SPECIALISED void running_sums(const uint16_t *values, const uint32_t *weights, size_t count, uint32_t *sums) {
-#ifdef NATIVE
-    __m256i before = {0};
-    for (size_t i = 0; i < count / 8; i++) {
-        __m256i own = _mm256_mullo_epi32(_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)values + i)),
-                                         _mm256_loadu_si256((const __m256i *)weights + i));
-        own = _mm256_add_epi32(own, _mm256_slli_si256(own, 4));
-        own = _mm256_add_epi32(own, _mm256_slli_si256(own, 8));
-        own = _mm256_add_epi32(own, _mm256_shuffle_epi32(_mm256_permute2x128_si256(own, own, 0x08), 0xFF));
-        own = _mm256_add_epi32(own, before);
-        _mm256_storeu_si256((__m256i *)sums + i, own);
-        before = _mm256_permutevar8x32_epi32(own, _mm256_set1_epi32(7));
+// Fills a vector with the first of these rows of a table, side by side, or with the start of one wide row.
+// Gather instructions are slow on many processors.
+SPECIALISED Octets load_rows(const uint8_t *table, const uint32_t *rows, size_t width) {
+    if (width >= VECTOR_BYTES)
+        return *(const Octets *)(table + rows[0] * width);
+#if VECTOR_BYTES == 64
+    __m512i all = {0};
+    UNROLLED
+    for (size_t i = 0; i < VECTOR_BYTES / width; i++) {
+        const void *row = table + rows[i] * width;
+        const __mmask8 lanes = (__mmask8)(i == 0 ? 0xFF : ((1U << width / 8) - 1) << (i * width / 8));
+        all = width == 8    ? _mm512_mask_broadcastq_epi64(all, lanes, _mm_loadl_epi64(row))
+              : width == 16 ? _mm512_mask_broadcast_i32x4(all, (__mmask16)(i == 0 ? 0xFFFF : 0xFU << 4 * i),
+                                                          _mm_loadu_si128(row))
+                            : _mm512_mask_broadcast_i64x4(all, lanes, _mm256_loadu_si256(row));
     }
+    return (Octets)all;
+#elif VECTOR_BYTES == 32
+    if (width == 16)
+        return (Octets)_mm256_loadu2_m128i((const void *)(table + rows[1] * width),
+                                           (const void *)(table + rows[0] * width));
+    __m256d four[4];
+    UNROLLED
+    for (size_t i = 0; i < 4; i++)
+        four[i] = (__m256d)_mm256_broadcastq_epi64(_mm_loadl_epi64((const void *)(table + rows[i] * width)));
+    return (Octets)_mm256_blend_pd(_mm256_blend_pd(four[0], four[1], 0x2),
+                                   _mm256_blend_pd(four[2], four[3], 0x8), 0xC);
 #else
-    for (uint32_t i = 0, sum = 0; i < count; i++)
-        sums[i] = sum += values[i] * weights[i];
+    uint64_t two[2];
+    memcpy(&two[0], table + rows[0] * width, width);
+    memcpy(&two[1], table + rows[1] * width, width);
+    return (Octets)(Bundles){two[0], two[1]};
 #endif
+}
+
+// Cuts two vectors into pieces of so many bytes, from 4 up, and keeps the even or the odd pieces.
+SPECIALISED Octets every_other_piece(const Octets *two, size_t bytes, size_t parity) {
+    const size_t lanes = bytes / 4;
+    Ints sources = {0};
+    UNROLLED
+    for (size_t i = 0; i < FLOATS; i++)
+        sources[i] = (int32_t)((i / lanes * 2 + parity) * lanes + i % lanes);
+#ifdef __clang__
+    UNROLLED
+    for (size_t i = 0; i < FLOATS; i++)
+        sources[i] = ((Ints)two[sources[i] / FLOATS])[sources[i] % FLOATS];
+    return (Octets)sources;
+#else
+    return (Octets)__builtin_shuffle((Ints)two[0], (Ints)two[1], sources);
+#endif
+}
+
+// Copies up to FLOATS items, and is quick for just so many.
+SPECIALISED void copy_lanes(void *to, const void *from, size_t count, size_t item_bytes) {
+    if (count == FLOATS)
+        memcpy(to, from, FLOATS * item_bytes);
+    else
+        memcpy(to, from, count * item_bytes);
 }
 
 // As bound_summand, but quicker, and perhaps larger by 1.
-static inline uint32_t short_summand(uint16_t levels, float per_level) {
-    return (uint32_t)(int32_t)((float)levels * per_level) + (levels > 0);
+static inline uint32_t quick_summand(float levels, float per_level) {
+    return (uint32_t)(int32_t)(levels * per_level) + (levels > 0);
 }
 
 // The first `count` bytes, and then zeros. A whole vector must be there to read.
