@@ -291,8 +291,10 @@ Status index_search_run(IndexSearch *search, Error *error) {
             may_sweep = false;
             TRY(sweep(search, error));
         }
-        const size_t room = backend->batch_results * 2 / MAX(query_count(search), 1) + 1;
-        // Each round brings every streamed block anew, so there the rounds are as few as memory allows.
+        // Each round brings every streamed block anew, so there the rounds are as few as the host's memory
+        // allows.
+        const size_t results = backend->streams_blocks ? BATCH_RESULTS : backend->batch_results;
+        const size_t room = results * 2 / MAX(query_count(search), 1) + 1;
         search->round_keys =
             backend->streams_blocks && !search->is_seeding ? room : MIN(search->round_keys, room);
         search->walk_keys = search->is_seeding ? search->round_keys : room;

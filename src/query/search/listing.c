@@ -17,6 +17,11 @@ static size_t start_of(const Listing *listing, size_t block, size_t piece) {
     return end_of(listing, block, piece)[-1];
 }
 
+// The most pairs that the back end takes at once.
+static size_t slice_pairs(const Listing *listing) {
+    return 2 * listing->contest->backend->batch_results;
+}
+
 static Seat seat_of(const Listing *listing, RankKey key) {
     return packed_seat(&listing->contest->corpus->packed, key_trajectory(key));
 }
@@ -127,14 +132,15 @@ static Status tighten(Listing *listing, bool is_sifting, Error *error) {
     TRY(ARRAY_RESIZE(listing->bounds, listing->pairs.count, error));
     for (size_t block = 0; block < listing->jobs.count; block++) {
         Job job = listing->jobs.items[block];
-        const size_t first = start_of(listing, block, 0);
-        const size_t count = start_of(listing, block + 1, 0) - first;
-        if (count == 0 || !has_step(listing, block))
-            continue;
-        *(is_sifting ? &listing->steps.sifted : &listing->steps.tightened) = true;
+        const size_t end = start_of(listing, block + 1, 0);
         job.strategy.tighten = is_sifting ? TIGHTEN_BY_NEAR_RUNS : job.strategy.tighten;
-        TRY(backend->ops->tighten_listed(backend, &job, listing->pairs.items + first, count,
-                                         listing->bounds.items + first, error));
+        for (size_t first = start_of(listing, block, 0); first < end && has_step(listing, block);
+             first += slice_pairs(listing)) {
+            *(is_sifting ? &listing->steps.sifted : &listing->steps.tightened) = true;
+            TRY(backend->ops->tighten_listed(backend, &job, listing->pairs.items + first,
+                                             MIN(end - first, slice_pairs(listing)),
+                                             listing->bounds.items + first, error));
+        }
     }
     return for_each_piece(listing, lower_keys, error);
 }
@@ -175,14 +181,14 @@ static Status refine_best(Listing *listing, size_t most, Error *error) {
     TRY(list_pairs(listing, most, error));
     TRY(ARRAY_RESIZE(listing->sums, listing->pairs.count, error));
     for (size_t block = 0; block < listing->jobs.count; block++) {
-        const size_t first = start_of(listing, block, 0);
-        const size_t count = start_of(listing, block + 1, 0) - first;
-        if (count == 0)
-            continue;
-        if (2 * count >= listing->pairs.count)
+        const size_t start = start_of(listing, block, 0);
+        const size_t end = start_of(listing, block + 1, 0);
+        if (end > start && 2 * (end - start) >= listing->pairs.count)
             listing->steps.strategy = listing->jobs.items[block].strategy;
-        TRY(backend->ops->refine(backend, &listing->jobs.items[block], listing->pairs.items + first, count,
-                                 listing->sums.items + first, error));
+        for (size_t first = start; first < end; first += slice_pairs(listing))
+            TRY(backend->ops->refine(backend, &listing->jobs.items[block], listing->pairs.items + first,
+                                     MIN(end - first, slice_pairs(listing)), listing->sums.items + first,
+                                     error));
     }
     TRY(for_each_piece(listing, offer_scores, error));
     matches_shed(listing->contest->matches, backend->batch_results);
