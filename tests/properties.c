@@ -310,5 +310,8 @@ void check_properties(Backend *backend, uint64_t seeds) {
             check_measure(backend, measure, DIRECTION_OPPOSITE, 1000 + i * seeds, divide_up(seeds, 24));
             check_measure(backend, measure, DIRECTION_EITHER, 2000 + i * seeds + i, divide_up(seeds, 8));
         }
+        if (measure->to_part)
+            check_measure(backend, measure->to_part, i % 2 == 0 ? DIRECTION_SAME : DIRECTION_EITHER,
+                          3000 + i * seeds, divide_up(seeds, 4));
     }
 }

@@ -164,8 +164,9 @@ static void check_listed(const Steps *steps, double looseness) {
         return;
     check_tightening(steps, job, pairs, count, looseness);
     job.strategy.tighten = TIGHTEN_BY_NEAR_RUNS;
-    if (is_distance(job.measure) ? !takes_the_worst(job.measure->recurrence)
-                                 : job.strategy.refine == REFINE_BY_CHORDS)
+    if (is_distance(job.measure)
+            ? !takes_the_worst(job.measure->recurrence) && !matches_a_part(job.measure->recurrence)
+            : job.strategy.refine == REFINE_BY_CHORDS)
         check_tightening(steps, job, pairs, count, is_distance(job.measure) ? 2 : looseness);
 }
 

@@ -307,6 +307,11 @@ static const Case DISTANCE_CASES[] = {
      EPS(100),
      .looseness = TIGHT},
     {"700_points", {TRACKS_OF(33, 7), .long_length = 700, CITY}, EPS(400), .looseness = 4e-4},
+    // The rows just fill their strips, so a free row needs a strip of its own.
+    {"256_points",
+     {TRACKS_OF(44, 4), .long_length = 256, .most_points = 40, CITY},
+     EPS(400),
+     .looseness = TIGHT},
     {"coincident_points",
      {TRACKS_OF(34, 12), .most_points = 40, .lat = 5, .lon = 5},
      EPS(0.001),
@@ -460,20 +465,26 @@ int main(int argc, char **argv) {
     if (opened != TRAJDB_OK && !is_absent)
         return EXIT_FAILURE;
 
-    enum { DISTANCE_RUNS = COUNT_OF(DISTANCE_CASES) * (MEASURE_COUNT - 1) };
-    static Case cases[COUNT_OF(CASES) + DISTANCE_RUNS];
-    static char names[DISTANCE_RUNS][48];
+    enum { MOST_CASES = COUNT_OF(CASES) + 2 * COUNT_OF(DISTANCE_CASES) * MEASURE_COUNT };
+    static Case cases[MOST_CASES];
+    static char names[MOST_CASES][48];
     memcpy(cases, CASES, sizeof CASES);
-    for (size_t i = 0; i < DISTANCE_RUNS; i++) {
-        Case *test = &cases[COUNT_OF(CASES) + i];
-        *test = DISTANCE_CASES[i % COUNT_OF(DISTANCE_CASES)];
-        test->params.measure = MEASURES[1 + i / COUNT_OF(DISTANCE_CASES)];
-        (void)snprintf(names[i], sizeof names[i], "%s_%s", test->params.measure->traits.name, test->name);
-        test->name = names[i];
+    size_t count = COUNT_OF(CASES);
+    for (size_t i = 1; i < MEASURE_COUNT; i++) {
+        for (const Measure *measure = MEASURES[i]; measure; measure = measure->to_part) {
+            for (size_t j = 0; j < COUNT_OF(DISTANCE_CASES); j++, count++) {
+                (void)snprintf(names[count], sizeof names[0], "%s%s_%s", measure->traits.name,
+                               measure == MEASURES[i] ? "" : "_part", DISTANCE_CASES[j].name);
+                cases[count] = DISTANCE_CASES[j];
+                cases[count].params.measure = measure;
+                cases[count].name = names[count];
+            }
+        }
     }
-    struct CMUnitTest tests[COUNT_OF(cases) + 1];
-    tests[COUNT_OF(cases)] = (struct CMUnitTest)cmocka_unit_test(seeded_properties);
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
+    // cmocka passes over the entries that have no function.
+    struct CMUnitTest tests[MOST_CASES + 1] = {0};
+    tests[count] = (struct CMUnitTest)cmocka_unit_test(seeded_properties);
+    for (size_t i = 0; i < count; i++)
         tests[i] =
             (struct CMUnitTest){.name = cases[i].name, .test_func = run_case, .initial_state = &cases[i]};
     if (argc == 3)

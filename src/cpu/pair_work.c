@@ -8,7 +8,8 @@ Status work_on_pairs(Cpu *cpu, PoolTask kernel, PairWork work, size_t count, Err
     const Block *block = work.block = &cpu->blocks[work.job->block];
     const Block *queries = work.queries = cpu->queries;
     work.pool = cpu->base.pool;
-    const size_t for_cells = 4 * ((size_t)MIN(block->longest, queries->longest) + 2 * (size_t)MOST_LANES);
+    const size_t columns = most_columns(work.job->measure->recurrence, queries->longest, block->longest);
+    const size_t for_cells = 4 * (columns + 2 * (size_t)MOST_LANES);
     const size_t for_runs = ball_doubles(block->longest) + ball_doubles(queries->longest) +
                             run_slots_for(block->longest) + run_slots_for(queries->longest);
     work.scratch_doubles = round_up(for_cells + for_runs + 2, 8);

@@ -15,15 +15,19 @@ static void score_rows(void *context, size_t first, size_t end, unsigned worker)
     Scoring *scoring = context;
     const size_t count = scoring->trial->set.tracks.count;
     double *scores = scoring->trial->scores.items;
+    const bool is_symmetric = scoring->trial->params.measure->traits.is_symmetric;
     for (size_t a = first; a < end; a++) {
         scores[a * count + a] = 0;
-        // Reversed, a track differs from itself.
-        for (size_t b = 0; b < a + (scoring->trial->params.direction == DIRECTION_OPPOSITE); b++) {
+        for (size_t b = 0; b < (is_symmetric ? a + 1 : count); b++) {
+            // Only reversed does a track differ from itself.
+            if (b == a && scoring->trial->params.direction != DIRECTION_OPPOSITE)
+                continue;
             Error error;
             if (reference_score(&scoring->reference, scoring->trial->params, a, b, &scores[a * count + b],
                                 &error) != TRAJDB_OK)
                 atomic_store(&scoring->out_of_memory, true);
-            scores[b * count + a] = scores[a * count + b];
+            if (is_symmetric)
+                scores[b * count + a] = scores[a * count + b];
         }
     }
 }

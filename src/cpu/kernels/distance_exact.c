@@ -62,7 +62,7 @@ static double find_outcome(const PairWork *work, Pair pair, unsigned worker) {
     double limit = useful_limit(work, pair, sides);
     if (work->job->strategy.sifts_while_refining)
         return sum_within_band(work, pair, sides, limit, worker);
-    if (takes_the_worst(recurrence) && sides.rows.count > STRIP_ROWS) {
+    if (goes_by_outlines(recurrence) && sides.rows.count > STRIP_ROWS) {
         Interval square = {0, INFINITY};
         if (pairs_the_ends(recurrence))
             square = enclose_worst_link(sides, limit);

@@ -54,7 +54,7 @@ SPECIALISED Columns lay_out_columns(Recurrence recurrence, Line line, Vector3 or
     for (ptrdiff_t j = -WIDTH; j < (ptrdiff_t)line.count + WIDTH; j++) {
         columns.x[j] = columns.y[j] = columns.z[j] = FAR_OFF;
         const ptrdiff_t point = MIN(MAX(j, 0), (ptrdiff_t)line.count - 1);
-        if (point == j || pairs_the_ends(recurrence))
+        if (point == j || has_band(recurrence))
             put_point(line, (size_t)point, origin, &columns.x[j], &columns.y[j], &columns.z[j]);
         columns.cells[j] = (Scalar)top_border(recurrence, (uint32_t)MAX(j, 0) + 1);
     }
@@ -84,11 +84,14 @@ SPECIALISED Scalar fill_strip(const DistanceModel *model, Recurrence recurrence,
     Scalar x[LANE_ROWS][WIDTH];
     Scalar y[LANE_ROWS][WIDTH];
     Scalar z[LANE_ROWS][WIDTH];
+    Scalar most_cost[LANE_ROWS][WIDTH]; // 0 in the free row
     Scalar cells[LANE_ROWS + 1][WIDTH]; // the first is for the row above each lane's
     for (uint32_t lane = 0; lane < WIDTH; lane++) {
         const uint32_t top = first + (WIDTH - 1 - lane) * LANE_ROWS;
         for (uint32_t r = 0; r < LANE_ROWS; r++)
             put_point(rows, MIN(top + r, rows.count - 1), origin, &x[r][lane], &y[r][lane], &z[r][lane]);
+        for (uint32_t r = 0; matches_a_part(recurrence) && r < LANE_ROWS; r++)
+            most_cost[r][lane] = top + r < rows.count ? INFINITY : 0;
         for (uint32_t r = 0; r <= LANE_ROWS; r++)
             cells[r][lane] = (Scalar)left_border(recurrence, top + r);
     }
@@ -99,13 +102,13 @@ SPECIALISED Scalar fill_strip(const DistanceModel *model, Recurrence recurrence,
     Real earlier_above = *(Real *)cells[0];
     Real bottom = left[LANE_ROWS - 1];
 
-    const uint32_t last =
-        recurrence == RECURRENCE_NEAREST ? STRIP_ROWS - 1 : MIN(rows.count - first, STRIP_ROWS) - 1;
+    const uint32_t rows_left = rows_with_free_row(recurrence, rows.count) - first;
+    const uint32_t last = recurrence == RECURRENCE_NEAREST ? STRIP_ROWS - 1 : MIN(rows_left, STRIP_ROWS) - 1;
     const ptrdiff_t steps = (ptrdiff_t)columns.count + last / LANE_ROWS;
     ptrdiff_t next_look = band->last + WIDTH + 1;
     ptrdiff_t step = band->first;
     for (; step < steps; step++) {
-        if (pairs_the_ends(recurrence) && step == next_look) {
+        if (has_band(recurrence) && step == next_look) {
             if (all_are_dead(left, earlier_above, limit))
                 break;
             next_look += STEPS_PER_LOOK;
@@ -118,7 +121,10 @@ SPECIALISED Scalar fill_strip(const DistanceModel *model, Recurrence recurrence,
         UNROLLED
         for (size_t r = 0; r < LANE_ROWS; r++) {
             const RealPoint row = {*(Real *)x[r], *(Real *)y[r], *(Real *)z[r]};
-            fill_cell(recurrence, point_cost(model, recurrence, row, column), &diagonal, &bottom, &left[r]);
+            Real cost = point_cost(model, recurrence, row, column);
+            if (matches_a_part(recurrence))
+                cost = real_min(cost, *(Real *)most_cost[r]);
+            fill_cell(recurrence, cost, &diagonal, &bottom, &left[r]);
         }
         columns.cells[j] = bottom[0];
     }
@@ -150,7 +156,7 @@ SPECIALISED Scalar extreme_cell(Columns columns, bool largest) {
 // Narrows the band to the live cells of the last row that was filled. Returns false if there are none.
 SPECIALISED bool narrow_band(Recurrence recurrence, Columns columns, Scalar limit, Band *band) {
     // A path may also enter from the left border, so the band stays whole.
-    if (!pairs_the_ends(recurrence))
+    if (!has_band(recurrence))
         return extreme_cell(columns, false) <= limit;
     while (band->first <= band->last && columns.cells[band->first] > limit)
         columns.cells[band->first++] = INFINITY;
@@ -166,7 +172,9 @@ typedef struct Sides {
 static inline Sides sides_of(const PairWork *work, Pair pair) {
     const Line query = line_of(work->queries, pair.query);
     const Line member = line_of(work->block, pair.member);
-    return query.count > member.count ? (Sides){query, member} : (Sides){member, query};
+    return query_gives_the_rows(work->job->distance.recurrence, query.count, member.count)
+               ? (Sides){query, member}
+               : (Sides){member, query};
 }
 
 // The limit beyond which the pair's outcome is of no use. A small table is quicker to fill than this is to
@@ -197,10 +205,10 @@ SPECIALISED Scalar fill_table(const PairWork *work, Recurrence recurrence, Sides
         return INFINITY;
     const DistanceModel model = work->job->distance;
     const Columns columns = lay_out_columns(recurrence, sides.columns, origin, scratch);
-    Band band = {0, 0};
+    Band band = {0, matches_a_part(recurrence) ? (ptrdiff_t)columns.count - 1 : 0};
     Scalar outcome = 0;
     size_t unpolled_cells = 0;
-    for (uint32_t first = 0; first < sides.rows.count; first += STRIP_ROWS) {
+    for (uint32_t first = 0; first < rows_with_free_row(recurrence, sides.rows.count); first += STRIP_ROWS) {
         if (limit == INFINITY)
             band.last = columns.count;
         else if (first > 0 && (recurrence == RECURRENCE_NEAREST

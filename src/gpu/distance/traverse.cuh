@@ -65,15 +65,17 @@ struct StripResult {
 template <Recurrence RECURRENCE, unsigned ROWS>
 __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, const Bookmark &place,
                                   const Line &columns, Real *cells, Column *ring) {
-    const bool has_band = pairs_the_ends(RECURRENCE);
+    const bool is_banded = has_band(RECURRENCE);
     const uint32_t first = place.next_row;
     const Real limit = static_cast<Real>(place.limit);
-    const uint32_t skipped = has_band ? place.first_live : 0;
-    const uint32_t end_above = has_band ? place.end_live : columns.count;
+    const uint32_t skipped = is_banded ? place.first_live : 0;
+    const bool top_is_live = matches_a_part(RECURRENCE) && first == 0;
+    const uint32_t end_above = is_banded && !top_is_live ? place.end_live : columns.count;
+    const uint32_t row_count = rows_with_free_row(RECURRENCE, rows.count);
     const unsigned thread = threadIdx.x % WARP;
     const uint32_t top = first + thread * ROWS;
-    const uint32_t last = min(rows.count - first, WARP * ROWS) - 1;
-    const bool passes_on = thread == WARP - 1 && first + WARP * ROWS < rows.count;
+    const uint32_t last = min(row_count - first, WARP * ROWS) - 1;
+    const bool passes_on = thread == WARP - 1 && first + WARP * ROWS < row_count;
     RealPoint points[ROWS];
     Real left[ROWS];
 #pragma unroll
@@ -91,7 +93,7 @@ __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, 
     uint32_t end_live = 0;
     for (uint32_t start = skipped; start < steps; start += WARP) {
         // Nothing live comes from above any more, so the strip ends once it has no live cell of its own.
-        if (has_band && start > end_above) {
+        if (is_banded && start > end_above) {
             Real least = earlier_above;
 #pragma unroll
             for (unsigned r = 0; r < ROWS; r++)
@@ -102,8 +104,9 @@ __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, 
         const uint32_t j = start + thread;
         const Column earlier = fetched;
         fetched.point = columns.at(j);
-        fetched.above =
-            first > 0 && j < end_above ? cells[j] : static_cast<Real>(top_border(RECURRENCE, j + 1));
+        fetched.above = first == 0      ? static_cast<Real>(top_border(RECURRENCE, j + 1))
+                        : j < end_above ? cells[j]
+                                        : static_cast<Real>(HUGE_VAL);
         __syncwarp();
         ring[thread] = earlier;
         ring[WARP + thread] = fetched;
@@ -121,15 +124,17 @@ __device__ StripResult fill_strip(const DistanceModel &model, const Line &rows, 
             Real diagonal = earlier_above;
             earlier_above = bottom = thread == 0 ? column.above : passed;
 #pragma unroll
-            for (unsigned r = 0; r < ROWS; r++)
-                fill_cell(RECURRENCE, point_cost(&model, RECURRENCE, points[r], column.point), &diagonal,
-                          &bottom, &left[r]);
+            for (unsigned r = 0; r < ROWS; r++) {
+                const Real cost = point_cost(&model, RECURRENCE, points[r], column.point);
+                const bool is_free = matches_a_part(RECURRENCE) && top + r >= rows.count;
+                fill_cell(RECURRENCE, is_free ? 0 : cost, &diagonal, &bottom, &left[r]);
+            }
             extreme =
                 RECURRENCE == RECURRENCE_NEAREST ? real_max(extreme, bottom) : real_min(extreme, bottom);
             if (passes_on) {
                 cells[column_number] = bottom;
-                first_live = has_band && bottom <= limit ? min(first_live, column_number) : first_live;
-                end_live = has_band && bottom <= limit ? column_number + 1 : end_live;
+                first_live = is_banded && bottom <= limit ? min(first_live, column_number) : first_live;
+                end_live = is_banded && bottom <= limit ? column_number + 1 : end_live;
             }
         }
     }
@@ -154,7 +159,7 @@ template <Recurrence RECURRENCE, unsigned ROWS = FEWEST_ROWS>
 __device__ StripResult fill_fitting_strip(const DistanceModel &model, const Line &rows, const Bookmark &place,
                                           const Line &columns, Real *cells, Column *ring) {
     if constexpr (ROWS < MOST_ROWS)
-        if (rows.count - place.next_row > WARP * ROWS)
+        if (rows_with_free_row(RECURRENCE, rows.count) - place.next_row > WARP * ROWS)
             return fill_fitting_strip<RECURRENCE, ROWS + FEWEST_ROWS>(model, rows, place, columns, cells,
                                                                       ring);
     return fill_strip<RECURRENCE, ROWS>(model, rows, place, columns, cells, ring);
@@ -220,7 +225,7 @@ __device__ bool fill_table(const CellTables &tables, const Line &rows, const Lin
                                 ? real_max(static_cast<Real>(place.outcome), strip.of_rows)
                                 : strip.of_rows;
         const uint32_t next_row = place.next_row + WARP * MOST_ROWS;
-        if (next_row >= rows.count) {
+        if (next_row >= rows_with_free_row(RECURRENCE, rows.count)) {
             const Real whole = RECURRENCE == RECURRENCE_NEAREST ? real_max(so_far, strip.of_bottom) : so_far;
             *outcome = whole > place.limit ? INFINITY : whole;
             return true;
@@ -257,8 +262,9 @@ __global__ void __launch_bounds__(WARPS *WARP, RESIDENT_BLOCKS)
             continue;
         const Line query = line_of(tables.queries, pair.query);
         const Line member = line_of(tables.members, pair.member);
-        const Line &rows = query.count > member.count ? query : member;
-        const Line &columns = query.count > member.count ? member : query;
+        const bool query_is_rows = query_gives_the_rows(RECURRENCE, query.count, member.count);
+        const Line &rows = query_is_rows ? query : member;
+        const Line &columns = query_is_rows ? member : query;
         if (!has_table)
             set_bookmark(
                 warp, {warp.bookmark.task, 0, 0, limit_for<RECURRENCE>(tables, pair, rows, columns), 0, 0});
@@ -281,7 +287,8 @@ Status traverse(Gpu &gpu, const Job &job, const Pair *pairs, uint64_t count, Kee
         return TRAJDB_OK;
     const Side queries = gpu.queries.side();
     const Side members = gpu.block->side();
-    const size_t scratch_length = round_up(MIN(queries.block.longest, members.block.longest), WARP);
+    const size_t scratch_length =
+        round_up(most_columns(job.distance.recurrence, queries.block.longest, members.block.longest), WARP);
     const size_t block_bytes = WARPS * scratch_length * sizeof(Real);
     const size_t resident = size_t{gpu.launch_limit.multiprocessors} * RESIDENT_BLOCKS;
     const size_t blocks =

@@ -4,7 +4,8 @@
 #include "base/assertion.h"
 
 DistanceModel distance_model_with_error(Params params, double chord_error) {
-    ASSERT(params.measure->traits.is_symmetric); // the kernels take whichever side is longer as the rows
+    // Otherwise the kernels take whichever side is longer as the rows.
+    ASSERT(params.measure->traits.is_symmetric || matches_a_part(params.measure->recurrence));
     const double half_angle = params.eps_m / EARTH_RADIUS_M / 2;
     const double chord = 2 * sin(MIN(half_angle, M_PI / 2));
     const double cosine = cos(half_angle);

@@ -13,8 +13,10 @@ REAL_FUNCTION Real next_cell(Recurrence recurrence, Real cost, Real diagonal, Re
     case RECURRENCE_NEAREST: // which has no cells; see fill_cell
         return cost;
     case RECURRENCE_WORST_LINK:
+    case RECURRENCE_WORST_LINK_TO_PART:
         return real_max(cost, real_min(above, real_min(diagonal, left)));
     case RECURRENCE_SUMMED_LINKS:
+    case RECURRENCE_SUMMED_LINKS_TO_PART:
         return cost + real_min(above, real_min(diagonal, left));
     case RECURRENCE_UNMATCHED_ROWS:
         return real_min(above + 1, real_min(diagonal + cost, left));

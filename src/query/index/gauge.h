@@ -28,7 +28,9 @@ static inline Gauge gauge_for(Params params, Direction facing) {
 
 // The gauge that ranks tracks by how alike their outlines are.
 static inline Gauge gauge_for_seeds(const Measure *measure, Direction facing) {
-    const Recurrence recurrence = measure->traits.is_ordered ? RECURRENCE_WORST_LINK : RECURRENCE_NEAREST;
+    const Recurrence recurrence = matches_a_part(measure->recurrence) ? RECURRENCE_WORST_LINK_TO_PART
+                                  : measure->traits.is_ordered        ? RECURRENCE_WORST_LINK
+                                                                      : RECURRENCE_NEAREST;
     return (Gauge){.is_distance = true, .distance.recurrence = recurrence, .facing = facing};
 }
 #endif

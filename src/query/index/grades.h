@@ -139,10 +139,45 @@ GRADE_FUNCTION OutlineGaps compare_outlines(const Probe *probe, const Ranges *ra
     return gaps;
 }
 
+// Against a part of a track only the query's points count. `squares` has each of the query's boxes' squared
+// gap to the track, and `known_square` is that of any one point.
+GRADE_FUNCTION uint32_t grade_of_part(const Probe *probe, PerBox squares, float known_square,
+                                      uint32_t points) {
+    const float scale = CHORD_PER_TICK * CHORD_PER_TICK;
+    const float outcome =
+        takes_the_worst(probe->gauge.distance.recurrence)
+            ? larger_float(largest_of(squares), known_square) * scale
+            : larger_float(summed_chords(&probe->boxes, squares), sqrtf(known_square * scale));
+    return grade_of_outcome(probe, outcome, points);
+}
+
+// Some point of the query lies on each face of its box. This is how far a face juts out of the ranges' boxes.
+GRADE_FUNCTION float square_of_overhang(const Probe *probe, const Ranges *ranges) {
+    float overhang = SLACK_TICKS;
+    for (size_t axis = 0; axis < 3; axis++) {
+        const float below = ranges->least[OUTLINE_LOW + axis] - probe->outline[OUTLINE_LOW + axis];
+        const float above = probe->outline[OUTLINE_HIGH + axis] - ranges->most[OUTLINE_HIGH + axis];
+        overhang = larger_float(overhang, larger_float(below, above));
+    }
+    return (overhang - SLACK_TICKS) * (overhang - SLACK_TICKS);
+}
+
+// The squared gap from the query's first or last point, whichever is farther, to the nearest of the boxes.
+GRADE_FUNCTION float square_of_ends(const Probe *probe, const Boxes *boxes) {
+    float square = 0;
+    for (size_t end = OUTLINE_FIRST; end <= OUTLINE_LAST; end += 3) {
+        const float *at = probe->outline + end;
+        const float low[] = {at[0] - SLACK_TICKS, at[1] - SLACK_TICKS, at[2] - SLACK_TICKS};
+        const float high[] = {at[0] + SLACK_TICKS, at[1] + SLACK_TICKS, at[2] + SLACK_TICKS};
+        square = larger_float(square, least_of(measure_gaps(boxes, low, high)));
+    }
+    return square;
+}
+
 // No track whose outline lies in the ranges has a better grade than this.
 GRADE_FUNCTION uint32_t grade_by_outline(const Probe *probe, const Ranges *ranges) {
     const Recurrence recurrence = probe->gauge.distance.recurrence;
-    if (probe->gauge.is_distance && takes_the_worst(recurrence)) {
+    if (probe->gauge.is_distance && goes_by_outlines(recurrence)) {
         const OutlineGaps gaps = compare_outlines(probe, ranges);
         const float ends = pairs_the_ends(recurrence) ? larger_float(gaps.first, gaps.last) : 0;
         return grade_of_outcome(probe, larger_float(gaps.faces, ends), ranges->most_points);
@@ -153,6 +188,8 @@ GRADE_FUNCTION uint32_t grade_by_outline(const Probe *probe, const Ranges *range
         const PerBox closeness = closeness_at(probe, squares);
         return grade_of_halves(probe, sum_of(shares_of(boxes, closeness)) + largest_of(closeness));
     }
+    if (matches_a_part(recurrence))
+        return grade_of_part(probe, squares, square_of_overhang(probe, ranges), ranges->most_points);
     // So many matches count for most in the shortest track.
     if (counts_matches(recurrence))
         return grade_of_matches(probe, points_in_reach(probe, boxes, squares), ranges->fewest_points);
@@ -171,6 +208,8 @@ GRADE_FUNCTION uint32_t grade_of_gaps(const Probe *probe, PerBox ours, const Box
     if (!probe->gauge.is_distance)
         return grade_of_halves(probe, sum_of(shares_of(&probe->boxes, closeness_at(probe, ours))) +
                                           sum_of(shares_of(boxes, closeness_at(probe, theirs))));
+    if (matches_a_part(probe->gauge.distance.recurrence))
+        return grade_of_part(probe, ours, square_of_ends(probe, boxes), points);
     switch (cost_kind(probe->gauge.distance.recurrence)) {
     case COST_REMOTENESS:
         return grade_of_outcome(probe, largest_of(each_max(ours, theirs)) * CHORD_PER_TICK * CHORD_PER_TICK,
@@ -226,7 +265,7 @@ GRADE_FUNCTION uint32_t grade_by_own_outline(const Probe *probe, const Summary *
 // Where one pair of points decides, the outlines rule out most tracks. Otherwise they say less than the whole
 // boxes.
 GRADE_FUNCTION uint32_t first_grade(const Probe *probe, const Summary *summary) {
-    return probe->gauge.is_distance && takes_the_worst(probe->gauge.distance.recurrence)
+    return probe->gauge.is_distance && goes_by_outlines(probe->gauge.distance.recurrence)
                ? grade_by_own_outline(probe, summary)
                : grade_by_whole_boxes(probe, summary);
 }

@@ -10,10 +10,26 @@ static Status score_plainly(const Reference *reference, Params params, Sequence 
     return reference_align(reference, params, a, b, (PlainRule){next_cell, INFINITY}, score, error);
 }
 
+static Status score_part_plainly(const Reference *reference, Params params, Sequence a, Sequence b,
+                                 double *score, Error *error) {
+    return reference_align_to_part(reference, params, a, b, (PlainRule){next_cell, INFINITY}, score, error);
+}
+
 static double score_outcome(double radians, double rows, double columns) {
     (void)rows, (void)columns;
     return EARTH_RADIUS_M * radians;
 }
+
+static const Measure TO_PART = {
+    .traits = {.name = "dtw",
+               .scale = TRAJDB_SCALE_METRES,
+               .is_ordered = true,
+               .parameters = (const char *const[]){NULL}},
+    .reference = score_part_plainly,
+    .recurrence = RECURRENCE_SUMMED_LINKS_TO_PART,
+    .divisor = DIVIDE_BY_NOTHING,
+    .score = score_outcome,
+};
 
 const Measure MEASURE_DTW = {
     .traits = {.name = "dtw",
@@ -26,4 +42,5 @@ const Measure MEASURE_DTW = {
     .recurrence = RECURRENCE_SUMMED_LINKS,
     .divisor = DIVIDE_BY_NOTHING,
     .score = score_outcome,
+    .to_part = &TO_PART,
 };

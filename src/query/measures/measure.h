@@ -55,6 +55,8 @@ struct Measure {
     Divisor divisor;       // what `score` divides by, so that bounds can do the same
     // Turns the float64 outcome of a cell table into the score. There are no fewer rows than columns.
     double (*score)(double outcome, double rows, double columns);
+    // The same measure from the whole query to the best stretch of the other track, or NULL if it has none.
+    const Measure *to_part;
 };
 
 #define DECLARE_MEASURE(measure) extern const Measure measure;

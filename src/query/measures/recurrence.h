@@ -4,6 +4,10 @@
 // point of the other. A recurrence is the rule that works out a cell from its neighbours and from the cost of
 // its two points. The table's outcome is its last cell, in a unit that suits the kernels.
 //
+// A recurrence that matches a part is not symmetric, so there the query gives the rows. A path may start in
+// any column, since the top border is 0. It may also end in any column, since one more row follows, the *free
+// row*, whose cells cost nothing.
+//
 // Kernels are compiled for each recurrence and not for each measure, so several measures can share one.
 // Every switch on a Recurrence lists all cases, so that a new recurrence fails to compile until it is
 // handled.
@@ -24,6 +28,9 @@
     row(RECURRENCE_WORST_LINK) \
     /* The sum of the angles along the best warping path, in radians. */ \
     row(RECURRENCE_SUMMED_LINKS) \
+    /* The same two, along the best path that takes all rows but only a stretch of the columns. */ \
+    row(RECURRENCE_WORST_LINK_TO_PART) \
+    row(RECURRENCE_SUMMED_LINKS_TO_PART) \
     /* The number of rows that are left out of the longest common subsequence. */ \
     row(RECURRENCE_UNMATCHED_ROWS) \
     /* The fewest inserts, deletes and substitutions. */ \
@@ -50,8 +57,10 @@ SHARED_INLINE CostKind cost_kind(Recurrence recurrence) {
     switch (recurrence) {
     case RECURRENCE_NEAREST:
     case RECURRENCE_WORST_LINK:
+    case RECURRENCE_WORST_LINK_TO_PART:
         return COST_REMOTENESS;
     case RECURRENCE_SUMMED_LINKS:
+    case RECURRENCE_SUMMED_LINKS_TO_PART:
         return COST_ANGLE;
     case RECURRENCE_UNMATCHED_ROWS:
     case RECURRENCE_EDITS:
@@ -69,18 +78,59 @@ SHARED_INLINE bool takes_the_worst(Recurrence recurrence) {
     return cost_kind(recurrence) == COST_REMOTENESS;
 }
 
-// True if every path links the two first points and the two last, and leaves no point out.
-SHARED_INLINE bool pairs_the_ends(Recurrence recurrence) {
+// Which points a path through the table must link.
+typedef enum PathKind {
+    PATH_LEAVES_POINTS_OUT,
+    PATH_TAKES_ALL_POINTS,   // so it links the two first points, and the two last
+    PATH_TAKES_SOME_COLUMNS, // all rows, and consecutive columns
+} PathKind;
+
+SHARED_INLINE PathKind path_kind(Recurrence recurrence) {
     switch (recurrence) {
     case RECURRENCE_WORST_LINK:
     case RECURRENCE_SUMMED_LINKS:
-        return true;
+        return PATH_TAKES_ALL_POINTS;
+    case RECURRENCE_WORST_LINK_TO_PART:
+    case RECURRENCE_SUMMED_LINKS_TO_PART:
+        return PATH_TAKES_SOME_COLUMNS;
     case RECURRENCE_NEAREST:
     case RECURRENCE_UNMATCHED_ROWS:
     case RECURRENCE_EDITS:
-        return false;
+        return PATH_LEAVES_POINTS_OUT;
     }
     __builtin_unreachable();
+}
+
+SHARED_INLINE bool pairs_the_ends(Recurrence recurrence) {
+    return path_kind(recurrence) == PATH_TAKES_ALL_POINTS;
+}
+
+SHARED_INLINE bool matches_a_part(Recurrence recurrence) {
+    return path_kind(recurrence) == PATH_TAKES_SOME_COLUMNS;
+}
+
+// True if two trajectories with a small outcome must have nearly the same box.
+SHARED_INLINE bool goes_by_outlines(Recurrence recurrence) {
+    return takes_the_worst(recurrence) && !matches_a_part(recurrence);
+}
+
+// True if no path enters from the left border. Paths then go on only from the live cells of a row, its band.
+SHARED_INLINE bool has_band(Recurrence recurrence) {
+    return path_kind(recurrence) != PATH_LEAVES_POINTS_OUT;
+}
+
+SHARED_INLINE bool query_gives_the_rows(Recurrence recurrence, uint32_t query_points, uint32_t other_points) {
+    return matches_a_part(recurrence) || query_points > other_points;
+}
+
+// The rows of the table, given the points that give the rows.
+SHARED_INLINE uint32_t rows_with_free_row(Recurrence recurrence, uint32_t points) {
+    return points + (matches_a_part(recurrence) ? 1 : 0);
+}
+
+// No table between two blocks has more columns, given the longest trajectory of each block.
+SHARED_INLINE uint32_t most_columns(Recurrence recurrence, uint32_t longest_query, uint32_t longest_member) {
+    return query_gives_the_rows(recurrence, longest_query, longest_member) ? longest_member : longest_query;
 }
 
 // No table with so many rows and columns has a smaller outcome.
@@ -96,6 +146,8 @@ SHARED_INLINE double top_border(Recurrence recurrence, uint32_t columns) {
     case RECURRENCE_WORST_LINK:
     case RECURRENCE_SUMMED_LINKS:
         return columns == 0 ? 0 : HUGE_VAL;
+    case RECURRENCE_WORST_LINK_TO_PART:
+    case RECURRENCE_SUMMED_LINKS_TO_PART:
     case RECURRENCE_UNMATCHED_ROWS:
         return 0;
     case RECURRENCE_EDITS:
@@ -112,6 +164,9 @@ SHARED_INLINE double left_border(Recurrence recurrence, uint32_t rows) {
     case RECURRENCE_SUMMED_LINKS:
     case RECURRENCE_EDITS:
         return top_border(recurrence, rows);
+    case RECURRENCE_WORST_LINK_TO_PART:
+    case RECURRENCE_SUMMED_LINKS_TO_PART:
+        return rows == 0 ? 0 : HUGE_VAL;
     case RECURRENCE_UNMATCHED_ROWS:
         return rows;
     }
@@ -124,6 +179,8 @@ SHARED_INLINE bool treats_sides_alike(Recurrence recurrence) {
     case RECURRENCE_NEAREST:
     case RECURRENCE_WORST_LINK:
     case RECURRENCE_SUMMED_LINKS:
+    case RECURRENCE_WORST_LINK_TO_PART:
+    case RECURRENCE_SUMMED_LINKS_TO_PART:
     case RECURRENCE_EDITS:
         return true;
     case RECURRENCE_UNMATCHED_ROWS:

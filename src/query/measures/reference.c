@@ -72,12 +72,9 @@ double reference_dot(const Reference *reference, uint32_t p, uint32_t q) {
     return sum;
 }
 
-Status reference_align(const Reference *reference, Params params, Sequence rows, Sequence columns,
-                       PlainRule rule, double *last_cell, Error *error) {
-    double *row = NULL;
-    TRY(ALLOCATE(row, (size_t)columns.point_count + 1, error));
-    for (size_t j = 1; j <= columns.point_count; j++)
-        row[j] = (double)j * rule.border_step;
+// Moves `row` from the top border down to the last row.
+static void fill_rows(const Reference *reference, Params params, Sequence rows, Sequence columns,
+                      PlainRule rule, double *row) {
     for (size_t i = 0; i < rows.point_count; i++) {
         double diagonal = row[0];
         row[0] = (double)(i + 1) * rule.border_step;
@@ -88,7 +85,28 @@ Status reference_align(const Reference *reference, Params params, Sequence rows,
             diagonal = above;
         }
     }
+}
+
+Status reference_align(const Reference *reference, Params params, Sequence rows, Sequence columns,
+                       PlainRule rule, double *last_cell, Error *error) {
+    double *row = NULL;
+    TRY(ALLOCATE(row, (size_t)columns.point_count + 1, error));
+    for (size_t j = 1; j <= columns.point_count; j++)
+        row[j] = (double)j * rule.border_step;
+    fill_rows(reference, params, rows, columns, rule, row);
     *last_cell = row[columns.point_count];
+    free(row);
+    return TRAJDB_OK;
+}
+
+Status reference_align_to_part(const Reference *reference, Params params, Sequence rows, Sequence columns,
+                               PlainRule rule, double *least_cell, Error *error) {
+    double *row = NULL;
+    TRY(ALLOCATE(row, (size_t)columns.point_count + 1, error));
+    fill_rows(reference, params, rows, columns, rule, row);
+    *least_cell = INFINITY;
+    for (size_t j = 1; j <= columns.point_count; j++)
+        *least_cell = fmin(*least_cell, row[j]);
     free(row);
     return TRAJDB_OK;
 }

@@ -46,3 +46,7 @@ typedef struct PlainRule {
 // Fills a table with a row for each point of `rows` and a column for each point of `columns`.
 Status reference_align(const Reference *reference, Params params, Sequence rows, Sequence columns,
                        PlainRule rule, double *last_cell, Error *error);
+
+// The same, but a path may start and end in any column.
+Status reference_align_to_part(const Reference *reference, Params params, Sequence rows, Sequence columns,
+                               PlainRule rule, double *least_cell, Error *error);

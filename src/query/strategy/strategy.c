@@ -45,8 +45,10 @@ Situation rough_situation(Capabilities backend, Params params, Pruning asked, bo
 
 static Strategy for_a_distance(const Situation *situation) {
     const Recurrence recurrence = situation->params.measure->recurrence;
-    const bool is_thrifty = situation->backend.refines_thriftily;
-    const bool losses_help = !takes_the_worst(recurrence) && situation->runs_lie_apart;
+    // Losses and the thrifty shortcuts assume that every point of both sides counts.
+    const bool takes_both_whole = !matches_a_part(recurrence);
+    const bool is_thrifty = takes_both_whole && situation->backend.refines_thriftily;
+    const bool losses_help = takes_both_whole && !takes_the_worst(recurrence) && situation->runs_lie_apart;
     const bool sifts_itself = losses_help && is_thrifty && pairs_the_ends(recurrence);
     return (Strategy){.scan = SCAN_BY_CELLS,
                       .tighten = TIGHTEN_BY_CELLS,
@@ -113,7 +115,7 @@ Strategy choose_strategy(const Situation *situation) {
 // Outlines rank the pairs well where one pair of points decides the score, and boxes less well. A round costs
 // the host's threads next to nothing, so they take many small rounds, between which the floors rise.
 Pace choose_pace(Capabilities backend, Params params, Pruning asked) {
-    const bool is_one_cost = is_distance(params.measure) && takes_the_worst(params.measure->recurrence);
+    const bool is_one_cost = is_distance(params.measure) && goes_by_outlines(params.measure->recurrence);
     if (asked == PRUNE_ALWAYS)
         return (Pace){0, 2};
     return (Pace){.spare_seeds = is_one_cost ? 0 : SPARE_SEEDS_FOR_BOXES,
