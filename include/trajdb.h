@@ -479,7 +479,7 @@ const trajdb_measure *trajdb_measure_at(size_t index);
 const trajdb_measure *trajdb_measure_named(const char *name);
 
 // Tells whether the option with this name is among the measure's parameters. Every ordered measure also uses
-// "direction".
+// "direction", and a measure that can match a part of a trajectory uses "part".
 bool trajdb_measure_uses(const trajdb_measure *measure, const char *parameter);
 
 // ---- Queries ----
@@ -535,6 +535,9 @@ typedef struct trajdb_query_options {
     // not. A missing value equals nothing. Together they may name four.
     const char *same, *different;
     const char *show; // for the same calls: the attributes that come with each query and each match
+
+    // For topk by frechet or dtw: score the whole query against the best stretch of each trajectory's points.
+    bool part;
 } trajdb_query_options;
 
 // clang-format off
@@ -624,6 +627,8 @@ typedef struct trajdb_matches {
     // Under `show`, a value for each of its names: first the query's, and then those of each match. A query
     // from outside has only missing values.
     const trajdb_datum *attributes;
+    // Under `part`, the first and the last point of each match's stretch, counted from 0; else NULL.
+    const int64_t *from_indexes, *to_indexes;
 } trajdb_matches;
 
 typedef int (*trajdb_matches_callback)(void *context, const trajdb_matches *matches);

@@ -16,6 +16,8 @@ static Status check_options(const trajdb_query_options *options, QueryKind kind,
     if (options->shard_count > 1 && kind != QUERY_TOPK && (kind != QUERY_JOIN || options->k > 0))
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
                     "⟦shard⟧ is for topk, and for a join by ⟦threshold⟧ with no ⟦k⟧");
+    if (options->part && kind != QUERY_TOPK)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦part⟧ is for topk");
     return check_device(options->device, error);
 }
 
@@ -77,7 +79,10 @@ static Status choose_method(QueryCall *call, bool is_sts_topk, Error *error) {
 // Checks the options that depend on the measure.
 static Status take_measure(QueryCall *call, const Measure *measure, Error *error) {
     trajdb_query_options *options = &call->options;
-    call->params.measure = measure;
+    if (options->part && !measure->to_part)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦part⟧ is for %s, not for %s; give ⟦measure=frechet⟧",
+                    measures_using("part").text, measure->traits.name);
+    call->params.measure = options->part ? measure->to_part : measure;
     if (options->threshold_text)
         TRY(parse_threshold(options->threshold_text, measure, options->measure != NULL, &options->threshold,
                             error));

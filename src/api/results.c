@@ -47,6 +47,10 @@ static bool takes_either_direction(const trajdb_query_options *options) {
     return options->direction && text_is(text_of(options->direction), "either");
 }
 
+static bool seeks_a_part(const trajdb_query_options *options) {
+    return options->part;
+}
+
 static const trajdb_datum *attributes_of_match(const trajdb_matches *matches, size_t match, size_t count) {
     return count > 0 ? matches->attributes + (match + 1) * count : NULL;
 }
@@ -57,15 +61,18 @@ static const Column MATCHES[] = {
     {{"id", TRAJDB_CELL_TEXT, 0}, NULL},
     {{"score", TRAJDB_CELL_REAL, SCORE_DECIMALS}, NULL},
     {{"direction", TRAJDB_CELL_TEXT, 0}, takes_either_direction},
+    {{"from_index", TRAJDB_CELL_INDEX, 0}, seeks_a_part},
+    {{"to_index", TRAJDB_CELL_INDEX, 0}, seeks_a_part},
 };
 
 int trajdb_rows_of_matches(void *rows, const trajdb_matches *matches) {
     int stop = 0;
     for (size_t i = 0; i < matches->count && !stop; i++)
-        stop =
-            GIVE_ROW_WITH(rows, NULL, attributes_of_match(matches, i, ((trajdb_rows *)rows)->attribute_count),
-                          MATCHES, {matches->query}, INTEGER(i + 1), {matches->ids[i]},
-                          REAL(matches->scores[i]), {matches->directions[i]});
+        stop = GIVE_ROW_WITH(
+            rows, NULL, attributes_of_match(matches, i, ((trajdb_rows *)rows)->attribute_count), MATCHES,
+            {matches->query}, INTEGER(i + 1), {matches->ids[i]}, REAL(matches->scores[i]),
+            {matches->directions[i]}, INTEGER(matches->from_indexes ? matches->from_indexes[i] : -1),
+            INTEGER(matches->to_indexes ? matches->to_indexes[i] : -1));
     return stop;
 }
 

@@ -3,6 +3,7 @@
 #include "api/outside_queries.h"
 #include "api/query_run.h"
 #include "api/views.h"
+#include "explain/stretch.h"
 #include "query/search/join.h"
 #include "query/search/pairing.h"
 
@@ -28,6 +29,8 @@ typedef struct Search {
 
     ARRAY(const char *) ids, directions;
     F64s scores;
+    ARRAY(Stretch) stretches;
+    I64s from_indexes, to_indexes;
     ARRAY(trajdb_datum) shown;
     Views views;
 } Search;
@@ -52,6 +55,21 @@ static Status show_attributes(Search *search, uint32_t query, const Match *found
     return TRAJDB_OK;
 }
 
+static Status find_stretches(Search *search, uint32_t query, const Match *found, size_t count, Error *error) {
+    const QueryCall *call = &search->call;
+    const StretchRequest request = {
+        call->params.measure, search->query_set, &call->db->engine.image.set, query, found, count};
+    TRY(ARRAY_RESIZE(search->stretches, count, error));
+    TRY(ARRAY_RESIZE(search->from_indexes, count, error));
+    TRY(ARRAY_RESIZE(search->to_indexes, count, error));
+    TRY(stretches_find(&request, call->pool, search->stretches.items, error));
+    for (size_t i = 0; i < count; i++) {
+        search->from_indexes.items[i] = search->stretches.items[i].from;
+        search->to_indexes.items[i] = search->stretches.items[i].to;
+    }
+    return TRAJDB_OK;
+}
+
 static Status deliver(void *context, size_t query, Match *found, size_t count, Error *error) {
     Search *search = context;
     if (query_repeats_result(&search->call))
@@ -67,6 +85,8 @@ static Status deliver(void *context, size_t query, Match *found, size_t count, E
     }
     const uint32_t track = search->request.queries.tracks[query];
     search->call.front_matches += search->is_past_the_front ? 0 : count;
+    if (search->call.options.part)
+        TRY(find_stretches(search, track, found, count, error));
     if (search->call.options.with_points)
         TRY(view_points(search, track, found, count, error));
     if (search->call.shown.count > 0)
@@ -77,7 +97,9 @@ static Status deliver(void *context, size_t query, Match *found, size_t count, E
                                     search->scores.items,
                                     views_finish(&search->views),
                                     search->directions.items,
-                                    search->shown.items};
+                                    search->shown.items,
+                                    search->from_indexes.items,
+                                    search->to_indexes.items};
     const double start_ms = clock_ms();
     const int returned = search->callback(search->context, &matches);
     search->call.callback_ms += clock_ms() - start_ms;
@@ -182,6 +204,9 @@ static void search_free(Search *search) {
     ARRAY_FREE(search->ids);
     ARRAY_FREE(search->directions);
     ARRAY_FREE(search->scores);
+    ARRAY_FREE(search->stretches);
+    ARRAY_FREE(search->from_indexes);
+    ARRAY_FREE(search->to_indexes);
     views_free(&search->views);
 }
 

@@ -36,6 +36,8 @@ const OptionRow OPTION_ROWS[] = {
         "points this near match (default: 100m, or see defaults)"),
     ROW("direction", SCORING, TEXT, "WAY", read_text, FIELD(query.direction),
         "for ordered measures, read the query: same (default), opposite or either"),
+    ROW("part", TRAJDB_CALL_TOPK, FLAG, NULL, read_flag, FIELD(query.part),
+        "for frechet and dtw, match the query to any stretch of a trajectory"),
     ROW("reset", TRAJDB_CALL_DEFAULTS, FLAG, NULL, read_flag, FIELD(given_out.reset),
         "remove the stored defaults"),
 

@@ -26,6 +26,8 @@ const trajdb_measure *trajdb_measure_named(const char *name) {
 bool trajdb_measure_uses(const trajdb_measure *measure, const char *parameter) {
     if (strcmp(parameter, "direction") == 0)
         return measure->is_ordered;
+    if (strcmp(parameter, "part") == 0)
+        return find(measure->name) && find(measure->name)->to_part;
     for (const char *const *name = measure->parameters; *name; name++)
         if (strcmp(*name, parameter) == 0)
             return true;
