@@ -47,3 +47,9 @@ static inline TimeSpan join_spans(TimeSpan a, TimeSpan b) {
     const int64_t times_us[] = {a.first_us, a.last_us, b.first_us, b.last_us};
     return time_span(times_us, 4);
 }
+
+// Ends are included, and a span of no times overlaps nothing.
+static inline bool spans_overlap(TimeSpan a, TimeSpan b) {
+    return a.first_us != TRAJDB_NO_TIME && b.first_us != TRAJDB_NO_TIME && a.first_us <= b.last_us &&
+           b.first_us <= a.last_us;
+}

@@ -44,6 +44,34 @@ SHARED_INLINE double vector_square(Vector3 v) {
     return v.x * v.x + v.y * v.y + v.z * v.z;
 }
 
+static inline double vector_dot(Vector3 a, Vector3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline Vector3 vector_cross(Vector3 a, Vector3 b) {
+    const Vector3 cross = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+    return cross;
+}
+
+static inline Vector3 vector_times(Vector3 v, double factor) {
+    const Vector3 product = {v.x * factor, v.y * factor, v.z * factor};
+    return product;
+}
+
+// These two give the degrees of the position that a vector of any length points to.
+static inline double latitude_of(Vector3 v) {
+    return atan2(v.z, hypot(v.x, v.y)) * (180 / M_PI);
+}
+
+static inline double longitude_of(Vector3 v) {
+    return atan2(v.y, v.x) * (180 / M_PI);
+}
+
+// The straight distance between two unit vectors that are so far apart along the sphere.
+static inline double chord_of_metres(double metres) {
+    return 2 * sin(fmin(metres / EARTH_RADIUS_M, M_PI) / 2);
+}
+
 // Along the sphere, between unit vectors.
 static inline double metres_between(Vector3 a, Vector3 b) {
     return 2 * EARTH_RADIUS_M *

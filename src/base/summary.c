@@ -2,8 +2,6 @@
 
 #include "base/array.h"
 
-#define MOST_ERROR_TICKS 1.5
-
 static void put_ticks(Vector3 unit, int32_t *ticks) {
     ticks[0] = (int32_t)lrint(unit.x * TICKS_PER_RADIUS);
     ticks[1] = (int32_t)lrint(unit.y * TICKS_PER_RADIUS);
@@ -55,6 +53,19 @@ Summary summary_of(const Figure *figure, TimeSpan span) {
     }
     summary_fill_unused_boxes(&summary);
     return summary;
+}
+
+uint32_t summary_boxes(const Summary *summary, Box boxes[MOST_BOXES]) {
+    const int32_t *start = summary->outline + OUTLINE_LOW;
+    const Vector3 step = {summary_step(summary, 0), summary_step(summary, 1), summary_step(summary, 2)};
+    const uint32_t count = boxes_for(summary->point_count);
+    for (uint32_t box = 0; box < count; box++)
+        boxes[box] = box_of_ticks(
+            (Vector3){start[0] + step.x * summary->low[0][box], start[1] + step.y * summary->low[1][box],
+                      start[2] + step.z * summary->low[2][box]},
+            (Vector3){start[0] + step.x * summary->high[0][box], start[1] + step.y * summary->high[1][box],
+                      start[2] + step.z * summary->high[2][box]});
+    return count;
 }
 
 bool summary_fits(const Summary *summary, const Figure *figure) {

@@ -36,18 +36,10 @@ SHARED_INLINE uint32_t box_start(uint32_t point_count, uint32_t box) {
 }
 
 #ifndef __cplusplus
-typedef struct Box {
-    Vector3 low, high;
-} Box;
+#include "base/box.h"
 
-static inline void box_extend(Box *box, Vector3 point) {
-    box->low =
-        (Vector3){point.x < box->low.x ? point.x : box->low.x, point.y < box->low.y ? point.y : box->low.y,
-                  point.z < box->low.z ? point.z : box->low.z};
-    box->high = (Vector3){point.x > box->high.x ? point.x : box->high.x,
-                          point.y > box->high.y ? point.y : box->high.y,
-                          point.z > box->high.z ? point.z : box->high.z};
-}
+// A summary is within so many ticks of the truth.
+#define MOST_ERROR_TICKS 1.5
 
 // What a summary says of a track's positions, before rounding.
 typedef struct Figure {
@@ -70,4 +62,21 @@ bool summary_fits(const Summary *summary, const Figure *figure);
 static inline double summary_step(const Summary *summary, int axis) {
     return (summary->outline[OUTLINE_HIGH + axis] - summary->outline[OUTLINE_LOW + axis]) / (double)BOX_STEPS;
 }
+
+// The box of unit vectors for a box in ticks, with room for a summary's error.
+static inline Box box_of_ticks(Vector3 low, Vector3 high) {
+    const Box box = box_widened((Box){low, high}, MOST_ERROR_TICKS);
+    return (Box){vector_times(box.low, 1.0 / TICKS_PER_RADIUS),
+                 vector_times(box.high, 1.0 / TICKS_PER_RADIUS)};
+}
+
+// It holds all points of the track.
+static inline Box summary_whole_box(const Summary *summary) {
+    const int32_t *low = summary->outline + OUTLINE_LOW;
+    const int32_t *high = summary->outline + OUTLINE_HIGH;
+    return box_of_ticks((Vector3){low[0], low[1], low[2]}, (Vector3){high[0], high[1], high[2]});
+}
+
+// Fills a box for each share of the track's points, and returns their number.
+uint32_t summary_boxes(const Summary *summary, Box boxes[MOST_BOXES]);
 #endif

@@ -1,5 +1,6 @@
 #include "ingest/prepare/resample.h"
 
+#include "base/arc.h"
 #include "ingest/prepare/course.h"
 
 // A new position is rounded to a millimetre or so, which lets it compress as a measured position does.
@@ -35,8 +36,8 @@ static double count_inner_points(const Resampler *resampler) {
     return fmax(0, floor((whole - (resampler->step_m > 0 ? MIN_LENGTH_M / 2 : 0.5)) / step_of(resampler)));
 }
 
-static double rounded_degrees(double radians) {
-    return rint(radians * (180 / M_PI * STEPS_PER_DEGREE)) / STEPS_PER_DEGREE + 0.0;
+static double rounded_degrees(double degrees) {
+    return rint(degrees * STEPS_PER_DEGREE) / STEPS_PER_DEGREE + 0.0;
 }
 
 // The place that lies a share of the way from the point before to `point`, along their great circle.
@@ -49,15 +50,12 @@ static Status place_between(Resampler *resampler, size_t point, double share, ui
     // Between antipodes any way is the shortest, so the point stays at an end.
     if (fmin(share, 1 - share) * metres < MIN_LENGTH_M / 2 || M_PI - angle < 1e-9)
         return TRAJDB_OK;
-    const Vector3 from = course->units.items[point - 1];
-    const Vector3 to = course->units.items[point];
-    const double weights[] = {sin((1 - share) * angle), sin(share * angle)};
-    const Vector3 at = {weights[0] * from.x + weights[1] * to.x, weights[0] * from.y + weights[1] * to.y,
-                        weights[0] * from.z + weights[1] * to.z};
+    const Vector3 at =
+        point_between(course->units.items[point - 1], course->units.items[point], angle * angle, share);
     const uint32_t label = places->label.items[*place];
     *place = (uint32_t)places->lat.count;
-    return places_add(places, rounded_degrees(atan2(at.z, hypot(at.x, at.y))),
-                      rounded_degrees(atan2(at.y, at.x)), label, error);
+    return places_add(places, rounded_degrees(latitude_of(at)), rounded_degrees(longitude_of(at)), label,
+                      error);
 }
 
 static Status add_point(Resampler *resampler, uint32_t place, int64_t time_us, Error *error) {

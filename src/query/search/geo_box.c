@@ -25,11 +25,6 @@ bool geo_box_holds(const GeoBox *box, double lat, double lon) {
     return holds(box, lat, lon, 0);
 }
 
-static Box widened(Box box, double by) {
-    const Vector3 step = {by, by, by};
-    return (Box){vector_difference(box.low, step), vector_sum(box.high, step)};
-}
-
 // Each coordinate is largest and smallest at the box's edges, or where the box crosses the equator or a
 // meridian that is a multiple of 90 degrees.
 Box geo_box_hull(const GeoBox *box) {
@@ -40,37 +35,19 @@ Box geo_box_hull(const GeoBox *box) {
         for (size_t j = 0; j < COUNT_OF(lons); j++)
             if (j < 2 || spans(box, lons[j], 0))
                 box_extend(&hull, unit_vector(lats[i], lons[j]));
-    return widened(hull, 2.0 / TICKS_PER_RADIUS);
-}
-
-static bool overlap(Box a, const Box *b) {
-    return a.low.x <= b->high.x && a.high.x >= b->low.x && a.low.y <= b->high.y && a.high.y >= b->low.y &&
-           a.low.z <= b->high.z && a.high.z >= b->low.z;
-}
-
-// An arc stays within a quarter of its chord's square of that chord. So this holds every arc between two
-// points of the box.
-static Box with_arcs(Box box) {
-    return widened(box, vector_square(vector_difference(box.high, box.low)) / 4);
-}
-
-static Vector3 corner_of(const Summary *summary, int first) {
-    return (Vector3){(double)summary->outline[first] / TICKS_PER_RADIUS,
-                     (double)summary->outline[first + 1] / TICKS_PER_RADIUS,
-                     (double)summary->outline[first + 2] / TICKS_PER_RADIUS};
+    return box_widened(hull, 2.0 / TICKS_PER_RADIUS);
 }
 
 bool summary_may_meet(const Summary *summary, const Box *hull, bool by_line) {
-    const Box outline = {corner_of(summary, OUTLINE_LOW), corner_of(summary, OUTLINE_HIGH)};
-    return overlap(by_line ? with_arcs(outline) : outline, hull);
+    const Box whole = summary_whole_box(summary);
+    return box_gap_square(by_line ? box_with_arcs(whole) : whole, *hull) == 0;
 }
 
 // The point that lies a share of the way along the chord, as seen from the Earth's centre.
 static bool holds_point_at(const GeoBox *box, Vector3 from, Vector3 step, double share) {
     const Vector3 at = {from.x + share * step.x, from.y + share * step.y, from.z + share * step.z};
     return share >= 0 && share <= 1 && vector_square(at) > 0 &&
-           holds(box, atan2(at.z, hypot(at.x, at.y)) / RADIANS_PER_DEGREE,
-                 atan2(at.y, at.x) / RADIANS_PER_DEGREE, SLACK_DEGREES);
+           holds(box, latitude_of(at), longitude_of(at), SLACK_DEGREES);
 }
 
 static bool meets_meridian(const GeoBox *box, double lon, Vector3 from, Vector3 step) {
@@ -109,7 +86,7 @@ static double turning_share(Vector3 from, Vector3 step) {
 bool arc_meets_edge(const GeoBox *box, const Box *hull, Vector3 from, Vector3 to) {
     Box ends = {from, from};
     box_extend(&ends, to);
-    if (!overlap(with_arcs(ends), hull))
+    if (box_gap_square(box_with_arcs(ends), *hull) > 0)
         return false;
     const Vector3 step = vector_difference(to, from);
     const double turn = turning_share(from, step);
