@@ -190,6 +190,7 @@ Status cpu_backend_open(const char *instructions, Backend **backend, Error *erro
     cpu->base.ops = &CPU_OPS;
     cpu->base.device = "cpu";
     cpu->base.walk_index = found.kernels->walk_index;
+    cpu->base.lines = &found.kernels->lines;
     cpu->base.can = CPU_CAPABILITIES;
     cpu->base.costs = CPU_COSTS;
     cpu->kernels = found.kernels;

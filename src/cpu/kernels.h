@@ -7,6 +7,7 @@
 #include "cpu/word_rows.h"
 #include "query/arithmetic/sharpening.h"
 #include "query/device/backend.h"
+#include "query/device/line_kernels.h"
 #include "query/index/walk.h"
 
 enum {
@@ -311,6 +312,7 @@ typedef struct CpuKernels {
     PoolTask matmul;               // Matmul, over rows of tiles
     PoolTask order_pairs;          // an array of int32_t, over its pairs
     IndexWalker walk_index;
+    LineKernels lines;
 } CpuKernels;
 
 extern const CpuKernels kernels_baseline, kernels_avx2, kernels_avx512;

@@ -24,4 +24,5 @@ const CpuKernels VARIANT(kernels) = {
     .matmul = VARIANT(matmul),
     .order_pairs = VARIANT(order_pairs),
     .walk_index = VARIANT(walk_index),
+    .lines = {VARIANT(locate), VARIANT(mark_steps)},
 };

@@ -31,3 +31,5 @@ void VARIANT(refine_distances)(void *context, size_t first, size_t end, unsigned
 void VARIANT(matmul)(void *context, size_t first, size_t end, unsigned worker);
 void VARIANT(order_pairs)(void *context, size_t first, size_t end, unsigned worker);
 Status VARIANT(walk_index)(Walk *walk, Error *error);
+void VARIANT(locate)(const Places *places, const uint32_t *numbers, size_t count, Units units);
+bool VARIANT(mark_steps)(Units units, size_t steps, Vector3 centre, double chord, char *marks);

@@ -125,9 +125,10 @@ typedef struct BackendOps {
 
 struct Backend {
     const BackendOps *ops;
-    const char *device;     // "cpu" or "gpu"
-    char name[128];         // the model of a GPU, or the instruction set of a CPU
-    IndexWalker walk_index; // for a GPU too, it is one of the CPU's kernels
+    const char *device;              // "cpu" or "gpu"
+    char name[128];                  // the model of a GPU, or the instruction set of a CPU
+    IndexWalker walk_index;          // for a GPU too, it is one of the CPU's kernels
+    const struct LineKernels *lines; // NULL for a GPU
     Capabilities can;
     Costs costs;
     BlockLimits block_limits; // that suit a GPU's memory; the CPU takes any blocks
