@@ -77,6 +77,17 @@ void u32s_sort_unique(U32s *array) {
     array->count = kept;
 }
 
+static int compare_u64s(const void *left, const void *right) {
+    const uint64_t a = *(const uint64_t *)left;
+    const uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+void u64s_sort(U64s *array) {
+    if (array->count > 1)
+        qsort(array->items, array->count, sizeof *array->items, compare_u64s);
+}
+
 bool u32s_hold(const U32s *array, uint32_t number) {
     // Unlike bsearch, this has no branch that depends on the numbers.
     size_t first = 0;

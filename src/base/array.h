@@ -77,6 +77,8 @@ Status u32s_fill(U32s *array, size_t count, uint32_t value, Error *error);
 // Sorts the numbers in ascending order, and drops repeats.
 void u32s_sort_unique(U32s *array);
 
+void u64s_sort(U64s *array);
+
 // Tells whether an ascending array has the number.
 bool u32s_hold(const U32s *array, uint32_t number);
 

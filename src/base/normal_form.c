@@ -33,12 +33,6 @@ static Status decompose(Normaliser *normaliser, const Bytes *text, utf8proc_opti
     return TRAJDB_OK;
 }
 
-static int compare_marks(const void *left, const void *right) {
-    const uint64_t a = *(const uint64_t *)left;
-    const uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 // Sorts the marks after each base character by their combining class, and keeps the order within a class.
 static Status order_marks(Normaliser *normaliser, Error *error) {
     enum { CHARACTER_BITS = 21, CLASS_SHIFT = 56 };
@@ -55,8 +49,7 @@ static Status order_marks(Normaliser *normaliser, Error *error) {
                 error));
             continue;
         }
-        if (marks->count > 1)
-            qsort(marks->items, marks->count, sizeof *marks->items, compare_marks);
+        u64s_sort(marks);
         for (size_t j = 0; j < marks->count; j++)
             characters[i - marks->count + j] = (int32_t)(marks->items[j] & ((1U << CHARACTER_BITS) - 1));
         marks->count = 0;
@@ -64,12 +57,23 @@ static Status order_marks(Normaliser *normaliser, Error *error) {
     return TRAJDB_OK;
 }
 
-Status normalise(Normaliser *normaliser, Bytes *text, bool folds_case, Error *error) {
+static void drop_accents(Normaliser *normaliser) {
+    int32_t *characters = normaliser->characters.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < normaliser->characters.count; i++)
+        if (characters[i] < 0x300 || characters[i] > 0x36F)
+            characters[kept++] = characters[i];
+    normaliser->characters.count = kept;
+}
+
+Status normalise(Normaliser *normaliser, Bytes *text, Folding folding, Error *error) {
     const utf8proc_option_t options =
-        UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | (folds_case ? UTF8PROC_CASEFOLD : 0);
+        UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | (folding == FOLD_CASE ? UTF8PROC_CASEFOLD : 0);
     if (text->count == 0)
         return TRAJDB_OK;
     TRY(decompose(normaliser, text, options, error));
+    if (folding == FOLD_ACCENTS)
+        drop_accents(normaliser);
     TRY(order_marks(normaliser, error));
     // This composes the characters, and writes UTF-8 and a NUL over them.
     const utf8proc_ssize_t length = utf8proc_reencode(

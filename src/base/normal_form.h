@@ -9,7 +9,14 @@ typedef struct Normaliser {
     U64s marks;
 } Normaliser;
 
-// Replaces the UTF-8 in `text` by its normal form, which is also case-folded if `folds_case`.
-Status normalise(Normaliser *normaliser, Bytes *text, bool folds_case, Error *error);
+// What is done to the text besides.
+typedef enum Folding {
+    FOLD_NOTHING,
+    FOLD_CASE,
+    FOLD_ACCENTS, // the marks U+0300 to U+036F are dropped
+} Folding;
+
+// Replaces the UTF-8 in `text` by its normal form.
+Status normalise(Normaliser *normaliser, Bytes *text, Folding folding, Error *error);
 
 void normaliser_free(Normaliser *normaliser);

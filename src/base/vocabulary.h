@@ -10,6 +10,11 @@ typedef struct Vocabulary {
     uint64_t points;  // of the database
 } Vocabulary;
 
+// The weight of a word that so many of a database's points have. Rare words weigh more.
+static inline double idf_of(double points, double points_with) {
+    return log((1 + points) / (1 + points_with)) + 1;
+}
+
 // Adds `sign` times the points of some tracks, or of all if `tracks` is NULL. The set must have its terms. A
 // word leaves the vocabulary when its count comes to 0.
 Status vocabulary_count(Vocabulary *vocabulary, const TrackSet *set, const U32s *tracks, int sign,

@@ -50,8 +50,8 @@ static Status fold_unicode(WordSplitter *splitter, Text cell, Error *error) {
         at = character.end;
     }
     // NFKC comes first as well, since it can bring out capitals that folding would not see.
-    TRY(normalise(&splitter->normaliser, &splitter->folded, false, error));
-    return normalise(&splitter->normaliser, &splitter->folded, true, error);
+    TRY(normalise(&splitter->normaliser, &splitter->folded, FOLD_NOTHING, error));
+    return normalise(&splitter->normaliser, &splitter->folded, FOLD_CASE, error);
 }
 
 static Status fold(WordSplitter *splitter, Text cell, Text *folded, Error *error) {
@@ -258,6 +258,14 @@ Status words_split(WordSplitter *splitter, Text keywords, Text text, Error *erro
     TRY(split_keywords(splitter, folded, error));
     TRY(fold(splitter, text, &folded, error));
     return split_text(splitter, folded, error);
+}
+
+Status words_split_plainly(WordSplitter *splitter, Text text, Error *error) {
+    Text folded = {0};
+    TRY(fold(splitter, text, &folded, error));
+    if (skip_while(is_ascii, folded.bytes, text_end(folded)) < text_end(folded))
+        TRY(normalise(&splitter->normaliser, &splitter->folded, FOLD_ACCENTS, error));
+    return split_text(splitter, (Text){splitter->folded.items, splitter->folded.count}, error);
 }
 
 void words_free(WordSplitter *splitter) {

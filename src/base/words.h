@@ -19,4 +19,8 @@ typedef struct WordSplitter {
 // Both cells must be valid UTF-8. Malformed weights fail with TRAJDB_BAD_INPUT, perhaps after some words.
 Status words_split(WordSplitter *splitter, Text keywords, Text text, Error *error);
 
+// Splits valid UTF-8 into *plain words*: as a cell of text is split, but without accents. "Café-Bar" gives
+// "cafe" and "bar".
+Status words_split_plainly(WordSplitter *splitter, Text text, Error *error);
+
 void words_free(WordSplitter *splitter);

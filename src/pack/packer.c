@@ -38,7 +38,7 @@ Status packer_open(Packer *packer, const TrackSet *set, Weighting weighting, Err
         const double points_with = number == NO_NUMBER ? 0 : (double)vocabulary->word_points.items[number];
         packer->word_number.items[word] = number;
         packer->has_unsearched_words |= number == NO_NUMBER;
-        packer->word_weight.items[word] = weighting.use_idf ? log((1 + points) / (1 + points_with)) + 1 : 1;
+        packer->word_weight.items[word] = weighting.use_idf ? idf_of(points, points_with) : 1;
     }
     return TRAJDB_OK;
 }
