@@ -1,0 +1,148 @@
+#include "questions/meet/meeter.h"
+
+#include "questions/meet/encounter.h"
+
+enum {
+    EXTENTS_PER_POLL = 1 << 10,
+    CANDIDATES_PER_POLL = 1 << 14,
+    CANDIDATES_AHEAD = 8, // whose points are fetched while earlier candidates are worked on
+};
+
+typedef struct Gathering {
+    Meeter *meeter;
+    size_t first_piece;
+} Gathering;
+
+static Status add_candidate(void *context, size_t extent, const Piece *piece, Error *error) {
+    const Gathering *gathering = context;
+    Meeter *meeter = gathering->meeter;
+    if (!inquiry_admits(meeter->inquiry, meeter->query, piece->track))
+        return TRAJDB_OK;
+    const Candidate candidate = {piece->track, piece->first, piece->count,
+                                 (uint32_t)(gathering->first_piece + extent)};
+    return ARRAY_PUSH(meeter->candidates, candidate, error);
+}
+
+static Status gather_candidates(Meeter *meeter, Error *error) {
+    const size_t count = meeter->pieces.count;
+    TRY(ARRAY_RESIZE(meeter->extents, count, error));
+    for (size_t i = 0; i < count; i++) {
+        Extent *extent = &meeter->extents.items[i];
+        *extent = extent_with_margins(meeter->pieces.items[i].extent, meeter->grid);
+        for (size_t axis = 0; meeter->inquiry->no_prune && axis < AXES; axis++) {
+            extent->low[axis] = INT32_MIN;
+            extent->high[axis] = INT32_MAX;
+        }
+    }
+    meeter->candidates.count = 0;
+    for (size_t first = 0; first < count; first += EXTENTS_PER_POLL) {
+        if (first > 0 && pool_is_stopping(meeter->inquiry->pool, meeter->worker))
+            break;
+        TRY(piece_tree_find(meeter->tree, meeter->extents.items + first, MIN(count - first, EXTENTS_PER_POLL),
+                            add_candidate, &(Gathering){meeter, first}, error));
+    }
+    return TRAJDB_OK;
+}
+
+static uint32_t field_at(const Candidate *candidate, size_t offset) {
+    return *(const uint32_t *)((const char *)candidate + offset);
+}
+
+// A stable radix sort by one field, which passes over the bytes in which no two candidates differ.
+static void sort_by_field(Meeter *meeter, size_t offset) {
+    const size_t count = meeter->candidates.count;
+    uint32_t differing = 0;
+    for (size_t i = 1; i < count; i++)
+        differing |=
+            field_at(&meeter->candidates.items[i], offset) ^ field_at(meeter->candidates.items, offset);
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        if ((differing >> shift & 0xFF) == 0)
+            continue;
+        const Candidate *from = meeter->candidates.items;
+        size_t starts[257] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(field_at(&from[i], offset) >> shift & 0xFF) + 1]++;
+        for (size_t byte = 1; byte < 256; byte++)
+            starts[byte] += starts[byte - 1];
+        for (size_t i = 0; i < count; i++)
+            meeter->spare.items[starts[field_at(&from[i], offset) >> shift & 0xFF]++] = from[i];
+        SWAP(meeter->candidates.items, meeter->spare.items);
+        SWAP(meeter->candidates.capacity, meeter->spare.capacity);
+    }
+}
+
+// Both tracks' pieces follow each other in time, so the pairs that overlap in time are then in its order.
+static Status sort_candidates(Meeter *meeter, Error *error) {
+    TRY(ARRAY_RESERVE(meeter->spare, meeter->candidates.count, error));
+    sort_by_field(meeter, offsetof(Candidate, own_piece));
+    sort_by_field(meeter, offsetof(Candidate, first));
+    sort_by_field(meeter, offsetof(Candidate, track));
+    return TRAJDB_OK;
+}
+
+static size_t first_point_of(const TrackSet *set, const Candidate *candidate) {
+    return set->tracks.items[candidate->track].first_point + candidate->first;
+}
+
+// A point's position is found through its place, so the places are fetched a turn earlier.
+static void fetch_ahead(const Meeter *meeter, size_t number) {
+    const TrackSet *set = meeter->inquiry->corpus->set;
+    const Candidate *candidates = meeter->candidates.items;
+    const size_t last = meeter->candidates.count - 1;
+    const size_t far = first_point_of(set, &candidates[MIN(number + CANDIDATES_AHEAD, last)]);
+    __builtin_prefetch(&set->point_place.items[far]);
+    __builtin_prefetch(&set->point_time.items[far]);
+    const uint32_t place =
+        set->point_place.items[first_point_of(set, &candidates[MIN(number + CANDIDATES_AHEAD / 2, last)])];
+    __builtin_prefetch(&set->places.lat.items[place]);
+    __builtin_prefetch(&set->places.lon.items[place]);
+}
+
+static Status meet_candidates(Meeter *meeter, Meetings *meetings, Error *error) {
+    const Inquiry *inquiry = meeter->inquiry;
+    const TrackSet *set = inquiry->corpus->set;
+    const int64_t *own_times_us =
+        inquiry->query_set->point_time.items + inquiry->query_set->tracks.items[meeter->query].first_point;
+    const Units own = meeter->points.units;
+    Encounters encounters = encounters_start(meeter->rules, meetings);
+    for (size_t i = 0; i < meeter->candidates.count; i++) {
+        if ((i + 1) % CANDIDATES_PER_POLL == 0 && pool_is_stopping(inquiry->pool, meeter->worker))
+            break;
+        fetch_ahead(meeter, i);
+        const Candidate *candidate = &meeter->candidates.items[i];
+        const size_t first = first_point_of(set, candidate);
+        if (i == 0 || first != first_point_of(set, candidate - 1))
+            TRY(locate_places(&meeter->other_points, inquiry->kernels, &set->places,
+                              set->point_place.items + first, candidate->count, error));
+        const Piece *piece = &meeter->pieces.items[candidate->own_piece];
+        const Movement query = {{own.x + piece->first, own.y + piece->first, own.z + piece->first},
+                                own_times_us + piece->first,
+                                piece->count};
+        const Movement other = {meeter->other_points.units, set->point_time.items + first, candidate->count};
+        meeter->point_pairs += query.count * other.count;
+        TRY(encounters_add(&encounters, query, candidate->track, other, error));
+    }
+    encounters_finish(&encounters);
+    return TRAJDB_OK;
+}
+
+Status meeter_find(Meeter *meeter, uint32_t query, Meetings *meetings, Error *error) {
+    const Inquiry *inquiry = meeter->inquiry;
+    meeter->query = query;
+    meeter->pieces.count = 0;
+    TRY(locate_track(&meeter->points, inquiry->kernels, inquiry->query_set, query, error));
+    TRY(pieces_cut(inquiry->query_set, query, &meeter->points, meeter->rules, meeter->grid, &meeter->pieces,
+                   error));
+    TRY(gather_candidates(meeter, error));
+    TRY(sort_candidates(meeter, error));
+    return meet_candidates(meeter, meetings, error);
+}
+
+void meeter_free(Meeter *meeter) {
+    located_free(&meeter->points);
+    located_free(&meeter->other_points);
+    ARRAY_FREE(meeter->pieces);
+    ARRAY_FREE(meeter->extents);
+    ARRAY_FREE(meeter->candidates);
+    ARRAY_FREE(meeter->spare);
+}
