@@ -1,65 +1,15 @@
 // Looks up the ids that a caller names, and suggests near ones for those that are not there.
-#include <stdio.h>
-
 #include "api/handle.h"
-#include "query/arithmetic/rank.h"
+#include "api/suggestions.h"
 
-enum { LONGEST_COMPARED = 64, SUGGESTIONS = 3, MOST_EDITS = 3 };
-
-// Ignoring case; a swap of neighbours is one edit. `b` is at most LONGEST_COMPARED long.
-static size_t edit_distance(Text a, Text b) {
-    size_t rows[3][LONGEST_COMPARED + 1];
-    for (size_t i = 0; i <= a.length; i++) {
-        size_t *row = rows[i % 3];
-        const size_t *above = rows[(i + 2) % 3];
-        const size_t *two_above = rows[(i + 1) % 3];
-        for (size_t j = 0; j <= b.length; j++) {
-            if (i == 0 || j == 0) {
-                row[j] = i + j;
-                continue;
-            }
-            const bool same = ascii_lower(a.bytes[i - 1]) == ascii_lower(b.bytes[j - 1]);
-            row[j] = MIN(MIN(above[j], row[j - 1]) + 1, above[j - 1] + !same);
-            if (i > 1 && j > 1 && a.bytes[i - 1] == b.bytes[j - 2] && a.bytes[i - 2] == b.bytes[j - 1])
-                row[j] = MIN(row[j], two_above[j - 2] + 1);
-        }
-    }
-    return rows[a.length % 3][b.length];
-}
-
-// 0 for an id that is nothing like the one asked for; higher is nearer.
-static uint32_t nearness(Text id, Text asked) {
-    const size_t allowed = MIN(asked.length / 3 + 1, MOST_EDITS);
-    if (asked.length <= LONGEST_COMPARED &&
-        MAX(id.length, asked.length) - MIN(id.length, asked.length) <= allowed) {
-        const size_t edits = edit_distance(id, asked);
-        if (edits <= allowed)
-            return (uint32_t)(2 * (MOST_EDITS - edits) + 1);
-    }
-    // Containing it ranks just behind one edit.
-    return asked.length >= 3 && strcasestr(id.bytes, asked.bytes) ? 2 * (MOST_EDITS - 1) : 0;
-}
-
+// With nothing near, the first few ids show what the ids look like.
 static Status unknown_id(const StringList *ids, Text asked, Error *error) {
-    Match nearest[SUGGESTIONS];
-    Best best = {nearest, 0, SUGGESTIONS};
-    for (uint32_t i = 0; i < strings_count(ids); i++)
-        best_offer(&best, (Match){.merit = nearness(strings_at(ids, i), asked), .track = i});
-    best_sort(&best);
-
-    // With nothing near, the first few ids show what the ids look like.
-    const bool any_near = best.count > 0 && nearest[0].merit > 0;
-    char list[SUGGESTIONS * (sizeof(Excerpt) + 4)] = "";
-    for (size_t i = 0; i < best.count && (!any_near || nearest[i].merit > 0); i++) {
-        const size_t length = strlen(list);
-        (void)snprintf(list + length, sizeof list - length, "%s'%s'", i == 0 ? "" : ", ",
-                       excerpt(strings_at(ids, nearest[i].track)).string);
-    }
+    const Suggestions found = suggest_for(asked, ids);
     return FAIL(error, TRAJDB_NOT_FOUND, "no trajectory has the id '%s'; %s%s%s", excerpt(asked).string,
-                any_near         ? "did you mean "
-                : best.count > 0 ? "the ids begin with "
-                                 : "the database is empty",
-                list, any_near ? "?" : "");
+                found.are_near  ? "did you mean "
+                : found.list[0] ? "the ids begin with "
+                                : "the database is empty",
+                found.list, found.are_near ? "?" : "");
 }
 
 Status find_tracks(const StringList *sorted_ids, const char *const *ids, size_t count, U32s *tracks,
