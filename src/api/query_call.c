@@ -13,9 +13,10 @@ static Status check_options(const trajdb_query_options *options, QueryKind kind,
     if (options->shard >= MAX(options->shard_count, 1))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "there is no shard %u of %u, since they count from 0",
                     options->shard, options->shard_count);
-    if (options->shard_count > 1 && kind != QUERY_TOPK && (kind != QUERY_JOIN || options->k > 0))
+    if (options->shard_count > 1 && kind != QUERY_TOPK && kind != QUERY_MEET &&
+        (kind != QUERY_JOIN || options->k > 0))
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
-                    "⟦shard⟧ is for topk, and for a join by ⟦threshold⟧ with no ⟦k⟧");
+                    "⟦shard⟧ is for topk and meet, and for a join by ⟦threshold⟧ with no ⟦k⟧");
     if (options->part && kind != QUERY_TOPK)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦part⟧ is for topk");
     return check_device(options->device, error);
@@ -39,18 +40,24 @@ static void note_ignored_parameters(const QueryCall *call, const Measure *measur
                          measures_using(parameters[i].name).text, measure->traits.name);
 }
 
+double query_max_dist_m(const QueryCall *call, bool counts) {
+    const Engine *engine = &call->db->engine;
+    if (call->options.max_dist_m != TRAJDB_AUTO)
+        return call->options.max_dist_m;
+    if (counts && engine->stored_defaults.max_dist_m == TRAJDB_AUTO)
+        warn_of_shaky_max_dist(&engine->radii, &call->db->monitor);
+    return engine->defaults.max_dist_m;
+}
+
 // The measure and the direction are set already.
 static void complete_params(QueryCall *call) {
     const trajdb_query_options *options = &call->options;
     const Engine *engine = &call->db->engine;
     Params *params = &call->params;
     note_ignored_parameters(call, params->measure, params->direction);
-    if (measure_uses(params->measure, "max_dist") && options->max_dist_m == TRAJDB_AUTO &&
-        engine->stored_defaults.max_dist_m == TRAJDB_AUTO && options->alpha != 0)
-        warn_of_shaky_max_dist(&engine->radii, &call->db->monitor);
     params->alpha = options->alpha == TRAJDB_AUTO ? engine->defaults.alpha : options->alpha;
     params->max_dist_m =
-        options->max_dist_m == TRAJDB_AUTO ? engine->defaults.max_dist_m : options->max_dist_m;
+        query_max_dist_m(call, measure_uses(params->measure, "max_dist") && options->alpha != 0);
     params->eps_m = options->eps_m == TRAJDB_AUTO ? engine->defaults.eps_m : options->eps_m;
     if (!params->measure->traits.is_ordered)
         params->direction = DIRECTION_SAME;
@@ -103,7 +110,11 @@ static Status read_names(QueryCall *call, Error *error) {
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦same⟧ and ⟦different⟧ take at most %d columns together",
                     MOST_KIN_CONDITIONS);
     if (call->kind == QUERY_OTHER && names_attributes(call))
-        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦same⟧, ⟦different⟧ and ⟦show⟧ are for topk and join");
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "⟦same⟧, ⟦different⟧ and ⟦show⟧ are not for a matrix or a comparison");
+    if (call->kind == QUERY_SEARCH && call->same.count + call->different.count > 0)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "⟦same⟧ and ⟦different⟧ compare with a query, but a search has none");
     return TRAJDB_OK;
 }
 
@@ -118,7 +129,9 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
     TRY(check_options(chosen, kind, error));
     TRY(read_filter(chosen->filter, &call->filter, error));
     TRY(read_names(call, error));
-    if (chosen->measure)
+    if (!scores_by_a_measure(kind))
+        call->params.alpha = call->params.max_dist_m = call->params.eps_m = NAN;
+    else if (chosen->measure)
         TRY(take_measure(call, measure, error));
     return pool_open(chosen->threads, &db->monitor, &call->pool, error);
 }
@@ -126,7 +139,8 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
 static ImageUse needed_use(const QueryCall *call, const Engine *engine, ImageUse use) {
     Params params = call->params;
     params.alpha = call->options.alpha == TRAJDB_AUTO ? engine->stored_defaults.alpha : call->options.alpha;
-    return filter_needs_summaries(&call->filter) || (use == USE_WORDS && index_applies(params, true))
+    return filter_needs_summaries(&call->filter) ||
+                   (use == USE_WORDS && params.measure && index_applies(params, true))
                ? USE_SUMMARIES
                : use;
 }
@@ -149,17 +163,19 @@ Status query_refresh(QueryCall *call, trajdb *db, ImageUse use, Error *error) {
     const double start_ms = clock_ms();
     Engine *engine = &db->engine;
     TRY(engine_begin(engine, error));
-    if (db == call->db && !call->options.measure) {
+    const bool needs_params = db == call->db && scores_by_a_measure(call->kind);
+    if (needs_params && !call->options.measure) {
         const Measure *measure = NULL;
         TRY(stored_measure(&engine->stored_defaults, &measure, error));
         TRY(take_measure(call, measure, error));
     }
+    const unsigned times = call->kind == QUERY_PASSES || call->kind == QUERY_MEET ? READ_TIMES : 0;
     const ImageNeeds needs = {.use = needed_use(call, engine, use),
-                              .columns = call->options.with_points ? READ_TIMES | READ_LABELS : 0,
+                              .columns = call->options.with_points ? READ_TIMES | READ_LABELS : times,
                               .keeps_lock = names_attributes(call) || filter_needs_ids(&call->filter)};
     TRY(engine_refresh(engine, needs, call->pool, error));
     TRY(image_end_step(&engine->image, db->store, read_attributes(call, db, error), error));
-    if (db == call->db)
+    if (needs_params)
         complete_params(call);
     call->load_ms += clock_ms() - start_ms;
     return TRAJDB_OK;
@@ -204,6 +220,21 @@ Status query_filter(QueryCall *call, trajdb *db, U32s *tracks, Error *error) {
     return TRAJDB_OK;
 }
 
+Status query_find_passing(QueryCall *call, trajdb *db, U32s *tracks, Error *error) {
+    TRY(find_tracks(&db->engine.image.set.ids, NULL, 0, tracks, error));
+    return query_filter(call, db, tracks, error);
+}
+
+Status query_restrict(QueryCall *call, Error *error) {
+    const bool has_filter = filter_is_set(&call->filter);
+    if (has_filter)
+        TRY(query_find_passing(call, call->db, &call->tracks, error));
+    const double start_ms = clock_ms();
+    TRY(engine_restrict(&call->db->engine, has_filter ? &call->tracks : NULL, error));
+    call->load_ms += clock_ms() - start_ms;
+    return TRAJDB_OK;
+}
+
 void query_advise(const QueryCall *call) {
     const Params params = call->params;
     if (call->gave_the_worst_score && measure_uses(params.measure, "eps"))
@@ -216,7 +247,9 @@ void query_advise(const QueryCall *call) {
 }
 
 void query_report(const QueryCall *call, uint64_t point_pairs, trajdb_query_stats *stats) {
-    call->db->strategy = work_report_steps(&call->report);
+    const Measure *measure = call->params.measure;
+    if (measure)
+        call->db->strategy = work_report_steps(&call->report);
     point_pairs *= scores_per_pair(call->params);
     // A query that was shed has met some blocks twice.
     const uint64_t point_pairs_scored = MIN(call->report.point_pairs_scored, point_pairs);
@@ -229,7 +262,7 @@ void query_report(const QueryCall *call, uint64_t point_pairs, trajdb_query_stat
                                              clock_ms() - call->start_ms - call->load_ms - call->callback_ms,
                                          .point_pairs = point_pairs,
                                          .point_pairs_scored = point_pairs_scored,
-                                         .measure = call->params.measure->traits.name,
+                                         .measure = measure ? measure->traits.name : "",
                                          .alpha = call->params.alpha,
                                          .max_dist_m = call->params.max_dist_m,
                                          .eps_m = call->params.eps_m,

@@ -4,7 +4,19 @@
 #include "api/filter.h"
 #include "query/strategy/device_choice.h"
 
-typedef enum QueryKind { QUERY_TOPK, QUERY_JOIN, QUERY_OTHER } QueryKind;
+typedef enum QueryKind {
+    QUERY_TOPK,
+    QUERY_JOIN,
+    QUERY_OTHER,
+    QUERY_PASSES,
+    QUERY_MEET,
+    QUERY_SEARCH
+} QueryKind;
+
+// The three questions have no measure.
+static inline bool scores_by_a_measure(QueryKind kind) {
+    return kind != QUERY_PASSES && kind != QUERY_MEET && kind != QUERY_SEARCH;
+}
 
 typedef struct QueryCall {
     trajdb *db;
@@ -13,7 +25,7 @@ typedef struct QueryCall {
     trajdb_filter filter;
     U32s passing_by_id; // in the database that was refreshed last, if the filter needs ids
     AttributeNames same, different, shown;
-    Params params;
+    Params params; // with a NULL measure for a question
     Method method;
     Demand demand; // the caller fills it in
     U32s tracks;   // for the caller's use
@@ -39,6 +51,15 @@ static inline bool query_has_threshold(const QueryCall *call) {
     return call->options.threshold != TRAJDB_AUTO || call->options.threshold_text;
 }
 
+enum { DEFAULT_K = 10 };
+
+// The most results that a query may have. UINT64_MAX stands for no limit at all.
+static inline uint64_t query_k(const QueryCall *call) {
+    return call->options.k > 0         ? MIN(call->options.k, UINT64_MAX - 1)
+           : query_has_threshold(call) ? UINT64_MAX
+                                       : DEFAULT_K;
+}
+
 // Brings a handle's engine up to date, with the attributes that the call needs. For the call's own handle, it
 // also completes the parameters. USE_WORDS is for a search whose queries may have words, whether or not they
 // count.
@@ -49,6 +70,15 @@ Status query_load(QueryCall *call, trajdb *db, const U32s *tracks, Error *error)
 
 // Drops from the ascending `tracks` those that fail the call's filter, and loads the points that this takes.
 Status query_filter(QueryCall *call, trajdb *db, U32s *tracks, Error *error);
+
+// Lists in ascending order the tracks of a handle that pass that filter.
+Status query_find_passing(QueryCall *call, trajdb *db, U32s *tracks, Error *error);
+
+// Makes those tracks of the call's own handle the partners.
+Status query_restrict(QueryCall *call, Error *error);
+
+// The max_dist of the options, or else the default. With `counts`, it warns of a default that is in doubt.
+double query_max_dist_m(const QueryCall *call, bool counts);
 
 // Counts a result, and tells whether the first attempt has already delivered it.
 static inline bool query_repeats_result(QueryCall *call) {
@@ -64,7 +94,8 @@ static inline void query_saw_score(QueryCall *call, double score) {
 // Gives a note if some of those scores were the worst that there is.
 void query_advise(const QueryCall *call);
 
-// Fills the statistics of a job with so many pairs of points, and calls query_advise.
+// Fills the statistics of a job with so many pairs of points, and calls query_advise. For a question, set
+// the handle's `strategy` first.
 void query_report(const QueryCall *call, uint64_t point_pairs, trajdb_query_stats *stats);
 
 void query_end(QueryCall *call);
