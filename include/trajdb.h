@@ -516,7 +516,7 @@ typedef struct trajdb_query_options {
     uint32_t threads;    // a cap; 0 for every CPU the process may use
     uint64_t gpu_memory; // a cap in bytes, from 1 MiB up; 0 for what is free. What does not fit is streamed.
 
-    // Of topk, and of a join with no k: answer only this part, counted from 0, of so many with about equal
+    // Of topk, meet, and a join with no k: answer only this part, counted from 0, of so many with about equal
     // work. Their results together are the whole job's; see `front_matches` for the order. A count of 0 is 1.
     uint32_t shard, shard_count;
 
@@ -531,13 +531,29 @@ typedef struct trajdb_query_options {
     // the measure is known.
     const char *threshold_text;
 
-    // For topk and join: the attributes in which a match must equal its query, and those in which it must
-    // not. A missing value equals nothing. Together they may name four.
+    // For topk, join, passes and meet: the attributes in which a match must equal its query, and those in
+    // which it must not. A missing value equals nothing. Together they may name four.
     const char *same, *different;
-    const char *show; // for the same calls: the attributes that come with each query and each match
+    const char *show; // for those calls and search: the attributes that come with each query and each match
 
     // For topk by frechet or dtw: score the whole query against the best stretch of each trajectory's points.
     bool part;
+
+    // For the questions, which are described further down.
+    double within_m; // passes and meet need it: how near is near
+    int64_t
+        max_gap_us; // a longer step is no part of a line; 0 for none in passes, and for the default in meet
+    const char *route; // for passes, in place of queries: "LAT,LON LAT,LON ..."
+
+    int64_t for_us;           // for meet: the shortest meeting to keep
+    double min_speed_m_per_s; // a trajectory has no position on a slower step
+    bool has_lag;             // in place of those two and of max_gap_us: pair the recorded points...
+    int64_t lag_us;           // ...that are at most so far apart in time
+
+    const char *const *stops; // for search: each is "WORDS", "@LAT,LON" or "WORDS @LAT,LON"
+    size_t stop_count;
+    const char *near; // "LAT,LON", the place of the stops that have none; or NULL
+    bool ordered;     // the stops take distinct points in their order
 } trajdb_query_options;
 
 // clang-format off
@@ -578,14 +594,15 @@ typedef struct trajdb_query_stats {
     double query_ms; // all other work on the queries, less the time in the result callback
     uint64_t point_pairs;
     uint64_t point_pairs_scored;
-    const char *measure; // and its parameters
+    const char *measure; // and its parameters; "" for a question
     double alpha;
     double max_dist_m;
     double eps_m;
     // What the answer came from, as trajdb_state gives them; the second is 0 without `with`.
     uint64_t state, with_state;
-    // A shard of a self-join has queries from both ends of the ids. So many of its matches are the front's,
-    // and come before those of later shards; the rest come after. In any other search, it is all of them.
+    // A shard of a self-join, or of meet among all pairs, has queries from both ends of the ids. So many of
+    // its results are the front's, and come before those of later shards; the rest come after. In any other
+    // search, it is all of them.
     uint64_t front_matches;
 
     // Since 0.2.0: the steps that did the largest piece of the work, as in "scan by levels, refine by pairs".
@@ -712,6 +729,86 @@ trajdb_status trajdb_compare_outside(trajdb *db, const trajdb_queries *outside, 
 trajdb_status trajdb_score_outside(trajdb *db, const trajdb_queries *outside, const char *a, const char *b,
                                    const trajdb_query_options *options, double *score, trajdb_error *error);
 
+// ---- Questions, since 0.2.0 ----
+//
+// These three run on the CPU, whatever the device, and ignore the measure. They take the filter and `show`.
+// An unknown id fails before the first callback. Queries are answered once each, in id order, and a stored
+// query is not its own answer. A pointer to a trajectory is NULL without `with_points`.
+
+// A stretch of a trajectory's line whose continuous Fréchet distance to a route's line is at most within_m.
+typedef struct trajdb_pass {
+    const char *id;
+    int64_t enter_time_us, exit_time_us; // at the closest approaches to the route's first and last point
+    double duration_s;                   // NaN if a time is missing
+    int64_t from_index, to_index;        // of the stored points that enclose the stretch
+    const char *direction;               // "same" or "opposite"
+    double enter_lat, enter_lon, exit_lat, exit_lon;
+    const trajdb_datum *attributes; // one for each name in `show`
+    const trajdb_trajectory *trajectory;
+} trajdb_pass;
+
+// The passes of one route, in the order of their ids and then of their positions.
+typedef struct trajdb_route_passes {
+    const char *query; // "route" for the route of the options
+    size_t count;
+    const trajdb_pass *passes;
+    const trajdb_datum *attributes;      // of the query
+    const trajdb_trajectory *trajectory; // the route
+} trajdb_route_passes;
+
+typedef int (*trajdb_passes_callback)(void *context, const trajdb_route_passes *passes);
+
+// Who went along this route? It calls back for the `route` of the options, or else for each of `routes`.
+trajdb_status trajdb_passes(trajdb *db, const trajdb_queries *routes, const trajdb_query_options *options,
+                            trajdb_passes_callback callback, void *context, trajdb_query_stats *stats,
+                            trajdb_error *error);
+
+// A longest span of time in which two trajectories are at most within_m apart. With a lag, it is two recorded
+// points: the span is that of their times, and the closest time is that of a's point.
+typedef struct trajdb_meeting {
+    const char *a, *b;
+    int64_t start_us, end_us;
+    double duration_s;
+    double min_distance_m; // at the closest approach, to a centimetre
+    int64_t closest_time_us;
+    double lat, lon;                       // midway between the two at that time
+    const trajdb_datum *attributes;        // one for each name in `show`: first a's, and then b's
+    const trajdb_trajectory *trajectories; // a and b
+} trajdb_meeting;
+
+typedef int (*trajdb_meeting_callback)(void *context, const trajdb_meeting *meeting);
+
+// Who was near whom at the same time? It calls back for each meeting, in the order of a, b and the start.
+// Each b is stored in `db`. Each a is one of `queries`, or of the database `with`. If both are NULL, every
+// pair of stored trajectories counts once, with a before b in id order.
+trajdb_status trajdb_meet(trajdb *db, trajdb *with, const trajdb_queries *queries,
+                          const trajdb_query_options *options, trajdb_meeting_callback callback,
+                          void *context, trajdb_query_stats *stats, trajdb_error *error);
+
+typedef struct trajdb_stop {
+    const char *text; // as it was given
+    double lat, lon;  // NaN if it has no place
+} trajdb_stop;
+
+// A trajectory that matches the stops of a search.
+typedef struct trajdb_hit {
+    size_t rank; // from 1
+    const char *id;
+    double score; // above 0 and at most 1, rounded to six decimals
+    size_t stop_count;
+    const trajdb_stop *stops;
+    const int64_t *indexes;         // of the point that each stop takes, or -1 if it takes none
+    const trajdb_datum *attributes; // one for each name in `show`
+    const trajdb_trajectory *trajectory;
+} trajdb_hit;
+
+typedef int (*trajdb_hit_callback)(void *context, const trajdb_hit *hit);
+
+// Who did this? It calls back for the trajectories that best match the `stops` of the options, best first and
+// with ties in id order. It also takes k, threshold and max_dist_m.
+trajdb_status trajdb_search(trajdb *db, const trajdb_query_options *options, trajdb_hit_callback callback,
+                            void *context, trajdb_query_stats *stats, trajdb_error *error);
+
 // ---- Self-tests ----
 
 typedef struct trajdb_selftest_options {
@@ -771,6 +868,9 @@ typedef enum trajdb_call {
     TRAJDB_CALL_SELFTEST = 1 << 11,
     TRAJDB_CALL_UPGRADE = 1 << 12,
     TRAJDB_CALL_DEFAULTS = 1 << 13,
+    TRAJDB_CALL_PASSES = 1 << 14,
+    TRAJDB_CALL_MEET = 1 << 15,
+    TRAJDB_CALL_SEARCH = 1 << 16,
 } trajdb_call;
 
 // What an option's value is, so that a front end can accept its own types for it. Each has an example as
@@ -793,6 +893,7 @@ typedef enum trajdb_value_kind {
     TRAJDB_VALUE_PARAMS = 14,     // a JSON array or object: [80, "tug"] or {"type": 80}
     TRAJDB_VALUE_STOP = 15,       // "200m,15min"
     TRAJDB_VALUE_STEP = 16,       // "50m" or "10s"
+    TRAJDB_VALUE_POSITIONS = 17,  // "48.2,16.37 48.21,16.38"
 } trajdb_value_kind;
 
 // The library owns these, and later versions may add fields.
@@ -844,15 +945,18 @@ void trajdb_settings_free(trajdb_settings *settings);
 // as its context.
 
 typedef enum trajdb_result {
-    TRAJDB_RESULT_MATCHES = 0,  // of trajdb_topk
-    TRAJDB_RESULT_PAIRS = 1,    // of trajdb_join
-    TRAJDB_RESULT_LINKS = 2,    // of trajdb_compare
-    TRAJDB_RESULT_POINTS = 3,   // of trajdb_export
-    TRAJDB_RESULT_PROFILES = 4, // of trajdb_list
-    TRAJDB_RESULT_PROBLEMS = 5, // of trajdb_check
-    TRAJDB_RESULT_SUMMARY = 6,  // one row, from trajdb_info
-    TRAJDB_RESULT_STATS = 7,    // one row, from a query's statistics
-    TRAJDB_RESULT_DEFAULTS = 8, // one row, from trajdb_defaults_get
+    TRAJDB_RESULT_MATCHES = 0,   // of trajdb_topk
+    TRAJDB_RESULT_PAIRS = 1,     // of trajdb_join
+    TRAJDB_RESULT_LINKS = 2,     // of trajdb_compare
+    TRAJDB_RESULT_POINTS = 3,    // of trajdb_export
+    TRAJDB_RESULT_PROFILES = 4,  // of trajdb_list
+    TRAJDB_RESULT_PROBLEMS = 5,  // of trajdb_check
+    TRAJDB_RESULT_SUMMARY = 6,   // one row, from trajdb_info
+    TRAJDB_RESULT_STATS = 7,     // one row, from a query's statistics
+    TRAJDB_RESULT_DEFAULTS = 8,  // one row, from trajdb_defaults_get
+    TRAJDB_RESULT_PASSES = 9,    // of trajdb_passes
+    TRAJDB_RESULT_MEETINGS = 10, // of trajdb_meet
+    TRAJDB_RESULT_HITS = 11,     // of trajdb_search
 } trajdb_result;
 
 typedef enum trajdb_cell_type {
@@ -908,6 +1012,9 @@ void trajdb_rows_start(trajdb_rows *rows, trajdb_result result, const trajdb_que
 // returned.
 int trajdb_rows_of_matches(void *rows, const trajdb_matches *matches);
 int trajdb_rows_of_pairs(void *rows, const trajdb_matches *matches);
+int trajdb_rows_of_passes(void *rows, const trajdb_route_passes *passes);
+int trajdb_rows_of_meetings(void *rows, const trajdb_meeting *meeting);
+int trajdb_rows_of_hits(void *rows, const trajdb_hit *hit);
 int trajdb_rows_of_links(void *rows, const trajdb_comparison *comparison);
 int trajdb_rows_of_points(void *rows, const trajdb_trajectory *trajectory);
 int trajdb_rows_of_profiles(void *rows, const trajdb_profile *profile);

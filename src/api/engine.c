@@ -13,6 +13,7 @@ static void follow_editions(Engine *engine) {
         drop_blocks(engine);
         packer_free(&engine->corpus.packed.packer);
         engine->packer_is_open = false;
+        lexicon_free(&engine->lexicon);
     }
     if (engine->summary_edition != engine->image.summary_edition) {
         index_free(&engine->corpus.index);
@@ -33,8 +34,10 @@ Status engine_refresh(Engine *engine, ImageNeeds needs, Pool *pool, Error *error
     const StoreState before = image->state;
     const Status status = image_refresh(image, engine->store, needs, pool, error);
     const bool has_changed = image->state != before || image->summary_edition != engine->summary_edition;
-    if (has_changed)
+    if (has_changed) {
         attributes_free(&engine->attributes);
+        lexicon_free(&engine->lexicon);
+    }
     follow_editions(engine);
     engine->corpus.lacks_summaries = image->lacks_summaries;
     if (status != TRAJDB_OK || !has_changed)
@@ -102,6 +105,11 @@ Status engine_open_packer(Engine *engine, bool use_idf, Error *error) {
     engine->packer_is_open = true;
     engine->packer_basis = basis;
     return TRAJDB_OK;
+}
+
+Status engine_open_lexicon(Engine *engine, const Monitor *monitor, Error *error) {
+    return engine->lexicon.is_built ? TRAJDB_OK
+                                    : lexicon_build(&engine->lexicon, &engine->image.set, monitor, error);
 }
 
 // The CPU takes any blocks, so those of an open GPU serve both.
@@ -191,6 +199,7 @@ Status engine_pack(Engine *engine, const U32s *tracks, Packing packing, Pool *po
 void engine_free(Engine *engine) {
     devices_close(&engine->devices);
     corpus_free(&engine->corpus);
+    lexicon_free(&engine->lexicon);
     attributes_free(&engine->attributes);
     image_free(&engine->image);
 }

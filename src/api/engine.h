@@ -6,6 +6,7 @@
 #include "api/devices.h"
 #include "base/radii.h"
 #include "query/strategy/giants.h"
+#include "questions/search/lexicon.h"
 #include "store/attributes/read.h"
 #include "store/image.h"
 
@@ -32,6 +33,8 @@ typedef struct Engine {
     bool has_all_partners;                   // of the image as it now is
     bool packer_is_open;                     // for the image as it now is
     WeightBasis packer_basis, block_basis;
+
+    Lexicon lexicon; // of the image as it now is, if it is built
 
     Devices devices;
 } Engine;
@@ -72,6 +75,9 @@ static inline GiantRule engine_giant_rule(const Engine *engine, const Measure *m
 
 // Makes the corpus's packer ready for the tracks that are loaded.
 Status engine_open_packer(Engine *engine, bool use_idf, Error *error);
+
+// Builds the lexicon, unless it is built. Every track must be loaded.
+Status engine_open_lexicon(Engine *engine, const Monitor *monitor, Error *error);
 
 // How a call wants the blocks.
 typedef struct Packing {

@@ -1,10 +1,12 @@
 // The columns of each result, each beside the function that gives its cells in the same order.
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "api/sized.h"
 #include "base/array.h"
 #include "base/assertion.h"
 #include "base/attribute_names.h"
+#include "questions/search/itinerary.h"
 
 enum { SCORE_DECIMALS = 6 };
 
@@ -91,6 +93,62 @@ int trajdb_rows_of_pairs(void *rows, const trajdb_matches *matches) {
                              PAIRS, {matches->query}, {matches->ids[i]}, REAL(matches->scores[i]),
                              {matches->directions[i]});
     return stop;
+}
+
+static const Column PASSES[] = {
+    {{"query", TRAJDB_CELL_TEXT, 0}, NULL},       {{"id", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"enter_time", TRAJDB_CELL_TIME, 0}, NULL},  {{"exit_time", TRAJDB_CELL_TIME, 0}, NULL},
+    {{"duration_s", TRAJDB_CELL_REAL, 0}, NULL},  {{"from_index", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"to_index", TRAJDB_CELL_INTEGER, 0}, NULL}, {{"direction", TRAJDB_CELL_TEXT, 0}, NULL},
+};
+
+int trajdb_rows_of_passes(void *rows, const trajdb_route_passes *passes) {
+    int stop = 0;
+    for (const trajdb_pass *pass = passes->passes; pass < passes->passes + passes->count && !stop; pass++)
+        stop =
+            GIVE_ROW_WITH(rows, NULL, pass->attributes, PASSES, {passes->query}, {pass->id},
+                          INTEGER(pass->enter_time_us), INTEGER(pass->exit_time_us), REAL(pass->duration_s),
+                          INTEGER(pass->from_index), INTEGER(pass->to_index), {pass->direction});
+    return stop;
+}
+
+static const Column MEETINGS[] = {
+    {{"a", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"b", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"start", TRAJDB_CELL_TIME, 0}, NULL},
+    {{"end", TRAJDB_CELL_TIME, 0}, NULL},
+    {{"duration_s", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"min_distance_m", TRAJDB_CELL_REAL, 2}, NULL},
+    {{"closest_time", TRAJDB_CELL_TIME, 0}, NULL},
+    {{"lat", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"lon", TRAJDB_CELL_REAL, 0}, NULL},
+};
+
+int trajdb_rows_of_meetings(void *rows, const trajdb_meeting *meeting) {
+    const size_t shown = ((trajdb_rows *)rows)->attribute_count / 2;
+    return GIVE_ROW_WITH(rows, meeting->attributes, shown > 0 ? meeting->attributes + shown : NULL, MEETINGS,
+                         {meeting->a}, {meeting->b}, INTEGER(meeting->start_us), INTEGER(meeting->end_us),
+                         REAL(meeting->duration_s), REAL(meeting->min_distance_m),
+                         INTEGER(meeting->closest_time_us), REAL(meeting->lat), REAL(meeting->lon));
+}
+
+static const Column HITS[] = {
+    {{"rank", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"id", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"score", TRAJDB_CELL_REAL, SCORE_DECIMALS}, NULL},
+    {{"stops", TRAJDB_CELL_TEXT, 0}, NULL},
+};
+
+// A stop with no point is "none", since a spreadsheet would take a cell that starts with "-1" for a formula.
+int trajdb_rows_of_hits(void *rows, const trajdb_hit *hit) {
+    char stops[MOST_STOPS * sizeof " 9223372036854775807"] = " ";
+    size_t length = 0;
+    for (size_t i = 0; i < MIN(hit->stop_count, MOST_STOPS); i++)
+        length += (size_t)(hit->indexes[i] < 0 ? snprintf(stops + length, sizeof stops - length, " none")
+                                               : snprintf(stops + length, sizeof stops - length, " %" PRId64,
+                                                          hit->indexes[i]));
+    return GIVE_ROW_WITH(rows, NULL, hit->attributes, HITS, INTEGER(hit->rank), {hit->id}, REAL(hit->score),
+                         {stops + 1});
 }
 
 static const Column LINKS[] = {
@@ -256,6 +314,9 @@ void trajdb_rows_start(trajdb_rows *rows, trajdb_result result, const trajdb_que
         [TRAJDB_RESULT_SUMMARY] = {SUMMARY, COUNT_OF(SUMMARY), {NULL}},
         [TRAJDB_RESULT_STATS] = {STATS, COUNT_OF(STATS), {NULL}},
         [TRAJDB_RESULT_DEFAULTS] = {DEFAULTS, COUNT_OF(DEFAULTS), {NULL}},
+        [TRAJDB_RESULT_PASSES] = {PASSES, COUNT_OF(PASSES), {""}},
+        [TRAJDB_RESULT_MEETINGS] = {MEETINGS, COUNT_OF(MEETINGS), {"a_", "b_"}},
+        [TRAJDB_RESULT_HITS] = {HITS, COUNT_OF(HITS), {""}},
     };
     trajdb_query_options chosen = TRAJDB_QUERY_OPTIONS_INIT;
     sized_copy(&chosen, sizeof chosen, options);

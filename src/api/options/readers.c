@@ -1,5 +1,7 @@
 #include "api/options/readers.h"
 
+#include <stdio.h>
+
 #include "api/values.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -82,6 +84,48 @@ Status read_duration(Given given, void *field, Error *error) {
 
 Status read_speed(Given given, void *field, Error *error) {
     return with_name(given, parse_speed(given.value, field, error), error);
+}
+
+// Zero needs no unit. With a unit, a 1 in its place must be a valid value.
+static bool spells_zero(Given given, ValueReader read, void *field) {
+    const Text text = text_trim(text_of(given.value));
+    double number = 1;
+    const char *unit = number_scan(text.bytes, text_end(text), &number);
+    char with_one[16];
+    Error ignored;
+    return unit && number == 0 &&
+           (unit == text_end(text) ||
+            (snprintf(with_one, sizeof with_one, "1%s", unit) < (int)sizeof with_one &&
+             read((Given){given.name, with_one}, field, &ignored) == TRAJDB_OK));
+}
+
+Status read_duration_from_0(Given given, void *field, Error *error) {
+    *(int64_t *)field = 0;
+    return spells_zero(given, read_duration, &(int64_t){0}) ? TRAJDB_OK : read_duration(given, field, error);
+}
+
+Status read_speed_from_0(Given given, void *field, Error *error) {
+    *(double *)field = 0;
+    return spells_zero(given, read_speed, &(double){0}) ? TRAJDB_OK : read_speed(given, field, error);
+}
+
+Status read_lag(Given given, void *field, Error *error) {
+    trajdb_query_options *query = &((Settings *)field)->query;
+    query->has_lag = true;
+    return read_duration_from_0(given, &query->lag_us, error);
+}
+
+// SQL can give an option only once, so one value may be a JSON array of stops.
+Status read_sought_stop(Given given, void *field, Error *error) {
+    Settings *settings = field;
+    Text rest = text_skip_space(text_of(given.value));
+    const bool is_a_list = text_take_prefix(&rest, "[") && strchr("\"]", text_skip_space(rest).bytes[0]);
+    if (!is_a_list)
+        return ARRAY_PUSH(settings->stops, given.value, error);
+    if (settings->listed_stops.texts.count > 0)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦%s⟧ takes only one JSON array", given.name);
+    TRY(read_params(given, &settings->listed_stops, error));
+    return ARRAY_APPEND(settings->stops, settings->listed_stops.texts, error);
 }
 
 Status read_stop(Given given, void *field, Error *error) {

@@ -24,6 +24,8 @@ static void complete(Settings *settings) {
     settings->filter.among_count = settings->among.texts.count;
     settings->filter.exclude = settings->exclude.texts.items;
     settings->filter.exclude_count = settings->exclude.texts.count;
+    settings->query.stops = settings->stops.items;
+    settings->query.stop_count = settings->stops.count;
     settings->selection.show = settings->query.show;
     settings->query.filter = settings->selection.filter = &settings->filter;
     settings->ingest.threads = settings->selftest.threads = settings->query.threads;
@@ -66,6 +68,8 @@ void trajdb_settings_free(trajdb_settings *settings) {
     if (!whole)
         return;
     ARRAY_FREE(whole->keywords);
+    ARRAY_FREE(whole->stops);
+    json_list_free(&whole->listed_stops);
     json_list_free(&whole->params);
     json_list_free(&whole->among);
     json_list_free(&whole->exclude);

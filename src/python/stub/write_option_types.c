@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "python/keyword.h"
 #include "trajdb.h"
 
 // The names are those of python/trajdb/_options.py.
@@ -37,6 +38,8 @@ static const char *type_of(trajdb_value_kind kind) {
         return "Stop";
     case TRAJDB_VALUE_STEP:
         return "Length | Duration";
+    case TRAJDB_VALUE_POSITIONS:
+        return "Positions";
     case TRAJDB_VALUE_IDS:
         return "Ids";
     case TRAJDB_VALUE_PARAMS:
@@ -45,21 +48,29 @@ static const char *type_of(trajdb_value_kind kind) {
     return "object";
 }
 
-// The methods have k and threshold as parameters of their own, and so leave them out here.
+// The methods have these options as parameters of their own.
+static bool is_a_parameter(const char *name) {
+    static const char *const NAMES[] = {"k", "threshold", "route", "within", "stop"};
+    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
+        if (strcmp(name, NAMES[i]) == 0)
+            return true;
+    return false;
+}
+
 static void write_class(const char *name, unsigned calls, const char *left_out) {
     printf("\nclass %s(TypedDict, total=False):\n", name);
     const trajdb_option *option = NULL;
     for (size_t i = 0; (option = trajdb_option_at(i)) != NULL; i++)
-        if ((option->calls & calls) && strcmp(option->name, "k") != 0 &&
-            strcmp(option->name, "threshold") != 0 && strcmp(option->name, left_out) != 0)
-            printf("    %s: %s | None\n    \"\"\"%s\"\"\"\n", option->name, type_of(option->kind),
-                   option->help);
+        if ((option->calls & calls) && !is_a_parameter(option->name) && strcmp(option->name, left_out) != 0)
+            printf("    %s: %s | None\n    \"\"\"%s\"\"\"\n", python_keyword_for(option->name),
+                   type_of(option->kind), option->help);
 }
 
 int main(void) {
     puts("# The build makes this file from the library's table of options.\n"
          "from collections.abc import Iterable\nfrom typing import TypedDict\n\n"
-         "from ._options import Count, Duration, Ids, Length, Moment, Names, Number, Params, Shard, Stop");
+         "from ._options import Count, Duration, Ids, Length, Moment, Names, Number, Params, Positions, "
+         "Shard, Stop");
     write_class("Ingest", TRAJDB_CALL_INGEST, "attributes");
     write_class("Delete", TRAJDB_CALL_DELETE, "");
     write_class("Defaults", TRAJDB_CALL_DEFAULTS, "");
@@ -67,8 +78,13 @@ int main(void) {
     write_class("Join", TRAJDB_CALL_JOIN, "");
     write_class("Matrix", TRAJDB_CALL_MATRIX, "");
     write_class("Compare", TRAJDB_CALL_COMPARE | TRAJDB_CALL_QUERY_FILE, "");
+    write_class("Passes", TRAJDB_CALL_PASSES | TRAJDB_CALL_QUERY_FILE, "");
+    write_class("Meet", TRAJDB_CALL_MEET | TRAJDB_CALL_QUERY_FILE, "");
+    write_class("Search", TRAJDB_CALL_SEARCH, "");
     write_class("List", TRAJDB_CALL_LIST, "");
     write_class("Export", TRAJDB_CALL_EXPORT, "");
     write_class("OnACluster", TRAJDB_CALL_JOIN, "shard");
+    write_class("TopkOnACluster", TRAJDB_CALL_TOPK, "shard");
+    write_class("MeetOnACluster", TRAJDB_CALL_MEET, "shard");
     return fflush(stdout) == 0 && !ferror(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
