@@ -67,21 +67,10 @@ static int draw_link(void *context, const trajdb_cell *cells) {
     const size_t link = writing->next_link++;
     if (isnan(found->distance_m[link]))
         return 0;
-    Report *report = writing->report;
-    RowText row;
-    spell_row(report, cells, &row);
-    Summary properties;
-    properties.count = 0;
-    add_text(&properties, "role", "link");
-    for (size_t i = 0; i < report->rows.column_count; i++, properties.count++) {
-        properties.fields[properties.count] = report->fields[i];
-        properties.cells[properties.count] = row.cells[i];
-    }
     const trajdb_trajectory line = {.point_count = 2,
                                     .lat = (double[]){found->a_lat[link], found->b_lat[link]},
                                     .lon = (double[]){found->a_lon[link], found->b_lon[link]}};
-    return output_feature(&report->output, (Record){properties.fields, properties.cells, properties.count},
-                          &line);
+    return draw_row(writing->report, "link", cells, &line);
 }
 
 static int draw_side(const Writing *writing, size_t side) {

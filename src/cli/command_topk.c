@@ -9,35 +9,45 @@ typedef struct Drawing {
     bool shows_direction;
 } Drawing;
 
-static int draw_matches(void *context, const trajdb_matches *matches) {
-    const Drawing *drawing = context;
-    static const Field PROPERTIES[] = {
-        {"role", FIELD_TEXT},     {"query", FIELD_TEXT},   {"rank", FIELD_LITERAL},      {"id", FIELD_TEXT},
-        {"score", FIELD_LITERAL}, {"measure", FIELD_TEXT}, {"direction", FIELD_OPTIONAL}};
-    int stop = 0;
-    for (size_t rank = 0; rank <= matches->count && !stop; rank++) {
-        const trajdb_trajectory *shape = &matches->trajectories[rank];
-        const NumberCell rank_cell = count_cell(rank);
-        const NumberCell score = score_cell(rank == 0 ? NAN : matches->scores[rank - 1]);
-        const char *cells[] = {rank == 0 ? "query" : "match",
-                               matches->query,
-                               rank_cell.text,
-                               shape->id,
-                               score.text,
-                               drawing->measure,
-                               rank == 0 ? "" : matches->directions[rank - 1]};
-        const size_t shown = drawing->report->rows.attribute_count;
-        stop = draw_with_attributes(drawing->report,
-                                    (Record){PROPERTIES, cells, COUNT_OF(cells) - !drawing->shows_direction},
-                                    shown > 0 ? matches->attributes + rank * shown : NULL, shape);
+// The query has the rank 0.
+static int draw_match(const Drawing *drawing, const trajdb_matches *matches, size_t rank) {
+    Field fields[9] = {{"role", FIELD_TEXT}, {"query", FIELD_TEXT},    {"rank", FIELD_LITERAL},
+                       {"id", FIELD_TEXT},   {"score", FIELD_LITERAL}, {"measure", FIELD_TEXT}};
+    const trajdb_trajectory *shape = &matches->trajectories[rank];
+    const NumberCell rank_cell = count_cell(rank);
+    const NumberCell score = score_cell(rank == 0 ? NAN : matches->scores[rank - 1]);
+    const char *cells[COUNT_OF(fields)] = {rank == 0 ? "query" : "match",
+                                           matches->query,
+                                           rank_cell.text,
+                                           shape->id,
+                                           score.text,
+                                           drawing->measure};
+    size_t count = 6;
+    if (drawing->shows_direction) {
+        fields[count] = (Field){"direction", FIELD_OPTIONAL};
+        cells[count++] = rank == 0 ? "" : matches->directions[rank - 1];
     }
+    const bool has_stretch = matches->from_indexes && rank > 0;
+    const NumberCell ends[] = {index_cell(has_stretch ? matches->from_indexes[rank - 1] : -1),
+                               index_cell(has_stretch ? matches->to_indexes[rank - 1] : -1)};
+    for (size_t end = 0; matches->from_indexes && end < 2; end++) {
+        fields[count] = (Field){end == 0 ? "from_index" : "to_index", FIELD_LITERAL};
+        cells[count++] = ends[end].text;
+    }
+    const size_t shown = drawing->report->rows.attribute_count;
+    return draw_with_attributes(drawing->report, (Record){fields, cells, count},
+                                shown > 0 ? matches->attributes + rank * shown : NULL, shape);
+}
+
+static int draw_matches(void *context, const trajdb_matches *matches) {
+    int stop = 0;
+    for (size_t rank = 0; rank <= matches->count && !stop; rank++)
+        stop = draw_match(context, matches, rank);
     return stop;
 }
 
 static trajdb_status work(trajdb *db, const Request *request, Report *report, trajdb_error *error) {
-    trajdb_queries queries = query_files_of(request);
-    queries.ids = (const char *const *)request->ids.items;
-    queries.id_count = request->ids.count;
+    const trajdb_queries queries = queries_of(request);
     trajdb_query_stats stats = {.size = sizeof stats};
     trajdb_query_options *options = request->settings->query;
     options->with_points = output_is_map(&report->output);
@@ -67,6 +77,7 @@ const Command TOPK = {
     "  trajdb topk --query trip-17 --different user --where 'type = 80' --show name\n"
     "  trajdb topk --all --threshold 1.5 -o matches.json\n"
     "  trajdb topk --query trip-17 -o map.html\n"
+    "  trajdb topk --query-file shortcut.gpx --measure frechet --part\n"
     "  trajdb topk --query-file today.csv\n",
     run,
 };

@@ -13,16 +13,22 @@ static int compare_ids(const void *a, const void *b) {
     return strcmp(a, b);
 }
 
-// A trajectory may match many queries, and the page needs its points once.
-static bool is_drawn_already(Output *output, const char *id) {
-    if (tfind(id, &output->drawn_ids, compare_ids))
-        return true;
-    char *kept = strdup(id);
-    if (!kept || !tsearch(kept, &output->drawn_ids, compare_ids)) {
-        free(kept);
-        output->failure = ENOMEM;
-    }
-    return false;
+// In these roles a trajectory may come many times, and the page needs its points once.
+static bool is_drawn_already(Output *output, const char *role, const char *id) {
+    static const char *const REPEATING[] = {"match", "passer", "party_a", "party_b"};
+    bool repeats = false;
+    for (size_t i = 0; i < COUNT_OF(REPEATING); i++)
+        repeats |= strcmp(role, REPEATING[i]) == 0;
+    if (!repeats)
+        return false;
+    char *key = NULL;
+    char **kept = asprintf(&key, "%s %s", role, id) < 0 ? (key = NULL, NULL)
+                                                        : tsearch(key, &output->drawn_ids, compare_ids);
+    if (kept && *kept == key)
+        return false;
+    free(key);
+    output->failure = kept ? output->failure : ENOMEM;
+    return true;
 }
 
 static void write_degrees(FILE *file, const char *name, const double *degrees, size_t count) {
@@ -78,8 +84,8 @@ static void write_feature(Output *output, Record properties, const trajdb_trajec
         fputs(i + 1 == all.count ? "]]" : "]", output->file);
     }
     write_unit(output, properties);
-    // The page finds a link's ends by their indexes.
-    if (shape->id && !(strcmp(properties.cells[0], "match") == 0 && is_drawn_already(output, shape->id)))
+    // The page finds a shape with no id by its properties.
+    if (shape->id && !is_drawn_already(output, properties.cells[0], shape->id))
         write_points(output, shape);
     fputc('}', output->file);
 }

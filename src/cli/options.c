@@ -100,21 +100,22 @@ static int add_to_filter(const Option *option, const char *path, void *field) {
 #define FIELD(name) offsetof(Request, name)
 
 enum {
-    QUERIES = TRAJDB_CALL_TOPK | TRAJDB_CALL_JOIN | TRAJDB_CALL_MATRIX,
+    QUERIES = TRAJDB_CALL_TOPK | TRAJDB_CALL_JOIN | TRAJDB_CALL_MATRIX | TRAJDB_CALL_PASSES |
+              TRAJDB_CALL_MEET | TRAJDB_CALL_SEARCH,
     TAKING_IDS = TRAJDB_CALL_MATRIX | TRAJDB_CALL_LIST | TRAJDB_CALL_EXPORT | TRAJDB_CALL_DELETE,
-    TAKING_QUERY_FILES = TRAJDB_CALL_TOPK | TRAJDB_CALL_COMPARE,
+    TAKING_QUERIES = TRAJDB_CALL_TOPK | TRAJDB_CALL_PASSES | TRAJDB_CALL_MEET,
+    TAKING_QUERY_FILES = TAKING_QUERIES | TRAJDB_CALL_COMPARE,
     EVERY_CALL = INT_MAX,
     GIVING_RESULTS = EVERY_CALL & ~(TRAJDB_CALL_INGEST | TRAJDB_CALL_DELETE | TRAJDB_CALL_UPGRADE),
 };
 
 // These come before the library's options,
 static const Option FIRST_OPTIONS[] = {
-    {{"query", TRAJDB_CALL_TOPK, TRAJDB_VALUE_WORD, "ID",
-      "a stored trajectory to find matches for; may be repeated"},
+    {{"query", TAKING_QUERIES, TRAJDB_VALUE_WORD, "ID", "a stored trajectory as the query; may be repeated"},
      0,
      add_word,
      FIELD(ids)},
-    {{"queries", TRAJDB_CALL_TOPK, TRAJDB_VALUE_WORD, "FILE",
+    {{"queries", TAKING_QUERIES, TRAJDB_VALUE_WORD, "FILE",
       "a file of ids, one a line; '-' is standard input"},
      0,
      add_ids_from,
@@ -128,7 +129,7 @@ static const Option FIRST_OPTIONS[] = {
      0,
      add_word,
      FIELD(query_paths)},
-    {{"with", TRAJDB_CALL_JOIN, TRAJDB_VALUE_TEXT, "PATH",
+    {{"with", TRAJDB_CALL_JOIN | TRAJDB_CALL_MEET, TRAJDB_VALUE_TEXT, "PATH",
       "pair that database's trajectories with this one's"},
      0,
      set_text,

@@ -17,6 +17,11 @@
 static const Format *const FORMATS[] = {&FORMAT_TABLE, &FORMAT_CSV, &FORMAT_JSON, &FORMAT_GEOJSON,
                                         &FORMAT_HTML};
 
+enum {
+    DRAWING = TRAJDB_CALL_TOPK | TRAJDB_CALL_COMPARE | TRAJDB_CALL_PASSES | TRAJDB_CALL_MEET |
+              TRAJDB_CALL_SEARCH | TRAJDB_CALL_EXPORT
+};
+
 const Format *format_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         if (strcmp(name, FORMATS[i]->name) == 0)
@@ -106,9 +111,9 @@ int output_open(Output *output, const Request *request, const Format *usual) {
     int status = output_open_plain(output, request, request->output_path);
     if (status == 0)
         status = choose_format(output, request, usual);
-    if (status == 0 && output_is_map(output) &&
-        !(request->command->call & (TRAJDB_CALL_TOPK | TRAJDB_CALL_COMPARE | TRAJDB_CALL_EXPORT)))
-        return COMPLAIN(EXIT_USAGE, "%s cannot write %s; only topk, compare and export draw maps",
+    if (status == 0 && output_is_map(output) && !(request->command->call & DRAWING))
+        return COMPLAIN(EXIT_USAGE,
+                        "%s cannot write %s; only topk, compare, passes, meet, search and export draw maps",
                         request->command->name, output->format->name);
     return status;
 }

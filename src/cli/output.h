@@ -67,7 +67,7 @@ struct Output {
 
     WordList held_cells; // of a table whose widths are not fixed
     size_t widths[MAX_FIELDS];
-    void *drawn_ids; // a tsearch tree of the matches whose points a page already has
+    void *drawn_ids; // a tsearch tree of the trajectories whose points a page already has
 };
 
 // These three return 0, or an exit status after printing the error.
@@ -88,7 +88,7 @@ const Format *format_named(const char *name);
 // These return what a library callback should: not 0 once the output has failed, or after Ctrl-C.
 int output_should_stop(Output *output);
 int output_row(Output *output, const char *const *cells);
-// The first property is its role: "track", "query", "match", "a", "b", or "link" for a shape with no id.
+// The first property is its role, as docs/maps.md lists them. A shape with no id has only positions.
 int output_feature(Output *output, Record properties, const trajdb_trajectory *shape);
 
 static inline bool output_is_map(const Output *output) {

@@ -86,11 +86,39 @@ int draw_with_attributes(Report *report, Record properties, const trajdb_datum *
     return output_feature(&report->output, (Record){fields, text.cells, count}, shape);
 }
 
+int draw_row(Report *report, const char *role, const trajdb_cell *cells, const trajdb_trajectory *shape) {
+    const size_t own_count = report->rows.column_count - report->rows.attribute_count;
+    RowText row;
+    spell_row(report, cells, &row);
+    Field fields[MAX_FIELDS] = {{"role", FIELD_TEXT}};
+    const char *texts[MAX_FIELDS] = {role};
+    memcpy(fields + 1, report->fields, own_count * sizeof *fields);
+    memcpy((void *)(texts + 1), (const void *)row.cells, own_count * sizeof *texts);
+    trajdb_datum attributes[2 * TRAJDB_MOST_ATTRIBUTES];
+    for (size_t i = 0; i < report->rows.attribute_count; i++)
+        attributes[i] = *cells[own_count + i].datum;
+    return draw_with_attributes(report, (Record){fields, texts, own_count + 1}, attributes, shape);
+}
+
+int draw_trajectory(Report *report, const char *role, const trajdb_trajectory *trajectory) {
+    static const Field PROPERTIES[] = {{"role", FIELD_TEXT}, {"id", FIELD_TEXT}};
+    return output_feature(&report->output,
+                          (Record){PROPERTIES, (const char *[]){role, trajectory->id}, COUNT_OF(PROPERTIES)},
+                          trajectory);
+}
+
 trajdb_queries query_files_of(const Request *request) {
     return (trajdb_queries){.size = sizeof(trajdb_queries),
                             .paths = (const char *const *)request->query_paths.items,
                             .path_count = request->query_paths.count,
                             .read_options = request->settings->ingest};
+}
+
+trajdb_queries queries_of(const Request *request) {
+    trajdb_queries queries = query_files_of(request);
+    queries.ids = (const char *const *)request->ids.items;
+    queries.id_count = request->ids.count;
+    return queries;
 }
 
 static void start_rows(Report *report, trajdb_result result, const Request *request,

@@ -33,8 +33,17 @@ void spell_row(Report *report, const trajdb_cell *cells, RowText *text);
 int draw_with_attributes(Report *report, Record properties, const trajdb_datum *attributes,
                          const trajdb_trajectory *shape);
 
+// Draws one of the report's rows as a feature with this role. The row's cells are its other properties.
+int draw_row(Report *report, const char *role, const trajdb_cell *cells, const trajdb_trajectory *shape);
+
+// Draws a whole trajectory, with only its role and its id.
+int draw_trajectory(Report *report, const char *role, const trajdb_trajectory *trajectory);
+
 // The --query-file paths, with the options that say how to read them.
 trajdb_queries query_files_of(const Request *request);
+
+// The same, with the ids of --query and --queries.
+trajdb_queries queries_of(const Request *request);
 
 // Tells whether a result says which direction gave each score.
 bool shows_direction(const Request *request);
