@@ -1,5 +1,4 @@
 // Draws the features that cli/format_html.c writes. Users' text enters the page only as textContent.
-"use strict";
 
 const PALETTE = ["#d7191c", "#1f78b4", "#1a9641", "#ff7f00", "#7b3294", "#e7298a", "#00a6a6", "#a65628", "#b59b00", "#6a7f99"];
 const ROWS_AT_ONCE = 500;
@@ -87,17 +86,23 @@ const upperCanvas = L.canvas({ pane: "upper" });
 let tracks = [];
 let pinned = null;
 
+const isAsked = ({ role }) => role === "query" || role === "route" || role === "stop";
+const isRanked = ({ role }) => role === "match" || role === "hit";
+
 function colourOf(feature, position) {
-  if (feature.role === "query") return "#111111";
-  const number = feature.role === "match" ? feature.rank - 1 : position;
+  if (isAsked(feature)) return "#111111";
+  const number = isRanked(feature) ? feature.rank - 1 : position;
   return PALETTE[number] ?? `hsl(${(number * 137.508) % 360}, 70%, 40%)`;
 }
 
 // The first point is a ring.
 function drawTrack(track, layer, weight, withDots) {
   const style = { color: track.colour, interactive: false, renderer: layer === emphasis ? upperCanvas : undefined };
-  const line = L.polyline(track.places, { ...style, weight, opacity: 0.85 }).addTo(layer);
-  for (const place of withDots ? track.places.slice(1) : []) {
+  drawAnswer(track, layer, style, layer === emphasis);
+  // A line on which something is picked out stays thin.
+  const isPlain = !track.marks && !(track.role === "match" && track.stretches);
+  const line = L.polyline(track.places, { ...style, weight: isPlain ? weight : weight / 2, opacity: 0.85 }).addTo(layer);
+  for (const place of withDots && isPlain ? track.places.slice(1) : []) {
     L.circleMarker(place, { ...style, radius: weight + 1, stroke: false, fillOpacity: 1 }).addTo(layer);
   }
   L.circleMarker(track.places[0], { ...style, radius: weight + 2, weight: 2, fillColor: "#fff", fillOpacity: 1 }).addTo(layer);
@@ -125,7 +130,7 @@ function highlight(wanted) {
   for (const track of tracks) {
     track.button?.classList.toggle("highlighted", track === chosen);
     track.button?.setAttribute("aria-pressed", track === pinned);
-    if (chosen && (track === chosen || track.role === "query")) {
+    if (chosen && (track === chosen || isAsked(track))) {
       drawTrack(track, emphasis, 4, track.places.length <= MOST_DOTS);
     }
   }
@@ -138,8 +143,8 @@ function fit(bounds) {
 function togglePin(track) {
   pinned = pinned === track ? null : track;
   highlight(pinned);
-  const shown = tracks.filter((other) => !pinned || other === pinned || other.role === "query");
-  fit(L.featureGroup(shown.map((other) => other.line)).getBounds());
+  const shown = tracks.filter((other) => !pinned || other === pinned || isAsked(other));
+  fit(L.latLngBounds(shown.flatMap(placesOfAnswer)));
 }
 
 // ---- The list ----
@@ -157,14 +162,15 @@ function listMore() {
     const swatch = element("span", "swatch");
     swatch.style.background = track.colour;
     const button = (track.button = element("button", ""));
-    const rank = track.role === "match" ? track.rank : track.role.length === 1 ? track.role : "";
-    const score = track.role === "match" ? scoreText(track) : track.role === "query" ? "query" : "";
+    const rank = isRanked(track) ? track.rank : track.role.length === 1 ? track.role : "";
+    const score = isRanked(track) ? scoreText(track) : isAsked(track) ? track.role : durationText(track.duration_s ?? null);
+    const lines = [...answerLines(track).filter(Boolean), ...attributeLines(track)];
     button.append(element("span", "rank", rank), swatch, element("span", "id", track.id), element("span", "score", score));
     button.title = track.id;
     button.onmouseenter = button.onfocus = () => highlight(track);
     button.onmouseleave = button.onblur = () => highlight(null);
     button.onclick = () => togglePin(track);
-    list.appendChild(element("li", "")).append(button, ...attributeLines(track).map((line) => element("div", "attribute", line)));
+    list.appendChild(element("li", "")).append(button, ...lines.map((line) => element("div", "attribute", line)));
   }
   byId("more").hidden = list.children.length === tracks.length;
 }
@@ -173,28 +179,36 @@ byId("more").onclick = listMore;
 function titleOf([first, second]) {
   if (first?.role === "query") return `Most similar to ${first.id}`;
   if (first?.role === "a") return `${first.id} and ${second.id}`;
-  return `${tracks.length.toLocaleString("en")} ${tracks.length === 1 ? "trajectory" : "trajectories"}`;
+  return answerTitle(tracks) ?? `${tracks.length.toLocaleString("en")} ${tracks.length === 1 ? "trajectory" : "trajectories"}`;
 }
 
 function show(group) {
-  const shapes = group.filter((feature) => feature.role !== "link");
+  const shapes = group.filter((feature) => feature.role !== "link").map(asShape);
   const centre = meanLongitude(shapes[0]?.role === "track" ? shapes : shapes.slice(0, 1));
-  tracks = shapes.map((shape, i) => ({ ...shape, colour: colourOf(shape, i), places: placeTrack(shape, centre), links: [] }));
+  const placesOf = new Map(); // by the latitudes, which the copies of a trajectory share
+  for (const shape of shapes) if (shape.lat && !placesOf.has(shape.lat)) placesOf.set(shape.lat, placeTrack(shape, centre));
+  const placed = shapes.map((shape) => ({ ...shape, places: placesOf.get(shape.lat), links: [] }));
+  linkAnswers(placed);
+  tracks = placed.filter((shape) => shape.places && !BACKDROP_ROLES.includes(shape.role));
+  tracks.forEach((track, i) => (track.colour = colourOf(track, i)));
   pinned = null;
   scene.clearLayers();
+  for (const places of new Set(placed.filter(({ role }) => BACKDROP_ROLES.includes(role)).map(({ places }) => places))) {
+    L.polyline(places, { color: "#8c8c8c", weight: 1, opacity: 0.6, interactive: false }).addTo(scene);
+  }
   drawLinks(group.filter((feature) => feature.role === "link"), tracks);
   const withDots = tracks.reduce((sum, track) => sum + track.places.length, 0) <= MOST_DOTS;
   for (const track of [...tracks].reverse()) {
-    track.line = drawTrack(track, scene, track.role === "query" ? 4 : 2, withDots);
+    track.line = drawTrack(track, scene, isAsked(track) || track.wholes ? 4 : 2, withDots && !track.wholes);
   }
-  document.title = byId("title").textContent = titleOf(tracks);
+document.title = byId("title").textContent = titleOf(tracks);
   const summary = SUMMARY.filter((name) => tracks[0]?.role === "a" && name in tracks[0]);
   const valueOf = (name) => (name === "score" ? scoreText(tracks[0]) : tracks[0][name]);
   byId("summary").replaceChildren(...summary.flatMap((name) => [element("dt", "", name), element("dd", "", valueOf(name))]));
   byId("list").replaceChildren();
   listMore();
   highlight(null);
-  if (tracks.length > 0) fit(scene.getBounds());
+  if (tracks.length > 0) fit(L.latLngBounds(tracks.flatMap(placesOfAnswer)));
   drawGrid();
 }
 
@@ -218,7 +232,8 @@ function pointNear(pixel) {
 function describePoint({ track, index }) {
   const link = track.links[index];
   const lines = [
-    `${track.id}, point ${index}`,
+    track.role === "meeting" || track.role === "stop" ? track.id : `${track.id}, point ${index + (track.role === "pass" ? track.from_index : 0)}`,
+    track.closest_time,
     ...attributeLines(track),
     track.coordTimes?.[index],
     track.coordKeywords?.[index],
@@ -241,14 +256,15 @@ map.on("mousemove click", ({ containerPoint }) => {
 
 // ---- Start ----
 
-// Each query starts a group. Only the first match with an id carries its points.
+// Each query or route starts a group. Of the features with the same role and id, only the first may carry the points.
 function groupFeatures() {
   const groups = [];
-  const matches = new Map();
+  const withPoints = new Map();
   for (const feature of features) {
-    if (feature.role === "query" || groups.length === 0) groups.push([]);
-    if (feature.role === "match" && feature.lat) matches.set(feature.id, feature);
-    groups[groups.length - 1].push(feature.role === "match" ? { ...matches.get(feature.id), ...feature } : feature);
+    if (feature.role === "query" || feature.role === "route" || groups.length === 0) groups.push([]);
+    const key = `${feature.role} ${feature.id}`;
+    if (Array.isArray(feature.lat)) withPoints.set(key, feature);
+    groups[groups.length - 1].push(feature.lat === undefined ? { ...withPoints.get(key), ...feature } : feature);
   }
   return groups;
 }
