@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 
 from ._errors import ArgumentError
 from ._frames import ResultColumn, frame_of, record_of
-from ._options import Call, Count, FilePath, Id, Ids, Length, Options, convert, ids_of
+from ._options import Call, Count, FilePath, Id, Ids, Length, Options, Positions, convert, ids_of
 from ._results import Comparison, Defaults, DeleteReport, Info, IngestReport
 from ._session import Session
 from ._sources import NO_INPUT, ArrowTable, Points, Source, are_points, attributes_of, input_of
@@ -83,6 +84,24 @@ class Database:
             *self._session.call("delete", convert(options, Call.DELETE), None if ids is None else ids_of(ids))
         )
 
+    def _ask(
+        self, name: str, call: Call, query: Any, query_file: Source | None, options: Mapping[str, object]
+    ) -> pd.DataFrame:
+        """Makes a call whose queries may be ids, points in memory, or a file."""
+        ids, query_file = (None, query) if are_points(query) else (query, query_file)
+        given = convert(options, call if query_file is None else call | Call.QUERY_FILE)
+        source = _queries(query_file, given)
+        columns, stats = self._session.call(name, given, None if ids is None else ids_of(ids), source)
+        return _with_stats(frame_of(columns), stats)
+
+    def _ask_with(self, name: str, options: Options, with_: Database | FilePath | None) -> pd.DataFrame:
+        """Makes a call whose queries may be the trajectories of another database."""
+        if with_ is not None and not isinstance(with_, Database):
+            with Database(with_) as other:
+                return self._ask_with(name, options, other)
+        columns, stats = self._session.call(name, options, more=None if with_ is None else with_._session)
+        return _with_stats(frame_of(columns), stats)
+
     def topk(
         self,
         query: Ids | Points | None = None,
@@ -99,15 +118,9 @@ class Database:
         """
         if (query is not None) + (query_file is not None) + bool(all) != 1:
             raise ArgumentError("topk needs a query; or else all=True; or else query_file")
-        given_query: Any = query
-        ids, query_file = (None, given_query) if are_points(query) else (given_query, query_file)
-        calls = Call.TOPK if query_file is None else Call.TOPK | Call.QUERY_FILE
-        given = convert({**options, "k": k, "threshold": threshold}, calls)
-        source = _queries(query_file, given)
-        columns, stats = self._session.call("topk", given, None if ids is None else ids_of(ids), source)
-        return _with_stats(frame_of(columns), stats)
+        return self._ask("topk", Call.TOPK, query, query_file, {**options, "k": k, "threshold": threshold})
 
-    def join(
+def join(
         self,
         threshold: Length | None = None,
         *,
@@ -116,14 +129,64 @@ class Database:
         **options: Unpack[typed.Join],
     ) -> pd.DataFrame:
         """Every pair that reaches `threshold`, or the `k` best, as a, b and score. Each a may come from `with_`."""
-        if with_ is not None and not isinstance(with_, Database):
-            with Database(with_) as other:
-                return self.join(threshold, k=k, with_=other, **options)
-        querying = convert({**options, "k": k, "threshold": threshold}, Call.JOIN)
-        columns, stats = self._session.call("join", querying, more=None if with_ is None else with_._session)
-        return _with_stats(frame_of(columns), stats)
+        return self._ask_with("join", convert({**options, "k": k, "threshold": threshold}, Call.JOIN), with_)
 
-    def matrix(self, ids: Ids | None = None, **options: Unpack[typed.Matrix]) -> pd.DataFrame:
+    def passes(
+        self,
+        route: Positions | Points | None = None,
+        within: Length | None = None,
+        *,
+        query: Ids | Points | None = None,
+        query_file: Source | None = None,
+        **options: Unpack[typed.Passes],
+    ) -> pd.DataFrame:
+        """Who went along a route, and when. There is a row for each time that a line stays `within` reach of it.
+
+        The route is a list of (lat, lon), one such pair, a table or a Shapely line; or else a stored `query`, or a
+        `query_file`.
+        """
+        if (route is not None) + (query is not None) + (query_file is not None) != 1:
+            raise ArgumentError("passes needs a route; or else a query; or else query_file")
+        positions, queries = (None, route) if are_points(route) else (route, query)
+        return self._ask("passes", Call.PASSES, queries, query_file, {**options, "route": positions, "within": within})
+
+    def meet(
+        self,
+        within: Length | None = None,
+        *,
+        query: Ids | Points | None = None,
+        query_file: Source | None = None,
+        with_: Database | FilePath | None = None,
+        **options: Unpack[typed.Meet],
+    ) -> pd.DataFrame:
+        """Who was near whom at the same time. There is a row for each span in which two stay `within` reach.
+
+        Each a comes from `query`, `query_file` or `with_`. With none of them, all pairs are tried. `for_` keeps only
+        the meetings that last so long.
+        """
+        if (query is not None) + (query_file is not None) + (with_ is not None) > 1:
+            raise ArgumentError("meet takes only one of query, query_file and with_")
+        if with_ is not None:
+            return self._ask_with("meet", convert({**options, "within": within}, Call.MEET), with_)
+        return self._ask("meet", Call.MEET, query, query_file, {**options, "within": within})
+
+    def search(
+        self,
+        stops: str | Iterable[str],
+        *more_stops: str,
+        k: Count | None = None,
+        threshold: Length | None = None,
+        **options: Unpack[typed.Search],
+    ) -> pd.DataFrame:
+        """Who made these stops, as rank, id, score and stops. A stop is "cafe", "@48.2,16.37" or "cafe @48.2,16.37"."""
+        listed = [*([stops] if isinstance(stops, str) else stops), *more_stops]
+        for stop in listed:
+            if not isinstance(stop, str):
+                raise TypeError(f'a stop is a str such as "cafe @48.2,16.37", not {type(stop).__name__}')
+        given = {**options, "stop": json.dumps(listed), "k": k, "threshold": threshold}
+        return self._ask("search", Call.SEARCH, None, None, given)
+
+def matrix(self, ids: Ids | None = None, **options: Unpack[typed.Matrix]) -> pd.DataFrame:
         """All scores as float32, with the ids in order as both index and columns.
 
         By a distance it suits scikit-learn's metric="precomputed". sts is a similarity: subtract it from 2.

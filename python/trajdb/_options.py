@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import keyword
 import math
 import numbers
 import operator
@@ -28,6 +29,7 @@ Names = str | int | Iterable[str | int]
 Shard = str | tuple[int, int]
 Stop = str | tuple[Length, Duration]
 Params = Iterable[object] | Mapping[str, object]
+Positions = str | Iterable[Number] | Iterable[Iterable[Number]]
 
 
 # An option has a text, or several if it may be repeated.
@@ -47,6 +49,9 @@ class Call(IntFlag):
     MATRIX = 1 << 9
     COMPARE = 1 << 10
     DEFAULTS = 1 << 13
+    PASSES = 1 << 14
+    MEET = 1 << 15
+    SEARCH = 1 << 16
 
 
 class ValueKind(IntEnum):
@@ -69,6 +74,7 @@ class ValueKind(IntEnum):
     PARAMS = 14
     STOP = 15
     STEP = 16
+    POSITIONS = 17
 
 
 def ids_of(ids: Ids) -> tuple[str, ...]:
@@ -103,6 +109,16 @@ def _attributes(names: Names) -> str | tuple[()]:
     if isinstance(names, str):
         return names
     return ",".join('"' + name.replace('"', '""') + '"' for name in _names(names)) or ()
+
+
+def _positions(positions: Any) -> str:
+    """One pair of a latitude and a longitude, or a list of such pairs."""
+    if isinstance(positions, str):
+        return positions
+    pairs = np.array(list(positions), dtype=float)
+    if pairs.size > 0 and (pairs.ndim > 2 or pairs.shape[-1] != 2):
+        raise ValueError("a position is a pair (lat, lon)")
+    return " ".join(",".join(map(_number, pair)) for pair in pairs.reshape(-1, 2))
 
 
 def _param(value: object) -> object:
@@ -153,6 +169,7 @@ _TO_TEXT: dict[int, Callable[[Any], str | tuple[str, ...]]] = {
     ValueKind.PARAMS: _params,
     ValueKind.STOP: lambda stop: stop if isinstance(stop, str) else ",".join(map(_duration, stop)),
     ValueKind.STEP: _duration,
+    ValueKind.POSITIONS: _positions,
 }
 
 _DECLARED = _native.options()
@@ -160,17 +177,18 @@ _DECLARED = _native.options()
 
 def convert(options: Mapping[str, object], calls: Call) -> Options:
     """Turns the options into text, and leaves out those that are None. An option of no such call is a TypeError."""
-    kinds = {name: kind for name, its_calls, kind in _DECLARED if its_calls & calls}
+    kinds = {name + "_" * keyword.iskeyword(name): kind for name, its_calls, kind in _DECLARED if its_calls & calls}
     converted: Options = {}
-    for name, value in options.items():
+    for given, value in options.items():
+        name = given + "_" * keyword.iskeyword(given)
         if name not in kinds:
             raise TypeError(f"unexpected option {name!r}; there are {', '.join(kinds)}")
         try:
             if value is not None:
-                converted[name] = _TO_TEXT[kinds[name]](value)
-                if b"\0" in "".join(converted[name]).encode():
+                texts = converted[name.removesuffix("_")] = _TO_TEXT[kinds[name]](value)
+                if b"\0" in "".join(texts).encode():
                     raise ValueError("it has a NUL character")
-        except (TypeError, ValueError) as error:
+except (TypeError, ValueError) as error:
             raise ArgumentError(f"{name}={value!r:.200}: {error}") from None
     return converted
 

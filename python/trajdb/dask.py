@@ -31,18 +31,20 @@ if TYPE_CHECKING:
 
     from . import _option_types as typed
 
-__all__ = ["join", "topk_all"]
+__all__ = ["join", "meet", "topk_all"]
 
 # Enough that workers which finish early find more to do, and that a lost one loses little.
-_SHARDS_A_WORKER = 8
+# Each shard of meet partitions the tracks anew, so it has fewer.
+_SHARDS_A_WORKER = {"topk": 8, "join": 8, "meet": 2}
 
 # The call of each command, and its trajdb_result.
-_COMMANDS = {"topk": (Call.TOPK, 0), "join": (Call.JOIN, 1)}
+_COMMANDS = {"topk": (Call.TOPK, 0), "join": (Call.JOIN, 1), "meet": (Call.MEET, 10)}
+_Command = Literal["topk", "join", "meet"]
 
 
 @dataclass(frozen=True)
 class _Job:
-    command: Literal["topk", "join"]
+    command: _Command
     states: dict[str, int]  # by path
     path: str
     with_path: str | None
@@ -125,7 +127,7 @@ def _state_of(path: str) -> int:
 
 def _submit(
     client: Client,
-    command: Literal["topk", "join"],
+    command: _Command,
     path: FilePath,
     with_: FilePath | None,
     shards: int | None,
@@ -145,13 +147,12 @@ def _submit(
     states = {each: _state_of(each) for each in (own_path, with_path) if each}
     client.wait_for_workers(1)
     seats = _seats(dict(client.run(_describe).values()))
-    job = _Job(
-        command, states, own_path, with_path, options, shards or _SHARDS_A_WORKER * len(seats), seats, attribute_columns
-    )
+    shards = shards or _SHARDS_A_WORKER[command] * len(seats)
+    job = _Job(command, states, own_path, with_path, options, shards, seats, attribute_columns)
     done = client.map(_run_shard, range(job.shards), job=job, key=f"trajdb-{command}", pure=False)
     take = delayed(operator.getitem)
     parts = [take(shard, 0) for shard in done]
-    if command == "join" and with_ is None:
+    if command != "topk" and with_ is None:
         parts += [take(shard, 1) for shard in reversed(done)]
     with dask.config.set({"dataframe.convert-string": False}):
         return cast(dd.DataFrame, dd.from_delayed(parts, meta=frame_of(columns)))
@@ -164,7 +165,7 @@ def topk_all(
     *,
     threshold: Length | None = None,
     shards: int | None = None,
-    **options: Unpack[typed.OnACluster],
+    **options: Unpack[typed.TopkOnACluster],
 ) -> dd.DataFrame:
     """Start `Database.topk(all=True)` on the cluster. By default there are eight shards for each worker."""
     return _submit(client, "topk", path, None, shards, {**options, "k": k, "threshold": threshold})
@@ -181,3 +182,16 @@ def join(
 ) -> dd.DataFrame:
     """Start `Database.join` on the cluster. By default there are eight shards for each worker."""
     return _submit(client, "join", path, with_, shards, {**options, "threshold": threshold})
+
+
+def meet(
+    client: Client,
+    path: FilePath,
+    within: Length,
+    *,
+    with_: FilePath | None = None,
+    shards: int | None = None,
+    **options: Unpack[typed.MeetOnACluster],
+) -> dd.DataFrame:
+    """Start `Database.meet` on the cluster. By default there are two shards for each worker."""
+    return _submit(client, "meet", path, with_, shards, {**options, "within": within})

@@ -1,5 +1,7 @@
 #include "python/arguments.h"
 
+#include "python/keyword.h"
+
 #include "ingest/arrow/abi.h"
 #include "python/hooks.h"
 
@@ -61,6 +63,7 @@ int read_strings(PyObject *tuple, void *result) {
 void spell_option(void *context, const char *name, const char *value, char *text, size_t size) {
     (void)context;
     const trajdb_value_kind kind = trajdb_option_named(name)->kind;
+    name = python_keyword_for(name);
     if (kind == TRAJDB_VALUE_FLAG)
         (void)snprintf(text, size, "`%s=True`", name);
     else if (!value)

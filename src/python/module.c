@@ -201,6 +201,33 @@ static PyObject *join(Call *call) {
     return with_stats(take_rows(call), &call->stats);
 }
 
+static PyObject *passes(Call *call) {
+    const trajdb_queries routes = queries_of(call);
+    trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_PASSES);
+    WITHOUT_GIL(call->status, trajdb_passes(call->db, &routes, call->settings->query, trajdb_rows_of_passes,
+                                            rows, &call->stats, &call->error));
+    return with_stats(take_rows(call), &call->stats);
+}
+
+// `more` is the other handle, a source, or None.
+static PyObject *meet(Call *call) {
+    Handle *with = NULL;
+    if (!PyTuple_Check(call->more) && !read_handle(call->more, &with))
+        return NULL;
+    const trajdb_queries queries = queries_of(call);
+    trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_MEETINGS);
+    WITHOUT_GIL(call->status, trajdb_meet(call->db, with ? with->db : NULL, &queries, call->settings->query,
+                                          trajdb_rows_of_meetings, rows, &call->stats, &call->error));
+    return with_stats(take_rows(call), &call->stats);
+}
+
+static PyObject *search(Call *call) {
+    trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_HITS);
+    WITHOUT_GIL(call->status, trajdb_search(call->db, call->settings->query, trajdb_rows_of_hits, rows,
+                                            &call->stats, &call->error));
+    return with_stats(take_rows(call), &call->stats);
+}
+
 typedef struct Matrix {
     PyObject *ids, *scores;
     char *bytes; // of the scores
@@ -296,7 +323,9 @@ static const struct {
              {"list", list},         {"export", export_points},
              {"topk", topk},         {"join", join},
              {"matrix", matrix},     {"compare", compare},
-             {"score", score},       {"upgrade", upgrade}};
+             {"score", score},       {"upgrade", upgrade},
+             {"passes", passes},     {"meet", meet},
+             {"search", search}};
 
 static PyObject *call_by_name(PyObject *module, PyObject *arguments) {
     (void)module;
