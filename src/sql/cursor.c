@@ -278,17 +278,24 @@ static void give_cell(const Cursor *cursor, sqlite3_context *context, size_t col
     }
 }
 
+// Gives the column with this name that an option has added to the result. Returns false if there is none.
+static bool give_added_column(const Cursor *cursor, sqlite3_context *context, const char *name) {
+    const trajdb_rows *rows = &cursor->rows.rows;
+    for (size_t i = table_of(cursor)->column_count; i < rows->column_count; i++) {
+        if (strcmp(rows->columns[i]->name, name) == 0) {
+            give_cell(cursor, context, i);
+            return true;
+        }
+    }
+    return false;
+}
+
 // An argument reads as its value. But if the option adds a column of its own name to the result, as
 // `direction` does, the argument reads as that column.
 static int give_argument(const Cursor *cursor, sqlite3_context *context, size_t argument) {
     Table *table = table_of(cursor);
-    const trajdb_rows *rows = &cursor->rows.rows;
-    for (size_t i = table->column_count; i < rows->column_count; i++) {
-        if (strcmp(rows->columns[i]->name, table->arguments[argument]) == 0) {
-            give_cell(cursor, context, i);
-            return SQLITE_OK;
-        }
-    }
+    if (give_added_column(cursor, context, table->arguments[argument]))
+        return SQLITE_OK;
     sqlite3_value *value = cursor->question.values[argument];
     if (!value || sqlite3_value_type(value) == SQLITE_NULL)
         return table_refuse_argument(table, argument);
@@ -306,6 +313,10 @@ int cursor_give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
         give_cell(cursor, context, (size_t)column);
     else if ((size_t)column < first_counting)
         return give_argument(cursor, context, (size_t)column - table->column_count);
+    else if ((size_t)column >= first_counting + COUNTING_COLUMNS)
+        (void)give_added_column(
+            cursor, context,
+            table->function->optional_columns[(size_t)column - first_counting - COUNTING_COLUMNS]);
     else
         sqlite3_result_int64(
             context, (sqlite3_int64)((size_t)column == first_counting ? cursor->point : cursor->rows_given));

@@ -24,26 +24,34 @@ static trajdb_status unless_unknown(const Call *call, trajdb_status status) {
     return status == TRAJDB_NOT_FOUND && call->id_is_a_condition ? TRAJDB_OK : status;
 }
 
-static trajdb_status search(const Call *call, trajdb_matches_callback callback, void *context,
-                            trajdb_error *error) {
+// Makes one call of the library, which hands its results to `sink`.
+typedef trajdb_status (*Asker)(const Call *call, const trajdb_queries *queries, void *sink,
+                               trajdb_error *error);
+
+// Asks with the call's id as the query, which may be left out, or may be GeoJSON.
+static trajdb_status ask(const Call *call, Asker asker, void *sink, trajdb_error *error) {
     if (has_null_id(call))
         return TRAJDB_OK;
     trajdb_queries queries = {.size = sizeof queries,
                               .ids = call->id_count > 0 ? call->ids : NULL,
                               .id_count = call->id_count,
                               .are_unfiltered = call->has_id_list};
-    const trajdb_status status =
-        trajdb_topk(call->db, &queries, call->settings->query, callback, context, NULL, error);
+    const trajdb_status status = asker(call, &queries, sink, error);
     if (!may_be_geojson(call, status))
         return unless_unknown(call, status);
     queries.content = call->ids[0];
-    return trajdb_topk(call->db, &queries, call->settings->query, callback, context, NULL, error);
+    return asker(call, &queries, sink, error);
+}
+
+static trajdb_status ask_for_matches(const Call *call, const trajdb_queries *queries, void *rows,
+                                     trajdb_error *error) {
+    return trajdb_topk(call->db, queries, call->settings->query, trajdb_rows_of_matches, rows, NULL, error);
 }
 
 static trajdb_status topk(const Call *call, void *collection, trajdb_error *error) {
     Collection *matches = collection;
     collection_start(matches, TRAJDB_RESULT_MATCHES, call->settings->query);
-    return search(call, trajdb_rows_of_matches, &matches->rows, error);
+    return ask(call, ask_for_matches, &matches->rows, error);
 }
 
 typedef struct Nearest {
@@ -56,12 +64,17 @@ static int take_one_query(void *context, const trajdb_matches *matches) {
     return ++nearest->queries > 1 || trajdb_rows_of_matches(&nearest->matches->rows, matches);
 }
 
+static trajdb_status ask_for_nearest(const Call *call, const trajdb_queries *queries, void *nearest,
+                                     trajdb_error *error) {
+    return trajdb_topk(call->db, queries, call->settings->query, take_one_query, nearest, NULL, error);
+}
+
 static trajdb_status nearest(const Call *call, void *collection, trajdb_error *error) {
     if (call->id_count == 0)
         return fail(error, TRAJDB_BAD_ARGUMENT, "it needs an id, or a trajectory as GeoJSON");
     Nearest found = {collection, 0};
     collection_start(found.matches, TRAJDB_RESULT_MATCHES, call->settings->query);
-    const trajdb_status status = search(call, take_one_query, &found, error);
+    const trajdb_status status = ask(call, ask_for_nearest, &found, error);
     return found.queries > 1 ? fail(error, TRAJDB_BAD_ARGUMENT,
                                     "the GeoJSON has several trajectories; give one, or use trajdb_topk")
                              : status;
@@ -72,6 +85,33 @@ static trajdb_status join(const Call *call, void *collection, trajdb_error *erro
     collection_start(pairs, TRAJDB_RESULT_PAIRS, call->settings->query);
     return trajdb_join(call->db, NULL, call->settings->query, trajdb_rows_of_pairs, &pairs->rows, NULL,
                        error);
+}
+
+static trajdb_status ask_for_passes(const Call *call, const trajdb_queries *routes, void *rows,
+                                    trajdb_error *error) {
+    return trajdb_passes(call->db, routes, call->settings->query, trajdb_rows_of_passes, rows, NULL, error);
+}
+
+static trajdb_status passes(const Call *call, void *collection, trajdb_error *error) {
+    collection_start(collection, TRAJDB_RESULT_PASSES, call->settings->query);
+    return ask(call, ask_for_passes, &((Collection *)collection)->rows, error);
+}
+
+static trajdb_status ask_for_meetings(const Call *call, const trajdb_queries *queries, void *rows,
+                                      trajdb_error *error) {
+    return trajdb_meet(call->db, NULL, queries, call->settings->query, trajdb_rows_of_meetings, rows, NULL,
+                       error);
+}
+
+static trajdb_status meet(const Call *call, void *collection, trajdb_error *error) {
+    collection_start(collection, TRAJDB_RESULT_MEETINGS, call->settings->query);
+    return ask(call, ask_for_meetings, &((Collection *)collection)->rows, error);
+}
+
+static trajdb_status hits(const Call *call, void *collection, trajdb_error *error) {
+    Collection *found = collection;
+    collection_start(found, TRAJDB_RESULT_HITS, call->settings->query);
+    return trajdb_search(call->db, call->settings->query, trajdb_rows_of_hits, &found->rows, NULL, error);
 }
 
 static trajdb_status points(const Call *call, void *collection, trajdb_error *error) {
@@ -104,6 +144,7 @@ static const TableFunction TABLE_FUNCTIONS[] = {
      topk,
      {"for_id", "k", SCORING, "threshold"},
      "query, id",
+     .optional_columns = {"from_index", "to_index"},
      .takes_id_lists = true},
     {"trajdb_nearest",
      TRAJDB_CALL_TOPK,
@@ -111,8 +152,27 @@ static const TableFunction TABLE_FUNCTIONS[] = {
      nearest,
      {"for_id", SCORING},
      "query, id",
+     .optional_columns = {"from_index", "to_index"},
      .is_lazy = true},
     {"trajdb_join", TRAJDB_CALL_JOIN, TRAJDB_RESULT_PAIRS, join, {"threshold", SCORING, "k"}, .key = "a, b"},
+    {"trajdb_passes",
+     TRAJDB_CALL_PASSES,
+     TRAJDB_RESULT_PASSES,
+     passes,
+     {"route", "within", "for_id"},
+     .key = "query, id, direction, trajdb_point"},
+    {"trajdb_meet",
+     TRAJDB_CALL_MEET,
+     TRAJDB_RESULT_MEETINGS,
+     meet,
+     {"within", "for", "min_speed", "max_gap", "for_id"},
+     .key = "a, b, trajdb_point"},
+    {"trajdb_search",
+     TRAJDB_CALL_SEARCH,
+     TRAJDB_RESULT_HITS,
+     hits,
+     {"stop", "k", "max_dist", "ordered"},
+     .key = "id"},
     {"trajdb_points",
      TRAJDB_CALL_EXPORT,
      TRAJDB_RESULT_POINTS,

@@ -58,14 +58,16 @@ static void take(Planning *planning, int constraint, int code) {
 // Takes the first usable `=` constraint on an argument as its value.
 static int take_argument(Planning *planning, size_t argument) {
     sqlite3_index_info *info = planning->info;
-    const size_t column = planning->table->column_count + argument;
+    const size_t column = planning->table->argument_columns[argument];
+    const bool is_in_result = column < planning->table->column_count;
     bool is_wanted = false;
     bool is_taken = false;
     int constraints = 0;
     for (int i = 0; i < info->nConstraint; i++) {
         const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
         // The constraints for LIMIT and OFFSET have no column, and are numbered above the others.
-        if (constraint->iColumn != (int)column || constraint->op > SQLITE_INDEX_CONSTRAINT_IS)
+        if (constraint->iColumn != (int)column || constraint->op > SQLITE_INDEX_CONSTRAINT_IS ||
+            (is_in_result && constraint->op != SQLITE_INDEX_CONSTRAINT_EQ))
             continue;
         constraints++;
         is_wanted |= constraint->op == SQLITE_INDEX_CONSTRAINT_EQ;
@@ -79,7 +81,7 @@ static int take_argument(Planning *planning, size_t argument) {
     // positional arguments have always allowed a second condition.
     if (constraints > 1 && argument >= planning->table->positional_count)
         return table_refuse_argument(planning->table, argument);
-    if (!is_taken && (info->colUsed >> column & 1)) {
+    if (!is_taken && !is_in_result && (info->colUsed >> column & 1)) {
         planning->lacking |= UINT64_C(1) << argument;
         planning->is_misused |= constraints > 0;
     }

@@ -4,7 +4,9 @@
 #include "sql/loans.h"
 #include "sql/table_function.h"
 
-// The table's columns are those of the result, then the arguments, then `trajdb_point`, and last the rowid.
+// The table's columns are those of the result, then the arguments, then `trajdb_point` and two for the rowid,
+// and last the optional columns.
+enum { COUNTING_COLUMNS = 3 };
 
 // In a result of matches.
 enum { RANK_COLUMN = 1, ID_COLUMN = 2, SCORE_COLUMN = 3 };
@@ -17,6 +19,8 @@ typedef struct Table {
     size_t column_count;
     const char *arguments[MOST_ARGUMENTS];
     size_t argument_count, positional_count;
+    // The column whose conditions give each argument. That is a column of the result if it has the same name.
+    size_t argument_columns[MOST_ARGUMENTS];
     Loans loans;
     struct Cursor *just_opened;
 } Table;

@@ -22,11 +22,14 @@ static int connect_table(sqlite3 *connection, void *context, int count, const ch
         sqlite3_str_appendf(text, "%s\"%w\" %s", i == 0 ? "CREATE TABLE x(" : ", ", model->columns[i]->name,
                             sql_type(model->columns[i]));
     for (size_t i = 0; i < model->argument_count; i++)
-        sqlite3_str_appendf(text, ", \"%w\" HIDDEN", model->arguments[i]);
-    sqlite3_str_appendf(text,
-                        ", trajdb_point INTEGER HIDDEN, rowid INTEGER HIDDEN, _rowid_ INTEGER HIDDEN,"
-                        " PRIMARY KEY (%s)) WITHOUT ROWID",
-                        model->function->key);
+        sqlite3_str_appendf(text, ", \"%s%w\" HIDDEN",
+                            model->argument_columns[i] < model->column_count ? "trajdb_" : "",
+                            model->arguments[i]);
+    sqlite3_str_appendall(text,
+                          ", trajdb_point INTEGER HIDDEN, rowid INTEGER HIDDEN, _rowid_ INTEGER HIDDEN");
+    for (size_t i = 0; i < MOST_OPTIONAL_COLUMNS && model->function->optional_columns[i]; i++)
+        sqlite3_str_appendf(text, ", %s INTEGER HIDDEN", model->function->optional_columns[i]);
+    sqlite3_str_appendf(text, ", PRIMARY KEY (%s)) WITHOUT ROWID", model->function->key);
     char *schema = sqlite3_str_finish(text);
     const int code = schema ? sqlite3_declare_vtab(connection, schema) : SQLITE_NOMEM;
     sqlite3_free(schema);
@@ -55,8 +58,14 @@ static void add_argument(Table *table, const char *name) {
     for (size_t i = 0; i < table->argument_count; i++)
         if (strcmp(table->arguments[i], name) == 0)
             return;
-    if (table->argument_count < MOST_ARGUMENTS)
-        table->arguments[table->argument_count++] = name;
+    if (table->argument_count == MOST_ARGUMENTS)
+        return;
+    size_t column = 0;
+    while (column < table->column_count && strcmp(table->columns[column]->name, name) != 0)
+        column++;
+    table->argument_columns[table->argument_count] =
+        column < table->column_count ? column : table->column_count + table->argument_count;
+    table->arguments[table->argument_count++] = name;
 }
 
 // A table's columns are fixed, so attributes come from a join instead of `show`.

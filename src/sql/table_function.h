@@ -3,7 +3,7 @@
 
 #include "sql/host.h"
 
-enum { MOST_POSITIONAL_ARGUMENTS = 7 };
+enum { MOST_POSITIONAL_ARGUMENTS = 7, MOST_OPTIONAL_COLUMNS = 2 };
 
 // Its arguments are hidden columns. The positional arguments come first, and a name among them that is no
 // option's is an id. They are followed by the call's other options and by `db`, which are given by name in
@@ -17,6 +17,8 @@ typedef struct TableFunction {
     // The columns that tell a row from any other, also in another call. `trajdb_point` counts the rows that
     // have the same first column.
     const char *key;
+    // The result's columns that only an option brings. They are hidden, and are NULL without that option.
+    const char *optional_columns[MOST_OPTIONAL_COLUMNS];
     bool takes_id_lists; // `id IN (...)` becomes a part of the filter
     bool is_lazy;        // it has no k, but is asked for more rows as they are fetched
 } TableFunction;
