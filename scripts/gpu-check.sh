@@ -8,7 +8,7 @@ parts=("${@:2}")
 cd "$(dirname "$0")/.."
 
 # Between them these run every kernel.
-small_cases=('small_giants*' a_few_short_tracks_with_words hausdorff_giants dtw_giants)
+small_cases=('small_giants*' a_few_short_tracks_with_words hausdorff_giants dtw_giants dtw_part_giants)
 
 # cuSPARSE's own kernels are left out, since they take minutes under a sanitizer.
 sanitize() {

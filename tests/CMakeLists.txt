@@ -15,7 +15,7 @@ set_source_files_properties(${api_sources} DIRECTORY ${PROJECT_SOURCE_DIR} PROPE
 file(GLOB release_clients release/*/*.c)
 add_library(release_clients OBJECT EXCLUDE_FROM_ALL ${release_clients})
 
-add_library(test_support STATIC support.c properties.c steps.c scene.c faulty_vfs.c)
+add_library(test_support STATIC support.c lines.c properties.c steps.c scene.c faulty_vfs.c)
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
 foreach(name api assertions attributes backends calendar codec costs cpu_count crashes damage explain gpu_failures handle launch memory
@@ -61,7 +61,7 @@ set_property(TEST memory crashes gpu_failures backend_baseline backend_avx512 cl
                   cli_pruning cli_resources cli_shards cli_sources cli_usage APPEND PROPERTY LABELS slow)
 # Between them, these run every task that is shared among threads. They are run under ThreadSanitizer.
 set(threaded api explain handle selftest tree)
-set_property(TEST ${threaded} backend_avx2 cli_changes cli_compare cli_concurrency cli_direction cli_giants cli_sample cli_topk cli_waves
+set_property(TEST ${threaded} backend_avx2 cli_changes cli_compare cli_concurrency cli_direction cli_giants cli_meet cli_part cli_passes cli_sample cli_search cli_topk cli_waves
              APPEND PROPERTY LABELS threaded)
 list(TRANSFORM threaded PREPEND test_)
 add_custom_target(threaded_tests DEPENDS trajdb test_backends ${threaded})

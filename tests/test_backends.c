@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/random.h"
+#include "lines.h"
 #include "properties.h"
 #include "selftest/awkward.h"
 #include "selftest/trial.h"
@@ -433,6 +434,15 @@ static void seeded_properties(void **state) {
     check_properties(tested, test_seeds(24));
 }
 
+static void line_kernels(void **state) {
+    (void)state;
+    if (!tested || !tested->lines) {
+        skip();
+        return;
+    }
+    check_line_kernels(tested->lines, baseline->lines);
+}
+
 static Status open_backends(const char *name) {
     TRY(pool_open(0, &monitor, &pool, &test_error));
     TRY(cpu_backend_open("baseline", &baseline, &test_error));
@@ -482,8 +492,9 @@ int main(int argc, char **argv) {
         }
     }
     // cmocka passes over the entries that have no function.
-    struct CMUnitTest tests[MOST_CASES + 1] = {0};
+    struct CMUnitTest tests[MOST_CASES + 2] = {0};
     tests[count] = (struct CMUnitTest)cmocka_unit_test(seeded_properties);
+    tests[count + 1] = (struct CMUnitTest)cmocka_unit_test(line_kernels);
     for (size_t i = 0; i < count; i++)
         tests[i] =
             (struct CMUnitTest){.name = cases[i].name, .test_func = run_case, .initial_state = &cases[i]};

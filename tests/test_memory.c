@@ -273,6 +273,38 @@ static Status score_and_query_a_table(trajdb *db, Bytes *text) {
     return trajdb_topk(db, &queries, &options, print_matches, text, NULL, &test_error);
 }
 
+static int print_passes(void *text, const trajdb_route_passes *passes) {
+    print_to(text, "%s %zu\n", passes->query, passes->count);
+    return 0;
+}
+
+static int print_meeting(void *text, const trajdb_meeting *meeting) {
+    print_to(text, "%s %s %f\n", meeting->a, meeting->b, meeting->duration_s);
+    return 0;
+}
+
+static int print_hit(void *text, const trajdb_hit *hit) {
+    print_to(text, "%s %f\n", hit->id, hit->score);
+    return 0;
+}
+
+static Status ask_questions(trajdb *db, Bytes *text) {
+    trajdb_query_options options = on_the_cpu(2, TRAJDB_AUTO);
+    options.with_points = true;
+    options.show = "source";
+    options.within_m = 4e6;
+    options.route = "48,16 48.1,16";
+    options.stops = (const char *[]){"w1 w2 @48,16", "@48.1,16"};
+    options.stop_count = 2;
+    const trajdb_queries first = {.size = sizeof first, .ids = (const char *[]){"t0"}, .id_count = 1};
+    TRY(trajdb_passes(db, NULL, &options, print_passes, text, NULL, &test_error));
+    TRY(trajdb_meet(db, NULL, &first, &options, print_meeting, text, NULL, &test_error));
+    TRY(trajdb_search(db, &options, print_hit, text, NULL, &test_error));
+    options.measure = "frechet";
+    options.part = true;
+    return trajdb_topk(db, &first, &options, print_matches, text, NULL, &test_error);
+}
+
 static int print_profile(void *text, const trajdb_profile *profile) {
     print_to(text, "%s %zu\n", profile->id, (size_t)profile->keywords);
     return 0;
@@ -292,7 +324,8 @@ static void queries_and_inspections(void **state) {
     (void)state;
     ingest_visits(STORED);
     write_visits((Visits){0, 2, 50, 2});
-    const Call calls[] = {topk, join, matrix, filter_and_compare, score_and_query_a_table, inspect};
+    const Call calls[] = {topk,          join,   matrix, filter_and_compare, score_and_query_a_table,
+                          ask_questions, inspect};
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         fail_every_allocation(calls[i]);
 }

@@ -120,7 +120,7 @@ class Database:
             raise ArgumentError("topk needs a query; or else all=True; or else query_file")
         return self._ask("topk", Call.TOPK, query, query_file, {**options, "k": k, "threshold": threshold})
 
-def join(
+    def join(
         self,
         threshold: Length | None = None,
         *,
@@ -186,7 +186,7 @@ def join(
         given = {**options, "stop": json.dumps(listed), "k": k, "threshold": threshold}
         return self._ask("search", Call.SEARCH, None, None, given)
 
-def matrix(self, ids: Ids | None = None, **options: Unpack[typed.Matrix]) -> pd.DataFrame:
+    def matrix(self, ids: Ids | None = None, **options: Unpack[typed.Matrix]) -> pd.DataFrame:
         """All scores as float32, with the ids in order as both index and columns.
 
         By a distance it suits scikit-learn's metric="precomputed". sts is a similarity: subtract it from 2.

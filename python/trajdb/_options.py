@@ -188,7 +188,7 @@ def convert(options: Mapping[str, object], calls: Call) -> Options:
                 texts = converted[name.removesuffix("_")] = _TO_TEXT[kinds[name]](value)
                 if b"\0" in "".join(texts).encode():
                     raise ValueError("it has a NUL character")
-except (TypeError, ValueError) as error:
+        except (TypeError, ValueError) as error:
             raise ArgumentError(f"{name}={value!r:.200}: {error}") from None
     return converted
 

@@ -4,6 +4,7 @@
 #include "api/question.h"
 #include "api/suggestions.h"
 #include "base/number.h"
+#include "questions/search/stop_bounds.h"
 
 // A score that prints as 0 is not listed.
 #define LEAST_SCORE 1e-6
@@ -26,16 +27,13 @@ static Status read_least_score(const trajdb_query_options *options, double *scor
     return TRAJDB_OK;
 }
 
-// Only the stops without words need the summaries, and only the stops with words need every point.
+// Only the stops without words may need the summaries, and only the lexicon needs every point.
 static Status read_database(SearchCall *own, Error *error) {
     QueryCall *call = &own->question.call;
     Engine *engine = &call->db->engine;
-    bool needs_summaries = false;
-    for (size_t i = 0; i < own->itinerary.stop_count; i++)
-        needs_summaries |= own->itinerary.stops[i].words == 0;
-    TRY(query_refresh(call, call->db, needs_summaries ? USE_SUMMARIES : USE_WORDS, error));
+    TRY(query_refresh(call, call->db, own->itinerary.has_a_bare_place ? USE_SUMMARIES : USE_WORDS, error));
     TRY(query_restrict(call, error));
-    if (strings_count(&own->itinerary.words) == 0 || !engine_has_words(engine))
+    if (!stops_need_the_lexicon(&own->itinerary, &engine->corpus, engine_has_words(engine)))
         return TRAJDB_OK;
     TRY(query_load(call, call->db, NULL, error));
     const double start_ms = clock_ms();

@@ -201,7 +201,7 @@ function show(group) {
   for (const track of [...tracks].reverse()) {
     track.line = drawTrack(track, scene, isAsked(track) || track.wholes ? 4 : 2, withDots && !track.wholes);
   }
-document.title = byId("title").textContent = titleOf(tracks);
+  document.title = byId("title").textContent = titleOf(tracks);
   const summary = SUMMARY.filter((name) => tracks[0]?.role === "a" && name in tracks[0]);
   const valueOf = (name) => (name === "score" ? scoreText(tracks[0]) : tracks[0][name]);
   byId("summary").replaceChildren(...summary.flatMap((name) => [element("dt", "", name), element("dd", "", valueOf(name))]));

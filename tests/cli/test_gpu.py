@@ -44,6 +44,14 @@ def test_the_distances_agree_too(trajdb, checkins, measure):
         assert trajdb.rows(*arguments, "--device", "gpu") == trajdb.rows(*arguments, "--device", "cpu")
 
 
+@pytest.mark.parametrize("measure", ["frechet", "dtw"])
+def test_parts_agree_too(trajdb, with_giant, measure):
+    trajdb.ingest(with_giant)
+    for options in ["--all", "--all --direction either --gpu-memory 16MiB", "--query t1 --no-prune"]:
+        arguments = ["topk", *options.split(), "--part", "--measure", measure]
+        assert trajdb.rows(*arguments, "--device", "gpu") == trajdb.rows(*arguments, "--device", "cpu")
+
+
 def test_more_pairs_than_32_bits_hold(trajdb, many_points):
     trajdb.ingest(many_points)
     out, notes = trajdb.run("topk", "--all", "-k1", "--measure=frechet", "--device=gpu", "--stats")

@@ -27,6 +27,15 @@ def stored(trajdb, checkins):
         ("trajdb_join(0.6)", "join --threshold 0.6"),
         ("trajdb_join('3km', 'hausdorff')", "join --threshold 3km --measure hausdorff"),
         ("trajdb_join WHERE k = 5", "join -k 5"),
+        ("trajdb_passes('48.05,16.05', '100m')", "passes --route 48.05,16.05 --within 100m"),
+        (
+            "trajdb_passes(NULL, 6000, 't1') WHERE direction = 'either'",
+            "passes --query t1 --within 6km --direction either",
+        ),
+        ("trajdb_meet('200m', '10s')", "meet --within 200m --for 10s"),
+        ("trajdb_meet(50) WHERE for_id = 't1' AND lag = '5min'", "meet --within 50 --query t1 --lag 5min"),
+        ("trajdb_search('w1', 3)", "search w1 -k 3"),
+        ("trajdb_search(json_array('w1', 'w2@48,16')) WHERE ordered = 1", "search w1 w2@48,16 --ordered"),
         ("trajdb_points('t17')", "export t17"),
         ("trajdb_points", "export"),
         ("trajdb_topk('t17') WHERE no_idf = 1 AND device = 'cpu' AND threads = 1", "topk --query t17 --no-idf"),
@@ -48,6 +57,25 @@ def test_a_score_is_that_of_topk(stored, measure):
     )
     ranked = stored.json("topk", "--query=t1", "-k99", "--measure", measure, "--eps=2km")
     assert {row["id"]: row["score"] for row in ask(stored, scores)} == {row["id"]: row["score"] for row in ranked}
+
+
+def test_the_stretch_of_a_part_is_in_hidden_columns(stored):
+    for function in ["trajdb_topk('t1', 3, 'dtw')", "trajdb_nearest('t1', 'dtw')"]:
+        found = ask(stored, f"SELECT *, from_index, to_index FROM {function} WHERE part = 1 LIMIT 3")
+        assert found == stored.json("topk", "--query=t1", "-k3", "--measure=dtw", "--part")
+        assert ask(stored, f"SELECT from_index FROM {function} LIMIT 1") == [{"from_index": None}]
+
+
+def test_the_direction_of_passes_is_both_a_column_and_an_option(stored):
+    line = """'{"type": "LineString", "coordinates": [[16.03, 48.05], [16.06, 48.05]]}'"""
+    found = f"SELECT id, from_index, direction FROM trajdb_passes(NULL, '700m', {line})"
+    either = ask(stored, f"{found} WHERE direction = 'either'")
+    for way, condition in [
+        ("same", ""),
+        ("same", "WHERE direction != 'x'"),
+        ("opposite", "WHERE direction = 'opposite'"),
+    ]:
+        assert ask(stored, f"{found} {condition}") == [row for row in either if row["direction"] == way] != []
 
 
 def test_results_join_to_the_users_tables(stored):

@@ -76,5 +76,5 @@ static inline Span span_in_disc(const ShortArc *arc, Vector3 centre, const Radiu
 static inline double closest_share(const Arc *arc, Vector3 centre) {
     const double angle =
         atan2(vector_dot(vector_difference(centre, arc->from), arc->ahead), vector_dot(centre, arc->from));
-    return angle < 1e-12 ? 0 : angle > arc->angle - 1e-12 ? 1 : angle / arc->angle;
+    return MIN(angle, arc->angle) < 1e-12 ? 0 : angle > arc->angle - 1e-12 ? 1 : angle / arc->angle;
 }

@@ -32,6 +32,7 @@ static Status add_stop(Itinerary *itinerary, Text text, uint32_t near, Error *er
         return FAIL(
             error, TRAJDB_BAD_ARGUMENT,
             "it has neither words nor a place; write a stop as 'cafe', '@48.2,16.37' or 'cafe @48.2,16.37'");
+    itinerary->has_a_bare_place |= stop->words == 0;
     itinerary->stop_count++;
     return TRAJDB_OK;
 }

@@ -22,6 +22,7 @@ typedef struct Stop {
 typedef struct Itinerary {
     size_t stop_count;
     Stop stops[MOST_STOPS];
+    bool has_a_bare_place; // some stop has no words
     Places places;
     StringList words; // plain words, each once
     HashIndex word_index;
