@@ -23,10 +23,14 @@ static inline Box box_widened(Box box, double by) {
     return (Box){vector_difference(box.low, step), vector_sum(box.high, step)};
 }
 
-// An arc stays within a quarter of its chord's square of that chord. So this holds every arc between two
-// points of the box.
+// An arc stays within a quarter of its chord's square of that chord. This is that room, for every arc between
+// two points of the box.
+static inline double arc_room(Box box) {
+    return vector_square(vector_difference(box.high, box.low)) / 4;
+}
+
 static inline Box box_with_arcs(Box box) {
-    return box_widened(box, vector_square(vector_difference(box.high, box.low)) / 4);
+    return box_widened(box, arc_room(box));
 }
 
 static inline double gap_on_axis(double before, double after) {

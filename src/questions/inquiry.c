@@ -1,14 +1,14 @@
 #include "questions/inquiry.h"
 
-Status inquiry_find_candidates(const Inquiry *inquiry, uint32_t query, const Vicinity *vicinity, U32s *tracks,
-                               Error *error) {
+Status inquiry_find_candidates(const Inquiry *inquiry, uint32_t query, const Vicinity *vicinity,
+                               IndexShare share, U32s *tracks, Error *error) {
     const Corpus *corpus = inquiry->corpus;
     size_t kept = tracks->count;
-    if (inquiry->no_prune)
+    if (!inquiry->no_prune)
+        TRY(index_find_in_vicinity(&corpus->index, share, corpus->set, corpus->summary_track.items, vicinity,
+                                   tracks, error));
+    else if (share.number == 0)
         TRY(ARRAY_APPEND(*tracks, corpus->partners, error));
-    else
-        TRY(index_find_in_vicinity(&corpus->index, corpus->set, corpus->summary_track.items, vicinity, tracks,
-                                   error));
     for (size_t i = kept; i < tracks->count; i++)
         if (inquiry_admits(inquiry, query, tracks->items[i]))
             tracks->items[kept++] = tracks->items[i];

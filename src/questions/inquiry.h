@@ -30,9 +30,10 @@ static inline bool inquiry_admits(const Inquiry *inquiry, uint32_t query, uint32
     return are_partners(inquiry->partners, query, track) && are_kin(inquiry->kinship, query, track);
 }
 
-// Adds the partners that the query admits and that may lie in the vicinity, in any order.
-Status inquiry_find_candidates(const Inquiry *inquiry, uint32_t query, const Vicinity *vicinity, U32s *tracks,
-                               Error *error);
+// Adds the partners in a share of the index that the query admits and that may lie in the vicinity, in any
+// order.
+Status inquiry_find_candidates(const Inquiry *inquiry, uint32_t query, const Vicinity *vicinity,
+                               IndexShare share, U32s *tracks, Error *error);
 
 // The time that lies so many microseconds into a span. Between the span's ends it is a whole millisecond.
 int64_t time_within(TimeSpan span, double us);

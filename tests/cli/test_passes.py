@@ -139,6 +139,24 @@ def test_the_index_misses_no_step_between_two_boxes(trajdb):
     assert stats["point_pairs_scored"] < stats["point_pairs"]
 
 
+@pytest.mark.parametrize("setting", ["city", "north_pole", "ocean"])
+def test_the_index_changes_nothing(trajdb, setting):
+    """The tracks are long enough for several boxes, and now and then jump."""
+    rng = random.Random(setting)
+    corners = [[corner for _ in range(n % 5 + 1) for corner in wander(rng, 16 + n % 9, 0.7)] for n in range(300)]
+    trajdb.ingest(as_csv({f"t{n}": with_times(rng, setting, own) for n, own in enumerate(corners)}))
+    routes = {f"r{n}": [(None, *on_globe(setting, *corner)) for corner in wander(rng, 1 + n % 4, 1)] for n in range(40)}
+    command = [
+        "passes",
+        "--query-file",
+        trajdb.write("routes.csv", as_csv(routes)),
+        "--within",
+        SETTINGS[setting][2] / 4,
+    ]
+    rows = trajdb.rows(*command)
+    assert len(rows) > 500 and rows == trajdb.rows(*command, "--no-prune")
+
+
 def test_a_step_to_the_antipode_goes_over_the_north_pole(trajdb):
     trajdb.ingest(as_csv({"a": [(START, 0, 10), (START + 180, 0, -170)]}))
     assert trajdb.rows("passes", "--route", "45,10 45,-170", "--within=1m")[0][4] == "90"

@@ -50,7 +50,8 @@ static Status find_partners_by_index(Matching *matching, Error *error) {
                                    chord_of_metres(rules->within_m),
                                    with_lag(summary->span, rules)};
         if (summary->span.first_us != TRAJDB_NO_TIME)
-            TRY(inquiry_find_candidates(inquiry, inquiry->queries->items[i], &vicinity, partners, error));
+            TRY(inquiry_find_candidates(inquiry, inquiry->queries->items[i], &vicinity, (IndexShare){0, 1},
+                                        partners, error));
         if (partners->count > 2 * distinct || i + 1 == inquiry->queries->count) {
             u32s_sort_unique(partners);
             distinct = partners->count;

@@ -66,8 +66,10 @@ static Status step_to(Follower *follower, const Route *route, uint32_t point, Er
     const Arc step = arc_between(located_at(&follower->points, from), located_at(&follower->points, point));
     const size_t count = short_arcs_in(&step);
     for (size_t number = 0; number < count; number++)
-        TRY(take_stride(follower, route, &(Stride){short_arc_of(&step, number, count), from, number, count},
-                        error));
+        TRY(take_stride(
+            follower, route,
+            &(Stride){short_arc_of(&step, number, count), follower->first_point + from, number, count},
+            error));
     return TRAJDB_OK;
 }
 
@@ -83,10 +85,14 @@ static bool mark_steps_near_ends(Follower *follower, const Route *route) {
             follower->kernels->mark_steps(units, steps, route->last, follower->radius.chord, marks + 1));
 }
 
-Status follower_take(Follower *follower, const TrackSet *set, uint32_t track, Error *error) {
+Status follower_take(Follower *follower, const TrackSet *set, uint32_t track, PointRange range,
+                     Error *error) {
+    const size_t first = set->tracks.items[track].first_point + range.first;
     follower->track = track;
-    follower->times_us = set->point_time.items + set->tracks.items[track].first_point;
-    TRY(locate_track(&follower->points, follower->kernels, set, track, error));
+    follower->first_point = range.first;
+    follower->times_us = set->point_time.items + first;
+    TRY(locate_places(&follower->points, follower->kernels, &set->places, set->point_place.items + first,
+                      range.end - range.first, error));
     return ARRAY_RESIZE(follower->marks, follower->points.count, error);
 }
 

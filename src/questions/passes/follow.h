@@ -1,7 +1,7 @@
 // Finds the passes of one track along one route.
 #pragma once
 
-#include "base/pool.h"
+#include "query/index/vicinity.h"
 #include "questions/passes/frontier.h"
 
 // A position on a track's line: a share, below 1, of the way from a point to the next.
@@ -44,7 +44,7 @@ typedef struct Follower {
     Radius radius;
     int64_t max_gap_us; // a longer step breaks the line, unless this is 0
 
-    uint32_t track; // in hand, with its points and times
+    uint32_t track, first_point; // in hand, with the points and the times from there on
     Located points;
     const int64_t *times_us;
     Bytes marks; // of the steps that may come near to an end of the route
@@ -53,8 +53,9 @@ typedef struct Follower {
     size_t unpolled_cells;
 } Follower;
 
-// Takes a track in hand. The set must have its times.
-Status follower_take(Follower *follower, const TrackSet *set, uint32_t track, Error *error);
+// Takes some points of a track in hand, which must include every visit to an end of the route. The set must
+// have its times.
+Status follower_take(Follower *follower, const TrackSet *set, uint32_t track, PointRange range, Error *error);
 
 // Adds that track's passes, in the order of their exits.
 Status follower_follow(Follower *follower, const Route *route, Passes *passes, Error *error);

@@ -2,11 +2,12 @@
 
 #include "base/chores.h"
 
-enum { BATCH_ROUTES = 64, TASK_POINTS = 1 << 14 };
+enum { BATCH_ROUTES = 64, TASK_TRACKS = 64, TASK_POINTS = 1 << 14, FETCHED_POINTS = 128 };
 
 // A query of the batch in hand.
 typedef struct Asked {
     Route routes[2]; // one for each direction that is asked for
+    Vicinity vicinity;
     U32s candidates; // ascending
 } Asked;
 
@@ -22,6 +23,8 @@ typedef struct Passing {
     Follower *followers;       // one for each thread
     size_t first_query, count; // of the batch
     Asked asked[BATCH_ROUTES];
+    unsigned shares; // of the index, for each query of the batch
+    U32s shared_candidates[BATCH_ROUTES];
     ARRAY(Task) tasks;
     Passes gathered;
 } Passing;
@@ -54,17 +57,44 @@ static Status prepare_query(void *context, size_t number, unsigned worker, Error
     for (size_t i = 0; i < directions_in(passing->request); i++)
         TRY(route_make(&asked->routes[i], &follower->points,
                        direction == DIRECTION_EITHER ? (Direction)i : direction, error));
-    const Vicinity vicinity = vicinity_of(&asked->routes[0], follower->radius.chord);
-    asked->candidates.count = 0;
-    TRY(inquiry_find_candidates(inquiry, query, &vicinity, &asked->candidates, error));
-    u32s_sort_unique(&asked->candidates);
+    asked->vicinity = vicinity_of(&asked->routes[0], follower->radius.chord);
+    return TRAJDB_OK;
+}
+
+static Status find_candidates(void *context, size_t task, unsigned worker, Error *error) {
+    (void)worker;
+    Passing *passing = context;
+    const size_t number = task / passing->shares;
+    U32s found =
+        passing->shared_candidates[task]; // a copy, since the neighbours in the array belong to other threads
+    found.count = 0;
+    const Status status = inquiry_find_candidates(
+        passing->inquiry, passing->inquiry->queries->items[passing->first_query + number],
+        &passing->asked[number].vicinity, (IndexShare){(unsigned)(task % passing->shares), passing->shares},
+        &found, error);
+    passing->shared_candidates[task] = found;
+    return status;
+}
+
+static Status gather_candidates(void *context, size_t number, unsigned worker, Error *error) {
+    (void)worker;
+    Passing *passing = context;
+    U32s *candidates = &passing->asked[number].candidates;
+    candidates->count = 0;
+    for (size_t share = 0; share < passing->shares; share++)
+        TRY(ARRAY_APPEND(*candidates, passing->shared_candidates[number * passing->shares + share], error));
+    u32s_sort_unique(candidates);
     return TRAJDB_OK;
 }
 
 static Status prepare_batch(Passing *passing, size_t batch, Error *error) {
+    Pool *pool = passing->inquiry->pool;
     passing->first_query = batch * BATCH_ROUTES;
     passing->count = MIN(passing->inquiry->queries->count - passing->first_query, BATCH_ROUTES);
-    return chores_run(passing->inquiry->pool, passing->count, prepare_query, passing, error);
+    passing->shares = (unsigned)MAX(MIN(4 * pool_threads(pool), BATCH_ROUTES) / passing->count, 1);
+    TRY(chores_run(pool, passing->count, prepare_query, passing, error));
+    TRY(chores_run(pool, passing->count * passing->shares, find_candidates, passing, error));
+    return chores_run(pool, passing->count, gather_candidates, passing, error);
 }
 
 static void drop_tasks(Passing *passing) {
@@ -81,7 +111,7 @@ static Status plan_tasks(Passing *passing, Error *error) {
         const uint32_t query = inquiry->queries->items[passing->first_query + number];
         for (size_t first = 0, end = 0; first < candidates->count; first = end) {
             uint64_t points = 0;
-            while (end < candidates->count && points < TASK_POINTS)
+            while (end < MIN(candidates->count, first + TASK_TRACKS) && points < TASK_POINTS)
                 points += inquiry->corpus->set->tracks.items[candidates->items[end++]].point_count;
             inquiry->point_pairs_scored += points * inquiry->query_set->tracks.items[query].point_count *
                                            directions_in(passing->request);
@@ -117,14 +147,44 @@ static void put_in_order(Passes *passes, size_t first) {
     passes->count = kept;
 }
 
+// Also fetches the first of those points, which are far apart in memory from one track to the next.
+static PointRange points_to_follow(const Inquiry *inquiry, const Asked *asked, uint32_t track) {
+    const TrackSet *set = inquiry->corpus->set;
+    const PointRange range = inquiry->no_prune
+                                 ? (PointRange){0, set->tracks.items[track].point_count}
+                                 : points_in_vicinity(track_summary(set, track), &asked->vicinity);
+    const uint32_t *places = set->point_place.items + set->tracks.items[track].first_point;
+    for (size_t point = range.first; point < MIN(range.end, range.first + FETCHED_POINTS); point += 16)
+        __builtin_prefetch(places + point);
+    return range;
+}
+
+static void fetch_positions(const TrackSet *set, uint32_t track, PointRange range) {
+    const uint32_t *places = set->point_place.items + set->tracks.items[track].first_point;
+    for (size_t point = range.first; point < MIN(range.end, range.first + FETCHED_POINTS); point += 8) {
+        __builtin_prefetch(set->places.lat.items + places[point]);
+        __builtin_prefetch(set->places.lon.items + places[point]);
+    }
+}
+
 static Status run_task(void *context, size_t number, unsigned worker, Error *error) {
     Passing *passing = context;
     Task *task = &passing->tasks.items[number];
     const Asked *asked = &passing->asked[task->asked];
+    const TrackSet *set = passing->inquiry->corpus->set;
     Follower *follower = &passing->followers[worker];
-    for (size_t i = task->first; i < task->end; i++) {
+    const uint32_t *tracks = asked->candidates.items + task->first;
+    const size_t count = task->end - task->first;
+    PointRange ranges[TASK_TRACKS];
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(track_summary(set, tracks[i]));
+    for (size_t i = 0; i < count; i++)
+        ranges[i] = points_to_follow(passing->inquiry, asked, tracks[i]);
+    for (size_t i = 0; i < count; i++) {
         const size_t before = task->found.count;
-        TRY(follower_take(follower, passing->inquiry->corpus->set, asked->candidates.items[i], error));
+        if (i + 1 < count)
+            fetch_positions(set, tracks[i + 1], ranges[i + 1]);
+        TRY(follower_take(follower, set, tracks[i], ranges[i], error));
         for (size_t way = 0; way < directions_in(passing->request); way++)
             TRY(follower_follow(follower, &asked->routes[way], &task->found, error));
         put_in_order(&task->found, before);
@@ -191,6 +251,7 @@ Status passes_run(Inquiry *inquiry, const PassRequest *request, Error *error) {
         ARRAY_FREE(asked->routes[0].arcs);
         ARRAY_FREE(asked->routes[1].arcs);
         ARRAY_FREE(asked->candidates);
+        ARRAY_FREE(passing.shared_candidates[asked - passing.asked]);
     }
     drop_tasks(&passing);
     ARRAY_FREE(passing.tasks);
