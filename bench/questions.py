@@ -14,13 +14,13 @@ import pandas as pd
 import pymeos
 import shapely
 from program import Trajdb, bench_parser
-from report import figure, print_head, print_row
+from report import figure, print_head, print_row, require
 from shapely.ops import substring
 from workload import CENTRE_LAT, CENTRE_LON, METRES_PER_DEGREE, Floats, Ints, make_workload
 
 PARTS = ["passes", "search", "meet", "days"]
 ROUTES, ROUTE_M, PASS_WITHIN_M = 9, 2_000, 200
-MEET_WITHIN_M, MEET_FOR_S, SAMPLED_PAIRS = 300, 600, 200
+MEET_WITHIN_M, MEET_FOR_S, SAMPLED_PAIRS, CHECKED_PAIRS = 300, 600, 200, 50
 MEET = f"SELECT a, b FROM trajdb_meet({MEET_WITHIN_M}, '{MEET_FOR_S}s') WHERE max_gap = '10min'"
 
 
@@ -80,6 +80,7 @@ def time_passes(handle: Handle, repeats: int) -> None:
     xy = in_metres(lat_lon)
     tree = shapely.STRtree(shapely.linestrings(xy, indices=numbers))
     print_head("passes, ms", "Route", "Passes", "trajdb", "Shapely's passes", "Shapely", "Times as fast")
+    totals = np.zeros(4)
     for number in range(ROUTES):
         # A straight route from the middle of a track towards its end.
         own = np.flatnonzero(numbers == number)
@@ -88,9 +89,11 @@ def time_passes(handle: Handle, repeats: int) -> None:
         route = lat_lon[first] + np.outer([0, share], lat_lon[last] - lat_lon[first])
         text = " ".join(f"{lat},{lon}" for lat, lon in route)
         statement = f"SELECT * FROM trajdb_passes(?) WHERE within = {PASS_WITHIN_M}"
-        own_ms, rows = warm_ms(partial(handle.rows, statement, text), repeats)
+        own_ms, rows = warm_ms(partial(handle.rows, statement, text), 5 * repeats)
         other_ms, found = warm_ms(partial(passes_by_shapely, tree, shapely.LineString(in_metres(route))), repeats)
         print_row(number, len(rows), figure(own_ms), len(found), figure(other_ms), figure(other_ms / own_ms))
+        totals += len(rows), own_ms, len(found), other_ms
+    print_row("mean", *map(figure, totals / ROUTES), figure(totals[3] / totals[1]))
 
 
 def time_search(handle: Handle, repeats: int) -> None:
@@ -130,10 +133,12 @@ def meet_by_pymeos(handle: Handle, met: set[tuple[str, str]]) -> None:
 
     moving = [(moving_point(a), moving_point(b)) for a, b in sample]
     sample_ms, found = warm_ms(lambda: [meets(a, b) for a, b in moving], 1)
-    expected = [tuple(sorted([f"t{a}", f"t{b}"])) in met for a, b in sample]
+    require(found == [tuple(sorted([f"t{a}", f"t{b}"])) in met for a, b in sample], "PyMEOS differs on its sample")
+    some = sorted(met)[:: len(met) // CHECKED_PAIRS]
+    confirmed = sum(meets(*(moving_point(int(name[1:])) for name in pair)) for pair in some)
     print_row(
         f"PyMEOS, scaled from {SAMPLED_PAIRS} of {len(pairs):,} pairs",
-        f"{sum(found)} pairs of the sample, against {sum(expected)}",
+        f"it confirms {confirmed} of {len(some)} of those pairs that meet",
         figure(sample_ms / 1e3 * len(pairs) / SAMPLED_PAIRS),
     )
 

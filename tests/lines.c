@@ -53,6 +53,12 @@ void check_line_kernels(const LineKernels *tested, const LineKernels *baseline) 
         const Arc arc = arc_between(located_at(&points, i), located_at(&points, i + 1));
         check_marks(tested, &points, arc_point(&arc, 0.5), i % 2 == 0 ? 1e-9 : 1e-3);
     }
+    const Vector3 centre = located_at(&expected, 500);
+    tested->find_nearness(points.units, POINTS, centre, 3);
+    for (size_t i = 0; i < POINTS; i++)
+        assert_near(points.units.x[i],
+                    1 / (1 + 3 * sqrt(vector_square(vector_difference(located_at(&expected, i), centre)))),
+                    0);
     located_free(&points);
     located_free(&expected);
     places_free(&places);

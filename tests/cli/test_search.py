@@ -40,7 +40,10 @@ def test_the_plain_definition(trajdb, setting):
 def test_pruning_changes_nothing(trajdb, checkins, places_repeat):
     rng = random.Random(1)
     walks = {
-        f"t{n}": [(None, 48 + n % 40 / 400 + y / 1e3, 16 + n // 40 / 400 + x / 1e3, f"w{rng.randrange(60)}") for x, y in wander(rng, 1 + n % 50)]
+        f"t{n}": [
+            (None, 48 + n % 40 / 400 + y / 1e3, 16 + n // 40 / 400 + x / 1e3, f"w{rng.randrange(60)}")
+            for x, y in wander(rng, 1 + n % 50)
+        ]
         for n in range(1500)
     }
     trajdb.ingest(checkins(1500) if places_repeat else as_csv(walks))

@@ -18,13 +18,17 @@ static inline Turn turn_of(Doubles degrees) {
     const Longs right_angles = (Longs)rounded;
     const Doubles rest = (degrees - (rounded - ROUNDING) * 90) * (M_PI / 180);
     const Doubles square = rest * rest;
-    Doubles sine = doubles_of(1);
-    Doubles cosine = doubles_of(1);
+    Doubles sine = {0};
+    Doubles cosine = {0};
+    double coefficient = 1 / 355687428096000.0; // of the 17th power, which is 1 over 17!
     UNROLLED
-    for (int term = 16; term > 0; term -= 2) {
-        sine = 1 - sine * (square * (1.0 / (term * (term + 1))));
-        cosine = 1 - cosine * (square * (1.0 / (term * (term - 1))));
+    for (int power = 17; power > 1; power -= 2) {
+        sine = (coefficient - sine) * square;
+        cosine = (coefficient * power - cosine) * square;
+        coefficient *= power * (power - 1);
     }
+    sine = 1 - sine;
+    cosine = 1 - cosine;
     sine *= rest;
     const Longs swapped = ((Longs)sine ^ (Longs)cosine) & -(right_angles & 1);
     const Longs sign = (Longs)doubles_of(-0.0);
@@ -72,4 +76,13 @@ bool VARIANT(mark_steps)(Units units, size_t steps, Vector3 centre, double chord
         }
     }
     return has_marked;
+}
+
+void VARIANT(find_nearness)(Units units, size_t count, Vector3 centre, double loss) {
+    for (size_t i = 0; i < count; i += DOUBLES) {
+        const Doubles x = *(Doubles *)(units.x + i) - centre.x;
+        const Doubles y = *(Doubles *)(units.y + i) - centre.y;
+        const Doubles z = *(Doubles *)(units.z + i) - centre.z;
+        *(Doubles *)(units.x + i) = 1 / (1 + loss * doubles_sqrt(x * x + y * y + z * z));
+    }
 }

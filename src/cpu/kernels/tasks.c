@@ -24,5 +24,5 @@ const CpuKernels VARIANT(kernels) = {
     .matmul = VARIANT(matmul),
     .order_pairs = VARIANT(order_pairs),
     .walk_index = VARIANT(walk_index),
-    .lines = {VARIANT(locate), VARIANT(mark_steps)},
+    .lines = {VARIANT(locate), VARIANT(mark_steps), VARIANT(find_nearness)},
 };

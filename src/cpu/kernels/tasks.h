@@ -33,3 +33,4 @@ void VARIANT(order_pairs)(void *context, size_t first, size_t end, unsigned work
 Status VARIANT(walk_index)(Walk *walk, Error *error);
 void VARIANT(locate)(const Places *places, const uint32_t *numbers, size_t count, Units units);
 bool VARIANT(mark_steps)(Units units, size_t steps, Vector3 centre, double chord, char *marks);
+void VARIANT(find_nearness)(Units units, size_t count, Vector3 centre, double loss);

@@ -19,4 +19,7 @@ typedef struct LineKernels {
     // Sets `marks[i]` to 1 if the arc from point i to the next may come within a chord of the centre. Returns
     // whether any arc may.
     bool (*mark_steps)(Units units, size_t steps, Vector3 centre, double chord, char *marks);
+
+    // Replaces each x by 1 / (1 + `loss` times the chord to the centre).
+    void (*find_nearness)(Units units, size_t count, Vector3 centre, double loss);
 } LineKernels;

@@ -5,6 +5,7 @@
 
 enum {
     PLACES_AT_ONCE = 256,
+    PLACES_AHEAD = 16, // whose visits are fetched while earlier places are followed
     TASK_TRACKS = 1 << 12,
     // The places that match a stop are sorted into tiers by their bounds. The best tiers are followed to
     // their tracks, until there have been so many visits for each track. A track that none of them leads to
@@ -34,10 +35,6 @@ typedef struct Bounding {
 bool stops_need_the_lexicon(const Itinerary *itinerary, const Corpus *corpus, bool has_words) {
     return (has_words && strings_count(&itinerary->words) > 0) ||
            (itinerary->has_a_bare_place && bulk_repeats_places(corpus_bulk(corpus)));
-}
-
-static double nearness_at(const Bounding *bounding, double square) {
-    return 1 / (1 + sqrt(square) * bounding->loss_per_chord);
 }
 
 // ---- Through the lexicon ----
@@ -77,23 +74,27 @@ static Status list_places(const Bounding *bounding, const Stop *stop, U32s *plac
 
 static Status bound_places(const Bounding *bounding, const Stop *stop, Prospects *prospects, Error *error) {
     const Inquiry *inquiry = bounding->inquiry;
+    const bool has_several_words = (stop->words & (stop->words - 1)) != 0;
     TRY(ARRAY_RESIZE(prospects->bounds, prospects->places.count, error));
     for (size_t first = 0; first < prospects->places.count; first += PLACES_AT_ONCE) {
         const uint32_t *places = prospects->places.items + first;
         const size_t count = MIN(prospects->places.count - first, PLACES_AT_ONCE);
-        if (stop->place != NO_NUMBER)
+        const double *nearness = NULL;
+        if (stop->place != NO_NUMBER) {
             TRY(locate_places(&prospects->located, inquiry->kernels, &inquiry->corpus->set->places, places,
                               count, error));
-        for (size_t i = 0; i < count; i++) {
-            double match = coverage_at(bounding->itinerary, stop, places[i]);
-            if (stop->place != NO_NUMBER)
-                match *= nearness_at(bounding, vector_square(vector_difference(
-                                                   located_at(&prospects->located, i), stop->unit)));
-            const uint32_t bound = prospects->bounds.items[first + i] =
-                (uint32_t)(match * (1 << BOUND_FRACTION_BITS)) + 1;
-            prospects->visits[bound >> TIER_SHIFT] +=
-                list_length(&bounding->lexicon->tracks_of_place, places[i]);
+            inquiry->kernels->find_nearness(prospects->located.units, count, stop->unit,
+                                            bounding->loss_per_chord);
+            nearness = prospects->located.units.x;
         }
+        uint32_t *bounds = prospects->bounds.items + first;
+        for (size_t i = 0; i < count; i++) {
+            const double coverage = has_several_words ? coverage_at(bounding->itinerary, stop, places[i]) : 1;
+            bounds[i] = (uint32_t)(coverage * (nearness ? nearness[i] : 1) * (1 << BOUND_FRACTION_BITS)) + 1;
+        }
+        for (size_t i = 0; i < count; i++)
+            prospects->visits[bounds[i] >> TIER_SHIFT] +=
+                list_length(&bounding->lexicon->tracks_of_place, places[i]);
     }
     return TRAJDB_OK;
 }
@@ -118,10 +119,15 @@ static Status bound_tracks(const Bounding *bounding, const Stop *stop, Prospects
     TRY(ALLOCATE(bounds->of_tracks, tracks, error));
     bounds->least = bound_of_the_rest(prospects, tracks);
     uint32_t *of_tracks = bounds->of_tracks;
+    size_t followed = 0;
     for (size_t i = 0; i < prospects->places.count; i++) {
+        const uint32_t bound = prospects->bounds.items[followed] = prospects->bounds.items[i];
+        prospects->places.items[followed] = prospects->places.items[i];
+        followed += bound > bounds->least;
+    }
+    for (size_t i = 0; i < followed; i++) {
+        __builtin_prefetch(list_begin(visits, prospects->places.items[MIN(i + PLACES_AHEAD, followed - 1)]));
         const uint32_t bound = prospects->bounds.items[i];
-        if (bound <= bounds->least)
-            continue;
         const uint32_t place = prospects->places.items[i];
         for (const uint32_t *track = list_begin(visits, place), *end = list_begin(visits, place + 1);
              track < end; track++)
@@ -150,7 +156,7 @@ static double bound_by_boxes(const Bounding *bounding, const Box *boxes, size_t 
         const double square = box_gap_square(boxes[i], (Box){place, place});
         least = MIN(least, square);
     }
-    return nearness_at(bounding, least);
+    return 1 / (1 + sqrt(least) * bounding->loss_per_chord);
 }
 
 static uint32_t grade_of_track(const Bounding *bounding, uint32_t track) {
