@@ -61,7 +61,7 @@ test-address-python: $(VENV)/installed
 	$(call LIKE_THIS_BUILD,-DTRAJDB_SANITIZE=ON) SKBUILD_BUILD_DIR=$(ADDRESS)-wheel \
 	    $(VENV)/bin/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target $(ADDRESS)/site .
 	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
-	    PYTHONPATH=$(abspath $(ADDRESS))/site $(PYTEST) $(patsubst %,tests/installed/test_%.py,python frames arrow sharing dask)
+	    PYTHONPATH=$(abspath $(ADDRESS))/site $(PYTEST) $(patsubst %,tests/installed/test_%.py,python frames arrow questions sharing dask)
 
 build-threads-tests:
 	$(MAKE) build-tests BUILD=$(BUILD)-threads TEST_TARGET=threaded_tests CMAKE_FLAGS="$(CMAKE_FLAGS) -DTRAJDB_CUDA=OFF -DTRAJDB_SANITIZE=THREAD"

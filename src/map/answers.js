@@ -68,7 +68,10 @@ function drawAnswer(track, layer, style, isPicked) {
 }
 
 // The places that the view should hold when an answer is picked.
-const placesOfAnswer = (track) => (track.role === "match" && track.stretches?.[0]) || [track.places, ...(track.stretches ?? [])].flat();
+function placesOfAnswer(track) {
+  if (track.marks) return track.marks.map(({ index }) => track.places[index]);
+  return track.role === "match" && track.stretches ? track.stretches[0] : [track.places, ...(track.stretches ?? [])].flat();
+}
 
 function durationText(seconds) {
   if (seconds === null) return "";

@@ -51,6 +51,11 @@ def test_joins_of_one_database_and_of_two(client, db):
     assert_same(trajdb.dask.join(client, "trajdb.db", 1.5, with_="other.db"), db.join(1.5, with_="other.db"))
 
 
+def test_meetings_of_one_database_and_of_two(client, db):
+    assert_same(trajdb.dask.meet(client, "trajdb.db", "200m", for_="1min", shards=5), db.meet("200m", for_="1min"))
+    assert_same(trajdb.dask.meet(client, "trajdb.db", 50, with_="trajdb.db", lag="1h"), db.meet(50, with_=db, lag="1h"))
+
+
 def start_slow_join(client):
     """Returns it once a part is done and most are not, with the worker that holds that part."""
     earlier = client.who_has().keys()

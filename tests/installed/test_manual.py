@@ -26,7 +26,16 @@ SHOWN = {
         r"\nmusic-30\|3\|",
     ],
     "docs/maps.md": [r'"rank": 1, "id": "music-30"', r'"role": "link"', r'"FeatureCollection"(?s:.*)opera'],
-    "docs/python.md": [r"1 +music-30 +1\.504417", r"a_to_b", r"id,cluster\nart-01,", r"PNG"],
+    "docs/measure.md": [r"\nmusic-01,1,palaces-35,854\.227715,0,3"],
+    "docs/questions.md": [r"\nroute,family-30,2024-07-27T10:04:35", r"\nart-29,food-13,", r"\nart-03,palaces-11,"],
+    "docs/python.md": [
+        r"1 +music-30 +1\.504417",
+        r"route +family-30",
+        r"art-29 +food-13",
+        r"a_to_b",
+        r"id,cluster\nart-01,",
+        r"PNG",
+    ],
     "docs/safety.md": [r"added 300 trajectories with 1661 points to new\.db"],
     "docs/scale.md": [BEST, r"\nart-01,art-47,1\.899939", r'"state": "[0-9a-f]{16}"', r"art-01 +1 +art-47 +1\.899939"],
     "docs/sql.md": [
@@ -34,6 +43,7 @@ SHOWN = {
         r"art-02\|art-35",
         r"\n[a-z]+-\d+\|(same|opposite)\n",
         r"08:15:00Z\|Haydnhaus",
+        r"\nfamily-30\|2024-07-27T10:04:35(?s:.*)\nart-29\|food-13\|(?s:.*)\|0 1\n",
         r"\n1\.504417\n",
     ],
 }
@@ -42,7 +52,7 @@ SHOWN = {
 def examples_of(text):
     """Gives each example as a shell command, with the output that the page shows for it, if any."""
     for command, shown in re.findall(
-        r"^(?:    |\$ )((?:trajdb|sqlite3|python) .*)\n((?:query .*\n(?:\w.*\n)+)?)", text, re.MULTILINE
+        r"^(?:    |\$ )((?:trajdb|sqlite3|python) .*)\n((?:(?:query|rank) .*\n(?:[\w ].*\n)+)?)", text, re.MULTILINE
     ):
         if not re.search(r"\.\.\.| A B$", command):
             yield command, shown

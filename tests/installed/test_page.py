@@ -144,6 +144,54 @@ def test_users_text_stays_text(db, show, command):
     assert page.locator("img:not(.leaflet-tile)").count() == 0
 
 
+@pytest.fixture
+def crossing(db):
+    """Two trajectories with hostile ids and words, which go east side by side."""
+    db.delete(where="1")
+    points = {"id": np.repeat(HOSTILE[:2], 5), "lat": np.repeat([1, 1.01], 5), "lon": [0, 0.1, 0.2, 0.3, 0.4] * 2}
+    words = [f"{word} {HOSTILE[1]}" for word in ["start", "museum", "park", "cafe", "end"]] * 2
+    db.ingest(
+        pd.DataFrame({**points, "time": pd.date_range("2024-01-01", periods=5, freq="min").tolist() * 2, "text": words})
+    )
+
+
+def test_a_pass_is_picked_out_on_its_track(crossing, show):
+    page = show("passes", "--route=1.005,0.15 1.005,0.25", "--within=1km")
+    assert page.title() == "2 passes along the route" and page.locator("li .id").all_text_contents() == [
+        "route",
+        *sorted(HOSTILE[:2]),
+    ]
+    assert page.evaluate("[tracks[1].lon, tracks[1].wholes[0].lon]") == [
+        pytest.approx([0.15, 0.2, 0.25]),
+        [0, 0.1, 0.2, 0.3, 0.4],
+    ]
+    assert pixels_of(page, (31, 120, 180)) > 1500 and hover(page, 1, 1)[0] == f"{HOSTILE[0]}, point 2"
+
+
+def test_a_meeting_shows_both_tracks_and_its_place(crossing, show):
+    page = show("meet", "--within=2km", "--until=2030-01-01")
+    assert page.title() == "1 meeting" and page.locator("li .id").all_text_contents() == [
+        f"{HOSTILE[0]} and {HOSTILE[1]}"
+    ]
+    assert page.locator("li .attribute").all_text_contents() == ["2024-01-01T00:00:00Z", "1112 m apart at the closest"]
+    assert pixels_of(page, (255, 127, 0)) == 0
+    page.locator("li button").hover()
+    assert pixels_of(page, (31, 120, 180)) > 2000 and pixels_of(page, (255, 127, 0)) > 2000
+
+
+def test_matched_stops_are_numbered(crossing, show):
+    page = show("search", "museum @1,0.11", f"cafe {HOSTILE[2]}", "-k1")
+    assert sorted(page.locator(".badge").all_text_contents()) == ["1", "1", "2"]
+    assert page.locator("li .attribute").all_text_contents() == [f"1: museum {HOSTILE[1]}", f"2: cafe {HOSTILE[1]}"]
+
+
+def test_a_part_is_picked_out(crossing, show):
+    Path("part.csv").write_text("lat,lon\n1,0.1\n1,0.2\n")
+    page = show("topk", "--query-file=part.csv", "--part", "--measure=frechet")
+    assert page.locator("li .attribute").all_text_contents() == ["points 1 to 2"] * 2
+    assert page.evaluate("tracks[2].stretches[0].map(place => place.lng)") == [0.1, 0.2]
+
+
 def test_tiles_lie_under_the_tracks_when_they_come(db, show):
     imsave("tile.png", np.full((256, 256, 3), (0.0, 1.0, 0.0)))
     page = show("export", "art-01", tile=Path("tile.png").read_bytes())
