@@ -137,6 +137,8 @@ FAULTS = {
     "a bad cell": (lambda: changed(SHEET, "48,25", "x"), "in.xlsx:6: column 'lat'"),
     "rows": (lambda: changed(SHEET, '<row r="6"', '<row r="2"'), "has its rows out of order"),
     "cells": (lambda: changed(SHEET, '"C4"', '"A4"'), "has its cells out of order"),
+    "a far cell": (lambda: changed(SHEET, '</row><row r="6"', '<c r="XFD4"><v>1</v></c></row><row r="6"'), "columns"),
+    "no such cell": (lambda: changed(SHEET, '"C4"', '"XFE4"'), "has a cell beyond the last column"),
     "a string": (lambda: changed(SHEET, "><v>16<", 't="s"><v>16<'), "lacks the text of a cell"),
     "markup": (lambda: changed(SHEET, "</sheetData></worksheet>", ""), "the workbook is damaged"),
     "a sheet": (lambda: changed("xl/_rels/workbook.xml.rels", "a.xml", "b.xml"), "lacks xl/worksheets/b.xml"),

@@ -14,8 +14,11 @@ static Status write_text(Sheet *sheet, Text text, Error *error) {
 }
 
 static Status write_cell(Sheet *sheet, Text cell, Error *error) {
-    if (cell.length == 0 || sheet->cell_column >= MAX_COLUMNS)
+    if (cell.length == 0)
         return TRAJDB_OK;
+    if (sheet->cell_column > MOST_COLUMNS)
+        return source_refuse(&sheet->source, sheet->row,
+                             "the workbook is damaged, and has a cell beyond the last column", error);
     for (; sheet->column < sheet->cell_column; sheet->column++)
         TRY(write_text(sheet, text_of(","), error));
     bool needs_quotes = false;
