@@ -77,15 +77,39 @@ void u32s_sort_unique(U32s *array) {
     array->count = kept;
 }
 
-static int compare_u64s(const void *left, const void *right) {
-    const uint64_t a = *(const uint64_t *)left;
-    const uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+enum { MOST_SORTED_BY_INSERTION = 48 };
+
+// A radix sort in place, from the byte that starts at the bit `shift` down.
+// NOLINTNEXTLINE(misc-no-recursion): it is at most eight calls deep
+static void sort_from_byte(uint64_t *items, size_t count, int shift) {
+    if (count <= MOST_SORTED_BY_INSERTION) {
+        for (size_t sorted = 1; sorted < count; sorted++)
+            for (size_t i = sorted; i > 0 && items[i] < items[i - 1]; i--)
+                SWAP(items[i], items[i - 1]);
+        return;
+    }
+    size_t ends[256] = {0};
+    size_t next[256] = {0};
+    for (size_t i = 0; i < count; i++)
+        ends[items[i] >> shift & 0xFF]++;
+    for (size_t byte = 1; byte < 256; byte++) {
+        next[byte] = ends[byte - 1];
+        ends[byte] += ends[byte - 1];
+    }
+    for (size_t byte = 0, first = 0; byte < 256; first = ends[byte++]) {
+        while (next[byte] < ends[byte]) {
+            const size_t here = next[byte];
+            const size_t home = next[items[here] >> shift & 0xFF]++;
+            SWAP(items[here], items[home]);
+        }
+        if (shift > 0)
+            sort_from_byte(items + first, ends[byte] - first, shift - 8);
+    }
 }
 
 void u64s_sort(U64s *array) {
     if (array->count > 1)
-        qsort(array->items, array->count, sizeof *array->items, compare_u64s);
+        sort_from_byte(array->items, array->count, 56);
 }
 
 bool u32s_hold(const U32s *array, uint32_t number) {
