@@ -212,8 +212,8 @@ void check_matrix(Trial *trial, Backend *backend) {
     for (uint32_t track = 1; track < trial->set.tracks.count;
          track += track == 5 ? 13 : 1) // a gap of whole blocks
         assert_ok(ARRAY_PUSH(check.tracks, track, &test_error));
-    const MatrixRequest request = {&check.tracks, trial->params, check_row, &check,
-                                   trial->corpus.packed.limits.giant_points};
+    const MatrixRequest request = {
+        &check.tracks, trial->params, check_row, &check, trial->corpus.packed.limits.giant_points, NULL};
     assert_ok(matrix_run(&trial->corpus.packed, backend, &request, &(WorkReport){0}, &test_error));
     assert_int_equal(check.rows, check.tracks.count);
     ARRAY_FREE(check.tracks);

@@ -26,7 +26,7 @@ static Status run(void *context, Error *error) {
     Matrix *matrix = context;
     const QueryCall *call = &matrix->call;
     const GiantRule giants = engine_giant_rule(&matrix->call.db->engine, call->params.measure);
-    const MatrixRequest request = {&call->tracks, call->params, deliver, matrix, giants.query_points};
+    const MatrixRequest request = {&call->tracks, call->params, deliver, matrix, giants.query_points, NULL};
     return matrix_run(&matrix->call.db->engine.corpus.packed, matrix->call.device->backend, &request,
                       &matrix->call.report, error);
 }

@@ -5,11 +5,12 @@ typedef struct Matrix {
     Packed *packed;
     const MatrixRequest *request;
     Batch batch;
-    ARRAY(float) scores;   // [row of the batch][column]
+    size_t width;          // the most columns that a row has
+    ARRAY(float) scores;   // [row of the batch][column, counted from the row's first]
     float *above_diagonal; // a column at a time; NULL for a larger matrix
     ARRAY(Pair) pairs;
     U32s columns_in_block;
-    U32s columns; // of the pairs
+    U32s columns; // of the pairs, counted from their rows' first
     ARRAY(PairSums) sums;
     WorkReport *report;
 } Matrix;
@@ -28,27 +29,38 @@ static float score_with_itself(Params params, const Block *rows, uint32_t query)
     return (float)(2 * (params.alpha + (1 - params.alpha) * with_words / points));
 }
 
+static size_t first_column(const MatrixRequest *request, size_t row) {
+    return request->row_ends ? row + 1 : 0;
+}
+
+static size_t end_of_row(const MatrixRequest *request, size_t row) {
+    return request->row_ends ? request->row_ends[row] : request->tracks->count;
+}
+
 static Status list_pairs(Matrix *matrix, size_t number, Error *error) {
     const MatrixRequest *request = matrix->request;
+    const uint32_t rows = (uint32_t)matrix->batch.block.stat.count;
     U32s *in_block = &matrix->columns_in_block;
     matrix->pairs.count = matrix->columns.count = in_block->count = 0;
-    for (uint32_t column = 0; column < request->tracks->count; column++)
+    const size_t end = end_of_row(request, matrix->batch.first + rows - 1);
+    for (size_t column = first_column(request, matrix->batch.first); column < end; column++)
         if (packed_seat(matrix->packed, request->tracks->items[column]).block == number)
-            TRY(ARRAY_PUSH(*in_block, column, error));
-    for (uint32_t query = 0; query < matrix->batch.block.stat.count; query++) {
+            TRY(ARRAY_PUSH(*in_block, (uint32_t)column, error));
+    for (uint32_t query = 0, passed = 0; query < rows; query++) {
         const size_t row = matrix->batch.first + query;
-        for (size_t i = 0; i < in_block->count; i++) {
+        const size_t first = first_column(request, row);
+        while (passed < in_block->count && in_block->items[passed] < (matrix->above_diagonal ? row : first))
+            passed++;
+        for (size_t i = passed; i < in_block->count && in_block->items[i] < end_of_row(request, row); i++) {
             const size_t column = in_block->items[i];
-            if (matrix->above_diagonal && column < row)
-                continue;
             const Pair pair = {query, packed_seat(matrix->packed, request->tracks->items[column]).member};
             if (column == row && request->params.direction != DIRECTION_OPPOSITE) {
-                matrix->scores.items[query * request->tracks->count + column] =
+                matrix->scores.items[query * matrix->width + column] =
                     score_with_itself(request->params, &matrix->batch.block, query);
                 continue;
             }
             TRY(ARRAY_PUSH(matrix->pairs, pair, error));
-            TRY(ARRAY_PUSH(matrix->columns, (uint32_t)column, error));
+            TRY(ARRAY_PUSH(matrix->columns, (uint32_t)(column - first), error));
         }
     }
     return ARRAY_RESIZE(matrix->sums, matrix->pairs.count, error);
@@ -65,8 +77,7 @@ static Status score_pairs(Matrix *matrix, size_t number, bool keeps_the_better, 
                              error));
     for (size_t i = 0; i < matrix->pairs.count; i++) {
         const Pair pair = matrix->pairs.items[i];
-        float *kept =
-            &matrix->scores.items[pair.query * matrix->request->tracks->count + matrix->columns.items[i]];
+        float *kept = &matrix->scores.items[pair.query * matrix->width + matrix->columns.items[i]];
         const float score = (float)exact_score(&job, matrix->sums.items[i], rows, block, pair);
         *kept = keeps_the_better ? fminf(*kept, score) : score;
         point_pairs += (uint64_t)rows->stat.point_count[pair.query] * block->stat.point_count[pair.member];
@@ -94,11 +105,10 @@ static Status score_blocks(Matrix *matrix, bool keeps_the_better, Error *error) 
 
 static Status score_next_rows(Matrix *matrix, Error *error) {
     const MatrixRequest *request = matrix->request;
-    const U32s *tracks = request->tracks;
     const Direction direction = request->params.direction;
     TRY(batch_next(&matrix->batch, error));
     const size_t rows = matrix->batch.block.stat.count;
-    TRY(ARRAY_RESIZE(matrix->scores, rows * tracks->count, error));
+    TRY(ARRAY_RESIZE(matrix->scores, rows * matrix->width, error));
     if (direction != DIRECTION_OPPOSITE)
         TRY(score_blocks(matrix, false, error));
     if (direction != DIRECTION_SAME) {
@@ -106,9 +116,9 @@ static Status score_next_rows(Matrix *matrix, Error *error) {
         TRY(score_blocks(matrix, direction == DIRECTION_EITHER, error));
     }
     for (size_t row = matrix->batch.first; row < matrix->batch.first + rows; row++) {
-        float *scores = matrix->scores.items + (row - matrix->batch.first) * tracks->count;
+        float *scores = matrix->scores.items + (row - matrix->batch.first) * matrix->width;
         if (matrix->above_diagonal)
-            mirror(matrix->above_diagonal, row, scores, tracks->count);
+            mirror(matrix->above_diagonal, row, scores, matrix->width);
         TRY(request->sink(request->context, row, scores, error));
     }
     return TRAJDB_OK;
@@ -120,10 +130,13 @@ Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request
                             request->giant_points, false};
     Matrix matrix = {
         .packed = packed, .request = request, .batch = {.list = rows, .backend = backend}, .report = report};
-    matrix.batch.most_queries = MIN(backend->batch_results / MAX(rows.count, 1), backend->batch_queries);
-    Status status = request->params.measure->traits.is_symmetric && rows.count <= MOST_MIRRORED_ROWS
-                        ? ALLOCATE(matrix.above_diagonal, rows.count * (rows.count + 1) / 2, error)
-                        : TRAJDB_OK;
+    for (size_t row = 0; row < rows.count; row++)
+        matrix.width = MAX(matrix.width, end_of_row(request, row) - first_column(request, row));
+    matrix.batch.most_queries = MIN(backend->batch_results / MAX(matrix.width, 1), backend->batch_queries);
+    Status status =
+        !request->row_ends && request->params.measure->traits.is_symmetric && rows.count <= MOST_MIRRORED_ROWS
+            ? ALLOCATE(matrix.above_diagonal, rows.count * (rows.count + 1) / 2, error)
+            : TRAJDB_OK;
     while (status == TRAJDB_OK && batch_has_next(&matrix.batch))
         status = score_next_rows(&matrix, error);
     batch_free(&matrix.batch);
