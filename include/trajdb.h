@@ -36,7 +36,7 @@ typedef enum trajdb_status {
     TRAJDB_BAD_INPUT = 3,    // an input file is malformed, ambiguous or past a limit
     TRAJDB_CONFLICT = 4,     // an id is already stored with other content
     TRAJDB_BAD_DATABASE = 5, // damaged, another program's, or a newer format
-    TRAJDB_BUSY = 6,         // another process held the database for a minute
+    TRAJDB_BUSY = 6,         // another process held the database for a minute, or past the timeout
     TRAJDB_IO_ERROR = 7,
     TRAJDB_NO_MEMORY = 8,
     TRAJDB_NO_GPU = 9, // no GPU, no driver, or a build without CUDA
@@ -83,12 +83,19 @@ typedef struct trajdb trajdb;
 
 // Accept a path with no database yet. The first successful ingest creates it.
 #define TRAJDB_OPEN_CREATE 1u
+// Since 0.2.0: refuse every change, with TRAJDB_BAD_ARGUMENT.
+#define TRAJDB_OPEN_READ_ONLY 2u
 
 // On success the caller owns `*db`; on failure it is NULL. `observer` is copied and may be NULL.
 // Each later call sees the file that is at the path then, changes by other processes included. A damaged file
 // opens if it can be recognised, so that it can be checked and its sound trajectories exported.
 trajdb_status trajdb_open(const char *path, unsigned flags, const trajdb_observer *observer, trajdb **db,
                           trajdb_error *error);
+
+// Since 0.2.0: as trajdb_open, but this call and each later call wait for a busy file only so many seconds,
+// in place of a minute. A timeout of 0 never waits, and infinity never gives up.
+trajdb_status trajdb_open_with_timeout(const char *path, unsigned flags, double timeout_s,
+                                       const trajdb_observer *observer, trajdb **db, trajdb_error *error);
 
 struct sqlite3;
 

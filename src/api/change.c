@@ -7,6 +7,7 @@ static Status ingest(trajdb *db, Input *input, const trajdb_ingest_options *opti
     trajdb_ingest_options chosen = TRAJDB_INGEST_OPTIONS_INIT;
     TRY(sized_read(&chosen, sizeof chosen, options, error));
     TRY(sized_check_output(report, "trajdb_ingest_report", error));
+    TRY(store_require_writable(db->store, error));
     if ((unsigned)chosen.if_stored > TRAJDB_IF_STORED_APPEND)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "unknown if_stored %d", (int)chosen.if_stored);
     TRY(sized_read(&input->attribute_table, sizeof input->attribute_table, chosen.attribute_table, error));

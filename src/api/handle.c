@@ -2,15 +2,17 @@
 
 #include "api/defaults.h"
 
+enum { USUAL_TIMEOUT_S = 60 };
+
 // With a connection, `name` is that of one of its databases, and otherwise it is a path.
-static Status open_handle(const char *name, bool may_create, struct sqlite3 *connection,
+static Status open_handle(const char *name, StoreUse use, struct sqlite3 *connection,
                           const trajdb_observer *observer, trajdb **db, Error *error) {
     trajdb *opened = NULL;
     TRY(ALLOCATE(opened, 1, error));
     Status status = monitor_open(&opened->monitor, observer, error);
     if (status == TRAJDB_OK)
         status = connection ? store_borrow(connection, name, &opened->monitor, &opened->store, error)
-                            : store_open(name, may_create, &opened->monitor, &opened->store, error);
+                            : store_open(name, use, &opened->monitor, &opened->store, error);
     opened->engine.store = opened->store;
     if (status == TRAJDB_OK)
         *db = opened;
@@ -19,14 +21,22 @@ static Status open_handle(const char *name, bool may_create, struct sqlite3 *con
     return status;
 }
 
-trajdb_status trajdb_open(const char *path, unsigned flags, const trajdb_observer *observer, trajdb **db,
-                          trajdb_error *error) {
+trajdb_status trajdb_open_with_timeout(const char *path, unsigned flags, double timeout_s,
+                                       const trajdb_observer *observer, trajdb **db, trajdb_error *error) {
     *db = NULL;
     if (!path || !path[0])
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "the database's path is empty");
-    if (flags & ~TRAJDB_OPEN_CREATE)
+    if (flags & ~(TRAJDB_OPEN_CREATE | TRAJDB_OPEN_READ_ONLY))
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "unknown flags 0x%x for trajdb_open", flags);
-    return open_handle(path, flags & TRAJDB_OPEN_CREATE, NULL, observer, db, error);
+    if (!(timeout_s >= 0))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "the timeout must be 0 or more seconds, not %g", timeout_s);
+    const StoreUse use = {flags & TRAJDB_OPEN_CREATE, flags & TRAJDB_OPEN_READ_ONLY, timeout_s};
+    return open_handle(path, use, NULL, observer, db, error);
+}
+
+trajdb_status trajdb_open(const char *path, unsigned flags, const trajdb_observer *observer, trajdb **db,
+                          trajdb_error *error) {
+    return trajdb_open_with_timeout(path, flags, USUAL_TIMEOUT_S, observer, db, error);
 }
 
 trajdb_status trajdb_open_attached(struct sqlite3 *connection, const char *schema,
@@ -34,7 +44,7 @@ trajdb_status trajdb_open_attached(struct sqlite3 *connection, const char *schem
     *db = NULL;
     if (!connection || !schema)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "the %s is NULL", connection ? "schema" : "connection");
-    return open_handle(schema, false, connection, observer, db, error);
+    return open_handle(schema, (StoreUse){0}, connection, observer, db, error);
 }
 
 trajdb_status trajdb_open_connection(struct sqlite3 *connection, const trajdb_observer *observer, trajdb **db,

@@ -13,7 +13,6 @@
 
 enum {
     BUSY_STEP_MS = 5,
-    BUSY_LIMIT_MS = 60 * 1000,
     MAX_VALUE_BYTES = 16 << 20, // far more than any page or header
 };
 
@@ -25,14 +24,14 @@ static Status not_there(const Store *store, Error *error) {
                 "no database at %s; check the path, or create one with 'trajdb ingest FILE'", store->path);
 }
 
-// The minute is for the whole transaction, in which SQLite may ask for a lock many times.
+// The timeout is for the whole transaction, in which SQLite may ask for a lock many times.
 static int wait_while_busy(void *context, int waits) {
     (void)waits;
     Store *store = context;
     Error ignored;
     store->wait_interrupted |=
         monitor_progress(store->monitor, "waiting for the database", 0, 0, &ignored) != TRAJDB_OK;
-    if (store->wait_interrupted || store->waited_ms >= BUSY_LIMIT_MS)
+    if (store->wait_interrupted || store->waited_ms >= store->use.timeout_s * 1000)
         return 0;
     store->waited_ms += (unsigned)sqlite3_sleep(BUSY_STEP_MS);
     return 1;
@@ -109,6 +108,13 @@ Status store_require_own_file(const Store *store, Error *error) {
     return TRAJDB_OK;
 }
 
+Status store_require_writable(const Store *store, Error *error) {
+    if (store->use.is_read_only)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "%s was opened as read-only, so it cannot be changed",
+                    store->path);
+    return store_require_own_file(store, error);
+}
+
 // The owner may be in a transaction or a statement already, so BEGIN will not do. A statement that is left
 // unfinished holds the read lock as well.
 static Status begin_on_borrowed(Store *store, Error *error) {
@@ -123,7 +129,7 @@ Status store_begin(Store *store, Access access, Error *error) {
     store->wait_interrupted = store->is_refused = store->is_new = false;
     store->unread_definition = store->added_index = (Excerpt){{0}};
     if (access >= ACCESS_WRITE)
-        TRY(store_require_own_file(store, error));
+        TRY(store_require_writable(store, error));
     TRY(store->borrowed ? begin_on_borrowed(store, error) : connect_to_file(store, access, error));
     bool is_blank = false;
     TRY(identify(store, access, &is_blank, error));
@@ -218,8 +224,7 @@ static Status set_paths(Store *store, const char *path, Error *error) {
     return TRAJDB_OK;
 }
 
-static Status open_store(Store like, const char *path, const char *schema, bool may_create, Store **store,
-                         Error *error) {
+static Status open_store(Store like, const char *path, const char *schema, Store **store, Error *error) {
     Store *opened = NULL;
     TRY(ALLOCATE(opened, 1, error));
     *opened = like;
@@ -230,7 +235,7 @@ static Status open_store(Store like, const char *path, const char *schema, bool 
     }
     if (status == TRAJDB_OK)
         status = store_end(opened, store_begin(opened, ACCESS_SALVAGE, error), error);
-    if (status == TRAJDB_OK || (status == TRAJDB_NOT_FOUND && may_create)) {
+    if (status == TRAJDB_OK || (status == TRAJDB_NOT_FOUND && like.use.may_create)) {
         *store = opened;
         return TRAJDB_OK;
     }
@@ -238,8 +243,8 @@ static Status open_store(Store like, const char *path, const char *schema, bool 
     return status;
 }
 
-Status store_open(const char *path, bool may_create, Monitor *monitor, Store **store, Error *error) {
-    return open_store((Store){.monitor = monitor}, path, NULL, may_create, store, error);
+Status store_open(const char *path, StoreUse use, Monitor *monitor, Store **store, Error *error) {
+    return open_store((Store){.monitor = monitor, .use = use}, path, NULL, store, error);
 }
 
 Status store_borrow(sqlite3 *connection, const char *schema, Monitor *monitor, Store **store, Error *error) {
@@ -248,13 +253,14 @@ Status store_borrow(sqlite3 *connection, const char *schema, Monitor *monitor, S
                     excerpt(text_of(schema)).string);
     const char *path = sqlite3_db_filename(connection, schema);
     return open_store((Store){.monitor = monitor, .borrowed = connection},
-                      path && path[0] ? path : ":memory:", schema, false, store, error);
+                      path && path[0] ? path : ":memory:", schema, store, error);
 }
 
 Store store_twin(const Store *store) {
     return (Store){.full_path = store->full_path,
                    .path = store->path,
                    .monitor = store->monitor,
+                   .use = store->use,
                    .borrowed = store->borrowed,
                    .schema = store->schema};
 }

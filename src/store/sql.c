@@ -1,5 +1,8 @@
 #include "store/sql.h"
 
+static const char BUSY_REMEDY[] =
+    "commit any transaction that this program has open on it, or try again later";
+
 Status refuse_for_index(Store *store, const char *cause, Error *error) {
     store->is_refused = true;
     return FAIL(error, TRAJDB_BAD_DATABASE,
@@ -20,11 +23,11 @@ Status sql_check(Store *store, int code, Error *error) {
         return callback_status(1, error);
     case SQLITE_BUSY:
         TRY(callback_status(store->wait_interrupted, error));
-        return FAIL(error, TRAJDB_BUSY,
-                    "%s %s; commit any transaction that this program has open on it, or try again later",
-                    store->path,
-                    store->borrowed ? "is in use by another connection"
-                                    : "has been in use by another connection for a minute");
+        if (store->borrowed)
+            return FAIL(error, TRAJDB_BUSY, "%s is in use by another connection; %s", store->path,
+                        BUSY_REMEDY);
+        return FAIL(error, TRAJDB_BUSY, "%s has been in use by another connection for %g seconds; %s",
+                    store->path, store->use.timeout_s, BUSY_REMEDY);
     case SQLITE_NOTADB:
         store->is_refused = true;
         return FAIL(error, TRAJDB_BAD_DATABASE, "%s is not a trajdb database; name another file",

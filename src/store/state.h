@@ -8,6 +8,7 @@ struct Store {
     char *full_path; // which a change of folder does not affect
     char *path;      // its end, as the user wrote it
     Monitor *monitor;
+    StoreUse use;
     sqlite3 *borrowed;   // or NULL
     char *schema;        // the name under which that connection has attached the file; NULL for "main"
     struct Cache *cache; // or NULL until it is first wanted

@@ -10,9 +10,14 @@ enum { STORE_FORMAT_VERSION = 2 };
 
 typedef struct Store Store;
 
-// With `may_create`, a missing file is accepted and left to the first store_add. A damaged one is accepted
-// if it is recognisable. `monitor` must outlive the store.
-Status store_open(const char *path, bool may_create, Monitor *monitor, Store **store, Error *error);
+typedef struct StoreUse {
+    bool may_create; // a missing file is accepted, and left to the first store_add
+    bool is_read_only;
+    double timeout_s; // how long a transaction waits for other connections
+} StoreUse;
+
+// A damaged file is accepted if it is recognisable. `monitor` must outlive the store.
+Status store_open(const char *path, StoreUse use, Monitor *monitor, Store **store, Error *error);
 
 // A store that only reads the database named `schema`, through a connection that must outlive it.
 Status store_borrow(struct sqlite3 *connection, const char *schema, Monitor *monitor, Store **store,
@@ -20,6 +25,9 @@ Status store_borrow(struct sqlite3 *connection, const char *schema, Monitor *mon
 
 // Accepts NULL.
 void store_close(Store *store);
+
+// Fails if the store was opened only to read. Every change checks this; call it sooner to save work.
+Status store_require_writable(const Store *store, Error *error);
 
 // As the user wrote it.
 const char *store_path(const Store *store);
