@@ -94,8 +94,8 @@ file(CONFIGURE OUTPUT generated/schema_v2.h CONTENT "#define SCHEMA_V2 \"@schema
 include_directories(${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS
-     src/api/*.c src/base/*.c src/base/*.cpp src/cpu/*.c src/explain/*.c src/ingest/*.c src/ingest/*.cpp
-     src/pack/*.c src/query/*.c src/questions/*.c src/selftest/*.c)
+     src/api/*.c src/base/*.c src/base/*.cpp src/cpu/*.c src/explain/*.c src/groups/*.c
+     src/ingest/*.c src/ingest/*.cpp src/pack/*.c src/query/*.c src/questions/*.c src/selftest/*.c)
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/cpu/kernels/*.c)
 # Each module carries its own copy of these.
 file(GLOB support_sources src/base/array.c src/base/error.c src/base/monitor.c src/pack/block.c)
