@@ -135,6 +135,22 @@ trajdb_status trajdb_info(trajdb *db, trajdb_summary *summary, trajdb_error *err
 // A number that every change alters. A copy of the file has the same one. This reads next to nothing.
 trajdb_status trajdb_state(trajdb *db, uint64_t *state, trajdb_error *error);
 
+// Since 0.2.0: the number of trajectories, and whether one of them has an id. These read only the ids, and
+// keep them for the next call.
+trajdb_status trajdb_count(trajdb *db, uint64_t *count, trajdb_error *error);
+trajdb_status trajdb_has(trajdb *db, const char *id, bool *is_stored, trajdb_error *error);
+
+typedef struct trajdb_word {
+    const char *word;
+    uint64_t points; // that have it
+    double idf;      // its weight in sts, where none is written
+} trajdb_word;
+
+typedef int (*trajdb_word_callback)(void *context, const trajdb_word *word);
+
+// Since 0.2.0: calls back for each distinct word of the database, in byte order.
+trajdb_status trajdb_words(trajdb *db, trajdb_word_callback callback, void *context, trajdb_error *error);
+
 // Something that is wrong with a database.
 typedef struct trajdb_problem {
     const char *id; // of the trajectory that it affects, or NULL
@@ -538,10 +554,10 @@ typedef struct trajdb_query_options {
     // the measure is known.
     const char *threshold_text;
 
-    // For topk, join, passes and meet: the attributes in which a match must equal its query, and those in
-    // which it must not. A missing value equals nothing. Together they may name four.
+    // The attributes in which a match must equal its query, and those in which it must not. A missing value
+    // equals nothing. Together they may name four. They are not for a matrix, a comparison or a search.
     const char *same, *different;
-    const char *show; // for those calls and search: the attributes that come with each query and each match
+    const char *show; // the attributes that come with each query and each match
 
     // For topk by frechet or dtw: score the whole query against the best stretch of each trajectory's points.
     bool part;
@@ -561,6 +577,13 @@ typedef struct trajdb_query_options {
     size_t stop_count;
     const char *near; // "LAT,LON", the place of the stops that have none; or NULL
     bool ordered;     // the stops take distinct points in their order
+
+    // For the groups, which are described further down.
+    uint64_t min_size;   // for cluster: the fewest trajectories that make a cluster; 0 for 10
+    uint64_t neighbours; // for cluster and outliers: how many of each trajectory count; 0 for the default
+    const char *label;   // classify and evaluate need it: the name of the attribute to predict
+    bool tune;           // for evaluate: also try other values of the measure and parameters that are not set
+    bool save;           // for evaluate: store the best setting as the defaults
 } trajdb_query_options;
 
 // clang-format off
@@ -816,6 +839,81 @@ typedef int (*trajdb_hit_callback)(void *context, const trajdb_hit *hit);
 trajdb_status trajdb_search(trajdb *db, const trajdb_query_options *options, trajdb_hit_callback callback,
                             void *context, trajdb_query_stats *stats, trajdb_error *error);
 
+// ---- Groups, since 0.2.0 ----
+//
+// These go by exact nearest neighbours under the options' measure, on either device. They take the filter,
+// `same`, `different` and `show`. A pointer to a trajectory is NULL without `with_points`.
+
+typedef struct trajdb_member {
+    const char *id;
+    int64_t cluster;       // counted from 0, largest first; -1 for noise
+    uint64_t cluster_size; // for noise, the number of trajectories that are noise
+    const char *medoid;    // the id of the cluster's most central member; "" for noise
+    const char *words;     // in a summary, the cluster's most telling words, separated by spaces; else ""
+    const trajdb_datum *attributes; // one for each name in `show`
+    const trajdb_trajectory *trajectory;
+} trajdb_member;
+
+typedef int (*trajdb_member_callback)(void *context, const trajdb_member *member);
+
+// What groups are there? It clusters by HDBSCAN, or by DBSCAN if there is a threshold, and then calls back
+// for each trajectory in id order.
+trajdb_status trajdb_cluster(trajdb *db, const trajdb_query_options *options, trajdb_member_callback callback,
+                             void *context, trajdb_query_stats *stats, trajdb_error *error);
+
+// The same, but it calls back only for the medoid of each cluster, in the order of the clusters.
+trajdb_status trajdb_cluster_summary(trajdb *db, const trajdb_query_options *options,
+                                     trajdb_member_callback callback, void *context,
+                                     trajdb_query_stats *stats, trajdb_error *error);
+
+typedef struct trajdb_outlier {
+    size_t rank; // from 1
+    const char *id;
+    double score;                   // of its last neighbour; NaN if it has fewer than `neighbours`
+    const trajdb_datum *attributes; // one for each name in `show`
+    const trajdb_trajectory *trajectory;
+} trajdb_outlier;
+
+typedef int (*trajdb_outlier_callback)(void *context, const trajdb_outlier *outlier);
+
+// Which trajectories are unlike the rest? It calls back for the k most isolated, or for all if k is 0. The
+// most isolated comes first, and ties are in id order.
+trajdb_status trajdb_outliers(trajdb *db, const trajdb_query_options *options,
+                              trajdb_outlier_callback callback, void *context, trajdb_query_stats *stats,
+                              trajdb_error *error);
+
+typedef struct trajdb_guess {
+    const char *id;
+    trajdb_datum label;             // missing if no labelled trajectory has anything in common with this one
+    double confidence;              // the share of the k nearest that voted for the label
+    const trajdb_datum *attributes; // one for each name in `show`
+    const trajdb_trajectory *trajectory;
+} trajdb_guess;
+
+typedef int (*trajdb_guess_callback)(void *context, const trajdb_guess *guess);
+
+// Guesses the attribute `label` by the vote of the k nearest trajectories that have it, where a k of 0 is 1.
+// It calls back for each of the queries, or if there are none for each stored trajectory with no label.
+trajdb_status trajdb_classify(trajdb *db, const trajdb_queries *queries, const trajdb_query_options *options,
+                              trajdb_guess_callback callback, void *context, trajdb_query_stats *stats,
+                              trajdb_error *error);
+
+// How well a setting guesses. A parameter that the measure does not use is NaN.
+typedef struct trajdb_trial {
+    double accuracy;       // the share of the labelled trajectories whose guess is their label
+    uint64_t trajectories; // that are labelled
+    const char *measure;
+    double alpha, max_dist_m, eps_m;
+    uint64_t k;
+} trajdb_trial;
+
+typedef int (*trajdb_trial_callback)(void *context, const trajdb_trial *trial);
+
+// Guesses the label of each labelled trajectory from the others. It calls back once, or with `tune` for each
+// setting that it has tried, best first. With `save`, the defaults are stored before the first callback.
+trajdb_status trajdb_evaluate(trajdb *db, const trajdb_query_options *options, trajdb_trial_callback callback,
+                              void *context, trajdb_query_stats *stats, trajdb_error *error);
+
 // ---- Self-tests ----
 
 typedef struct trajdb_selftest_options {
@@ -878,6 +976,10 @@ typedef enum trajdb_call {
     TRAJDB_CALL_PASSES = 1 << 14,
     TRAJDB_CALL_MEET = 1 << 15,
     TRAJDB_CALL_SEARCH = 1 << 16,
+    TRAJDB_CALL_CLUSTER = 1 << 17, // and trajdb_cluster_summary
+    TRAJDB_CALL_OUTLIERS = 1 << 18,
+    TRAJDB_CALL_CLASSIFY = 1 << 19,
+    TRAJDB_CALL_EVALUATE = 1 << 20,
 } trajdb_call;
 
 // What an option's value is, so that a front end can accept its own types for it. Each has an example as
@@ -932,6 +1034,8 @@ typedef struct trajdb_settings {
     trajdb_selftest_options *selftest;
     trajdb_filter *filter; // which the selection and the query point to
     bool reset;            // for trajdb_defaults_set
+    bool summary;          // the user wants trajdb_cluster_summary in place of trajdb_cluster
+    bool evaluate;         // the user wants trajdb_evaluate in place of trajdb_classify, as `tune` implies
 } trajdb_settings;
 
 // Reads the options, in any order. If one is given twice, the later value counts, except that "where" and the
@@ -964,6 +1068,12 @@ typedef enum trajdb_result {
     TRAJDB_RESULT_PASSES = 9,    // of trajdb_passes
     TRAJDB_RESULT_MEETINGS = 10, // of trajdb_meet
     TRAJDB_RESULT_HITS = 11,     // of trajdb_search
+    TRAJDB_RESULT_MEMBERS = 12,  // of trajdb_cluster
+    TRAJDB_RESULT_CLUSTERS = 13, // of trajdb_cluster_summary
+    TRAJDB_RESULT_OUTLIERS = 14, // of trajdb_outliers
+    TRAJDB_RESULT_GUESSES = 15,  // of trajdb_classify
+    TRAJDB_RESULT_TRIALS = 16,   // of trajdb_evaluate
+    TRAJDB_RESULT_WORDS = 17,    // of trajdb_words
 } trajdb_result;
 
 typedef enum trajdb_cell_type {
@@ -1022,7 +1132,13 @@ int trajdb_rows_of_pairs(void *rows, const trajdb_matches *matches);
 int trajdb_rows_of_passes(void *rows, const trajdb_route_passes *passes);
 int trajdb_rows_of_meetings(void *rows, const trajdb_meeting *meeting);
 int trajdb_rows_of_hits(void *rows, const trajdb_hit *hit);
+int trajdb_rows_of_members(void *rows, const trajdb_member *member);
+int trajdb_rows_of_clusters(void *rows, const trajdb_member *medoid);
+int trajdb_rows_of_outliers(void *rows, const trajdb_outlier *outlier);
+int trajdb_rows_of_guesses(void *rows, const trajdb_guess *guess);
+int trajdb_rows_of_trials(void *rows, const trajdb_trial *trial);
 int trajdb_rows_of_links(void *rows, const trajdb_comparison *comparison);
+int trajdb_rows_of_words(void *rows, const trajdb_word *word);
 int trajdb_rows_of_points(void *rows, const trajdb_trajectory *trajectory);
 int trajdb_rows_of_profiles(void *rows, const trajdb_profile *profile);
 int trajdb_rows_of_problems(void *rows, const trajdb_problem *problem);

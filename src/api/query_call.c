@@ -4,6 +4,10 @@
 #include "api/values.h"
 #include "query/arithmetic/kinship.h"
 
+static bool needs_a_label(QueryKind kind) {
+    return kind == QUERY_CLASSIFY || kind == QUERY_EVALUATE;
+}
+
 static Status check_options(const trajdb_query_options *options, QueryKind kind, Error *error) {
     TRY(check_parameters(options, error));
     if (options->gpu_memory > 0 && options->gpu_memory < 1 << 20)
@@ -19,6 +23,14 @@ static Status check_options(const trajdb_query_options *options, QueryKind kind,
                     "⟦shard⟧ is for topk and meet, and for a join by ⟦threshold⟧ with no ⟦k⟧");
     if (options->part && kind != QUERY_TOPK)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦part⟧ is for topk");
+    if ((options->threshold != TRAJDB_AUTO || options->threshold_text) &&
+        (kind == QUERY_OUTLIERS || needs_a_label(kind)))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "outliers and classify take no ⟦threshold⟧");
+    if (needs_a_label(kind) && !options->label)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "classify needs ⟦label⟧, which names the attribute to predict");
+    if (options->save && kind != QUERY_EVALUATE)
+        return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦save⟧ goes with ⟦tune⟧ or ⟦evaluate⟧");
     return check_device(options->device, error);
 }
 
@@ -99,13 +111,15 @@ static Status take_measure(QueryCall *call, const Measure *measure, Error *error
 }
 
 static bool names_attributes(const QueryCall *call) {
-    return call->same.count + call->different.count + call->shown.count > 0;
+    return call->same.count + call->different.count + call->shown.count + call->label.count > 0;
 }
 
 static Status read_names(QueryCall *call, Error *error) {
     TRY(attribute_names_read(call->options.same, "same", &call->same, NULL, error));
     TRY(attribute_names_read(call->options.different, "different", &call->different, NULL, error));
     TRY(attribute_names_read(call->options.show, "show", &call->shown, NULL, error));
+    if (needs_a_label(call->kind))
+        TRY(attribute_names_add(&call->label, text_of(call->options.label), "label", error));
     if (call->same.count + call->different.count > MOST_KIN_CONDITIONS)
         return FAIL(error, TRAJDB_BAD_ARGUMENT, "⟦same⟧ and ⟦different⟧ take at most %d columns together",
                     MOST_KIN_CONDITIONS);
@@ -139,7 +153,7 @@ Status query_begin(QueryCall *call, trajdb *db, const trajdb_query_options *opti
 static ImageUse needed_use(const QueryCall *call, const Engine *engine, ImageUse use) {
     Params params = call->params;
     params.alpha = call->options.alpha == TRAJDB_AUTO ? engine->stored_defaults.alpha : call->options.alpha;
-    return filter_needs_summaries(&call->filter) ||
+    return filter_needs_summaries(&call->filter) || call->options.tune ||
                    (use == USE_WORDS && params.measure && index_applies(params, true))
                ? USE_SUMMARIES
                : use;
@@ -152,6 +166,7 @@ static Status read_attributes(QueryCall *call, trajdb *db, Error *error) {
         TRY(engine_read_attributes(engine, &call->same, "same", error));
         TRY(engine_read_attributes(engine, &call->different, "different", error));
         TRY(engine_read_attributes(engine, &call->shown, "show", error));
+        TRY(engine_read_attributes(engine, &call->label, "label", error));
     }
     if (!filter_needs_ids(&call->filter))
         return TRAJDB_OK;

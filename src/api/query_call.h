@@ -10,7 +10,11 @@ typedef enum QueryKind {
     QUERY_OTHER,
     QUERY_PASSES,
     QUERY_MEET,
-    QUERY_SEARCH
+    QUERY_SEARCH,
+    QUERY_CLUSTER,
+    QUERY_OUTLIERS,
+    QUERY_CLASSIFY,
+    QUERY_EVALUATE
 } QueryKind;
 
 // The three questions have no measure.
@@ -24,7 +28,7 @@ typedef struct QueryCall {
     QueryKind kind;
     trajdb_filter filter;
     U32s passing_by_id; // in the database that was refreshed last, if the filter needs ids
-    AttributeNames same, different, shown;
+    AttributeNames same, different, shown, label;
     Params params; // with a NULL measure for a question
     Method method;
     Demand demand; // the caller fills it in
@@ -34,6 +38,7 @@ typedef struct QueryCall {
     WorkReport report;
     StoreState with_state;
     uint64_t front_matches;
+    uint64_t point_pairs; // of the searches by neighbours_find so far
 
     bool gave_the_worst_score;
     uint64_t results, results_of_first_attempt;

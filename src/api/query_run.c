@@ -112,6 +112,7 @@ Status query_run(QueryCall *call, const U32s *stored_queries, Status (*run)(void
     if (stored_queries)
         TRY(query_load(call, call->db, stored_queries, error));
     TRY(start_device(call, error));
+    call->results = call->results_of_first_attempt = 0;
     const Status status = run(context, error);
     if (status != TRAJDB_GPU_ERROR)
         return status;

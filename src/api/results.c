@@ -8,7 +8,7 @@
 #include "base/attribute_names.h"
 #include "questions/search/itinerary.h"
 
-enum { SCORE_DECIMALS = 6 };
+enum { SCORE_DECIMALS = 6, SHARE_DECIMALS = 4 };
 
 typedef struct Column {
     trajdb_heading heading;
@@ -151,6 +151,67 @@ int trajdb_rows_of_hits(void *rows, const trajdb_hit *hit) {
                          {stops + 1});
 }
 
+static const Column MEMBERS[] = {
+    {{"id", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"cluster", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"size", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"medoid", TRAJDB_CELL_OPTIONAL_TEXT, 0}, NULL},
+};
+
+int trajdb_rows_of_members(void *rows, const trajdb_member *member) {
+    return GIVE_ROW_WITH(rows, NULL, member->attributes, MEMBERS, {member->id}, INTEGER(member->cluster),
+                         INTEGER(member->cluster_size), {member->medoid});
+}
+
+static const Column CLUSTERS[] = {
+    {{"cluster", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"size", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"medoid", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"words", TRAJDB_CELL_TEXT, 0}, NULL},
+};
+
+int trajdb_rows_of_clusters(void *rows, const trajdb_member *medoid) {
+    return GIVE_ROW_WITH(rows, NULL, medoid->attributes, CLUSTERS, INTEGER(medoid->cluster),
+                         INTEGER(medoid->cluster_size), {medoid->id}, {medoid->words});
+}
+
+static const Column OUTLIERS[] = {
+    {{"rank", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"id", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"score", TRAJDB_CELL_REAL, SCORE_DECIMALS}, NULL},
+};
+
+int trajdb_rows_of_outliers(void *rows, const trajdb_outlier *outlier) {
+    return GIVE_ROW_WITH(rows, NULL, outlier->attributes, OUTLIERS, INTEGER(outlier->rank), {outlier->id},
+                         REAL(outlier->score));
+}
+
+static const Column GUESSES[] = {
+    {{"id", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"label", TRAJDB_CELL_DATUM, 0}, NULL},
+    {{"confidence", TRAJDB_CELL_REAL, SHARE_DECIMALS}, NULL},
+};
+
+int trajdb_rows_of_guesses(void *rows, const trajdb_guess *guess) {
+    return GIVE_ROW_WITH(rows, NULL, guess->attributes, GUESSES, {guess->id}, {.datum = &guess->label},
+                         REAL(guess->confidence));
+}
+
+static const Column TRIALS[] = {
+    {{"accuracy", TRAJDB_CELL_REAL, SHARE_DECIMALS}, NULL},
+    {{"trajectories", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"measure", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"alpha", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"max_dist_m", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"eps_m", TRAJDB_CELL_REAL, 0}, NULL},
+    {{"k", TRAJDB_CELL_INTEGER, 0}, NULL},
+};
+
+int trajdb_rows_of_trials(void *rows, const trajdb_trial *trial) {
+    return GIVE_ROW(rows, TRIALS, REAL(trial->accuracy), INTEGER(trial->trajectories), {trial->measure},
+                    REAL(trial->alpha), REAL(trial->max_dist_m), REAL(trial->eps_m), INTEGER(trial->k));
+}
+
 static const Column LINKS[] = {
     {{"kind", TRAJDB_CELL_TEXT, 0}, NULL},
     {{"a_index", TRAJDB_CELL_INDEX, 0}, NULL},
@@ -207,6 +268,16 @@ int trajdb_rows_of_profiles(void *rows, const trajdb_profile *profile) {
                          INTEGER(profile->last_time_us), REAL(profile->min_lat), REAL(profile->max_lat),
                          REAL(profile->min_lon), REAL(profile->max_lon), REAL(profile->radius_m),
                          REAL(profile->length_m), REAL(profile->duration_s));
+}
+
+static const Column WORDS[] = {
+    {{"word", TRAJDB_CELL_TEXT, 0}, NULL},
+    {{"points", TRAJDB_CELL_INTEGER, 0}, NULL},
+    {{"idf", TRAJDB_CELL_REAL, 0}, NULL},
+};
+
+int trajdb_rows_of_words(void *rows, const trajdb_word *word) {
+    return GIVE_ROW(rows, WORDS, {word->word}, INTEGER(word->points), REAL(word->idf));
 }
 
 static const Column PROBLEMS[] = {
@@ -317,6 +388,12 @@ void trajdb_rows_start(trajdb_rows *rows, trajdb_result result, const trajdb_que
         [TRAJDB_RESULT_PASSES] = {PASSES, COUNT_OF(PASSES), {""}},
         [TRAJDB_RESULT_MEETINGS] = {MEETINGS, COUNT_OF(MEETINGS), {"a_", "b_"}},
         [TRAJDB_RESULT_HITS] = {HITS, COUNT_OF(HITS), {""}},
+        [TRAJDB_RESULT_MEMBERS] = {MEMBERS, COUNT_OF(MEMBERS), {""}},
+        [TRAJDB_RESULT_CLUSTERS] = {CLUSTERS, COUNT_OF(CLUSTERS), {""}},
+        [TRAJDB_RESULT_OUTLIERS] = {OUTLIERS, COUNT_OF(OUTLIERS), {""}},
+        [TRAJDB_RESULT_GUESSES] = {GUESSES, COUNT_OF(GUESSES), {""}},
+        [TRAJDB_RESULT_TRIALS] = {TRIALS, COUNT_OF(TRIALS), {NULL}},
+        [TRAJDB_RESULT_WORDS] = {WORDS, COUNT_OF(WORDS), {NULL}},
     };
     trajdb_query_options chosen = TRAJDB_QUERY_OPTIONS_INIT;
     sized_copy(&chosen, sizeof chosen, options);

@@ -1,23 +1,15 @@
 // trajdb_topk and trajdb_join, which are one search with its results in two orders.
-#include "api/query_run.h"
-#include "api/query_side.h"
+#include "query/search/topk.h"
+#include "api/neighbours.h"
 #include "api/views.h"
 #include "explain/stretch.h"
 #include "query/search/join.h"
-
-typedef Status (*Runner)(Corpus *, Backend *, const TopkRequest *, WorkReport *report, Error *);
 
 typedef struct Search {
     QueryCall call;
     trajdb_matches_callback callback;
     void *context;
-
     QuerySide side;
-    size_t front_queries; // see pairing_keep_shard
-
-    Runner runner;
-    TopkRequest request;
-    bool is_past_the_front;
 
     ARRAY(const char *) ids, directions;
     F64s scores;
@@ -61,21 +53,17 @@ static Status find_stretches(Search *search, uint32_t query, const Match *found,
     return TRAJDB_OK;
 }
 
-static Status deliver(void *context, size_t query, Match *found, size_t count, Error *error) {
+static Status deliver(void *context, uint32_t track, Match *found, size_t count, Error *error) {
     Search *search = context;
-    if (query_repeats_result(&search->call))
-        return TRAJDB_OK;
     TRY(ARRAY_RESIZE(search->ids, count, error));
     TRY(ARRAY_RESIZE(search->directions, count, error));
     TRY(ARRAY_RESIZE(search->scores, count, error));
     for (size_t i = 0; i < count; i++) {
         search->ids.items[i] = strings_at(&search->call.db->engine.image.set.ids, found[i].track).bytes;
-        search->scores.items[i] = merit_of(search->request.params.measure, found[i].merit);
+        search->scores.items[i] = merit_of(search->call.params.measure, found[i].merit);
         search->directions.items[i] = direction_name(found[i].direction);
         query_saw_score(&search->call, search->scores.items[i]);
     }
-    const uint32_t track = search->request.queries.tracks[query];
-    search->call.front_matches += search->is_past_the_front ? 0 : count;
     if (search->call.options.part)
         TRY(find_stretches(search, track, found, count, error));
     if (search->call.options.with_points)
@@ -97,57 +85,11 @@ static Status deliver(void *context, size_t query, Match *found, size_t count, E
     return callback_status(returned, error);
 }
 
-static Status run_queries(Search *search, size_t first, size_t end, Error *error) {
-    if (first == end)
-        return TRAJDB_OK;
-    search->request.queries.tracks = search->side.tracks.items + first;
-    search->request.queries.count = end - first;
-    search->request.more_follow = end < search->side.tracks.count;
-    return search->runner(&search->call.db->engine.corpus, search->call.device->backend, &search->request,
-                          &search->call.report, error);
-}
-
-static Status run(void *context, Error *error) {
-    Search *search = context;
-    search->is_past_the_front = false;
-    TRY(run_queries(search, 0, search->front_queries, error));
-    search->is_past_the_front = true;
-    return run_queries(search, search->front_queries, search->side.tracks.count, error);
-}
-
 static Status run_search(Search *search, Runner runner, trajdb_query_stats *stats, Error *error) {
     QueryCall *call = &search->call;
-    Engine *engine = &call->db->engine;
-    const trajdb_query_options *options = &call->options;
-    const Measure *measure = call->params.measure;
-    Pairing pairing = query_side_pairing(&search->side, call);
-    search->front_queries = pairing_keep_shard(&pairing, options->shard, options->shard_count);
-    const PairingTotals totals = pairing_totals(&pairing);
-    call->demand.queries = (double)search->side.tracks.count;
-    call->demand.query_points = (double)totals.query_points;
-    call->demand.partner_points = (double)totals.point_pairs / fmax(call->demand.query_points, 1);
-
-    const bool is_outside = !query_side_is_stored(&search->side, call);
-    call->demand.matches = options->k > 0 ? (double)options->k : DEFAULT_K;
-    call->demand.has_words =
-        engine_has_words(engine) && (!is_outside || search->side.set->terms.word.count > 0);
-
-    const bool has_threshold = options->threshold != TRAJDB_AUTO;
-    search->runner = runner;
-    search->request = (TopkRequest){
-        .queries.packer = is_outside ? &search->side.outside.packer : &engine->corpus.packed.packer,
-        .queries.giant_points = engine_giant_rule(engine, measure).query_points,
-        .partners = search->side.partners,
-        .params = call->params,
-        .k = query_k(call),
-        .least_merit = has_threshold ? merit_of(measure, options->threshold) : worst_merit(measure),
-        .sink = deliver,
-        .context = search,
-        .method = call->method,
-        .kinship = kin_kinship(&search->side.kin)};
-    TRY(query_run(call, is_outside ? NULL : &search->side.tracks, run, search, error));
-
-    query_report(call, totals.point_pairs, stats);
+    TRY(neighbours_find(call, &search->side, (NeighbourRequest){runner, query_k(call), deliver, search},
+                        error));
+    query_report(call, call->point_pairs, stats);
     return TRAJDB_OK;
 }
 

@@ -5,7 +5,7 @@
 
 static void start(Settings *settings) {
     *settings = (Settings){.given_out = {&settings->ingest, &settings->selection, &settings->query,
-                                         &settings->selftest, &settings->filter, false},
+                                         &settings->selftest, &settings->filter, false, false, false},
                            .ingest = TRAJDB_INGEST_OPTIONS_INIT,
                            .selection.size = sizeof settings->selection,
                            .query = TRAJDB_QUERY_OPTIONS_INIT,
@@ -27,6 +27,7 @@ static void complete(Settings *settings) {
     settings->query.stops = settings->stops.items;
     settings->query.stop_count = settings->stops.count;
     settings->selection.show = settings->query.show;
+    settings->given_out.evaluate |= settings->query.tune;
     settings->query.filter = settings->selection.filter = &settings->filter;
     settings->ingest.threads = settings->selftest.threads = settings->query.threads;
     settings->selftest.device = settings->query.device;
