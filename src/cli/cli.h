@@ -52,8 +52,8 @@ struct Command {
     int (*run)(const Request *request); // returns the exit status
 };
 
-extern const Command INGEST, TOPK, JOIN, MATRIX, COMPARE, PASSES, MEET, SEARCH, INFO, DEFAULTS, LIST, EXPORT,
-    DELETE, CHECK, UPGRADE, SELFTEST;
+extern const Command INGEST, TOPK, JOIN, MATRIX, COMPARE, PASSES, MEET, SEARCH, CLUSTER, OUTLIERS, CLASSIFY,
+    INFO, DEFAULTS, LIST, EXPORT, DELETE, CHECK, UPGRADE, SELFTEST;
 extern const Command *const COMMANDS[];
 extern const size_t COMMAND_COUNT;
 

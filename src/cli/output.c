@@ -19,7 +19,8 @@ static const Format *const FORMATS[] = {&FORMAT_TABLE, &FORMAT_CSV, &FORMAT_JSON
 
 enum {
     DRAWING = TRAJDB_CALL_TOPK | TRAJDB_CALL_COMPARE | TRAJDB_CALL_PASSES | TRAJDB_CALL_MEET |
-              TRAJDB_CALL_SEARCH | TRAJDB_CALL_EXPORT
+              TRAJDB_CALL_SEARCH | TRAJDB_CALL_CLUSTER | TRAJDB_CALL_OUTLIERS | TRAJDB_CALL_CLASSIFY |
+              TRAJDB_CALL_EXPORT
 };
 
 const Format *format_named(const char *name) {
@@ -113,7 +114,8 @@ int output_open(Output *output, const Request *request, const Format *usual) {
         status = choose_format(output, request, usual);
     if (status == 0 && output_is_map(output) && !(request->command->call & DRAWING))
         return COMPLAIN(EXIT_USAGE,
-                        "%s cannot write %s; only topk, compare, passes, meet, search and export draw maps",
+                        "%s cannot write %s; only topk, compare, passes, meet, search, cluster, outliers, "
+                        "classify and export draw maps",
                         request->command->name, output->format->name);
     return status;
 }

@@ -35,7 +35,7 @@ static const char *spell_cell(const trajdb_heading *heading, trajdb_cell cell, F
     case TRAJDB_CELL_BOOLEAN:
         return cell.integer ? "true" : "false";
     case TRAJDB_CELL_INTEGER:
-        *number = count_cell((uint64_t)cell.integer);
+        *number = integer_cell(cell.integer);
         break;
     case TRAJDB_CELL_INDEX:
         *number = index_cell(cell.integer);
@@ -98,6 +98,25 @@ int draw_row(Report *report, const char *role, const trajdb_cell *cells, const t
     for (size_t i = 0; i < report->rows.attribute_count; i++)
         attributes[i] = *cells[own_count + i].datum;
     return draw_with_attributes(report, (Record){fields, texts, own_count + 1}, attributes, shape);
+}
+
+static int draw_writers_row(void *context, const trajdb_cell *cells) {
+    const RowWriter *writer = context;
+    return draw_row(writer->report, writer->role, cells, writer->shape);
+}
+
+void row_writer_start(RowWriter *writer, Report *report, const Request *request, const char *role) {
+    *writer = (RowWriter){report, role, NULL, report->rows};
+    request->settings->query->with_points = output_is_map(&report->output);
+    if (!output_is_map(&report->output))
+        return;
+    writer->rows.callback = draw_writers_row;
+    writer->rows.context = writer;
+}
+
+trajdb_rows *row_writer_for(RowWriter *writer, const trajdb_trajectory *shape) {
+    writer->shape = shape;
+    return &writer->rows;
 }
 
 int draw_trajectory(Report *report, const char *role, const trajdb_trajectory *trajectory) {

@@ -36,6 +36,20 @@ int draw_with_attributes(Report *report, Record properties, const trajdb_datum *
 // Draws one of the report's rows as a feature with this role. The row's cells are its other properties.
 int draw_row(Report *report, const char *role, const trajdb_cell *cells, const trajdb_trajectory *shape);
 
+// Writes a result that has one trajectory for each row. On a map, it draws each row as that trajectory.
+typedef struct RowWriter {
+    Report *report;
+    const char *role;
+    const trajdb_trajectory *shape;
+    trajdb_rows rows;
+} RowWriter;
+
+// On a map, this also asks for the points in the request's options.
+void row_writer_start(RowWriter *writer, Report *report, const Request *request, const char *role);
+
+// Returns the rows to which the row of this trajectory goes.
+trajdb_rows *row_writer_for(RowWriter *writer, const trajdb_trajectory *shape);
+
 // Draws a whole trajectory, with only its role and its id.
 int draw_trajectory(Report *report, const char *role, const trajdb_trajectory *trajectory);
 

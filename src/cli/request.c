@@ -6,9 +6,9 @@
 #include "cli/console.h"
 #include "cli/options.h"
 
-const Command *const COMMANDS[] = {&INGEST, &TOPK,   &JOIN,    &MATRIX,   &COMPARE, &PASSES,
-                                   &MEET,   &SEARCH, &INFO,    &DEFAULTS, &LIST,    &EXPORT,
-                                   &DELETE, &CHECK,  &UPGRADE, &SELFTEST};
+const Command *const COMMANDS[] = {&INGEST, &TOPK,    &JOIN,     &MATRIX,   &COMPARE, &PASSES,   &MEET,
+                                   &SEARCH, &CLUSTER, &OUTLIERS, &CLASSIFY, &INFO,    &DEFAULTS, &LIST,
+                                   &EXPORT, &DELETE,  &CHECK,    &UPGRADE,  &SELFTEST};
 
 const size_t COMMAND_COUNT = COUNT_OF(COMMANDS);
 
