@@ -265,12 +265,15 @@ int cursor_is_at_end(sqlite3_vtab_cursor *base) {
 // A cell that is given no result is NULL.
 static void give_cell(const Cursor *cursor, sqlite3_context *context, size_t column) {
     const trajdb_datum cell = cursor->cells[column];
+    const trajdb_cell_type type = cursor->rows.rows.columns[column]->type;
     char time[TRAJDB_VALUE_TEXT_SIZE];
+    if (cell.type == TRAJDB_DATUM_NULL || (type == TRAJDB_CELL_OPTIONAL_TEXT && !cell.text[0]))
+        return;
     if (cell.type == TRAJDB_DATUM_TEXT) {
         sqlite3_result_text(context, cell.text, -1, COPY_OF_TEXT);
     } else if (cell.type == TRAJDB_DATUM_REAL) {
         sqlite3_result_double(context, cell.real);
-    } else if (cursor->rows.rows.columns[column]->type != TRAJDB_CELL_TIME) {
+    } else if (type != TRAJDB_CELL_TIME) {
         sqlite3_result_int64(context, cell.integer);
     } else if (cell.integer != TRAJDB_NO_TIME) {
         trajdb_format_time(cell.integer, time);

@@ -114,6 +114,43 @@ static trajdb_status hits(const Call *call, void *collection, trajdb_error *erro
     return trajdb_search(call->db, call->settings->query, trajdb_rows_of_hits, &found->rows, NULL, error);
 }
 
+static trajdb_status members(const Call *call, void *collection, trajdb_error *error) {
+    Collection *found = collection;
+    collection_start(found, TRAJDB_RESULT_MEMBERS, call->settings->query);
+    return trajdb_cluster(call->db, call->settings->query, trajdb_rows_of_members, &found->rows, NULL, error);
+}
+
+static trajdb_status clusters(const Call *call, void *collection, trajdb_error *error) {
+    Collection *found = collection;
+    collection_start(found, TRAJDB_RESULT_CLUSTERS, call->settings->query);
+    return trajdb_cluster_summary(call->db, call->settings->query, trajdb_rows_of_clusters, &found->rows,
+                                  NULL, error);
+}
+
+static trajdb_status outliers(const Call *call, void *collection, trajdb_error *error) {
+    Collection *found = collection;
+    collection_start(found, TRAJDB_RESULT_OUTLIERS, call->settings->query);
+    return trajdb_outliers(call->db, call->settings->query, trajdb_rows_of_outliers, &found->rows, NULL,
+                           error);
+}
+
+static trajdb_status ask_for_guesses(const Call *call, const trajdb_queries *queries, void *rows,
+                                     trajdb_error *error) {
+    return trajdb_classify(call->db, queries, call->settings->query, trajdb_rows_of_guesses, rows, NULL,
+                           error);
+}
+
+static trajdb_status guesses(const Call *call, void *collection, trajdb_error *error) {
+    collection_start(collection, TRAJDB_RESULT_GUESSES, call->settings->query);
+    return ask(call, ask_for_guesses, &((Collection *)collection)->rows, error);
+}
+
+static trajdb_status trials(const Call *call, void *collection, trajdb_error *error) {
+    Collection *found = collection;
+    collection_start(found, TRAJDB_RESULT_TRIALS, call->settings->query);
+    return trajdb_evaluate(call->db, call->settings->query, trajdb_rows_of_trials, &found->rows, NULL, error);
+}
+
 static trajdb_status points(const Call *call, void *collection, trajdb_error *error) {
     Collection *rows = collection;
     collection_start(rows, TRAJDB_RESULT_POINTS, call->settings->query);
@@ -173,6 +210,36 @@ static const TableFunction TABLE_FUNCTIONS[] = {
      hits,
      {"stop", "k", "max_dist", "ordered"},
      .key = "id"},
+    {"trajdb_cluster",
+     TRAJDB_CALL_CLUSTER,
+     TRAJDB_RESULT_MEMBERS,
+     members,
+     {"min_size", "measure", "threshold"},
+     .key = "id, cluster, size"},
+    {"trajdb_cluster_summary",
+     TRAJDB_CALL_CLUSTER,
+     TRAJDB_RESULT_CLUSTERS,
+     clusters,
+     {"min_size", "measure", "threshold"},
+     .key = "cluster, size, medoid"},
+    {"trajdb_outliers",
+     TRAJDB_CALL_OUTLIERS,
+     TRAJDB_RESULT_OUTLIERS,
+     outliers,
+     {"k", "measure", "neighbours"},
+     .key = "rank, id"},
+    {"trajdb_classify",
+     TRAJDB_CALL_CLASSIFY,
+     TRAJDB_RESULT_GUESSES,
+     guesses,
+     {"label", "k", "measure", "for_id"},
+     .key = "id"},
+    {"trajdb_evaluate",
+     TRAJDB_CALL_EVALUATE,
+     TRAJDB_RESULT_TRIALS,
+     trials,
+     {"label"},
+     .key = "accuracy, measure, k, rowid"},
     {"trajdb_points",
      TRAJDB_CALL_EXPORT,
      TRAJDB_RESULT_POINTS,

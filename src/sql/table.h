@@ -19,7 +19,8 @@ typedef struct Table {
     size_t column_count;
     const char *arguments[MOST_ARGUMENTS];
     size_t argument_count, positional_count;
-    // The column whose conditions give each argument. That is a column of the result if it has the same name.
+    // The column whose conditions give each argument. Unless the argument is positional, that is a column of
+    // the result if it has the same name.
     size_t argument_columns[MOST_ARGUMENTS];
     Loans loans;
     struct Cursor *just_opened;

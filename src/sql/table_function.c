@@ -8,7 +8,17 @@
 static const char *sql_type(const trajdb_heading *column) {
     if (holds_text(column) || column->type == TRAJDB_CELL_TIME)
         return "TEXT";
+    if (column->type == TRAJDB_CELL_DATUM)
+        return "";
     return column->type == TRAJDB_CELL_REAL ? "REAL" : "INTEGER";
+}
+
+// Returns the number of the result's columns if none has the name.
+static size_t result_column(const Table *table, const char *name) {
+    size_t column = 0;
+    while (column < table->column_count && strcmp(table->columns[column]->name, name) != 0)
+        column++;
+    return column;
 }
 
 // To join the rows of several calls, as for OR or RIGHT JOIN, SQLite needs a key that holds across calls. So
@@ -23,7 +33,7 @@ static int connect_table(sqlite3 *connection, void *context, int count, const ch
                             sql_type(model->columns[i]));
     for (size_t i = 0; i < model->argument_count; i++)
         sqlite3_str_appendf(text, ", \"%s%w\" HIDDEN",
-                            model->argument_columns[i] < model->column_count ? "trajdb_" : "",
+                            result_column(model, model->arguments[i]) < model->column_count ? "trajdb_" : "",
                             model->arguments[i]);
     sqlite3_str_appendall(text,
                           ", trajdb_point INTEGER HIDDEN, rowid INTEGER HIDDEN, _rowid_ INTEGER HIDDEN");
@@ -54,25 +64,27 @@ static int disconnect_table(sqlite3_vtab *table) {
     return SQLITE_OK;
 }
 
-static void add_argument(Table *table, const char *name) {
+static void add_argument(Table *table, const char *name, bool is_positional) {
     for (size_t i = 0; i < table->argument_count; i++)
         if (strcmp(table->arguments[i], name) == 0)
             return;
     if (table->argument_count == MOST_ARGUMENTS)
         return;
-    size_t column = 0;
-    while (column < table->column_count && strcmp(table->columns[column]->name, name) != 0)
-        column++;
+    const size_t column = result_column(table, name);
     table->argument_columns[table->argument_count] =
-        column < table->column_count ? column : table->column_count + table->argument_count;
+        column < table->column_count && !is_positional ? column : table->column_count + table->argument_count;
     table->arguments[table->argument_count++] = name;
 }
 
-// A table's columns are fixed, so attributes come from a join instead of `show`.
+// A table's columns are fixed, so attributes come from a join instead of `show`, and a summary or an
+// evaluation has a function of its own. No function changes the database.
 static bool takes_option(const TableFunction *function, const trajdb_option *option) {
+    static const char *const LEFT_OUT[] = {"show", "summary", "evaluate", "save"};
+    for (size_t i = 0; i < COUNT_OF(LEFT_OUT); i++)
+        if (strcmp(option->name, LEFT_OUT[i]) == 0)
+            return false;
     const bool is_for_batches = strcmp(option->name, "k") == 0 || strcmp(option->name, "shard") == 0;
-    return (option->calls & function->call) && strcmp(option->name, "show") != 0 &&
-           !(function->is_lazy && is_for_batches);
+    return (option->calls & function->call) && !(function->is_lazy && is_for_batches);
 }
 
 static void list_columns(Table *table) {
@@ -83,12 +95,12 @@ static void list_columns(Table *table) {
     for (; table->column_count < result.column_count; table->column_count++)
         table->columns[table->column_count] = result.columns[table->column_count];
     for (; function->positional[table->positional_count]; table->positional_count++)
-        add_argument(table, function->positional[table->positional_count]);
+        add_argument(table, function->positional[table->positional_count], true);
     const trajdb_option *option = NULL;
     for (size_t i = 0; (option = trajdb_option_at(i)) != NULL; i++)
         if (takes_option(function, option))
-            add_argument(table, option->name);
-    add_argument(table, DB_ARGUMENT);
+            add_argument(table, option->name, false);
+    add_argument(table, DB_ARGUMENT, false);
 }
 
 int table_function_register(Host *host, const TableFunction *function) {
