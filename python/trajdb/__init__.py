@@ -48,9 +48,13 @@ __all__ = [
 __version__ = _native.version()
 
 
-def open(path: _FilePath) -> Database:
-    """The database at the path. If there is none yet, the first ingest creates it."""
-    return Database(path)
+def open(path: _FilePath, *, read_only: bool = False, timeout: float = 60, int_ids: bool = False) -> Database:
+    """The database at the path. If there is none yet, the first ingest creates it.
+
+    With `read_only`, the database must exist, and every change is refused. `timeout` is the most seconds that a call
+    waits for a busy file. With `int_ids`, results give an id such as "17" as the integer 17.
+    """
+    return Database(path, read_only=read_only, timeout=timeout, int_ids=int_ids)
 
 
 def sqlite_extension() -> str:

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import json
 import math
+import operator
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 import pandas as pd
 
-from ._errors import ArgumentError
-from ._frames import ResultColumn, frame_of, record_of
+from ._distances import distances_of, graph_of
+from ._errors import ArgumentError, NotFoundError
+from ._frames import ResultColumn, frame_of, record_of, with_integers
 from ._options import Call, Count, FilePath, Id, Ids, Length, Options, Positions, convert, ids_of
 from ._results import Comparison, Defaults, DeleteReport, Info, IngestReport
 from ._session import Session
 from ._sources import NO_INPUT, ArrowTable, Points, Source, are_points, attributes_of, input_of
 
 if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
     from typing_extensions import Self, Unpack
 
     from . import _option_types as typed
@@ -40,9 +44,34 @@ class Database:
     Threads may share a Database, and take turns.
     """
 
-    def __init__(self, path: FilePath) -> None:
+    def __init__(self, path: FilePath, *, read_only: bool = False, timeout: float = 60, int_ids: bool = False) -> None:
         self.path = os.fspath(path)
-        self._session = Session(self.path)
+        self._int_ids = int_ids
+        self._session = Session(self.path, read_only, timeout)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle has the path and the way of opening it, and none of the data."""
+        read_only, timeout = self._session.terms
+        opener = partial(type(self), read_only=read_only, timeout=timeout, int_ids=self._int_ids)
+        return opener, (self._session.full_path,)
+
+    def __len__(self) -> int:
+        try:
+            return int(self._session.call("count", {}))
+        except NotFoundError:
+            return 0
+
+    def __bool__(self) -> bool:
+        """Even an empty database is true, so that `if db:` tells a database from None."""
+        return True
+
+    def __contains__(self, id: object) -> bool:
+        if not isinstance(id, str | SupportsIndex):
+            return False
+        try:
+            return bool(self._session.call("has", {}, (id if isinstance(id, str) else str(operator.index(id)),)))
+        except NotFoundError:
+            return False
 
     def __repr__(self) -> str:
         return f"trajdb.open({self.path!r})"
@@ -92,15 +121,15 @@ class Database:
         given = convert(options, call if query_file is None else call | Call.QUERY_FILE)
         source = _queries(query_file, given)
         columns, stats = self._session.call(name, given, None if ids is None else ids_of(ids), source)
-        return _with_stats(frame_of(columns), stats)
+        return _with_stats(frame_of(columns, self._int_ids), stats)
 
     def _ask_with(self, name: str, options: Options, with_: Database | FilePath | None) -> pd.DataFrame:
         """Makes a call whose queries may be the trajectories of another database."""
         if with_ is not None and not isinstance(with_, Database):
-            with Database(with_) as other:
+            with Database(with_, timeout=self._session.terms[1]) as other:
                 return self._ask_with(name, options, other)
         columns, stats = self._session.call(name, options, more=None if with_ is None else with_._session)
-        return _with_stats(frame_of(columns), stats)
+        return _with_stats(frame_of(columns, self._int_ids), stats)
 
     def topk(
         self,
@@ -186,16 +215,71 @@ class Database:
         given = {**options, "stop": json.dumps(listed), "k": k, "threshold": threshold}
         return self._ask("search", Call.SEARCH, None, None, given)
 
-    def matrix(self, ids: Ids | None = None, **options: Unpack[typed.Matrix]) -> pd.DataFrame:
+    def cluster(
+        self, min_size: Count | None = None, *, threshold: Length | None = None, **options: Unpack[typed.Cluster]
+    ) -> pd.DataFrame:
+        """Groups of similar trajectories, as id, cluster, size and medoid. Noise is the cluster -1.
+
+        The method is HDBSCAN, or DBSCAN if there is a `threshold`. `summary=True` gives a row for each cluster.
+        """
+        return self._ask("cluster", Call.CLUSTER, None, None, {**options, "min_size": min_size, "threshold": threshold})
+
+    def outliers(self, k: Count | None = None, **options: Unpack[typed.Outliers]) -> pd.DataFrame:
+        """The `k` most isolated trajectories, or all, as rank, id and the score of their last neighbour."""
+        return self._ask("outliers", Call.OUTLIERS, None, None, {**options, "k": k})
+
+    def classify(
+        self,
+        label: str,
+        query: Ids | Points | None = None,
+        *,
+        k: Count | None = None,
+        query_file: Source | None = None,
+        **options: Unpack[typed.Classify],
+    ) -> pd.DataFrame:
+        """Guess the attribute `label` from the `k` nearest trajectories that have it, as id, label and confidence.
+
+        With no query, it guesses for the stored trajectories that lack the attribute. `evaluate=True` gives the
+        accuracy instead, and `tune=True` gives the accuracy of many settings, best first.
+        """
+        evaluates = bool(options.get("evaluate") or options.get("tune"))
+        if (query is not None) + (query_file is not None) + evaluates > 1:
+            raise ArgumentError("classify takes only one of query, query_file and an evaluation")
+        calls = Call.EVALUATE if evaluates else Call.CLASSIFY | Call.EVALUATE
+        return self._ask("classify", calls, query, query_file, {**options, "label": label, "k": k})
+
+    def graph(self, k: Count, **options: Unpack[typed.Matrix]) -> csr_matrix:
+        """Each trajectory's distances to itself and to its `k` nearest neighbours, as a sparse matrix of SciPy's.
+
+        It suits scikit-learn's and UMAP's metric="precomputed". The attribute `ids` names its rows and columns.
+        """
+        given = {**convert(options, Call.MATRIX), **convert({"k": operator.index(k)}, Call.TOPK)}
+        columns, stats = self._session.call("topk", given)
+        matches = _with_stats(frame_of(columns), stats)
+        # A lone trajectory has no match to name it.
+        ids = list(matches["query"].unique()) or self._session.call("matrix", convert(options, Call.MATRIX))[0][0]
+        graph = graph_of(pd.Index(ids), matches)
+        graph.ids = self._index(ids)
+        return graph
+
+    def _index(self, ids: Iterable[str]) -> pd.Index[Any]:
+        return pd.Index(with_integers(ids) if self._int_ids else ids, name="id")  # type: ignore[arg-type]
+
+    def matrix(
+        self, ids: Ids | None = None, *, distance: bool = False, **options: Unpack[typed.Matrix]
+    ) -> pd.DataFrame:
         """All scores as float32, with the ids in order as both index and columns.
 
-        By a distance it suits scikit-learn's metric="precomputed". sts is a similarity: subtract it from 2.
+        With `distance`, it suits scikit-learn's metric="precomputed": sts becomes 2 - score, and the diagonal is 0.
         """
         (names, data), stats = self._session.call(
             "matrix", convert(options, Call.MATRIX), None if ids is None else ids_of(ids)
         )
         scores = np.frombuffer(data, np.float32).reshape(len(names), len(names))
-        return _with_stats(pd.DataFrame(scores, pd.Index(names, name="id"), names, copy=False), stats)
+        if distance:
+            np.fill_diagonal(distances_of(scores, record_of(stats)["measure"]), 0)
+        index = self._index(names)
+        return _with_stats(pd.DataFrame(scores, index, index.rename(None), copy=False), stats)
 
     def _ask_about_pair(
         self, name: str, a: Any, b: Id | None, query_file: Source | None, options: Mapping[str, object]
@@ -243,6 +327,11 @@ class Database:
         """The totals, and the default parameters."""
         return Info(**record_of(self._session.call("info", {})))
 
+    def words(self) -> pd.DataFrame:
+        """Each word, with the number of points that have it and its idf. The most common word comes first."""
+        words = frame_of(self._session.call("words", {}))
+        return words.sort_values("points", ascending=False, kind="stable", ignore_index=True)
+
     def defaults(self, **options: Unpack[typed.Defaults]) -> Defaults:
         """Store any defaults that are given, and return those that queries now take."""
         return Defaults(**record_of(self._session.call("defaults", convert(options, Call.DEFAULTS))))
@@ -260,7 +349,7 @@ class Database:
         return frame_of(self._session.call("check", {}))
 
     def _select(self, name: str, ids: Ids | None, options: Options) -> pd.DataFrame:
-        return frame_of(self._session.call(name, options, None if ids is None else ids_of(ids)))
+        return frame_of(self._session.call(name, options, None if ids is None else ids_of(ids)), self._int_ids)
 
     def export(self, ids: Ids | None = None, **options: Unpack[typed.Export]) -> pd.DataFrame:
         """A row for each point, which ingests again to the same database."""

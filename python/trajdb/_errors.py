@@ -26,7 +26,7 @@ class DatabaseError(Error):
 
 
 class BusyError(Error):
-    """Another process held the database for a minute."""
+    """Another process held the database for longer than the timeout."""
 
 
 class FileError(Error, OSError):

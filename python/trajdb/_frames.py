@@ -1,5 +1,7 @@
 """DataFrames to the library's columns, and back."""
 
+import re
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import Any
 
@@ -34,6 +36,9 @@ class CellType(IntEnum):
     REAL = 7
     DATUM = 8
 
+
+_ID_COLUMNS = {"id", "query", "a", "b", "medoid", "trajectory_id"}
+_INTEGER = re.compile("0|-?[1-9][0-9]{0,18}")
 
 ResultColumn = tuple[str, int, Any]  # a list for an attribute, and otherwise a bytearray
 Column = tuple[str, Kind, object]
@@ -154,8 +159,23 @@ def _values(kind: int, data: Any) -> Any:
     return integers.astype(bool) if kind == CellType.BOOLEAN else integers
 
 
-def frame_of(columns: list[ResultColumn]) -> pd.DataFrame:
-    return pd.DataFrame({name: _values(kind, data) for name, kind, data in columns}, copy=False)
+def with_integers(ids: Iterable[Any]) -> "pd.Series[Any]":
+    """Turns each id that spells a 64-bit integer into that integer. "007" stays text, since 7 is another id."""
+    codes, distinct = pd.factorize(pd.Series(ids, dtype=object), use_na_sentinel=False)
+    typed = [None if pd.isna(one) else int(one) if _INTEGER.fullmatch(one) else one for one in distinct]
+    typed = [str(one) if isinstance(one, int) and not -(2**63) <= one < 2**63 else one for one in typed]
+    return (_attribute(typed) if typed else pd.Series([], dtype=np.int64)).take(codes).reset_index(drop=True)
+
+
+def frame_of(columns: list[ResultColumn], int_ids: bool = False) -> pd.DataFrame:
+    frame = {}
+    for name, kind, data in columns:
+        values = _values(kind, data)
+        if name in _ID_COLUMNS and kind != CellType.DATUM:
+            values = values.where(values != "") if name == "medoid" else values
+            values = with_integers(values) if int_ids else values
+        frame[name] = values
+    return pd.DataFrame(frame, copy=False)
 
 
 def _only_value(kind: int, data: bytearray) -> object:

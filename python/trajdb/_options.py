@@ -52,6 +52,10 @@ class Call(IntFlag):
     PASSES = 1 << 14
     MEET = 1 << 15
     SEARCH = 1 << 16
+    CLUSTER = 1 << 17
+    OUTLIERS = 1 << 18
+    CLASSIFY = 1 << 19
+    EVALUATE = 1 << 20
 
 
 class ValueKind(IntEnum):

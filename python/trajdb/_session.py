@@ -15,19 +15,20 @@ _log = logging.getLogger("trajdb")
 
 
 class Session:
-    def __init__(self, path: str) -> None:
-        self._path = os.fsencode(os.path.join(os.getcwd(), path) if path else "")
+    def __init__(self, path: str, read_only: bool, timeout: float) -> None:
+        self.full_path = os.path.join(os.getcwd(), path) if path else ""
+        self.terms = (read_only, timeout)
         self._lock = threading.Lock()
         self._notes: list[tuple[bool, bytes]] = []
         self._is_closed = False
-        self._handle: _native.Handle | None = _native.open(os.fsencode(path), self._notes)
+        self._handle: _native.Handle | None = _native.open(os.fsencode(path), self._notes, *self.terms)
         _sessions.add(self)
 
     def _ready_handle(self) -> "_native.Handle":
         if self._is_closed:
             raise ArgumentError("the database is closed")
         if self._handle is None:
-            self._handle = _native.open(self._path, self._notes)
+            self._handle = _native.open(os.fsencode(self.full_path), self._notes, *self.terms)
         return self._handle
 
     def call(

@@ -48,7 +48,9 @@ PyObject *handle_open(PyObject *module, PyObject *arguments) {
     (void)module;
     const char *path = NULL;
     PyObject *notes = NULL;
-    if (!PyArg_ParseTuple(arguments, "yO!", &path, &PyList_Type, &notes))
+    int is_read_only = false;
+    double timeout_s = 0;
+    if (!PyArg_ParseTuple(arguments, "yO!pd", &path, &PyList_Type, &notes, &is_read_only, &timeout_s))
         return NULL;
     Handle *handle = calloc(1, sizeof *handle);
     if (!handle)
@@ -61,7 +63,8 @@ PyObject *handle_open(PyObject *module, PyObject *arguments) {
                                       .spell_option = spell_option};
     trajdb_error error;
     trajdb_status status = TRAJDB_OK;
-    WITHOUT_GIL(status, trajdb_open(path, TRAJDB_OPEN_CREATE, &observer, &handle->db, &error));
+    const unsigned flags = is_read_only ? TRAJDB_OPEN_READ_ONLY : TRAJDB_OPEN_CREATE;
+    WITHOUT_GIL(status, trajdb_open_with_timeout(path, flags, timeout_s, &observer, &handle->db, &error));
     PyObject *capsule =
         succeeded(status, &error) ? PyCapsule_New(handle, CAPSULE_NAME, destroy_capsule) : NULL;
     if (!capsule)

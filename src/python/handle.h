@@ -9,8 +9,8 @@ typedef struct Handle {
     double next_look_s; // for signals
 } Handle;
 
-// open(path, notes) gives a capsule. close(capsule) frees its database at once, and forget(capsule) never
-// will.
+// open(path, notes, read_only, timeout) gives a capsule. close(capsule) frees its database at once, and
+// forget(capsule) never will.
 PyObject *handle_open(PyObject *module, PyObject *arguments);
 PyObject *handle_close(PyObject *module, PyObject *capsule);
 PyObject *handle_forget(PyObject *module, PyObject *capsule);

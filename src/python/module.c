@@ -141,6 +141,25 @@ static PyObject *state(Call *call) {
     return succeeded(call->status, &call->error) ? PyLong_FromUnsignedLongLong(found) : NULL;
 }
 
+static PyObject *count_stored(Call *call) {
+    uint64_t found = 0;
+    WITHOUT_GIL(call->status, trajdb_count(call->db, &found, &call->error));
+    return succeeded(call->status, &call->error) ? PyLong_FromUnsignedLongLong(found) : NULL;
+}
+
+static PyObject *has(Call *call) {
+    bool is_stored = false;
+    const char *id = call->ids.count == 1 ? call->ids.items[0] : NULL;
+    WITHOUT_GIL(call->status, trajdb_has(call->db, id, &is_stored, &call->error));
+    return succeeded(call->status, &call->error) ? PyBool_FromLong(is_stored) : NULL;
+}
+
+static PyObject *words(Call *call) {
+    trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_WORDS);
+    WITHOUT_GIL(call->status, trajdb_words(call->db, trajdb_rows_of_words, rows, &call->error));
+    return take_rows(call);
+}
+
 static PyObject *upgrade(Call *call) {
     trajdb_upgrade_report report = {.size = sizeof report};
     WITHOUT_GIL(call->status, trajdb_upgrade(call->db, &report, &call->error));
@@ -225,6 +244,36 @@ static PyObject *search(Call *call) {
     trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_HITS);
     WITHOUT_GIL(call->status, trajdb_search(call->db, call->settings->query, trajdb_rows_of_hits, rows,
                                             &call->stats, &call->error));
+    return with_stats(take_rows(call), &call->stats);
+}
+
+static PyObject *cluster(Call *call) {
+    const trajdb_query_options *options = call->settings->query;
+    const bool sums_up = call->settings->summary;
+    trajdb_rows *rows = start_rows(call, sums_up ? TRAJDB_RESULT_CLUSTERS : TRAJDB_RESULT_MEMBERS);
+    WITHOUT_GIL(call->status, sums_up ? trajdb_cluster_summary(call->db, options, trajdb_rows_of_clusters,
+                                                               rows, &call->stats, &call->error)
+                                      : trajdb_cluster(call->db, options, trajdb_rows_of_members, rows,
+                                                       &call->stats, &call->error));
+    return with_stats(take_rows(call), &call->stats);
+}
+
+static PyObject *outliers(Call *call) {
+    trajdb_rows *rows = start_rows(call, TRAJDB_RESULT_OUTLIERS);
+    WITHOUT_GIL(call->status, trajdb_outliers(call->db, call->settings->query, trajdb_rows_of_outliers, rows,
+                                              &call->stats, &call->error));
+    return with_stats(take_rows(call), &call->stats);
+}
+
+static PyObject *classify(Call *call) {
+    const trajdb_query_options *options = call->settings->query;
+    const trajdb_queries queries = queries_of(call);
+    const bool evaluates = call->settings->evaluate;
+    trajdb_rows *rows = start_rows(call, evaluates ? TRAJDB_RESULT_TRIALS : TRAJDB_RESULT_GUESSES);
+    WITHOUT_GIL(call->status, evaluates ? trajdb_evaluate(call->db, options, trajdb_rows_of_trials, rows,
+                                                          &call->stats, &call->error)
+                                        : trajdb_classify(call->db, &queries, options, trajdb_rows_of_guesses,
+                                                          rows, &call->stats, &call->error));
     return with_stats(take_rows(call), &call->stats);
 }
 
@@ -317,15 +366,18 @@ static PyObject *score(Call *call) {
 static const struct {
     const char *name;
     PyObject *(*run)(Call *call);
-} CALLS[] = {{"ingest", ingest},     {"delete", delete_selection},
-             {"defaults", defaults}, {"info", info},
-             {"state", state},       {"check", check},
-             {"list", list},         {"export", export_points},
-             {"topk", topk},         {"join", join},
-             {"matrix", matrix},     {"compare", compare},
-             {"score", score},       {"upgrade", upgrade},
-             {"passes", passes},     {"meet", meet},
-             {"search", search}};
+} CALLS[] = {{"ingest", ingest},      {"delete", delete_selection},
+             {"defaults", defaults},  {"info", info},
+             {"state", state},        {"check", check},
+             {"list", list},          {"export", export_points},
+             {"topk", topk},          {"join", join},
+             {"matrix", matrix},      {"compare", compare},
+             {"score", score},        {"upgrade", upgrade},
+             {"passes", passes},      {"meet", meet},
+             {"search", search},      {"cluster", cluster},
+             {"outliers", outliers},  {"classify", classify},
+             {"count", count_stored}, {"has", has},
+             {"words", words}};
 
 static PyObject *call_by_name(PyObject *module, PyObject *arguments) {
     (void)module;

@@ -50,7 +50,7 @@ static const char *type_of(trajdb_value_kind kind) {
 
 // The methods have these options as parameters of their own.
 static bool is_a_parameter(const char *name) {
-    static const char *const NAMES[] = {"k", "threshold", "route", "within", "stop"};
+    static const char *const NAMES[] = {"k", "threshold", "route", "within", "stop", "label", "min_size"};
     for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
         if (strcmp(name, NAMES[i]) == 0)
             return true;
@@ -81,6 +81,9 @@ int main(void) {
     write_class("Passes", TRAJDB_CALL_PASSES | TRAJDB_CALL_QUERY_FILE, "");
     write_class("Meet", TRAJDB_CALL_MEET | TRAJDB_CALL_QUERY_FILE, "");
     write_class("Search", TRAJDB_CALL_SEARCH, "");
+    write_class("Cluster", TRAJDB_CALL_CLUSTER, "");
+    write_class("Outliers", TRAJDB_CALL_OUTLIERS, "");
+    write_class("Classify", TRAJDB_CALL_CLASSIFY | TRAJDB_CALL_EVALUATE | TRAJDB_CALL_QUERY_FILE, "");
     write_class("List", TRAJDB_CALL_LIST, "");
     write_class("Export", TRAJDB_CALL_EXPORT, "");
     write_class("OnACluster", TRAJDB_CALL_JOIN, "shard");
