@@ -55,8 +55,11 @@ static int64_t time_at(const int64_t *times_us, Spot spot) {
 
 static trajdb_pass describe(const TrackSet *set, const Pass *pass) {
     const int64_t *times_us = set->point_time.items + set->tracks.items[pass->track].first_point;
-    const int64_t enter_us = time_at(times_us, pass->enter);
-    const int64_t exit_us = time_at(times_us, pass->exit);
+    int64_t enter_us = time_at(times_us, pass->enter);
+    int64_t exit_us = time_at(times_us, pass->exit);
+    // A track that lacks a time keeps the order of its file, in which its other times may run backwards.
+    if (exit_us != TRAJDB_NO_TIME && exit_us < enter_us)
+        enter_us = exit_us = TRAJDB_NO_TIME;
     return (trajdb_pass){.id = strings_at(&set->ids, pass->track).bytes,
                          .enter_time_us = enter_us,
                          .exit_time_us = exit_us,

@@ -222,3 +222,8 @@ def test_geojson(trajdb, road):
 )
 def test_wrong_usage(trajdb, road, arguments, cause):
     assert cause in trajdb.error("passes", *arguments, status=2)
+
+
+def test_times_that_run_backwards_are_left_empty(trajdb):
+    trajdb.ingest("id,time,lat,lon\na,2020-01-01T00:10Z,1,0\na,2020-01-01T00:00Z,1,0.01\na,,1,0.02\n")
+    assert trajdb.rows("passes", "--route=1,0 1,0.01", "--within=10m") == [["route", "a", "", "", "", "0", "1", "same"]]
