@@ -87,11 +87,11 @@ static Status choose_max_gap(MeetCall *own, MeetRules *rules, Error *error) {
     const TrackSet *set = &call->db->engine.image.set;
     int64_t step_us = 0;
     int64_t query_step_us = 0;
-    TRY(usual_step_pick(set, NULL, &own->picked, error));
+    TRY(usual_step_pick(set, &own->picked, error));
     TRY(query_load(call, call->db, &own->picked, error));
     TRY(usual_step_us(set, &own->picked, &step_us, error));
     if (side->set != set) {
-        TRY(usual_step_pick(side->set, &side->tracks, &own->picked, error));
+        TRY(usual_step_pick(side->set, &own->picked, error));
         TRY(usual_step_us(side->set, &own->picked, &query_step_us, error));
     }
     step_us = MAX(step_us, query_step_us);

@@ -1,5 +1,7 @@
 #include "api/query_side.h"
 
+#include "questions/meet/usual_step.h"
+
 static ImageUse use_for(const QueryCall *call, const TrackSet *outside) {
     return scores_by_a_measure(call->kind) && (!outside || outside->terms.word.count > 0) ? USE_WORDS
                                                                                           : USE_SUMMARIES;
@@ -45,10 +47,15 @@ Status query_side_of_queries(QuerySide *side, QueryCall *call, const trajdb_quer
                : ask_for_each_partner(side, call, error);
 }
 
-// The other database's tracks are all queries, so all that pass are loaded.
+// The other database's tracks are all queries, so all that pass are loaded. So is the sample from which meet
+// takes the usual step, whatever the filter.
 static Status read_other(QuerySide *side, QueryCall *call, trajdb *with, Error *error) {
     TRY(query_refresh(call, with, USE_SUMMARIES, error));
     TRY(query_find_passing(call, with, &side->tracks, error));
+    if (call->kind == QUERY_MEET) {
+        TRY(usual_step_pick(&with->engine.image.set, &call->tracks, error));
+        TRY(query_load(call, with, &call->tracks, error));
+    }
     return query_load(call, with, &side->tracks, error);
 }
 

@@ -2,10 +2,9 @@
 
 enum { PICKED_TRACKS = 64, STEPS_PER_TRACK = 256 };
 
-Status usual_step_pick(const TrackSet *set, const U32s *tracks, U32s *picked, Error *error) {
+Status usual_step_pick(const TrackSet *set, U32s *picked, Error *error) {
     picked->count = 0;
-    for (uint32_t i = 0; i < (tracks ? tracks->count : set->tracks.count); i++) {
-        const uint32_t track = tracks ? tracks->items[i] : i;
+    for (uint32_t track = 0; track < set->tracks.count; track++) {
         const TimeSpan span = track_summary(set, track)->span;
         if (span.last_us > span.first_us)
             TRY(ARRAY_PUSH(*picked, track, error));
