@@ -1,48 +1,11 @@
 #include "questions/meet/meeter.h"
 
-#include "questions/meet/encounter.h"
-
 enum {
     EXTENTS_PER_POLL = 1 << 10,
     CANDIDATES_PER_POLL = 1 << 14,
+    MOST_LAGGED_CANDIDATES = 1 << 16,
     CANDIDATES_AHEAD = 8, // whose points are fetched while earlier candidates are worked on
 };
-
-typedef struct Gathering {
-    Meeter *meeter;
-    size_t first_piece;
-} Gathering;
-
-static Status add_candidate(void *context, size_t extent, const Piece *piece, Error *error) {
-    const Gathering *gathering = context;
-    Meeter *meeter = gathering->meeter;
-    if (!inquiry_admits(meeter->inquiry, meeter->query, piece->track))
-        return TRAJDB_OK;
-    const Candidate candidate = {piece->track, piece->first, piece->count,
-                                 (uint32_t)(gathering->first_piece + extent)};
-    return ARRAY_PUSH(meeter->candidates, candidate, error);
-}
-
-static Status gather_candidates(Meeter *meeter, Error *error) {
-    const size_t count = meeter->pieces.count;
-    TRY(ARRAY_RESIZE(meeter->extents, count, error));
-    for (size_t i = 0; i < count; i++) {
-        Extent *extent = &meeter->extents.items[i];
-        *extent = extent_with_margins(meeter->pieces.items[i].extent, meeter->grid);
-        for (size_t axis = 0; meeter->inquiry->no_prune && axis < AXES; axis++) {
-            extent->low[axis] = INT32_MIN;
-            extent->high[axis] = INT32_MAX;
-        }
-    }
-    meeter->candidates.count = 0;
-    for (size_t first = 0; first < count; first += EXTENTS_PER_POLL) {
-        if (first > 0 && pool_is_stopping(meeter->inquiry->pool, meeter->worker))
-            break;
-        TRY(piece_tree_find(meeter->tree, meeter->extents.items + first, MIN(count - first, EXTENTS_PER_POLL),
-                            add_candidate, &(Gathering){meeter, first}, error));
-    }
-    return TRAJDB_OK;
-}
 
 static uint32_t field_at(const Candidate *candidate, size_t offset) {
     return *(const uint32_t *)((const char *)candidate + offset);
@@ -98,13 +61,13 @@ static void fetch_ahead(const Meeter *meeter, size_t number) {
     __builtin_prefetch(&set->places.lon.items[place]);
 }
 
-static Status meet_candidates(Meeter *meeter, Meetings *meetings, Error *error) {
+static Status meet_candidates(Meeter *meeter, Error *error) {
+    TRY(sort_candidates(meeter, error));
     const Inquiry *inquiry = meeter->inquiry;
     const TrackSet *set = inquiry->corpus->set;
     const int64_t *own_times_us =
         inquiry->query_set->point_time.items + inquiry->query_set->tracks.items[meeter->query].first_point;
     const Units own = meeter->points.units;
-    Encounters encounters = encounters_start(meeter->rules, meetings);
     for (size_t i = 0; i < meeter->candidates.count; i++) {
         if ((i + 1) % CANDIDATES_PER_POLL == 0 && pool_is_stopping(inquiry->pool, meeter->worker))
             break;
@@ -120,9 +83,54 @@ static Status meet_candidates(Meeter *meeter, Meetings *meetings, Error *error) 
                                 piece->count};
         const Movement other = {meeter->other_points.units, set->point_time.items + first, candidate->count};
         meeter->point_pairs += query.count * other.count;
-        TRY(encounters_add(&encounters, query, candidate->track, other, error));
+        TRY(encounters_add(&meeter->encounters, query, candidate->track, other, error));
     }
-    encounters_finish(&encounters);
+    meeter->candidates.count = 0;
+    return TRAJDB_OK;
+}
+
+typedef struct Gathering {
+    Meeter *meeter;
+    size_t first_piece;
+} Gathering;
+
+static Status add_candidate(void *context, size_t extent, const Piece *piece, Error *error) {
+    const Gathering *gathering = context;
+    Meeter *meeter = gathering->meeter;
+    if (!inquiry_admits(meeter->inquiry, meeter->query, piece->track))
+        return TRAJDB_OK;
+    const Candidate candidate = {piece->track, piece->first, piece->count,
+                                 (uint32_t)(gathering->first_piece + extent)};
+    TRY(ARRAY_PUSH(meeter->candidates, candidate, error));
+    // Under a lag, a point may have any number of candidates, but they need not wait for each other.
+    return meeter->rules->has_lag && meeter->candidates.count == MOST_LAGGED_CANDIDATES
+               ? meet_candidates(meeter, error)
+               : TRAJDB_OK;
+}
+
+static Status gather_candidates(Meeter *meeter, Error *error) {
+    const Inquiry *inquiry = meeter->inquiry;
+    // Under a lag, all points of a parked track are near each other, and need not be gone through.
+    const bool shuns_itself =
+        meeter->rules->has_lag && !are_partners(inquiry->partners, meeter->query, meeter->query);
+    const size_t count = meeter->pieces.count;
+    TRY(ARRAY_RESIZE(meeter->extents, count, error));
+    for (size_t i = 0; i < count; i++) {
+        Extent *extent = &meeter->extents.items[i];
+        *extent = extent_with_margins(meeter->pieces.items[i].extent, meeter->grid);
+        for (size_t axis = 0; inquiry->no_prune && axis < TIME_AXIS; axis++) {
+            extent->low[axis] = INT32_MIN;
+            extent->high[axis] = INT32_MAX;
+        }
+    }
+    meeter->candidates.count = 0;
+    for (size_t first = 0; first < count; first += EXTENTS_PER_POLL) {
+        if (first > 0 && pool_is_stopping(inquiry->pool, meeter->worker))
+            break;
+        TRY(piece_tree_find(meeter->tree, meeter->extents.items + first, MIN(count - first, EXTENTS_PER_POLL),
+                            shuns_itself ? meeter->query : NO_NUMBER, add_candidate,
+                            &(Gathering){meeter, first}, error));
+    }
     return TRAJDB_OK;
 }
 
@@ -133,9 +141,11 @@ Status meeter_find(Meeter *meeter, uint32_t query, Meetings *meetings, Error *er
     TRY(locate_track(&meeter->points, inquiry->kernels, inquiry->query_set, query, error));
     TRY(pieces_cut(inquiry->query_set, query, &meeter->points, meeter->rules, meeter->grid, &meeter->pieces,
                    error));
+    meeter->encounters = encounters_start(meeter->rules, meetings);
     TRY(gather_candidates(meeter, error));
-    TRY(sort_candidates(meeter, error));
-    return meet_candidates(meeter, meetings, error);
+    TRY(meet_candidates(meeter, error));
+    encounters_finish(&meeter->encounters);
+    return TRAJDB_OK;
 }
 
 void meeter_free(Meeter *meeter) {

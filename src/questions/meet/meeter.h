@@ -2,6 +2,7 @@
 #pragma once
 
 #include "questions/inquiry.h"
+#include "questions/meet/encounter.h"
 #include "questions/meet/piece_tree.h"
 
 // A piece of the tree, and a piece of the query that it may meet.
@@ -23,6 +24,7 @@ typedef struct Meeter {
     Pieces pieces;
     ARRAY(Extent) extents;
     ARRAY(Candidate) candidates, spare;
+    Encounters encounters;
     uint64_t point_pairs; // in the pairs of pieces that it has looked at
 } Meeter;
 

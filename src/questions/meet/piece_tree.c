@@ -100,20 +100,30 @@ static Extent joined(Extent a, const Extent *b) {
     return a;
 }
 
+static void join_children(const PieceTree *tree, size_t node) {
+    const uint32_t *sole = &tree->sole_tracks[2 * node];
+    tree->nodes[node] = joined(tree->nodes[2 * node], &tree->nodes[2 * node + 1]);
+    tree->sole_tracks[node] = sole[0] == sole[1] ? sole[0] : NO_NUMBER;
+}
+
 static void grow(const Building *building, size_t node, unsigned level) { // NOLINT(misc-no-recursion)
     const PieceTree *tree = building->tree;
     Extent *nodes = tree->nodes;
     if (level == tree->levels) {
         const size_t first = first_piece(tree, node, level);
         nodes[node] = tree->pieces.items[first].extent;
-        for (size_t i = first + 1; i < first_piece(tree, node + 1, level); i++)
+        tree->sole_tracks[node] = tree->pieces.items[first].track;
+        for (size_t i = first + 1; i < first_piece(tree, node + 1, level); i++) {
             nodes[node] = joined(nodes[node], &tree->pieces.items[i].extent);
+            if (tree->pieces.items[i].track != tree->sole_tracks[node])
+                tree->sole_tracks[node] = NO_NUMBER;
+        }
         return;
     }
     divide(building, node, level);
     grow(building, 2 * node, level + 1);
     grow(building, 2 * node + 1, level + 1);
-    nodes[node] = joined(nodes[2 * node], &nodes[2 * node + 1]);
+    join_children(tree, node);
 }
 
 static void work_on_level(void *context, size_t first, size_t end, unsigned worker) {
@@ -131,11 +141,12 @@ Status piece_tree_build(PieceTree *tree, const Grid *grid, Pool *pool, Error *er
     while (tree->pieces.count > (size_t)LEAF_PIECES << tree->levels)
         tree->levels++;
     TRY(memory_allocate_aligned((void *)&tree->nodes, ((size_t)2 << tree->levels) * sizeof(Extent), error));
+    TRY(ALLOCATE(tree->sole_tracks, (size_t)2 << tree->levels, error));
     const unsigned crown = MIN(tree->levels, CROWN_LEVELS);
     for (Building building = {tree, grid, 0}; building.level <= crown; building.level++)
         TRY(pool_run(pool, (size_t)1 << building.level, 1, work_on_level, &building, error));
     for (size_t node = ((size_t)1 << crown) - 1; node > 0; node--)
-        tree->nodes[node] = joined(tree->nodes[2 * node], &tree->nodes[2 * node + 1]);
+        join_children(tree, node);
     return TRAJDB_OK;
 }
 
@@ -157,9 +168,11 @@ static void push_node(const PieceTree *tree, Descent *descent, size_t node) {
         __builtin_prefetch((const char *)pieces + offset);
 }
 
-static Status open_node(const PieceTree *tree, const Extent *extent, Descent *descent, OverlapSink sink,
-                        void *context, Error *error) {
+static Status open_node(const PieceTree *tree, const Extent *extent, uint32_t unwanted, Descent *descent,
+                        OverlapSink sink, void *context, Error *error) {
     const size_t node = descent->nodes[--descent->depth];
+    if (unwanted != NO_NUMBER && tree->sole_tracks[node] == unwanted)
+        return TRAJDB_OK;
     if (node >> tree->levels == 0) {
         for (size_t child = 2 * node; child < 2 * node + 2; child++)
             if (extents_overlap(extent, &tree->nodes[child]))
@@ -174,8 +187,8 @@ static Status open_node(const PieceTree *tree, const Extent *extent, Descent *de
     return TRAJDB_OK;
 }
 
-Status piece_tree_find(const PieceTree *tree, const Extent *extents, size_t count, OverlapSink sink,
-                       void *context, Error *error) {
+Status piece_tree_find(const PieceTree *tree, const Extent *extents, size_t count, uint32_t unwanted,
+                       OverlapSink sink, void *context, Error *error) {
     Descent descents[SEARCHES_AT_ONCE];
     for (size_t i = 0; i < SEARCHES_AT_ONCE; i++)
         descents[i].depth = 0;
@@ -189,7 +202,7 @@ Status piece_tree_find(const PieceTree *tree, const Extent *extents, size_t coun
             }
             is_busy |= descent->depth > 0;
             if (descent->depth > 0)
-                TRY(open_node(tree, &extents[descent->extent], descent, sink, context, error));
+                TRY(open_node(tree, &extents[descent->extent], unwanted, descent, sink, context, error));
         }
     }
     return TRAJDB_OK;
@@ -198,4 +211,5 @@ Status piece_tree_find(const PieceTree *tree, const Extent *extents, size_t coun
 void piece_tree_free(PieceTree *tree) {
     ARRAY_FREE(tree->pieces);
     free(tree->nodes);
+    free(tree->sole_tracks);
 }

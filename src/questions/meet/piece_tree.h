@@ -8,8 +8,9 @@
 // Fill `pieces` in a zeroed tree, and then build it, which reorders them.
 typedef struct PieceTree {
     Pieces pieces;
-    Extent *nodes;   // the root is node 1, and the children of node n are 2n and 2n + 1
-    unsigned levels; // below the root
+    Extent *nodes;         // the root is node 1, and the children of node n are 2n and 2n + 1
+    uint32_t *sole_tracks; // for each node, the track of all its pieces, or NO_NUMBER if they have several
+    unsigned levels;       // below the root
 } PieceTree;
 
 Status piece_tree_build(PieceTree *tree, const Grid *grid, Pool *pool, Error *error);
@@ -17,8 +18,9 @@ Status piece_tree_build(PieceTree *tree, const Grid *grid, Pool *pool, Error *er
 // A piece of the tree that overlaps the extent with this number.
 typedef Status (*OverlapSink)(void *context, size_t extent, const Piece *piece, Error *error);
 
-// Finds the pieces that overlap each of some extents, in any order.
-Status piece_tree_find(const PieceTree *tree, const Extent *extents, size_t count, OverlapSink sink,
-                       void *context, Error *error);
+// Finds the pieces that overlap each of some extents, in any order. It may pass over the pieces of the
+// track `unwanted`, unless that is NO_NUMBER.
+Status piece_tree_find(const PieceTree *tree, const Extent *extents, size_t count, uint32_t unwanted,
+                       OverlapSink sink, void *context, Error *error);
 
 void piece_tree_free(PieceTree *tree);
