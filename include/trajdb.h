@@ -885,7 +885,7 @@ trajdb_status trajdb_outliers(trajdb *db, const trajdb_query_options *options,
 typedef struct trajdb_guess {
     const char *id;
     trajdb_datum label;             // missing if no labelled trajectory has anything in common with this one
-    double confidence;              // the share of the k nearest that voted for the label
+    double confidence;              // the share of the k nearest that voted for it, to four decimals
     const trajdb_datum *attributes; // one for each name in `show`
     const trajdb_trajectory *trajectory;
 } trajdb_guess;
@@ -900,7 +900,7 @@ trajdb_status trajdb_classify(trajdb *db, const trajdb_queries *queries, const t
 
 // How well a setting guesses. A parameter that the measure does not use is NaN.
 typedef struct trajdb_trial {
-    double accuracy;       // the share of the labelled trajectories whose guess is their label
+    double accuracy;       // the share of correct guesses, to four decimals
     uint64_t trajectories; // that are labelled
     const char *measure;
     double alpha, max_dist_m, eps_m;

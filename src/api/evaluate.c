@@ -133,7 +133,7 @@ static Status deliver(Evaluation *own, trajdb_trial_callback callback, void *con
     const size_t count = own->labelling.labelled.count;
     for (size_t i = 0; i < own->trials.count; i++) {
         const Params params = own->trials.items[i].params;
-        const trajdb_trial trial = {(double)own->trials.items[i].correct / (double)count,
+        const trajdb_trial trial = {printed_share(own->trials.items[i].correct, count),
                                     count,
                                     params.measure->traits.name,
                                     if_used(params, "alpha", params.alpha, NAN),

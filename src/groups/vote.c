@@ -16,7 +16,7 @@ Verdict ballot_vote(Ballot *ballot, const Measure *measure, const Match *matches
         uint32_t *votes = &ballot->votes.items[classes[matches[i].track]];
         if (*votes > most) {
             most = *votes;
-            verdict = (Verdict){matches[i].track, most / (double)count};
+            verdict = (Verdict){matches[i].track, printed_share(most, count)};
         }
         *votes = 0;
     }

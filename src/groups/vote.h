@@ -15,6 +15,11 @@ typedef struct Verdict {
     double confidence; // the share of the matches that are neighbours and have that label
 } Verdict;
 
+// Every front end gives a share with the four decimals that are printed.
+static inline double printed_share(uint64_t part, uint64_t whole) {
+    return rint(1e4 * (double)part / (double)whole) / 1e4;
+}
+
 Status ballot_open(Ballot *ballot, Error *error);
 
 // Each match must have a label. If two labels have as many votes, the label of the nearer track wins.
