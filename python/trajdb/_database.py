@@ -68,9 +68,10 @@ class Database:
     def __contains__(self, id: object) -> bool:
         if not isinstance(id, str | SupportsIndex):
             return False
+        (text,) = ids_of(id)
         try:
-            return bool(self._session.call("has", {}, (id if isinstance(id, str) else str(operator.index(id)),)))
-        except NotFoundError:
+            return "\0" not in text and bool(self._session.call("has", {}, (text,)))
+        except (NotFoundError, UnicodeEncodeError):
             return False
 
     def __repr__(self) -> str:
@@ -263,7 +264,7 @@ class Database:
         return graph
 
     def _index(self, ids: Iterable[str]) -> pd.Index[Any]:
-        return pd.Index(with_integers(ids) if self._int_ids else ids, name="id")  # type: ignore[arg-type]
+        return pd.Index(with_integers(ids) if self._int_ids else ids, name="id")
 
     def matrix(
         self, ids: Ids | None = None, *, distance: bool = False, **options: Unpack[typed.Matrix]

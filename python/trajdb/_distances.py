@@ -19,8 +19,8 @@ def graph_of(ids: "pd.Index[Any]", matches: pd.DataFrame) -> "csr_matrix":
     from scipy.sparse import csr_matrix
 
     own = np.arange(len(ids))
-    rows = np.concatenate([own, ids.get_indexer(matches["query"])])
-    columns = np.concatenate([own, ids.get_indexer(matches["id"])])
+    rows = np.concatenate([own, ids.get_indexer(pd.Index(matches["query"]))])
+    columns = np.concatenate([own, ids.get_indexer(pd.Index(matches["id"]))])
     scores = matches["score"].to_numpy(copy=True)
     distances = np.concatenate([np.zeros(len(ids)), distances_of(scores, matches.attrs["stats"]["measure"])])
     order = np.argsort(rows, kind="stable")
