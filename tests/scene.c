@@ -144,6 +144,11 @@ int print_matches(void *text, const trajdb_matches *matches) {
     return 0;
 }
 
+int print_member(void *text, const trajdb_member *member) {
+    print_to(text, "%s %d %s %s\n", member->id, (int)member->cluster, member->medoid, member->words);
+    return 0;
+}
+
 int print_matrix_row(void *text, const trajdb_matrix_row *row) {
     assert_ok(bytes_append(text, row->scores, row->count * sizeof *row->scores, &test_error));
     return 0;

@@ -52,4 +52,5 @@ void print_attributes(Bytes *text); // as plain SQLite reads them; nothing if th
 void print_to(Bytes *text, const char *format, ...) PRINTF_LIKE(2);
 int print_trajectory(void *text, const trajdb_trajectory *trajectory);
 int print_matches(void *text, const trajdb_matches *matches);
+int print_member(void *text, const trajdb_member *member);
 int print_matrix_row(void *text, const trajdb_matrix_row *row);

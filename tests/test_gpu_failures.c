@@ -67,7 +67,7 @@ Status gpu_backend_open(GpuRequest request, Backend **backend, Error *error) {
     return TRAJDB_OK;
 }
 
-typedef enum Kind { TOPK, JOIN_BY_THRESHOLD, JOIN_OF_THE_BEST, MATRIX, KIND_COUNT } Kind;
+typedef enum Kind { TOPK, JOIN_BY_THRESHOLD, JOIN_OF_THE_BEST, MATRIX, CLUSTER, KIND_COUNT } Kind;
 
 typedef struct Asker {
     trajdb *db;
@@ -102,6 +102,9 @@ static Status ask(Asker *asker, Kind kind, trajdb_device device) {
     options.k = kind == JOIN_OF_THE_BEST ? 20 : 0;
     options.threshold = kind == JOIN_BY_THRESHOLD ? 0.3 : TRAJDB_AUTO;
     asker->results.count = 0;
+    options.min_size = options.neighbours = 3;
+    if (kind == CLUSTER)
+        return trajdb_cluster(asker->db, &options, print_member, &asker->results, &asker->stats, &test_error);
     if (kind == MATRIX)
         return trajdb_matrix(asker->db, NULL, 0, &options, print_matrix_row, &asker->results, &asker->stats,
                              &test_error);

@@ -305,6 +305,36 @@ static Status ask_questions(trajdb *db, Bytes *text) {
     return trajdb_topk(db, &first, &options, print_matches, text, NULL, &test_error);
 }
 
+static int print_outlier(void *text, const trajdb_outlier *outlier) {
+    print_to(text, "%s %f\n", outlier->id, outlier->score);
+    return 0;
+}
+
+static int print_guess(void *text, const trajdb_guess *guess) {
+    print_to(text, "%s %f\n", guess->id, guess->confidence);
+    return 0;
+}
+
+static int print_trial(void *text, const trajdb_trial *trial) {
+    print_to(text, "%s %f\n", trial->measure, trial->accuracy);
+    return 0;
+}
+
+static Status find_groups(trajdb *db, Bytes *text) {
+    trajdb_query_options options = on_the_cpu(2, TRAJDB_AUTO);
+    options.with_points = true;
+    options.show = options.label = "source";
+    options.min_size = options.neighbours = 2;
+    const trajdb_queries first = {.size = sizeof first, .ids = (const char *[]){"t0"}, .id_count = 1};
+    TRY(trajdb_cluster_summary(db, &options, print_member, text, NULL, &test_error));
+    TRY(trajdb_outliers(db, &options, print_outlier, text, NULL, &test_error));
+    TRY(trajdb_classify(db, &first, &options, print_guess, text, NULL, &test_error));
+    TRY(trajdb_evaluate(db, &options, print_trial, text, NULL, &test_error));
+    options.neighbours = 0;
+    options.threshold = 0.5;
+    return trajdb_cluster(db, &options, print_member, text, NULL, &test_error);
+}
+
 static int print_profile(void *text, const trajdb_profile *profile) {
     print_to(text, "%s %zu\n", profile->id, (size_t)profile->keywords);
     return 0;
@@ -324,8 +354,8 @@ static void queries_and_inspections(void **state) {
     (void)state;
     ingest_visits(STORED);
     write_visits((Visits){0, 2, 50, 2});
-    const Call calls[] = {topk,          join,   matrix, filter_and_compare, score_and_query_a_table,
-                          ask_questions, inspect};
+    const Call calls[] = {topk,          join,        matrix, filter_and_compare, score_and_query_a_table,
+                          ask_questions, find_groups, inspect};
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         fail_every_allocation(calls[i]);
 }

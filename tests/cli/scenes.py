@@ -1,6 +1,7 @@
-"""Seeded tracks for the tests of the questions. A scene is drawn in a plane, and then laid on the globe."""
+"""Seeded tracks for the tests. A scene is drawn in a plane, and then laid on the globe."""
 
 import math
+import random
 from datetime import datetime
 
 from plain_questions import RADIUS_M, degrees, unit
@@ -66,3 +67,16 @@ def spelled(route):
 
 def seconds_of(text):
     return datetime.fromisoformat(text.replace("Z", "+00:00")).timestamp()
+
+
+def lanes(seed, sizes, strays=0, setting="city"):
+    """Noisy copies of a few lines, some of them reversed or equal, and strays that are like no line."""
+    rng, tracks = random.Random(seed), {}
+    for lane, size in enumerate([*sizes, *[1] * strays]):
+        line, noise = wander(rng, 6), rng.choice([0.1, 0.3, 0.6])
+        for _ in range(size):
+            corners = shaken(rng, line, noise * (rng.random() < 0.9))[:: rng.choice([1] * 7 + [-1])]
+            tracks[f"{rng.randrange(10**6):06}-{lane}"] = [
+                (None, *on_globe(setting, *c), f"w{lane} all") for c in corners
+            ]
+    return as_csv(tracks)

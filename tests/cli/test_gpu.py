@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager
 
 import pytest
+from scenes import lanes
 
 
 @pytest.fixture(autouse=True)
@@ -50,6 +51,18 @@ def test_parts_agree_too(trajdb, with_giant, measure):
     for options in ["--all", "--all --direction either --gpu-memory 16MiB", "--query t1 --no-prune"]:
         arguments = ["topk", *options.split(), "--part", "--measure", measure]
         assert trajdb.rows(*arguments, "--device", "gpu") == trajdb.rows(*arguments, "--device", "cpu")
+
+
+@pytest.mark.parametrize("options", ["", "--measure frechet --direction either", "--measure dtw --gpu-memory 4MiB"])
+def test_groups_agree_too(trajdb, options):
+    trajdb.ingest(lanes(1, [2000, 900, 300, 100, 60, 25], strays=50))
+    kinds = "".join(f"{name},{name[-1]}\n" for name, *_ in trajdb.rows("list")[::2])
+    trajdb.run("ingest", "--attributes", trajdb.write("kinds.csv", f"id,kind\n{kinds}"))
+    threshold = trajdb.rows("outliers", *options.split())[500][2]
+    commands = ["cluster", f"cluster --threshold {threshold}", "outliers", "classify --label kind -k 3"]
+    for command in [*commands, "cluster --summary --where kind<3", "classify --label kind --tune"]:
+        arguments = [*command.split(), *options.split()]
+        assert trajdb.rows(*arguments, "--device", "gpu") == trajdb.rows(*arguments, "--device", "cpu") != []
 
 
 def test_more_pairs_than_32_bits_hold(trajdb, many_points):
