@@ -108,6 +108,7 @@ bench: all $(VENV)/installed
 	$(VENV)/bin/python bench/words.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/attributes.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/questions.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
+	$(VENV)/bin/python bench/groups.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/robustness.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/scale.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
 	$(VENV)/bin/python bench/ingest.py --program $(BUILD)/trajdb --folder $(BUILD)/bench
