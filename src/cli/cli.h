@@ -38,6 +38,7 @@ typedef struct Request {
     bool wants_all;
     const char *with_path;
     bool wants_stats;
+    const char *colour, *tiles; // of a page; NULL if they were not given
 
     WordList input_paths; // of the options that name a file to read
     WordList values;      // what the pointers above point to

@@ -12,7 +12,7 @@ static trajdb_status classify(trajdb *db, const Request *request, Report *report
     row_writer_start(&writer, report, request, "labelled");
     const trajdb_status status =
         trajdb_classify(db, &queries, request->settings->query, write_guess, &writer, &stats, error);
-    return finish_query(request, status, &stats);
+    return finish_report(report, request, status, &stats);
 }
 
 static trajdb_status evaluate(trajdb *db, const Request *request, Report *report, trajdb_error *error) {

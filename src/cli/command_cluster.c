@@ -16,7 +16,7 @@ static trajdb_status work(trajdb *db, const Request *request, Report *report, tr
     const trajdb_status status =
         request->settings->summary ? trajdb_cluster_summary(db, options, write_medoid, &writer, &stats, error)
                                    : trajdb_cluster(db, options, write_member, &writer, &stats, error);
-    return finish_query(request, status, &stats);
+    return finish_report(report, request, status, &stats);
 }
 
 static int run(const Request *request) {

@@ -86,6 +86,8 @@ static int draw_side(const Writing *writing, size_t side) {
 static int draw_comparison(void *context, const trajdb_comparison *found) {
     Writing *writing = context;
     writing->found = found;
+    writing->report->output.measure =
+        measure_json(found->measure, found->alpha, found->max_dist_m, found->eps_m);
     trajdb_rows links = writing->report->rows;
     links.callback = draw_link;
     links.context = writing;

@@ -57,7 +57,7 @@ static trajdb_status work(trajdb *db, const Request *request, Report *report, tr
     trajdb_close(with);
     free(drawing.a);
     free(drawing.b);
-    return finish_query(request, status, &stats);
+    return finish_report(report, request, status, &stats);
 }
 
 static int run(const Request *request) {

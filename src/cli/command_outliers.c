@@ -10,7 +10,7 @@ static trajdb_status work(trajdb *db, const Request *request, Report *report, tr
     row_writer_start(&writer, report, request, "outlier");
     const trajdb_status status =
         trajdb_outliers(db, request->settings->query, write_outlier, &writer, &stats, error);
-    return finish_query(request, status, &stats);
+    return finish_report(report, request, status, &stats);
 }
 
 static int run(const Request *request) {

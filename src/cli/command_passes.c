@@ -65,7 +65,7 @@ static trajdb_status work(trajdb *db, const Request *request, Report *report, tr
         options->with_points
             ? trajdb_passes(db, &routes, options, draw_passes, report, &stats, error)
             : trajdb_passes(db, &routes, options, trajdb_rows_of_passes, &report->rows, &stats, error);
-    return finish_query(request, status, &stats);
+    return finish_report(report, request, status, &stats);
 }
 
 static int run(const Request *request) {

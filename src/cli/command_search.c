@@ -68,7 +68,7 @@ static trajdb_status work(trajdb *db, const Request *request, Report *report, tr
     const trajdb_status status =
         options->with_points ? trajdb_search(db, options, draw_hit, &drawing, &stats, error)
                              : trajdb_search(db, options, trajdb_rows_of_hits, &report->rows, &stats, error);
-    return finish_query(request, status, &stats);
+    return finish_report(report, request, status, &stats);
 }
 
 static int run(const Request *request) {

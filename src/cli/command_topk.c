@@ -56,7 +56,7 @@ static trajdb_status work(trajdb *db, const Request *request, Report *report, tr
         options->with_points
             ? trajdb_topk(db, &queries, options, draw_matches, &drawing, &stats, error)
             : trajdb_topk(db, &queries, options, trajdb_rows_of_matches, &report->rows, &stats, error);
-    return finish_query(request, status, &stats);
+    return finish_report(report, request, status, &stats);
 }
 
 static int run(const Request *request) {

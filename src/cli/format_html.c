@@ -7,8 +7,6 @@
 #include "cli/json.h"
 #include "cli/point_columns.h"
 
-extern const unsigned char MAP_PAGE_START[], MAP_PAGE_END[];
-
 static int compare_ids(const void *a, const void *b) {
     return strcmp(a, b);
 }
@@ -32,19 +30,28 @@ static bool is_drawn_already(Output *output, const char *role, const char *id) {
 }
 
 static void write_degrees(FILE *file, const char *name, const double *degrees, size_t count) {
-    fprintf(file, ", \"%s\": ", name);
-    for (size_t i = 0; i < count; i++) {
-        putc_unlocked(i == 0 ? '[' : ',', file);
-        fputs_unlocked(number_cell(degrees[i]).text, file);
-    }
-    fputc(']', file);
+    Packer packer = {0};
+    fprintf(file, ", \"%s\": \"", name);
+    for (size_t i = 0; i < count; i++)
+        fputs_unlocked(pack_degrees(&packer, degrees[i]).text, file);
+    fputc('"', file);
+}
+
+static void write_times(FILE *file, const int64_t *times_us, size_t count) {
+    Packer packer = {0};
+    fputs(", \"packedTimes\": \"", file);
+    for (size_t i = 0; i < count; i++)
+        fputs_unlocked(pack_time(&packer, times_us[i]).text, file);
+    fputc('"', file);
 }
 
 static void write_points(const Output *output, const trajdb_trajectory *shape) {
-    write_degrees(output->file, "lat", shape->lat, shape->point_count);
-    write_degrees(output->file, "lon", shape->lon, shape->point_count);
+    write_degrees(output->file, "packedLat", shape->lat, shape->point_count);
+    write_degrees(output->file, "packedLon", shape->lon, shape->point_count);
+    if (point_column_is_used(POINT_TIME, shape))
+        write_times(output->file, shape->time_us, shape->point_count);
     for (PointColumn column = 0; column < POINT_COLUMNS; column++) {
-        if (!point_column_is_used(column, shape))
+        if (column == POINT_TIME || !point_column_is_used(column, shape))
             continue;
         write_point_column_name(output, column);
         for (size_t i = 0; i < shape->point_count; i++) {
@@ -55,22 +62,12 @@ static void write_points(const Output *output, const trajdb_trajectory *shape) {
     }
 }
 
-// Tells the page the unit of a feature's score, if the feature names a measure.
-static void write_unit(const Output *output, Record properties) {
-    for (size_t i = 0; i < properties.count; i++)
-        if (strcmp(properties.fields[i].name, "measure") == 0 &&
-            trajdb_measure_named(properties.cells[i])->scale == TRAJDB_SCALE_METRES)
-            fputs(", \"unit\": \"m\"", output->file);
-}
-
-static void write_start(const Output *output) {
-    if (output->row_count == 0)
-        fputs((const char *)MAP_PAGE_START, output->file);
+static void start_feature(const Output *output) {
+    fputs(output->row_count == 0 ? (const char *)MAP_PAGE_START : ",\n", output->file);
 }
 
 static void write_feature(Output *output, Record properties, const trajdb_trajectory *shape) {
-    write_start(output);
-    fputs(output->row_count > 0 ? ",\n" : "", output->file);
+    start_feature(output);
     const Record all = properties;
     while (all.fields[properties.count - 1].kind >= FIELD_TEXT_VALUE)
         properties.count--;
@@ -81,9 +78,9 @@ static void write_feature(Output *output, Record properties, const trajdb_trajec
         write_json_cell(output, FIELD_TEXT, all.fields[i].name);
         fputs(", ", output->file);
         write_json_cell(output, FIELD_TEXT, all.cells[i]);
+        fputs(is_literal(all.fields[i].kind) ? ", true" : ", false", output->file);
         fputs(i + 1 == all.count ? "]]" : "]", output->file);
     }
-    write_unit(output, properties);
     // The page finds a shape with no id by its properties.
     if (shape->id && !is_drawn_already(output, properties.cells[0], shape->id))
         write_points(output, shape);
@@ -91,7 +88,15 @@ static void write_feature(Output *output, Record properties, const trajdb_trajec
 }
 
 static void finish(Output *output) {
-    write_start(output);
+    static const Field SETTINGS[] = {{"role", FIELD_TEXT},
+                                     {"colour", FIELD_OPTIONAL},
+                                     {"tiles", FIELD_OPTIONAL},
+                                     {"measure", FIELD_LITERAL}};
+    const char *cells[] = {"settings", output->colour ? output->colour : "",
+                           output->tiles ? output->tiles : "", output->measure.text};
+    start_feature(output);
+    write_json_members(output, (Record){SETTINGS, cells, COUNT_OF(cells)});
+    fputc('}', output->file);
     fputs((const char *)MAP_PAGE_END, output->file);
 }
 

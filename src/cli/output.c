@@ -17,12 +17,6 @@
 static const Format *const FORMATS[] = {&FORMAT_TABLE, &FORMAT_CSV, &FORMAT_JSON, &FORMAT_GEOJSON,
                                         &FORMAT_HTML};
 
-enum {
-    DRAWING = TRAJDB_CALL_TOPK | TRAJDB_CALL_COMPARE | TRAJDB_CALL_PASSES | TRAJDB_CALL_MEET |
-              TRAJDB_CALL_SEARCH | TRAJDB_CALL_CLUSTER | TRAJDB_CALL_OUTLIERS | TRAJDB_CALL_CLASSIFY |
-              TRAJDB_CALL_EXPORT
-};
-
 const Format *format_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         if (strcmp(name, FORMATS[i]->name) == 0)
@@ -117,6 +111,11 @@ int output_open(Output *output, const Request *request, const Format *usual) {
                         "%s cannot write %s; only topk, compare, passes, meet, search, cluster, outliers, "
                         "classify and export draw maps",
                         request->command->name, output->format->name);
+    if (status == 0 && output->format != &FORMAT_HTML && (request->colour || request->tiles))
+        return COMPLAIN(EXIT_USAGE, "%s is for a web page; add -o map.html",
+                        request->colour ? "--colour" : "--tiles");
+    output->colour = request->colour;
+    output->tiles = request->tiles;
     return status;
 }
 

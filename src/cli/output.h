@@ -2,8 +2,16 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "map/page.h"
 
 enum { MAX_FIELDS = TRAJDB_MOST_COLUMNS };
+
+// The commands that draw maps.
+enum {
+    DRAWING = TRAJDB_CALL_TOPK | TRAJDB_CALL_COMPARE | TRAJDB_CALL_PASSES | TRAJDB_CALL_MEET |
+              TRAJDB_CALL_SEARCH | TRAJDB_CALL_CLUSTER | TRAJDB_CALL_OUTLIERS | TRAJDB_CALL_CLASSIFY |
+              TRAJDB_CALL_EXPORT
+};
 
 typedef enum FieldKind {
     FIELD_TEXT,     // the users' own, which must stay text
@@ -68,6 +76,10 @@ struct Output {
     WordList held_cells; // of a table whose widths are not fixed
     size_t widths[MAX_FIELDS];
     void *drawn_ids; // a tsearch tree of the trajectories whose points a page already has
+
+    // What a page is told at its end. Each may be NULL or empty.
+    const char *colour, *tiles;
+    MeasureJson measure;
 };
 
 // These three return 0, or an exit status after printing the error.

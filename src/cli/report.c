@@ -215,3 +215,10 @@ trajdb_status finish_query(const Request *request, trajdb_status status, const t
     (void)trajdb_rows_of_stats(&report.rows, stats);
     return status;
 }
+
+trajdb_status finish_report(Report *report, const Request *request, trajdb_status status,
+                            const trajdb_query_stats *stats) {
+    if (status == TRAJDB_OK)
+        report->output.measure = measure_json(stats->measure, stats->alpha, stats->max_dist_m, stats->eps_m);
+    return finish_query(request, status, stats);
+}

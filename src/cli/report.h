@@ -64,3 +64,7 @@ bool shows_direction(const Request *request);
 
 // Prints --stats after a query that succeeded. Returns `status`.
 trajdb_status finish_query(const Request *request, trajdb_status status, const trajdb_query_stats *stats);
+
+// The same for a command that draws maps, whose page then names the measure and its parameters.
+trajdb_status finish_report(Report *report, const Request *request, trajdb_status status,
+                            const trajdb_query_stats *stats);

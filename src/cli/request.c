@@ -5,6 +5,7 @@
 
 #include "cli/console.h"
 #include "cli/options.h"
+#include "cli/page_options.h"
 
 const Command *const COMMANDS[] = {&INGEST, &TOPK,    &JOIN,     &MATRIX,   &COMPARE, &PASSES,   &MEET,
                                    &SEARCH, &CLUSTER, &OUTLIERS, &CLASSIFY, &INFO,    &DEFAULTS, &LIST,
@@ -144,7 +145,9 @@ static int parse(Parsing *parsing, int argc, const char **argv, struct poptOptio
     if (status != 0 || !parsing->request->command || parsing->request->wants_help)
         return status;
     status = check_fit(parsing);
-    return status == 0 ? read_settings(parsing) : status;
+    if (status == 0)
+        status = read_settings(parsing);
+    return status == 0 ? apply_page_options(parsing->request) : status;
 }
 
 int request_parse(Request *request, int argc, const char **argv) {

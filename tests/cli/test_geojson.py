@@ -89,3 +89,19 @@ def test_a_page_that_embeds_leaflet_has_its_licence(trajdb):
         pytest.skip("this build links to Leaflet online")
     for part in ["Vladimir Agafonkin", "Redistributions in binary form must", "POSSIBILITY OF SUCH DAMAGE."]:
         assert part in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("export --colour source", "--colour is for a web page"),
+        ("export --tiles none -o out.geojson", "--tiles is for a web page"),
+        ("export --tiles https://tiles.invalid/{z}/{x} -o out.html", "a URL with {z}, {x} and {y}"),
+        ("export --tiles https://tiles.invalid/{z}/{x}/{y}?{key} -o out.html", "a URL with {z}, {x} and {y}"),
+        ("compare a b --colour source -o out.html", "not an option of compare"),
+    ],
+)
+def test_wrong_options_for_a_page(trajdb, arguments, cause):
+    trajdb.ingest(TRACKS)
+    assert cause in trajdb.error(*arguments.split(), status=2)
+    assert list(trajdb.folder.glob("out*")) == []

@@ -1,6 +1,7 @@
 """Tests of what users install. They run in a Python that has the wheel, and each in an empty folder."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -52,3 +53,27 @@ def db(sample):
     with trajdb.open("trajdb.db") as db:
         db.ingest(sample)
         yield db
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium, which can look up no host."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
+        )
+
+
+@pytest.fixture
+def page(browser):
+    """It fails the test if a script fails, if hostile text runs, or on any request that the test does not answer."""
+    page = browser.new_page(viewport={"width": 1100, "height": 700})
+    page.set_default_timeout(20000)
+    faults = []
+    page.on("pageerror", faults.append)
+    page.route(lambda url: not url.startswith("file:"), lambda route: (faults.append(route.request.url), route.abort()))
+    yield page
+    assert faults == [] and [frame for frame in page.frames if frame.evaluate("window.broken")] == []
+    page.close()
