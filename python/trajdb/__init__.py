@@ -21,6 +21,7 @@ from ._errors import (
     NotFoundError,
     OutOfMemoryError,
 )
+from ._maps import Map
 from ._options import FilePath as _FilePath
 from ._results import Comparison, Defaults, DeleteReport, Info, IngestReport
 
@@ -39,6 +40,7 @@ __all__ = [
     "Info",
     "IngestReport",
     "InputError",
+    "Map",
     "NotFoundError",
     "OutOfMemoryError",
     "open",

@@ -16,7 +16,8 @@ import pandas as pd
 from ._distances import distances_of, graph_of
 from ._errors import ArgumentError, NotFoundError
 from ._frames import ResultColumn, frame_of, record_of, with_integers
-from ._options import Call, Count, FilePath, Id, Ids, Length, Options, Positions, convert, ids_of
+from ._maps import Map, map_of
+from ._options import Call, Count, FilePath, Id, Ids, Length, Names, Options, Positions, convert, ids_of
 from ._results import Comparison, Defaults, DeleteReport, Info, IngestReport
 from ._session import Session
 from ._sources import NO_INPUT, ArrowTable, Points, Source, are_points, attributes_of, input_of
@@ -359,3 +360,33 @@ class Database:
     def list(self, ids: Ids | None = None, **options: Unpack[typed.List]) -> pd.DataFrame:
         """A row for each trajectory: its counts, time span, box, radius and length."""
         return self._select("list", ids, convert(options, Call.LIST))
+
+    def map(
+        self,
+        result: pd.DataFrame | Ids | None = None,
+        *,
+        colour: str | None = None,
+        color: str | None = None,
+        show: Names | None = None,
+        tiles: str | None = None,
+        route: Positions | Points | None = None,
+        query: Source | None = None,
+        with_: Database | FilePath | None = None,
+        height: int = 560,
+    ) -> Map:
+        """A map of a result, of some ids, or of every trajectory. A notebook shows it, and `save(path)` writes it.
+
+        `colour`, or `color`, is a column of the result or a stored attribute. A result holds only ids, so give
+        again any `route`, `with_`, or `query` of points that it was asked with.
+        """
+        return map_of(
+            self,
+            result,
+            colour=colour or color,
+            show=show,
+            tiles=tiles,
+            route=route,
+            query=query,
+            with_=with_,
+            height=height,
+        )

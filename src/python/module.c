@@ -1,5 +1,6 @@
 // trajdb._native, which passes the calls of python/trajdb/ on to trajdb.h.
 #include "python/handle.h"
+#include "python/map_parts.h"
 
 // ---- Results ----
 
@@ -447,6 +448,11 @@ PyMODINIT_FUNC PyInit__native(void) {
                                       {"call", call_by_name, METH_VARARGS, NULL},
                                       {"options", list_options, METH_NOARGS, NULL},
                                       {"empty_result", empty_result, METH_VARARGS, NULL},
+                                      {"page_halves", map_page_halves, METH_NOARGS, NULL},
+                                      {"pack_degrees", map_pack_degrees, METH_O, NULL},
+                                      {"pack_times", map_pack_times, METH_O, NULL},
+                                      {"measure_json", map_measure_json, METH_VARARGS, NULL},
+                                      {"names_tiles", map_names_tiles, METH_VARARGS, NULL},
                                       {"gpu_count", gpu_count, METH_NOARGS, NULL},
                                       {"version", version, METH_NOARGS, NULL},
                                       {0}};
