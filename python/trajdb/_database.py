@@ -16,6 +16,7 @@ import pandas as pd
 from ._distances import distances_of, graph_of
 from ._errors import ArgumentError, NotFoundError
 from ._frames import ResultColumn, frame_of, record_of, with_integers
+from ._geo import geo_frame_of
 from ._maps import Map, map_of
 from ._options import Call, Count, FilePath, Id, Ids, Length, Names, Options, Positions, convert, ids_of
 from ._results import Comparison, Defaults, DeleteReport, Info, IngestReport
@@ -390,3 +391,7 @@ class Database:
             with_=with_,
             height=height,
         )
+
+    def geo(self, result: pd.DataFrame | Ids | None = None, *, with_: Database | FilePath | None = None) -> Any:
+        """A result as a GeoDataFrame in EPSG:4326, with each row's line, stretch or point. It needs GeoPandas."""
+        return geo_frame_of(self, result, with_)
