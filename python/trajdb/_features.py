@@ -51,6 +51,8 @@ def _rows(frame: pd.DataFrame, kind: Kind, attributes: list[str]) -> list[Featur
     columns |= {name: ids_in(frame, name) for name in ("id", "query", "a", "b") if name in own}
     if "medoid" in own:
         columns["medoid"] = list(map(id_text, frame["medoid"].tolist()))
+    if kind is _kinds.CLUSTERS:
+        columns |= {"id": ids_in(frame, "medoid"), "standsFor": columns["size"]}
     if attributes:
         columns["attributes"] = list(
             zip(*(_attribute_cells(str(name), frame[name]) for name in attributes), strict=True)
@@ -135,7 +137,10 @@ def features_of(
     if "a" in kind.required:
         of_a = outside or tracks_of_a(db, frame, [row["a"] for row in rows], with_, may_lack=kind is _kinds.MEETINGS)
         return _of_pairs(rows, _Shapes(of_a), _Shapes(stored_tracks(db, (row["b"] for row in rows))))
-    shapes = _Shapes(stored_tracks(db, (row["id"] for row in rows)))
+    ids = [row["id"] for row in rows]
+    if kind is _kinds.LABELLED and outside and outside.keys() >= set(ids):
+        return _of_trajectories(rows, _Shapes(outside))
+    shapes = _Shapes(stored_tracks(db, ids))
     if "query" not in kind.required:
         return _of_trajectories(rows, shapes)
     queries = outside or stored_tracks(db, (row["query"] for row in rows), may_lack=True)

@@ -48,7 +48,7 @@ def _lines(db: Database, frame: pd.DataFrame, kind: _kinds.Kind, with_: Database
         a_ids, b_ids = ids_in(frame, "a"), ids_in(frame, "b")
         of_a, of_b = tracks_of_a(db, frame, a_ids, with_), stored_tracks(db, b_ids)
         return [_shape(of_a[a], of_b[b]) for a, b in zip(a_ids, b_ids, strict=True)]
-    ids = ids_in(frame, "id")
+    ids = ids_in(frame, kind.id_column)
     tracks = stored_tracks(db, ids)
     if "query" in kind.required and "from_index" in frame and "to_index" in frame:
         return [_shape(stretch_of(tracks[one], row)) for one, row in zip(ids, frame.to_dict("records"), strict=True)]

@@ -16,6 +16,7 @@ class Kind:
     required: tuple[str, ...]
     optional: tuple[str, ...] = ()
     """The other columns that are the result's own, and so no attributes."""
+    id_column: str = "id"
 
     @property
     def own(self) -> tuple[str, ...]:
@@ -24,20 +25,21 @@ class Kind:
 
 _PROFILE = "points keywords first_time last_time min_lat max_lat min_lon max_lon radius_m length_m duration_s"
 
-POINTS = Kind("track", ("trajectory_id", "lat", "lon"), ("time", "keywords", "text"))
+POINTS = Kind("track", ("trajectory_id", "lat", "lon"), ("time", "keywords", "text"), id_column="trajectory_id")
 MEETINGS = Kind("meeting", ("a", "b", "start", "end", "min_distance_m", "lat", "lon"), ("duration_s", "closest_time"))
 PAIRS = Kind("pair", ("a", "b", "score"), ("direction",))
 PASSES = Kind("pass", ("query", "id", "enter_time", "exit_time", "from_index", "to_index"), ("duration_s", "direction"))
 MATCHES = Kind("match", ("query", "rank", "id", "score"), ("direction", "from_index", "to_index"))
 HITS = Kind("hit", ("rank", "id", "score", "stops"))
 MEMBERS = Kind("member", ("id", "cluster", "medoid"), ("size",))
+CLUSTERS = Kind("member", ("cluster", "size", "medoid"), ("words",), id_column="medoid")
 LABELLED = Kind("labelled", ("id", "label", "confidence"))
 OUTLIERS = Kind("outlier", ("rank", "id", "score"))
 PROFILES = Kind("track", ("id", "min_lat", "radius_m"), tuple(_PROFILE.split()))
 IDS = Kind("track", ("id",))
 
 # The first that fits is taken, so each stands before those whose columns it also has.
-_KINDS = (POINTS, MEETINGS, PAIRS, PASSES, MATCHES, HITS, MEMBERS, LABELLED, OUTLIERS, PROFILES, IDS)
+_KINDS = (POINTS, MEETINGS, PAIRS, PASSES, MATCHES, HITS, MEMBERS, CLUSTERS, LABELLED, OUTLIERS, PROFILES, IDS)
 
 
 def frame_of_result(result: Any) -> pd.DataFrame:

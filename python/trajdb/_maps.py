@@ -97,7 +97,7 @@ def _with_stored(
     is_of_pairs = "a" in kind.required
     if is_of_pairs and with_ is not None:
         raise ArgumentError("with two databases, give show to the query, and its column as the colour")
-    for column in ("a", "b") if is_of_pairs else ("trajectory_id" if kind is _kinds.POINTS else "id",):
+    for column in ("a", "b") if is_of_pairs else (kind.id_column,):
         ids = ids_in(frame, column)
         stored = db.list(among=dict.fromkeys(ids), show=show).set_index("id")
         for heading in stored.columns.drop(list(_kinds.PROFILES.optional)):

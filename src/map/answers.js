@@ -58,7 +58,7 @@ function figureOf(track) {
 function answerLines(track) {
   if (track.role === "pass") return [toTheSecond(track.enter_time), track.direction === "opposite" && "the opposite way"];
   if (track.role === "meeting") return [toTheSecond(track.start), `${Math.round(track.min_distance_m)} m apart at the closest`];
-  if (track.role === "member") return [isMedoid(track) && "the medoid: its cluster's most central member"];
+  if (track.role === "member") return [isMedoid(track) && "the medoid: its cluster's most central member", track.words];
   if (track.role === "labelled") return [track.label === null ? labelName(null) : `label: ${track.label}`];
   if (track.role === "match") {
     return [track.stretches && `points ${track.from_index} to ${track.to_index}`, track.direction === "opposite" && "the opposite way"];
@@ -83,5 +83,6 @@ function titleOf(tracks) {
   if (role === "stop" || role === "hit") return `${trajectories} with these stops`;
   if (role !== "member") return trajectories;
   const clusters = new Set(tracks.map(({ cluster }) => cluster).filter((cluster) => cluster !== NOISE));
-  return `${counted(clusters.size, "cluster", "clusters")} among ${trajectories}`;
+  const named = counted(clusters.size, "cluster", "clusters");
+  return tracks[0].standsFor ? `The medoids of ${named}` : `${named} among ${trajectories}`;
 }

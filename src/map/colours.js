@@ -91,11 +91,13 @@ function colourByCategory(tracks, { valueFor, nameOf = String, noValue, isNumber
   const members = new Map();
   for (const track of tracks) (members.get(valueFor(track)) ?? members.set(valueFor(track), []).get(valueFor(track))).push(track);
   const values = [...members.keys()].filter((value) => value !== null);
-  values.sort((a, b) => (isNumbered ? a - b : members.get(b).length - members.get(a).length || (a < b ? -1 : 1)));
+  const counts = new Map([...members].map(([value, its]) => [value, its.reduce((sum, { standsFor }) => sum + (standsFor ?? 1), 0)]));
+  const countOf = (value) => counts.get(value);
+  values.sort((a, b) => (isNumbered ? a - b : countOf(b) - countOf(a) || (a < b ? -1 : 1)));
   const colours = new Map(values.map((value, position) => [value, paletteColour(isNumbered ? value : position)])).set(null, NO_COLOUR);
   for (const track of tracks) track.colour = colours.get(valueFor(track));
   const entries = [...values.slice(0, MOST_IN_LEGEND), ...(members.has(null) ? [null] : [])].map((value) => {
-    const entry = legendEntry("button", colours.get(value), value === null ? noValue : nameOf(value), members.get(value).length);
+    const entry = legendEntry("button", colours.get(value), value === null ? noValue : nameOf(value), countOf(value));
     entry.setAttribute("aria-pressed", false);
     entry.onclick = () => {
       const isolates = entry.getAttribute("aria-pressed") === "false";

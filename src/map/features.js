@@ -62,6 +62,8 @@ function groupFeatures(features) {
     const { role } = feature;
     if (role === "query" || role === "route" || groups.length === 0) groups.push([]);
     if (role === "meeting" || role === "pair") feature.id = `${feature.a} and ${feature.b}`;
+    // In a summary of clusters, each medoid stands for its whole cluster.
+    if (role === "member" && !("id" in feature)) Object.assign(feature, { id: feature.medoid, standsFor: feature.size });
     if (role === "stop") feature.id = feature.text;
     const key = `${role} ${feature.id}`;
     if (feature.packedLat) known.set(key, new Points(feature));

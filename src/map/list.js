@@ -42,12 +42,12 @@ const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").t
 
 function wordsOf(track) {
   const { keywords = [], texts = [] } = track.points ?? {};
-  const own = [track.id, track.label, track.role === "member" && clusterName(track.cluster), ...(track.attributes ?? []).map(([, text]) => text)];
+  const own = [track.id, track.label, track.words, track.role === "member" && clusterName(track.cluster), ...(track.attributes ?? []).map(([, text]) => text)];
   return folded([...own.filter((word) => word || word === 0), ...new Set(keywords), ...new Set(texts)].join("\n"));
 }
 
 // Returns a test for the tracks that have the phrase, whatever its case and accents.
 function searchFor(phrase) {
   const wanted = folded(phrase.trim());
-  return (track) => wanted === "" || (track.words ??= wordsOf(track)).includes(wanted);
+  return (track) => wanted === "" || (track.searchable ??= wordsOf(track)).includes(wanted);
 }

@@ -26,7 +26,7 @@ function strokesOf(track, { isPicked, withDots }) {
   const isPlain = !track.marks && !(track.role === "match" && track.stretches);
   if (track.isProminent) strokes.push({ line, colour: "#fff", weight: weight + 4, opacity: 0.9, prominent });
   if (track.isProminent) strokes.push({ line, colour: "#111", weight: weight + 2, opacity: 1, ends: true, prominent });
-  const dots = withDots && isPlain && !track.wholes;
+  const dots = withDots && isPlain && !track.wholes && !track.isProminent;
   return [...strokes, { line, colour, weight: isPlain ? weight : weight / 2, opacity: track.isProminent ? 1 : 0.85, ends: true, dots, prominent }];
 }
 

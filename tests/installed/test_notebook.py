@@ -49,8 +49,12 @@ def show(page):
             ["export", "--keyword=opera", "--colour=length_m"],
             lambda db: db.map(db.list(keyword="opera").set_index("id"), colour="length_m"),
         ),
+        (["cluster", "--measure=frechet"], lambda db: db.map(db.cluster(measure="frechet"))),
+        (["cluster", "--summary"], lambda db: db.map(db.cluster(summary=True))),
+        (["outliers", "-k3", "--measure=dtw"], lambda db: db.map(db.outliers(3, measure="dtw"))),
+        (["classify", "--label=source", "--query=art-01"], lambda db: db.map(db.classify("source", "art-01"))),
     ],
-    ids=["topk", "passes", "meet", "search", "ids", "export", "list"],
+    ids=["topk", "passes", "meet", "search", "ids", "export", "list", "cluster", "summary", "outliers", "classify"],
 )
 def test_python_draws_what_the_command_draws(db, run, page, show, command, draw):
     run("trajdb", *command, "-o", "map.html")
@@ -94,6 +98,7 @@ def test_a_query_that_is_not_stored_is_drawn_if_it_is_given(db, show):
     found = db.topk(walk, 2, measure="frechet")
     assert show(db.map(found)).locator(".facts").first.inner_text() == "not stored, so not drawn"
     assert show(db.map(found, query=walk)).evaluate("[...tracks[0].points.lat]") == [48.2, 48.21]
+    assert listed(show(db.map(db.classify("source", walk), query=walk))) == ["DataFrame"]
 
 
 def test_the_pairs_of_two_databases(db, show):
@@ -129,6 +134,14 @@ def test_clusters(lanes, show):
     assert hover(page, 3, 0)[:2] == ["5, point 0", "cluster 1"]
     page.click(".entry:has-text('cluster 1')")
     assert listed(page) == ["5", "4"] and pixels_of(page, RED) == 0 and pixels_of(page, BLUE) > 1000
+
+
+def test_a_summary_of_clusters_has_their_medoids_and_sizes(lanes, show):
+    summary = pd.DataFrame({"cluster": [0, 1], "size": [30, 20], "medoid": [2, 5], "words": ["opera", ""]})
+    page = show(lanes.map(summary))
+    assert page.title() == "The medoids of 2 clusters" and listed(page) == ["2", "5"]
+    assert legend_of(page) == [("cluster 0", "30"), ("cluster 1", "20")]
+    assert lanes.geo(summary).bounds["miny"].tolist() == [2, 5]
 
 
 def test_outliers(lanes, show):
