@@ -74,3 +74,10 @@ def test_a_day_of_25_hours_is_one_trip(trajdb):
 def test_only_the_name_of_a_zone_is_taken(trajdb, zone):
     trajdb.write("in.csv", "time,lat,lon\n2024-05-01 09:00,1,2\n")
     assert "or a zone of this system's tzdata" in trajdb.error("ingest", "in.csv", f"--timezone={zone}", status=2)
+
+
+def test_a_system_without_zones_is_told_to_install_them(trajdb):
+    trajdb.environment["TZDIR"] = str(trajdb.folder)
+    trajdb.write("in.csv", "time,lat,lon\n2024-05-01 09:00,1,2\n")
+    assert "install the system's package tzdata" in trajdb.error("ingest", "in.csv", VIENNA, status=2)
+    trajdb.run("ingest", "in.csv", "--timezone=+02:00")

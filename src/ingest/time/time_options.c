@@ -179,13 +179,18 @@ Status clock_from_option(const char *timezone, Clock *clock, Error *error) {
     if (time_parse_offset(name, &clock->offset_us))
         return TRAJDB_OK;
     *clock = (Clock){.zone = zone_named(name.bytes, name.length)};
-    return clock->zone
-               ? TRAJDB_OK
-               : FAIL(
-                     error, TRAJDB_BAD_ARGUMENT,
-                     "⟦timezone⟧ takes UTC, an offset such as +02:00, or a zone of this system's tzdata such "
-                     "as Europe/Vienna, with its capitals; not '%s'",
-                     excerpt(name).string);
+    if (clock->zone)
+        return TRAJDB_OK;
+    static const char IN_EVERY_DATABASE[] = "Europe/Vienna";
+    if (!zone_named(IN_EVERY_DATABASE, strlen(IN_EVERY_DATABASE)))
+        return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                    "⟦timezone⟧ cannot look up '%s', since this system has no database of zones; install the "
+                    "system's package tzdata, or give an offset such as +02:00",
+                    excerpt(name).string);
+    return FAIL(error, TRAJDB_BAD_ARGUMENT,
+                "⟦timezone⟧ takes UTC, an offset such as +02:00, or a zone of this system's tzdata such "
+                "as Europe/Vienna, with its capitals; not '%s'",
+                excerpt(name).string);
 }
 
 Status time_rules_from_options(const trajdb_ingest_options *options, TimeRules *rules, Error *error) {
