@@ -12,7 +12,7 @@ CTEST = ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FL
 PYTEST = $(VENV)/bin/pytest -q -p no:cacheprovider
 
 .PHONY: all demo build-tests quick test test-installed test-address test-address-c test-address-python build-threads-tests test-threads \
-        lint lint-style lint-code lint-cuda fuzz bench clean
+        wheel test-wheel lint lint-style lint-code lint-cuda fuzz bench clean
 
 all:
 	@scripts/install-deps.sh build
@@ -70,6 +70,19 @@ build-threads-tests:
 test-threads: build-threads-tests
 	cd $(BUILD)-threads && TSAN_OPTIONS=halt_on_error=1 setarch --addr-no-randomize $(CTEST) --label-regex threaded
 
+# The wheel's tools have an environment of their own, so that the other targets need not install them.
+WHEEL_VENV = $(BUILD)/wheel-venv
+wheel: $(WHEEL_VENV)/installed
+	@scripts/install-deps.sh build python
+	rm -rf $(BUILD)/dist-plain $(BUILD)/dist-portable
+	CC="$${CC:-cc}" CXX="$${CXX:-c++}" SKBUILD_BUILD_DIR=build CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) CMAKE_ARGS="-DTRAJDB_CCACHE=ON $(CMAKE_FLAGS)" \
+	    $(WHEEL_VENV)/bin/python -m build --quiet --outdir $(BUILD)/dist-plain
+	PATH="$(abspath $(WHEEL_VENV))/bin:$$PATH" python scripts/portable_wheel.py $(BUILD)/dist-plain/*.whl $(BUILD)/dist-portable
+
+test-wheel: wheel
+	@scripts/install-deps.sh bare-root
+	PATH="$(abspath $(WHEEL_VENV))/bin:$$PATH" tests/wheel/in-bare-root.sh $(BUILD)/dist-portable/*.whl
+
 lint: lint-style lint-code
 
 lint-style: $(VENV)/installed
@@ -119,6 +132,12 @@ $(VENV)/installed: scripts/requirements.txt
 	@scripts/install-deps.sh python
 	python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+$(WHEEL_VENV)/installed: scripts/wheel-requirements.txt
+	@scripts/install-deps.sh python
+	python3 -m venv $(WHEEL_VENV)
+	$(WHEEL_VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
 clean:

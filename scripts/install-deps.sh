@@ -15,6 +15,7 @@ declare -A packages=(
     [fuzz]="clang libclang-rt-dev"
     [bench]="sqlite3 zstd"
     [python]="python3-dev python3-venv"
+    [bare-root]="mmdebstrap"
 )
 
 [ $# -gt 0 ] || set -- build test
