@@ -12,7 +12,7 @@ CTEST = ctest --output-on-failure --no-tests=error --parallel $(JOBS) $(CTEST_FL
 PYTEST = $(VENV)/bin/pytest -q -p no:cacheprovider
 
 .PHONY: all demo build-tests quick test test-installed test-address test-address-c test-address-python build-threads-tests test-threads \
-        wheel test-wheel lint lint-style lint-code lint-cuda fuzz bench clean
+        wheel test-wheel test-aarch64 lint lint-style lint-code lint-cuda fuzz bench clean
 
 all:
 	@scripts/install-deps.sh build
@@ -83,6 +83,23 @@ test-wheel: wheel
 	@scripts/install-deps.sh bare-root
 	PATH="$(abspath $(WHEEL_VENV))/bin:$$PATH" tests/wheel/in-bare-root.sh $(BUILD)/dist-portable/*.whl
 
+# Emulation is slow, so the back end gets fewer random sets than it does in `test`.
+AARCH64 = $(BUILD)-aarch64
+SYSROOT = $(abspath $(BUILD))/aarch64-sysroot
+test-aarch64: all
+	@scripts/install-deps.sh build test aarch64
+	@$(MAKE) --no-print-directory $(SYSROOT)/unpacked
+	$(CONFIGURE) -B $(AARCH64) -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake -DCMAKE_SYSROOT=$(SYSROOT) \
+	    -DTRAJDB_CUDA=OFF -DTRAJDB_GDAL=OFF -DTRAJDB_TESTS=ON
+	cmake --build $(AARCH64) --parallel $(JOBS) --target trajdb test_backends
+	cd $(AARCH64) && TRAJDB_TEST_SEEDS=$${TRAJDB_TEST_SEEDS:-6} $(CTEST) --tests-regex '^backend_baseline$$'
+	TRAJDB_PROGRAM=$(abspath $(BUILD))/trajdb TRAJDB_AARCH64_PROGRAM=$(abspath $(AARCH64))/trajdb QEMU_LD_PREFIX=$(SYSROOT) \
+	    pytest-3 -q -p no:cacheprovider tests/aarch64
+
+$(SYSROOT)/unpacked: scripts/aarch64-sysroot.sh scripts/install-deps.sh
+	scripts/aarch64-sysroot.sh $(SYSROOT)
+	touch $@
+
 lint: lint-style lint-code
 
 lint-style: $(VENV)/installed
@@ -141,4 +158,4 @@ $(WHEEL_VENV)/installed: scripts/wheel-requirements.txt
 	touch $@
 
 clean:
-	rm -rf $(BUILD) $(ADDRESS) $(ADDRESS)-wheel $(BUILD)-threads $(BUILD)-lint
+	rm -rf $(BUILD) $(ADDRESS) $(ADDRESS)-wheel $(BUILD)-threads $(BUILD)-lint $(AARCH64)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that are missing: scripts/install-deps.sh [GROUP...]
+# Installs the Debian or Ubuntu packages that are missing: scripts/install-deps.sh [--list] [GROUP...]
 # With none missing it needs neither root nor a network. CUDA is optional and is not installed.
+# With --list it only prints the groups' packages, one a line.
 set -euo pipefail
 
 declare -A packages=(
@@ -16,8 +17,14 @@ declare -A packages=(
     [bench]="sqlite3 zstd"
     [python]="python3-dev python3-venv"
     [bare-root]="mmdebstrap"
+    [aarch64]="g++-aarch64-linux-gnu mmdebstrap qemu-user"
 )
 
+only_list=false
+if [ "${1:-}" = --list ]; then
+    only_list=true
+    shift
+fi
 [ $# -gt 0 ] || set -- build test
 wanted=()
 for group; do
@@ -25,6 +32,11 @@ for group; do
     read -r -d '' -a names <<<"${packages[$group]}" || true
     wanted+=("${names[@]}")
 done
+
+if $only_list; then
+    printf '%s\n' "${wanted[@]}"
+    exit 0
+fi
 
 if ! command -v apt-get >/dev/null; then
     echo "$0: no apt-get here; install this system's equivalents of: ${wanted[*]}" >&2
