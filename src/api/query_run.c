@@ -62,6 +62,9 @@ static bool wants_gpu(const QueryCall *call) {
     const Engine *engine = &call->db->engine;
     if (call->options.device != TRAJDB_DEVICE_AUTO)
         return call->options.device == TRAJDB_DEVICE_GPU;
+    // A call that makes several searches stays on the GPU, so that its statistics name the right device.
+    if (call->device == &engine->devices.gpu && !engine->devices.gpu_is_unusable)
+        return true;
     const Hardware hardware = {&CPU_COSTS, CPU_CAPABILITIES, pool_threads(call->pool),
                                engine->devices.gpu.is_warm};
     return !engine->devices.gpu_is_unusable && gpu_looks_faster(corpus_bulk(&engine->corpus), call->params,
