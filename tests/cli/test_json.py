@@ -135,6 +135,14 @@ def test_geojson_stays_geojson_whatever_else_it_holds(trajdb):
         assert [row[2] for row in stored(trajdb, content)] == ["48", "49"]
 
 
+def test_a_number_too_large_for_a_double_matters_only_where_it_is_used(trajdb):
+    feature = (
+        '{"type": "Feature", "properties": {"speed": 1e999}, "geometry": {"type": "Point", "coordinates": [1, 2]}}'
+    )
+    assert stored(trajdb, feature)[0][2:4] == ["2", "1"]
+    assert "its coordinates are not" in refusal(trajdb, feature.replace("[1, 2]", "[1, 1e999]"))
+
+
 def test_a_late_key_may_add_words_but_not_change_the_id(trajdb):
     start = [{"user": "u", "lat": 1.5, "lon": 2.5}] * 5000
     assert stored(trajdb, [*start, {**start[0], "text": "late"}])[-1][5] == "late"

@@ -7,6 +7,10 @@
 
 namespace {
 
+// The library refuses a number that its type cannot hold. With this type it takes 1e999, which is how some
+// programs write infinity.
+using Json = nlohmann::basic_json<std::map, std::vector, std::string, bool, int64_t, uint64_t, long double>;
+
 struct Cursor {
     using iterator_category = std::input_iterator_tag;
     using value_type = char;
@@ -59,7 +63,7 @@ struct Events {
         return emit_integer(value);
     }
     // Before version 3.12, the library puts the locale's decimal comma into the text.
-    bool number_float(double /*value*/, const std::string &text) const {
+    bool number_float(long double /*value*/, const std::string &text) const {
         if (text.find(',') == std::string::npos)
             return emit(JSON_NUMBER, text);
         std::string with_point = text;
@@ -69,7 +73,7 @@ struct Events {
     bool string(const std::string &text) const {
         return emit(JSON_STRING, text);
     }
-    static bool binary(const nlohmann::json::binary_t & /*bytes*/) {
+    static bool binary(const Json::binary_t & /*bytes*/) {
         return false;
     }
     bool key(const std::string &text) const {
@@ -90,8 +94,7 @@ struct Events {
 
     // The message has the form "[id] parse error at PLACE: CONTEXT - CAUSE; last read: 'TEXT'; expected
     // TOKEN".
-    bool parse_error(size_t /*position*/, const std::string & /*token*/,
-                     const nlohmann::json::exception &failure) {
+    bool parse_error(size_t /*position*/, const std::string & /*token*/, const Json::exception &failure) {
         std::string_view cause = failure.what();
         cause = cause.substr(0, cause.find("; last read"));
         const size_t dash = cause.find(" - ");
@@ -108,8 +111,7 @@ struct Events {
 JsonOutcome json_parser_run(JsonParser *parser) {
     try {
         Events events{parser};
-        if (nlohmann::json::sax_parse(Cursor{parser}, Cursor{parser}, &events,
-                                      nlohmann::json::input_format_t::json, false))
+        if (Json::sax_parse(Cursor{parser}, Cursor{parser}, &events, Json::input_format_t::json, false))
             return JSON_PARSED;
         return events.is_malformed ? JSON_MALFORMED : JSON_STOPPED;
     } catch (const std::exception &) {
