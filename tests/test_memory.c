@@ -288,21 +288,42 @@ static int print_hit(void *text, const trajdb_hit *hit) {
     return 0;
 }
 
-static Status ask_questions(trajdb *db, Bytes *text) {
+static const trajdb_queries FIRST_TRACK = {
+    .size = sizeof FIRST_TRACK, .ids = (const char *[]){"t0"}, .id_count = 1};
+
+// Each call gives the points and an attribute too, as it does for a map.
+static trajdb_query_options for_a_map(void) {
     trajdb_query_options options = on_the_cpu(2, TRAJDB_AUTO);
     options.with_points = true;
     options.show = "source";
+    return options;
+}
+
+static Status passes(trajdb *db, Bytes *text) {
+    trajdb_query_options options = for_a_map();
     options.within_m = 4e6;
     options.route = "48,16 48.1,16";
+    return trajdb_passes(db, NULL, &options, print_passes, text, NULL, &test_error);
+}
+
+static Status meet(trajdb *db, Bytes *text) {
+    trajdb_query_options options = for_a_map();
+    options.within_m = 4e6;
+    return trajdb_meet(db, NULL, &FIRST_TRACK, &options, print_meeting, text, NULL, &test_error);
+}
+
+static Status search(trajdb *db, Bytes *text) {
+    trajdb_query_options options = for_a_map();
     options.stops = (const char *[]){"w1 w2 @48,16", "@48.1,16"};
     options.stop_count = 2;
-    const trajdb_queries first = {.size = sizeof first, .ids = (const char *[]){"t0"}, .id_count = 1};
-    TRY(trajdb_passes(db, NULL, &options, print_passes, text, NULL, &test_error));
-    TRY(trajdb_meet(db, NULL, &first, &options, print_meeting, text, NULL, &test_error));
-    TRY(trajdb_search(db, &options, print_hit, text, NULL, &test_error));
+    return trajdb_search(db, &options, print_hit, text, NULL, &test_error);
+}
+
+static Status match_a_part(trajdb *db, Bytes *text) {
+    trajdb_query_options options = for_a_map();
     options.measure = "frechet";
     options.part = true;
-    return trajdb_topk(db, &first, &options, print_matches, text, NULL, &test_error);
+    return trajdb_topk(db, &FIRST_TRACK, &options, print_matches, text, NULL, &test_error);
 }
 
 static int print_outlier(void *text, const trajdb_outlier *outlier) {
@@ -320,19 +341,30 @@ static int print_trial(void *text, const trajdb_trial *trial) {
     return 0;
 }
 
-static Status find_groups(trajdb *db, Bytes *text) {
-    trajdb_query_options options = on_the_cpu(2, TRAJDB_AUTO);
-    options.with_points = true;
-    options.show = options.label = "source";
+static Status summarise_clusters(trajdb *db, Bytes *text) {
+    trajdb_query_options options = for_a_map();
     options.min_size = options.neighbours = 2;
-    const trajdb_queries first = {.size = sizeof first, .ids = (const char *[]){"t0"}, .id_count = 1};
-    TRY(trajdb_cluster_summary(db, &options, print_member, text, NULL, &test_error));
-    TRY(trajdb_outliers(db, &options, print_outlier, text, NULL, &test_error));
-    TRY(trajdb_classify(db, &first, &options, print_guess, text, NULL, &test_error));
-    TRY(trajdb_evaluate(db, &options, print_trial, text, NULL, &test_error));
-    options.neighbours = 0;
+    return trajdb_cluster_summary(db, &options, print_member, text, NULL, &test_error);
+}
+
+static Status cluster_by_threshold(trajdb *db, Bytes *text) {
+    trajdb_query_options options = for_a_map();
+    options.min_size = 2;
     options.threshold = 0.5;
     return trajdb_cluster(db, &options, print_member, text, NULL, &test_error);
+}
+
+static Status outliers(trajdb *db, Bytes *text) {
+    trajdb_query_options options = for_a_map();
+    options.neighbours = 2;
+    return trajdb_outliers(db, &options, print_outlier, text, NULL, &test_error);
+}
+
+static Status classify_and_evaluate(trajdb *db, Bytes *text) {
+    trajdb_query_options options = for_a_map();
+    options.label = "source";
+    TRY(trajdb_classify(db, &FIRST_TRACK, &options, print_guess, text, NULL, &test_error));
+    return trajdb_evaluate(db, &options, print_trial, text, NULL, &test_error);
 }
 
 static int print_profile(void *text, const trajdb_profile *profile) {
@@ -354,8 +386,20 @@ static void queries_and_inspections(void **state) {
     (void)state;
     ingest_visits(STORED);
     write_visits((Visits){0, 2, 50, 2});
-    const Call calls[] = {topk,          join,        matrix, filter_and_compare, score_and_query_a_table,
-                          ask_questions, find_groups, inspect};
+    const Call calls[] = {topk,
+                          join,
+                          matrix,
+                          filter_and_compare,
+                          score_and_query_a_table,
+                          passes,
+                          meet,
+                          search,
+                          match_a_part,
+                          summarise_clusters,
+                          cluster_by_threshold,
+                          outliers,
+                          classify_and_evaluate,
+                          inspect};
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         fail_every_allocation(calls[i]);
 }
