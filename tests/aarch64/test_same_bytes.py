@@ -39,6 +39,9 @@ FOR_EVERY_DATABASE = [
     "passes --query FIRST --within 2km",
     "meet --within 200m --for 1min",
     "search 'park @48.2037,16.3617' café --ordered",
+    "cluster --min-size 4",
+    "cluster --measure frechet --min-size 3 --threshold 2km --summary",
+    "outliers --measure dtw",
     "list",
     "list --crosses 16.36,48.19,16.38,48.21",
     "export",
@@ -47,6 +50,7 @@ FOR_EVERY_DATABASE = [
 CASES = [
     *((data, command) for data in INGESTS for command in FOR_EVERY_DATABASE),
     ("sample", "topk --query music-01 --different visitor --where 'age < 40' --show visitor,country"),
+    ("sample", "classify --label country --tune --measure sts -k 3"),
 ]
 
 

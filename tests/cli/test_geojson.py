@@ -78,7 +78,7 @@ def test_no_results_are_an_empty_collection(trajdb):
 @pytest.mark.parametrize("command", ["join -k1", "list", "info", "check", "selftest"])
 def test_other_commands_draw_no_map(trajdb, command):
     trajdb.ingest(TRACKS)
-    assert "only topk, compare and export" in trajdb.error(*command.split(), "-o", "out.html", status=2)
+    assert "classify and export draw maps" in trajdb.error(*command.split(), "-o", "out.html", status=2)
     assert list(trajdb.folder.glob("out*")) == []
 
 

@@ -42,14 +42,15 @@ def test_nothing_that_is_built_loads_libraries_from_the_current_folder(build, ru
     assert run(build / "trajdb", "--version").startswith("trajdb ")
 
 
-def test_the_module_counts_references_whichever_python_built_it(root, run):
+def test_the_module_counts_references_whichever_python_built_it(root, build, run):
     """From 3.12 on, Python's headers take None to be immortal. In 3.11, which loads the module too, it is not."""
     Path("later").mkdir()
     Path("later/Python.h").write_text(
         "#include_next <Python.h>\n#undef Py_RETURN_NONE\n#define Py_RETURN_NONE return Py_None\n"
     )
     package = Path(shutil.copytree(Path(trajdb.__file__).parent, "site/trajdb")).resolve()
-    sources = [*root.glob("src/python/*.c"), root / "src/collect/collection.c"]
+    sources = [path for name in ["python", "collect", "map"] for path in root.glob(f"src/{name}/*.c")]
+    sources.append(build / "src/map/page.c")
     folders = ["later", sysconfig.get_path("include"), root / "include", root / "src"]
     run(
         *["cc", "-shared", "-fPIC", "-DPy_LIMITED_API=0x030A0000", "-DPY_SSIZE_T_CLEAN", *sources],
