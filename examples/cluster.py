@@ -34,7 +34,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder, trajdb.open(f"{folder}/tracks.db") as db:
         db.ingest(args.tracks)
-        distances = db.matrix(measure="hausdorff")
+        distances = db.matrix(measure="hausdorff", distance=True)
         points = db.export()
     model = AgglomerativeClustering(args.clusters, metric="precomputed", linkage="complete")
     clusters = pd.Series(model.fit_predict(distances), index=distances.index, name="cluster")
