@@ -10,7 +10,7 @@ declare -A packages=(
              libcctz-dev tzdata libjs-leaflet"
     [gdal]="libgdal-dev"
     [test]="ccache gdal-bin libgdal-dev libcmocka-dev python3-pytest sqlite3 zstd"
-    [installed]="abigail-tools chromium dpkg-dev file git groff-base pkg-config"
+    [installed]="abigail-tools chromium curl dpkg-dev file git groff-base pkg-config"
     [lint]="clang-format clang-tidy git"
     [lint-cuda]="clang-tidy-22"
     [fuzz]="clang libclang-rt-dev"
