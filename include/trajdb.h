@@ -561,29 +561,29 @@ typedef struct trajdb_query_options {
 
     // For topk by frechet or dtw: score the whole query against the best stretch of each trajectory's points.
     bool part;
+    bool has_lag; // for meet: go by `lag_us`, in place of for_us, min_speed_m_per_s and max_gap_us
+    bool ordered; // for search: the stops take distinct points in their order
+    bool tune;    // for evaluate: also try other values of the measure and parameters that are not set
+    bool save;    // for evaluate: store the best setting as the defaults
 
     // For the questions, which are described further down.
     double within_m; // passes and meet need it: how near is near
-    int64_t
-        max_gap_us; // a longer step is no part of a line; 0 for none in passes, and for the default in meet
+    // A longer step is no part of a line. It is 0 for no limit in passes, and for the default in meet.
+    int64_t max_gap_us;
     const char *route; // for passes, in place of queries: "LAT,LON LAT,LON ..."
 
     int64_t for_us;           // for meet: the shortest meeting to keep
     double min_speed_m_per_s; // a trajectory has no position on a slower step
-    bool has_lag;             // in place of those two and of max_gap_us: pair the recorded points...
-    int64_t lag_us;           // ...that are at most so far apart in time
+    int64_t lag_us;           // pair the recorded points that are at most so far apart in time
 
     const char *const *stops; // for search: each is "WORDS", "@LAT,LON" or "WORDS @LAT,LON"
     size_t stop_count;
     const char *near; // "LAT,LON", the place of the stops that have none; or NULL
-    bool ordered;     // the stops take distinct points in their order
 
     // For the groups, which are described further down.
     uint64_t min_size;   // for cluster: the fewest trajectories that make a cluster; 0 for 10
     uint64_t neighbours; // for cluster and outliers: how many of each trajectory count; 0 for the default
     const char *label;   // classify and evaluate need it: the name of the attribute to predict
-    bool tune;           // for evaluate: also try other values of the measure and parameters that are not set
-    bool save;           // for evaluate: store the best setting as the defaults
 } trajdb_query_options;
 
 // clang-format off
@@ -672,7 +672,7 @@ typedef struct trajdb_matches {
     // Since 0.2.0: for each match "same" or "opposite", the direction that gave its score. "same" wins a tie.
     const char *const *directions;
     // Under `show`, a value for each of its names: first the query's, and then those of each match. A query
-    // from outside has only missing values.
+    // from outside has only the values that `keep` read with it.
     const trajdb_datum *attributes;
     // Under `part`, the first and the last point of each match's stretch, counted from 0; else NULL.
     const int64_t *from_indexes, *to_indexes;

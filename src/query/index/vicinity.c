@@ -154,8 +154,8 @@ static Status look_in_leaf(Looking *looking, const TreeNode *next, Error *error)
     return TRAJDB_OK;
 }
 
-static Status look_in(Looking *looking, const TreeNode *node, unsigned level,
-                      Error *error) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+static Status look_in(Looking *looking, const TreeNode *node, unsigned level, Error *error) {
     const float *low = node->ranges.least + OUTLINE_LOW;
     const float *high = node->ranges.most + OUTLINE_HIGH;
     if (!holds_the_core(

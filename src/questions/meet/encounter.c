@@ -100,8 +100,8 @@ static inline double bend_within(const Overlap *overlap, double duration, double
     return (MAX(turns[0], turns[1]) * (chord + (turns[0] + turns[1]) / 8) + fabs(turns[0] - turns[1])) / 8;
 }
 
-static Status examine(const Overlap *overlap, Moment first, Moment last,
-                      Error *error) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+static Status examine(const Overlap *overlap, Moment first, Moment last, Error *error) {
     const Encounters *encounters = overlap->encounters;
     const double radius = encounters->radius;
     const Vector3 drift = vector_difference(last.apart, first.apart);
