@@ -7,8 +7,8 @@
 #include "groups/telling_words.h"
 #include "query/search/matrix.h"
 
-// By default a track has as many neighbours as a cluster must have tracks, within these limits.
-enum { DEFAULT_MIN_SIZE = 10, FEWEST_DEFAULT_NEIGHBOURS = 20, MOST_DEFAULT_NEIGHBOURS = 100 };
+// By default a track has as many neighbours as a cluster must have tracks, or else the second number.
+enum { DEFAULT_MIN_SIZE = 10, FEWEST_DEFAULT_NEIGHBOURS = 20 };
 
 typedef struct ClusterCall {
     Grouping grouping;
@@ -41,7 +41,7 @@ static Status take_pairs(void *dbscan, uint32_t track, Match *matches, size_t co
 static Status mark_by_hdbscan(ClusterCall *own, Error *error) {
     QueryCall *call = &own->grouping.call;
     QuerySide *side = &own->grouping.side;
-    const uint64_t usual = MIN(MAX(own->min_size, FEWEST_DEFAULT_NEIGHBOURS), MOST_DEFAULT_NEIGHBOURS);
+    const uint64_t usual = MAX(own->min_size, FEWEST_DEFAULT_NEIGHBOURS);
     const uint64_t wanted = call->options.neighbours > 0 ? call->options.neighbours : usual;
     own->graph = (Graph){.measure = call->params.measure,
                          .min_size = own->min_size,

@@ -11,10 +11,12 @@ typedef struct OutlierCall {
     void *context;
     uint64_t neighbours;
     ARRAY(Match) isolation; // each track, with the merit of its last neighbour or else minus infinity
+    size_t lacking_neighbours;
 } OutlierCall;
 
 static Status take_neighbours(void *context, uint32_t track, Match *matches, size_t count, Error *error) {
     OutlierCall *own = context;
+    own->lacking_neighbours += count < own->neighbours;
     const double merit = count == own->neighbours ? matches[count - 1].merit : -INFINITY;
     return ARRAY_PUSH(own->isolation, ((Match){merit, track, DIRECTION_SAME}), error);
 }
@@ -48,6 +50,11 @@ static Status run(OutlierCall *own, Error *error) {
                      count);
     const NeighbourRequest request = {.k = own->neighbours, .sink = take_neighbours, .context = own};
     TRY(neighbours_find(call, &own->grouping.side, request, error));
+    if (count > 1 && own->lacking_neighbours > 0)
+        monitor_note(&call->db->monitor,
+                     "%zu of the %zu trajectories have too few neighbours, and come first with no score; try "
+                     "a smaller ⟦neighbours⟧",
+                     own->lacking_neighbours, count);
     if (own->isolation.count > 1)
         qsort(own->isolation.items, own->isolation.count, sizeof *own->isolation.items, compare_worst_first);
     for (size_t i = 0; i < own->isolation.count && (call->options.k == 0 || i < call->options.k); i++)

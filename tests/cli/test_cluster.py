@@ -1,6 +1,7 @@
 """cluster and outliers, held to the plain definitions and to answers that can be worked out by hand."""
 
 import json
+import random
 from collections import defaultdict
 
 import plain_groups as plain
@@ -125,6 +126,15 @@ def test_the_medoid_of_a_large_cluster_comes_from_a_sample(trajdb):
     assert json.loads(notes.splitlines()[-1])["point_pairs"] == 4000 * 3999 // 2 + 2 * (1000 * 999 // 2)
 
 
+def test_a_large_min_size_gets_as_many_neighbours(trajdb):
+    rng = random.Random(1)
+    trajdb.ingest("id,lat,lon\n" + "".join(f"{n},{rng.gauss(n % 3 * 4, 1)},{rng.gauss(0, 1)}\n" for n in range(900)))
+    command = ["cluster", "--measure=hausdorff", "--min-size=150"]
+    assert (
+        trajdb.rows(*command) == trajdb.rows(*command, "--neighbours=150") != trajdb.rows(*command, "--neighbours=100")
+    )
+
+
 def test_equal_trajectories_are_one_cluster(trajdb):
     trajdb.ingest("id,lat,lon\n" + "".join(f"t{n:03},{1 + n % 2},1\n" for n in range(200)))
     for options in [[], ["--measure=frechet"], ["--measure=frechet", "--threshold=0"]]:
@@ -161,6 +171,7 @@ def test_outliers_within_a_kind(trajdb):
         ("a", 111, "x"),
         ("b", 111, "x"),
     ]
+    assert "1 of the 4 trajectories have too few" in trajdb.run("outliers", "--neighbours=1", "--same=kind")[1]
 
 
 def test_as_geojson(trajdb):
