@@ -83,8 +83,10 @@ static Status tune_measure(Evaluation *own, Params usual, Error *error) {
     if (measure_uses(measure, "eps") && call->options.eps_m == TRAJDB_AUTO)
         TRY(try_lengths(own, &params, &params.eps_m, usual.eps_m, error));
     params = best_params(own, measure);
-    if (measure_uses(measure, "max_dist") && call->options.max_dist_m == TRAJDB_AUTO &&
-        call->options.alpha != 0)
+    // Under an alpha of 0, all lengths give the same scores.
+    if (params.alpha == 0 && call->options.alpha == TRAJDB_AUTO)
+        params.alpha = 0.5;
+    if (measure_uses(measure, "max_dist") && call->options.max_dist_m == TRAJDB_AUTO && params.alpha != 0)
         TRY(try_lengths(own, &params, &params.max_dist_m, usual.max_dist_m, error));
     params = best_params(own, measure);
     const bool tunes_alpha = measure_uses(measure, "alpha") && call->options.alpha == TRAJDB_AUTO &&
@@ -120,12 +122,18 @@ static double if_used(Params params, const char *parameter, double value, double
 static Status save(const QueryCall *call, Params best, Error *error) {
     trajdb_query_options options = TRAJDB_QUERY_OPTIONS_INIT;
     options.measure = best.measure->traits.name;
-    options.alpha = if_used(best, "alpha", best.alpha, TRAJDB_AUTO);
+    // Without words no alpha has been judged, and storing one would weigh the words that come later.
+    if (call->options.alpha != TRAJDB_AUTO || engine_has_words(&call->db->engine))
+        options.alpha = if_used(best, "alpha", best.alpha, TRAJDB_AUTO);
     options.max_dist_m = if_used(best, "max_dist", best.max_dist_m, TRAJDB_AUTO);
     options.eps_m = if_used(best, "eps", best.eps_m, TRAJDB_AUTO);
     engine_let_go(&call->db->engine);
     TRY(trajdb_defaults_set(call->db, &options, false, error));
     monitor_note(&call->db->monitor, "stored the best setting as the defaults");
+    if (best.direction != DIRECTION_SAME)
+        monitor_warn(&call->db->monitor, "⟦direction⟧ cannot be stored; give it again in each query");
+    if (call->options.no_idf && measure_uses(best.measure, "no_idf"))
+        monitor_warn(&call->db->monitor, "⟦no_idf⟧ cannot be stored; give it again in each query");
     return TRAJDB_OK;
 }
 

@@ -6,7 +6,7 @@
 // Zeroed, it is empty.
 typedef struct Outside {
     TrackSet set;
-    IngestedAttributes attributes; // `kept` has those that `same` and `different` name
+    IngestedAttributes attributes; // `kept` has those that `keep`, `same` and `different` name
     Packer packer;
 } Outside;
 

@@ -66,7 +66,9 @@ static void complete_params(QueryCall *call) {
     const trajdb_query_options *options = &call->options;
     const Engine *engine = &call->db->engine;
     Params *params = &call->params;
-    note_ignored_parameters(call, params->measure, params->direction);
+    const bool tries_every_measure = options->tune && !options->measure;
+    if (!tries_every_measure)
+        note_ignored_parameters(call, params->measure, params->direction);
     params->alpha = options->alpha == TRAJDB_AUTO ? engine->defaults.alpha : options->alpha;
     params->max_dist_m =
         query_max_dist_m(call, measure_uses(params->measure, "max_dist") && options->alpha != 0);

@@ -87,8 +87,7 @@ Pairing query_side_pairing(QuerySide *side, const QueryCall *call) {
 }
 
 void query_side_show(const QuerySide *side, const QueryCall *call, uint32_t query, trajdb_datum *values) {
-    attributes_of_row(side->set == &side->outside.set ? &(Attributes){0} : side->attributes, &call->shown,
-                      query, values);
+    attributes_of_row(side->attributes, &call->shown, query, values);
 }
 
 void query_side_free(QuerySide *side) {

@@ -70,6 +70,8 @@ def test_a_query_file(trajdb):
     feature = json.loads(trajdb.run(*command, "--measure=frechet", "--format=geojson")[0])["features"][0]
     assert feature["properties"].items() >= {"role": "labelled", "id": "a", "label": "tug"}.items()
     assert feature["geometry"]["coordinates"] == [0.9, 0]
+    trajdb.write("new.csv", "id,lat,lon,kind\nx,0,1.002,ferry\n")
+    assert trajdb.rows(*command, "--measure=frechet", "--keep=kind", "--show=kind") == [["x", "7", "1.0000", "ferry"]]
 
 
 def test_each_row_of_a_tuning_is_an_evaluation(trajdb, people):
@@ -91,6 +93,21 @@ def test_saving_the_best(trajdb, people):
     rows = trajdb.rows("classify", "--label=person", "--tune", "--save")
     assert usual in rows and rows[0][0] > usual[0]
     assert trajdb.rows("classify", "--label=person", "--evaluate") == rows[:1]
+
+
+def test_saving_stores_only_what_was_judged_and_says_what_it_cannot_store(trajdb):
+    trajdb.ingest(LINE, "--keep=kind")
+    save = ["classify", "--label=kind", "--tune", "--save"]
+    assert "--no-idf cannot be stored" in trajdb.run(*save, "--measure=sts", "--no-idf")[1]
+    assert "alpha" not in trajdb.rows("defaults")[0][-1]
+    assert "--direction cannot be stored" in trajdb.run(*save, "--measure=dtw", "--direction=either")[1]
+
+
+def test_stored_defaults_do_not_narrow_a_tuning(trajdb, people):
+    trajdb.run("defaults", "--alpha=0", "--measure=frechet")
+    tune = ["classify", "--label=person", "--tune", "--where=year = 1"]
+    assert len({row[4] for row in trajdb.rows(*tune, "--measure=sts") if row[3] != "0"}) > 5
+    assert "ignores" not in trajdb.run(*tune, "--eps=50m")[1]
 
 
 def test_what_is_given_is_not_tuned(trajdb, people):
