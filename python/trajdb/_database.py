@@ -8,7 +8,7 @@ import operator
 import os
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -68,7 +68,7 @@ class Database:
         return True
 
     def __contains__(self, id: object) -> bool:
-        if not isinstance(id, str | SupportsIndex):
+        if not isinstance(id, str | int | np.integer):
             return False
         (text,) = ids_of(id)
         try:
@@ -256,11 +256,11 @@ class Database:
 
         It suits scikit-learn's and UMAP's metric="precomputed". The attribute `ids` names its rows and columns.
         """
-        given = {**convert(options, Call.MATRIX), **convert({"k": operator.index(k)}, Call.TOPK)}
-        columns, stats = self._session.call("topk", given)
+        given = convert(options, Call.MATRIX)
+        columns, stats = self._session.call("topk", {**given, **convert({"k": operator.index(k)}, Call.TOPK)})
         matches = _with_stats(frame_of(columns), stats)
         # A lone trajectory has no match to name it.
-        ids = list(matches["query"].unique()) or self._session.call("matrix", convert(options, Call.MATRIX))[0][0]
+        ids = list(matches["query"].unique()) or self._session.call("matrix", given)[0][0]
         graph = graph_of(pd.Index(ids), matches)
         graph.ids = self._index(ids)
         return graph
@@ -392,6 +392,15 @@ class Database:
             height=height,
         )
 
-    def geo(self, result: pd.DataFrame | Ids | None = None, *, with_: Database | FilePath | None = None) -> Any:
-        """A result as a GeoDataFrame in EPSG:4326, with each row's line, stretch or point. It needs GeoPandas."""
-        return geo_frame_of(self, result, with_)
+    def geo(
+        self,
+        result: pd.DataFrame | Ids | None = None,
+        *,
+        query: Source | None = None,
+        with_: Database | FilePath | None = None,
+    ) -> Any:
+        """A result as a GeoDataFrame in EPSG:4326, with each row's line, stretch or point. It needs GeoPandas.
+
+        If `classify` labelled points that are not stored, give them again as `query`.
+        """
+        return geo_frame_of(self, result, query, with_)

@@ -12,7 +12,7 @@ import pandas as pd
 from . import _kinds, _native
 from ._kinds import Kind, id_text, ids_in
 from ._options import FilePath
-from ._tracks import NO_TIME, Track, stored_tracks, stretch_of, tracks_in, tracks_of_a
+from ._tracks import NO_TIME, Track, stored_tracks, stretch_of, tracks_in, tracks_of_a, tracks_of_rows
 
 if TYPE_CHECKING:
     from ._database import Database
@@ -138,9 +138,7 @@ def features_of(
         of_a = outside or tracks_of_a(db, frame, [row["a"] for row in rows], with_, may_lack=kind is _kinds.MEETINGS)
         return _of_pairs(rows, _Shapes(of_a), _Shapes(stored_tracks(db, (row["b"] for row in rows))))
     ids = [row["id"] for row in rows]
-    if kind is _kinds.LABELLED and outside and outside.keys() >= set(ids):
-        return _of_trajectories(rows, _Shapes(outside))
-    shapes = _Shapes(stored_tracks(db, ids))
+    shapes = _Shapes(tracks_of_rows(db, kind, ids, outside))
     if "query" not in kind.required:
         return _of_trajectories(rows, shapes)
     queries = outside or stored_tracks(db, (row["query"] for row in rows), may_lack=True)

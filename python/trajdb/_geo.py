@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from . import _kinds
 from ._kinds import frame_of_result, ids_in, kind_of
 from ._options import FilePath, Ids
-from ._tracks import Track, stored_tracks, stretch_of, tracks_of_a
+from ._sources import Source
+from ._tracks import Track, read_tracks, stored_tracks, stretch_of, tracks_of_a, tracks_of_rows
 
 if TYPE_CHECKING:
     from ._database import Database
@@ -43,20 +44,24 @@ def _shape(*tracks: Track) -> Any:
     return shapely.MultiLineString(shapes) if min(map(len, pieces)) > 1 else shapely.GeometryCollection(shapes)
 
 
-def _lines(db: Database, frame: pd.DataFrame, kind: _kinds.Kind, with_: Database | FilePath | None) -> list[Any]:
+def _lines(
+    db: Database, frame: pd.DataFrame, kind: _kinds.Kind, query: Source | None, with_: Database | FilePath | None
+) -> list[Any]:
     if kind is _kinds.PAIRS:
         a_ids, b_ids = ids_in(frame, "a"), ids_in(frame, "b")
         of_a, of_b = tracks_of_a(db, frame, a_ids, with_), stored_tracks(db, b_ids)
         return [_shape(of_a[a], of_b[b]) for a, b in zip(a_ids, b_ids, strict=True)]
     ids = ids_in(frame, kind.id_column)
-    tracks = stored_tracks(db, ids)
+    tracks = tracks_of_rows(db, kind, ids, None if query is None else read_tracks(db, query))
     if "query" in kind.required and "from_index" in frame and "to_index" in frame:
         return [_shape(stretch_of(tracks[one], row)) for one, row in zip(ids, frame.to_dict("records"), strict=True)]
     shapes = {one: _shape(track) for one, track in tracks.items()}
     return [shapes[one] for one in ids]
 
 
-def geo_frame_of(db: Database, result: pd.DataFrame | Ids | None, with_: Database | FilePath | None) -> Any:
+def geo_frame_of(
+    db: Database, result: pd.DataFrame | Ids | None, query: Source | None, with_: Database | FilePath | None
+) -> Any:
     try:
         import geopandas
     except ImportError as error:
@@ -67,7 +72,7 @@ def geo_frame_of(db: Database, result: pd.DataFrame | Ids | None, with_: Databas
     if "lat" in kind.required:
         shapes = geopandas.points_from_xy(frame["lon"], frame["lat"])
     else:
-        shapes = _lines(db, frame, kind, with_)
+        shapes = _lines(db, frame, kind, query, with_)
     kept = given if isinstance(given, pd.DataFrame) else frame
     if "geometry" in kept and str(kept["geometry"].dtype) != "geometry":
         kept = kept.rename(columns={"geometry": "attribute_geometry"})

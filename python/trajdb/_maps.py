@@ -5,7 +5,6 @@ from __future__ import annotations
 import html
 import json
 import math
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +17,7 @@ from ._features import features_of
 from ._kinds import Kind, frame_of_result, ids_in, kind_of
 from ._options import Call, FilePath, Ids, Names, Positions, convert
 from ._sources import Points, Source, are_points
-from ._tracks import Track, track_through, tracks_in
+from ._tracks import Track, read_tracks, track_through
 
 if TYPE_CHECKING:
     from ._database import Database
@@ -63,19 +62,12 @@ def _measure(frame: pd.DataFrame) -> Any:
     return json.loads(_native.measure_json(stats.get("measure", ""), *parameters))
 
 
-def _read(db: Database, source: Source) -> dict[str, Track]:
-    """Reads it as a query is read, by way of a database of its own."""
-    with tempfile.TemporaryDirectory() as folder, type(db)(Path(folder, "queries.db")) as scratch:
-        scratch.ingest(source)
-        return tracks_in(scratch.export())
-
-
 def _outside_queries(db: Database, route: Any, query: Source | None) -> dict[str, Track] | None:
     if route is not None and query is not None:
         raise ArgumentError("map takes only one of route and query")
     if route is None:
-        return None if query is None else _read(db, query)
-    return _read(db, route) if are_points(route) else {"route": _route(route)}
+        return None if query is None else read_tracks(db, query)
+    return read_tracks(db, route) if are_points(route) else {"route": _route(route)}
 
 
 def _route(positions: Positions) -> Track:

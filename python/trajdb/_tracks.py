@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,8 +14,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ._errors import ArgumentError, NotFoundError
-from ._kinds import id_text
+from ._kinds import LABELLED, Kind, id_text
 from ._options import FilePath
+from ._sources import Source
 
 if TYPE_CHECKING:
     from ._database import Database
@@ -113,6 +116,25 @@ def stored_tracks(db: Database, ids: Iterable[str], *, may_lack: bool = False) -
     if missing and not may_lack:
         raise NotFoundError(f"{db.path} has no trajectory {missing[0]!r}")
     return tracks
+
+
+def read_tracks(db: Database, source: Source) -> dict[str, Track]:
+    """Reads it as a query is read, by way of a database of its own."""
+    with tempfile.TemporaryDirectory() as folder, type(db)(Path(folder, "queries.db")) as scratch:
+        scratch.ingest(source)
+        return tracks_in(scratch.export())
+
+
+def tracks_of_rows(db: Database, kind: Kind, ids: list[str], queries: dict[str, Track] | None) -> dict[str, Track]:
+    """The rows of `classify` are about its queries, which need not be stored. Other rows are about stored tracks."""
+    if kind is not LABELLED:
+        return stored_tracks(db, ids)
+    if queries and queries.keys() >= set(ids):
+        return queries
+    try:
+        return stored_tracks(db, ids)
+    except NotFoundError as error:
+        raise NotFoundError(f"{error}; give the points that were classified as `query`") from None
 
 
 def tracks_of_a(

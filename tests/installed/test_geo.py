@@ -6,6 +6,7 @@ import sys
 import pandas as pd
 import pytest
 import shapely
+import trajdb
 
 ROUTE = "48.2037,16.3617 48.2085,16.3731"
 
@@ -41,6 +42,14 @@ def test_points_parts_and_pairs(db):
     (pair,) = db.geo(db.join(k=1)).itertuples()
     assert list(pair.geometry.geoms) == db.geo([pair.a, pair.b]).geometry.tolist()
     assert db.geo(db.list(keyword="none")).empty
+
+
+def test_labelled_points_that_are_not_stored(db):
+    walk = pd.DataFrame({"id": "art-01", "lat": [48.2, 48.21], "lon": [16.3, 16.4]})
+    (line,) = db.geo(db.classify("source", walk), query=walk).geometry
+    assert list(line.coords) == [(16.3, 48.2), (16.4, 48.21)]
+    with pytest.raises(trajdb.NotFoundError, match="'new'; give the points"):
+        db.geo(db.classify("source", walk.assign(id="new")))
 
 
 def test_without_geopandas_it_says_what_to_install(db, monkeypatch):

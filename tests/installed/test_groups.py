@@ -64,6 +64,7 @@ def test_the_graph_is_that_of_the_matrix(lanes, measure):
     assert graph.indptr.tolist() == expected.indptr.tolist() and graph.indices.tolist() == expected.indices.tolist()
     np.testing.assert_allclose(graph.data, expected.data, rtol=1e-6, atol=1e-6)
     assert [lanes.graph(3, where=f"id IN ({ids})").shape for ids in ["", "'7'"]] == [(0, 0), (1, 1)]
+    assert list(lanes.graph(3, among=iter([7])).ids) == [7]
 
 
 def test_a_matrix_of_distances_has_a_zero_diagonal(db):

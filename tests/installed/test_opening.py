@@ -22,7 +22,7 @@ def test_len_and_in_follow_the_file():
         with trajdb.open("new.db") as writer:
             writer.ingest(points(["17", "a", "a"]))
             assert len(db) == 2 and all(one in db for one in ["17", 17, np.int64(17), "a"])
-            assert not any(one in db for one in ["A", "", None, 17.5, "a\0", "\ud800"])
+            assert not any(one in db for one in ["A", "", None, 17.5, np.array([17, 18]), "a\0", "\ud800"])
             writer.delete("a")
         assert len(db) == 1 and "a" not in db and db.topk(17).empty
 
