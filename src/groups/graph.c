@@ -3,7 +3,7 @@
 #include "groups/forest.h"
 
 Status graph_open(Graph *graph, size_t track_count, size_t queries, Error *error) {
-    // Each track may be a hub too, and edges are numbered in 32 bits.
+    // Each track may be a hub too, and edges are counted in 32 bits.
     if (queries * graph->neighbours > INT32_MAX)
         return FAIL(error, TRAJDB_BAD_ARGUMENT,
                     "%zu trajectories with %zu neighbours each are too many; lower ⟦neighbours⟧ to %zu",
@@ -66,6 +66,36 @@ Status graph_find_hubs(const Graph *graph, U32s *hubs, Error *error) {
     forest_free(&islands);
     ARRAY_FREE(densest);
     return status;
+}
+
+enum { DIGIT_BITS = 8, DIGIT_VALUES = 1 << DIGIT_BITS };
+
+// The bits of floats that are not negative are in the order of their values.
+static uint32_t digit_of(const Edge *edge, unsigned shift) {
+    uint32_t bits = 0;
+    memcpy(&bits, &edge->distance, sizeof bits);
+    return bits >> shift & (DIGIT_VALUES - 1);
+}
+
+static void sort_by_digit(const Edge *edges, size_t count, unsigned shift, Edge *sorted) {
+    uint32_t next[DIGIT_VALUES + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        next[digit_of(&edges[i], shift) + 1]++;
+    for (size_t digit = 1; digit < DIGIT_VALUES; digit++)
+        next[digit] += next[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        sorted[next[digit_of(&edges[i], shift)]++] = edges[i];
+}
+
+Status graph_sort_edges(Graph *graph, Error *error) {
+    Edge *spare = NULL;
+    TRY(ALLOCATE(spare, graph->edges.count, error));
+    for (unsigned shift = 0; shift < 32; shift += 2 * DIGIT_BITS) {
+        sort_by_digit(graph->edges.items, graph->edges.count, shift, spare);
+        sort_by_digit(spare, graph->edges.count, shift + DIGIT_BITS, graph->edges.items);
+    }
+    free(spare);
+    return TRAJDB_OK;
 }
 
 void graph_free(Graph *graph) {

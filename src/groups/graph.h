@@ -41,4 +41,7 @@ Status graph_find_hubs(const Graph *graph, U32s *hubs, Error *error);
 // Takes the hubs that are nearest to a hub. These edges tell how far apart the islands are.
 Status graph_add_bridges(Graph *graph, uint32_t hub, const Match *matches, size_t count, Error *error);
 
+// Puts the shortest edge first. Equal edges keep their order.
+Status graph_sort_edges(Graph *graph, Error *error);
+
 void graph_free(Graph *graph);

@@ -25,8 +25,7 @@ typedef struct Piece {
 } Piece;
 
 typedef struct Hierarchy {
-    const Graph *graph;
-    U64s order; // the bits of each edge's length, above the edge's number
+    Graph *graph;
     Forest sets;
     ARRAY(Candidate) candidates; // children come before their parents
     U32s candidate_of;           // for each root; NO_NUMBER while its set is too small
@@ -36,20 +35,16 @@ typedef struct Hierarchy {
 } Hierarchy;
 
 // An edge is no shorter than the core of either end, which keeps sparse chains from joining dense groups.
-static Status order_edges(Hierarchy *hierarchy, Error *error) {
-    const Graph *graph = hierarchy->graph;
-    TRY(ARRAY_RESERVE(hierarchy->order, graph->edges.count, error));
+static void lengthen_edges(Graph *graph) {
+    size_t kept = 0;
     for (size_t i = 0; i < graph->edges.count; i++) {
-        const Edge edge = graph->edges.items[i];
+        Edge edge = graph->edges.items[i];
         const float cores = MAX(graph->core.items[edge.a], graph->core.items[edge.b]);
-        const float length = MAX(MAX(edge.distance, cores), (float)LEAST_DISTANCE);
-        uint32_t bits = 0; // which order positive floats as their values do
-        memcpy(&bits, &length, sizeof bits);
-        if (isfinite(length))
-            hierarchy->order.items[hierarchy->order.count++] = (uint64_t)bits << 32 | i;
+        edge.distance = MAX(MAX(edge.distance, cores), (float)LEAST_DISTANCE);
+        graph->edges.items[kept] = edge;
+        kept += isfinite(edge.distance) != 0;
     }
-    u64s_sort(&hierarchy->order);
-    return TRAJDB_OK;
+    graph->edges.count = kept;
 }
 
 static Status note_piece(Hierarchy *hierarchy, uint32_t root, Error *error) {
@@ -117,14 +112,12 @@ static Status settle_pieces(Hierarchy *hierarchy, double density, Error *error) 
 }
 
 static Status grow(Hierarchy *hierarchy, const Monitor *monitor, Error *error) {
-    const U64s *order = &hierarchy->order;
-    for (size_t i = 0; i < order->count; i++) {
-        const uint32_t bits = (uint32_t)(order->items[i] >> 32);
-        float length = 0;
-        memcpy(&length, &bits, sizeof length);
-        TRY(take_edge(hierarchy, hierarchy->graph->edges.items[(uint32_t)order->items[i]], error));
-        if (hierarchy->pieces.count > 0 && (i + 1 == order->count || order->items[i + 1] >> 32 != bits))
-            TRY(settle_pieces(hierarchy, 1.0 / length, error));
+    const Edge *edges = hierarchy->graph->edges.items;
+    const size_t count = hierarchy->graph->edges.count;
+    for (size_t i = 0; i < count; i++) {
+        TRY(take_edge(hierarchy, edges[i], error));
+        if (hierarchy->pieces.count > 0 && (i + 1 == count || edges[i + 1].distance != edges[i].distance))
+            TRY(settle_pieces(hierarchy, 1.0 / edges[i].distance, error));
         if (i % EDGES_PER_POLL == 0)
             TRY(monitor_poll(monitor, error));
     }
@@ -160,7 +153,8 @@ static uint32_t mark_of(const Hierarchy *hierarchy, uint32_t track) {
 
 static Status find_marks(Hierarchy *hierarchy, const Monitor *monitor, U32s *marks, Error *error) {
     const size_t count = hierarchy->graph->core.count;
-    TRY(order_edges(hierarchy, error));
+    lengthen_edges(hierarchy->graph);
+    TRY(graph_sort_edges(hierarchy->graph, error));
     TRY(forest_open(&hierarchy->sets, count, error));
     TRY(u32s_fill(&hierarchy->candidate_of, count, NO_NUMBER, error));
     TRY(u32s_fill(&hierarchy->joined, count, NO_NUMBER, error));
@@ -173,10 +167,9 @@ static Status find_marks(Hierarchy *hierarchy, const Monitor *monitor, U32s *mar
     return TRAJDB_OK;
 }
 
-Status hdbscan(const Graph *graph, const Monitor *monitor, U32s *marks, Error *error) {
+Status hdbscan(Graph *graph, const Monitor *monitor, U32s *marks, Error *error) {
     Hierarchy hierarchy = {.graph = graph};
     const Status status = find_marks(&hierarchy, monitor, marks, error);
-    ARRAY_FREE(hierarchy.order);
     forest_free(&hierarchy.sets);
     ARRAY_FREE(hierarchy.candidates);
     ARRAY_FREE(hierarchy.candidate_of);

@@ -5,5 +5,5 @@
 #include "groups/graph.h"
 
 // Gives each track of the graph a mark, which the tracks of one cluster share, or NO_NUMBER for noise. Every
-// mark is below the number of tracks.
-Status hdbscan(const Graph *graph, const Monitor *monitor, U32s *marks, Error *error);
+// mark is below the number of tracks. It changes the edges.
+Status hdbscan(Graph *graph, const Monitor *monitor, U32s *marks, Error *error);
