@@ -1,6 +1,9 @@
 // Every pair is refined: a scan's bounds are too coarse to serve as scores.
 #include "query/search/matrix.h"
 
+// Rows that have their own ends are short, so a batch needs so many times as many to keep every thread busy.
+enum { SHORT_ROWS_PER_ROW = 16 };
+
 typedef struct Matrix {
     Packed *packed;
     const MatrixRequest *request;
@@ -128,11 +131,17 @@ Status matrix_run(Packed *packed, Backend *backend, const MatrixRequest *request
                   Error *error) {
     const QueryList rows = {&packed->packer, request->tracks->items, request->tracks->count,
                             request->giant_points, false};
-    Matrix matrix = {
-        .packed = packed, .request = request, .batch = {.list = rows, .backend = backend}, .report = report};
+    Matrix matrix = {.packed = packed,
+                     .request = request,
+                     .batch = {.list = rows,
+                               .backend = backend,
+                               .source = packed,
+                               .needs_words = !is_distance(request->params.measure)},
+                     .report = report};
     for (size_t row = 0; row < rows.count; row++)
         matrix.width = MAX(matrix.width, end_of_row(request, row) - first_column(request, row));
-    matrix.batch.most_queries = MIN(backend->batch_results / MAX(matrix.width, 1), backend->batch_queries);
+    matrix.batch.most_queries = MIN(backend->batch_results / MAX(matrix.width, 1),
+                                    backend->batch_queries * (request->row_ends ? SHORT_ROWS_PER_ROW : 1));
     Status status =
         !request->row_ends && request->params.measure->traits.is_symmetric && rows.count <= MOST_MIRRORED_ROWS
             ? ALLOCATE(matrix.above_diagonal, rows.count * (rows.count + 1) / 2, error)
