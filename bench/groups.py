@@ -5,7 +5,7 @@ import csv
 import time
 from pathlib import Path
 
-from program import Trajdb, bench_parser
+from program import Answer, Trajdb, bench_parser
 from report import figure, print_head, print_row
 from workload import make_workload
 
@@ -18,17 +18,22 @@ NEIGHBOURS, MIN_SIZE = 20, 10
 def database_of(program: Path, folder: Path, kind: str, size: int) -> Trajdb:
     workload = make_workload(folder, kind, size)
     trajdb = Trajdb(program, workload.with_suffix(".db"))
-    trajdb.run("ingest", str(workload))
+    if not trajdb.database.exists():
+        trajdb.run("ingest", str(workload))
     return trajdb
+
+
+def clusters_in(found: Answer) -> list[int]:
+    return [int(row["cluster"]) for row in csv.DictReader(found.output.splitlines())]
 
 
 def against_the_search(trajdb: Trajdb, label: str, options: list[str], repeats: int) -> None:
     search = ["topk", "--all", f"-k{NEIGHBOURS}", *options]
     search_ms = trajdb.ask_often(repeats, *search).query_ms
-    found = trajdb.ask_often(repeats, "cluster", "--summary", *options)
-    peaks = (trajdb.watch(*command)[1] / 1e6 for command in (search, ["cluster", *options]))
+    found = trajdb.ask_often(repeats, "cluster", *options)
+    peak_mb = trajdb.watch("cluster", *options)[1] / 1e6
     times = (search_ms / 1e3, found.query_ms / 1e3, found.query_ms / search_ms)
-    print_row(label, found.output.count("\n") - 1, *map(figure, (*times, *peaks)))
+    print_row(label, max(clusters_in(found)) + 1, *map(figure, (*times, peak_mb)))
 
 
 def against_the_matrix(trajdb: Trajdb, label: str, options: list[str]) -> None:
@@ -38,7 +43,7 @@ def against_the_matrix(trajdb: Trajdb, label: str, options: list[str]) -> None:
     from sklearn.metrics import normalized_mutual_info_score
 
     found = trajdb.ask("cluster", *options)
-    own = [int(row["cluster"]) for row in csv.DictReader(found.output.splitlines())]
+    own = clusters_in(found)
     path = trajdb.database.with_suffix(".npy")
     matrix_s = trajdb.ask("matrix", *options, "-o", str(path)).query_ms / 1e3
     scores = np.load(path).astype(np.float64)
@@ -61,7 +66,7 @@ def main() -> None:
     args.folder.mkdir(parents=True, exist_ok=True)
     machine = [f"--device={args.device}", f"--threads={args.threads}"]
     if "search" in args.parts:
-        names = ["Clusters", "Search, s", "cluster, s", "Ratio", "Search, MB", "cluster, MB"]
+        names = ["Clusters", "Search, s", "cluster, s", "Ratio", "cluster, MB"]
         print_head("cluster and the search for its neighbours", "Workload", *names)
         for kind, largest, measure in WORKLOADS:
             for size in (largest // 10, largest):
