@@ -3,7 +3,6 @@
 import itertools
 import json
 import random
-import resource
 import signal
 import time
 
@@ -188,12 +187,3 @@ def test_a_filter_does_not_change_the_usual_step_of_another_database(trajdb):
     whole = trajdb.rows("meet", "--within=1m", "--with=other.db")
     assert trajdb.rows("meet", "--within=1m", "--with=other.db", "--where=id <> 'slow'") == whole[:2]
     assert [row[:2] for row in whole[:2]] == [["fast", "own"], ["fast", "sparse"]]
-
-
-def test_parked_tracks_under_a_lag_take_little_memory(trajdb):
-    rows = "".join(f"a,{START + n},1,1\nb,{START + n},1.0005,1\n" for n in range(2500))
-    trajdb.ingest(f"id,time,lat,lon\n{rows}b,{START + 2500},1,1\n")
-    limit = (
-        {} if trajdb.sanitizer() else {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (1 << 26,) * 2)}
-    )
-    assert trajdb.run("meet", "--within=50m", "--lag=2h", "--threads=1", **limit)[0].count("\na,b,") == 2500

@@ -68,3 +68,12 @@ def test_cells_full_of_combining_marks_take_no_quadratic_work(trajdb):
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_CPU, (20, 20))}
     trajdb.run("ingest", trajdb.write("in.csv", "id,lat,lon,text\n" + rows), **limit)
     assert trajdb.json("info")["words"] == 60
+
+
+def test_parked_tracks_under_a_lag_take_little_memory(trajdb):
+    rows = "".join(f"a,{1_700_000_000 + n},1,1\nb,{1_700_000_000 + n},1.0005,1\n" for n in range(2500))
+    trajdb.ingest(f"id,time,lat,lon\n{rows}b,{1_700_000_000 + 2500},1,1\n")
+    limit = (
+        {} if trajdb.sanitizer() else {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (1 << 26,) * 2)}
+    )
+    assert trajdb.run("meet", "--within=50m", "--lag=2h", "--threads=1", **limit)[0].count("\na,b,") == 2500

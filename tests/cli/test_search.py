@@ -6,7 +6,6 @@ import random
 import plain_questions as plain
 import pytest
 from scenes import SETTINGS, as_csv, on_globe, wander
-from sqlite_shell import shell
 
 LABELS = ["Café", "cafe bar", "wine-bar", "CAFÉ museum", "museum", "Straße", "park bar wine", ""]
 WORDS = ["cafe", "Café Bar", "wine", "bar wine museum", "strasse", "park unknown", ""]
@@ -91,16 +90,6 @@ def test_an_unknown_word_gets_near_spellings(trajdb, days):
     trajdb.database.unlink()
     trajdb.ingest("lat,lon\n1,2\n")
     assert "since the database has no words" in trajdb.run("search", "cafe")[1]
-
-
-def test_an_open_handle_follows_changes(trajdb, days):
-    trajdb.write("more.csv", "id,lat,lon,text\nb,0,0,zoo\ne,0,0,Park café\n")
-    found = "SELECT id, score, stops FROM trajdb_search('park cafe zoo');\n"
-    changes = (
-        f".shell {trajdb.program} ingest more.csv --replace 2>/dev/null\n.shell {trajdb.program} delete d 2>/dev/null\n"
-    )
-    (before, after), _ = shell(trajdb, found + changes + found)
-    assert after == [{name: row[name] for name in after[0]} for row in trajdb.json("search", "park cafe zoo")] != before
 
 
 def test_geojson(trajdb, days):

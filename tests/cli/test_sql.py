@@ -194,3 +194,14 @@ def test_the_direction_reads_as_that_of_each_match(stored):
     best = next(row for row in expected if row["direction"] == "opposite")
     score = f"SELECT trajdb_score('t17', '{best['id']}', 'dtw', NULL, NULL, NULL, NULL, 'either') AS score"
     assert ask(stored, score) == [{"score": best["score"]}]
+
+
+def test_a_search_for_stops_follows_changes(trajdb):
+    trajdb.ingest("id,lat,lon,text\na,0,0,Museum\na,0,0.01,Café\nb,0,0.01,cafe\nd,0,0,park\n")
+    trajdb.write("more.csv", "id,lat,lon,text\nb,0,0,zoo\ne,0,0,Park café\n")
+    found = "SELECT id, score, stops FROM trajdb_search('park cafe zoo');\n"
+    changes = (
+        f".shell {trajdb.program} ingest more.csv --replace 2>/dev/null\n.shell {trajdb.program} delete d 2>/dev/null\n"
+    )
+    (before, after), _ = shell(trajdb, found + changes + found)
+    assert after == [{name: row[name] for name in after[0]} for row in trajdb.json("search", "park cafe zoo")] != before
