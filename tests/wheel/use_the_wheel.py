@@ -59,6 +59,10 @@ class InABareRoot(unittest.TestCase):
         page = Path("map.html").read_text()
         self.assertTrue(f'"id": "{BEST}"' in page and "This page embeds Leaflet" in page)
 
+    def test_the_third_command_maps_the_clusters(self) -> None:
+        command("cluster", "-o", "clusters.html")
+        self.assertEqual(Path("clusters.html").read_text().count('"role": "member", "id"'), 300)
+
     def test_the_sql_extension_in_a_process_without_the_package(self) -> None:
         script = f"""
 import sqlite3
