@@ -14,14 +14,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("map", type=Path, help="a page that trajdb wrote")
     parser.add_argument("picture", type=Path, help="the PNG file to write")
-    parser.add_argument("--point-at", type=int, metavar="ROW", help="the row of the list to pick out, counted from 0")
     args = parser.parse_args()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1100, "height": 600})
         page.goto(args.map.resolve().as_uri())
-        if args.point_at is not None:
-            page.locator("li .id").nth(args.point_at).hover()
         page.wait_for_function("!scene.isBusy && !emphasis.isBusy")
         picture = Image.open(io.BytesIO(page.screenshot()))
     # A palette makes the file much smaller.
