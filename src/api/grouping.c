@@ -14,8 +14,7 @@ Status grouping_describe(Grouping *grouping, uint32_t track, Subject *subject, E
 }
 
 Status grouping_called_back(Grouping *grouping, int returned, Error *error) {
-    grouping->call.callback_ms += clock_ms() - grouping->callback_start_ms;
-    return callback_status(returned, error);
+    return query_called_back(&grouping->call, grouping->callback_start_ms, returned, error);
 }
 
 trajdb_status grouping_end(Grouping *grouping, Status status, trajdb_query_stats *stats, Error *error) {

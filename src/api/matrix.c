@@ -17,9 +17,7 @@ static Status deliver(void *context, size_t row, const float *scores, Error *err
         query_saw_score(&matrix->call, scores[column] < 0.5e-6 ? 0 : scores[column]);
     const trajdb_matrix_row delivered = {row, matrix->ids.count, matrix->ids.items, scores};
     const double start_ms = clock_ms();
-    const int returned = matrix->callback(matrix->context, &delivered);
-    matrix->call.callback_ms += clock_ms() - start_ms;
-    return callback_status(returned, error);
+    return query_called_back(&matrix->call, start_ms, matrix->callback(matrix->context, &delivered), error);
 }
 
 static Status run(void *context, Error *error) {

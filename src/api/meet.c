@@ -145,7 +145,7 @@ static Status deliver(void *context, size_t number, const Meeting *found, size_t
         trajdb_meeting meeting = describe(question, query, &found[i]);
         meeting.trajectories = views_finish(&question->views);
         const double start_ms = clock_ms();
-        TRY(question_called_back(question, start_ms, own->callback(own->context, &meeting), error));
+        TRY(query_called_back(&question->call, start_ms, own->callback(own->context, &meeting), error));
     }
     return TRAJDB_OK;
 }

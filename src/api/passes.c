@@ -111,7 +111,7 @@ static Status deliver(void *context, uint32_t query, const Pass *found, size_t c
         TRY(view_points(own, query, found, &passes.trajectory, error));
     call->front_matches += count;
     const double start_ms = clock_ms();
-    return question_called_back(question, start_ms, own->callback(own->context, &passes), error);
+    return query_called_back(call, start_ms, own->callback(own->context, &passes), error);
 }
 
 static Status run(PassCall *own, const trajdb_queries *queries, trajdb_query_stats *stats, Error *error) {

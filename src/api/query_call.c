@@ -252,6 +252,11 @@ Status query_restrict(QueryCall *call, Error *error) {
     return TRAJDB_OK;
 }
 
+Status query_called_back(QueryCall *call, double start_ms, int returned, Error *error) {
+    call->callback_ms += clock_ms() - start_ms;
+    return callback_status(returned, error);
+}
+
 void query_advise(const QueryCall *call) {
     const Params params = call->params;
     if (call->gave_the_worst_score && measure_uses(params.measure, "eps"))

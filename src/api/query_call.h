@@ -85,6 +85,9 @@ Status query_restrict(QueryCall *call, Error *error);
 // The max_dist of the options, or else the default. With `counts`, it warns of a default that is in doubt.
 double query_max_dist_m(const QueryCall *call, bool counts);
 
+// Turns what a callback has returned into a status, and books the time since `start_ms` to the callbacks.
+Status query_called_back(QueryCall *call, double start_ms, int returned, Error *error);
+
 // Counts a result, and tells whether the first attempt has already delivered it.
 static inline bool query_repeats_result(QueryCall *call) {
     return call->results++ < call->results_of_first_attempt;

@@ -60,11 +60,6 @@ void question_report(Question *question, const char *strategy, uint64_t point_pa
     query_report(call, point_pairs, stats);
 }
 
-Status question_called_back(Question *question, double start_ms, int returned, Error *error) {
-    question->call.callback_ms += clock_ms() - start_ms;
-    return callback_status(returned, error);
-}
-
 Status question_end(Question *question, Status status, Error *error) {
     query_end(&question->call);
     query_side_free(&question->side);

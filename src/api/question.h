@@ -32,8 +32,5 @@ static inline double printed_degrees(double degrees) {
 void question_report(Question *question, const char *strategy, uint64_t point_pairs,
                      trajdb_query_stats *stats);
 
-// Turns what a callback has returned into a status, and books the time since `start_ms` to the callbacks.
-Status question_called_back(Question *question, double start_ms, int returned, Error *error);
-
 // Frees it, and returns the status with its message spelled.
 Status question_end(Question *question, Status status, Error *error);

@@ -87,7 +87,7 @@ static Status deliver(void *context, size_t rank, Match match, const int64_t *ta
                             views_finish(&question->views)};
     call->front_matches++;
     const double start_ms = clock_ms();
-    return question_called_back(question, start_ms, own->callback(own->context, &hit), error);
+    return query_called_back(call, start_ms, own->callback(own->context, &hit), error);
 }
 
 static Status run(SearchCall *own, trajdb_query_stats *stats, Error *error) {

@@ -80,9 +80,7 @@ static Status deliver(void *context, uint32_t track, Match *found, size_t count,
                                     search->from_indexes.items,
                                     search->to_indexes.items};
     const double start_ms = clock_ms();
-    const int returned = search->callback(search->context, &matches);
-    search->call.callback_ms += clock_ms() - start_ms;
-    return callback_status(returned, error);
+    return query_called_back(&search->call, start_ms, search->callback(search->context, &matches), error);
 }
 
 static Status run_search(Search *search, Runner runner, trajdb_query_stats *stats, Error *error) {
