@@ -12,56 +12,64 @@ enum {
     WINDOW_SLOTS = 4 * SLOTS_PER_SUM,
     ROW_VECTORS = (GROUP_COLUMNS + VECTOR_BYTES - 1) / VECTOR_BYTES,
     TILE_MEMBERS = 32,
+    ROWS_AHEAD = 16,
 };
 
 // ---- The rows of some slots ----
 
-// A vector holds several narrow rows side by side. Each of them has the results for some of the slots.
+// A vector holds several narrow rows side by side. Each of them has the results for some of the slots, and
+// their sums must be added up in 16 bits, since the last row's sum may have wrapped round.
 typedef struct Gathered {
     Octets best[ROW_VECTORS];
     Shorts sums[2][ROW_VECTORS]; // of the even columns, and of the odd columns
 } Gathered;
 
-// All bits are set in the lanes of the first `count` rows of a vector, if there are any.
-SPECIALISED Shorts lanes_of_rows(int count, size_t width) {
-    typedef int16_t Signed VECTOR_OF(VECTOR_BYTES);
-    static const int16_t LANES[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                                    16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-    return (Shorts)(*(const Signed *)LANES < (int16_t)(count * (int)width / 2));
+// It has `count` in the lanes of a vector's last row, and 0 in the others.
+SPECIALISED Shorts in_last_row(size_t count, size_t width) {
+    Shorts is_last = {0};
+    UNROLLED
+    for (size_t lane = 0; lane < VECTOR_BYTES / 2; lane++)
+        is_last[lane] = 2 * lane + width >= VECTOR_BYTES ? UINT16_MAX : 0;
+    return is_last & (uint16_t)count;
 }
 
-// The slots after the first `points` are padding.
-SPECIALISED void gather_bundle(Gathered *all, const uint8_t *groups, const uint32_t *rows, int points,
-                               size_t width) {
-    __builtin_prefetch(rows + 512);
-    UNROLLED
-    for (size_t slot = 0; width > NARROWEST_GROUPS && slot < BUNDLE_SLOTS; slot++)
-        __builtin_prefetch(groups + rows[slot + SPARE_SLOTS] * width);
-    UNROLLED
-    for (size_t slot = 0; slot < BUNDLE_SLOTS; slot += divide_up(VECTOR_BYTES, width)) {
-        UNROLLED
-        for (size_t v = 0; v < divide_up(width, VECTOR_BYTES); v++) {
-            const Octets levels = load_rows(groups + v * VECTOR_BYTES, rows + slot, width);
-            all->best[v] = octets_max(all->best[v], levels);
-            const Shorts counted = (Shorts)levels & lanes_of_rows(points - (int)slot, width);
-            all->sums[0][v] += counted & UINT8_MAX;
-            all->sums[1][v] += counted >> 8;
-        }
-    }
-}
-
+// The loop is kept as short as can be, so that the processor runs far ahead. It adds up the padding too, and
+// adds each odd column on top of its even column. Both are taken off afterwards, and overflows cancel out.
 SPECIALISED Gathered gather_slots(const uint8_t *groups, const uint32_t *rows, size_t count, size_t width) {
+    const size_t vectors = divide_up(width, VECTOR_BYTES);
+    const uint32_t *end = rows + count;
     Gathered all = {0};
-    for (; count > BUNDLE_SLOTS; count -= BUNDLE_SLOTS, rows += BUNDLE_SLOTS)
-        gather_bundle(&all, groups, rows, BUNDLE_SLOTS, width);
-    gather_bundle(&all, groups, rows, (int)count, width);
+    Octets levels[ROW_VECTORS];
+    do {
+        __builtin_prefetch(rows + 512);
+        UNROLLED
+        for (size_t slot = 0; width > NARROWEST_GROUPS && slot < BUNDLE_SLOTS; slot++)
+            __builtin_prefetch(groups + rows[slot + ROWS_AHEAD] * width);
+        UNROLLED
+        for (size_t slot = 0; slot < BUNDLE_SLOTS; slot += divide_up(VECTOR_BYTES, width)) {
+            UNROLLED
+            for (size_t v = 0; v < vectors; v++) {
+                levels[v] = load_rows(groups + v * VECTOR_BYTES, rows + slot, width);
+                all.best[v] = octets_max(all.best[v], levels[v]);
+                all.sums[0][v] += (Shorts)levels[v];
+                all.sums[1][v] += (Shorts)levels[v] >> 8;
+            }
+        }
+        rows += BUNDLE_SLOTS;
+    } while (rows < end);
+    const Shorts padding = in_last_row((size_t)(rows - end), width);
+    UNROLLED
+    for (size_t v = 0; v < vectors; v++) {
+        all.sums[1][v] -= ((Shorts)levels[v] >> 8) * padding;
+        all.sums[0][v] -= (Shorts)levels[v] * padding + (all.sums[1][v] << 8);
+    }
     return all;
 }
 
-// The rows of the slots that are gathered next, with SPARE_SLOTS more for prefetching.
+// The rows of the slots that are gathered next, with some more for prefetching.
 typedef struct RowWindow {
     size_t first_slot, end_slot;
-    uint32_t rows[WINDOW_SLOTS + SPARE_SLOTS];
+    uint32_t rows[WINDOW_SLOTS + ROWS_AHEAD];
 } RowWindow;
 
 // Returns the rows of up to SLOTS_PER_SUM slots.
@@ -76,7 +84,7 @@ static inline const uint32_t *rows_of_slots(const GroupScan *table, RowWindow *w
                                block->slot_count);
         const uint32_t *row_of = table->near->row_of;
         const uint32_t *places = block->slot_place + slot;
-        for (size_t i = 0, end = window->end_slot - slot + SPARE_SLOTS; i < end; i++)
+        for (size_t i = 0, end = window->end_slot - slot + ROWS_AHEAD; i < end; i++)
             window->rows[i] = row_of[places[i]];
     }
     return window->rows + slot - window->first_slot;
@@ -131,8 +139,11 @@ static void gather_long(const GroupScan *table, Tile *tile, size_t index) {
                                                rows_of_slots(table, &tile->window, slot, count), count);
         for (size_t v = 0; v < vectors; v++)
             best[v] = octets_max(best[v], part.best[v]);
+        uint16_t sums[GROUP_COLUMNS] = {0};
         for (size_t byte = 0; !block->is_tally && byte < vectors * VECTOR_BYTES; byte++)
-            totals[byte & (width - 1)] += part.sums[byte % 2][byte / VECTOR_BYTES][byte % VECTOR_BYTES / 2];
+            sums[byte & (width - 1)] += part.sums[byte % 2][byte / VECTOR_BYTES][byte % VECTOR_BYTES / 2];
+        for (size_t column = 0; column < width; column++)
+            totals[column] += sums[column];
     }
     for (size_t place = 0; block->is_tally && place < block->place_count; place++)
         for (size_t column = width - table->panel.query_count; column < width; column++)
@@ -144,8 +155,9 @@ static void gather_long(const GroupScan *table, Tile *tile, size_t index) {
 SPECIALISED void gather_tile(const GroupScan *table, Tile *restrict tile, size_t width) {
     const uint8_t *groups = table->groups;
     const uint32_t *first_slot = table->scan.block->stat.first_slot + tile->first;
+    const uint32_t *slot_place = table->near ? NULL : table->scan.block->slot_place;
     const size_t vectors = divide_up(width, VECTOR_BYTES);
-    for (size_t i = 0; i < tile->count; i++) {
+    for (size_t i = 0, count = tile->count; i < count; i++) {
         if (!tile->is_gathered[i])
             continue;
         if (tile->points[i] > tile->most_short_points) {
@@ -153,8 +165,9 @@ SPECIALISED void gather_tile(const GroupScan *table, Tile *restrict tile, size_t
             continue;
         }
         const size_t points = (size_t)tile->points[i];
-        const Gathered all =
-            gather_slots(groups, rows_of_slots(table, &tile->window, first_slot[i], points), points, width);
+        const uint32_t *rows = slot_place ? slot_place + first_slot[i]
+                                          : rows_of_slots(table, &tile->window, first_slot[i], points);
+        const Gathered all = gather_slots(groups, rows, points, width);
         UNROLLED
         for (size_t v = 0; v < vectors; v++) {
             tile->best[i * vectors + v] = all.best[v];
@@ -186,14 +199,18 @@ SPECIALISED void fold_tile(Tile *restrict tile, size_t width) {
 SPECIALISED void rows_to_lanes(const void *rows, size_t width, Ints *lanes) {
     const size_t count = width / 4;
     Ints parts[GROUP_COLUMNS / 4];
-    memcpy(lanes, rows, count * sizeof *lanes);
+    UNROLLED
+    for (size_t i = 0; i < count; i++)
+        lanes[i] = ((const Ints *)rows)[i];
     UNROLLED
     for (size_t left = count; left > 1; left /= 2) {
         UNROLLED
         for (size_t i = 0; i < count; i++)
             parts[i] =
                 (Ints)every_other_piece((const Octets *)lanes + 2 * (i % (count / 2)), 4, i / (count / 2));
-        memcpy(lanes, parts, count * sizeof *lanes);
+        UNROLLED
+        for (size_t i = 0; i < count; i++)
+            lanes[i] = parts[i];
     }
 }
 

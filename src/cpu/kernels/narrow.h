@@ -120,7 +120,9 @@ SPECIALISED Octets every_other_piece(const Octets *two, size_t bytes, size_t par
 
 // Copies up to FLOATS items, and is quick for just so many.
 SPECIALISED void copy_lanes(void *to, const void *from, size_t count, size_t item_bytes) {
-    if (count == FLOATS)
+    if (count == FLOATS && item_bytes == sizeof(uint32_t))
+        *(Unsigned *)to = *(const Unsigned *)from;
+    else if (count == FLOATS)
         memcpy(to, from, FLOATS * item_bytes);
     else
         memcpy(to, from, count * item_bytes);
