@@ -4,6 +4,7 @@
 
 #include "base/chores.h"
 #include "base/random.h"
+#include "store/dictionary_order.h"
 #include "store/part_codec.h"
 #include "store/stat_info.h"
 
@@ -135,30 +136,12 @@ static Status cut_chunks(Layout *layout, Error *error) {
     return TRAJDB_OK;
 }
 
-enum { TERM_CLASSES = 32 };
-
-static size_t term_class(const TrackSet *set, Counted kind, uint32_t entry) {
-    if (kind == WORDS)
-        return 0;
-    return MIN(terms_count(&set->terms, kind == PLACES ? set->places.label.items[entry] : entry),
-               TERM_CLASSES - 1);
-}
-
-// Labels and places are listed by their numbers of terms. A search loops over the terms of each in turn, and
-// is much quicker if the processor can foresee where each loop ends.
-static Status list_promoted(Layout *layout, Counted kind, Error *error) {
-    const U32s *uses = &layout->uses[kind];
-    size_t next[TERM_CLASSES + 1] = {0};
-    for (uint32_t entry = 0; entry < uses->count; entry++)
-        if (uses->items[entry] == BY_SEVERAL_CHUNKS)
-            next[term_class(layout->set, kind, entry) + 1]++;
-    for (size_t i = 1; i <= TERM_CLASSES; i++)
-        next[i] += next[i - 1];
-    TRY(ARRAY_RESIZE(layout->promoted[kind], next[TERM_CLASSES], error));
-    for (uint32_t entry = 0; entry < uses->count; entry++)
-        if (uses->items[entry] == BY_SEVERAL_CHUNKS)
-            layout->promoted[kind].items[next[term_class(layout->set, kind, entry)]++] = entry;
-    return TRAJDB_OK;
+static Status list_promoted(Layout *layout, Error *error) {
+    for (Counted kind = 0; layout->shipment->kind == PART_CHUNK && kind < (Counted)ENTRY_KINDS; kind++)
+        for (uint32_t entry = 0; entry < layout->uses[kind].count; entry++)
+            if (layout->uses[kind].items[entry] == BY_SEVERAL_CHUNKS)
+                TRY(ARRAY_PUSH(layout->promoted[kind], entry, error));
+    return order_for_dictionary(layout->set, &layout->promoted[LABELS], &layout->promoted[PLACES], error);
 }
 
 // Numbers what several chunks use, drafts its parts, and gives every draft its bases.
@@ -170,7 +153,6 @@ static Status extend_dictionary(Layout *layout, Error *error) {
         U32s *promoted = &layout->promoted[kind];
         model.kind = (PartKind)kind;
         model.base[kind] = (uint32_t)manifest_count(manifest, model.kind, model.kind).of[kind];
-        TRY(list_promoted(layout, kind, error));
         if (promoted->count > MAX_NUMBERED - model.base[kind])
             return FAIL(error, TRAJDB_NO_MEMORY, "past the limit of 2 billion places, labels or words");
         for (size_t i = 0; i < promoted->count; i++) {
@@ -328,6 +310,7 @@ static Status plan_parts(void *layout, size_t piece, unsigned worker, Error *err
     TRY(list_tracks_and_uses(layout, error));
     TRY(cut_chunks(layout, error));
     use_labels_and_words(layout);
+    TRY(list_promoted(layout, error));
     return extend_dictionary(layout, error);
 }
 
