@@ -11,8 +11,7 @@ enum {
     SLOTS_PER_SUM = 256, // so many coarse levels fit in 16 bits
     WINDOW_SLOTS = 4 * SLOTS_PER_SUM,
     ROW_VECTORS = (GROUP_COLUMNS + VECTOR_BYTES - 1) / VECTOR_BYTES,
-    TILE_MEMBERS = 32,
-    ROWS_AHEAD = 16,
+    TILE_MEMBERS = 64,
 };
 
 // ---- The rows of some slots ----
@@ -44,7 +43,7 @@ SPECIALISED Gathered gather_slots(const uint8_t *groups, const uint32_t *rows, s
         __builtin_prefetch(rows + 512);
         UNROLLED
         for (size_t slot = 0; width > NARROWEST_GROUPS && slot < BUNDLE_SLOTS; slot++)
-            __builtin_prefetch(groups + rows[slot + ROWS_AHEAD] * width);
+            __builtin_prefetch(groups + rows[slot + SPARE_SLOTS] * width);
         UNROLLED
         for (size_t slot = 0; slot < BUNDLE_SLOTS; slot += divide_up(VECTOR_BYTES, width)) {
             UNROLLED
@@ -69,7 +68,7 @@ SPECIALISED Gathered gather_slots(const uint8_t *groups, const uint32_t *rows, s
 // The rows of the slots that are gathered next, with some more for prefetching.
 typedef struct RowWindow {
     size_t first_slot, end_slot;
-    uint32_t rows[WINDOW_SLOTS + ROWS_AHEAD];
+    uint32_t rows[WINDOW_SLOTS + SPARE_SLOTS];
 } RowWindow;
 
 // Returns the rows of up to SLOTS_PER_SUM slots.
@@ -84,7 +83,7 @@ static inline const uint32_t *rows_of_slots(const GroupScan *table, RowWindow *w
                                block->slot_count);
         const uint32_t *row_of = table->near->row_of;
         const uint32_t *places = block->slot_place + slot;
-        for (size_t i = 0, end = window->end_slot - slot + ROWS_AHEAD; i < end; i++)
+        for (size_t i = 0, end = window->end_slot - slot + SPARE_SLOTS; i < end; i++)
             window->rows[i] = row_of[places[i]];
     }
     return window->rows + slot - window->first_slot;
@@ -117,7 +116,7 @@ static void choose_members(const GroupScan *table, Tile *restrict tile) {
     }
     for (size_t i = 0; table->passes_over_far && i < tile->count; i++)
         tile->is_gathered[i] &= -((block->regions.of_member[tile->first + i] & table->regions_in_range) != 0);
-    for (size_t i = 4 * (size_t)TILE_MEMBERS; i < 5 * (size_t)TILE_MEMBERS; i += 16) {
+    for (size_t i = 2 * (size_t)TILE_MEMBERS; i < 3 * (size_t)TILE_MEMBERS; i += 16) {
         __builtin_prefetch(tracks + i);
         __builtin_prefetch(points + i);
         __builtin_prefetch(block->stat.first_slot + tile->first + i);
