@@ -79,11 +79,13 @@ Status fill_group_panel(Cpu *cpu, GroupScan *table, Error *error) {
     GroupPanel *panel = &table->panel;
     const Scan *scan = &table->scan;
     const size_t slots = panel->group_count * slots_per_group(table->fill);
-    table->scale = fmin((double)scan->bound.space * scan->bound.arc1, MOST_COARSE_SCALE);
+    table->scale =
+        fmin((double)scan->bound.space * scan->bound.arc1 * (table->fill == FILL_BY_SLOTS ? LEVEL_PARTS : 1),
+             MOST_COARSE_SCALE);
     for (size_t column = 0; column < panel->group_count; column++)
         set_group(table, column);
     panel->words = table->fill == FILL_BY_SLOTS
-                       ? (WordRows){.width = round_up(slots, ROW_STEP), .column_slots = 1}
+                       ? (WordRows){.width = slots, .column_slots = 1, .is_short = true}
                        : (WordRows){.width = round_up(panel->width, ROW_STEP),
                                     .column_slots = slots_per_group(table->fill)};
     return fill_with_words(cpu, scan, &panel->words, panel->first_slot, panel->first_slot + slots,

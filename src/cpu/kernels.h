@@ -117,7 +117,8 @@ typedef struct NearPlaces {
 typedef struct GroupScan {
     Scan scan;
     GroupFill fill;
-    double scale;                // of all offsets, such that a chord of 1 takes one level off
+    double scale; // of all offsets, such that a chord of 1 takes one level off, or under FILL_BY_SLOTS one
+                  // part of a level
     size_t first_slot, end_slot; // of the pass
     uint8_t *levels;             // [panel][row][slot of the panel]; only under FILL_BY_SLOTS
     uint8_t *groups;             // [row][column of the panel]; or NULL

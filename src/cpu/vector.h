@@ -133,6 +133,17 @@ static inline bool any_double_exceeds(Doubles values, double limit) {
     return lanes_exceeding(values, doubles_of(limit)) != 0;
 }
 
+static inline bool any_float_below(Floats values, float limit) {
+#if VECTOR_BYTES == 64
+    return _mm512_cmp_ps_mask(values, floats_of(limit), _CMP_LT_OQ) != 0;
+#elif VECTOR_BYTES == 32
+    return _mm256_movemask_ps((__m256)(values < limit)) != 0;
+#else
+    const Longs are_below = (Longs)(values < limit);
+    return (are_below[0] | are_below[1]) != 0;
+#endif
+}
+
 // In both, each lane takes the next one's value, and the last takes `last`.
 static inline Floats floats_shift_in(Floats values, float last) {
 #if VECTOR_BYTES == 64

@@ -1,4 +1,4 @@
-// The words of some query slots, as dense rows of weights: what the float32 kernels multiply by.
+// The words of some query slots, as dense rows of weights: what the kernels for levels multiply by.
 #pragma once
 
 #include "pack/block.h"
@@ -8,9 +8,14 @@ typedef struct WordRows {
     float *weights;   // [row][column]
     size_t width;
     size_t column_slots; // a column has the largest weight among so many consecutive slots
+    bool is_short;       // the weights are whole numbers of 16 bits
 } WordRows;
 
-enum { ROW_STEP = 16 }; // the width is a multiple of it
+enum { ROW_STEP = 16 }; // a row takes a multiple of so many floats
+
+// A weight of 16 bits is multiplied by that of a place, which is scaled by SHORT_PLACE_WEIGHT, and the upper
+// half of the product counts in parts of a coarse level.
+enum { LEVEL_PART_BITS = 6, LEVEL_PARTS = 1 << LEVEL_PART_BITS, SHORT_PLACE_WEIGHT = INT16_MAX - 1 };
 
 static inline float *weights_of(const WordRows *rows, uint32_t word) {
     return rows->weights + (size_t)rows->row_of[word] * ROW_STEP;

@@ -1,11 +1,52 @@
 // Vector operations on levels of 8 and 16 bits.
 #pragma once
 
+#include "base/array.h"
 #include "cpu/vector.h"
 
 typedef uint32_t Unsigned VECTOR_OF(VECTOR_BYTES);
+typedef int16_t Signed VECTOR_OF(VECTOR_BYTES);
 typedef uint16_t HalfShorts VECTOR_OF(VECTOR_BYTES / 2);
 typedef uint64_t Bundles VECTOR_OF(VECTOR_BYTES); // each lane is eight coarse levels
+
+// The upper half of each product, which is rounded down.
+LANEWISE(Signed, signed_multiply_high, NativeIntegers, mulhi_epi16, (int16_t)((a[i] * b[i]) >> 16))
+// Each lane of `a` must be at least 0, and each lane of `b` at most 0. The result is at most INT16_MAX.
+LANEWISE(Signed, signed_subtract_capped, NativeIntegers, subs_epi16,
+         (int16_t)(MIN(a[i], (int16_t)(INT16_MAX + b[i])) - b[i]))
+
+// Stores each lane in 16 bits, with INT16_MAX for anything higher. No lane may be negative.
+static inline void store_shorts(int16_t *to, Ints values) {
+#if VECTOR_BYTES == 64
+    _mm256_storeu_si256((__m256i *)to, _mm512_cvtsepi32_epi16((__m512i)values));
+#elif VECTOR_BYTES == 32
+    _mm_storeu_si128((__m128i *)to, _mm_packs_epi32(_mm256_castsi256_si128((__m256i)values),
+                                                    _mm256_extracti128_si256((__m256i)values, 1)));
+#else
+    for (size_t i = 0; i < FLOATS; i++)
+        to[i] = (int16_t)MIN(values[i], INT16_MAX);
+#endif
+}
+
+// The lanes of two vectors as bytes, with 255 for anything higher. No lane may be negative.
+static inline Octets pack_shorts(Signed first, Signed second) {
+#ifdef NATIVE
+    const NativeIntegers mixed = NATIVE(packus_epi16)((NativeIntegers)first, (NativeIntegers)second);
+#if VECTOR_BYTES == 64
+    return (Octets)_mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), mixed);
+#else
+    return (Octets)_mm256_permute4x64_epi64(mixed, 0xD8);
+#endif
+#else
+    int16_t lanes[VECTOR_BYTES];
+    uint8_t octets[VECTOR_BYTES];
+    ((Signed *)lanes)[0] = first;
+    ((Signed *)lanes)[1] = second;
+    for (size_t i = 0; i < VECTOR_BYTES; i++)
+        octets[i] = (uint8_t)MIN(lanes[i], UINT8_MAX);
+    return *(Octets *)octets;
+#endif
+}
 
 // The lanes of four vectors as bytes, with 255 for anything higher. No lane may be negative.
 static inline Octets pack_octets(const Ints *values) {
@@ -49,20 +90,46 @@ static inline void finish_streaming(void) {
 #endif
 }
 
-// Stores the largest of each eight levels.
-static inline void store_bundle_maxima(uint8_t *to, Octets levels) {
-    for (unsigned shift = 32; shift >= 8; shift /= 2)
-        levels = octets_max(levels, (Octets)((Bundles)levels >> shift));
+// The largest of each eight levels in eight vectors.
+static inline Octets bundle_maxima(const Octets *levels) {
+#ifdef NATIVE
+    // A lane of 32 bits has four levels of a bundle, then a lane of 16 bits has two, and then a byte has one.
+    Octets fours[4], twos[2];
+    UNROLLED
+    for (size_t i = 0; i < 4; i++) {
+        const Floats first = (Floats)levels[2 * i];
+        const Floats second = (Floats)levels[2 * i + 1];
+        fours[i] = octets_max((Octets)NATIVE(shuffle_ps)(first, second, 0x88),
+                              (Octets)NATIVE(shuffle_ps)(first, second, 0xDD));
+        fours[i] = (Octets)((Unsigned)octets_max(fours[i], (Octets)((Unsigned)fours[i] << 16)) >> 16);
+    }
+    UNROLLED
+    for (size_t i = 0; i < 2; i++) {
+        twos[i] =
+            (Octets)NATIVE(packus_epi32)((NativeIntegers)fours[2 * i], (NativeIntegers)fours[2 * i + 1]);
+        twos[i] = (Octets)((Shorts)octets_max(twos[i], (Octets)((Shorts)twos[i] << 8)) >> 8);
+    }
+    // These instructions work within pieces of 16 bytes, so each piece has two bundles of each vector.
+    const NativeIntegers mixed = NATIVE(packus_epi16)((NativeIntegers)twos[0], (NativeIntegers)twos[1]);
 #if VECTOR_BYTES == 64
-    _mm_storel_epi64((__m128i *)to, _mm512_cvtepi64_epi8((__m512i)levels));
-#elif VECTOR_BYTES == 32
-    const __m256i halves = _mm256_shuffle_epi8((__m256i)levels, _mm256_set1_epi16(0x0800));
-    const int four = _mm_cvtsi128_si32(
-        _mm_unpacklo_epi16(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1)));
-    memcpy(to, &four, sizeof four);
+    return (Octets)_mm512_permutexvar_epi16((__m512i)(Shorts){0,  8,  16, 24, 1,  9,  17, 25, 2,  10, 18,
+                                                              26, 3,  11, 19, 27, 4,  12, 20, 28, 5,  13,
+                                                              21, 29, 6,  14, 22, 30, 7,  15, 23, 31},
+                                            mixed);
 #else
-    for (size_t i = 0; i < VECTOR_BYTES / 8; i++)
-        to[i] = levels[8 * i];
+    const __m256i halves = _mm256_permute4x64_epi64(mixed, 0xD8);
+    return (Octets)_mm256_unpacklo_epi16(halves, _mm256_srli_si256(halves, 8));
+#endif
+#else
+    uint8_t maxima[VECTOR_BYTES];
+    for (size_t v = 0; v < 8; v++) {
+        Octets best = levels[v];
+        for (unsigned shift = 32; shift >= 8; shift /= 2)
+            best = octets_max(best, (Octets)((Bundles)best >> shift));
+        maxima[2 * v] = best[0];
+        maxima[2 * v + 1] = best[8];
+    }
+    return *(Octets *)maxima;
 #endif
 }
 
