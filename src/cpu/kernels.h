@@ -23,7 +23,7 @@ enum {
     STAGED_PLACES = 32, // are filled at once, and a table of coarse levels has room for a multiple of so many
     TABULATED_PLACES = 2 * ROW_BYTES,
     BATCH_QUERIES = 64,
-    TIGHTENED_SLOTS = 128, // of a query, scored at once
+    TIGHTENED_SLOTS = 128, // of a query, scored at once at most
     STRIP_SLOTS = 256,     // of a query, refined at once
     MOST_LANES = 16,       // of any vector
     MOST_NEAR_BALLS = 32,

@@ -18,6 +18,7 @@ Status tighten_with_words(Cpu *cpu, Scan scan, const Pair *pairs, size_t count, 
     tightening.word_row = cpu->word_numbers.items;
     tightening.word_weights = cpu->word_weights.memory;
     tightening.points = cpu->offsets.memory;
-    const size_t grain = MIN(count / (2 * workers) + 1, 128);
+    // Each task sets the whole query out anew, which counts if that is a giant.
+    const size_t grain = MIN(MAX(divide_up(count, scan.queries->is_giant ? workers : 2 * workers), 1), 128);
     return pool_run(tightening.pool, count, grain, cpu->kernels->tighten_words, &tightening, error);
 }

@@ -6,6 +6,9 @@
 
 enum { MOST_MEMBERS = 64 };
 
+// The levels of a row should stay in registers.
+enum { ROW_SLOTS = VECTOR_BYTES == 64 ? TIGHTENED_SLOTS : TIGHTENED_SLOTS / 2 };
+
 // Pairs with the same query.
 typedef struct Bunch {
     const WordTightening *tightening;
@@ -64,11 +67,11 @@ SPECIALISED void meet_row(Bunch *bunch, Offsets slots, size_t counted, size_t wi
     const float middle[] = {slots.x[counted / 2], slots.y[counted / 2], slots.z[counted / 2]};
     const float far_square = square_out_of_range(&bound, slots, counted);
     for (size_t i = 0; i < bunch->count; i++) {
-        Floats best[TIGHTENED_SLOTS / FLOATS] = {0};
+        Floats best[ROW_SLOTS / FLOATS] = {0};
         for (const MemberPoint *end = point + block.stat.point_count[bunch->pairs[i].member]; point < end;
              point++) {
             prefetch_terms(&block, point[MIN(AHEAD, last - point)].terms);
-            Floats levels[TIGHTENED_SLOTS / FLOATS];
+            Floats levels[ROW_SLOTS / FLOATS];
             multiply_words(&words, &block, point->terms, levels, width);
             const float apart[] = {point->x - middle[0], point->y - middle[1], point->z - middle[2]};
             if (apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2] <= far_square) {
@@ -88,7 +91,7 @@ SPECIALISED void meet_row(Bunch *bunch, Offsets slots, size_t counted, size_t wi
             }
             point->best = MAX(point->best, largest_int(rounded_level(&bound, largest)));
         }
-        uint32_t rounded[TIGHTENED_SLOTS] = {0};
+        uint32_t rounded[ROW_SLOTS] = {0};
         for (size_t v = 0; v < width / FLOATS; v++)
             ((Ints *)rounded)[v] = rounded_level(&bound, best[v]);
         for (size_t slot = 0; slot < counted; slot++)
@@ -102,10 +105,10 @@ static void meet_query(Bunch *bunch, unsigned worker) {
     const size_t first = queries->stat.first_slot[bunch->pairs->query];
     const size_t end = first + queries->stat.point_count[bunch->pairs->query];
     for (size_t start = first; start < end && !pool_is_stopping(bunch->tightening->pool, worker);
-         start += TIGHTENED_SLOTS) {
-        const size_t counted = MIN(end - start, TIGHTENED_SLOTS);
+         start += ROW_SLOTS) {
+        const size_t counted = MIN(end - start, ROW_SLOTS);
         // The spare slots have the last point's position and no words, which changes no maximum.
-        float x[TIGHTENED_SLOTS], y[TIGHTENED_SLOTS], z[TIGHTENED_SLOTS];
+        float x[ROW_SLOTS], y[ROW_SLOTS], z[ROW_SLOTS];
         size_t width = NARROWEST_ROW;
         while (width < counted)
             width *= 2;
@@ -116,7 +119,7 @@ static void meet_query(Bunch *bunch, unsigned worker) {
         bunch->words.width = width;
         word_rows_fill(&bunch->words, queries, start, start + counted, scan->bound.text);
         UNROLLED
-        for (size_t constant = NARROWEST_ROW; constant <= TIGHTENED_SLOTS; constant *= 2)
+        for (size_t constant = NARROWEST_ROW; constant <= ROW_SLOTS; constant *= 2)
             if (constant == width)
                 meet_row(bunch, slots, counted, constant);
         word_rows_clear(&bunch->words, queries, start, start + counted);
