@@ -95,6 +95,7 @@ static Status add_tracks(Packed *packed, const U32s *given, Adding *adding, Pool
     TRY(take_back_small_blocks(packed, all, error));
     if (all->count > given->count)
         u32s_sort_unique(all);
+    TRY(ARRAY_RESERVE(adding->tracks, all->count, error));
     for (int giants = 0; giants <= 1; giants++)
         for (size_t i = 0; i < all->count; i++)
             if (packer_is_giant(&packed->packer, all->items[i], packed->limits) == giants)

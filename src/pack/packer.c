@@ -20,8 +20,6 @@ Status packer_open(Packer *packer, const TrackSet *set, Weighting weighting, Err
     const size_t word_count = strings_count(&set->words);
     packer->set = set;
     packer->searched_word_count = strings_count(&vocabulary->words);
-    TRY(renumbering_make_room(&packer->places, set->places.lat.count, error));
-    TRY(renumbering_make_room(&packer->labels, set->terms.label_ends.count, error));
     TRY(ARRAY_RESIZE(packer->word_weight, word_count, error));
     TRY(ARRAY_RESIZE(packer->word_number, word_count, error));
     for (; packer->known_labels < set->terms.label_ends.count; packer->known_labels++)
@@ -62,6 +60,13 @@ static void start_block(Packer *packer) {
     renumbering_clear(&packer->labels);
     packer->has_all = packer->has_giant = false;
     packer->taken = packer->slot_count = packer->run_slot_count = packer->term_count = 0;
+}
+
+static Status start_numbered_block(Packer *packer, Error *error) {
+    TRY(renumbering_make_room(&packer->places, packer->set->places.lat.count, error));
+    TRY(renumbering_make_room(&packer->labels, packer->set->terms.label_ends.count, error));
+    start_block(packer);
+    return TRAJDB_OK;
 }
 
 static void count_slots(Packer *packer, const Track *track) {
@@ -128,7 +133,7 @@ static Status take_track(Packer *packer, uint32_t number, Error *error) {
 }
 
 Status packer_take_alone(Packer *packer, uint32_t track, Error *error) {
-    start_block(packer);
+    TRY(start_numbered_block(packer, error));
     packer->has_giant = true;
     packer->taken = 1;
     return take_track(packer, track, error);
@@ -137,7 +142,7 @@ Status packer_take_alone(Packer *packer, uint32_t track, Error *error) {
 Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLimits limits, Error *error) {
     if (packer_is_giant(packer, tracks[0], limits))
         return packer_take_alone(packer, tracks[0], error);
-    start_block(packer);
+    TRY(start_numbered_block(packer, error));
     do {
         TRY(take_track(packer, tracks[packer->taken++], error));
     } while (packer->taken < count && !is_full(packer, limits) &&
@@ -146,10 +151,10 @@ Status packer_take(Packer *packer, const uint32_t *tracks, size_t count, BlockLi
 }
 
 Status packer_expect_all(Packer *packer, Error *error) {
+    TRY(start_numbered_block(packer, error));
     const size_t bytes = packer->places.room * sizeof *packer->places.successor;
     uint32_t *successor = NULL;
     TRY(memory_allocate_aligned((void *)&successor, bytes, error));
-    start_block(packer);
     free(packer->places.successor);
     packer->places.successor = memset(successor, 0, bytes);
     return TRAJDB_OK;

@@ -49,6 +49,8 @@ bool corpus_is_supplied(const Corpus *corpus) {
 static Status supply_all(Corpus *corpus, Error *error) {
     const bool is_supplied = corpus_is_supplied(corpus);
     corpus->missing.count = 0;
+    if (!is_supplied)
+        TRY(ARRAY_RESERVE(corpus->missing, corpus->partners.count, error));
     for (size_t i = 0; !is_supplied && i < corpus->partners.count; i++)
         TRY(corpus_want(corpus, corpus->partners.items[i], error));
     return supply_missing(corpus, error);
