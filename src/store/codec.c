@@ -160,14 +160,24 @@ SPECIALISED void add_number(Numbers *numbers, ValueType type, uint64_t differenc
         ((double *)numbers->values)[numbers->count++] = real_of(numbers->last, numbers->scale);
 }
 
+SPECIALISED void repeat_last(Numbers *numbers, ValueType type, size_t times) {
+    const size_t size = value_size(type);
+    char *next = (char *)numbers->values + numbers->count * size;
+    char last[sizeof(double)];
+    memcpy(last, next - size, size);
+    for (size_t i = 0; i < times; i++)
+        memcpy(next + i * size, last, size);
+    numbers->count += times;
+}
+
 SPECIALISED bool decode_numbers(ValueType type, ByteReader reader, Numbers numbers, size_t count) {
     while (numbers.count < count) {
         const size_t end = MIN(numbers.count + BUNCH_BYTES, count);
         const bool has_room = end - numbers.count == BUNCH_BYTES && reader.end - reader.at >= BUNCH_BYTES + 8;
         // Many columns have one value throughout.
         if (has_room && is_bunch_of_zeros(reader.at)) {
-            for (size_t i = 0; i < BUNCH_BYTES; i++)
-                add_number(&numbers, type, 0);
+            add_number(&numbers, type, 0);
+            repeat_last(&numbers, type, BUNCH_BYTES - 1);
             reader.at += BUNCH_BYTES;
             continue;
         }

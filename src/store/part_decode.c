@@ -108,13 +108,17 @@ static Status decode_strings(const Decoding *decoding, ColumnName name, Counted 
     size_t at = decoding->before[COLUMNS[name].length];
     const size_t end = at + decoding->count[COLUMNS[name].length];
     TRY(decode_column(decoding, name, list->bytes.items + at, error));
+    unsigned char all_bits = 0;
+    for (const char *byte = list->bytes.items + at; byte < list->bytes.items + end; byte++)
+        all_bits |= (unsigned char)*byte;
+    const bool is_ascii = all_bits < 0x80;
     bool valid = true;
     for (size_t i = 0; valid && i < decoding->count[strings]; i++) {
         const size_t start = at;
         for (size_t cell = 0; valid && cell < cells; cell++) {
             const Text text = {list->bytes.items + at, strnlen(list->bytes.items + at, end - at)};
             at += text.length + 1;
-            valid = at <= end && text_valid_length(text) == text.length;
+            valid = at <= end && (is_ascii || text_valid_length(text) == text.length);
         }
         valid &= at - start >= 2 && at - start - cells <= longest;
         list->ends.items[decoding->before[strings] + i] = at;
