@@ -26,10 +26,19 @@ static void ask_for_huge_pages(void *memory, size_t bytes) {
         (void)madvise((char *)memory - before, round_up(before + bytes, page_bytes), MADV_HUGEPAGE);
 }
 
+// Linux keeps a mapping on huge pages as it grows and moves only if its length is a multiple of theirs. So a
+// large array gets as many items as fill whole huge pages, less a little for the allocator's own header.
+static size_t fill_huge_pages(size_t count, size_t item_size) {
+    enum { HEADER_BYTES = 64 };
+    if (count < HUGE_PAGE_BYTES / item_size || count > SIZE_MAX / 2 / item_size)
+        return count;
+    return (round_up(count * item_size + HEADER_BYTES, HUGE_PAGE_BYTES) - HEADER_BYTES) / item_size;
+}
+
 Status memory_grow(void *pointer, size_t *capacity, size_t count, size_t item_size, Error *error) {
     void *items = NULL;
     memcpy((void *)&items, pointer, sizeof items);
-    const size_t grown = MAX(MAX(count, 16), *capacity * 2);
+    const size_t grown = fill_huge_pages(MAX(MAX(count, 16), *capacity * 2), item_size);
     items = reallocarray(items, grown, item_size);
     ask_for_huge_pages(items, items ? malloc_usable_size(items) : 0);
     TRY(hand_over(pointer, items, (double)grown * (double)item_size, error));
