@@ -30,30 +30,43 @@ static HashProbe hash_probe_of_reals(double lat, double lon) {
     return hash_probe_again((uint32_t)(mixed >> 32));
 }
 
+static inline HashProbe probe_for(const Point *point) {
+    const HashProbe probe = hash_probe_more(hash_probe_of_reals(point->lat, point->lon),
+                                            point->keywords.bytes, point->keywords.length);
+    return point->text.length == 0 ? probe : hash_probe_more(probe, point->text.bytes, point->text.length);
+}
+
+// Returns the offset of the record that is most likely the point's, or NO_NUMBER.
+static inline uint32_t fetch_record(const PlaceIndex *index, const Point *point, HashProbe probe) {
+    const uint32_t offset = hash_index_next(&index->index, &probe);
+    if (offset != NO_NUMBER) {
+        __builtin_prefetch(record_at(index, offset));
+        __builtin_prefetch(record_at(index, offset)->label +
+                           MIN(point->keywords.length + point->text.length, LONGEST_COPIED));
+    }
+    return offset;
+}
+
+// A point's three steps are some turns apart, so that each read from memory has time to arrive.
 void place_index_foresee(const PlaceIndex *index, const TrackSet *set, const Point *points, size_t count,
                          Foresight *seen) {
-    for (size_t i = 0; i < count; i++) {
-        const HashProbe probe = hash_probe_more(hash_probe_of_reals(points[i].lat, points[i].lon),
-                                                points[i].keywords.bytes, points[i].keywords.length);
-        seen[i].probe = points[i].text.length == 0
-                            ? probe
-                            : hash_probe_more(probe, points[i].text.bytes, points[i].text.length);
-        hash_index_prefetch(&index->index, seen[i].probe);
-    }
-    uint32_t offsets[FORESEEN_POINTS];
-    for (size_t i = 0; i < count; i++) {
-        HashProbe probe = seen[i].probe;
-        offsets[i] = hash_index_next(&index->index, &probe);
-        if (offsets[i] != NO_NUMBER) {
-            __builtin_prefetch(record_at(index, offsets[i]));
-            __builtin_prefetch(record_at(index, offsets[i])->label +
-                               MIN(points[i].keywords.length + points[i].text.length, LONGEST_COPIED));
+    enum { LAG = 12 };
+    uint32_t offsets[FORESEEN_POINTS] = {0};
+    for (size_t turn = 0; turn < count + (size_t)2 * LAG; turn++) {
+        if (turn < count) {
+            seen[turn].probe = probe_for(&points[turn]);
+            hash_index_prefetch(&index->index, seen[turn].probe);
         }
-    }
-    for (size_t i = 0; i < count; i++) {
-        const bool is_found =
-            offsets[i] != NO_NUMBER && record_is(record_at(index, offsets[i]), set, &points[i]);
-        seen[i].place = is_found ? record_at(index, offsets[i])->place : NO_NUMBER;
+        const size_t fetched = turn - LAG;
+        if (turn >= LAG && fetched < count)
+            offsets[fetched] = fetch_record(index, &points[fetched], seen[fetched].probe);
+        const size_t compared = fetched - LAG;
+        if (turn >= (size_t)2 * LAG) {
+            const Record *record =
+                offsets[compared] == NO_NUMBER ? NULL : record_at(index, offsets[compared]);
+            seen[compared].place =
+                record && record_is(record, set, &points[compared]) ? record->place : NO_NUMBER;
+        }
     }
 }
 

@@ -18,7 +18,7 @@ typedef struct Foresight {
     uint32_t place; // NO_NUMBER if it is yet to be found
 } Foresight;
 
-enum { FORESEEN_POINTS = 64 };
+enum { FORESEEN_POINTS = 128 };
 
 // Finding a place is no use unless one point in so many finds its place.
 enum { PLACES_RARELY_REPEAT = 32 };
