@@ -13,6 +13,7 @@ enum {
     SHARED_BYTES = 510,
     SECTOR_BYTES = 4096,
     NEW_FILE_MODE = 0644,
+    EARLY_FLUSH_BYTES = 2 << 20,
 };
 
 static DatabaseFile *file_of(sqlite3_file *base) {
@@ -45,6 +46,13 @@ static int write_at(sqlite3_file *base, const void *data, int length, sqlite3_in
             pwrite(number_of(base), (const char *)data + done, (size_t)(length - done), offset + done));
         if (put <= 0)
             return put == 0 || errno == ENOSPC ? SQLITE_FULL : SQLITE_IOERR_WRITE;
+    }
+    // The disk starts on a large change at once, and the commit has less to wait for. It reports any failure.
+    DatabaseFile *file = file_of(base);
+    file->unflushed_bytes += length;
+    if (file->unflushed_bytes >= EARLY_FLUSH_BYTES) {
+        (void)sync_file_range(number_of(base), 0, 0, SYNC_FILE_RANGE_WRITE);
+        file->unflushed_bytes = 0;
     }
     return SQLITE_OK;
 }

@@ -10,6 +10,7 @@ typedef struct DatabaseFile {
     const char *path; // which SQLite keeps until the file is closed
     Descriptor *descriptor;
     int lock_level;
+    int unflushed_bytes;
     WalIndex wal_index;
 } DatabaseFile;
 
