@@ -4,6 +4,7 @@
 
 #include "base/chores.h"
 #include "base/random.h"
+#include "base/shared.h"
 #include "store/dictionary_order.h"
 #include "store/part_codec.h"
 #include "store/stat_info.h"
@@ -29,6 +30,7 @@ typedef struct Draft {
     Part part;
     size_t first, end;
     Frames frames;
+    atomic_bool is_made;
 } Draft;
 
 // What one thread needs for the part that it is making.
@@ -48,7 +50,8 @@ typedef struct Layout {
     U32s tracks;
     U32s *uses;                 // for each kind of entry
     U32s promoted[ENTRY_KINDS]; // to the dictionary
-    ARRAY(Draft) drafts;
+    ARRAY(Draft) drafts;        // the chunks, and then the parts of the dictionary
+    size_t chunk_count, written_count;
     Scribe *scribes;
 } Layout;
 
@@ -147,7 +150,7 @@ static Status list_promoted(Layout *layout, Error *error) {
 // Numbers what several chunks use, drafts its parts, and gives every draft its bases.
 static Status extend_dictionary(Layout *layout, Error *error) {
     const Manifest *manifest = &layout->transaction->manifest;
-    const size_t chunks = layout->drafts.count;
+    layout->chunk_count = layout->drafts.count;
     Part model = {.dictionary_id = manifest->dictionary_id};
     for (Counted kind = 0; layout->shipment->kind == PART_CHUNK && kind < (Counted)ENTRY_KINDS; kind++) {
         U32s *promoted = &layout->promoted[kind];
@@ -163,7 +166,7 @@ static Status extend_dictionary(Layout *layout, Error *error) {
         }
     }
     model.kind = layout->shipment->kind;
-    for (size_t i = 0; i < chunks; i++)
+    for (size_t i = 0; i < layout->chunk_count; i++)
         layout->drafts.items[i].part = model;
     return TRAJDB_OK;
 }
@@ -229,6 +232,32 @@ static Status add_track(Scribe *scribe, uint32_t number, Error *error) {
     return TRAJDB_OK;
 }
 
+// The dictionary's entries lie all over the set. So each step of the way to an entry's content is asked for
+// some entries ahead.
+SPECIALISED void fetch_ahead(const TrackSet *set, PartKind kind, const uint32_t *entries, size_t left) {
+    enum { STEP = 6 };
+    if (left <= (size_t)3 * STEP || (kind != PART_LABELS && kind != PART_PLACES))
+        return;
+    uint32_t later = entries[(size_t)2 * STEP];
+    uint32_t next = entries[STEP];
+    if (kind == PART_PLACES) {
+        const uint32_t last = entries[(size_t)3 * STEP];
+        __builtin_prefetch(set->places.lat.items + last);
+        __builtin_prefetch(set->places.lon.items + last);
+        __builtin_prefetch(set->places.label.items + last);
+        later = set->places.label.items[later];
+        next = set->places.label.items[next];
+    }
+    __builtin_prefetch(set->labels.ends.items + later);
+    __builtin_prefetch(strings_at(&set->labels, next).bytes);
+    if (kind == PART_LABELS && set->terms.word.count > 0) {
+        __builtin_prefetch(set->terms.label_ends.items + later);
+        __builtin_prefetch(set->terms.word.items + terms_start(&set->terms, next));
+        __builtin_prefetch(set->terms.repeats.items + terms_start(&set->terms, next));
+        __builtin_prefetch(set->terms.weight.items + terms_start(&set->terms, next));
+    }
+}
+
 static uint64_t hash_of(const StringList *list, size_t number, Counted kind) {
     return XXH3_64bits_withSeed(strings_at(list, number).bytes, strings_at(list, number).length, kind);
 }
@@ -240,14 +269,15 @@ static void take_census(Scribe *scribe) {
     for (size_t i = 0; i < own[WORDS].count; i++)
         census_add(&scribe->census, hash_of(&set->words, own[WORDS].items[i], WORDS));
     for (size_t i = 0; i < own[LABELS].count; i++) {
-        Random hashes = {hash_of(&set->labels, own[LABELS].items[i], LABELS)};
-        for (size_t term = 0; term <= terms_count(&set->terms, own[LABELS].items[i]); term++)
+        Random hashes = {hash_of(&scribe->content.labels, i, LABELS)};
+        for (size_t term = 0; term <= terms_count(&scribe->content.terms, i); term++)
             census_add(&scribe->census, random_bits(&hashes));
     }
     uint32_t label = NO_NUMBER;
     uint64_t label_hash = 0;
     for (size_t i = 0; i < own[PLACES].count; i++) {
         const uint32_t place = own[PLACES].items[i];
+        fetch_ahead(set, scribe->part->kind, own[PLACES].items + i, own[PLACES].count - i);
         if (label != set->places.label.items[place])
             label_hash = hash_of(&set->labels, label = set->places.label.items[place], PLACES);
         const double position[] = {set->places.lat.items[place], set->places.lon.items[place]};
@@ -255,10 +285,8 @@ static void take_census(Scribe *scribe) {
     }
 }
 
-static Status make_part(void *context, size_t number, unsigned worker, Error *error) {
+static Status make_part(const Layout *layout, Draft *draft, unsigned worker, Error *error) {
     static const AddEntry ADD[PART_KINDS] = {add_word, add_label, add_place, add_track, add_track, add_track};
-    const Layout *layout = context;
-    Draft *draft = &layout->drafts.items[number];
     Scribe *scribe = &layout->scribes[worker];
     scribe->layout = layout;
     scribe->part = &draft->part;
@@ -268,13 +296,16 @@ static Status make_part(void *context, size_t number, unsigned worker, Error *er
     const PartKind kind = draft->part.kind;
     const U32s *members = kind < PART_CHUNK ? &layout->promoted[kind] : &layout->tracks;
     for (size_t i = draft->first; i < draft->end; i++) {
+        fetch_ahead(layout->set, kind, members->items + i, draft->end - i);
         if (kind < PART_CHUNK)
             TRY(ARRAY_PUSH(scribe->own[kind], members->items[i], error));
         TRY(ADD[kind](scribe, members->items[i], error));
     }
     if (layout->shipment->is_arriving)
         take_census(scribe);
-    return part_encode(&scribe->codec, &scribe->content, &draft->part, &draft->frames, error);
+    TRY(part_encode(&scribe->codec, &scribe->content, &draft->part, &draft->frames, error));
+    atomic_store(&draft->is_made, true);
+    return TRAJDB_OK;
 }
 
 // Loose chunks may have entries in common, and each must number those for itself.
@@ -283,7 +314,7 @@ static Status make_parts_in_turn(void *context, size_t piece, unsigned worker, E
     const Layout *layout = context;
     const U32s *own = layout->scribes[worker].own;
     for (size_t number = 0; number < layout->drafts.count; number++) {
-        TRY(make_part(context, number, worker, error));
+        TRY(make_part(layout, &layout->drafts.items[number], worker, error));
         for (size_t kind = 0; kind < ENTRY_KINDS; kind++)
             for (size_t i = 0; i < own[kind].count; i++)
                 layout->uses[kind].items[own[kind].items[i]] = UNUSED;
@@ -314,6 +345,31 @@ static Status plan_parts(void *layout, size_t piece, unsigned worker, Error *err
     return extend_dictionary(layout, error);
 }
 
+// The dictionary goes first, so that a file that loses its end still has some whole trajectories.
+static Draft *draft_in_turn(const Layout *layout, size_t turn) {
+    return &layout->drafts.items[(layout->chunk_count + turn) % layout->drafts.count];
+}
+
+// Writes drafts in turn for as long as they have been made.
+static Status write_drafts(Layout *layout, Error *error) {
+    Transaction *transaction = layout->transaction;
+    for (; layout->written_count < layout->drafts.count; layout->written_count++) {
+        Draft *draft = draft_in_turn(layout, layout->written_count);
+        if (!atomic_load(&draft->is_made))
+            break;
+        TRY(manifest_add(transaction->store, &transaction->manifest, &draft->part, &draft->frames, error));
+        strings_free(&draft->frames);
+    }
+    return TRAJDB_OK;
+}
+
+// Worker 0 is the thread that has the connection.
+static Status write_and_make(void *layout, size_t turn, unsigned worker, Error *error) {
+    if (worker == 0)
+        TRY(write_drafts(layout, error));
+    return make_part(layout, draft_in_turn(layout, turn), worker, error);
+}
+
 // Only this thread may use the connection, so it writes the rows of stat_info while the others begin.
 static Status make_parts(Layout *layout, Error *error) {
     Transaction *transaction = layout->transaction;
@@ -322,7 +378,7 @@ static Status make_parts(Layout *layout, Error *error) {
     if (layout->shipment->kind != PART_CHUNK)
         chores_start(&chores, transaction->pool, 1, make_parts_in_turn, layout);
     else
-        chores_start(&chores, transaction->pool, layout->drafts.count, make_part, layout);
+        chores_start(&chores, transaction->pool, layout->drafts.count, write_and_make, layout);
     const Status written =
         layout->shipment->is_new && layout->shipment->kind != PART_TAIL
             ? stat_info_write(transaction->store, layout->set, &layout->tracks, false, error)
@@ -346,14 +402,7 @@ static Status write_parts(Layout *layout, Error *error) {
     TRY(chores_finish(&chores, transaction_run_errand(transaction, error), error));
     TRY(make_parts(layout, error));
     gather_censuses(layout);
-    // The dictionary goes first, so that a file that loses its end still has some whole trajectories.
-    for (PartKind kind = 0; kind < PART_KINDS; kind++)
-        for (Draft *draft = layout->drafts.items;
-             draft && draft < layout->drafts.items + layout->drafts.count; draft++)
-            if (draft->part.kind == kind)
-                TRY(manifest_add(transaction->store, &transaction->manifest, &draft->part, &draft->frames,
-                                 error));
-    return TRAJDB_OK;
+    return write_drafts(layout, error);
 }
 
 Status layout_write(Transaction *transaction, const Shipment *shipment, Error *error) {
