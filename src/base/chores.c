@@ -28,7 +28,9 @@ Status chores_finish(Chores *chores, Status status, Error *error) {
 
 Status chores_run(Pool *pool, size_t count, ChoreTask task, void *context, Error *error) {
     Chores chores = {.pool = pool, .task = task, .context = context};
-    if (pool_run(pool, count, 1, run_pieces, &chores, error) != TRAJDB_OK)
+    if (!pool)
+        run_pieces(&chores, 0, count, 0);
+    else if (pool_run(pool, count, 1, run_pieces, &chores, error) != TRAJDB_OK)
         keep_if_first(&chores, error);
     return error_pass_on(&chores.failure, error);
 }

@@ -1,5 +1,7 @@
 #include "base/tracks.h"
 
+#include "base/chores.h"
+
 Status places_add(Places *places, double lat, double lon, uint32_t label, Error *error) {
     TRY(ARRAY_PUSH(places->lat, lat, error));
     TRY(ARRAY_PUSH(places->lon, lon, error));
@@ -100,14 +102,13 @@ static Status sort_terms(Terms *terms, size_t start, size_t count, Error *error)
     return TRAJDB_OK;
 }
 
-static Status sort_words(TrackSet *set, U32s *renumbered, Error *error) {
-    Terms *terms = &set->terms;
-    TRY(strings_sort_unique(&set->words, renumbered, error));
-    for (size_t i = 0; i < terms->word.count; i++)
-        terms->word.items[i] = renumbered->items[terms->word.items[i]];
-    for (size_t label = 0; label < terms->label_ends.count; label++) {
+// Gives the terms of some labels the words' new numbers, and puts them in order.
+static Status renumber_terms(Terms *terms, const U32s *renumbered, size_t first, size_t end, Error *error) {
+    for (size_t label = first; label < end; label++) {
         const size_t start = terms_start(terms, label);
         const size_t count = terms_count(terms, label);
+        for (size_t i = start; i < start + count; i++)
+            terms->word.items[i] = renumbered->items[terms->word.items[i]];
         if (words_ascend(terms, start, count))
             continue;
         TRY(sort_terms(terms, start, count, error));
@@ -117,20 +118,43 @@ static Status sort_words(TrackSet *set, U32s *renumbered, Error *error) {
     return TRAJDB_OK;
 }
 
-static Status sort_with(Status (*sort)(TrackSet *, U32s *, Error *), TrackSet *set, Error *error) {
+Status tracks_sort_ids(TrackSet *set, Error *error) {
     U32s renumbered = {0};
-    const Status status = sort(set, &renumbered, error);
+    const Status status = sort_by_id(set, &renumbered, error);
     ARRAY_FREE(renumbered);
     return status;
 }
 
-Status tracks_sort_ids(TrackSet *set, Error *error) {
-    return sort_with(sort_by_id, set, error);
+enum { PIECE_LABELS = 1 << 12 };
+
+typedef struct Sorting {
+    TrackSet *set;
+    U32s word_numbers;
+} Sorting;
+
+static Status sort_texts(void *context, size_t piece, unsigned worker, Error *error) {
+    (void)worker;
+    Sorting *sorting = context;
+    return piece == 0 ? tracks_sort_ids(sorting->set, error)
+                      : strings_sort_unique(&sorting->set->words, &sorting->word_numbers, error);
 }
 
-Status tracks_sort(TrackSet *set, Error *error) {
-    TRY(tracks_sort_ids(set, error));
-    return sort_with(sort_words, set, error);
+static Status sort_labels(void *context, size_t piece, unsigned worker, Error *error) {
+    (void)worker;
+    const Sorting *sorting = context;
+    Terms *terms = &sorting->set->terms;
+    return renumber_terms(terms, &sorting->word_numbers, piece * PIECE_LABELS,
+                          MIN((piece + 1) * PIECE_LABELS, terms->label_ends.count), error);
+}
+
+Status tracks_sort(TrackSet *set, Pool *pool, Error *error) {
+    Sorting sorting = {.set = set};
+    Status status = chores_run(pool, 2, sort_texts, &sorting, error);
+    if (status == TRAJDB_OK)
+        status = chores_run(pool, divide_up(set->terms.label_ends.count, PIECE_LABELS), sort_labels, &sorting,
+                            error);
+    ARRAY_FREE(sorting.word_numbers);
+    return status;
 }
 
 int compare_visits(const void *left, const void *right) {

@@ -4,6 +4,7 @@
 // cell, split into terms. Each level refers to the next by number, so what repeats is held once.
 #pragma once
 
+#include "base/pool.h"
 #include "base/string_list.h"
 #include "base/summary.h"
 
@@ -90,7 +91,8 @@ void terms_free(Terms *terms);
 // Puts tracks, words and each label's terms in byte order of their text, as every reader of a set expects.
 // Numbers, and with them ties and the order of sums, then depend on the content alone.
 // Two tracks with one id, or two terms of a label with one word, fail with TRAJDB_BAD_DATABASE.
-Status tracks_sort(TrackSet *set, Error *error);
+// `pool` may be NULL.
+Status tracks_sort(TrackSet *set, Pool *pool, Error *error);
 
 // The tracks alone. After TRAJDB_BAD_DATABASE they are sorted all the same, and each id has its last.
 Status tracks_sort_ids(TrackSet *set, Error *error);

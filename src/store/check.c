@@ -150,7 +150,7 @@ static Status check_portion(Check *check, Portion *portion, Error *error) {
     TrackSet *set = &portion->whole.set;
     TRY(gather_stored(&portion->whole, ids, error));
     gather_finish(&portion->whole);
-    TRY(note_if_damaged(check, tracks_sort(set, error), error));
+    TRY(note_if_damaged(check, tracks_sort(set, NULL, error), error));
     TRY(check_summaries(check, set, error));
     TRY(vocabulary_sum_count(&check->words, set, 1, error));
     TRY(stat_info_print(set, &check->row_prints, error));

@@ -44,7 +44,7 @@ static Status read_version_1(Image *image, Store *store, const Manifest *manifes
     image_free(image);
     TRY(load_tracks(store, manifest, needs.columns | READ_TIMES, !needs.keeps_lock, pool, &image->set,
                     error));
-    TRY(tracks_sort(&image->set, error));
+    TRY(tracks_sort(&image->set, pool, error));
     TRY(survey_tracks(&image->set, pool, error));
     if (!(needs.columns & READ_TIMES))
         ARRAY_FREE(image->set.point_time);
@@ -181,7 +181,7 @@ static Status load_missing(Image *image, Loading *loading, Error *error) {
     for (size_t i = 0; i < loading->missing.count; i++)
         TRY(strings_add(&loading->ids, strings_at(&image->set.ids, loading->missing.items[i]), error));
     TRY(gather_stored(&loading->gatherer, &loading->ids, error));
-    TRY(tracks_sort(loaded, error));
+    TRY(tracks_sort(loaded, NULL, error));
     if (!(image->columns & READ_LABELS))
         strings_clear(&loaded->labels);
     const size_t shift = image->set.point_place.count;

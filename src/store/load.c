@@ -193,7 +193,7 @@ Status store_load(Store *store, unsigned columns, Pool *pool, TrackSet *set, Err
     if (status == TRAJDB_OK)
         status = load_tracks(store, manifest, columns, true, pool, set, error);
     if (status == TRAJDB_OK)
-        status = tracks_sort(set, error);
+        status = tracks_sort(set, pool, error);
     return store_end(store, status, error);
 }
 

@@ -20,7 +20,7 @@ static Status add_up(Store *store, Totalling *totalling, Pool *pool, StoreTotals
     TrackSet *set = &totalling->set;
     if (manifest->version < 2) {
         TRY(load_tracks(store, manifest, READ_CONTENT & ~READ_LABELS, true, pool, set, error));
-        TRY(tracks_sort(set, error));
+        TRY(tracks_sort(set, NULL, error));
         TRY(vocabulary_count(&totalling->vocabulary, set, NULL, 1, error));
         totals->span = tracks_time_span(set);
     } else {

@@ -233,7 +233,7 @@ static void fuzz_part(Text input) {
         decode_slices(&codec, &part, &frames, &set);
     REQUIRE(status == TRAJDB_OK || status == TRAJDB_BAD_DATABASE);
     if (status == TRAJDB_OK && (part.base[WORDS] | part.base[LABELS] | part.base[PLACES]) == 0 &&
-        tracks_sort(&set, &error) == TRAJDB_OK) {
+        tracks_sort(&set, NULL, &error) == TRAJDB_OK) {
         Vocabulary vocabulary = {0};
         check_set(&set);
         REQUIRE(vocabulary_count(&vocabulary, &set, NULL, 1, &error) == TRAJDB_OK);

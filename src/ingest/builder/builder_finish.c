@@ -82,7 +82,7 @@ Status builder_order(Builder *builder, Pool *pool, Error *error) {
 
 Status builder_finish(Builder *builder, Pool *pool, TrackSet *set, Error *error) {
     TRY(survey_tracks(&builder->set, pool, error));
-    TRY(tracks_sort(&builder->set, error));
+    TRY(tracks_sort(&builder->set, pool, error));
     *set = builder->set;
     builder->set = (TrackSet){0};
     return TRAJDB_OK;
