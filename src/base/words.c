@@ -199,17 +199,8 @@ static Status take_item(WordSplitter *splitter, const char **at, const char *end
     }
 }
 
-static Status emit_item(WordSplitter *splitter, ItemCounts *counts, Error *error) {
-    const Text item = {splitter->item.items, splitter->item.count};
-    const char *colon = memrchr(item.bytes, ':', item.length);
+static Status emit_unweighted(WordSplitter *splitter, Text item, ItemCounts *counts, Error *error) {
     double value = 0;
-    if (colon && colon > item.bytes && is_weight(text_between(colon + 1, text_end(item)), &value)) {
-        counts->weighted++;
-        splitter->weight_may_be_a_tag = value != 1 && are_digits(text_between(colon + 1, text_end(item)));
-        const Status status = emit_weighted(splitter, text_between(item.bytes, colon), value, error);
-        splitter->weight_may_be_a_tag = false;
-        return status;
-    }
     if (is_number(item, &value)) {
         counts->numbers++;
         counts->fractions += memchr(item.bytes, '.', item.length) || memmem(item.bytes, item.length, "e-", 2);
@@ -221,13 +212,28 @@ static Status emit_item(WordSplitter *splitter, ItemCounts *counts, Error *error
     return splitter->sink(splitter->context, item, 0, error);
 }
 
+static Status emit_item(WordSplitter *splitter, ItemCounts *counts, Error *error) {
+    const Text item = {splitter->item.items, splitter->item.count};
+    const char *colon = memrchr(item.bytes, ':', item.length);
+    double value = 0;
+    if (colon && colon > item.bytes && is_weight(text_between(colon + 1, text_end(item)), &value)) {
+        counts->weighted++;
+        splitter->weight_may_be_a_tag = value != 1 && are_digits(text_between(colon + 1, text_end(item)));
+        const Status status = emit_weighted(splitter, text_between(item.bytes, colon), value, error);
+        splitter->weight_may_be_a_tag = false;
+        return status;
+    }
+    return emit_unweighted(splitter, item, counts, error);
+}
+
 static Status split_keywords(WordSplitter *splitter, Text cell, Error *error) {
     ItemCounts counts = {0};
     const char *end = text_end(cell);
+    const bool may_have_weights = cell.length > 0 && memchr(cell.bytes, ':', cell.length);
     for (const char *at = cell.bytes; at < end;) {
         Text key = {0};
         double weight = 0;
-        const char *entry_end = match_map_entry(at, end, &key, &weight);
+        const char *entry_end = may_have_weights ? match_map_entry(at, end, &key, &weight) : NULL;
         const Character character = character_at(at, end);
         if (entry_end) {
             TRY(emit_map_key(splitter, key, weight, error));
@@ -235,9 +241,13 @@ static Status split_keywords(WordSplitter *splitter, Text cell, Error *error) {
             at = entry_end;
         } else if (is_separator(character.code)) {
             at = character.end;
-        } else {
+        } else if (may_have_weights) {
             TRY(take_item(splitter, &at, end, error));
             TRY(emit_item(splitter, &counts, error));
+        } else {
+            const Text item = text_between(at, skip_while(is_in_item, at, end));
+            TRY(emit_unweighted(splitter, item, &counts, error));
+            at = text_end(item);
         }
     }
     if (counts.weighted > 0 && counts.numbers > 0)
