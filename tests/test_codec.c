@@ -59,6 +59,19 @@ static void packed_integers_of_every_width_come_back(void **state) {
     }
 }
 
+static void the_length_of_differences_is_foreseen(void **state) {
+    (void)state;
+    for (unsigned bits = 0; bits < 32; bits++) {
+        for (uint32_t step = (1U << bits) - 1; step <= (1U << bits) + 1; step++) {
+            const uint32_t values[] = {step, 0, step, UINT32_MAX, UINT32_MAX - step, 0};
+            uint8_t encoded[1 + COUNT_OF(values) * MAX_VARINT_BYTES];
+            for (size_t count = 0; count <= COUNT_OF(values); count++)
+                assert_int_equal(page_encoded_length(values, count),
+                                 page_encode(VALUE_U32, values, count, encoded));
+        }
+    }
+}
+
 static void extreme_values_come_back(void **state) {
     (void)state;
     const uint32_t integers[] = {0, UINT32_MAX, 0, 1, UINT32_MAX};
@@ -140,6 +153,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_bytes_are_as_documented),
         cmocka_unit_test(packed_integers_of_every_width_come_back),
+        cmocka_unit_test(the_length_of_differences_is_foreseen),
         cmocka_unit_test(extreme_values_come_back),
         cmocka_unit_test(any_mix_of_decimals_comes_back),
         cmocka_unit_test(stretches_of_any_step_come_back),

@@ -214,6 +214,19 @@ size_t page_encode(ValueType type, const void *values, size_t count, uint8_t *en
     return (size_t)(at - encoded);
 }
 
+// It has no branch, so that it can be vectorised.
+size_t page_encoded_length(const uint32_t *values, size_t count) {
+    uint8_t first[1 + MAX_VARINT_BYTES];
+    uint32_t later_bytes = 0;
+    for (size_t i = 1; i < count; i++) {
+        // This is half of the code that stands for the difference.
+        const uint32_t half =
+            values[i] >= values[i - 1] ? values[i] - values[i - 1] : values[i - 1] - values[i] - 1;
+        later_bytes += 1U + (half >= 1U << 6) + (half >= 1U << 13) + (half >= 1U << 20) + (half >= 1U << 27);
+    }
+    return page_encode(VALUE_U32, values, MIN(count, 1), first) + later_bytes;
+}
+
 static unsigned packed_bits(const uint32_t *values, size_t count) {
     uint32_t all = 1U << (LEAST_PACKED_BITS - 1);
     for (size_t i = 0; i < count; i++)

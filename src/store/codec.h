@@ -26,6 +26,9 @@ size_t page_encode(ValueType type, const void *values, size_t count, uint8_t *en
 size_t page_encode_packed(const uint32_t *values, size_t count, uint8_t *encoded);
 size_t page_packed_length(const uint32_t *values, size_t count);
 
+// The number of bytes that page_encode would write for these integers.
+size_t page_encoded_length(const uint32_t *values, size_t count);
+
 // False unless the bytes are exactly `count` values. Safe on any bytes.
 bool page_decode(ValueType type, const uint8_t *encoded, size_t length, void *values, size_t count);
 

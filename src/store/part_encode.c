@@ -30,9 +30,10 @@ static Status compress(PartCodec *codec, size_t length, int level, Bytes *frames
 static Status encode_slice(PartCodec *codec, ValueType type, const void *values, size_t count, Bytes *frames,
                            bool *was_packed, Error *error) {
     TRY(ARRAY_RESERVE(codec->encoded, page_encoded_bound(type, count), error));
-    size_t size = page_encode(type, values, count, codec->encoded.items);
+    size_t size = *was_packed ? page_encoded_length(values, count) : 0;
     if (!*was_packed || size < page_packed_length(values, count) + FRAME_BYTES)
-        TRY(compress(codec, size, COMPRESSION_LEVEL, frames, &size, error));
+        TRY(compress(codec, page_encode(type, values, count, codec->encoded.items), COMPRESSION_LEVEL, frames,
+                     &size, error));
     *was_packed =
         type == VALUE_U32 && size > count && page_packed_length(values, count) + FRAME_BYTES <= size;
     if (*was_packed)
