@@ -73,7 +73,7 @@ def _outside_queries(db: Database, route: Any, query: Source | None) -> dict[str
 def _route(positions: Positions) -> Track:
     text = str(convert({"route": positions}, Call.PASSES)["route"])
     try:
-        lat, lon = np.array([pair.split(",") for pair in text.split()], dtype=float).T
+        lat, lon = np.array([pair.split(",") for pair in text.replace(";", " ").split()], dtype=float).T
     except ValueError:
         raise ArgumentError(f"route={positions!r:.200}: a position is a pair (lat, lon)") from None
     if not ((np.abs(lat) <= 90) & (np.abs(lon) <= 360)).all():

@@ -144,6 +144,12 @@ def test_a_summary_of_clusters_has_their_medoids_and_sizes(lanes, show):
     assert lanes.geo(summary).bounds["miny"].tolist() == [2, 5]
 
 
+def test_a_route_may_be_text_with_semicolons(db):
+    passes = db.passes(ROUTE, 100)
+    text = ";".join(f"{lat},{lon}" for lat, lon in ROUTE)
+    assert db.map(passes, route=text).html == db.map(passes, route=ROUTE).html
+
+
 def test_outliers(lanes, show):
     outliers = pd.DataFrame({"rank": [1, 2], "id": [5, 0], "score": [2500.4, 12.5]})
     outliers.attrs["stats"] = lanes.topk(0, measure="frechet").attrs["stats"]
