@@ -149,6 +149,15 @@ def test_a_placeholder_is_no_time_and_moves_no_point(trajdb, placeholder):
     assert [row[1:3] for row in trajdb.rows("export")] == [[SEVEN, "0"], ["", "1"], ["2024-05-01T08:00:00Z", "2"]]
 
 
+@pytest.mark.parametrize("position", [0, 1, 3])
+@pytest.mark.parametrize("placeholder", ["1970-01-01T00:00:00Z", "9999-12-31T00:00:00Z"])
+def test_a_placeholder_is_no_sign_of_a_second_mover(trajdb, placeholder, position):
+    real = [SEVEN, "2024-05-01T08:00:00Z", "2024-05-01T09:00:00Z"]
+    stamps = [*real[:position], placeholder, *real[position:]]
+    table = "lat,lon,time\n" + "".join(f"{n + 1},1,{stamp}\n" for n, stamp in enumerate(stamps))
+    assert times(trajdb, table) == [*real[:position], "", *real[position:]]
+
+
 def test_a_track_from_such_a_day_keeps_its_times(trajdb):
     assert "" not in times(trajdb, column("1969-12-25", "1970-01-01", "1995-01-01"))
     assert "" not in times(trajdb, column("1901-12-13T20:45:52", "1901-12-13T20:45:53"))

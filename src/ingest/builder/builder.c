@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/shared.h"
+#include "ingest/builder/placeholders.h"
 
 // ---- Adding points ----
 
@@ -229,10 +230,13 @@ TimeTrend builder_time_trend(Builder *builder, size_t first_point) {
     for (size_t i = first_point; i < builder->point_track.count; i++) {
         int64_t *last_us = &builder->open_tracks.items[builder->point_track.items[i]].last_time_us;
         const int64_t time_us = builder->set.point_time.items[i];
-        if (time_us == TRAJDB_NO_TIME)
+        const bool is_first = *last_us == TRAJDB_NO_TIME;
+        if (time_us == TRAJDB_NO_TIME || (!is_first && is_a_placeholder_beside(time_us, *last_us)))
             continue;
-        trend.falls |= time_us < *last_us;
-        trend.rises |= time_us > *last_us && *last_us != TRAJDB_NO_TIME;
+        if (!is_first && !is_a_placeholder_beside(*last_us, time_us)) {
+            trend.falls |= time_us < *last_us;
+            trend.rises |= time_us > *last_us;
+        }
         *last_us = time_us;
     }
     return trend;

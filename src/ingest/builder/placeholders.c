@@ -28,6 +28,11 @@ static bool could_be_a_placeholder(int64_t time_us) {
     return year <= 1 || year == 9999;
 }
 
+bool is_a_placeholder_beside(int64_t time_us, int64_t other_us) {
+    return llabs(time_us - other_us) > TEN_YEARS_US && could_be_a_placeholder(time_us) &&
+           !could_be_a_placeholder(other_us);
+}
+
 uint32_t placeholders_remove(int64_t *times_us, size_t count) {
     const TimeSpan all = time_span(times_us, count);
     if (all.first_us == TRAJDB_NO_TIME || all.last_us - all.first_us <= TEN_YEARS_US)
