@@ -1,5 +1,6 @@
 #include "groups/graph.h"
 
+#include "base/radix_sort.h"
 #include "groups/forest.h"
 
 Status graph_open(Graph *graph, size_t track_count, size_t queries, Error *error) {
@@ -68,32 +69,10 @@ Status graph_find_hubs(const Graph *graph, U32s *hubs, Error *error) {
     return status;
 }
 
-enum { DIGIT_BITS = 8, DIGIT_VALUES = 1 << DIGIT_BITS };
-
-// The bits of floats that are not negative are in the order of their values.
-static uint32_t digit_of(const Edge *edge, unsigned shift) {
-    uint32_t bits = 0;
-    memcpy(&bits, &edge->distance, sizeof bits);
-    return bits >> shift & (DIGIT_VALUES - 1);
-}
-
-static void sort_by_digit(const Edge *edges, size_t count, unsigned shift, Edge *sorted) {
-    uint32_t next[DIGIT_VALUES + 1] = {0};
-    for (size_t i = 0; i < count; i++)
-        next[digit_of(&edges[i], shift) + 1]++;
-    for (size_t digit = 1; digit < DIGIT_VALUES; digit++)
-        next[digit] += next[digit - 1];
-    for (size_t i = 0; i < count; i++)
-        sorted[next[digit_of(&edges[i], shift)]++] = edges[i];
-}
-
 Status graph_sort_edges(Graph *graph, Error *error) {
     Edge *spare = NULL;
     TRY(ALLOCATE(spare, graph->edges.count, error));
-    for (unsigned shift = 0; shift < 32; shift += 2 * DIGIT_BITS) {
-        sort_by_digit(graph->edges.items, graph->edges.count, shift, spare);
-        sort_by_digit(spare, graph->edges.count, shift + DIGIT_BITS, graph->edges.items);
-    }
+    ARRAY_SORT_BY(graph->edges, distance, spare);
     free(spare);
     return TRAJDB_OK;
 }

@@ -1,5 +1,7 @@
 #include "questions/meet/meeter.h"
 
+#include "base/radix_sort.h"
+
 enum {
     EXTENTS_PER_POLL = 1 << 10,
     CANDIDATES_PER_POLL = 1 << 14,
@@ -7,39 +9,12 @@ enum {
     CANDIDATES_AHEAD = 8, // whose points are fetched while earlier candidates are worked on
 };
 
-static uint32_t field_at(const Candidate *candidate, size_t offset) {
-    return *(const uint32_t *)((const char *)candidate + offset);
-}
-
-// A stable radix sort by one field, which passes over the bytes in which no two candidates differ.
-static void sort_by_field(Meeter *meeter, size_t offset) {
-    const size_t count = meeter->candidates.count;
-    uint32_t differing = 0;
-    for (size_t i = 1; i < count; i++)
-        differing |=
-            field_at(&meeter->candidates.items[i], offset) ^ field_at(meeter->candidates.items, offset);
-    for (unsigned shift = 0; shift < 32; shift += 8) {
-        if ((differing >> shift & 0xFF) == 0)
-            continue;
-        const Candidate *from = meeter->candidates.items;
-        size_t starts[257] = {0};
-        for (size_t i = 0; i < count; i++)
-            starts[(field_at(&from[i], offset) >> shift & 0xFF) + 1]++;
-        for (size_t byte = 1; byte < 256; byte++)
-            starts[byte] += starts[byte - 1];
-        for (size_t i = 0; i < count; i++)
-            meeter->spare.items[starts[field_at(&from[i], offset) >> shift & 0xFF]++] = from[i];
-        SWAP(meeter->candidates.items, meeter->spare.items);
-        SWAP(meeter->candidates.capacity, meeter->spare.capacity);
-    }
-}
-
 // Both tracks' pieces follow each other in time, so the pairs that overlap in time are then in its order.
 static Status sort_candidates(Meeter *meeter, Error *error) {
     TRY(ARRAY_RESERVE(meeter->spare, meeter->candidates.count, error));
-    sort_by_field(meeter, offsetof(Candidate, own_piece));
-    sort_by_field(meeter, offsetof(Candidate, first));
-    sort_by_field(meeter, offsetof(Candidate, track));
+    ARRAY_SORT_BY(meeter->candidates, own_piece, meeter->spare.items);
+    ARRAY_SORT_BY(meeter->candidates, first, meeter->spare.items);
+    ARRAY_SORT_BY(meeter->candidates, track, meeter->spare.items);
     return TRAJDB_OK;
 }
 
