@@ -19,7 +19,7 @@ add_library(test_support STATIC support.c lines.c properties.c steps.c scene.c f
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
 foreach(name api assertions attributes backends calendar codec costs cpu_count crashes damage explain gpu_failures handle launch memory
-        options rank reference regions selftest strategy strings tree words)
+        options orders rank reference regions selftest strategy strings tree words)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   # Beside the GPU module.

@@ -129,6 +129,19 @@ static void long_walk(Trial *trial) {
     trial->set = set_of_rows(rows, COUNT_OF(rows));
 }
 
+// Neighbouring places lie close together, so whole stretches of them are just in or just out of a query's
+// range. Out of range, some pairs have nothing in common but a word that weighs next to nothing.
+static void points_along_a_line(Trial *trial) {
+    enum { POINTS = 400 };
+    static char ids[POINTS][8];
+    static Row rows[POINTS];
+    for (size_t i = 0; i < POINTS; i++) {
+        (void)snprintf(ids[i], sizeof ids[0], "%03zu", i);
+        rows[i] = (Row){ids[i], 48 + 9e-6 * (double)i, 16, i % 2 == 0 ? "b" : "a:1 b:0.00001"};
+    }
+    trial->set = set_of_rows(rows, COUNT_OF(rows));
+}
+
 // Most places are far from any few queries, and some lie just at the edge of their range. A track may have
 // more slots than a panel, and may end in another city.
 static void many_cities(Trial *trial) {
@@ -250,6 +263,7 @@ static const Case CASES[] = {
      .looseness = 0.15,
      .small_blocks = true},
     {"140000_points", {0}, STS(1, 500), .looseness = TIGHT, .add_rows = very_long},
+    {"points_along_a_line", {0}, STS(0.5, 200), .looseness = TIGHT, .add_rows = points_along_a_line},
     {"140000_points_with_words", {0}, STS(0.5, 500), .looseness = TIGHT, .add_rows = very_long},
     {"140000_points_tallied",
      {0},
