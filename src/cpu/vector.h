@@ -33,7 +33,16 @@ typedef int64_t Longs VECTOR_OF(VECTOR_BYTES);
 typedef uint16_t Shorts VECTOR_OF(VECTOR_BYTES);
 typedef uint8_t Octets VECTOR_OF(VECTOR_BYTES);
 
-// Defines name(a, b). Without an intrinsic it is a loop over lanes, which compilers vectorise (SSE2, NEON).
+// Goes through the lanes of plain arrays, which compilers turn into one instruction of SSE2 or NEON. If GCC
+// unrolled the loop first, it would often take the lanes one by one, which is over ten times as slow. Under a
+// sanitizer nothing is vectorised, and unrolling keeps the arrays out of the checked memory.
+#if defined(__clang__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define FOR_EACH_LANE(count) for (size_t i = 0; i < (count); i++)
+#else
+#define FOR_EACH_LANE(count) _Pragma("GCC unroll 1") for (size_t i = 0; i < (count); i++)
+#endif
+
+// Defines name(a, b), by an intrinsic or else by the value of each lane.
 #ifdef NATIVE
 #define LANEWISE(Type, name, Native, intrinsic, lane_value)                                                  \
     static inline Type name(Type a, Type b) {                                                                \
@@ -41,10 +50,14 @@ typedef uint8_t Octets VECTOR_OF(VECTOR_BYTES);
     }
 #else
 #define LANEWISE(Type, name, Native, intrinsic, lane_value)                                                  \
-    static inline Type name(Type a, Type b) {                                                                \
-        for (size_t i = 0; i < sizeof a / sizeof a[0]; i++)                                                  \
-            a[i] = (lane_value);                                                                             \
-        return a;                                                                                            \
+    static inline Type name(Type first, Type second) {                                                       \
+        enum { LANES = sizeof first / sizeof first[0] };                                                     \
+        __typeof__(first[0]) a[LANES], b[LANES], lanes[LANES];                                               \
+        *(Type *)a = first;                                                                                  \
+        *(Type *)b = second;                                                                                 \
+        FOR_EACH_LANE (LANES)                                                                                \
+            lanes[i] = (lane_value);                                                                         \
+        return *(Type *)lanes;                                                                               \
     }
 #endif
 
@@ -77,9 +90,11 @@ static inline Floats floats_sqrt(Floats values) {
 #ifdef NATIVE
     return NATIVE(sqrt_ps)(values);
 #else
-    for (size_t i = 0; i < FLOATS; i++)
-        values[i] = sqrtf(values[i]);
-    return values;
+    float lanes[FLOATS];
+    *(Floats *)lanes = values;
+    FOR_EACH_LANE (FLOATS)
+        lanes[i] = sqrtf(lanes[i]);
+    return *(Floats *)lanes;
 #endif
 }
 
@@ -98,9 +113,11 @@ static inline Doubles doubles_sqrt(Doubles values) {
 #ifdef NATIVE
     return NATIVE(sqrt_pd)(values);
 #else
-    for (size_t i = 0; i < DOUBLES; i++)
-        values[i] = sqrt(values[i]);
-    return values;
+    double lanes[DOUBLES];
+    *(Doubles *)lanes = values;
+    FOR_EACH_LANE (DOUBLES)
+        lanes[i] = sqrt(lanes[i]);
+    return *(Doubles *)lanes;
 #endif
 }
 

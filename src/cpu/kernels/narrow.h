@@ -23,8 +23,10 @@ static inline void store_shorts(int16_t *to, Ints values) {
     _mm_storeu_si128((__m128i *)to, _mm_packs_epi32(_mm256_castsi256_si128((__m256i)values),
                                                     _mm256_extracti128_si256((__m256i)values, 1)));
 #else
-    for (size_t i = 0; i < FLOATS; i++)
-        to[i] = (int16_t)MIN(values[i], INT16_MAX);
+    int32_t lanes[FLOATS];
+    *(Ints *)lanes = values;
+    FOR_EACH_LANE (FLOATS)
+        to[i] = (int16_t)MIN(lanes[i], INT16_MAX);
 #endif
 }
 
@@ -42,7 +44,7 @@ static inline Octets pack_shorts(Signed first, Signed second) {
     uint8_t octets[VECTOR_BYTES];
     ((Signed *)lanes)[0] = first;
     ((Signed *)lanes)[1] = second;
-    for (size_t i = 0; i < VECTOR_BYTES; i++)
+    FOR_EACH_LANE (VECTOR_BYTES)
         octets[i] = (uint8_t)MIN(lanes[i], UINT8_MAX);
     return *(Octets *)octets;
 #endif
@@ -63,8 +65,10 @@ static inline Octets pack_octets(const Ints *values) {
 #else
     int32_t lanes[VECTOR_BYTES];
     uint8_t octets[VECTOR_BYTES];
-    memcpy(lanes, values, sizeof lanes);
-    for (size_t i = 0; i < VECTOR_BYTES; i++)
+    UNROLLED
+    for (size_t v = 0; v < 4; v++)
+        ((Ints *)lanes)[v] = values[v];
+    FOR_EACH_LANE (VECTOR_BYTES)
         octets[i] = (uint8_t)(lanes[i] < UINT8_MAX ? lanes[i] : UINT8_MAX);
     return *(Octets *)octets;
 #endif
@@ -215,7 +219,7 @@ static inline uint32_t sum_of_octets(Octets values) {
     uint8_t lanes[VECTOR_BYTES];
     *(Octets *)lanes = values;
     uint32_t sum = 0;
-    for (size_t i = 0; i < VECTOR_BYTES; i++)
+    FOR_EACH_LANE (VECTOR_BYTES)
         sum += lanes[i];
     return sum;
 }
@@ -227,7 +231,7 @@ static inline uint16_t largest_short(const uint16_t *levels) {
     return (uint16_t)~_mm_cvtsi128_si32(_mm_minpos_epu16(inverted));
 #else
     uint16_t largest = 0;
-    for (size_t i = 0; i < 8; i++)
+    FOR_EACH_LANE (8)
         largest = levels[i] > largest ? levels[i] : largest;
     return largest;
 #endif
@@ -242,7 +246,7 @@ static inline uint8_t largest_octet(const uint8_t *levels, const uint8_t *keep) 
     return (uint8_t)~_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_min_epu8(inverted, _mm_srli_epi16(inverted, 8))));
 #else
     uint8_t largest = 0;
-    for (size_t i = 0; i < 32; i++) {
+    FOR_EACH_LANE (32) {
         const uint8_t kept = levels[i] & keep[i];
         largest = kept > largest ? kept : largest;
     }
