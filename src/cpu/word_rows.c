@@ -17,7 +17,10 @@ size_t word_rows_floats(const Block *queries, const WordRows *rows) {
 static void raise_weight(const WordRows *rows, float *row, size_t column, double weight) {
     if (rows->is_short) {
         int16_t *kept = (int16_t *)row + column;
-        *kept = MAX(*kept, (int16_t)ceil(weight * LEVEL_PARTS * 0x1p16 / SHORT_PLACE_WEIGHT));
+        // Only the margin for very long labels can take a weight past 16 bits, and whole numbers need no
+        // margin.
+        const double scaled = fmin(ceil(weight * LEVEL_PARTS * 0x1p16 / SHORT_PLACE_WEIGHT), INT16_MAX);
+        *kept = (int16_t)fmax(*kept, scaled);
     } else {
         row[column] = MAX(row[column], (float)weight);
     }
