@@ -2,8 +2,8 @@
 #include "cpu/cpu.h"
 
 enum {
-    // The levels of single slots take twice as long to fill. That pays if each row serves so many slots of
-    // the block, and hardly counts in a table of few rows.
+    // The levels of single slots take longer to fill. That pays if each row serves so many slots of the
+    // block, and hardly counts in a table of few rows.
     SLOTS_PER_ROW_FOR_LEVELS = 10,
     FEW_ROWS = 1 << 12,
     // Balls serve if the range and the block's radius are so many times their usual radius, as along a GPS
