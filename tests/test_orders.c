@@ -1,4 +1,4 @@
-// The radix sort, and the order of the dictionary.
+// The radix sort, the order of the dictionary, and the sorting of a damaged set.
 #include "base/radix_sort.h"
 #include "base/random.h"
 #include "store/dictionary_order.h"
@@ -59,10 +59,30 @@ static void places_go_by_their_terms_and_then_by_position(void **state) {
     tracks_free(&set);
 }
 
+// `check` goes on to count the words of such a set.
+static void terms_keep_their_words_when_a_label_is_refused(void **state) {
+    (void)state;
+    const char *const words[] = {"b", "b", "a"};
+    TrackSet set = {0};
+    for (uint32_t word = 0; word < COUNT_OF(words); word++) {
+        assert_ok(strings_add(&set.words, text_of(words[word]), &test_error));
+        assert_ok(terms_add(&set.terms, word, 1, 0, &test_error));
+        if (word > 0)
+            assert_ok(ARRAY_PUSH(set.terms.label_ends, word + 1, &test_error));
+    }
+    assert_int_equal(tracks_sort(&set, NULL, &test_error), TRAJDB_BAD_DATABASE);
+    for (size_t term = 0; term < COUNT_OF(words); term++) {
+        assert_in_range(set.terms.word.items[term], 0, strings_count(&set.words) - 1);
+        assert_string_equal(strings_at(&set.words, set.terms.word.items[term]).bytes, words[term]);
+    }
+    tracks_free(&set);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_are_sorted_stably),
         cmocka_unit_test(places_go_by_their_terms_and_then_by_position),
+        cmocka_unit_test(terms_keep_their_words_when_a_label_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

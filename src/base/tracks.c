@@ -102,13 +102,40 @@ static Status sort_terms(Terms *terms, size_t start, size_t count, Error *error)
     return TRAJDB_OK;
 }
 
-// Gives the terms of some labels the words' new numbers, and puts them in order.
-static Status renumber_terms(Terms *terms, const U32s *renumbered, size_t first, size_t end, Error *error) {
-    for (size_t label = first; label < end; label++) {
+// The terms get the words' new numbers, and stay where they are.
+static Status sort_words(TrackSet *set, U32s *renumbered, Error *error) {
+    U32s *words = &set->terms.word;
+    TRY(strings_sort_unique(&set->words, renumbered, error));
+    for (size_t i = 0; i < words->count; i++)
+        words->items[i] = renumbered->items[words->items[i]];
+    return TRAJDB_OK;
+}
+
+static Status sort_with(Status (*sort)(TrackSet *, U32s *, Error *), TrackSet *set, Error *error) {
+    U32s renumbered = {0};
+    const Status status = sort(set, &renumbered, error);
+    ARRAY_FREE(renumbered);
+    return status;
+}
+
+Status tracks_sort_ids(TrackSet *set, Error *error) {
+    return sort_with(sort_by_id, set, error);
+}
+
+static Status sort_texts(void *set, size_t piece, unsigned worker, Error *error) {
+    (void)worker;
+    return sort_with(piece == 0 ? sort_by_id : sort_words, set, error);
+}
+
+enum { PIECE_LABELS = 1 << 12 };
+
+static Status sort_labels(void *context, size_t piece, unsigned worker, Error *error) {
+    (void)worker;
+    Terms *terms = context;
+    const size_t end = MIN((piece + 1) * PIECE_LABELS, terms->label_ends.count);
+    for (size_t label = piece * PIECE_LABELS; label < end; label++) {
         const size_t start = terms_start(terms, label);
         const size_t count = terms_count(terms, label);
-        for (size_t i = start; i < start + count; i++)
-            terms->word.items[i] = renumbered->items[terms->word.items[i]];
         if (words_ascend(terms, start, count))
             continue;
         TRY(sort_terms(terms, start, count, error));
@@ -118,43 +145,10 @@ static Status renumber_terms(Terms *terms, const U32s *renumbered, size_t first,
     return TRAJDB_OK;
 }
 
-Status tracks_sort_ids(TrackSet *set, Error *error) {
-    U32s renumbered = {0};
-    const Status status = sort_by_id(set, &renumbered, error);
-    ARRAY_FREE(renumbered);
-    return status;
-}
-
-enum { PIECE_LABELS = 1 << 12 };
-
-typedef struct Sorting {
-    TrackSet *set;
-    U32s word_numbers;
-} Sorting;
-
-static Status sort_texts(void *context, size_t piece, unsigned worker, Error *error) {
-    (void)worker;
-    Sorting *sorting = context;
-    return piece == 0 ? tracks_sort_ids(sorting->set, error)
-                      : strings_sort_unique(&sorting->set->words, &sorting->word_numbers, error);
-}
-
-static Status sort_labels(void *context, size_t piece, unsigned worker, Error *error) {
-    (void)worker;
-    const Sorting *sorting = context;
-    Terms *terms = &sorting->set->terms;
-    return renumber_terms(terms, &sorting->word_numbers, piece * PIECE_LABELS,
-                          MIN((piece + 1) * PIECE_LABELS, terms->label_ends.count), error);
-}
-
 Status tracks_sort(TrackSet *set, Pool *pool, Error *error) {
-    Sorting sorting = {.set = set};
-    Status status = chores_run(pool, 2, sort_texts, &sorting, error);
-    if (status == TRAJDB_OK)
-        status = chores_run(pool, divide_up(set->terms.label_ends.count, PIECE_LABELS), sort_labels, &sorting,
-                            error);
-    ARRAY_FREE(sorting.word_numbers);
-    return status;
+    TRY(chores_run(pool, 2, sort_texts, set, error));
+    return chores_run(pool, divide_up(set->terms.label_ends.count, PIECE_LABELS), sort_labels, &set->terms,
+                      error);
 }
 
 int compare_visits(const void *left, const void *right) {
