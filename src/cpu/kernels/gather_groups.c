@@ -154,7 +154,6 @@ static void gather_long(const GroupScan *table, Tile *tile, size_t index) {
 SPECIALISED void gather_tile(const GroupScan *table, Tile *restrict tile, size_t width) {
     const uint8_t *groups = table->groups;
     const uint32_t *first_slot = table->scan.block->stat.first_slot + tile->first;
-    const uint32_t *slot_place = table->near ? NULL : table->scan.block->slot_place;
     const size_t vectors = divide_up(width, VECTOR_BYTES);
     for (size_t i = 0, count = tile->count; i < count; i++) {
         if (!tile->is_gathered[i])
@@ -164,8 +163,7 @@ SPECIALISED void gather_tile(const GroupScan *table, Tile *restrict tile, size_t
             continue;
         }
         const size_t points = (size_t)tile->points[i];
-        const uint32_t *rows = slot_place ? slot_place + first_slot[i]
-                                          : rows_of_slots(table, &tile->window, first_slot[i], points);
+        const uint32_t *rows = rows_of_slots(table, &tile->window, first_slot[i], points);
         const Gathered all = gather_slots(groups, rows, points, width);
         UNROLLED
         for (size_t v = 0; v < vectors; v++) {
