@@ -1,96 +1,11 @@
 #include "gpu/coarse/fill.cuh"
+#include "gpu/coarse/sheet_words.cuh"
 
 namespace {
 
-// ---- The words of the columns ----
-
-// Where a sheet has a word. Most words are in only one bundle, so a word has room for weights only from its
-// first bundle to its last.
-struct alignas(8) SheetWord {
-    uint32_t bundles; // a bit for each that has the word
-    uint32_t first;   // where the weights of bundle 0 are or would be; 0 until the word has room
-};
-
-// The weights of a bundle are in two halves, so that a warp reads each half in one piece.
-struct SheetWords {
-    float4 *low, *high;
-    SheetWord *words; // [sheet][word]; null if words do not count
-    uint32_t *weights_used;
-};
-
-constexpr unsigned COLUMN_THREADS = 8;
-
-// A word takes more than one entry only if it occurs twice.
-size_t most_weights(const Block &block, size_t sheets) {
-    return WARP +
-           sheets * WARP * MIN(size_t{COARSE_SHEET / 2} * block.longest_vector, size_t{block.word_count});
-}
-
-// A few threads for each column call visit(the sheet's entry for a term's word, column of the sheet, term).
-template <typename Visit>
-__device__ void for_each_term(const TableColumns &columns, SheetWords words, Visit visit) {
-    const size_t column = thread_number() / COLUMN_THREADS;
-    if (column >= columns.pass.slots())
-        return;
-    const size_t first_word = column / COARSE_SHEET * columns.block.word_count;
-    const TermRange terms = terms_at(&columns.block, columns.place_at(column));
-    for (uint32_t term = terms.first + threadIdx.x % COLUMN_THREADS; term < terms.end; term += COLUMN_THREADS)
-        visit(words.words[first_word + columns.block.term_word[term]],
-              static_cast<unsigned>(column % COARSE_SHEET), term);
-}
-
-__global__ void mark_bundles(const __grid_constant__ TableColumns columns, SheetWords words) {
-    for_each_term(columns, words, [](SheetWord &word, unsigned column, uint32_t) {
-        atomicOr(&word.bundles, 1U << column / BUNDLE_SLOTS);
-    });
-}
-
-__global__ void claim_weights(const __grid_constant__ TableColumns columns, SheetWords words) {
-    for_each_term(columns, words, [&](SheetWord &word, unsigned, uint32_t) {
-        if (atomicCAS(&word.first, 0, UINT32_MAX) != 0)
-            return;
-        const int bundles = static_cast<int>(word.bundles);
-        const unsigned lowest = __ffs(bundles) - 1;
-        const uint32_t first = WARP + atomicAdd(words.weights_used, WARP - __clz(bundles) - lowest) - lowest;
-        atomicExch(&word.first, first);
-        for (int left = bundles; left != 0; left &= static_cast<int>(left - 1U))
-            words.low[first + __ffs(left) - 1] = words.high[first + __ffs(left) - 1] = {};
-    });
-}
-
-__global__ void spread_weights(const __grid_constant__ TableColumns columns, SheetWords words, float scale) {
-    for_each_term(columns, words, [&](const SheetWord &word, unsigned column, uint32_t term) {
-        float4 *four =
-            (column % BUNDLE_SLOTS < 4 ? words.low : words.high) + word.first + column / BUNDLE_SLOTS;
-        reinterpret_cast<float *>(four)[column % 4] =
-            static_cast<float>(columns.block.term_weight[term] * scale);
-    });
-}
-
-Status list_words(const CoarseFill &fill, char *memory, SheetWords *words, Error *error) {
-    const TableColumns &columns = fill.columns;
-    const size_t sheets = divide_up(columns.pass.slots(), COARSE_SHEET);
-    const size_t entries = sheets * columns.block.word_count;
-    words->low = reinterpret_cast<float4 *>(memory);
-    words->high = words->low + most_weights(columns.block, sheets);
-    words->words = reinterpret_cast<SheetWord *>(words->high + most_weights(columns.block, sheets));
-    words->weights_used = reinterpret_cast<uint32_t *>(words->words + entries);
-    CUDA_TRY(cudaMemsetAsync(words->words, 0, (entries + 1) * sizeof(SheetWord), fill.stream));
-    const unsigned blocks = blocks_for(size_t{columns.pass.slots()} * COLUMN_THREADS);
-    mark_bundles<<<blocks, THREADS, 0, fill.stream>>>(columns, *words);
-    CHECK_LAUNCH();
-    claim_weights<<<blocks, THREADS, 0, fill.stream>>>(columns, *words);
-    CHECK_LAUNCH();
-    spread_weights<<<blocks, THREADS, 0, fill.stream>>>(columns, *words, fill.bound.text);
-    CHECK_LAUNCH();
-    return TRAJDB_OK;
-}
-
-// ---- The levels ----
-
 constexpr unsigned FILL_WARPS = 4;
 constexpr unsigned FILL_BLOCKS = 5;        // that a multiprocessor should have room for
-constexpr unsigned FILL_PLACES = 4 * WARP; // of a warp
+constexpr unsigned FILL_PLACES = 2 * WARP; // of a warp
 
 // A level is added up from here, where a float counts in 256ths, and every step rounds up. The second and
 // third bytes of the float are then the level rounded up, which is 0 only if nothing was added.
@@ -121,6 +36,7 @@ struct alignas(16) Hit {
 // The terms of a warp's places are counted through from the first place to the last, and are looked up a
 // window at a time. One window is mostly enough.
 constexpr unsigned WINDOW_STEPS = 8;
+constexpr unsigned STEPS_AT_ONCE = 4;  // so that their reads overlap
 constexpr uint32_t GOES_ON = 1U << 31; // in the next window
 
 struct StagedPlaces {
@@ -150,30 +66,35 @@ struct StagedPlaces {
         __syncwarp();
     }
 
-    __device__ Hit look_up(const Block &block, const SheetWord *sheet, uint32_t number) const {
-        if (number >= terms_end[WARP - 1])
-            return {};
+    // A number past the last term has no hit. It reads the last term all the same, since a branch would keep
+    // the reads of several calls from overlapping.
+    __device__ Hit look_up(const Block &block, const SheetWord *sheet, uint32_t asked, uint32_t total) const {
+        const uint32_t number = min(asked, total - 1);
         unsigned owner = 0;
 #pragma unroll
         for (unsigned step = WARP / 2; step > 0; step /= 2)
             owner += terms_end[owner + step - 1] <= number ? step : 0;
         const uint32_t term = number + term_shift[owner];
-        const uint2 word = __ldg(reinterpret_cast<const uint2 *>(sheet + __ldg(block.term_word + term)));
-        return {word.x, word.y, static_cast<float>(__ldg(block.term_weight + term))};
+        // These reads go past the L1 cache, which is left to the weights.
+        const uint2 word = __ldcg(reinterpret_cast<const uint2 *>(sheet + __ldcg(block.term_word + term)));
+        return {asked < total ? word.x : 0, word.y, static_cast<float>(__ldcg(block.term_weight + term))};
     }
 
     __device__ void advance(const Block &block, const SheetWord *sheet) {
         const unsigned thread = threadIdx.x % WARP;
         const uint32_t first = window_end;
         const uint32_t own_end = terms_end[thread];
+        const uint32_t total = terms_end[WARP - 1];
         uint32_t count = 0;
         uint32_t own_hits_end = 0;
         __syncwarp();
-        for (uint32_t at = first; at < min(first + WINDOW_STEPS * WARP, terms_end[WARP - 1]);) {
-            const Hit both[] = {look_up(block, sheet, at + thread),
-                                look_up(block, sheet, at + WARP + thread)};
+        for (uint32_t at = first; at < min(first + WINDOW_STEPS * WARP, total);) {
+            Hit some[STEPS_AT_ONCE];
 #pragma unroll
-            for (const Hit &hit : both) {
+            for (unsigned i = 0; i < STEPS_AT_ONCE; i++)
+                some[i] = look_up(block, sheet, at + i * WARP + thread, total);
+#pragma unroll
+            for (const Hit &hit : some) {
                 const uint32_t found = __ballot_sync(ALL_LANES, hit.bundles != 0);
                 if (hit.bundles != 0)
                     hits[count + __popc(found & ((1U << thread) - 1))] = hit;
@@ -194,7 +115,7 @@ struct StagedPlaces {
 // afar.
 struct FetchedHits {
     static constexpr unsigned COUNT = 2;
-    const float4 *low, *high; // from the thread's bundle on
+    const float4 *halves; // from the thread's bundle on
     // A thread whose bundle lacks a word reads nothing, and multiplies the weights that it last had by 0.
     float4 weights[COUNT][2] = {};
     float factors[COUNT] = {};
@@ -208,8 +129,8 @@ struct FetchedHits {
                                   (hit.bundles & 1U << threadIdx.x % WARP) != 0;
             factors[i] = has_word ? hit.weight : 0;
             if (has_word) {
-                weights[i][0] = __ldg(low + hit.first);
-                weights[i][1] = __ldg(high + hit.first);
+                weights[i][0] = __ldg(halves + hit.first);
+                weights[i][1] = __ldg(halves + hit.first + PAGE_ENTRIES);
             }
         }
     }
@@ -239,12 +160,14 @@ template <bool WITH_LEVELS, bool WITH_GROUPS>
 __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
     fill_levels(const __grid_constant__ CoarseFill fill, SheetWords words, Falloff falloff) {
     __shared__ StagedPlaces staged_by_warp[FILL_WARPS];
-    StagedPlaces &staged = staged_by_warp[threadIdx.x / WARP];
+    // The shuffle shows the compiler that the loops below are the same for a whole warp.
+    const unsigned warp = __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0);
+    StagedPlaces &staged = staged_by_warp[warp];
     const Block &block = fill.rows.block;
     const unsigned thread = threadIdx.x % WARP;
     const uint32_t column = blockIdx.y * COARSE_SHEET + thread * BUNDLE_SLOTS;
     const SheetWord *sheet = words.words + size_t{blockIdx.y} * fill.columns.block.word_count;
-    FetchedHits fetched = {words.low + thread, words.high + thread};
+    FetchedHits fetched = {words.halves + thread};
     float3 points[BUNDLE_SLOTS];
 #pragma unroll
     for (unsigned i = 0; i < BUNDLE_SLOTS; i++) {
@@ -255,13 +178,13 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
                                 static_cast<float>(offset.z * falloff.scale));
     }
 
-    const auto first_place = static_cast<uint32_t>(thread_number() / WARP * FILL_PLACES);
+    const uint32_t first_place = (blockIdx.x * FILL_WARPS + warp) * FILL_PLACES;
     // NOLINTBEGIN(misc-const-correctness): only some instances write through each of these
     uint8_t *levels_out = fill.levels + cell<uint8_t>(block.place_count, 0, column);
     uint8_t *group_out = fill.groups + cell<uint8_t>(block.place_count, 0, column / BUNDLE_SLOTS);
     // NOLINTEND(misc-const-correctness)
     // Otherwise the compiler works these out anew wherever they are used.
-    asm("" : "+l"(fetched.low), "+l"(fetched.high), "+l"(levels_out), "+l"(group_out));
+    asm("" : "+l"(fetched.halves), "+l"(levels_out), "+l"(group_out));
     for (uint32_t start = first_place; start < min(first_place + FILL_PLACES, block.place_count);
          start += WARP) {
         const uint32_t count = min(block.place_count - start, WARP);
@@ -307,11 +230,6 @@ __global__ void __launch_bounds__(FILL_WARPS *WARP, FILL_BLOCKS)
 }
 
 } // namespace
-
-size_t coarse_words_bytes(const Block &block, size_t sheets) {
-    return most_weights(block, sheets) * 2 * sizeof(float4) +
-           (1 + sheets * block.word_count) * sizeof(SheetWord);
-}
 
 Status fill_coarse_levels(const CoarseFill &fill, char *words_memory, Error *error) {
     SheetWords words = {};
