@@ -16,7 +16,7 @@ constexpr uint64_t FEWEST_TASKS = 1 << 12;
 constexpr uint64_t MOST_TASKS = 1 << 26;
 // Taking a pair whole halves its work, but makes a long task: so the more pairs, the larger they may be.
 constexpr size_t MOST_WHOLE_TILES = 64;
-constexpr size_t PAIRS_PER_WHOLE_TILE = 8192;
+constexpr size_t PAIRS_PER_WHOLE_TILE = 1024;
 
 __global__ void count_tasks(Tasks tasks, bool along_giant) {
     const size_t index = thread_number();
