@@ -1,5 +1,8 @@
 // Picks each query's best bounds on the device, by radix selection: a thread block fixes the digits of the
 // worst key to keep, from the top, and then collects the keys from there up.
+//
+// That reads the keys several times. So it is first done for a sample of the members, which gives a floor. As
+// a rule, the keys above that floor fit in shared memory, and the query's bounds are then read only once.
 #include <cub/block/block_scan.cuh>
 
 #include "gpu/gpu.cuh"
@@ -12,6 +15,9 @@ constexpr unsigned DIGITS = 1 << DIGIT_BITS;
 constexpr unsigned DIGITS_PER_THREAD = DIGITS / SELECT_THREADS;
 constexpr int TOP_SHIFT = 4 * DIGIT_BITS;
 static_assert(TOP_GRADE < 1 << (TOP_SHIFT + DIGIT_BITS - 32), "five digits hold a key");
+
+constexpr unsigned MEMBERS_PER_SAMPLED = 8;
+constexpr unsigned MOST_PICKED = 2048;
 
 struct Row {
     const uint32_t *bounds, *trajectory;
@@ -40,14 +46,25 @@ struct Row {
     }
 };
 
+// The keys of a row from some floor on. It lies in shared memory.
+struct Picked {
+    RankKey keys[MOST_PICKED];
+    uint32_t count; // it goes on counting when the keys no longer fit
+
+    template <typename Visit> __device__ void for_each_key(RankKey /*floor*/, Visit visit) const {
+        for (uint32_t i = threadIdx.x; i < count; i += SELECT_THREADS)
+            visit(keys[i]);
+    }
+};
+
 // The digit that the worst key to keep has, and how many of the keys with that digit are kept.
 struct Choice {
     uint32_t digit, kept;
     bool keeps_all;
 };
 
-// The key from which the row has `limit` keys; 0 if it has no more than that in all.
-__device__ RankKey find_threshold(const Row &row, uint32_t limit) {
+// The key from which a Row or a Picked has `limit` keys; 0 if it has no more than that in all.
+template <typename Keys> __device__ RankKey find_threshold(const Keys &source, uint32_t limit) {
     using BlockScan = cub::BlockScan<uint32_t, SELECT_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ BlockScan::TempStorage scan_storage;
     __shared__ uint32_t histogram[DIGITS]; // from the largest digit down
@@ -58,7 +75,7 @@ __device__ RankKey find_threshold(const Row &row, uint32_t limit) {
         for (unsigned i = threadIdx.x; i < DIGITS; i += SELECT_THREADS)
             histogram[i] = 0;
         __syncthreads();
-        row.for_each_key(prefix << (shift + DIGIT_BITS), [&](RankKey key) {
+        source.for_each_key(prefix << (shift + DIGIT_BITS), [&](RankKey key) {
             if (key >> (shift + DIGIT_BITS) == prefix)
                 atomicAdd(&histogram[DIGITS - 1 - (key >> shift) % DIGITS], 1);
         });
@@ -85,23 +102,48 @@ __device__ RankKey find_threshold(const Row &row, uint32_t limit) {
     }
 }
 
+// Copies the keys from `threshold` on, as far as there is room, and returns their number. `count` lies in
+// shared memory.
+template <typename Keys>
+__device__ uint32_t copy_keys(const Keys &source, RankKey threshold, RankKey *keys, uint32_t room,
+                              uint32_t &count) {
+    if (threadIdx.x == 0)
+        count = 0;
+    __syncthreads();
+    source.for_each_key(threshold, [&](RankKey key) {
+        const uint32_t at = key >= threshold ? atomicAdd(&count, 1) : room;
+        if (at < room)
+            keys[at] = key;
+    });
+    __syncthreads();
+    return count;
+}
+
+// Tells whether the picked keys fit. The sample is the block's first members, which are its longest.
+__device__ bool pick_by_sample(const Row &row, uint32_t limit, Picked &picked) {
+    if (limit > MOST_PICKED / MEMBERS_PER_SAMPLED / 2)
+        return false;
+    Row sample = row;
+    sample.count = row.count / MEMBERS_PER_SAMPLED;
+    return copy_keys(row, find_threshold(sample, limit), picked.keys, MOST_PICKED, picked.count) <=
+           MOST_PICKED;
+}
+
 __global__ void __launch_bounds__(SELECT_THREADS)
     select_keys(StatInfoTable members, const uint32_t *bounds, const KeyWindow *windows, uint32_t limit,
                 RankKey *keys, uint32_t *counts) {
-    __shared__ uint32_t collected;
-    if (threadIdx.x == 0)
-        collected = 0;
+    __shared__ Picked picked;
+    __shared__ uint32_t selected;
     const KeyWindow window = windows[blockIdx.x];
     const Row row = {bounds + size_t{window.query} * members.count, members.trajectory, members.count,
                      window};
-    const RankKey threshold = find_threshold(row, limit);
-    row.for_each_key(threshold, [&](RankKey key) {
-        if (key >= threshold)
-            keys[size_t{blockIdx.x} * limit + atomicAdd(&collected, 1)] = key;
-    });
-    __syncthreads();
+    const auto select_from = [&](const auto &source) {
+        return copy_keys(source, find_threshold(source, limit), keys + size_t{blockIdx.x} * limit, limit,
+                         selected);
+    };
+    const uint32_t count = pick_by_sample(row, limit, picked) ? select_from(picked) : select_from(row);
     if (threadIdx.x == 0)
-        counts[blockIdx.x] = collected;
+        counts[blockIdx.x] = count;
 }
 
 } // namespace

@@ -29,6 +29,15 @@ def test_the_same_bytes_as_the_cpu(trajdb, checkins, options):
     assert on_gpu.splitlines() == trajdb.run(*query, "--device", "cpu")[0].splitlines()
 
 
+def test_the_longest_trajectories_say_nothing_of_the_best(trajdb):
+    """The GPU takes a floor from the longest members, and here over 2,048 others lie above that floor."""
+    near = [f"near{n},48.2,{16.4 + n * 1e-5:.5f},cafe" for n in range(2500)]
+    far = [f"far{n},{10 + step},16.4,park" for n in range(500) for step in range(9)]
+    trajdb.ingest("\n".join(["id,lat,lon,keywords", *near, *far]) + "\n")
+    rows = trajdb.rows("topk", "--query", "near0", "-k", 5, "--max-dist", "5km", "--device", "gpu")
+    assert [row[2] for row in rows] == [f"near{n}" for n in range(1, 6)]
+
+
 @pytest.mark.parametrize("command", ["join --threshold 0.9", "join -k 50", "topk --query-file outside.csv", "matrix"])
 def test_other_queries_agree_too(trajdb, checkins, command):
     trajdb.ingest(checkins(300))
