@@ -20,8 +20,9 @@ static inline double round_radius_m(size_t step) {
 static inline void radii_count(RadiusCounts *counts, const TrackSet *set) {
     for (size_t i = 0; i < set->tracks.count; i++) {
         size_t reached = 0;
-        for (size_t stride = (ROUND_RADII + 1) / 2; stride > 0; stride /= 2)
-            reached += set->tracks.items[i].radius_m >= round_radius_m(reached + stride - 1) ? stride : 0;
+        UNROLLED
+        for (size_t step = 0; step < ROUND_RADII; step++)
+            reached += set->tracks.items[i].radius_m >= round_radius_m(step);
         ++*(reached == 0 ? &counts->below : &counts->of[reached - 1]);
     }
 }

@@ -103,7 +103,7 @@ static Status copy_block(Copying *copying, Pool *pool, Error *error) {
         block->term_count = copying->first_term[count];
         block->vector_count = block->term_count > 0 ? block->slot_count : 0;
     }
-    TRY(block_start(block, copying->packed->packer.set, copying->tracks, error));
+    TRY(block_start(block, copying->packed->packer.set, copying->tracks, pool, error));
     TRY(pool_run(pool, count, 16, copy_members, copying, error));
     for (size_t i = 0; i < block->vector_count; i++)
         block->longest_vector = MAX(block->longest_vector, block->first_term[i + 1] - block->first_term[i]);
@@ -124,11 +124,11 @@ Status packed_copy(const Packed *packed, const uint32_t *tracks, size_t count, b
     return status;
 }
 
-Status packed_copy_hollow(const Packed *packed, const uint32_t *tracks, size_t count, Block *block,
-                          Seat *seats, Error *error) {
+Status packed_copy_hollow(const Packed *packed, const uint32_t *tracks, size_t count, Pool *pool,
+                          Block *block, Seat *seats, Error *error) {
     *block = block_round(packed, tracks, count);
     // The slots are counted afterwards, and so get no memory.
-    TRY(block_start(block, packed->packer.set, tracks, error));
+    TRY(block_start(block, packed->packer.set, tracks, pool, error));
     count_slots(block, packed->packer.set, tracks);
     for (size_t i = 0; i < count; i++)
         seats[i] = packed_seat(packed, tracks[i]);

@@ -12,5 +12,5 @@ Status packed_copy(const Packed *packed, const uint32_t *tracks, size_t count, b
 // Makes the same block without words, but hollow, for a device that has the blocks and copies the points
 // itself. Of a hollow block's columns, only `stat` and `runs.first_slot` exist. It fills `seats` with the
 // seat of each track. The blocks must have their runs.
-Status packed_copy_hollow(const Packed *packed, const uint32_t *tracks, size_t count, Block *block,
-                          Seat *seats, Error *error);
+Status packed_copy_hollow(const Packed *packed, const uint32_t *tracks, size_t count, Pool *pool,
+                          Block *block, Seat *seats, Error *error);

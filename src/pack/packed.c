@@ -30,6 +30,16 @@ static void group_by_length(const TrackSet *set, const uint32_t *tracks, size_t 
         order[next[length_group(set, tracks[i])]++] = tracks[i];
 }
 
+// Of the last block.
+static void seat_members(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Packed *packed = context;
+    const uint32_t number = (uint32_t)packed->blocks.count - 1;
+    const uint32_t *summaries = packed->blocks.items[number].stat.summary;
+    for (size_t member = first; member < end; member++)
+        packed->seats.items[summaries[member]] = (Seat){number, (uint32_t)member};
+}
+
 typedef struct Adding {
     U32s tracks, order;
 } Adding;
@@ -48,12 +58,10 @@ static Status pack_blocks(Packed *packed, Adding *adding, Pool *pool, Error *err
         if (!has_all)
             TRY(packer_take(&packed->packer, rest, left, limits, error));
         group_by_length(set, rest, packed->packer.taken, order);
-        for (uint32_t i = 0; i < packed->packer.taken; i++)
-            packed->seats.items[set->tracks.items[order[i]].summary] =
-                (Seat){(uint32_t)packed->blocks.count, i};
         TRY(ARRAY_PUSH(packed->blocks, (Block){0}, error));
         Block *block = &packed->blocks.items[packed->blocks.count - 1];
         TRY(packer_pack(&packed->packer, order, pool, block, error));
+        TRY(pool_run_apart(pool, block->stat.count, 1 << 14, seat_members, packed, error));
         if (!block_repeats_places(block))
             TRY(sketch_runs(block, pool, error));
         TRY(regions_fill(block, pool, error));
@@ -66,7 +74,7 @@ static Status pack_blocks(Packed *packed, Adding *adding, Pool *pool, Error *err
 // packed only a few times.
 static Status take_back_small_blocks(Packed *packed, U32s *tracks, Error *error) {
     uint64_t points = 0;
-    for (size_t i = 0; i < tracks->count; i++)
+    for (size_t i = 0; i < tracks->count && points < SMALL_BLOCK_POINTS; i++)
         points += packed->packer.set->tracks.items[tracks->items[i]].point_count;
     while (packed->blocks.count > 0) {
         Block *last = &packed->blocks.items[packed->blocks.count - 1];
@@ -96,7 +104,7 @@ static Status add_tracks(Packed *packed, const U32s *given, Adding *adding, Pool
     if (all->count > given->count)
         u32s_sort_unique(all);
     TRY(ARRAY_RESERVE(adding->tracks, all->count, error));
-    for (int giants = 0; giants <= 1; giants++)
+    for (int giants = 0; adding->tracks.count < all->count; giants++)
         for (size_t i = 0; i < all->count; i++)
             if (packer_is_giant(&packed->packer, all->items[i], packed->limits) == giants)
                 TRY(ARRAY_PUSH(adding->tracks, all->items[i], error));

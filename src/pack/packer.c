@@ -191,24 +191,43 @@ typedef struct Filling {
     atomic_bool has_disorder; // among the words of some label
 } Filling;
 
-Status block_start(Block *block, const TrackSet *set, const uint32_t *tracks, Error *error) {
+typedef struct Members {
+    const Track *all;
+    const uint32_t *tracks;
+    StatInfoTable *stat;
+} Members;
+
+static void list_members(void *context, size_t first, size_t end, unsigned worker) {
+    (void)worker;
+    const Members *members = context;
+    for (size_t i = first; i < end; i++) {
+        const Track *track = &members->all[members->tracks[i]];
+        __builtin_prefetch(&members->all[members->tracks[MIN(i + 16, end - 1)]]);
+        members->stat->trajectory[i] = members->tracks[i];
+        members->stat->summary[i] = track->summary;
+        members->stat->point_count[i] = track->point_count;
+    }
+}
+
+Status block_start(Block *block, const TrackSet *set, const uint32_t *tracks, Pool *pool, Error *error) {
     block->serial = new_serial();
     block_lay_out(block, NULL);
     TRY(memory_allocate_aligned((void *)&block->memory, block->memory_bytes, error));
     block_lay_out(block, block->memory);
     StatInfoTable *stat = &block->stat;
+    TRY(pool_run_apart(pool, stat->count, 1 << 14, list_members, &(Members){set->tracks.items, tracks, stat},
+                       error));
     stat->first_slot[0] = block->runs.first_slot[0] = block->first_term[0] = 0;
-    for (size_t i = 0; i < stat->count; i++) {
-        const Track *track = &set->tracks.items[tracks[i]];
-        __builtin_prefetch(&set->tracks.items[tracks[MIN(i + 16, stat->count - 1)]]);
-        stat->trajectory[i] = tracks[i];
-        stat->summary[i] = track->summary;
-        stat->point_count[i] = track->point_count;
-        stat->first_slot[i + 1] = stat->first_slot[i] + (uint32_t)round_up(track->point_count, BUNDLE_SLOTS);
-        block->runs.first_slot[i + 1] = block->runs.first_slot[i] + run_slots_for(track->point_count);
-        block->point_count += track->point_count;
-        block->longest = MAX(block->longest, track->point_count);
+    uint32_t slots = 0, run_slots = 0, points = 0, longest = 0;
+    for (size_t i = 0, count = stat->count; i < count; i++) {
+        const uint32_t own = stat->point_count[i];
+        stat->first_slot[i + 1] = slots += (uint32_t)round_up(own, BUNDLE_SLOTS);
+        block->runs.first_slot[i + 1] = run_slots += run_slots_for(own);
+        points += own;
+        longest = MAX(longest, own);
     }
+    block->point_count = points;
+    block->longest = longest;
     memset(block->slot_place + block->slot_count, 0, SPARE_SLOTS * sizeof *block->slot_place);
     return TRAJDB_OK;
 }
@@ -361,7 +380,7 @@ Status packer_weigh(const Packer *packer, Pool *pool, Block *block, Error *error
 
 Status packer_pack(Packer *packer, const uint32_t *tracks, Pool *pool, Block *block, Error *error) {
     *block = count_block(packer);
-    TRY(block_start(block, packer->set, tracks, error));
+    TRY(block_start(block, packer->set, tracks, pool, error));
     Filling filling = {packer, block, false};
     for (size_t i = 0; i < block->vector_count; i++)
         block->vector_label[i] = member_at(packer, &packer->labels, i);

@@ -53,7 +53,7 @@ Status packer_expect_all(Packer *packer, Error *error);
 bool packer_take_all(Packer *packer, BlockLimits limits);
 
 // Allocates a block whose counts are set, and says where each of these tracks is to lie in it.
-Status block_start(Block *block, const TrackSet *set, const uint32_t *tracks, Error *error);
+Status block_start(Block *block, const TrackSet *set, const uint32_t *tracks, Pool *pool, Error *error);
 
 // Packs the tracks that were taken, in the order given. The caller frees `block->memory`, after a failure
 // too.

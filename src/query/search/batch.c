@@ -59,7 +59,7 @@ static Status pack_from(Batch *batch, size_t first, Block *block, Error *error) 
         !batch->needs_words || query_list_points(&own) * list->packer->longest_label <= USUAL_LIMITS.terms;
     if (can_copy && block == &batch->block && batch->may_be_hollow && batch->backend->can_fill_queries) {
         TRY(ARRAY_RESIZE(batch->seats, count, error));
-        return packed_copy_hollow(batch->source, tracks, count, block, batch->seats.items, error);
+        return packed_copy_hollow(batch->source, tracks, count, pool, block, batch->seats.items, error);
     }
     if (can_copy) {
         TRY(packed_copy(batch->source, tracks, count, batch->needs_words, pool, block, error));
