@@ -66,10 +66,11 @@ void gpu_close(Backend *backend) {
     current_budget = nullptr;
 }
 
-const BackendOps GPU_OPS = {gpu_close,          gpu_load,         gpu_release,         gpu_unload,
-                            gpu_set_queries,    gpu_fill_queries, gpu_sweep_for_seeds, gpu_sweep,
-                            gpu_scan,           gpu_bound,        gpu_collect,         gpu_tighten,
-                            gpu_tighten_listed, gpu_select,       gpu_refine,          gpu_make_shortlists};
+const BackendOps GPU_OPS = {gpu_close,          gpu_load,           gpu_release,      gpu_unload,
+                            gpu_set_queries,    gpu_expect_queries, gpu_fill_queries, gpu_sweep_for_seeds,
+                            gpu_sweep,          gpu_scan,           gpu_bound,        gpu_collect,
+                            gpu_tighten,        gpu_tighten_listed, gpu_select,       gpu_refine,
+                            gpu_make_shortlists};
 
 Status find_device(uint32_t index, Error *error) {
     int driver_version = 0;
@@ -131,6 +132,9 @@ Status gpu_open(GpuRequest request, Backend **backend, Error *error) {
         CUDA_TRY(cudaStreamCreate(&stream));
         owned.reset(stream);
     }
+    cudaStream_t stream = nullptr;
+    CUDA_TRY(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    gpu->expected_stream.reset(stream);
     TRY(set_budget(*gpu, error));
     (void)snprintf(gpu->name, sizeof gpu->name, "%.100s", properties.name);
     *backend = gpu.release();

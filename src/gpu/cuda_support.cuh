@@ -55,7 +55,7 @@ template <typename Item> class DeviceArray {
   public:
     DeviceArray() = default;
     DeviceArray(const DeviceArray &) = delete;
-    // The other array frees what this one had.
+    // The other array gets what this array had.
     DeviceArray &operator=(DeviceArray &&other) noexcept {
         std::swap(items_, other.items_);
         std::swap(capacity_, other.capacity_);

@@ -52,6 +52,8 @@ struct KinshipSpace {
 // What a search needs on the device besides the blocks.
 struct Workspace {
     DeviceBlock queries;
+    DeviceArray<char> expected_queries; // a copy of the memory of the batch with `expected_serial`
+    uint64_t expected_serial = 0;
     DeviceArray<Seat> query_seats;
     DeviceArray<uint32_t> bounds; // [query][member]
     DeviceArray<char> scratch;    // whatever a scan or a traversal needs, for its own length
@@ -89,6 +91,7 @@ struct Gpu : Backend, Budget, Workspace { // NOLINT(misc-multiple-inheritance): 
     // Two sets of queries are bounded at once, so that the steps which wait for memory overlap those that
     // compute. The default stream waits for these streams, and they wait for it.
     OwnedStream set_streams[2];
+    OwnedStream expected_stream; // copies the next batch, and waits for no other stream
 
     GpuRequest request = {};
     LaunchLimit launch_limit = {};
@@ -154,6 +157,7 @@ extern const size_t LEAST_TABLE_BYTES, BEST_TABLE_BYTES;
 size_t tabulating_bytes(const Block *blocks, size_t count);
 
 Status gpu_set_queries(Backend *backend, const Block *queries, Error *error);
+Status gpu_expect_queries(Backend *backend, const Block *queries, Error *error);
 Status gpu_fill_queries(Backend *backend, const Block *queries, const Seat *seats, Direction facing,
                         Error *error);
 Status gpu_sweep_for_seeds(Backend *backend, const Sweep *sweep, Gauge likeness, size_t count,

@@ -41,7 +41,29 @@ Status gpu_set_queries(Backend *backend, const Block *queries, Error *error) {
     Gpu *gpu = nullptr;
     TRY(gpu_enter(backend, &gpu, error));
     gpu->postings.forget();
-    return gpu->queries.upload(*queries, error);
+    if (std::exchange(gpu->expected_serial, 0) != queries->serial)
+        return gpu->queries.upload(*queries, error);
+    // The present batch's memory takes the next expected batch, so no kernel may still be reading it.
+    CUDA_TRY(cudaDeviceSynchronize());
+    gpu->queries.memory = std::move(gpu->expected_queries);
+    gpu->queries.attach(*queries, gpu->queries.memory.items());
+    return TRAJDB_OK;
+}
+
+// A tight budget has room for only one batch.
+Status gpu_expect_queries(Backend *backend, const Block *queries, Error *error) {
+    Gpu *gpu = nullptr;
+    TRY(gpu_enter(backend, &gpu, error));
+    gpu->expected_serial = 0;
+    if (gpu->is_tight)
+        return TRAJDB_OK;
+    const size_t bytes = block_copied_bytes(queries, queries->runs.is_filled);
+    TRY(gpu->expected_queries.reserve(bytes, error));
+    CUDA_TRY(cudaMemcpyAsync(gpu->expected_queries.items(), queries->memory, bytes, cudaMemcpyHostToDevice,
+                             gpu->expected_stream.get()));
+    CUDA_TRY(cudaStreamSynchronize(gpu->expected_stream.get()));
+    gpu->expected_serial = queries->serial;
+    return TRAJDB_OK;
 }
 
 Status gpu_fill_queries(Backend *backend, const Block *queries, const Seat *seats, Direction facing,

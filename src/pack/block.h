@@ -98,7 +98,8 @@ typedef struct Block {
     uint32_t *term_word;    // ascending within a vector
     double *term_weight;    // a vector has length 1, or no terms
 
-    // These tell a device which parts of its copy are out of date. No two blocks have the same serial number.
+    // These tell a device which parts of its copy are out of date. No two blocks have the same serial number,
+    // and a block gets a new serial number when its slots are reordered.
     // The editions count the changes to `stat.trajectory`, and to the columns from `first_term` to
     // `term_weight`.
     uint64_t serial, mask_edition, weight_edition;

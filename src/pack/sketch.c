@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/serial.h"
 #include "pack/invariants.h"
 
 // The slots that one task takes, roughly.
@@ -99,6 +100,7 @@ static void reverse_slots(void *context, size_t first, size_t end, unsigned work
 }
 
 Status sketch_reversed(Block *block, Pool *pool, Error *error) {
+    block->serial = new_serial();
     TRY(for_each_trajectory(block, reverse_slots, pool, error));
     return sketch_runs(block, pool, error);
 }
@@ -206,6 +208,7 @@ static void group_slots(void *context, size_t first, size_t end, unsigned worker
 }
 
 Status sketch_groups(Block *block, Pool *pool, Error *error) {
+    block->serial = new_serial();
     Block view = block_of_tally(block);
     block->runs.is_in_order &= view.is_tally;
     TRY(for_each_trajectory(&view, group_slots, pool, error));

@@ -77,6 +77,10 @@ typedef struct BackendOps {
     // have at most `batch_queries` queries.
     Status (*set_queries)(Backend *backend, const Block *queries, Error *error);
 
+    // Names the batch that set_queries is likely to get next, so that the device can copy it while it is
+    // still at work. It is NULL where that would save nothing.
+    Status (*expect_queries)(Backend *backend, const Block *queries, Error *error);
+
     // Does what set_queries does for a hollow batch (pack/copy.h). It copies each query's points from its
     // seat among the loaded blocks, and reverses them for DIRECTION_OPPOSITE. Only for `can_fill_queries`.
     Status (*fill_queries)(Backend *backend, const Block *queries, const Seat *seats, Direction facing,

@@ -120,11 +120,15 @@ Status batch_send(Batch *batch, bool grouped, Error *error) {
 }
 
 Status batch_pack_ahead(Batch *batch, Error *error) {
+    Backend *backend = batch->backend;
     if (batch->ahead.memory || !batch_has_next(batch))
         return TRAJDB_OK;
     TRY(pack_from(batch, batch->first + batch->count, &batch->ahead, error));
     batch->ahead_is_grouped = batch->is_grouped;
-    return batch->is_grouped ? sketch_groups(&batch->ahead, batch->backend->pool, error) : TRAJDB_OK;
+    if (batch->is_grouped)
+        TRY(sketch_groups(&batch->ahead, backend->pool, error));
+    return backend->ops->expect_queries ? backend->ops->expect_queries(backend, &batch->ahead, error)
+                                        : TRAJDB_OK;
 }
 
 void batch_free(Batch *batch) {

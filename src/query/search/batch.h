@@ -46,7 +46,7 @@ Status batch_reverse(Batch *batch, Error *error);
 // Makes sure that the back end has the batch. With `grouped`, its slots are first ordered by sketch_groups.
 Status batch_send(Batch *batch, bool grouped, Error *error);
 
-// Packs the next batch now, while the device is busy and the host is not.
+// Packs the next batch now and tells the back end of it, while the device is busy and the host is not.
 Status batch_pack_ahead(Batch *batch, Error *error);
 
 void batch_free(Batch *batch);
