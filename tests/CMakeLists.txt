@@ -18,8 +18,8 @@ add_library(release_clients OBJECT EXCLUDE_FROM_ALL ${release_clients})
 add_library(test_support STATIC support.c lines.c properties.c steps.c scene.c faulty_vfs.c)
 target_link_libraries(test_support PUBLIC trajdb_core ${library_cmocka})
 
-foreach(name api assertions attributes backends calendar codec costs cpu_count crashes damage explain gpu_failures handle launch memory
-        options orders rank reference regions selftest strategy strings tree words)
+foreach(name api assertions attributes backends calendar codec costs cpu_count crashes damage explain flush gpu_failures handle launch
+        memory options orders rank reference regions selftest strategy strings tree words)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support)
   # Beside the GPU module.
@@ -60,7 +60,7 @@ endforeach()
 set_property(TEST memory crashes gpu_failures backend_baseline backend_avx512 cli_all_pairs cli_distances cli_giants cli_model
                   cli_pruning cli_resources cli_shards cli_sources cli_usage APPEND PROPERTY LABELS slow)
 # Between them, these run every task that is shared among threads. They are run under ThreadSanitizer.
-set(threaded api explain handle selftest tree)
+set(threaded api explain flush handle selftest tree)
 set_property(TEST ${threaded} backend_avx2 cli_changes cli_compare cli_concurrency cli_direction cli_giants cli_meet cli_part cli_passes cli_sample cli_search cli_topk cli_waves
              APPEND PROPERTY LABELS threaded)
 list(TRANSFORM threaded PREPEND test_)

@@ -13,7 +13,6 @@ enum {
     SHARED_BYTES = 510,
     SECTOR_BYTES = 4096,
     NEW_FILE_MODE = 0644,
-    EARLY_FLUSH_BYTES = 2 << 20,
 };
 
 static DatabaseFile *file_of(sqlite3_file *base) {
@@ -47,13 +46,7 @@ static int write_at(sqlite3_file *base, const void *data, int length, sqlite3_in
         if (put <= 0)
             return put == 0 || errno == ENOSPC ? SQLITE_FULL : SQLITE_IOERR_WRITE;
     }
-    // The disk starts on a large change at once, and the commit has less to wait for. It reports any failure.
-    DatabaseFile *file = file_of(base);
-    file->unflushed_bytes += length;
-    if (file->unflushed_bytes >= EARLY_FLUSH_BYTES) {
-        (void)sync_file_range(number_of(base), 0, 0, SYNC_FILE_RANGE_WRITE);
-        file->unflushed_bytes = 0;
-    }
+    flusher_note_write(&file_of(base)->flusher, number_of(base), (size_t)length);
     return SQLITE_OK;
 }
 
@@ -63,7 +56,8 @@ static int truncate_to(sqlite3_file *base, sqlite3_int64 size) {
 
 static int sync_to_disk(sqlite3_file *base, int flags) {
     (void)flags;
-    return TEMP_FAILURE_RETRY(fdatasync(number_of(base))) == 0 ? SQLITE_OK : SQLITE_IOERR_FSYNC;
+    const bool is_synced = TEMP_FAILURE_RETRY(fdatasync(number_of(base))) == 0;
+    return flusher_finish(&file_of(base)->flusher) && is_synced ? SQLITE_OK : SQLITE_IOERR_FSYNC;
 }
 
 static int measure(sqlite3_file *base, sqlite3_int64 *size) {
@@ -174,6 +168,7 @@ static int describe_device(sqlite3_file *base) {
 }
 
 static int close_file(sqlite3_file *base) {
+    (void)flusher_finish(&file_of(base)->flusher); // what was committed has been synced
     wal_index_close(&file_of(base)->wal_index, false);
     descriptor_give_back(file_of(base)->descriptor);
     return SQLITE_OK;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "store/sqlite_api.h"
+#include "store/vfs/flusher.h"
 #include "store/vfs/wal_index.h"
 
 typedef struct DatabaseFile {
@@ -10,7 +11,7 @@ typedef struct DatabaseFile {
     const char *path; // which SQLite keeps until the file is closed
     Descriptor *descriptor;
     int lock_level;
-    int unflushed_bytes;
+    Flusher flusher;
     WalIndex wal_index;
 } DatabaseFile;
 
