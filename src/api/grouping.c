@@ -1,14 +1,11 @@
 #include "api/grouping.h"
 
 Status grouping_describe(Grouping *grouping, uint32_t track, Subject *subject, Error *error) {
-    const QueryCall *call = &grouping->call;
-    TRY(ARRAY_RESIZE(grouping->shown, call->shown.count, error));
-    query_side_show(&grouping->side, call, track, grouping->shown.items);
-    views_clear(&grouping->views);
-    if (call->options.with_points)
-        TRY(views_add(&grouping->views, grouping->side.set, track, error));
-    *subject = (Subject){strings_at(&grouping->side.set->ids, track).bytes, grouping->shown.items,
-                         views_finish(&grouping->views)};
+    Subjects *subjects = &grouping->subjects;
+    subjects_clear(subjects);
+    TRY(subjects_add_query(subjects, &grouping->call, &grouping->side, track, error));
+    *subject = (Subject){strings_at(&grouping->side.set->ids, track).bytes, subjects->shown.items,
+                         views_finish(&subjects->views)};
     grouping->callback_start_ms = clock_ms();
     return TRAJDB_OK;
 }
@@ -23,7 +20,6 @@ trajdb_status grouping_end(Grouping *grouping, Status status, trajdb_query_stats
         query_report(call, call->point_pairs, stats);
     query_end(call);
     query_side_free(&grouping->side);
-    ARRAY_FREE(grouping->shown);
-    views_free(&grouping->views);
+    subjects_free(&grouping->subjects);
     return spell_error(&call->db->monitor, status, error);
 }

@@ -2,14 +2,13 @@
 #pragma once
 
 #include "api/neighbours.h"
-#include "api/views.h"
+#include "api/subjects.h"
 
 // Zeroed, it is ready for query_begin.
 typedef struct Grouping {
     QueryCall call;
     QuerySide side;
-    ARRAY(trajdb_datum) shown;
-    Views views;
+    Subjects subjects;
     double callback_start_ms;
 } Grouping;
 

@@ -117,21 +117,14 @@ static trajdb_meeting describe(const Question *question, uint32_t query, const M
         .closest_time_us = meeting->closest_us,
         .lat = printed_degrees(latitude_of(middle)),
         .lon = printed_degrees(longitude_of(middle)),
-        .attributes = question->shown.items};
+        .attributes = question->subjects.shown.items};
 }
 
 // The attributes and the points of a pair serve all its meetings.
 static Status take_pair(Question *question, uint32_t query, uint32_t track, Error *error) {
-    const QueryCall *call = &question->call;
-    const Engine *engine = &call->db->engine;
-    TRY(ARRAY_RESIZE(question->shown, 2 * call->shown.count, error));
-    query_side_show(&question->side, call, query, question->shown.items);
-    attributes_of_row(&engine->attributes, &call->shown, track, question->shown.items + call->shown.count);
-    if (!call->options.with_points)
-        return TRAJDB_OK;
-    views_clear(&question->views);
-    TRY(views_add(&question->views, question->side.set, query, error));
-    return views_add(&question->views, &engine->image.set, track, error);
+    subjects_clear(&question->subjects);
+    TRY(subjects_add_query(&question->subjects, &question->call, &question->side, query, error));
+    return subjects_add_stored(&question->subjects, &question->call, track, error);
 }
 
 static Status deliver(void *context, size_t number, const Meeting *found, size_t count, Error *error) {
@@ -143,7 +136,7 @@ static Status deliver(void *context, size_t number, const Meeting *found, size_t
         if (i == 0 || found[i].track != found[i - 1].track)
             TRY(take_pair(question, query, found[i].track, error));
         trajdb_meeting meeting = describe(question, query, &found[i]);
-        meeting.trajectories = views_finish(&question->views);
+        meeting.trajectories = views_finish(&question->subjects.views);
         const double start_ms = clock_ms();
         TRY(query_called_back(&question->call, start_ms, own->callback(own->context, &meeting), error));
     }

@@ -75,40 +75,32 @@ static trajdb_pass describe(const TrackSet *set, const Pass *pass) {
                          .exit_lon = printed_degrees(longitude_of(pass->exit.unit))};
 }
 
-// Gives each pass its trajectory, and returns the route's in `*route`.
-static Status view_points(PassCall *own, uint32_t query, const Pass *found, const trajdb_trajectory **route,
-                          Error *error) {
-    Question *question = &own->question;
-    views_clear(&question->views);
-    TRY(views_add(&question->views, question->side.set, query, error));
-    for (size_t i = 0; i < own->passes.count; i++)
-        if (i == 0 || found[i].track != found[i - 1].track)
-            TRY(views_add(&question->views, &question->call.db->engine.image.set, found[i].track, error));
-    const trajdb_trajectory *view = *route = views_finish(&question->views);
-    for (size_t i = 0; i < own->passes.count; i++)
-        own->passes.items[i].trajectory = view += i == 0 || found[i].track != found[i - 1].track;
-    return TRAJDB_OK;
+// The passes of one track follow each other, and share a subject.
+static bool starts_a_track(const Pass *found, size_t number) {
+    return number == 0 || found[number].track != found[number - 1].track;
 }
 
 static Status deliver(void *context, uint32_t query, const Pass *found, size_t count, Error *error) {
     PassCall *own = context;
     Question *question = &own->question;
     QueryCall *call = &question->call;
-    const Engine *engine = &call->db->engine;
-    const size_t shown = call->shown.count;
+    Subjects *subjects = &question->subjects;
+    subjects_clear(subjects);
+    TRY(subjects_add_query(subjects, call, &question->side, query, error));
+    for (size_t i = 0; i < count; i++)
+        if (starts_a_track(found, i))
+            TRY(subjects_add_stored(subjects, call, found[i].track, error));
     TRY(ARRAY_RESIZE(own->passes, count, error));
-    TRY(ARRAY_RESIZE(question->shown, (count + 1) * shown, error));
-    query_side_show(&question->side, call, query, question->shown.items);
-    for (size_t i = 0; i < count; i++) {
-        trajdb_datum *attributes = question->shown.items + (i + 1) * shown;
-        attributes_of_row(&engine->attributes, &call->shown, found[i].track, attributes);
-        own->passes.items[i] = describe(&engine->image.set, &found[i]);
-        own->passes.items[i].attributes = attributes;
+    const trajdb_route_passes passes = {strings_at(&question->side.set->ids, query).bytes, count,
+                                        own->passes.items, subjects->shown.items,
+                                        views_finish(&subjects->views)};
+    for (size_t i = 0, subject = 0; i < count; i++) {
+        subject += starts_a_track(found, i);
+        trajdb_pass *pass = &own->passes.items[i];
+        *pass = describe(&call->db->engine.image.set, &found[i]);
+        pass->attributes = passes.attributes ? passes.attributes + subject * call->shown.count : NULL;
+        pass->trajectory = passes.trajectory ? passes.trajectory + subject : NULL;
     }
-    trajdb_route_passes passes = {strings_at(&question->side.set->ids, query).bytes, count, own->passes.items,
-                                  question->shown.items, NULL};
-    if (call->options.with_points)
-        TRY(view_points(own, query, found, &passes.trajectory, error));
     call->front_matches += count;
     const double start_ms = clock_ms();
     return query_called_back(call, start_ms, own->callback(own->context, &passes), error);

@@ -86,10 +86,6 @@ Pairing query_side_pairing(QuerySide *side, const QueryCall *call) {
                      side->partners};
 }
 
-void query_side_show(const QuerySide *side, const QueryCall *call, uint32_t query, trajdb_datum *values) {
-    attributes_of_row(side->attributes, &call->shown, query, values);
-}
-
 void query_side_free(QuerySide *side) {
     ARRAY_FREE(side->tracks);
     outside_free(&side->outside);

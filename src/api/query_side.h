@@ -31,8 +31,4 @@ static inline bool query_side_is_stored(const QuerySide *side, const QueryCall *
 
 Pairing query_side_pairing(QuerySide *side, const QueryCall *call);
 
-// Fills a value for each attribute that the call shows. A query from outside has only the values that were
-// read with it.
-void query_side_show(const QuerySide *side, const QueryCall *call, uint32_t query, trajdb_datum *values);
-
 void query_side_free(QuerySide *side);

@@ -63,7 +63,6 @@ void question_report(Question *question, const char *strategy, uint64_t point_pa
 Status question_end(Question *question, Status status, Error *error) {
     query_end(&question->call);
     query_side_free(&question->side);
-    ARRAY_FREE(question->shown);
-    views_free(&question->views);
+    subjects_free(&question->subjects);
     return spell_error(&question->call.db->monitor, status, error);
 }

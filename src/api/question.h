@@ -1,8 +1,7 @@
 // What trajdb_passes, trajdb_meet and trajdb_search share. They run on the CPU, whatever device is asked for.
 #pragma once
 
-#include "api/query_side.h"
-#include "api/views.h"
+#include "api/subjects.h"
 #include "questions/inquiry.h"
 
 // Zeroed, it is empty. Start it with query_begin, and end it with question_end, after a failure too.
@@ -10,8 +9,7 @@ typedef struct Question {
     QueryCall call;
     QuerySide side; // which a search leaves empty
     Inquiry inquiry;
-    ARRAY(trajdb_datum) shown;
-    Views views;
+    Subjects subjects;
 } Question;
 
 // For passes and meet: checks the options that both take, and that the command with this name needs.

@@ -72,19 +72,16 @@ static Status deliver(void *context, size_t rank, Match match, const int64_t *ta
     Question *question = &own->question;
     QueryCall *call = &question->call;
     const Engine *engine = &call->db->engine;
-    TRY(ARRAY_RESIZE(question->shown, call->shown.count, error));
-    attributes_of_row(&engine->attributes, &call->shown, match.track, question->shown.items);
-    views_clear(&question->views);
-    if (call->options.with_points)
-        TRY(views_add(&question->views, &engine->image.set, match.track, error));
+    subjects_clear(&question->subjects);
+    TRY(subjects_add_stored(&question->subjects, call, match.track, error));
     const trajdb_hit hit = {rank,
                             strings_at(&engine->image.set.ids, match.track).bytes,
                             match.merit,
                             own->itinerary.stop_count,
                             own->stops,
                             taken,
-                            question->shown.items,
-                            views_finish(&question->views)};
+                            question->subjects.shown.items,
+                            views_finish(&question->subjects.views)};
     call->front_matches++;
     const double start_ms = clock_ms();
     return query_called_back(call, start_ms, own->callback(own->context, &hit), error);

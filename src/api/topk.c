@@ -1,7 +1,7 @@
 // trajdb_topk and trajdb_join, which are one search with its results in two orders.
 #include "query/search/topk.h"
 #include "api/neighbours.h"
-#include "api/views.h"
+#include "api/subjects.h"
 #include "explain/stretch.h"
 #include "query/search/join.h"
 
@@ -15,28 +15,8 @@ typedef struct Search {
     F64s scores;
     ARRAY(Stretch) stretches;
     I64s from_indexes, to_indexes;
-    ARRAY(trajdb_datum) shown;
-    Views views;
+    Subjects subjects;
 } Search;
-
-static Status view_points(Search *search, uint32_t query, const Match *found, size_t count, Error *error) {
-    views_clear(&search->views);
-    TRY(views_add(&search->views, search->side.set, query, error));
-    for (size_t i = 0; i < count; i++)
-        TRY(views_add(&search->views, &search->call.db->engine.image.set, found[i].track, error));
-    return TRAJDB_OK;
-}
-
-static Status show_attributes(Search *search, uint32_t query, const Match *found, size_t count,
-                              Error *error) {
-    const AttributeNames *names = &search->call.shown;
-    TRY(ARRAY_RESIZE(search->shown, (count + 1) * names->count, error));
-    query_side_show(&search->side, &search->call, query, search->shown.items);
-    for (size_t i = 0; i < count; i++)
-        attributes_of_row(&search->call.db->engine.attributes, names, found[i].track,
-                          search->shown.items + (i + 1) * names->count);
-    return TRAJDB_OK;
-}
 
 static Status find_stretches(Search *search, uint32_t query, const Match *found, size_t count, Error *error) {
     const QueryCall *call = &search->call;
@@ -58,25 +38,24 @@ static Status deliver(void *context, uint32_t track, Match *found, size_t count,
     TRY(ARRAY_RESIZE(search->ids, count, error));
     TRY(ARRAY_RESIZE(search->directions, count, error));
     TRY(ARRAY_RESIZE(search->scores, count, error));
+    subjects_clear(&search->subjects);
+    TRY(subjects_add_query(&search->subjects, &search->call, &search->side, track, error));
     for (size_t i = 0; i < count; i++) {
         search->ids.items[i] = strings_at(&search->call.db->engine.image.set.ids, found[i].track).bytes;
         search->scores.items[i] = merit_of(search->call.params.measure, found[i].merit);
         search->directions.items[i] = direction_name(found[i].direction);
         query_saw_score(&search->call, search->scores.items[i]);
+        TRY(subjects_add_stored(&search->subjects, &search->call, found[i].track, error));
     }
     if (search->call.options.part)
         TRY(find_stretches(search, track, found, count, error));
-    if (search->call.options.with_points)
-        TRY(view_points(search, track, found, count, error));
-    if (search->call.shown.count > 0)
-        TRY(show_attributes(search, track, found, count, error));
     const trajdb_matches matches = {strings_at(&search->side.set->ids, track).bytes,
                                     count,
                                     search->ids.items,
                                     search->scores.items,
-                                    views_finish(&search->views),
+                                    views_finish(&search->subjects.views),
                                     search->directions.items,
-                                    search->shown.items,
+                                    search->subjects.shown.items,
                                     search->from_indexes.items,
                                     search->to_indexes.items};
     const double start_ms = clock_ms();
@@ -94,14 +73,13 @@ static Status run_search(Search *search, Runner runner, trajdb_query_stats *stat
 static void search_free(Search *search) {
     query_end(&search->call);
     query_side_free(&search->side);
-    ARRAY_FREE(search->shown);
     ARRAY_FREE(search->ids);
     ARRAY_FREE(search->directions);
     ARRAY_FREE(search->scores);
     ARRAY_FREE(search->stretches);
     ARRAY_FREE(search->from_indexes);
     ARRAY_FREE(search->to_indexes);
-    views_free(&search->views);
+    subjects_free(&search->subjects);
 }
 
 static Status topk(Search *search, const trajdb_queries *given, trajdb_query_stats *stats, Error *error) {
