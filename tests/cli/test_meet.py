@@ -101,6 +101,10 @@ def test_two_that_pass_each_other(trajdb, crossing):
         assert trajdb.run("meet", "--within=185.325m", option, stdin="west")[0].splitlines()[1:] == []
 
 
+def test_a_file_with_itself_counts_a_track_without_times_once(trajdb, crossing):
+    assert "has no time: 1, such as 'timeless'" in trajdb.run("meet", "--within=200m", "--with=trajdb.db")[1]
+
+
 def test_any_distance_gives_the_closest_approach(trajdb):
     trajdb.ingest(as_csv({"a": [(START, 0, 0), (START + 100, 0, 0)], "b": [(START, 0, 180), (START + 100, 0, 90)]}))
     assert [row[4:6] for row in trajdb.rows("meet", "--within=1e9km")] == [["100", "10007557.22"]]

@@ -161,6 +161,12 @@ static Status answer_batch(Matching *matching, Error *error) {
 
 // ---- The whole ----
 
+// The queries may be the same tracks as the partners, though read through another handle.
+static bool is_a_query_that_lacks_times(const Inquiry *inquiry, Text id) {
+    const uint32_t query = strings_find(&inquiry->query_set->ids, id.bytes);
+    return u32s_hold(inquiry->queries, query) && !has_all_times(inquiry->query_set, query);
+}
+
 // A track that is not loaded cannot meet a query, so only its summary is asked whether it has times.
 static void note_lacking_times(const Matching *matching) {
     const Inquiry *inquiry = matching->inquiry;
@@ -172,13 +178,12 @@ static void note_lacking_times(const Matching *matching) {
             example = strings_at(&inquiry->query_set->ids, inquiry->queries->items[i]);
     for (size_t i = 0; i < corpus->partners.count; i++) {
         const uint32_t track = corpus->partners.items[i];
-        if (inquiry->query_set == corpus->set && u32s_hold(inquiry->queries, track))
-            continue;
         const bool lacks_a_time = u32s_hold(&matching->partners, track)
                                       ? !has_all_times(corpus->set, track)
                                       : track_summary(corpus->set, track)->span.first_us == TRAJDB_NO_TIME;
-        if (lacks_a_time && count++ == 0)
-            example = strings_at(&corpus->set->ids, track);
+        const Text id = strings_at(&corpus->set->ids, track);
+        if (lacks_a_time && !is_a_query_that_lacks_times(inquiry, id) && count++ == 0)
+            example = id;
     }
     if (count > 0)
         monitor_note(inquiry->monitor,
