@@ -38,7 +38,7 @@ OUTLIERS = Kind("outlier", ("rank", "id", "score"))
 PROFILES = Kind("track", ("id", "min_lat", "radius_m"), tuple(_PROFILE.split()))
 IDS = Kind("track", ("id",))
 
-# The first that fits is taken, so each stands before those whose columns it also has.
+# Of two kinds that fit equally well, the first is taken.
 _KINDS = (POINTS, MEETINGS, PAIRS, PASSES, MATCHES, HITS, MEMBERS, CLUSTERS, LABELLED, OUTLIERS, PROFILES, IDS)
 
 
@@ -51,10 +51,13 @@ def frame_of_result(result: Any) -> pd.DataFrame:
 
 
 def kind_of(frame: pd.DataFrame) -> Kind:
-    for kind in _KINDS:
-        if all(name in frame.columns for name in kind.required):
-            return kind
-    raise ArgumentError("this is no result that has trajectories: it lacks the column id, or others of its own")
+    """Attributes may be named as another kind's columns, but they come after the result's own columns."""
+    names = list(frame.columns)
+    fitting = [kind for kind in _KINDS if set(kind.required) <= set(names)]
+    fullest = [kind for kind in fitting if not any(set(kind.required) < set(other.required) for other in fitting)]
+    if not fullest:
+        raise ArgumentError("this is no result that has trajectories: it lacks the column id, or others of its own")
+    return min(fullest, key=lambda kind: max(map(names.index, kind.required)))
 
 
 def id_text(value: Any) -> str | None:

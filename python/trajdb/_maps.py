@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import json
 import math
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -123,7 +124,10 @@ def map_of(
     if colour in frame.columns:
         attributes += [colour] * (colour not in _OWN_COLOURS or colour not in kind.own)
     elif colour is not None and f"a_{colour}" not in frame.columns:
-        frame, added = _with_stored(db, frame, kind, [colour], with_)
+        try:
+            frame, added = _with_stored(db, frame, kind, [colour], with_)
+        except ArgumentError as error:
+            raise ArgumentError(re.sub(r"^show\b", "colour", str(error))) from None
         attributes += added
     names: list[Any] = list(dict.fromkeys(attributes))
     features = features_of(db, frame, kind, names, _outside_queries(db, route, query), with_)

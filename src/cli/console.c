@@ -106,6 +106,12 @@ Counted counted(uint64_t count, const char *one, const char *many) {
     return phrase;
 }
 
+static const char *flags_behind_show;
+
+void console_blame_for_show(const char *flags) {
+    flags_behind_show = flags;
+}
+
 int exit_status_for(trajdb_status status, const trajdb_error *error) {
     console_clear();
     if (status == TRAJDB_OK)
@@ -115,7 +121,10 @@ int exit_status_for(trajdb_status status, const trajdb_error *error) {
         return interrupted                  ? COMPLAIN(EXIT_INTERRUPTED, "interrupted")
                : inputs_clash_with_output() ? EXIT_USAGE
                                             : EXIT_FAILURE;
-    return COMPLAIN(status == TRAJDB_BAD_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE, "%s", error->message);
+    const int exit_status = status == TRAJDB_BAD_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
+    if (flags_behind_show && strncmp(error->message, "--show:", strlen("--show:")) == 0)
+        return COMPLAIN(exit_status, "%s%s", flags_behind_show, strchr(error->message, ':'));
+    return COMPLAIN(exit_status, "%s", error->message);
 }
 
 bool acts_on_terminals(int32_t c) {

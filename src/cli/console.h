@@ -31,6 +31,9 @@ Counted counted(uint64_t count, const char *one, const char *many);
 // Says it as an error, and evaluates to `exit_status`.
 #define COMPLAIN(exit_status, ...) (say("trajdb: " __VA_ARGS__), (exit_status))
 
+// From now on, an error about a shown attribute names these flags in place of --show.
+void console_blame_for_show(const char *flags);
+
 // The exit status for a library call, after printing its error if it failed.
 int exit_status_for(trajdb_status status, const trajdb_error *error);
 

@@ -39,6 +39,7 @@ int apply_page_options(Request *request) {
     trajdb_settings *settings = request->settings;
     if (!request->colour || is_shown(settings->query, request->colour))
         return 0;
+    console_blame_for_show(settings->query->show ? "--show or --colour" : "--colour");
     char *shown = list_with(settings->query->show, request->colour);
     const int status = word_list_add(&request->values, shown);
     if (status == 0)

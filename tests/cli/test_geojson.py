@@ -95,6 +95,8 @@ def test_a_page_that_embeds_leaflet_has_its_licence(trajdb):
     ("arguments", "cause"),
     [
         ("export --colour source", "--colour is for a web page"),
+        ("export --colour absent -o out.html", "trajdb: --colour: no such column: absent"),
+        ("export --show source --colour absent -o out.html", "--show or --colour: no such column: absent"),
         ("export --tiles none -o out.geojson", "--tiles is for a web page"),
         ("export --tiles https://tiles.invalid/{z}/{x} -o out.html", "a URL with {z}, {x} and {y}"),
         ("export --tiles https://tiles.invalid/{z}/{x}/{y}?{key} -o out.html", "a URL with {z}, {x} and {y}"),

@@ -158,6 +158,11 @@ def test_outliers(lanes, show):
     assert page.locator("li button span").all_text_contents() == ["1", "", "5", "2,500 m", "2", "", "0", "12.5 m"]
 
 
+def test_attributes_named_as_the_columns_of_clusters_leave_outliers_outliers(lanes, show):
+    outliers = pd.DataFrame({"rank": [1, 2], "id": [5, 0], "score": [0.5, 0.7], "cluster": [0, 0], "medoid": [5, 5]})
+    assert show(lanes.map(outliers)).title() == "2 outliers"
+
+
 def test_labels(lanes, show):
     labels = pd.DataFrame({"id": range(4), "label": [HOSTILE[1], 0, 0, None], "confidence": [1, 0.5, 0.25, 0]})
     page = show(lanes.map(labels))
@@ -181,7 +186,7 @@ def test_the_numbers_of_a_categorical_column_get_a_legend(lanes, show):
         (lambda db: db.map(["nobody"]), trajdb.NotFoundError, "no trajectory 'nobody'"),
         (lambda db: db.map(pd.DataFrame({"x": [1]})), trajdb.ArgumentError, "lacks the column id"),
         (lambda db: db.map(pd.DataFrame({"id": [None]})), trajdb.ArgumentError, "a row with no id"),
-        (lambda db: db.map(colour="absent"), trajdb.Error, "absent"),
+        (lambda db: db.map(colour="absent"), trajdb.ArgumentError, "^colour.*no such column: absent"),
         (lambda db: db.map(tiles="osm"), trajdb.ArgumentError, "a URL with"),
         (lambda db: db.map(db.passes(ROUTE, 100), route="48"), trajdb.ArgumentError, "a pair"),
         (lambda db: db.map(db.passes(ROUTE, 100).assign(to_index=99)), trajdb.ArgumentError, "has changed since"),
