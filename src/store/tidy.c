@@ -90,7 +90,7 @@ static Status rebuild(Transaction *transaction, PartKind kind, Gatherer *gathere
             TRY(manifest_drop(transaction->store, manifest, old, manifest->parts[old].count - 1, error));
     TRY(ledger_write(transaction->store, manifest, &transaction->word_changes, true, error));
     manifest_start(manifest, transaction->stamp);
-    TRY(tracks_sort(&gatherer->set, NULL, error));
+    TRY(tracks_sort(&gatherer->set, transaction->pool, error));
     return settle(transaction, &gatherer->set, NULL, false, error);
 }
 
