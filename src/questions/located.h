@@ -28,8 +28,12 @@ static inline Status locate_track(Located *located, const LineKernels *kernels, 
                          own->point_count, error);
 }
 
+static inline Vector3 units_at(Units units, size_t point) {
+    return (Vector3){units.x[point], units.y[point], units.z[point]};
+}
+
 static inline Vector3 located_at(const Located *located, size_t point) {
-    return (Vector3){located->units.x[point], located->units.y[point], located->units.z[point]};
+    return units_at(located->units, point);
 }
 
 static inline void located_free(Located *located) {

@@ -4,11 +4,6 @@
 
 // ---- Whole groups ----
 
-// The level at a chord of 0, with 1 added so that truncating rounds up.
-static inline float top_level(const StsBound *bound) {
-    return fminf(bound->space * bound->top + 1, 0x1p30F);
-}
-
 static inline Ints coarse_level(Floats top, Floats square, Floats by_words) {
     const Floats by_place = floats_multiply_add(-square, floats_rough_inverse_sqrt(square), top);
     return __builtin_convertvector(floats_max(by_place, floats_of(ALL_BUT_1)) + by_words, Ints);
@@ -20,7 +15,7 @@ SPECIALISED void fill_whole_groups(const GroupScan *table, const Staged *staged,
     // Copies, which the stores below cannot alias.
     const Block block = *table->scan.block;
     const WordRows words = table->panel.words;
-    const float top = top_level(&table->scan.bound);
+    const float top = top_level(&table->scan.bound, 1);
     const Floats most_by_words = floats_of(table->scan.bound.text);
     const size_t vectors = divide_up(width, FLOATS);
     const size_t groups = table->panel.group_count;

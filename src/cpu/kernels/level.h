@@ -12,6 +12,12 @@ static inline Floats chord_squared(Floats dx, Floats dy, Floats dz) {
 // With this added, truncating a level rounds it up, and leaves 0 as it is.
 #define ALL_BUT_1 (1 - 0x1p-24F)
 
+// The coarse level at a chord of 0, in so many parts of a level. A level is added so that truncating rounds
+// up.
+static inline float top_level(const StsBound *bound, float parts) {
+    return fminf((bound->space * bound->top + 1) * parts, 0x1p30F);
+}
+
 // A level before it is capped and rounded, which keep order. `by_words` is from multiply_words.
 static inline Floats raw_level(const StsBound *bound, Floats square, Floats by_words) {
     const Floats higher = floats_multiply_add(square, floats_of(-bound->arc5), floats_of(-bound->arc3));

@@ -56,7 +56,7 @@ static inline Floats gap_along(const Corners *box, size_t axis, Floats slots) {
 // Neighbouring places mostly lie close together, so the box round them is out of the range of most slots.
 static inline void fill_by_place(const GroupScan *table, const Staged *staged, SlotLevels *restrict out) {
     const GroupPanel *panel = &table->panel;
-    const float top = fminf((table->scan.bound.space * table->scan.bound.top + 1) * LEVEL_PARTS, 0x1p30F);
+    const float top = top_level(&table->scan.bound, LEVEL_PARTS);
     const Corners box = box_round_staged(staged);
     for (size_t slot = 0; slot < panel->group_count * BUNDLE_SLOTS; slot += FLOATS) {
         const Floats x = *(const Floats *)(panel->x + slot);

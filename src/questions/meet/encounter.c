@@ -29,13 +29,9 @@ typedef struct Moment {
     Vector3 apart;
 } Moment;
 
-static inline Vector3 point_of(Movement movement, size_t point) {
-    return (Vector3){movement.units.x[point], movement.units.y[point], movement.units.z[point]};
-}
-
 static inline Step step_of(Movement movement, size_t point, int64_t origin_us) {
-    const Vector3 from = point_of(movement, point);
-    const Vector3 to = point_of(movement, point + 1);
+    const Vector3 from = units_at(movement.units, point);
+    const Vector3 to = units_at(movement.units, point + 1);
     const int64_t *times_us = movement.times_us + point;
     return (Step){from, to, squared_angle(from, to), (double)(times_us[0] - origin_us),
                   (double)(times_us[1] - times_us[0])};
@@ -146,8 +142,8 @@ static Status add_points(Encounters *encounters, Movement query, uint32_t track,
     const Meeting meeting = {track,
                              {MIN(own_us, other_us), MAX(own_us, other_us)},
                              own_us,
-                             point_of(query, 0),
-                             point_of(other, 0)};
+                             units_at(query.units, 0),
+                             units_at(other.units, 0)};
     const bool is_near = llabs(own_us - other_us) <= encounters->rules->lag_us &&
                          metres_of_step(meeting.of_query, meeting.of_track) <= encounters->rules->within_m;
     return is_near ? ARRAY_PUSH(*encounters->meetings, meeting, error) : TRAJDB_OK;
