@@ -7,6 +7,11 @@
 
 enum { CACHE_LINE_BYTES = 64 };
 
+// Linux has it from 6.1 on, and older kernels refuse it harmlessly.
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25
+#endif
+
 static Status hand_over(void *pointer, void *memory, double bytes, Error *error) {
     if (!memory)
         return FAIL(error, TRAJDB_NO_MEMORY, "out of memory: could not get %.0f bytes", bytes);
@@ -20,10 +25,16 @@ Status memory_allocate(void *pointer, size_t count, size_t item_size, Error *err
 
 // Fewer page faults and TLB misses. It is only advice, and covers whole pages so as not to split a mapping.
 static void ask_for_huge_pages(void *memory, size_t bytes) {
+    if (!memory || bytes < HUGE_PAGE_BYTES)
+        return;
     const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
     const size_t before = (uintptr_t)memory % page_bytes;
-    if (memory && bytes >= HUGE_PAGE_BYTES)
-        (void)madvise((char *)memory - before, round_up(before + bytes, page_bytes), MADV_HUGEPAGE);
+    char *start = (char *)memory - before;
+    (void)madvise(start, round_up(before + bytes, page_bytes), MADV_HUGEPAGE);
+    // The allocator has already written its header there, so the first huge page would come as 512 small
+    // pages.
+    if (before > 0 && (uintptr_t)start % HUGE_PAGE_BYTES == 0)
+        (void)madvise(start, HUGE_PAGE_BYTES, MADV_COLLAPSE);
 }
 
 // Linux keeps a mapping on huge pages as it grows and moves only if its length is a multiple of theirs. So a
