@@ -8,6 +8,9 @@
 // Fewer pieces than this are not worth a wave.
 enum { LEAST_PIECES = 8 };
 
+// More pieces in a wave even out the threads' work, but more forks then find the same new places.
+enum { PIECES_PER_THREAD = 4 };
+
 typedef struct Cutting {
     Rows *rows;
     const PieceReader *calls;
@@ -106,10 +109,14 @@ static Status try_to_join(Cutting *cutting, Piece *piece, bool *has_joined, Erro
 
 // ---- Waves ----
 
+static size_t wave_pieces(const Cutting *cutting) {
+    return MIN(PIECES_PER_THREAD * (size_t)pool_threads(cutting->rows->intake->relay.pool), MOST_FORKS);
+}
+
 // A wave is a quarter as long as all that came before it, within limits. So its forks find most of their
 // places in the base.
 static uint64_t piece_length(const Cutting *cutting, uint64_t position) {
-    return MIN(MAX(position / 4 / MOST_FORKS, cutting->calls->shortest), cutting->calls->longest);
+    return MIN(MAX(position / 4 / wave_pieces(cutting), cutting->calls->shortest), cutting->calls->longest);
 }
 
 static Status read_wave(Cutting *cutting, uint64_t start, uint64_t end, size_t *joined, Error *error) {
@@ -143,7 +150,7 @@ static Status read_waves(Cutting *cutting, Error *error) {
                               &cutting->has_ended, error));
     while (!cutting->has_ended) {
         const uint64_t start = calls->position(cutting->reader);
-        uint64_t end = start + MOST_FORKS * piece_length(cutting, start);
+        uint64_t end = start + wave_pieces(cutting) * piece_length(cutting, start);
         TRY(calls->prepare(cutting->reader, &end, error));
         size_t joined = 0;
         if (end - start >= LEAST_PIECES * calls->shortest) {
