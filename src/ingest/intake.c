@@ -316,8 +316,9 @@ Status intake_end_file(Intake *intake, Error *error) {
     const size_t count = builder_point_count(&intake->builder) - file->first_point;
     if (count == 0)
         return TRAJDB_OK;
-    const Status status = time_column_resolve(
-        &file->times, intake->builder.set.point_time.items + file->first_point, count, error);
+    const Status status =
+        time_column_resolve(&file->times, intake->builder.set.point_time.items + file->first_point, count,
+                            intake->relay.pool, error);
     if (status != TRAJDB_OK)
         error_prefix(error, "%s", file->source->name);
     TRY(status);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/chores.h"
 #include "base/digits.h"
 
 // ---- Pending values ----
@@ -330,14 +331,21 @@ static int64_t resolved(const TimeColumn *column, int64_t value) {
     return column->day_first_line > 0 ? time->day_first_us : time->us;
 }
 
-Status time_column_resolve(TimeColumn *column, int64_t *times_us, size_t count, Error *error) {
-    TRY(check_dates(column, error));
-    if (unix_reading_choose(column->has_unit, column->spans, column->is_unix, &column->unix_reading, error) !=
-        TRAJDB_OK) {
-        error_prefix(error, ": ");
-        return error->status;
-    }
-    for (int64_t *time_us = times_us; time_us < times_us + count; time_us++) {
+enum { PIECE_TIMES = 1 << 16 };
+
+typedef struct Resolving {
+    TimeColumn *column;
+    int64_t *times_us;
+    size_t count, piece_times;
+} Resolving;
+
+static Status resolve_piece(void *context, size_t piece, unsigned worker, Error *error) {
+    (void)worker;
+    const Resolving *resolving = context;
+    TimeColumn *column = resolving->column;
+    int64_t *times_us = resolving->times_us;
+    const int64_t *end = times_us + MIN((piece + 1) * resolving->piece_times, resolving->count);
+    for (int64_t *time_us = times_us + piece * resolving->piece_times; time_us < end; time_us++) {
         if (*time_us < PENDING)
             continue;
         const bool is_step = kind_of(*time_us) == PENDING_STEP;
@@ -357,6 +365,19 @@ Status time_column_resolve(TimeColumn *column, int64_t *times_us, size_t count, 
                         ": a time is outside the years 0 to 9999; check ⟦time_format⟧ and any ⟦interval⟧");
     }
     return TRAJDB_OK;
+}
+
+Status time_column_resolve(TimeColumn *column, int64_t *times_us, size_t count, Pool *pool, Error *error) {
+    TRY(check_dates(column, error));
+    if (unix_reading_choose(column->has_unit, column->spans, column->is_unix, &column->unix_reading, error) !=
+        TRAJDB_OK) {
+        error_prefix(error, ": ");
+        return error->status;
+    }
+    // The times in repeated hours are listed in order, and so by one thread.
+    Resolving resolving = {column, times_us, count,
+                           column->repeated_readings.count > 0 ? count : PIECE_TIMES};
+    return chores_run(pool, divide_up(count, resolving.piece_times), resolve_piece, &resolving, error);
 }
 
 void time_column_free(TimeColumn *column) {

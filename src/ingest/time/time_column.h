@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/pool.h"
 #include "ingest/time/repeated_hour.h"
 #include "ingest/time/time_options.h"
 #include "ingest/time/unix_unit.h"
@@ -68,7 +69,8 @@ TimeColumn time_column_fork(const TimeColumn *column);
 Status time_column_join(TimeColumn *column, const TimeColumn *fork, uint64_t lines_before, int64_t *times_us,
                         size_t count, Error *error);
 
-// At the end of the file: turns what is pending into times. An error starts with ":LINE: " or ": ".
-Status time_column_resolve(TimeColumn *column, int64_t *times_us, size_t count, Error *error);
+// At the end of the file: turns what is pending into times. An error starts with ":LINE: " or ": ". `pool`
+// may be NULL.
+Status time_column_resolve(TimeColumn *column, int64_t *times_us, size_t count, Pool *pool, Error *error);
 
 void time_column_free(TimeColumn *column);
