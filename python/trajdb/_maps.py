@@ -5,7 +5,6 @@ from __future__ import annotations
 import html
 import json
 import math
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -127,7 +126,7 @@ def map_of(
         try:
             frame, added = _with_stored(db, frame, kind, [colour], with_)
         except ArgumentError as error:
-            raise ArgumentError(re.sub(r"^show\b", "colour", str(error))) from None
+            raise ArgumentError(str(error).replace("`show`", "`colour`", 1)) from None
         attributes += added
     names: list[Any] = list(dict.fromkeys(attributes))
     features = features_of(db, frame, kind, names, _outside_queries(db, route, query), with_)

@@ -186,7 +186,7 @@ def test_the_numbers_of_a_categorical_column_get_a_legend(lanes, show):
         (lambda db: db.map(["nobody"]), trajdb.NotFoundError, "no trajectory 'nobody'"),
         (lambda db: db.map(pd.DataFrame({"x": [1]})), trajdb.ArgumentError, "lacks the column id"),
         (lambda db: db.map(pd.DataFrame({"id": [None]})), trajdb.ArgumentError, "a row with no id"),
-        (lambda db: db.map(colour="absent"), trajdb.ArgumentError, "^colour.*no such column: absent"),
+        (lambda db: db.map(colour="absent"), trajdb.ArgumentError, "^`colour`: no such column: absent"),
         (lambda db: db.map(tiles="osm"), trajdb.ArgumentError, "a URL with"),
         (lambda db: db.map(db.passes(ROUTE, 100), route="48"), trajdb.ArgumentError, "a pair"),
         (lambda db: db.map(db.passes(ROUTE, 100).assign(to_index=99)), trajdb.ArgumentError, "has changed since"),
