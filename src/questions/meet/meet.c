@@ -178,6 +178,8 @@ static void note_lacking_times(const Matching *matching) {
             example = strings_at(&inquiry->query_set->ids, inquiry->queries->items[i]);
     for (size_t i = 0; i < corpus->partners.count; i++) {
         const uint32_t track = corpus->partners.items[i];
+        if (inquiry->query_set == corpus->set && u32s_hold(inquiry->queries, track))
+            continue; // its points were looked through above
         const bool lacks_a_time = u32s_hold(&matching->partners, track)
                                       ? !has_all_times(corpus->set, track)
                                       : track_summary(corpus->set, track)->span.first_us == TRAJDB_NO_TIME;
