@@ -1,10 +1,13 @@
-// Reads eight decimal digits at once.
+// Decimal digits: their powers of ten, and reading eight digits at once.
 #pragma once
 
 #include <endian.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+
+static const int64_t POWER_OF_TEN[] = {1,      10,      100,      1000,      10000,
+                                       100000, 1000000, 10000000, 100000000, 1000000000};
 
 // The first byte is the lowest.
 static inline uint64_t load_eight_bytes(const char *at) {

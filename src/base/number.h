@@ -14,7 +14,6 @@ const char *number_scan(const char *start, const char *end, double *value);
 // Reads a usual coordinate, such as -73.885793, and returns false for any other text: it must have 8 bytes or
 // more, up to 3 digits before its point, and up to 8 after it. Such a number is one exact division.
 static inline bool number_scan_coordinate(const char *start, size_t length, double *value) {
-    static const int64_t POWERS[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
     if (length < 8)
         return false;
     const size_t sign = start[0] == '-';
@@ -27,8 +26,8 @@ static inline bool number_scan_coordinate(const char *start, size_t length, doub
         return false;
     const uint64_t last = digit_values(load_eight_bytes(start + length - 8)) & UINT64_MAX
                                                                                    << 8 * (8 - decimals);
-    const double size =
-        (double)(whole * POWERS[decimals] + (int64_t)number_of_eight_digits(last)) / (double)POWERS[decimals];
+    const double size = (double)(whole * POWER_OF_TEN[decimals] + (int64_t)number_of_eight_digits(last)) /
+                        (double)POWER_OF_TEN[decimals];
     *value = sign ? -size : size;
     return are_eight_digits(last);
 }

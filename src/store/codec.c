@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/digits.h"
 #include "base/shared.h"
 
 // A page of numbers starts with a scale: the decimals of its reals, or the zeros dropped from its times.
@@ -12,8 +13,7 @@ enum { SCALE_OF_SECONDS = 6, MAX_SCALE = 9, TRAJDB_SCALE_RAW_BITS = 255 };
 // byte.
 enum { PACKED = 128, LEAST_PACKED_BITS = 8, MOST_PACKED_BITS = 32 };
 
-static const int64_t POWER_OF_TEN[MAX_SCALE + 1] = {1,      10,      100,      1000,      10000,
-                                                    100000, 1000000, 10000000, 100000000, 1000000000};
+_Static_assert(MAX_SCALE < COUNT_OF(POWER_OF_TEN), "each scale has its power");
 
 size_t value_size(ValueType type) {
     return type == VALUE_BYTE ? 1 : type == VALUE_U32 ? 4 : 8;
